@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# Installs what a target of the Makefile needs: tools/setup.sh package|test|docs|lint|bench
+set -euo pipefail
+. tools/installers.sh
+
+# TensorBoard 2.20 imports pkg_resources, which setuptools 81 dropped.
+tensorboard=(tensorboard 'setuptools<81')
+
+has_headers() {
+  # shellcheck disable=SC2046,SC2086
+  printf '#include <png.h>\n#include <zlib.h>\n' |
+    $(R CMD config CC) $(R CMD config CPPFLAGS) ${PNG_CFLAGS:-} \
+      $(pkg-config --cflags libpng 2>/dev/null) -E - >/dev/null 2>&1
+}
+
+# Debian's builds of R packages save many minutes, but fit only Debian's own R.
+prebuilt() {
+  if have apt-get && [ "$(R RHOME)" = /usr/lib/R ]; then
+    apt_packages "${@/#/r-cran-}" || true
+  fi
+}
+
+needs_package() {
+  has_headers || system_packages 'libpng-dev zlib1g-dev' 'libpng-devel zlib-devel' 'libpng pkgconf'
+  r_packages Imports
+}
+
+needs_suggests() {
+  needs_package
+  prebuilt bit64 blob curl dplyr dygraphs ggplot2 jsonlite knitr later png prettyunits progress \
+    promises rcpp rmarkdown scales testthat tibble zeallot zip
+  system_packages 'cmake libcurl4-openssl-dev libssl-dev libuv1-dev pandoc' \
+    'cmake libcurl-devel openssl-devel libuv-devel pandoc' 'cmake openssl libuv pandoc' || true
+  quick_r_packages --no-byte-compile Suggests
+}
+
+needs_test() {
+  needs_suggests
+  if [ "$TFEVENTS_TEST_PYTHON" = "$CACHE/tensorboard/bin/python" ]; then
+    environment tensorboard "${tensorboard[@]}" ||
+      echo "Without TensorBoard, the tests that use it are skipped." >&2
+  fi
+  have chromium || have chromium-browser || have google-chrome ||
+    system_packages chromium chromium chromium ||
+    echo "Without Chromium, the tests that use a browser are skipped." >&2
+}
+
+needs_docs() {
+  needs_package
+  system_packages libxml2-dev libxml2-devel libxml2 || true
+  quick_r_packages 'roxygen2 (>= 7.3.0)'
+}
+
+needs_lint() {
+  prebuilt knitr rex xmlparsedata
+  system_packages 'clang-format clang-tidy libxml2-dev shellcheck' \
+    'clang-tools-extra libxml2-devel ShellCheck' 'clang-format llvm libxml2 shellcheck'
+  quick_r_packages 'lintr (>= 3.4.0)'
+  environment linters ruff mypy numpy
+}
+
+# A peer that can't be installed is reported as absent by the benchmark.
+needs_bench() {
+  needs_suggests
+  if [ -z "${TFEVENTS_CRAN_LIBRARY:-}" ]; then
+    system_packages 'libprotobuf-dev protobuf-compiler' 'protobuf-devel' 'protobuf' || true
+    prebuilt tidyr
+    # It has this package's name, so it must not see a library that holds this package.
+    DEPS_LIBRARY=$CRAN_LIBRARY R_LIBS=$CRAN_LIBRARY R_LIBS_USER=$CRAN_LIBRARY \
+      r_packages tfevents tibble tidyr || true
+  fi
+  if [ -z "${TFEVENTS_BENCH_PYTHON:-}" ]; then
+    environment peers "${tensorboard[@]}" tensorboardx pytorch-cpu pillow || true
+  fi
+}
+
+"needs_$1"
