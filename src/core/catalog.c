@@ -1,0 +1,145 @@
+#include "catalog.h"
+
+// A metadata key is the value's kind in one byte, then the metadata as the file has it.
+
+enum { MEMORY_TAG = TFE_KEY(1, TFE_BYTES), MEMORY_METADATA = TFE_KEY(2, TFE_BYTES) };
+
+void tfe_catalog_init(tfe_catalog *catalog) {
+  *catalog = (tfe_catalog){.tags = {.value_size = sizeof(tfe_tag)},
+                           .metadata = {.value_size = sizeof(tfe_metadata_traits)}};
+}
+
+void tfe_catalog_free(tfe_catalog *catalog) {
+  tfe_map_free(&catalog->tags);
+  tfe_map_free(&catalog->metadata);
+  tfe_buffer_free(&catalog->memory);
+  tfe_buffer_free(&catalog->key);
+}
+
+static const char *implied_plugin(uint8_t kind) {
+  switch (kind) {
+  case TFE_VALUE_NUMBER:
+    return TFE_SCALARS_PLUGIN;
+  case TFE_VALUE_IMAGE:
+    return "images";
+  case TFE_VALUE_HISTOGRAM:
+    return "histograms";
+  case TFE_VALUE_AUDIO:
+    return "audio";
+  default:
+    return NULL;
+  }
+}
+
+static bool decode_key(tfe_slice key, tfe_metadata *metadata) {
+  if (key.size == 0 || !tfe_decode_metadata((tfe_slice){key.data + 1, key.size - 1}, metadata)) {
+    return false;
+  }
+  const char *plugin = implied_plugin(key.data[0]);
+  if (plugin != NULL) {
+    metadata->plugin = tfe_slice_of(plugin);
+  }
+  return true;
+}
+
+tfe_metadata tfe_catalog_metadata(const tfe_catalog *catalog, uint32_t id) {
+  tfe_metadata metadata = {0};
+  decode_key(tfe_map_key(&catalog->metadata, id), &metadata);
+  return metadata;
+}
+
+static tfe_status intern_metadata(tfe_catalog *catalog, tfe_slice key, uint32_t *id) {
+  if ((*id = tfe_map_find(&catalog->metadata, key)) != TFE_NO_ID) {
+    return TFE_OK;
+  }
+  tfe_metadata metadata;
+  if (!decode_key(key, &metadata)) {
+    return TFE_MALFORMED;
+  }
+  if ((*id = tfe_map_add(&catalog->metadata, key)) == TFE_NO_ID) {
+    return TFE_NO_MEMORY;
+  }
+  *(tfe_metadata_traits *)tfe_map_value(&catalog->metadata, *id) =
+      (tfe_metadata_traits){.has_plugin = metadata.plugin.size > 0,
+                            .is_scalar = tfe_slice_is(metadata.plugin, TFE_SCALARS_PLUGIN),
+                            .is_blank = key.size == 1};
+  return TFE_OK;
+}
+
+uint32_t tfe_catalog_tag_id(tfe_catalog *catalog, tfe_slice name) {
+  uint32_t id = tfe_map_find(&catalog->tags, name);
+  if (id == TFE_NO_ID) {
+    bool wanted = catalog->filter == NULL || catalog->filter(catalog->filter_context, name);
+    if ((id = tfe_map_add(&catalog->tags, name)) == TFE_NO_ID) {
+      return TFE_NO_ID;
+    }
+    *tfe_catalog_tag(catalog, id) =
+        (tfe_tag){.wanted = wanted, .recent_metadata = TFE_NO_ID, .run = catalog->run - 1};
+  }
+  tfe_tag *tag = tfe_catalog_tag(catalog, id);
+  if (tag->run != catalog->run) {
+    *tag = (tfe_tag){.wanted = tag->wanted,
+                     .recent_metadata = tag->recent_metadata,
+                     .run = catalog->run,
+                     .first_metadata = TFE_NO_ID,
+                     .last_step = INT64_MIN};
+  }
+  return id;
+}
+
+static tfe_status remember_first(tfe_catalog *catalog, uint32_t tag, uint32_t metadata) {
+  tfe_catalog_tag(catalog, tag)->first_metadata = metadata;
+  tfe_put_bytes(&catalog->memory, MEMORY_TAG, tfe_map_key(&catalog->tags, tag));
+  tfe_put_bytes(&catalog->memory, MEMORY_METADATA, tfe_map_key(&catalog->metadata, metadata));
+  return tfe_buffer_status(&catalog->memory);
+}
+
+tfe_status tfe_catalog_start_run(tfe_catalog *catalog, tfe_slice memory) {
+  catalog->run++;
+  tfe_buffer_clear(&catalog->memory);
+  tfe_cursor cursor = tfe_cursor_over(memory);
+  for (tfe_field name, key; tfe_next_field(&cursor, &name) && tfe_next_field(&cursor, &key);) {
+    uint32_t tag = tfe_catalog_tag_id(catalog, name.bytes), metadata = TFE_NO_ID;
+    TFE_TRY(tag == TFE_NO_ID ? TFE_NO_MEMORY : intern_metadata(catalog, key.bytes, &metadata));
+    TFE_TRY(remember_first(catalog, tag, metadata));
+  }
+  return TFE_OK;
+}
+
+static tfe_status own_metadata_id(tfe_catalog *catalog, tfe_tag *tag, const tfe_value *value,
+                                  uint32_t *id) {
+  uint8_t kind = (uint8_t)value->kind;
+  if ((*id = tag->recent_metadata) != TFE_NO_ID) {
+    tfe_slice key = tfe_map_key(&catalog->metadata, *id);
+    if (key.data[0] == kind &&
+        tfe_slice_equal((tfe_slice){key.data + 1, key.size - 1}, value->metadata)) {
+      return TFE_OK;
+    }
+  }
+  tfe_buffer_clear(&catalog->key);
+  tfe_buffer_append(&catalog->key, &kind, 1);
+  tfe_buffer_append(&catalog->key, value->metadata.data, value->metadata.size);
+  TFE_TRY(tfe_buffer_status(&catalog->key));
+  TFE_TRY(intern_metadata(catalog, tfe_buffer_slice(&catalog->key), id));
+  tag->recent_metadata = *id;
+  return TFE_OK;
+}
+
+tfe_status tfe_catalog_metadata_id(tfe_catalog *catalog, uint32_t tag, const tfe_value *value,
+                                   uint32_t *id) {
+  TFE_TRY(own_metadata_id(catalog, tfe_catalog_tag(catalog, tag), value, id));
+  uint32_t first = tfe_catalog_tag(catalog, tag)->first_metadata;
+  if (*id == first) {
+    return TFE_OK;
+  }
+  tfe_metadata_traits own = tfe_catalog_traits(catalog, *id);
+  if (first == TFE_NO_ID) {
+    return own.has_plugin ? remember_first(catalog, tag, *id) : TFE_OK;
+  }
+  if (!own.has_plugin ||
+      (own.is_blank && tfe_slice_equal(tfe_catalog_metadata(catalog, *id).plugin,
+                                       tfe_catalog_metadata(catalog, first).plugin))) {
+    *id = first;
+  }
+  return TFE_OK;
+}

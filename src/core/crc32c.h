@@ -1,0 +1,15 @@
+// CRC-32C (Castagnoli), which is not the CRC-32 of zlib and PNG.
+#ifndef TFE_CRC32C_H
+#define TFE_CRC32C_H
+
+#include "bytes.h"
+
+uint32_t tfe_crc32c(const uint8_t *data, size_t size);
+
+// The form that records store.
+static inline uint32_t tfe_masked_crc32c(const uint8_t *data, size_t size) {
+  uint32_t crc = tfe_crc32c(data, size);
+  return (crc >> 15 | crc << 17) + 0xA282EAD8U;
+}
+
+#endif

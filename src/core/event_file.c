@@ -1,0 +1,123 @@
+#include "event_file.h"
+
+#include <errno.h>
+
+#include "event.h"
+#include "os.h"
+#include "path.h"
+
+// Well under the smallest usual limit on descriptors, which is macOS's 256.
+enum { MOST_OPEN = 64, MOST_NAME_CLASHES = 100 };
+
+static tfe_event_file *open_files[MOST_OPEN];
+static size_t next_slot;
+
+static int release_descriptor(tfe_event_file *file) {
+  if (file == NULL || file->descriptor == TFE_NO_FILE) {
+    return 0;
+  }
+  int error = tfe_os_close(file->descriptor);
+  file->descriptor = TFE_NO_FILE;
+  open_files[file->slot] = NULL;
+  return error;
+}
+
+static int acquire_descriptor(tfe_event_file *file, tfe_open_mode mode) {
+  if (file->descriptor != TFE_NO_FILE) {
+    return 0;
+  }
+  // Take a free slot if there is one; else this comes round to the next in turn.
+  for (size_t tried = 0; tried < MOST_OPEN && open_files[next_slot] != NULL; tried++) {
+    next_slot = (next_slot + 1) % MOST_OPEN;
+  }
+  release_descriptor(open_files[next_slot]);
+
+  const char *path = (const char *)file->path.data;
+  int error = tfe_os_open(path, mode, &file->descriptor);
+  if (error == EMFILE || error == ENFILE) {
+    for (size_t slot = 0; slot < MOST_OPEN; slot++) {
+      release_descriptor(open_files[slot]);
+    }
+    error = tfe_os_open(path, mode, &file->descriptor);
+  }
+  if (error == 0) {
+    file->slot = next_slot;
+    open_files[next_slot] = file;
+    next_slot = (next_slot + 1) % MOST_OPEN;
+  }
+  return error;
+}
+
+static int write_version(tfe_event_file *file) {
+  tfe_buffer record = {0};
+  tfe_status status = tfe_encode_event(&record, (tfe_moment){0, tfe_os_now()},
+                                       TFE_EVENT_FILE_VERSION, tfe_slice_of("brain.Event:2"));
+  int error = status == TFE_OK ? tfe_event_file_append(file, tfe_buffer_slice(&record)) : ENOMEM;
+  tfe_buffer_free(&record);
+  return error;
+}
+
+int tfe_event_file_create(tfe_event_file *file, const char *directory) {
+  *file = (tfe_event_file){.descriptor = TFE_NO_FILE};
+  tfe_os_survive_size_limit(true);
+  int error = EEXIST;
+  for (int tried = 0; error == EEXIST && tried < MOST_NAME_CLASHES; tried++) {
+    tfe_buffer_clear(&file->path);
+    tfe_path_append(&file->path, tfe_slice_of(directory));
+    error = tfe_append_new_event_name(&file->path);
+    error = error != 0 ? error : acquire_descriptor(file, TFE_OPEN_CREATE);
+  }
+  if (error != 0) {
+    return error;
+  }
+  error = write_version(file);
+  if (error != 0) {
+    release_descriptor(file);
+    tfe_os_remove((const char *)file->path.data);
+  }
+  return error;
+}
+
+int tfe_event_file_check(tfe_event_file *file) {
+  tfe_file_info info;
+  int error = acquire_descriptor(file, TFE_OPEN_APPEND);
+  error = error != 0 ? error : tfe_os_describe_open(file->descriptor, &info);
+  if (error != 0) {
+    return error == ENOTDIR || error == ESTALE ? ENOENT : error;
+  }
+  return info.is_deleted || info.size != file->size ? ENOENT : 0;
+}
+
+// If this fails, the size is not what tfe_event_file_check() expects, and a new file is started.
+static void cut_back(tfe_event_file *file) {
+  if (acquire_descriptor(file, TFE_OPEN_APPEND) == 0) {
+    tfe_os_truncate(file->descriptor, file->size);
+  }
+}
+
+int tfe_event_file_append(tfe_event_file *file, tfe_slice records) {
+  int error = acquire_descriptor(file, TFE_OPEN_APPEND);
+  error = error != 0 ? error : tfe_os_write(file->descriptor, records);
+  if (error == 0) {
+    file->size += records.size;
+  } else {
+    cut_back(file);
+  }
+  return error;
+}
+
+void tfe_event_file_retract(tfe_event_file *file, size_t size) {
+  file->size -= size;
+  cut_back(file);
+}
+
+int tfe_event_file_sync(tfe_event_file *file) {
+  int error = acquire_descriptor(file, TFE_OPEN_APPEND);
+  return error != 0 ? error : tfe_os_sync(file->descriptor);
+}
+
+int tfe_event_file_close(tfe_event_file *file) {
+  int error = release_descriptor(file);
+  tfe_buffer_free(&file->path);
+  return error;
+}

@@ -1,0 +1,41 @@
+// A hash table that gives each distinct byte string an id, counted from 0, and a value.
+#ifndef TFE_MAP_H
+#define TFE_MAP_H
+
+#include "buffer.h"
+
+#define TFE_NO_ID UINT32_MAX
+
+// Start with `(tfe_map){.value_size = sizeof(...)}`.
+typedef struct {
+  size_t value_size;
+  uint32_t count;
+  uint32_t *slots; // id + 1, or 0 if free
+  size_t slot_count;
+  tfe_buffer spans, keys, values;
+} tfe_map;
+
+typedef struct {
+  size_t offset, size;
+} tfe_span;
+
+// TFE_NO_ID if the key is absent.
+uint32_t tfe_map_find(const tfe_map *map, tfe_slice key);
+
+// Adds a key that is absent, with a zeroed value. TFE_NO_ID if there is no memory.
+// Keys and values move when the map grows.
+uint32_t tfe_map_add(tfe_map *map, tfe_slice key);
+
+static inline tfe_slice tfe_map_key(const tfe_map *map, uint32_t id) {
+  tfe_span span = TFE_ITEMS(tfe_span, map->spans)[id];
+  return (tfe_slice){map->keys.data + span.offset, span.size};
+}
+
+static inline void *tfe_map_value(const tfe_map *map, uint32_t id) {
+  return map->values.data + id * map->value_size;
+}
+
+// Leaves an empty map that can be used again.
+void tfe_map_free(tfe_map *map);
+
+#endif

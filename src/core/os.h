@@ -1,0 +1,53 @@
+// Every difference between operating systems. Paths are native bytes, or UTF-8 on Windows.
+// A function that returns int gives 0 or an errno.
+#ifndef TFE_OS_H
+#define TFE_OS_H
+
+#include "buffer.h"
+
+enum { TFE_NO_FILE = -1 };
+
+typedef enum {
+  TFE_OPEN_READ,
+  TFE_OPEN_APPEND,
+  TFE_OPEN_CREATE // to append; fails if the file exists
+} tfe_open_mode;
+
+typedef struct {
+  bool is_file, is_directory, is_link; // the first two are of a link's target
+  bool is_deleted;                     // open, but no longer in any directory
+  uint64_t size;
+} tfe_file_info;
+
+// Child processes do not inherit the descriptor.
+int tfe_os_open(const char *path, tfe_open_mode mode, int *file);
+int tfe_os_close(int file);
+
+// Reads `size` bytes, or fewer at the end of the file.
+int tfe_os_read(int file, uint64_t offset, uint8_t *out, size_t size, size_t *got);
+
+// Writes all, or fails, perhaps after writing some.
+int tfe_os_write(int file, tfe_slice bytes);
+
+int tfe_os_truncate(int file, uint64_t size);
+int tfe_os_sync(int file);
+int tfe_os_sync_directory(const char *path);
+int tfe_os_describe_open(int file, tfe_file_info *info);
+int tfe_os_describe(const char *path, tfe_file_info *info);
+int tfe_os_remove(const char *path);
+int tfe_os_make_directory(const char *path);
+
+// Appends the absolute path without links, with `/` between its parts.
+int tfe_os_real_path(const char *path, tfe_buffer *out);
+
+// Appends the names in a directory, each ending in NUL, less `.` and `..`.
+int tfe_os_list(const char *path, tfe_buffer *names);
+
+double tfe_os_now(void); // Unix seconds
+long tfe_os_process_id(void);
+void tfe_os_host_name(char *out, size_t size);
+
+// While on, passing the limit on a file's size is an error, where by default it kills the process.
+void tfe_os_survive_size_limit(bool on);
+
+#endif

@@ -1,0 +1,115 @@
+#include "path.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "os.h"
+
+#define NAME_PREFIX "events.out.tfevents."
+
+void tfe_path_append(tfe_buffer *path, tfe_slice name) {
+  if (name.size > 0 && path->size > 0 && path->data[path->size - 1] != '/') {
+    tfe_buffer_append(path, "/", 1);
+  }
+  tfe_buffer_append(path, name.data, name.size);
+}
+
+const char *tfe_path_base(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash == NULL ? path : slash + 1;
+}
+
+bool tfe_path_is_within(const char *path, const char *directory) {
+  size_t size = strlen(directory);
+  return strncmp(path, directory, size) == 0 &&
+         (size == 0 || path[size] == '\0' || path[size] == '/' || directory[size - 1] == '/');
+}
+
+static bool is_letter(int byte) { return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z'; }
+static bool is_digit(int byte) { return byte >= '0' && byte <= '9'; }
+
+bool tfe_run_is_safe(tfe_slice run) {
+  for (size_t start = 0, end = 0; start < run.size; start = ++end) {
+    while (end < run.size && run.data[end] != '/' && run.data[end] != '\\') {
+      end++;
+    }
+    tfe_slice part = {run.data + start, end - start};
+    bool is_drive = part.size == 2 && is_letter(part.data[0]) && part.data[1] == ':';
+    if (part.size == 0 || is_drive || tfe_slice_is(part, "..")) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool tfe_is_event_name(const char *name) { return strstr(name, "tfevents") != NULL; }
+
+// Another process may make the same directory at the same time, so the result counts, not the call.
+static int ensure_directory(const char *path) {
+  int error = tfe_os_make_directory(path);
+  tfe_file_info info;
+  if (error != 0 && tfe_os_describe(path, &info) == 0) {
+    return info.is_directory ? 0 : ENOTDIR;
+  }
+  return error;
+}
+
+int tfe_make_directories(tfe_buffer *path) {
+  if (tfe_buffer_string(path) == NULL) {
+    return ENOMEM;
+  }
+  char *text = (char *)path->data;
+  int error = ensure_directory(text);
+  if (error != ENOENT || path->size == 0) {
+    return error;
+  }
+  int first_error = 0;
+  for (char *slash = strchr(text + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
+    *slash = '\0';
+    error = ensure_directory(text);
+    first_error = error == 0 || first_error == 0 ? error : first_error;
+    *slash = '/';
+  }
+  // The parent that could not be made tells more than its child's "no such directory".
+  error = ensure_directory(text);
+  return error != 0 && first_error != 0 ? first_error : error;
+}
+
+static void safe_host_name(char *out, size_t size) {
+  tfe_os_host_name(out, size);
+  for (char *at = out; *at != '\0'; at++) {
+    if (!is_letter(*at) && !is_digit(*at) && *at != '.') {
+      *at = '-';
+    }
+  }
+}
+
+int tfe_append_new_event_name(tfe_buffer *path) {
+  static unsigned long files_named;
+  const char *directory = tfe_buffer_string(path);
+  if (directory == NULL) {
+    return ENOMEM;
+  }
+  char host[65], rest[128], name[192];
+  safe_host_name(host, sizeof host);
+  (void)snprintf(rest, sizeof rest, "%s.%ld.%06lu.v2", host, tfe_os_process_id(), files_named++);
+  double seconds = floor(tfe_os_now());
+  (void)snprintf(name, sizeof name, NAME_PREFIX "%010.0f.%s", seconds, rest);
+
+  // A directory that cannot be listed may still be written to.
+  tfe_buffer names = {0};
+  tfe_os_list(directory, &names);
+  for (size_t at = 0; at < names.size; at += strlen((char *)names.data + at) + 1) {
+    const char *other = (char *)names.data + at;
+    if (strncmp(other, NAME_PREFIX, strlen(NAME_PREFIX)) == 0 && strcmp(other, name) >= 0) {
+      double after = (double)strtoull(other + strlen(NAME_PREFIX), NULL, 10) + 1;
+      seconds = after > seconds && after < 1e10 ? after : seconds;
+      (void)snprintf(name, sizeof name, NAME_PREFIX "%010.0f.%s", seconds, rest);
+    }
+  }
+  tfe_buffer_free(&names);
+  tfe_path_append(path, tfe_slice_of(name));
+  return tfe_buffer_string(path) == NULL ? ENOMEM : 0;
+}

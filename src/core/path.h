@@ -1,0 +1,26 @@
+// The names of runs and event files. A function that returns int gives 0 or an errno.
+#ifndef TFE_PATH_H
+#define TFE_PATH_H
+
+#include "buffer.h"
+
+// Appends `/name`, or just the name to an empty path.
+void tfe_path_append(tfe_buffer *path, tfe_slice name);
+
+const char *tfe_path_base(const char *path);
+bool tfe_path_is_within(const char *path, const char *directory);
+
+// False if the run could lie outside its logdir, on any system.
+bool tfe_run_is_safe(tfe_slice run);
+
+// Whether TensorBoard takes a name for that of an event file.
+bool tfe_is_event_name(const char *name);
+
+// Makes the directory and any missing parents.
+int tfe_make_directories(tfe_buffer *path);
+
+// Given a directory, appends a name for a new event file that sorts after those already there:
+// TensorBoard reads a run's files in order of name, and follows only the last.
+int tfe_append_new_event_name(tfe_buffer *path);
+
+#endif

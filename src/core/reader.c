@@ -1,0 +1,237 @@
+#include "reader.h"
+
+#include <math.h>
+
+#include "os.h"
+#include "tensor.h"
+#include "utf8.h"
+
+enum { PAUSE_BYTES = 4 * 1024 * 1024, COST_OF_A_FILE = 16 * 1024 };
+
+void tfe_reader_init(tfe_reader *reader, tfe_read_mode mode) {
+  *reader = (tfe_reader){.mode = mode, .most_rows = SIZE_MAX, .scanner = {.file = TFE_NO_FILE}};
+  tfe_catalog_init(&reader->catalog);
+}
+
+static void close_file(tfe_reader *reader) {
+  if (reader->scanner.file != TFE_NO_FILE) {
+    tfe_os_close(reader->scanner.file);
+    reader->scanner.file = TFE_NO_FILE;
+  }
+}
+
+void tfe_reader_free(tfe_reader *reader) {
+  close_file(reader);
+  for (size_t i = 0; i < TFE_COUNT(tfe_attachment, reader->attachments); i++) {
+    tfe_buffer_free(&TFE_ITEMS(tfe_attachment, reader->attachments)[i].bytes);
+  }
+  tfe_buffer_free(&reader->attachments);
+  tfe_buffer_free(&reader->rows);
+  tfe_buffer_free(&reader->problems);
+  tfe_buffer_free(&reader->scanner.window);
+  tfe_catalog_free(&reader->catalog);
+}
+
+static bool is_full(const tfe_reader *reader) {
+  return TFE_COUNT(tfe_row, reader->rows) >= reader->most_rows;
+}
+
+static tfe_status report(tfe_reader *reader, tfe_problem_kind kind, uint32_t tag) {
+  tfe_problem problem = {kind, reader->file, tag, reader->scanner.start, reader->scanner.error};
+  tfe_buffer_append(&reader->problems, &problem, sizeof problem);
+  return tfe_buffer_status(&reader->problems);
+}
+
+static tfe_status add_row(tfe_reader *reader, tfe_row row) {
+  tfe_row *room = tfe_buffer_extend(&reader->rows, sizeof row);
+  if (room == NULL) {
+    return TFE_NO_MEMORY;
+  }
+  *room = row;
+  return TFE_OK;
+}
+
+// An empty attachment for the last row, or NULL.
+static tfe_buffer *attach(tfe_reader *reader) {
+  tfe_attachment *attachment = tfe_buffer_extend(&reader->attachments, sizeof *attachment);
+  if (attachment == NULL) {
+    return NULL;
+  }
+  *attachment = (tfe_attachment){.row = TFE_COUNT(tfe_row, reader->rows) - 1};
+  return &attachment->bytes;
+}
+
+// Looks for what is readable, but troubles TensorBoard.
+static tfe_status inspect(tfe_reader *reader, const tfe_row *row, const tfe_value *value) {
+  tfe_tag *tag = tfe_catalog_tag(&reader->catalog, row->tag);
+  tfe_metadata metadata = tfe_catalog_metadata(&reader->catalog, row->metadata);
+  if (!tag->told_encoding) {
+    bool labels_are_valid = tfe_utf8_is_valid(value->tag) && tfe_utf8_is_valid(metadata.plugin) &&
+                            tfe_utf8_is_valid(metadata.display_name) &&
+                            tfe_utf8_is_valid(metadata.description);
+    bool is_text = tfe_slice_is(metadata.plugin, TFE_TEXT_PLUGIN);
+    if (!labels_are_valid || (is_text && !tfe_tensor_text_is_valid(value->payload))) {
+      tag->told_encoding = true;
+      TFE_TRY(report(reader,
+                     labels_are_valid ? TFE_PROBLEM_TEXT_ENCODING : TFE_PROBLEM_LABEL_ENCODING,
+                     row->tag));
+    }
+  }
+  if (!tag->told_two_kinds && tag->first_metadata != TFE_NO_ID &&
+      !tfe_slice_equal(metadata.plugin,
+                       tfe_catalog_metadata(&reader->catalog, tag->first_metadata).plugin)) {
+    tag->told_two_kinds = true;
+    TFE_TRY(report(reader, TFE_PROBLEM_TWO_KINDS, row->tag));
+  }
+  bool goes_back = row->moment.step < tag->last_step;
+  tag->last_step = row->moment.step;
+  return goes_back ? report(reader, TFE_PROBLEM_STEP_BACK, row->tag) : TFE_OK;
+}
+
+static tfe_status read_value(tfe_reader *reader, tfe_moment moment, tfe_slice message) {
+  tfe_value value;
+  if (!tfe_decode_value(message, &value)) {
+    return TFE_MALFORMED;
+  }
+  tfe_row row = {moment, (double)NAN, tfe_catalog_tag_id(&reader->catalog, value.tag), TFE_NO_ID};
+  if (row.tag == TFE_NO_ID) {
+    return TFE_NO_MEMORY;
+  }
+  if (!tfe_catalog_tag(&reader->catalog, row.tag)->wanted) {
+    return TFE_OK;
+  }
+  TFE_TRY(tfe_catalog_metadata_id(&reader->catalog, row.tag, &value, &row.metadata));
+  if (reader->mode == TFE_READ_PROBLEMS) {
+    return inspect(reader, &row, &value);
+  }
+  if (value.kind == TFE_VALUE_NUMBER) {
+    row.number = value.number;
+    return add_row(reader, row);
+  }
+  bool is_scalar = tfe_catalog_traits(&reader->catalog, row.metadata).is_scalar;
+  if (reader->mode == TFE_READ_SCALARS && !is_scalar) {
+    return TFE_OK;
+  }
+  if (value.kind == TFE_VALUE_EMPTY ||
+      (is_scalar && tfe_tensor_scalar(value.payload, &row.number))) {
+    return add_row(reader, row);
+  }
+  TFE_TRY(add_row(reader, row));
+  tfe_buffer *payload = attach(reader);
+  if (payload == NULL) {
+    return TFE_NO_MEMORY;
+  }
+  if (!reader->skips_payloads && tfe_buffer_reserve(payload, value.payload.size)) {
+    tfe_copy_payload(payload, &value);
+  }
+  return tfe_buffer_status(payload);
+}
+
+static tfe_status read_bare_event(tfe_reader *reader, const tfe_event *event) {
+  TFE_TRY(add_row(reader, (tfe_row){event->moment, (double)NAN, TFE_NO_ID, TFE_NO_ID}));
+  if (event->kind != TFE_EVENT_FILE_VERSION) {
+    return TFE_OK;
+  }
+  tfe_buffer *version = attach(reader);
+  if (version == NULL) {
+    return TFE_NO_MEMORY;
+  }
+  tfe_buffer_append(version, event->body.data, event->body.size);
+  return tfe_buffer_status(version);
+}
+
+// Leaves `values_done` at 0 unless the table filled before the event's last value.
+static tfe_status read_event(tfe_reader *reader, tfe_slice record, uint32_t *values_done) {
+  uint32_t to_skip = *values_done, seen = 0;
+  *values_done = 0;
+  tfe_event event;
+  if (!tfe_decode_event(record, &event)) {
+    return TFE_MALFORMED;
+  }
+  bool malformed = false;
+  if (event.kind == TFE_EVENT_SUMMARY) {
+    tfe_child_cursor values = tfe_cursor_into(event.body, TFE_EVENT_SUMMARY);
+    for (tfe_field field; tfe_next_child_field(&values, &field);) {
+      if (field.key != TFE_SUMMARY_VALUE || seen++ < to_skip) {
+        continue;
+      }
+      if (is_full(reader)) {
+        *values_done = seen - 1;
+        break;
+      }
+      tfe_status status = read_value(reader, event.moment, field.bytes);
+      malformed |= status == TFE_MALFORMED;
+      TFE_TRY(status == TFE_MALFORMED ? TFE_OK : status);
+    }
+    malformed |= tfe_child_failed(&values);
+  }
+  if (malformed) {
+    return TFE_MALFORMED;
+  }
+  return seen == 0 && reader->mode == TFE_READ_ANY ? read_bare_event(reader, &event) : TFE_OK;
+}
+
+static void count_bytes(tfe_reader *reader, uint64_t bytes) {
+  reader->bytes_read += bytes;
+  if (reader->bytes_read >= reader->next_pause && reader->pause != NULL) {
+    reader->next_pause = reader->bytes_read + PAUSE_BYTES;
+    reader->pause(reader->pause_context, reader->bytes_read);
+  }
+}
+
+tfe_status tfe_reader_read_records(tfe_reader *reader, tfe_position *position) {
+  tfe_scanner *scanner = &reader->scanner;
+  scanner->offset = position->offset;
+  scanner->lost = position->lost;
+  while (!is_full(reader)) {
+    tfe_slice record = {0};
+    uint64_t before = scanner->offset;
+    tfe_scan_result result = tfe_scan_next(scanner, &record);
+    if (result == TFE_SCAN_RECORD) {
+      tfe_status status = read_event(reader, record, &position->values_done);
+      TFE_TRY(status == TFE_MALFORMED ? report(reader, TFE_PROBLEM_UNDECODABLE, TFE_NO_ID)
+                                      : status);
+      if (position->values_done > 0) {
+        scanner->offset = before;
+        break;
+      }
+    } else if (result == TFE_SCAN_DAMAGED || result == TFE_SCAN_OVERSIZED) {
+      position->values_done = 0;
+      TFE_TRY(report(reader,
+                     result == TFE_SCAN_DAMAGED ? TFE_PROBLEM_DAMAGED : TFE_PROBLEM_OVERSIZED,
+                     TFE_NO_ID));
+    } else if (result != TFE_SCAN_SEARCHING) {
+      if (result == TFE_SCAN_FAILED) {
+        TFE_TRY(report(reader, TFE_PROBLEM_UNREADABLE, TFE_NO_ID));
+      } else if (result == TFE_SCAN_CUT && reader->mode == TFE_READ_PROBLEMS) {
+        TFE_TRY(report(reader, TFE_PROBLEM_CUT, TFE_NO_ID));
+      }
+      break;
+    }
+    count_bytes(reader, scanner->offset - before);
+  }
+  position->offset = scanner->offset;
+  position->lost = scanner->lost;
+  return TFE_OK;
+}
+
+tfe_status tfe_reader_read_file(tfe_reader *reader, const char *path, tfe_position *position) {
+  if (is_full(reader)) {
+    return TFE_OK;
+  }
+  // Many small files take time too.
+  reader->next_pause -= reader->next_pause < COST_OF_A_FILE ? 0 : COST_OF_A_FILE;
+  tfe_scanner *scanner = &reader->scanner;
+  *scanner = (tfe_scanner){.start = position->offset, .window = scanner->window};
+  scanner->window.size = 0;
+  tfe_file_info info = {0};
+  scanner->error = tfe_os_open(path, TFE_OPEN_READ, &scanner->file);
+  if (scanner->error == 0) {
+    scanner->error = tfe_os_describe_open(scanner->file, &info);
+  }
+  scanner->size = info.size;
+  tfe_status status = scanner->error == 0 ? tfe_reader_read_records(reader, position)
+                                          : report(reader, TFE_PROBLEM_UNREADABLE, TFE_NO_ID);
+  close_file(reader);
+  return status;
+}

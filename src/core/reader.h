@@ -1,0 +1,79 @@
+// Reads event files into one table of rows, and a list of what was wrong with them.
+#ifndef TFE_READER_H
+#define TFE_READER_H
+
+#include "catalog.h"
+#include "scan.h"
+
+typedef enum {
+  TFE_READ_ANY,       // a row for each value, and for each event without one
+  TFE_READ_SUMMARIES, // a row for each value
+  TFE_READ_SCALARS,
+  TFE_READ_PROBLEMS // no rows, and more kinds of problem
+} tfe_read_mode;
+
+typedef struct {
+  tfe_moment moment;
+  double number;          // if it is a scalar
+  uint32_t tag, metadata; // in the catalog; TFE_NO_ID for an event without values
+} tfe_row;
+
+// The payload of a row that is no scalar, or the text of a version record.
+typedef struct {
+  size_t row;
+  tfe_buffer bytes;
+} tfe_attachment;
+
+typedef enum {
+  TFE_PROBLEM_UNREADABLE,
+  TFE_PROBLEM_DAMAGED,
+  TFE_PROBLEM_OVERSIZED,
+  TFE_PROBLEM_UNDECODABLE,
+  // Only for TFE_READ_PROBLEMS:
+  TFE_PROBLEM_CUT,
+  TFE_PROBLEM_LABEL_ENCODING,
+  TFE_PROBLEM_TEXT_ENCODING,
+  TFE_PROBLEM_TWO_KINDS,
+  TFE_PROBLEM_STEP_BACK
+} tfe_problem_kind;
+
+typedef struct {
+  tfe_problem_kind kind;
+  uint32_t file, tag;
+  uint64_t offset;
+  int error;
+} tfe_problem;
+
+// Where to go on reading a file. All zero is its start.
+typedef struct {
+  uint64_t offset;
+  uint32_t values_done; // of the record at `offset`
+  bool lost;
+} tfe_position;
+
+typedef struct {
+  tfe_read_mode mode;
+  size_t most_rows;
+  bool skips_payloads; // and leaves their attachments empty
+  uint32_t file;       // any number that the caller wants to find in problems
+  // Called every few megabytes, or NULL. Like the catalog's filter, it need not return: the reader
+  // owns all that it holds.
+  void (*pause)(void *context, uint64_t bytes_read);
+  void *pause_context;
+
+  tfe_catalog catalog;
+  tfe_buffer rows, attachments, problems;
+  tfe_scanner scanner;
+  uint64_t bytes_read, next_pause;
+} tfe_reader;
+
+void tfe_reader_init(tfe_reader *reader, tfe_read_mode mode);
+void tfe_reader_free(tfe_reader *reader);
+
+// Reads up to `most_rows` in all, and moves the position. Only a lack of memory is a failure.
+tfe_status tfe_reader_read_file(tfe_reader *reader, const char *path, tfe_position *position);
+
+// The same for a scanner that the caller has set up.
+tfe_status tfe_reader_read_records(tfe_reader *reader, tfe_position *position);
+
+#endif

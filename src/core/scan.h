@@ -1,0 +1,33 @@
+// Walks the records of one file in chunks, checks both CRCs, and finds its way past damage.
+#ifndef TFE_SCAN_H
+#define TFE_SCAN_H
+
+#include "buffer.h"
+
+typedef enum {
+  TFE_SCAN_RECORD,
+  TFE_SCAN_END,
+  TFE_SCAN_CUT,       // the last record is not whole yet; the scanner stays before it
+  TFE_SCAN_DAMAGED,   // the scanner moves on to the next whole record
+  TFE_SCAN_OVERSIZED, // likewise
+  TFE_SCAN_SEARCHING, // a pause in a long stretch of damage
+  TFE_SCAN_FAILED     // see `error`
+} tfe_scan_result;
+
+// Set the first four fields and leave the rest zero. `window` may be kept for the next file.
+typedef struct {
+  int file;
+  uint64_t size, offset;
+  bool lost; // `offset` lies in damage, not at a record
+
+  uint64_t start; // of the record or damage last reported
+  int error;
+  uint64_t wasted;
+  uint64_t window_start;
+  tfe_buffer window;
+} tfe_scanner;
+
+// The record is valid until the next call.
+tfe_scan_result tfe_scan_next(tfe_scanner *scanner, tfe_slice *record);
+
+#endif

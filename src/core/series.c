@@ -1,0 +1,82 @@
+#include "series.h"
+
+#include <float.h>
+#include <math.h>
+
+static void forget_steps(double *earliest_steps, size_t series_count) {
+  for (size_t series = 0; series < series_count; series++) {
+    earliest_steps[series] = (double)INFINITY;
+  }
+}
+
+// For a walk from the last point to the first.
+static bool meet_step(double *earliest_step, double step) {
+  bool is_current = step < *earliest_step;
+  *earliest_step = is_current ? step : *earliest_step;
+  return is_current;
+}
+
+void tfe_mark_current(tfe_points points, const double *steps, double *scratch, int *is_current) {
+  forget_steps(scratch, points.series_count);
+  for (size_t i = points.count; i-- > 0;) {
+    is_current[i] = meet_step(scratch + points.series[i], steps[i]);
+  }
+}
+
+void tfe_find_landmarks(tfe_points points, const double *steps, const double *values, bool highest,
+                        double *scratch, tfe_landmarks *out) {
+  forget_steps(scratch, points.series_count);
+  for (size_t series = 0; series < points.series_count; series++) {
+    out[series] = (tfe_landmarks){0};
+  }
+  double sign = highest ? -1 : 1;
+  for (size_t i = points.count; i-- > 0;) {
+    tfe_landmarks *marks = out + points.series[i];
+    marks->first = i + 1;
+    marks->last = marks->last == 0 ? i + 1 : marks->last;
+    if (meet_step(scratch + points.series[i], steps[i]) && !isnan(values[i]) &&
+        (marks->best == 0 || sign * values[i] <= sign * values[marks->best - 1])) {
+      marks->best = i + 1;
+    }
+  }
+}
+
+void tfe_smooth(tfe_points points, const double *values, double weight, double *scratch,
+                double *out) {
+  double *averages = scratch, *masses = scratch + points.series_count;
+  for (size_t series = 0; series < points.series_count; series++) {
+    averages[series] = masses[series] = 0;
+  }
+  for (size_t i = 0; i < points.count; i++) {
+    out[i] = values[i];
+    if (fabs(values[i]) <= DBL_MAX) {
+      int series = points.series[i];
+      masses[series] = masses[series] * weight + 1;
+      out[i] = averages[series] += (values[i] - averages[series]) / masses[series];
+    }
+  }
+}
+
+void tfe_mark_outline(const double *values, size_t count, size_t stride, int *is_kept) {
+  for (size_t start = 0; start < count; start += stride) {
+    size_t end = count - start < stride ? count : start + stride;
+    size_t lowest = end, highest = end, gap = end;
+    for (size_t i = start; i < end; i++) {
+      if (fabs(values[i]) <= DBL_MAX) {
+        lowest = lowest == end || values[i] < values[lowest] ? i : lowest;
+        highest = highest == end || values[i] > values[highest] ? i : highest;
+      } else if (gap == end) {
+        gap = i;
+      }
+    }
+    if (lowest < end) {
+      is_kept[lowest] = is_kept[highest] = 1;
+    }
+    if (gap < end) {
+      is_kept[gap] = 1;
+    }
+  }
+  if (count > 0) {
+    is_kept[0] = is_kept[count - 1] = 1;
+  }
+}

@@ -1,0 +1,37 @@
+// Work on columns of points that belong to several series, numbered from 0.
+#ifndef TFE_SERIES_H
+#define TFE_SERIES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+  const int *series;
+  size_t count, series_count;
+} tfe_points;
+
+// Marks the points that no later point of their series supersedes by having the same or an earlier
+// step. This is the rule of TensorBoard's default loader. `scratch` has room for one number a
+// series.
+void tfe_mark_current(tfe_points points, const double *steps, double *scratch, int *is_current);
+
+// Positions of a series' points, counted from 1; 0 for none.
+typedef struct {
+  size_t first, best, last;
+} tfe_landmarks;
+
+// `best` is the earliest lowest (or highest) value among the current points that are not NaN.
+// `scratch` and `out` have room for one a series.
+void tfe_find_landmarks(tfe_points points, const double *steps, const double *values, bool highest,
+                        double *scratch, tfe_landmarks *out);
+
+// TensorBoard's smoothing: an exponential moving average without its bias towards 0. A number that
+// is not finite passes through and leaves the average alone. `scratch` has room for two a series.
+void tfe_smooth(tfe_points points, const double *values, double weight, double *scratch,
+                double *out);
+
+// Marks points of one series that keep its outline: of each stretch of `stride`, the lowest, the
+// highest and the first that is not finite; and both ends. `is_kept` starts as all 0.
+void tfe_mark_outline(const double *values, size_t count, size_t stride, int *is_kept);
+
+#endif

@@ -1,0 +1,48 @@
+// Every function that R calls, with its number of arguments. init.c registers the same list.
+#ifndef TFE_ENTRY_POINTS_H
+#define TFE_ENTRY_POINTS_H
+
+#include "ffi.h"
+
+#define FOR_EACH_ENTRY_POINT(X)                                                                    \
+  X(ffi_as_doubles, 1)                                                                             \
+  X(ffi_as_path, 1)                                                                                \
+  X(ffi_as_utf8, 1)                                                                                \
+  X(ffi_bytes_as_text, 1)                                                                          \
+  X(ffi_check_moment, 2)                                                                           \
+  X(ffi_close_writers, 2)                                                                          \
+  X(ffi_decode_message, 2)                                                                         \
+  X(ffi_decode_tensor, 2)                                                                          \
+  X(ffi_describe_picture, 1)                                                                       \
+  X(ffi_encode_message, 2)                                                                         \
+  X(ffi_encode_tensor, 3)                                                                          \
+  X(ffi_has_dynamic_syntax, 1)                                                                     \
+  X(ffi_has_splice_box, 1)                                                                         \
+  X(ffi_histogram, 2)                                                                              \
+  X(ffi_is_safe_run, 1)                                                                            \
+  X(ffi_limits, 0)                                                                                 \
+  X(ffi_list_event_files, 1)                                                                       \
+  X(ffi_log_columns, 5)                                                                            \
+  X(ffi_log_event, 4)                                                                              \
+  X(ffi_log_messages, 5)                                                                           \
+  X(ffi_mark_current, 2)                                                                           \
+  X(ffi_mark_outline, 2)                                                                           \
+  X(ffi_only_picture, 1)                                                                           \
+  X(ffi_read_files, 6)                                                                             \
+  X(ffi_score_series, 4)                                                                           \
+  X(ffi_select_cpu, 1)                                                                             \
+  X(ffi_series_ids, 2)                                                                             \
+  X(ffi_shut_down, 0)                                                                              \
+  X(ffi_smooth, 3)
+
+#define ARGUMENTS_0 void
+#define ARGUMENTS_1 SEXP
+#define ARGUMENTS_2 ARGUMENTS_1, SEXP
+#define ARGUMENTS_3 ARGUMENTS_2, SEXP
+#define ARGUMENTS_4 ARGUMENTS_3, SEXP
+#define ARGUMENTS_5 ARGUMENTS_4, SEXP
+#define ARGUMENTS_6 ARGUMENTS_5, SEXP
+#define DECLARE(name, count) SEXP name(ARGUMENTS_##count);
+FOR_EACH_ENTRY_POINT(DECLARE)
+
+#endif

@@ -1,0 +1,221 @@
+// Plain numbers, strings, lists and summaries are taken apart here. All else goes through
+// as_event() in R, as does anything that looks wrong: there the errors are worded.
+#include "flatten.h"
+
+#include "../core/path.h"
+#include "../core/tensor.h"
+
+static SEXP keep(r_flat *flat, SEXP object) {
+  SETCDR(flat->kept, Rf_cons(object, CDR(flat->kept)));
+  return object;
+}
+
+static void add(r_flat *flat, tfe_slice run, tfe_moment moment, const tfe_summary *summary) {
+  r_check(tfe_summary_fits(summary) ? TFE_OK : TFE_TOO_LARGE, "record");
+  if (flat->count == flat->capacity) {
+    r_entry *larger = (r_entry *)(void *)R_alloc(4 * flat->capacity, sizeof *larger);
+    flat->entries = memcpy(larger, flat->entries, flat->count * sizeof *larger);
+    flat->capacity *= 4;
+  }
+  flat->entries[flat->count++] = (r_entry){run, moment, *summary};
+}
+
+void r_check_run(tfe_slice run) {
+  if (!tfe_run_is_safe(run)) {
+    r_stop("stop_unsafe_run", 1, (SEXP[]){PROTECT(Rf_ScalarString(r_string(run)))});
+  }
+}
+
+// The `name` that as_event() methods are given: ".", then the names down to the value.
+static SEXP current_name(const r_flat *flat) {
+  SEXP name = PROTECT(Rf_allocVector(STRSXP, flat->depth + 1));
+  SET_STRING_ELT(name, 0, Rf_mkChar("."));
+  for (int i = 0; i < flat->depth; i++) {
+    SET_STRING_ELT(name, i + 1, flat->names[i]);
+  }
+  UNPROTECT(1);
+  return name;
+}
+
+// Records: summaries and events
+
+typedef struct {
+  R_xlen_t length;
+  SEXP tag, value, payload, plugin, display_name, description, content;
+} summary_columns;
+
+static SEXP column(SEXP record, const char *name, int type, R_xlen_t length) {
+  SEXP values = r_element(record, name);
+  bool is_number = type == REALSXP && TYPEOF(values) == INTSXP;
+  if ((TYPEOF(values) != type && !is_number) || XLENGTH(values) != length) {
+    r_stop("stop_corrupt_record", 1, (SEXP[]){PROTECT(Rf_mkString(name))});
+  }
+  return values;
+}
+
+static summary_columns columns_of(SEXP summary, R_xlen_t length) {
+  SEXP metadata = r_element(summary, "metadata");
+  return (summary_columns){length,
+                           column(summary, "tag", STRSXP, length),
+                           column(summary, "value", REALSXP, length),
+                           column(summary, "payload", VECSXP, length),
+                           column(metadata, "plugin_name", STRSXP, length),
+                           column(metadata, "display_name", STRSXP, length),
+                           column(metadata, "description", STRSXP, length),
+                           column(metadata, "plugin_content", VECSXP, length)};
+}
+
+static tfe_slice optional_text(SEXP strings, R_xlen_t i) {
+  return STRING_ELT(strings, i) == NA_STRING ? (tfe_slice){0} : r_utf8(STRING_ELT(strings, i));
+}
+
+static double plain_number(SEXP x, R_xlen_t i) {
+  if (TYPEOF(x) == REALSXP) {
+    return REAL_ELT(x, i);
+  }
+  int number = TYPEOF(x) == INTSXP ? INTEGER_ELT(x, i) : LOGICAL_ELT(x, i);
+  return number == NA_INTEGER ? R_NaN : number;
+}
+
+static tfe_summary summary_at(const summary_columns *columns, R_xlen_t i) {
+  return (tfe_summary){.tag = optional_text(columns->tag, i),
+                       .metadata = {.plugin = optional_text(columns->plugin, i),
+                                    .content = r_bytes(VECTOR_ELT(columns->content, i)),
+                                    .display_name = optional_text(columns->display_name, i),
+                                    .description = optional_text(columns->description, i)},
+                       .number = plain_number(columns->value, i),
+                       .payload = r_bytes(VECTOR_ELT(columns->payload, i))};
+}
+
+static void add_events(r_flat *flat, SEXP events) {
+  R_xlen_t length = Rf_xlength(r_element(events, "run"));
+  SEXP runs = column(events, "run", STRSXP, length);
+  SEXP steps = column(events, "step", REALSXP, length);
+  SEXP times = column(events, "wall_time", REALSXP, length);
+  summary_columns columns = columns_of(r_element(events, "summary"), length);
+  for (R_xlen_t i = 0; i < length; i++) {
+    if (STRING_ELT(columns.tag, i) == NA_STRING) {
+      continue; // an event that was read and holds no summary, such as a version record
+    }
+    tfe_moment moment;
+    if (!r_try_step(steps, i, &moment.step) || !r_try_time(times, i, &moment.wall_time)) {
+      r_stop("stop_corrupt_record", 1, (SEXP[]){PROTECT(Rf_mkString("step"))});
+    }
+    tfe_slice run = r_utf8(STRING_ELT(runs, i));
+    r_check_run(run);
+    tfe_summary summary = summary_at(&columns, i);
+    add(flat, run, moment, &summary);
+  }
+}
+
+static void add_through_r(r_flat *flat, SEXP x) {
+  SEXP name = PROTECT(current_name(flat));
+  SEXP wall_time = PROTECT(Rf_ScalarReal(flat->moment.wall_time));
+  SEXP events = PROTECT(r_call("events_of", 4, (SEXP[]){x, flat->step, wall_time, name}));
+  add_events(flat, keep(flat, events));
+  UNPROTECT(3);
+}
+
+// Plain values. Each of these adds nothing, and returns false, to leave a value to R.
+
+static bool try_summary(r_flat *flat, SEXP x, tfe_slice run, tfe_slice name) {
+  SEXP classes = Rf_getAttrib(x, R_ClassSymbol);
+  if (strcmp(CHAR(STRING_ELT(classes, 0)), "tfevents_summary_values") != 0 ||
+      Rf_xlength(r_element(x, "tag")) != 1) {
+    return false;
+  }
+  summary_columns columns = columns_of(x, 1);
+  tfe_summary summary = summary_at(&columns, 0);
+  if ((name.size > 0) == (summary.tag.size > 0)) {
+    return false;
+  }
+  summary.tag = name.size > 0 ? name : summary.tag;
+  add(flat, run, flat->moment, &summary);
+  return true;
+}
+
+static bool try_atom(r_flat *flat, SEXP x, tfe_slice run, tfe_slice tag) {
+  int type = TYPEOF(x);
+  bool is_number = type == REALSXP || type == INTSXP || type == LGLSXP;
+  if ((!is_number && type != STRSXP) || XLENGTH(x) != 1 || tag.size == 0) {
+    return false;
+  }
+  tfe_summary summary = {.tag = tag};
+  if (is_number) {
+    summary.metadata.plugin = tfe_slice_of(TFE_SCALARS_PLUGIN);
+    summary.number = plain_number(x, 0);
+  } else {
+    tfe_slice text;
+    if (!r_try_utf8(STRING_ELT(x, 0), &text)) {
+      return false;
+    }
+    tfe_status status = tfe_tensor_encode_strings(r_scratch(), &(tfe_shape){.count = 1}, &text);
+    summary.metadata.plugin = tfe_slice_of(TFE_TEXT_PLUGIN);
+    summary.payload = r_bytes(keep(flat, PROTECT(r_scratch_raw(status, "record"))));
+    UNPROTECT(1);
+  }
+  add(flat, run, flat->moment, &summary);
+  return true;
+}
+
+static tfe_slice run_within(tfe_slice run, tfe_slice name) {
+  if (run.size == 0 || name.size == 0) {
+    return run.size == 0 ? name : run;
+  }
+  uint8_t *joined = (uint8_t *)R_alloc(run.size + 1 + name.size, 1);
+  tfe_store_slice(tfe_store_slice(tfe_store_slice(joined, run), tfe_slice_of("/")), name);
+  return (tfe_slice){joined, run.size + 1 + name.size};
+}
+
+static void add_list(r_flat *flat, SEXP list, tfe_slice run);
+
+static bool try_plain(r_flat *flat, SEXP x, tfe_slice run) {
+  tfe_slice name;
+  if (flat->depth > TFE_MAX_DEPTH || !r_try_utf8(flat->names[flat->depth - 1], &name)) {
+    return false;
+  }
+  if (Rf_isObject(x)) {
+    return TYPEOF(x) == VECSXP && try_summary(flat, x, run, name);
+  }
+  if (TYPEOF(x) == VECSXP) {
+    add_list(flat, x, run_within(run, name));
+    return true;
+  }
+  return x == R_NilValue || try_atom(flat, x, run, name);
+}
+
+static void add_list(r_flat *flat, SEXP list, tfe_slice run) {
+  r_check_run(run);
+  SEXP names = PROTECT(Rf_getAttrib(list, R_NamesSymbol));
+  flat->depth++;
+  for (R_xlen_t i = 0; i < XLENGTH(list); i++) {
+    flat->names[flat->depth - 1] = names == R_NilValue ? R_BlankString : STRING_ELT(names, i);
+    if (!try_plain(flat, VECTOR_ELT(list, i), run)) {
+      add_through_r(flat, VECTOR_ELT(list, i));
+    }
+  }
+  flat->depth--;
+  UNPROTECT(1);
+}
+
+static void check_distinct_names(SEXP data) {
+  SEXP names = Rf_getAttrib(data, R_NamesSymbol);
+  if (Rf_xlength(names) > 1 && Rf_any_duplicated(names, FALSE) > 0) {
+    r_call("check_distinct_names", 1, &names);
+  }
+}
+
+SEXP r_flatten(r_flat *flat, SEXP data, SEXP step, tfe_moment moment) {
+  r_expect(TYPEOF(data) == VECSXP, "a list");
+  check_distinct_names(data);
+  flat->entries = flat->first_entries;
+  flat->count = 0;
+  flat->capacity = sizeof flat->first_entries / sizeof *flat->first_entries;
+  flat->step = step;
+  flat->moment = moment;
+  flat->depth = 0;
+  flat->kept = PROTECT(Rf_cons(R_NilValue, R_NilValue));
+  add_list(flat, data, (tfe_slice){0});
+  UNPROTECT(1);
+  return flat->kept;
+}

@@ -1,0 +1,36 @@
+#include "../core/histogram.h"
+#include "entry_points.h"
+
+// `pieces` is a list of vectors that r_numbers can read. They count as one.
+SEXP ffi_histogram(SEXP pieces, SEXP buckets) {
+  int rows = Rf_asInteger(buckets);
+  r_expect(TYPEOF(pieces) == VECSXP && rows >= 1 && rows <= TFE_MAX_BUCKETS, "pieces and buckets");
+  tfe_histogram histogram = {.buckets = (size_t)rows};
+  histogram.edges = (double *)(void *)R_alloc(histogram.buckets + 1, sizeof(double));
+  histogram.tallies =
+      (uint64_t *)(void *)R_alloc(histogram.buckets * TFE_TALLIES, sizeof(uint64_t));
+
+  r_numbers numbers;
+  for (R_xlen_t i = 0; i < XLENGTH(pieces); i++) {
+    for (r_numbers_start(&numbers, VECTOR_ELT(pieces, i)); r_numbers_next(&numbers);) {
+      tfe_range_add(&histogram.range, numbers.block, numbers.size);
+    }
+  }
+  tfe_histogram_start(&histogram);
+  for (R_xlen_t i = 0; i < XLENGTH(pieces); i++) {
+    for (r_numbers_start(&numbers, VECTOR_ELT(pieces, i)); r_numbers_next(&numbers);) {
+      tfe_histogram_add(&histogram, numbers.block, numbers.size);
+    }
+  }
+
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"buckets", "non_finite", ""}));
+  double *cells = REAL(SET_VECTOR_ELT(result, 0, Rf_allocMatrix(REALSXP, rows, 3)));
+  for (size_t i = 0; i < histogram.buckets; i++) {
+    cells[i] = histogram.edges[i];
+    cells[i + histogram.buckets] = histogram.edges[i + 1];
+    cells[i + 2 * histogram.buckets] = (double)tfe_histogram_count(&histogram, i);
+  }
+  SET_VECTOR_ELT(result, 1, Rf_ScalarReal((double)histogram.range.non_finite));
+  UNPROTECT(1);
+  return result;
+}

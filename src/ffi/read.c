@@ -1,0 +1,245 @@
+// Runs the reader over a list of files, then makes each R column once.
+#include "../core/reader.h"
+#include "entry_points.h"
+
+typedef struct {
+  SEXP files, wants_tag, on_progress;
+  bool with_details;
+  size_t *row_ends; // after each file
+  tfe_reader reader;
+} job;
+
+static SEXP call_with(SEXP function, SEXP argument) {
+  SEXP call = PROTECT(Rf_lang2(function, PROTECT(argument)));
+  SEXP result = Rf_eval(call, R_BaseEnv);
+  UNPROTECT(2);
+  return result;
+}
+
+static bool wants_tag(void *data, tfe_slice tag) {
+  return Rf_asLogical(call_with(((job *)data)->wants_tag, Rf_ScalarString(r_string(tag)))) == TRUE;
+}
+
+static void pause_reading(void *data, uint64_t bytes_read) {
+  R_CheckUserInterrupt();
+  SEXP on_progress = ((job *)data)->on_progress;
+  if (on_progress != R_NilValue) {
+    call_with(on_progress, Rf_ScalarReal((double)bytes_read));
+  }
+}
+
+static SEXP file_column(const job *task, const char *name, int type) {
+  SEXP values = r_element(task->files, name);
+  r_expect(TYPEOF(values) == type && XLENGTH(values) == Rf_xlength(r_element(task->files, "path")),
+           name);
+  return values;
+}
+
+// Returns where each file was left, with what is remembered of its run by then.
+static SEXP read_files(job *task) {
+  SEXP paths = file_column(task, "path", STRSXP), runs = file_column(task, "run", STRSXP);
+  SEXP offsets = file_column(task, "offset", REALSXP), lost = file_column(task, "lost", LGLSXP);
+  SEXP done = file_column(task, "values_done", INTSXP),
+       memory = file_column(task, "memory", VECSXP);
+  R_xlen_t count = XLENGTH(paths);
+  task->row_ends = (size_t *)(void *)R_alloc((size_t)count, sizeof(size_t));
+
+  SEXP out =
+      PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"offset", "values_done", "lost", "memory", ""}));
+  double *new_offsets = REAL(r_new_element(out, 0, REALSXP, count));
+  int *new_done = INTEGER(r_new_element(out, 1, INTSXP, count));
+  int *new_lost = LOGICAL(r_new_element(out, 2, LGLSXP, count));
+  SEXP new_memory = r_new_element(out, 3, VECSXP, count);
+
+  tfe_reader *reader = &task->reader;
+  for (R_xlen_t i = 0; i < count; i++) {
+    if (i == 0 || STRING_ELT(runs, i) != STRING_ELT(runs, i - 1)) {
+      r_check(tfe_catalog_start_run(&reader->catalog, r_bytes(VECTOR_ELT(memory, i))), "logdir");
+    }
+    tfe_position position = {(uint64_t)REAL_ELT(offsets, i), (uint32_t)INTEGER_ELT(done, i),
+                             LOGICAL_ELT(lost, i) == TRUE};
+    reader->file = (uint32_t)i;
+    r_check(tfe_reader_read_file(reader, CHAR(STRING_ELT(paths, i)), &position), "logdir");
+    task->row_ends[i] = TFE_COUNT(tfe_row, reader->rows);
+    new_offsets[i] = (double)position.offset;
+    new_done[i] = (int)position.values_done;
+    new_lost[i] = position.lost;
+    if (i + 1 == count || STRING_ELT(runs, i) != STRING_ELT(runs, i + 1)) {
+      SET_VECTOR_ELT(new_memory, i, r_raw(tfe_buffer_slice(&reader->catalog.memory)));
+    }
+  }
+  UNPROTECT(1);
+  return out;
+}
+
+static SEXP tag_names(const tfe_catalog *catalog) {
+  SEXP names = PROTECT(Rf_allocVector(STRSXP, catalog->tags.count));
+  for (uint32_t id = 0; id < catalog->tags.count; id++) {
+    SET_STRING_ELT(names, id, r_string(tfe_map_key(&catalog->tags, id)));
+  }
+  UNPROTECT(1);
+  return names;
+}
+
+static SEXP step_column(const tfe_row *rows, size_t count) {
+  bool fits = true;
+  for (size_t i = 0; i < count; i++) {
+    fits &= rows[i].moment.step >= -INT_MAX && rows[i].moment.step <= INT_MAX;
+  }
+  SEXP steps = Rf_allocVector(fits ? INTSXP : REALSXP, (R_xlen_t)count);
+  int *integers = fits ? INTEGER(steps) : NULL;
+  double *doubles = fits ? NULL : REAL(steps);
+  for (size_t i = 0; i < count; i++) {
+    if (fits) {
+      integers[i] = (int)rows[i].moment.step;
+    } else {
+      doubles[i] = (double)rows[i].moment.step;
+    }
+  }
+  return steps;
+}
+
+static SEXP plain_columns(const job *task, SEXP names) {
+  const tfe_reader *reader = &task->reader;
+  const tfe_row *rows = TFE_ITEMS(tfe_row, reader->rows);
+  R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_row, reader->rows);
+  SEXP out =
+      PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"run", "tag", "step", "wall_time", "value", ""}));
+  SEXP runs = r_new_element(out, 0, STRSXP, count), tags = r_new_element(out, 1, STRSXP, count);
+  SET_VECTOR_ELT(out, 2, step_column(rows, (size_t)count));
+  double *wall_times = REAL(r_new_element(out, 3, REALSXP, count));
+  double *values = REAL(r_new_element(out, 4, REALSXP, count));
+
+  const SEXP *run_of_file = STRING_PTR_RO(r_element(task->files, "run")),
+             *name_of = STRING_PTR_RO(names);
+  size_t file = 0;
+  for (R_xlen_t i = 0; i < count; i++) {
+    while ((size_t)i == task->row_ends[file]) {
+      file++;
+    }
+    bool has_value = rows[i].tag != TFE_NO_ID;
+    SET_STRING_ELT(runs, i, run_of_file[file]);
+    SET_STRING_ELT(tags, i, has_value ? name_of[rows[i].tag] : NA_STRING);
+    wall_times[i] = rows[i].moment.wall_time;
+    bool is_scalar = has_value && tfe_catalog_traits(&reader->catalog, rows[i].metadata).is_scalar;
+    // One NaN, whatever its bits, so that none passes for NA.
+    values[i] = !is_scalar ? NA_REAL : ISNAN(rows[i].number) ? R_NaN : rows[i].number;
+  }
+  for (size_t i = 0; i < TFE_COUNT(tfe_attachment, reader->attachments); i++) {
+    values[TFE_ITEMS(tfe_attachment, reader->attachments)[i].row] = NA_REAL;
+  }
+  UNPROTECT(1);
+  return out;
+}
+
+static SEXP string_or_na(tfe_slice text) { return text.size > 0 ? r_string(text) : NA_STRING; }
+
+static SEXP distinct_metadata(const tfe_catalog *catalog) {
+  const char *fields[] = {"plugin_name", "display_name", "description", "plugin_content", ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
+  for (int field = 0; field < 4; field++) {
+    r_new_element(out, field, field < 3 ? STRSXP : VECSXP, catalog->metadata.count);
+  }
+  for (uint32_t id = 0; id < catalog->metadata.count; id++) {
+    tfe_metadata metadata = tfe_catalog_metadata(catalog, id);
+    SET_STRING_ELT(VECTOR_ELT(out, 0), id, string_or_na(metadata.plugin));
+    SET_STRING_ELT(VECTOR_ELT(out, 1), id, string_or_na(metadata.display_name));
+    SET_STRING_ELT(VECTOR_ELT(out, 2), id, string_or_na(metadata.description));
+    if (metadata.content.size > 0) {
+      SET_VECTOR_ELT(VECTOR_ELT(out, 3), id, r_raw(metadata.content));
+    }
+  }
+  UNPROTECT(1);
+  return out;
+}
+
+static SEXP details(tfe_reader *reader) {
+  const char *fields[] = {"metadata", "metadata_id", "attached_row", "attached", ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
+  SET_VECTOR_ELT(out, 0, distinct_metadata(&reader->catalog));
+  R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_row, reader->rows);
+  int *ids = INTEGER(r_new_element(out, 1, INTSXP, count));
+  for (R_xlen_t i = 0; i < count; i++) {
+    uint32_t id = TFE_ITEMS(tfe_row, reader->rows)[i].metadata;
+    ids[i] = id == TFE_NO_ID ? NA_INTEGER : (int)id + 1;
+  }
+  count = (R_xlen_t)TFE_COUNT(tfe_attachment, reader->attachments);
+  double *rows = REAL(r_new_element(out, 2, REALSXP, count));
+  SEXP attached = r_new_element(out, 3, VECSXP, count);
+  for (R_xlen_t i = 0; i < count; i++) {
+    tfe_attachment *attachment = TFE_ITEMS(tfe_attachment, reader->attachments) + i;
+    rows[i] = (double)attachment->row + 1;
+    SET_VECTOR_ELT(attached, i, r_raw(tfe_buffer_slice(&attachment->bytes)));
+    tfe_buffer_free(&attachment->bytes);
+  }
+  UNPROTECT(1);
+  return out;
+}
+
+static SEXP problems(const tfe_reader *reader, SEXP names) {
+  static const char *const kinds[] = {[TFE_PROBLEM_UNREADABLE] = "unreadable",
+                                      [TFE_PROBLEM_DAMAGED] = "damaged",
+                                      [TFE_PROBLEM_OVERSIZED] = "oversized",
+                                      [TFE_PROBLEM_UNDECODABLE] = "undecodable",
+                                      [TFE_PROBLEM_CUT] = "cut",
+                                      [TFE_PROBLEM_LABEL_ENCODING] = "label_encoding",
+                                      [TFE_PROBLEM_TEXT_ENCODING] = "text_encoding",
+                                      [TFE_PROBLEM_TWO_KINDS] = "two_kinds",
+                                      [TFE_PROBLEM_STEP_BACK] = "step_back"};
+  R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_problem, reader->problems);
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"file", "offset", "kind", "detail", ""}));
+  int *files = INTEGER(r_new_element(out, 0, INTSXP, count));
+  double *offsets = REAL(r_new_element(out, 1, REALSXP, count));
+  SEXP kind = r_new_element(out, 2, STRSXP, count), detail = r_new_element(out, 3, STRSXP, count);
+  for (R_xlen_t i = 0; i < count; i++) {
+    tfe_problem problem = TFE_ITEMS(tfe_problem, reader->problems)[i];
+    files[i] = (int)problem.file + 1;
+    offsets[i] = (double)problem.offset;
+    SET_STRING_ELT(kind, i, Rf_mkChar(kinds[problem.kind]));
+    SET_STRING_ELT(detail, i,
+                   problem.tag != TFE_NO_ID ? STRING_ELT(names, problem.tag)
+                   : problem.error != 0     ? Rf_mkChar(strerror(problem.error))
+                                            : NA_STRING);
+  }
+  UNPROTECT(1);
+  return out;
+}
+
+static SEXP run(void *data) {
+  job *task = data;
+  SEXP out =
+      PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"positions", "rows", "details", "problems", ""}));
+  SET_VECTOR_ELT(out, 0, read_files(task));
+  SEXP names = PROTECT(tag_names(&task->reader.catalog));
+  SET_VECTOR_ELT(out, 1, plain_columns(task, names));
+  SET_VECTOR_ELT(out, 2, task->with_details ? details(&task->reader) : R_NilValue);
+  SET_VECTOR_ELT(out, 3, problems(&task->reader, names));
+  UNPROTECT(2);
+  return out;
+}
+
+static void clean_up(void *data) { tfe_reader_free(&((job *)data)->reader); }
+
+static tfe_read_mode mode_named(const char *name) {
+  return strcmp(name, "any") == 0       ? TFE_READ_ANY
+         : strcmp(name, "summary") == 0 ? TFE_READ_SUMMARIES
+         : strcmp(name, "scalar") == 0  ? TFE_READ_SCALARS
+                                        : TFE_READ_PROBLEMS;
+}
+
+// See scan_files() in R for the arguments.
+SEXP ffi_read_files(SEXP files, SEXP type, SEXP most_rows, SEXP with_details, SEXP tag_filter,
+                    SEXP on_progress) {
+  job task = {.files = files,
+              .wants_tag = tag_filter,
+              .on_progress = on_progress,
+              .with_details = Rf_asLogical(with_details) == TRUE};
+  double most = Rf_asReal(most_rows);
+  tfe_reader_init(&task.reader, mode_named(CHAR(Rf_asChar(type))));
+  task.reader.most_rows = most >= 0 && most < (double)SIZE_MAX ? (size_t)most : SIZE_MAX;
+  task.reader.skips_payloads = !task.with_details;
+  task.reader.pause = pause_reading;
+  task.reader.catalog.filter = tag_filter == R_NilValue ? NULL : wants_tag;
+  task.reader.pause_context = task.reader.catalog.filter_context = &task;
+  return R_ExecWithCleanup(run, &task, clean_up, &task);
+}

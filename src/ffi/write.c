@@ -1,0 +1,150 @@
+// The entry points that write. Each returns the writers' notices, or NULL, for R to warn about.
+#include "../core/os.h"
+#include "../core/path.h"
+#include "../core/writer.h"
+#include "entry_points.h"
+#include "flatten.h"
+
+static void check_write(tfe_status status) {
+  if (status == TFE_SYSTEM_ERROR) {
+    const char *path = NULL;
+    int error = tfe_writers_failure(&path);
+    r_stop_system("write", path, error);
+  }
+  r_check(status, "record");
+}
+
+static SEXP commit(void) {
+  check_write(tfe_writers_commit());
+  tfe_buffer *notices = tfe_writers_notices();
+  if (notices->size == 0) {
+    return R_NilValue;
+  }
+  R_xlen_t count = 0;
+  for (size_t i = 0; i < notices->size; i++) {
+    count += notices->data[i] == '\0';
+  }
+  SEXP strings = PROTECT(Rf_allocVector(STRSXP, count));
+  const char *at = (const char *)notices->data;
+  for (R_xlen_t i = 0; i < count; i++, at += strlen(at) + 1) {
+    SET_STRING_ELT(strings, i, r_string(tfe_slice_of(at)));
+  }
+  tfe_buffer_clear(notices);
+  UNPROTECT(1);
+  return strings;
+}
+
+static int64_t step_from(SEXP step) {
+  int64_t number = 0;
+  if (Rf_xlength(step) != 1 || !r_try_step(step, 0, &number)) {
+    r_stop("stop_bad_step", 1, &step);
+  }
+  return number;
+}
+
+static tfe_moment moment_from(SEXP step, SEXP wall_time) {
+  tfe_moment moment = {step_from(step), 0};
+  if (wall_time == R_NilValue) {
+    moment.wall_time = tfe_os_now();
+  } else if (Rf_xlength(wall_time) != 1 || !r_try_time(wall_time, 0, &moment.wall_time)) {
+    r_stop("stop_bad_wall_time", 1, &wall_time);
+  }
+  return moment;
+}
+
+SEXP ffi_check_moment(SEXP step, SEXP wall_time) {
+  moment_from(step, wall_time);
+  return R_NilValue;
+}
+
+SEXP ffi_log_event(SEXP logdir, SEXP data, SEXP step, SEXP wall_time) {
+  r_flat flat;
+  PROTECT(r_flatten(&flat, data, step, moment_from(step, wall_time)));
+  const char *path = r_path(logdir);
+
+  tfe_writers_begin();
+  tfe_writer *writer = NULL;
+  for (const r_entry *entry = flat.entries; entry < flat.entries + flat.count; entry++) {
+    if (entry == flat.entries || !tfe_slice_equal(entry->run, entry[-1].run)) {
+      check_write(tfe_writers_find(path, entry->run, &writer));
+    }
+    check_write(tfe_writer_stage_summary(writer, entry->moment, &entry->summary));
+  }
+  UNPROTECT(1);
+  return commit();
+}
+
+SEXP ffi_is_safe_run(SEXP run) { return Rf_ScalarLogical(tfe_run_is_safe(r_utf8(Rf_asChar(run)))); }
+
+static tfe_slice run_from(SEXP run) {
+  r_expect(TYPEOF(run) == STRSXP && XLENGTH(run) == 1, "a run");
+  tfe_slice name = r_utf8(STRING_ELT(run, 0));
+  r_check_run(name);
+  return name;
+}
+
+static tfe_writer *begin_in_run(SEXP logdir, tfe_slice run) {
+  tfe_writer *writer = NULL;
+  tfe_writers_begin();
+  check_write(tfe_writers_find(r_path(logdir), run, &writer));
+  return writer;
+}
+
+SEXP ffi_log_messages(SEXP logdir, SEXP run, SEXP schema, SEXP messages, SEXP step) {
+  r_expect(TYPEOF(messages) == VECSXP, "a list of messages");
+  bool is_graph = strcmp(CHAR(Rf_asChar(schema)), "GraphDef") == 0;
+  r_expect(is_graph || strcmp(CHAR(Rf_asChar(schema)), "SessionLog") == 0, "an event's schema");
+  tfe_event_kind kind = is_graph ? TFE_EVENT_GRAPH : TFE_EVENT_SESSION_LOG;
+  tfe_moment moment = moment_from(step, R_NilValue);
+
+  tfe_writer *writer = begin_in_run(logdir, run_from(run));
+  for (R_xlen_t i = 0; i < XLENGTH(messages); i++) {
+    check_write(tfe_writer_stage_event(writer, moment, kind, r_bytes(VECTOR_ELT(messages, i))));
+  }
+  return commit();
+}
+
+SEXP ffi_log_columns(SEXP logdir, SEXP run, SEXP columns, SEXP steps, SEXP wall_times) {
+  SEXP tags = PROTECT(Rf_getAttrib(columns, R_NamesSymbol));
+  r_expect(TYPEOF(columns) == VECSXP && TYPEOF(tags) == STRSXP, "named columns");
+  size_t row_count = (size_t)Rf_xlength(steps), tag_count = (size_t)XLENGTH(columns);
+  r_expect(wall_times == R_NilValue || Rf_xlength(wall_times) == Rf_xlength(steps), "a time a row");
+
+  tfe_moment *moments = (tfe_moment *)(void *)R_alloc(row_count, sizeof *moments);
+  double now = tfe_os_now();
+  for (size_t row = 0; row < row_count; row++) {
+    moments[row].wall_time = now;
+    r_expect(r_try_step(steps, (R_xlen_t)row, &moments[row].step), "whole steps");
+    r_expect(wall_times == R_NilValue ||
+                 r_try_time(wall_times, (R_xlen_t)row, &moments[row].wall_time),
+             "finite times");
+  }
+  tfe_slice *names = (tfe_slice *)(void *)R_alloc(tag_count, sizeof *names);
+  const double **cells = (const double **)(void *)R_alloc(tag_count, sizeof *cells);
+  for (size_t tag = 0; tag < tag_count; tag++) {
+    SEXP values = VECTOR_ELT(columns, (R_xlen_t)tag);
+    r_expect(TYPEOF(values) == REALSXP && (size_t)XLENGTH(values) == row_count, "double columns");
+    names[tag] = r_utf8(STRING_ELT(tags, (R_xlen_t)tag));
+    cells[tag] = REAL_RO(values);
+  }
+
+  tfe_writer *writer = begin_in_run(logdir, run_from(run));
+  tfe_summary summary = {.metadata = {.plugin = tfe_slice_of(TFE_SCALARS_PLUGIN)}};
+  for (size_t row = 0; row < row_count; row++) {
+    for (size_t tag = 0; tag < tag_count; tag++) {
+      summary.tag = names[tag];
+      summary.number = cells[tag][row];
+      if (!R_IsNA(summary.number)) {
+        check_write(tfe_writer_stage_summary(writer, moments[row], &summary));
+      }
+    }
+  }
+  UNPROTECT(1);
+  return commit();
+}
+
+SEXP ffi_close_writers(SEXP logdir, SEXP sync) {
+  const char *path = logdir == R_NilValue ? NULL : r_path(logdir);
+  check_write(tfe_writers_close(path, Rf_asLogical(sync) == TRUE));
+  return R_NilValue;
+}
