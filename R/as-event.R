@@ -1,0 +1,184 @@
+#' Turn a value into events
+#'
+#' [log_event()] calls this generic for each object that has a class, so a method makes your own
+#' class loggable. Convert the object to something that can be logged already, and pass it on to
+#' `as_event()` with all the other arguments: `...` carries the names that become the run and tag.
+#'
+#' @param x A value.
+#' @param step A whole number.
+#' @param wall_time A time, as `POSIXct` or seconds since 1970.
+#' @param ... Passed on to other methods.
+#' @return A `tfevents_event` vector, with an event for each value in `x`. [log_event()] writes such
+#'   a vector with its own runs, steps and times, so it can also copy what [collect_events()] read.
+#' @examples
+#' as_event.lm <- function(x, step, wall_time, ...) {
+#'   as_event(c(sigma = sigma(x), aic = AIC(x)), step, wall_time, ...)
+#' }
+#' .S3method("as_event", "lm")
+#'
+#' logdir <- tempfile()
+#' with_logdir(logdir, log_event(fit = lm(mpg ~ wt, mtcars)))
+#' read_scalars(logdir)
+#' @export
+as_event <- function(x, step, wall_time, ...) UseMethod("as_event")
+
+# Methods get the value's place as `name`: ".", the names of the lists around it, then its own.
+
+event_record <- function(run, wall_time, step, summary, file_version) {
+  class(summary) <- c("tfevents_summary", "tfevents_summary_values", oldClass(new_record(list(), NULL)))
+  fields <- list(run = run, wall_time = wall_time, step = step, summary = summary, file_version = file_version)
+  new_record(fields, "tfevents_event")
+}
+
+no_events <- function() {
+  none <- new_summary("scalars", NULL, NA)[0]
+  event_record(character(), double(), double(), none, character())
+}
+
+#' @export
+format.tfevents_event <- function(x, ...) {
+  sprintf("<%s/%s>", field(x, "run"), format(field(x, "step"), scientific = FALSE, trim = TRUE))
+}
+
+# as_event() for one value among those of a call: its errors say where the value is.
+events_of <- function(x, step, wall_time, name) {
+  withCallingHandlers(
+    {
+      if (length(name) - 1 > limit("depth")) {
+        stop_tfevents("limit", sprintf("Lists can be nested %d deep at most. Flatten them.", limit("depth")))
+      }
+      events <- as_event(x, step = step, wall_time = wall_time, name = name)
+      if (!inherits(events, "tfevents_event")) {
+        stop_tfevents("argument", "Its `as_event()` method must end in a call to `as_event()`.")
+      }
+      events
+    },
+    tfevents_error = function(error) {
+      if (is.null(error$path)) {
+        error$path <- format_place(name)
+        error$message <- sprintf("Can't log %s%s.\n%s", describe(x), error$path, error$message)
+        stop(error)
+      }
+    }
+  )
+}
+
+format_place <- function(name) {
+  parts <- encodeString(name[-1][nzchar(name[-1])])
+  if (length(parts) > 8) {
+    parts <- c(parts[1:4], "...", parts[length(parts) - 2:0])
+  }
+  if (length(parts) > 0) sprintf(" as `%s`", paste(parts, collapse = "$")) else ""
+}
+
+# The run and the tag that a `name` stands for. Either may be "".
+split_name <- function(name) {
+  if (!is.character(name) || anyNA(name)) {
+    stop_tfevents("argument", "A name must not be NA. Give the value and its lists proper names.")
+  }
+  name <- as_utf8(if (identical(name[1], ".")) name[-1] else name, "name")
+  lists <- name[-length(name)]
+  list(run = paste(lists[nzchar(lists)], collapse = "/"), tag = c("", name)[[length(name) + 1]])
+}
+
+#' @export
+as_event.tfevents_summary_values <- function(x, step, wall_time, ..., name = ".") {
+  .Call(ffi_check_moment, step, wall_time %||% NA)
+  place <- split_name(name)
+  x <- x[!is.na(x)]
+  tags <- field(x, "tag")
+  if (nzchar(place$tag) && !all(is.na(tags))) {
+    stop_tfevents("argument", "It has two tags. Drop either its name or its `tag`.")
+  }
+  if (!nzchar(place$tag) && anyNA(tags)) {
+    stop_tfevents("argument", "Every value must have a tag. Name it, as in `log_event(loss = 1)`.")
+  }
+  tags[is.na(tags)] <- place$tag
+  size <- length(x)
+  event_record(
+    rep.int(if (nzchar(place$run)) place$run else ".", size), rep.int(as.double(wall_time), size),
+    step[rep.int(1L, size)], with_fields(x, tag = tags), rep.int(NA_character_, size)
+  )
+}
+
+#' @export
+as_event.tfevents_event <- function(x, step, wall_time, ..., name = ".") {
+  within <- split_name(c(name, ""))$run
+  runs <- field(x, "run")
+  if (nzchar(within)) with_fields(x, run = sub("/[.]$", "", paste(within, runs, sep = "/"))) else x
+}
+
+#' @export
+as_event.list <- function(x, step, wall_time, ..., name = ".") {
+  x <- unclass(x)
+  names <- names_or_blanks(x)
+  events <- lapply(seq_along(x), function(i) events_of(x[[i]], step, wall_time, c(name, names[[i]])))
+  events <- events[vapply(events, length, 1L) > 0]
+  if (length(events) > 0) do.call(c, events) else no_events()
+}
+
+#' @export
+as_event.NULL <- function(x, step, wall_time, ...) no_events()
+
+#' @export
+as_event.numeric <- function(x, step, wall_time, ..., name = ".") {
+  tag <- split_name(name)$tag
+  if (length(x) == 1 && (nzchar(tag) || !has_full_names(x))) {
+    return(as_event(summary_scalar(x), step, wall_time, name = name))
+  }
+  if (!has_full_names(x)) {
+    stop_tfevents(
+      "argument", "A scalar is one number. For several, name each, or use `summary_histogram()`",
+      "for their distribution, `summary_image()` for pixels or `summary_tensor()` to keep them all."
+    )
+  }
+  tags <- paste0(tag, if (nzchar(tag)) "/", as_utf8(names(x), "names"))
+  as_event(summary_scalar(x, tag = tags), step, wall_time, name = without_tag(name))
+}
+
+has_full_names <- function(x) {
+  names <- if (is.atomic(x)) names(x)
+  length(names) > 0 && !anyNA(names) && all(nzchar(names))
+}
+
+# For a summary that has its tags already.
+without_tag <- function(name) c(if (length(name) > 1) name[-length(name)] else ".", "")
+
+#' @export
+as_event.logical <- as_event.numeric
+
+#' @export
+as_event.difftime <- as_event.numeric
+
+#' @export
+as_event.integer64 <- as_event.numeric
+
+#' @export
+as_event.logLik <- as_event.numeric
+
+#' @export
+as_event.torch_tensor <- as_event.numeric
+
+#' @export
+as_event.character <- function(x, step, wall_time, ...) {
+  if (length(x) != 1) {
+    stop_tfevents("argument", "Text is one string. For several lines, use `summary_text()`.")
+  }
+  as_event(summary_text(as.character(x)), step, wall_time, ...)
+}
+
+#' @export
+as_event.factor <- as_event.character
+
+#' @export
+as_event.AsIs <- function(x, step, wall_time, ...) {
+  as_event(`oldClass<-`(x, setdiff(oldClass(x), "AsIs")), step, wall_time, ...)
+}
+
+#' @export
+as_event.default <- function(x, step, wall_time, ...) {
+  stop_tfevents(
+    "argument", "Convert it to a number or a plain list, use `summary_text()` to log it as it prints,",
+    "or write an `as_event()` method for its class."
+  )
+}

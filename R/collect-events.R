@@ -1,0 +1,78 @@
+#' Read events
+#'
+#' `collect_events()` reads everything in a logdir, whichever program wrote it, with a row for each
+#' value. [value()] then decodes a row's `summary`. If you want only scalars, [read_scalars()] gives
+#' a plainer table.
+#'
+#' `events_logdir()` makes a connection, for following a run while it is written: each
+#' `collect_events()` on it gives only what is new. It holds no file open, and needs no closing.
+#'
+#' Every record's checksums are verified. Damage is skipped, with one warning. A last record that is
+#' not whole yet is left for later, without one.
+#'
+#' @param logdir The path of a directory or of one event file, or a connection.
+#' @param n The most rows to read, or `NULL` for all.
+#' @param type Which rows: `"any"` for all, including events without a summary, such as the version
+#'   record that opens each file; `"summary"` for those with one; `"scalar"` for scalars.
+#' @return `collect_events()` returns a tibble, sorted by run, then as written, with the columns
+#'   `event`, `run`, `step`, `summary` and `wall_time` (seconds since 1970). `"summary"` adds `tag`
+#'   and `plugin`, and `"scalar"` adds `value` to those. With `"any"`, `summary[[i]]` is `NULL` where
+#'   there is none. `step` is an integer if all steps fit one.
+#'
+#'   `events_logdir()` returns a connection.
+#' @examples
+#' logdir <- tempfile()
+#' with_logdir(logdir, log_event(loss = 0.5, note = "warming up"))
+#' collect_events(logdir, type = "summary")
+#'
+#' connection <- events_logdir(logdir)
+#' collect_events(connection, type = "scalar")$value
+#' with_logdir(logdir, log_event(loss = 0.25))
+#' collect_events(connection, type = "scalar")$value
+#' @export
+collect_events <- function(logdir = get_default_logdir(), n = NULL,
+                           type = c("any", "summary", "scalar")) {
+  type <- as_choice(type, c("any", "summary", "scalar"))
+  if (!is.null(n) && !identical(n, Inf) && !(is_number(n) && n >= 1 && n == trunc(n))) {
+    stop_argument("n", "positive and whole, or NULL", n)
+  }
+  connection <- events_logdir(logdir)
+  files <- unread_files(connection)
+  scan <- read_files(files, type, n %||% Inf, details = TRUE)
+  events <- events_table(scan$rows, scan$details, type)
+  # Last, so that a read that is interrupted loses nothing.
+  advance(connection, files, scan$positions)
+  events
+}
+
+events_table <- function(rows, details, type) {
+  # Most fields of most rows are empty. They share one vector, which R copies only if it changes.
+  no_strings <- rep.int(NA_character_, length(rows$run))
+  nulls <- vector("list", length(rows$run))
+  metadata <- metadata_record(lapply(details$metadata, function(distinct) {
+    is_empty <- if (is.list(distinct)) lengths(distinct) == 0 else is.na(distinct)
+    if (!all(is_empty)) distinct[details$metadata_id] else if (is.list(distinct)) nulls else no_strings
+  }))
+  plugin <- field(metadata, "plugin_name")
+
+  is_version <- is.na(rows$tag[details$attached_row])
+  versions <- vapply(details$attached[is_version], function(bytes) .Call(ffi_bytes_as_text, bytes), "")
+  file_version <- fill(no_strings, details$attached_row[is_version], versions)
+  payload_rows <- details$attached_row[!is_version]
+  payload <- fill(nulls, payload_rows, details$attached[!is_version])
+
+  image <- image_field(payload, plugin, payload_rows, nulls)
+  summary <- summary_record(metadata, rows$tag, rows$value, payload, image = image)
+  event <- event_record(rows$run, rows$wall_time, rows$step, summary, file_version)
+  columns <- c(
+    list(event = event, run = rows$run, step = rows$step),
+    list(summary = if (type == "any") field(event, "summary") else summary),
+    if (type != "any") list(tag = rows$tag, plugin = plugin),
+    if (type == "scalar") list(value = rows$value),
+    list(wall_time = rows$wall_time)
+  )
+  new_data_frame(columns, c("tbl_df", "tbl"))
+}
+
+# replace(), without its copy when there is nothing to replace.
+fill <- function(x, rows, values) if (length(rows) > 0) replace(x, rows, values) else x

@@ -1,0 +1,57 @@
+# A connection is an environment that holds how far each file was read, and for each run the
+# metadata of its tags, which later values may leave out.
+
+#' @rdname collect_events
+#' @export
+events_logdir <- function(logdir = get_default_logdir()) {
+  if (inherits(logdir, "tfevents_logdir_connection")) {
+    return(logdir)
+  }
+  connection <- new.env(parent = emptyenv())
+  connection$logdir <- as_existing_path(logdir)
+  connection$files <- list(path = character(), offset = double(), values_done = integer(), lost = logical())
+  connection$runs <- list(run = character(), memory = list())
+  structure(connection, class = "tfevents_logdir_connection")
+}
+
+#' @export
+print.tfevents_logdir_connection <- function(x, ...) {
+  cat(sprintf("<connection to %s: %s bytes read>\n", x$logdir, format_count(sum(x$files$offset))))
+  invisible(x)
+}
+
+as_existing_path <- function(logdir) {
+  if (inherits(logdir, "tfevents_logdir_connection")) {
+    return(logdir$logdir)
+  }
+  path <- as_path(logdir)
+  if (!file.exists(path)) {
+    stop_system("read", path, "it does not exist")
+  }
+  path
+}
+
+unread_files <- function(connection) {
+  files <- list_event_files(connection$logdir)
+  seen <- match(files$path, connection$files$path)
+  # A file that has shrunk was replaced, and is read from its start.
+  known <- which(connection$files$offset[seen] <= files$size)
+  for (column in c("offset", "values_done", "lost")) {
+    files[[column]][known] <- connection$files[[column]][seen[known]]
+  }
+  files$memory <- connection$runs$memory[match(files$run, connection$runs$run)]
+  take(files, files$offset < files$size | !is.na(files$error))
+}
+
+advance <- function(connection, files, positions) {
+  read <- c(take(files[c("path", "run")], is.na(files$error)), positions)
+  files <- upsert(connection$files, read)
+  runs <- upsert(connection$runs, take(read, !duplicated(read$run, fromLast = TRUE)))
+  list2env(list(files = files, runs = runs), connection)
+}
+
+# Adds rows to a table, in place of those with the same value in its first column.
+upsert <- function(table, rows) {
+  key <- names(table)[[1]]
+  Map(c, take(table, !table[[key]] %in% rows[[key]]), rows[names(table)])
+}

@@ -1,0 +1,123 @@
+#' Choose the columns of the HParams tab
+#'
+#' You rarely need this: without a configuration TensorBoard shows every hyperparameter and metric
+#' that it finds. With one it shows only those listed. One configuration rules all the trials that
+#' TensorBoard was started on, so log at most one, in the directory above them.
+#'
+#' @param hparams A list of `hparams_hparam()`.
+#' @param metrics A list of `hparams_metric()`.
+#' @param time_created_secs When the experiment began, as `POSIXct` or seconds since 1970.
+#' @return `summary_hparams_config()` returns a summary to pass to [log_event()] without a name.
+#'   `log_hparams_config()` logs it at step 0, and returns what [log_event()] does. The other two
+#'   return descriptions of one column each.
+#' @family hyperparameters
+#' @examples
+#' with_logdir(tempfile(), log_hparams_config(
+#'   hparams = list(
+#'     hparams_hparam("lr", domain = c(min_value = 1e-4, max_value = 0.1)),
+#'     hparams_hparam("optimizer", domain = c("adam", "sgd"))
+#'   ),
+#'   metrics = list(hparams_metric("loss", group = "valid", dataset_type = "validation"))
+#' ))
+#' @export
+log_hparams_config <- function(hparams, metrics, time_created_secs = Sys.time()) {
+  log_event(summary_hparams_config(hparams, metrics, time_created_secs), step = 0)
+}
+
+#' @rdname log_hparams_config
+#' @export
+summary_hparams_config <- function(hparams, metrics, time_created_secs = Sys.time()) {
+  hparams_summary("config", list(experiment = list(
+    time_created_secs = as_seconds(time_created_secs),
+    hparam_infos = lapply(as_list_of(hparams, "hparams_hparam"), hparam_info),
+    metric_infos = lapply(as_list_of(metrics, "hparams_metric"), metric_info)
+  )))
+}
+
+as_list_of <- function(x, class, arg = label(substitute(x))) {
+  items <- if (inherits(x, class)) list(x) else x %||% list()
+  if (!is.list(items) || !all(vapply(items, function(item) is.list(item) && inherits(item, class), TRUE))) {
+    stop_argument(arg, sprintf("a list of `%s()`", class), x)
+  }
+  items
+}
+
+#' @param name The name of a hyperparameter, as in [log_hparams()].
+#' @param domain The values that it can take, as a vector; or its range, as
+#'   `c(min_value = , max_value = )`; or `NA` to leave that open. TensorBoard hides trials with
+#'   other values.
+#' @param display_name The heading of the column.
+#' @param description An explanation, in Markdown.
+#' @rdname log_hparams_config
+#' @export
+hparams_hparam <- function(name, domain = NA, display_name = name, description = name) {
+  if (is_range(domain)) {
+    check_number(domain[["min_value"]], arg = "min_value")
+    check_number(domain[["max_value"]], min = domain[["min_value"]], arg = "max_value")
+  } else if (!is.null(domain) && !is.atomic(domain) && !is.list(domain)) {
+    stop_argument("domain", "a vector of values, `c(min_value = , max_value = )` or NA", domain)
+  }
+  structure(class = "hparams_hparam", list(
+    name = as_string(name), domain = domain,
+    display_name = as_label(display_name), description = as_label(description)
+  ))
+}
+
+#' @param tag The tag of a scalar.
+#' @param group Its run within a trial, such as `"valid"`, or `NA` for the trial's own.
+#' @param dataset_type `"training"`, `"validation"` or `NA`.
+#' @rdname log_hparams_config
+#' @export
+hparams_metric <- function(tag, group = NA, display_name = tag, description = tag,
+                           dataset_type = NA) {
+  types <- c("training", "validation", "unknown")
+  structure(class = "hparams_metric", list(
+    tag = as_string(tag), group = as_label(group),
+    display_name = as_label(display_name), description = as_label(description),
+    dataset_type = if (is_absent(dataset_type)) "unknown" else as_choice(dataset_type, types)
+  ))
+}
+
+as_label <- function(x, arg = label(substitute(x))) {
+  if (is_absent(x) || identical(x, "")) NA_character_ else as_string(x, arg)
+}
+
+unless_na <- function(x) if (!is_absent(x)) x
+
+is_range <- function(domain) is.vector(domain) && setequal(names(domain), c("min_value", "max_value"))
+
+hparam_info <- function(hparam) {
+  info <- lapply(unclass(hparam)[c("name", "display_name", "description")], unless_na)
+  if (is_range(hparam$domain)) {
+    return(c(info, list(type = "float64", domain_interval = lapply(hparam$domain, as.double))))
+  }
+  if (is_absent(hparam$domain) || length(hparam$domain) == 0) {
+    return(info)
+  }
+  values <- lapply(hparam$domain, as_hparam)
+  type <- unique(vapply(values, typeof, ""))
+  type <- if (length(type) == 1) c(double = "float64", logical = "bool", character = "string")[[type]]
+  # TensorBoard would hide the trials whose value is not of the domain's one type.
+  if (is.null(type)) {
+    return(info)
+  }
+  c(info, list(type = type, domain_discrete = list(values = lapply(values, as_proto_value))))
+}
+
+metric_info <- function(metric) {
+  fields <- lapply(unclass(metric), unless_na)
+  c(list(name = fields[c("group", "tag")]), fields[c("display_name", "description", "dataset_type")])
+}
+
+experiment_value <- function(experiment) {
+  hparams <- lapply(experiment$hparam_infos, function(info) {
+    discrete <- unlist(lapply(info$domain_discrete$values, from_proto_value))
+    domain <- unlist(info$domain_interval) %||% discrete %||% NA
+    c(info[c("name", "display_name", "description", "type")], list(domain = domain))
+  })
+  metrics <- lapply(experiment$metric_infos, function(info) {
+    c(info$name, info[c("display_name", "description", "dataset_type")])
+  })
+  about <- experiment[c("name", "description", "user", "time_created_secs")]
+  c(list(hparams = hparams, metrics = metrics), about)
+}

@@ -1,0 +1,75 @@
+#' Log values
+#'
+#' Writes named values to the default logdir. A value's name is its *tag*; a `/` in a tag groups
+#' charts in TensorBoard. The names of the lists around it make up its *run*, which is a
+#' subdirectory, and one curve on the tag's chart.
+#'
+#' A call is written whole or not at all, and is in the file when it returns.
+#'
+#' # What can be logged
+#'
+#' | Value | Logged as |
+#' |---|---|
+#' | One number, logical, `difftime` (as seconds), `integer64`, `logLik` or torch tensor | A scalar, in 32 bits; `NA` becomes `NaN` |
+#' | A named numeric vector | A scalar for each element, tagged `<tag>/<name>` |
+#' | One string or factor | Text, shown as Markdown |
+#' | A data frame or `table` | Text: a table |
+#' | A ggplot, a lattice or recorded plot, a raster | An image |
+#' | The result of a `summary_*()` function, or an object with an [as_event()] method | Itself |
+#' | A list | A run |
+#' | `NULL` | Nothing |
+#'
+#' @param ... Named values, or lists of them. `!!!` splices a list in, and `:=` computes a name;
+#'   see [rlang::dyn-dots].
+#' @param step A whole number: the position on the x axis. By default, or with `NULL`, the next
+#'   [automatic step][get_global_step].
+#' @param .wall_time The time to record, as `POSIXct` or seconds since 1970. By default, now.
+#' @return The values in `...`, as a list, invisibly.
+#' @examples
+#' logdir <- tempfile()
+#' with_logdir(logdir, {
+#'   for (epoch in 1:3) {
+#'     log_event(train = list(loss = 1 / epoch), valid = list(loss = 1.2 / epoch), step = epoch)
+#'   }
+#'   metrics <- list(accuracy = 0.9, note = "Stopped **early**")
+#'   log_event(!!!metrics, step = 3)
+#' })
+#' read_scalars(logdir)
+#' @export
+log_event <- function(..., step = get_global_step(increment = TRUE), .wall_time = NULL) {
+  # A call takes a few microseconds, so each R function that it called would show.
+  if (
+    .Call(ffi_has_dynamic_syntax, substitute(list(...))) ||
+      .Call(ffi_has_splice_box, data <- list(...))
+  ) {
+    data <- rlang::dots_list(..., .named = NULL)
+  }
+  logdir <- the$logdir
+  if (is.null(logdir)) {
+    logdir <- current_logdir()
+  }
+  if (missing(step) || is.null(step)) {
+    step <- logdir$step + 1
+    if (step == 0) {
+      note_restart(logdir)
+    }
+    notices <- .Call(ffi_log_event, logdir$path, data, step, .wall_time)
+    logdir$step <- step
+  } else {
+    notices <- .Call(ffi_log_event, logdir$path, data, step, .wall_time)
+  }
+  if (!is.null(notices)) {
+    warn_notices(notices)
+  }
+  invisible(data)
+}
+
+check_distinct_names <- function(names) {
+  repeated <- names[duplicated(names) & nzchar(names)]
+  if (length(repeated) > 0) {
+    stop_tfevents(
+      "argument", sprintf("Can't log two arguments named %s in one call.", quoted(repeated[[1]])),
+      "Rename one, or put the values of one run in one list."
+    )
+  }
+}

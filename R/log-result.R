@@ -1,0 +1,104 @@
+#' Log one iteration's results
+#'
+#' Logs a nested list, such as a worker returns, into one run. Unlike in [log_event()], nesting makes
+#' tags, not runs: `list(a = list(b = 1))` is the tag `a/b`. And a value's shape says what it is:
+#'
+#' | Value | Logged as |
+#' |---|---|
+#' | One number | A scalar |
+#' | A vector or a matrix | A histogram |
+#' | An array of 3 dimensions | An image, as for [summary_image()] |
+#' | Of 4 | A batch of images |
+#' | Of 5 | A batch of videos, as for [summary_video()] |
+#' | A summary, or anything else that [log_event()] takes | Itself |
+#'
+#' A value that cannot be logged gives a warning, once for its tag, and the rest is logged. The
+#' top-level entries `config`, `pid`, `timestamp`, `time_total_s` and `training_iteration` are left
+#' out.
+#'
+#' @param result A named list.
+#' @param step A whole number. By default the result's `timesteps_total`, else its
+#'   `training_iteration`, else the [automatic step][get_global_step].
+#' @param prefix Text to put before every tag, with a `/`.
+#' @param trial A trial from [start_trial()] to log to, or `NULL` for the default logdir.
+#' @return `result`, invisibly.
+#' @family hyperparameters
+#' @examples
+#' logdir <- tempfile()
+#' with_logdir(logdir, log_result(list(
+#'   training_iteration = 1,
+#'   reward = list(mean = 0.7, all = c(0.2, 0.9, 1))
+#' )))
+#' collect_events(logdir, type = "summary")[c("step", "tag", "plugin")]
+#' @export
+log_result <- function(result, step = NULL, prefix = NULL, trial = NULL) {
+  if (!is.list(result) || inherits(result, "tfevents_record") || (length(result) > 0 && is.null(names(result)))) {
+    stop_argument("result", "a named list", result)
+  }
+  prefix <- if (!is.null(prefix)) sub("/$", "", as_string(prefix))
+  if (!is.null(trial)) {
+    local_logdir(trial_path(trial))
+  }
+  values <- unclass(result)
+  step <- step %||% unless_na(values[["timesteps_total"]]) %||% unless_na(values[["training_iteration"]])
+  .Call(ffi_check_moment, step %||% 0, NULL)
+
+  left_out <- c("config", "pid", "timestamp", "time_total_s", "training_iteration")
+  leaves <- tagged_leaves(values[!names(values) %in% left_out], prefix)
+  outcomes <- Map(try_summaries, leaves, names(leaves))
+  failed <- vapply(outcomes, inherits, TRUE, "error")
+  log_event(unname(outcomes[!failed]), step = step)
+  warn_unloggable(outcomes[failed])
+  invisible(result)
+}
+
+# The values in nested plain lists, named by their paths. One without a name gets its position.
+tagged_leaves <- function(x, prefix = NULL) {
+  names <- readable_text(names_or_blanks(x))
+  parts <- lapply(seq_along(x), function(i) {
+    path <- c(prefix, if (nzchar(names[[i]])) names[[i]] else i)
+    if (is_plain_list(x[[i]]) && length(path) <= limit("depth")) {
+      tagged_leaves(x[[i]], path)
+    } else if (!is.null(x[[i]])) {
+      `names<-`(list(x[[i]]), paste(path, collapse = "/"))
+    }
+  })
+  do.call(c, c(list(list()), parts))
+}
+
+is_plain_list <- function(x) is.list(x) && !is.object(x)
+
+# What to give log_event() for one value, or the error that says why there is nothing.
+try_summaries <- function(x, tag) {
+  if (is_numbers(x) && length(x) == 1 && !is.object(x)) {
+    return(`names<-`(list(x), tag))
+  }
+  tryCatch(summaries_under(by_shape(x), tag), error = identity)
+}
+
+by_shape <- function(x) {
+  is_data <- inherits(x, "torch_tensor") || (is_numbers(x) && !inherits(x, c("table", "nativeRaster")))
+  if (!is_data || length(x) == 1) {
+    return(x)
+  }
+  rank <- length(dim(x))
+  if (rank <= 2) summary_histogram(x) else if (rank <= 4) summary_image(x) else summary_video(x)
+}
+
+# The summaries of any loggable value, all in one run: what would be runs become parts of the tags.
+summaries_under <- function(x, tag) {
+  has_tags <- inherits(x, "tfevents_summary_values") && !anyNA(field(x, "tag"))
+  events <- events_of(x, 0, 0, c(".", if (has_tags) "" else tag))
+  summaries <- field(events, "summary")
+  with_fields(summaries, tag = within_run(field(events, "run"), field(summaries, "tag")))
+}
+
+warn_unloggable <- function(errors) {
+  logdir <- current_logdir()
+  for (tag in setdiff(names(errors), logdir$unloggable)) {
+    logdir$unloggable <- c(logdir$unloggable, tag)
+    warn_tfevents(
+      "unloggable", sprintf("Left %s out of the result.", quoted(tag)), conditionMessage(errors[[tag]])
+    )
+  }
+}

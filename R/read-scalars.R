@@ -1,0 +1,49 @@
+#' Read scalars as a plain table
+#'
+#' Reads the scalars in a logdir, whichever program wrote them. What `runs` and `tags` exclude takes
+#' no memory, nor do images and other summaries. Damage is treated as in [collect_events()].
+#'
+#' @param logdir The path of a directory or of one event file.
+#' @param runs,tags Regular expressions that the run and the tag must match, or `NULL` for all. The
+#'   logdir's own run is `"."`. Of several expressions, any may match.
+#' @param purge Whether to drop points that a restart superseded, as TensorBoard does by default: a
+#'   point goes if a later one of its run and tag has the same or an earlier step.
+#' @return A data frame of `run`, `tag`, `step`, `wall_time` (seconds since 1970) and `value`, sorted
+#'   by run, then as written. It has the class `tfevents_scalars` too, for its `plot()` method.
+#' @examples
+#' logdir <- tempfile()
+#' with_logdir(logdir, for (step in c(1, 2, 3, 2)) {
+#'   log_event(train = list(loss = 1 / step, lr = 0.1), step = step)
+#' })
+#' read_scalars(logdir, tags = "loss")
+#' read_scalars(logdir, tags = "loss", purge = TRUE)
+#' @export
+read_scalars <- function(logdir = get_default_logdir(), runs = NULL, tags = NULL, purge = FALSE) {
+  path <- as_existing_path(logdir)
+  wants_run <- as_matcher(runs)
+  wants_tag <- as_matcher(tags)
+  check_flag(purge)
+
+  files <- list_event_files(path)
+  if (!is.null(wants_run)) {
+    files <- take(files, wants_run(files$run))
+  }
+  rows <- read_files(files, "scalar", wants_tag = wants_tag)$rows
+  scalars <- new_data_frame(if (purge) drop_superseded(rows) else rows, "tfevents_scalars")
+  if (nrow(scalars) == 0) {
+    attr(scalars, "logdir") <- path # so that a plot of nothing can say what there is
+  }
+  scalars
+}
+
+# Numbers the pairs of `run` and `tag` in a table, in order of appearance.
+series_ids <- function(rows) {
+  .Call(ffi_series_ids, enc2utf8(as.character(rows$run)), enc2utf8(as.character(rows$tag)))
+}
+
+is_current <- function(rows) .Call(ffi_mark_current, series_ids(rows), as.double(rows$step))
+
+drop_superseded <- function(rows) {
+  current <- is_current(rows)
+  if (all(current)) rows else take(rows, current)
+}

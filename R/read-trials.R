@@ -1,0 +1,154 @@
+#' Compare trials
+#'
+#' Reads the trials in a logdir into a leaderboard. A trial is any run with hyperparameters, from
+#' [with_trial()], [log_hparams()], or PyTorch's and TensorFlow's writers.
+#'
+#' @inheritParams read_scalars
+#' @param metric The tag of a scalar to rank by, or `NULL`. For one in a run within the trial, put
+#'   the run first, as in `"valid/loss"`. Points that a restart superseded do not count.
+#' @param goal Whether the metric's best value is its smallest or its largest.
+#' @return A data frame with a row for each trial: its `run`; its `status`, which is `"success"`,
+#'   `"failure"` or `"unfinished"`; its `duration` in seconds; and a column for each hyperparameter,
+#'   with `NA` where a trial lacks it. A hyperparameter that has values of several types is text, and
+#'   one named like another column gets the prefix `hparam_`.
+#'
+#'   With a `metric`, the rows are sorted best first, and also have its `best` value (`NaN` never is),
+#'   the first step with that value as `best_step`, and its `last` value.
+#' @family hyperparameters
+#' @examples
+#' logdir <- tempfile()
+#' grid <- expand.grid(degree = 1:2, span = c(0.5, 0.9))
+#' for (i in seq_len(nrow(grid))) {
+#'   with_trial(logdir, grid[i, ], {
+#'     log_event(error = loess(dist ~ speed, cars, degree = grid$degree[i], span = grid$span[i])$s)
+#'   })
+#' }
+#' read_trials(logdir, metric = "error")
+#' @export
+read_trials <- function(logdir = get_default_logdir(), metric = NULL, goal = c("min", "max")) {
+  files <- list_event_files(as_existing_path(logdir))
+  metric <- if (!is.null(metric)) as_string(metric)
+  goal <- as_choice(goal, c("min", "max"))
+
+  # One pass reads both the hyperparameters and every tag that the metric could mean.
+  could_be_metric <- function(tag) !is.null(metric) && endsWith(paste0("/", metric), paste0("/", tag))
+  wants_tag <- function(tag) tag %in% hparams_tags[c("start", "end")] || could_be_metric(tag)
+  scan <- read_files(files, "summary", details = TRUE, wants_tag = wants_tag)
+  series <- score_series(scan, goal)
+
+  sessions <- read_sessions(series, scan$details$metadata$plugin_content)
+  columns <- c(sessions[c("run", "status", "duration")], hparam_columns(sessions$hparams))
+  if (is.null(metric)) {
+    return(new_data_frame(columns))
+  }
+  scalars <- take(series, series$plugin %in% "scalars")
+  wanted <- match(within_run(sessions$run, metric), within_run(scalars$run, scalars$tag))
+  if (length(wanted) > 0 && all(is.na(wanted))) {
+    stop_unknown_metric(metric, files, sessions$run)
+  }
+  columns <- c(columns, take(scalars[c("best", "best_step", "last")], wanted))
+  new_data_frame(take(columns, order(columns$best, decreasing = goal == "max", method = "radix")))
+}
+
+# A row for each run and tag, with what its first row says and how its values turned out.
+score_series <- function(scan, goal) {
+  rows <- scan$rows
+  at <- .Call(ffi_score_series, series_ids(rows), as.double(rows$step), rows$value, goal == "max")
+  metadata_id <- scan$details$metadata_id[at$first]
+  c(take(rows[c("run", "tag", "wall_time")], at$first), list(
+    metadata_id = metadata_id, plugin = scan$details$metadata$plugin_name[metadata_id],
+    best = rows$value[at$best], best_step = rows$step[at$best], last = rows$value[at$last]
+  ))
+}
+
+# As in TensorBoard, only a run's first start and first end count.
+read_sessions <- function(series, contents) {
+  starts <- take(series, series$tag == hparams_tags[["start"]])
+  ends <- take(series, series$tag == hparams_tags[["end"]])
+  ends <- take(ends, match(starts$run, ends$run))
+  start <- decode_sessions(contents[starts$metadata_id], "session_start_info", starts$run)
+  end <- decode_sessions(contents[ends$metadata_id], "session_end_info", starts$run)
+
+  member <- function(messages, name, absent) {
+    values <- lapply(messages, `[[`, name)
+    values[lengths(values) == 0] <- absent
+    c(absent[0], unlist(values))
+  }
+  # PyTorch leaves the times out, but each record has its own.
+  time <- function(messages, name, wall_time) {
+    stated <- member(messages, name, 0)
+    ifelse(stated == 0, wall_time, stated)
+  }
+  status <- member(end, "status", "unfinished")
+  list(
+    run = starts$run,
+    status = replace(status, !status %in% c("success", "failure"), "unfinished"),
+    duration = as.double(time(end, "end_time_secs", ends$wall_time) - time(start, "start_time_secs", starts$wall_time)),
+    hparams = lapply(start, `[[`, "hparams")
+  )
+}
+
+decode_sessions <- function(contents, kind, runs) {
+  decode <- function(content) decode_message("HParamsPluginData", content)[[kind]]
+  decode_or_warn <- function(content, run) {
+    tryCatch(decode(content), tfevents_error = function(error) {
+      warn_tfevents("damage", sprintf("Skipped a hyperparameter record of %s that cannot be decoded.", quoted(run)))
+      NULL
+    })
+  }
+  # A handler for each record would take as long as decoding it.
+  tryCatch(lapply(contents, decode), tfevents_error = function(error) Map(decode_or_warn, contents, runs))
+}
+
+# `entries` has, for each trial, its list of keys and values.
+hparam_columns <- function(entries) {
+  trial <- rep(seq_along(entries), lengths(entries))
+  all_entries <- unlist(entries, recursive = FALSE)
+  keys <- vapply(all_entries, `[[`, "", "key")
+  values <- lapply(all_entries, function(entry) from_proto_value(entry$value))
+  columns <- lapply(split(seq_along(keys), factor(keys, unique(keys))), function(cells) {
+    cells <- cells[!vapply(values[cells], is.null, TRUE)]
+    column <- common_vector(values[cells])
+    replace(column[rep(NA_integer_, length(entries))], trial[cells], column)
+  })
+  `names<-`(columns, avoid_names(names(columns), c("run", "status", "duration", "best", "best_step", "last", "")))
+}
+
+common_vector <- function(values) {
+  types <- unique(vapply(values, typeof, ""))
+  if (length(types) > 1 || identical(types, "list")) vapply(values, hparam_as_text, "") else c(logical(), unlist(values))
+}
+
+avoid_names <- function(names, taken) {
+  for (i in which(names %in% taken)) {
+    while (names[[i]] %in% c(taken, names[-i])) {
+      names[[i]] <- paste0("hparam_", names[[i]])
+    }
+  }
+  names
+}
+
+within_run <- function(runs, names) paste0(ifelse(runs == ".", "", paste0(runs, "/")), names, recycle0 = TRUE)
+
+# For each run, the nearest of `candidates` that it is or lies within, or NA.
+enclosing_run <- function(runs, candidates) {
+  while (any(open <- !is.na(runs) & !runs %in% candidates)) {
+    inner <- runs[open]
+    runs[open] <- ifelse(grepl("/", inner, fixed = TRUE), dirname_of_run(inner), ifelse(inner == ".", NA, "."))
+  }
+  runs
+}
+
+dirname_of_run <- function(runs) sub("/[^/]*$", "", runs)
+
+stop_unknown_metric <- function(metric, files, trials) {
+  rows <- scan_files(files, "scalar")$rows
+  series <- take(rows, !duplicated(series_ids(rows)))
+  trial <- enclosing_run(series$run, trials)
+  paths <- within_run(series$run, series$tag)
+  metrics <- sort(unique(substring(paths, nchar(within_run(trial, "")) + 1)[!is.na(trial)]), method = "radix")
+  stop_tfevents(
+    "argument", sprintf("No trial has the `metric` %s.", quoted(metric)),
+    if (length(metrics) > 0) sprintf("Use one of %s.", enumerate(quoted(metrics), most = 50)) else "They have no scalars."
+  )
+}

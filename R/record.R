@@ -1,0 +1,108 @@
+# A record is a vector stored as a list of fields of one length, each a vector or another record.
+# It has the layout of a vctrs record, so vctrs::field(), tibble and dplyr work on it. The methods
+# here make it work with vctrs unloaded too.
+
+new_record <- function(fields, class) {
+  class(fields) <- c(class, "tfevents_record", "vctrs_rcrd", "vctrs_vctr")
+  fields
+}
+
+field <- function(x, name) .subset2(x, name)
+
+with_fields <- function(x, ...) {
+  fields <- unclass(x)
+  fields[names(list(...))] <- list(...)
+  `class<-`(fields, oldClass(x))
+}
+
+map_fields <- function(x, f, ...) `class<-`(lapply(unclass(x), f, ...), oldClass(x))
+
+check_same_record <- function(x, other, arg) {
+  if (!inherits(other, "tfevents_record") || !identical(names(unclass(x)), names(unclass(other)))) {
+    stop_argument(arg, describe(x), other)
+  }
+}
+
+#' @export
+length.tfevents_record <- function(x) length(.subset2(x, 1))
+
+#' @export
+names.tfevents_record <- function(x) NULL
+
+#' @export
+`names<-.tfevents_record` <- function(x, value) x
+
+#' @export
+`[.tfevents_record` <- function(x, i, ...) if (missing(i)) x else map_fields(x, `[`, i)
+
+#' @export
+`[[.tfevents_record` <- function(x, i, ...) {
+  check_number(i, 1, length(x))
+  x[i]
+}
+
+#' @export
+`[<-.tfevents_record` <- function(x, i, value) {
+  check_same_record(x, value, "value")
+  i <- if (missing(i)) seq_along(x) else i
+  `class<-`(Map(`[<-`, unclass(x), list(i), unclass(value)), oldClass(x))
+}
+
+#' @export
+`[[<-.tfevents_record` <- function(x, i, value) `[<-`(x, i, value)
+
+#' @export
+`length<-.tfevents_record` <- function(x, value) x[seq_len(value)]
+
+#' @export
+c.tfevents_record <- function(...) {
+  parts <- Filter(Negate(is.null), unname(list(...)))
+  for (part in parts) {
+    check_same_record(parts[[1]], part, "...")
+  }
+  fields <- sapply(names(unclass(parts[[1]])), simplify = FALSE, function(name) {
+    do.call(c, lapply(parts, field, name))
+  })
+  `class<-`(fields, Reduce(intersect, lapply(parts, oldClass)))
+}
+
+#' @export
+rep.tfevents_record <- function(x, ...) x[rep(seq_along(x), ...)]
+
+#' @export
+as.list.tfevents_record <- function(x, ...) lapply(seq_along(x), function(i) x[[i]])
+
+#' @export
+duplicated.tfevents_record <- function(x, ...) duplicated(as.list(x), ...)
+
+#' @export
+unique.tfevents_record <- function(x, ...) x[!duplicated(x, ...)]
+
+#' @export
+is.na.tfevents_record <- function(x) is.na(.subset2(x, 1))
+
+#' @export
+as.character.tfevents_record <- function(x, ...) format(x)
+
+#' @export
+as.data.frame.tfevents_record <- function(x, ..., nm = label(substitute(x))) {
+  new_data_frame(`names<-`(list(x), nm))
+}
+
+#' @export
+format.tfevents_record <- function(x, ...) sprintf("<%s>", .subset2(x, 1))
+
+#' @export
+print.tfevents_record <- function(x, ...) {
+  cat(sprintf("<%s[%s]>\n", class(x)[[1]], length(x)))
+  if (length(x) > 0) {
+    print(format(x), quote = FALSE)
+  }
+  invisible(x)
+}
+
+#' @exportS3Method utils::str
+str.tfevents_record <- function(object, ...) {
+  first <- format(object[seq_len(min(3, length(object)))])
+  cat(sprintf(" %s [1:%s]", class(object)[[1]], length(object)), first, if (length(object) > 3) "...", "\n")
+}

@@ -1,0 +1,84 @@
+#' Go on with a run
+#'
+#' `resume_logdir()` makes the [automatic step][get_global_step] of the default logdir go on from
+#' the last step on disk. Without it, a new R process starts at 0 again, and TensorBoard hides the
+#' older curve.
+#'
+#' `resume_logdir(step)` is for restarting from a checkpoint that is older than the log. The next
+#' automatic step is `step`, and the points from there on give way to the new ones, in TensorBoard
+#' and in `read_scalars(purge = TRUE)`. No byte of an old file changes.
+#'
+#' TensorBoard's two loaders differ here. The default one replaces a tag's points when that tag is
+#' logged again. The Python loader drops them at once, for *all* tags of every run in the logdir,
+#' except trials below it. So keep values that count in other units, such as batches and epochs, in
+#' separate logdirs; and note that `step = 0` also drops a run's graph and hyperparameters.
+#'
+#' @param step The first step to log again, or `NULL` for the one after the last.
+#' @return The next automatic step, invisibly.
+#' @examples
+#' logdir <- tempfile()
+#' with_logdir(logdir, {
+#'   for (step in 1:5) log_event(loss = 1, step = step)
+#'   resume_logdir(4)
+#'   for (i in 1:3) log_event(loss = 0.5)
+#' })
+#' read_scalars(logdir, purge = TRUE)
+#' @export
+resume_logdir <- function(step = NULL) {
+  first <- if (!is.null(step)) as_counter(step)
+  logdir <- current_logdir()
+  rows <- if (dir.exists(logdir$path)) read_files(list_event_files(logdir$path), "summary")$rows
+  own <- take(rows, !is_in_trial(rows) & !is_bookkeeping(rows$tag))
+  if (is.null(first)) {
+    first <- if (length(own$step) > 0) max(drop_superseded(own)$step) + 1 else 0
+  } else {
+    mark_restart(logdir$path, unique(own$run[own$step >= first]), first)
+  }
+  logdir$step <- first - 1
+  logdir$checked <- TRUE
+  invisible(first)
+}
+
+# Which rows belong to a trial below the logdir, which has a history of its own.
+is_in_trial <- function(rows) {
+  trials <- setdiff(rows$run[rows$tag == hparams_tags[["start"]]], ".")
+  runs <- as.character(unique(rows$run))
+  rows$run %in% runs[!is.na(enclosing_run(runs, trials))]
+}
+
+# Tags that are written once, at step 0, and are no part of a curve.
+is_bookkeeping <- function(tags) tags %in% c(hparams_tags, session_tag, "custom_scalars__config__")
+
+mark_restart <- function(logdir, runs, step) {
+  close_logdir(logdir)
+  start <- list(status = "start")
+  for (run in runs) {
+    # The Python loader ignores a run's first START.
+    write_messages(logdir, run, "SessionLog", list(start, start), step)
+  }
+}
+
+# Called as the automatic step starts at 0.
+note_restart <- function(logdir) {
+  if (is.null(logdir$checked)) {
+    logdir$checked <- TRUE
+    if (dir.exists(logdir$path) && holds_curves(logdir$path)) {
+      inform_tfevents(
+        "restart", sprintf("%s already holds events, and the step starts at 0 again.", quoted(logdir$path, 4096)),
+        "TensorBoard will hide the older curve of each tag that you log again.",
+        "Use `resume_logdir()` to go on with it, or `set_default_logdir(new_logdir())` to start afresh."
+      )
+    }
+  }
+}
+
+# Looks at the first events only, so that a large log does not delay the first call.
+holds_curves <- function(logdir) {
+  files <- list_event_files(logdir)
+  first_steps <- function(files) {
+    scan_files(files, "summary", n = 100, wants_tag = Negate(is_bookkeeping))$rows$step
+  }
+  # What this process put at step 0 itself is the start of this run, not an older one.
+  is_own <- grepl(sprintf("[.]%d[.][0-9]+[.]v2$", Sys.getpid()), files$path, useBytes = TRUE)
+  length(first_steps(take(files, !is_own))) > 0 || any(first_steps(take(files, is_own)) > 0)
+}

@@ -1,0 +1,87 @@
+#' Summarise the distribution of many numbers
+#'
+#' Counts the numbers in buckets of equal width, from the smallest to the largest, for TensorBoard's
+#' Histograms and Distributions tabs. Each bucket holds its lower edge, and the last holds its upper
+#' edge too. `NA`, `NaN` and infinite values are left out, with a warning. The data is not copied.
+#'
+#' If all the numbers are the same, all the edges are, and the last bucket has the count. If there
+#' are none, every edge and count is 0.
+#'
+#' @param data A numeric or logical vector or array, a torch tensor, or the result of
+#'   [graphics::hist()], whose buckets are used as they are.
+#' @param buckets The number of buckets, up to 100,000.
+#' @inheritParams summary_scalar
+#' @inherit summary_scalar return
+#' @family summaries
+#' @examples
+#' with_logdir(tempfile(), log_event(eruptions = summary_histogram(faithful$eruptions)))
+#'
+#' value(summary_histogram(faithful$waiting, buckets = 5))
+#' value(summary_histogram(hist(faithful$waiting, breaks = c(40, 60, 100), plot = FALSE)))
+#' @export
+summary_histogram <- function(data, ..., metadata = NULL, tag = NA) UseMethod("summary_histogram")
+
+#' @rdname summary_histogram
+#' @export
+summary_histogram.default <- function(data, ..., metadata = NULL, tag = NA, buckets = 30) {
+  check_dots_empty(...)
+  if (!is_numbers(data)) {
+    stop_argument("data", "a numeric or logical vector or array", data, "Convert it with `as.numeric()`.")
+  }
+  histogram_summary(count_in_buckets(list(data), buckets), metadata, tag)
+}
+
+#' @export
+summary_histogram.histogram <- function(data, ..., metadata = NULL, tag = NA) {
+  check_dots_empty(...)
+  edges <- if (is.list(data)) data$breaks
+  counts <- if (is.list(data)) data$counts
+  valid <- is.numeric(edges) && is.numeric(counts) && length(edges) == length(counts) + 1 &&
+    all(is.finite(edges), is.finite(counts), counts >= 0) && !is.unsorted(edges)
+  if (!valid) {
+    stop_tfevents(
+      "argument", "`data` must have finite, rising `breaks`, and a count for each bucket.",
+      "Pass the numbers themselves, or call `hist()` with finite breaks."
+    )
+  }
+  check_number(length(counts), 1, limit("buckets"), arg = "length(data$counts)")
+  histogram_summary(cbind(edges[-length(edges)], edges[-1], counts), metadata, tag)
+}
+
+# `pieces` is a list of vectors that count as one; a raw vector holds float32 values. Returns a
+# matrix of lower edge, upper edge and count.
+count_in_buckets <- function(pieces, buckets) {
+  check_number(buckets, 1, limit("buckets"), whole = TRUE)
+  result <- .Call(ffi_histogram, pieces, buckets)
+  if (result$non_finite > 0) {
+    warn_tfevents("non_finite", sprintf(
+      "Left %s NA, NaN or infinite value%s out of the histogram.",
+      format_count(result$non_finite), if (result$non_finite > 1) "s" else ""
+    ))
+  }
+  result$buckets
+}
+
+histogram_summary <- function(buckets, metadata, tag) {
+  new_summary("histograms", metadata, tag, payload = encode_tensor(buckets, "float64"))
+}
+
+histogram_value <- function(payload) {
+  old <- decode_old_style(payload, "histo")
+  buckets <- if (is.null(old)) decode_tensor(payload) else old_style_buckets(old)
+  if (!is.numeric(buckets) || !is.matrix(buckets) || ncol(buckets) != 3) {
+    stop_undecodable("histogram", "not a table of three columns")
+  }
+  storage.mode(buckets) <- "double"
+  new_data_frame(list(lower = buckets[, 1], upper = buckets[, 2], count = buckets[, 3]))
+}
+
+# The old style stores only upper edges. As in TensorBoard, the outer edges are the data's extremes.
+old_style_buckets <- function(histo) {
+  size <- length(histo$bucket)
+  if (length(histo$bucket_limit) != size) {
+    stop_undecodable("histogram", "short of edges or of counts")
+  }
+  inner <- histo$bucket_limit[-size]
+  matrix(if (size > 0) c(histo$min, inner, inner, histo$max, histo$bucket) else double(), ncol = 3)
+}

@@ -1,0 +1,121 @@
+session_tag <- "session_info"
+
+#' Run a tuning trial
+#'
+#' A trial is a directory with hyperparameters and a status: one row in TensorBoard's HParams tab
+#' and in [read_trials()]. `with_trial()` runs code as one, with the trial as the default logdir. An
+#' error or an interrupt records failure, then goes on its way. A trial whose process is killed stays
+#' unfinished.
+#'
+#' `start_trial()` and `end_trial()` are its two halves, for when they happen in different places.
+#' Any number of processes can start trials in one `logdir` at once.
+#'
+#' Each trial also logs the text `session_info`: the versions of R and of the attached packages, and
+#' the commit of the Git repository around the working directory, if there is one.
+#'
+#' @param logdir The directory that holds all the trials.
+#' @param hparams A named list or a one-row data frame, as for [log_hparams()].
+#' @param code The code of the trial.
+#' @param name The name of its directory. By default it spells out the hyperparameters. A name that
+#'   is taken gets `-2`, `-3` and so on.
+#' @return `with_trial()` returns the value of `code`. `start_trial()` returns a trial: a plain list,
+#'   which can be sent to a worker, of the `logdir` that is its own and its `name`. `end_trial()`
+#'   returns the trial, invisibly.
+#' @family hyperparameters
+#' @examples
+#' logdir <- tempfile()
+#' for (span in c(0.3, 0.75)) {
+#'   with_trial(logdir, list(span = span), {
+#'     log_event(error = loess(dist ~ speed, cars, span = span)$s)
+#'   })
+#' }
+#'
+#' trial <- start_trial(logdir, list(span = 1))
+#' log_result(list(error = loess(dist ~ speed, cars, span = 1)$s), trial = trial)
+#' end_trial(trial)
+#'
+#' read_trials(logdir, metric = "error")
+#' @export
+with_trial <- function(logdir, hparams, code, name = NULL) {
+  trial <- start_trial(logdir, hparams, name)
+  outer <- the$trial
+  the$trial <- trial
+  # Only a jump, as from an error or an interrupt, leaves returnValue() with its default.
+  on.exit({
+    the$trial <- outer
+    failed <- identical(returnValue(the), the)
+    if (failed) record_failure(trial) else end_trial(trial, "success")
+  })
+  with_logdir(trial$logdir, code)
+}
+
+# The code's own error matters more than one in recording it.
+record_failure <- function(trial) {
+  tryCatch(end_trial(trial, "failure"), tfevents_error = function(error) {
+    warn_tfevents("trial", "Can't record that the trial failed.", conditionMessage(error))
+  })
+}
+
+# The trial whose with_trial() is running, or NULL.
+current_trial <- function() the$trial
+
+#' @rdname with_trial
+#' @export
+start_trial <- function(logdir, hparams, name = NULL) {
+  is_list <- if (is.data.frame(hparams)) nrow(hparams) == 1 else is.list(hparams) || is.null(hparams)
+  if (!is_list || (length(hparams) > 0 && is.null(names(hparams)))) {
+    stop_argument("hparams", "a named list or a data frame of one row", hparams)
+  }
+  hparams <- flatten_hparams(unclass(hparams))
+  path <- new_logdir(as_path(logdir), name %||% trial_name(hparams))
+  with_logdir(path, log_event(session_start_summary(hparams), session_summary(), step = 0))
+  # Whoever runs the trial may be another process, and TensorBoard follows one file of a run.
+  close_logdir(path)
+  structure(list(logdir = path, name = basename(path)), class = "tfevents_trial")
+}
+
+#' @param trial A trial from `start_trial()`.
+#' @param status How it ended. Only a trial's first end is recorded.
+#' @rdname with_trial
+#' @export
+end_trial <- function(trial, status = c("success", "failure")) {
+  path <- trial_path(trial)
+  status <- as_choice(status, c("success", "failure"))
+  if (!has_ended(path)) {
+    with_logdir(path, log_event(session_end_summary(status), step = 0))
+  }
+  close_logdir(path)
+  invisible(trial)
+}
+
+#' @export
+print.tfevents_trial <- function(x, ...) {
+  cat(sprintf("<trial in %s>\n", x$logdir))
+  invisible(x)
+}
+
+trial_path <- function(trial) {
+  if (!is.list(trial) || !inherits(trial, "tfevents_trial")) {
+    stop_argument("trial", "the result of `start_trial()`", trial)
+  }
+  as_path(trial$logdir, "trial")
+}
+
+# Only the disk knows: a copy of the handle may have been ended in another process.
+has_ended <- function(path) {
+  if (!dir.exists(path)) {
+    return(FALSE)
+  }
+  files <- list_event_files(path)
+  is_end <- function(tag) tag == hparams_tags[["end"]]
+  length(scan_files(take(files, files$run == "."), "summary", n = 1, wants_tag = is_end)$rows$tag) > 0
+}
+
+# Such as "lr=0.01,optimizer=adam": short, and a legal name on every system.
+trial_name <- function(hparams, width = 80) {
+  values <- vapply(hparams, function(x) if (is.numeric(x)) sprintf("%.4g", x) else as.character(x), "")
+  parts <- gsub("[^A-Za-z0-9=.+_-]+", "_", paste(names(hparams), values, sep = "="), perl = TRUE)
+  name <- substr(gsub("tfevents", "tf-events", paste(parts, collapse = ","), fixed = TRUE), 1, width)
+  name <- gsub("^[.]+|[.,]+$", "", name)
+  if (nzchar(name)) name else "trial"
+}
