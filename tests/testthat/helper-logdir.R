@@ -1,0 +1,65 @@
+# Makes a fresh directory the default logdir for the rest of the test.
+local_test_logdir <- function(env = parent.frame()) {
+  logdir <- tempfile("logdir")
+  local_logdir(logdir, .env = env)
+  withr::defer(
+    {
+      close_logdir(logdir)
+      unlink(logdir, recursive = TRUE)
+    },
+    envir = env
+  )
+  logdir
+}
+
+event_files <- function(logdir) {
+  list.files(logdir, "tfevents", recursive = TRUE, full.names = TRUE)
+}
+
+read_bytes <- function(path) readBin(path, "raw", file.size(path))
+
+fixture <- function(...) test_path("fixtures", ...)
+
+# What a number becomes when it is stored in 32 bits.
+float32 <- function(x) readBin(writeBin(as.double(x), raw(), size = 4), "double", length(x), size = 4)
+
+# The value of the summary with this tag, read back from disk.
+logged_value <- function(logdir, tag) {
+  events <- collect_events(logdir, type = "summary")
+  value(events$summary[events$tag == tag])
+}
+
+# The messages of all the warnings that the code gives.
+warnings_of <- function(code) {
+  messages <- character()
+  withCallingHandlers(code, warning = function(w) {
+    messages <<- c(messages, conditionMessage(w))
+    invokeRestart("muffleWarning")
+  })
+  messages
+}
+
+# Runs a function in a fresh R with the package attached. `background` returns the process instead.
+in_child <- function(f, ..., env = character(), background = FALSE) {
+  testthat::skip_if_not_installed("callr")
+  environment(f) <- globalenv()
+  start <- if (background) callr::r_bg else callr::r
+  attach_then_call <- function(f, arguments) {
+    library(tfevents)
+    do.call(f, arguments)
+  }
+  start(attach_then_call, list(f, list(...)), env = c(callr::rcmd_safe_env(), env))
+}
+
+wait_until <- function(condition, seconds = 60) {
+  deadline <- Sys.time() + seconds
+  while (!condition()) {
+    if (Sys.time() > deadline) stop("Timed out.")
+    Sys.sleep(0.02)
+  }
+}
+
+skip_without_real_tensors <- function() {
+  testthat::skip_if_not_installed("torch")
+  testthat::skip_if_not(torch::torch_is_installed(), "needs real tensors")
+}
