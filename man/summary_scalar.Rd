@@ -28,7 +28,11 @@ with_logdir(tempfile(), log_event(summary_scalar(0.5, tag = "loss")))
 }
 \seealso{
 Other summaries:
+\code{\link[=summary_audio]{summary_audio()}},
 \code{\link[=summary_histogram]{summary_histogram()}},
-\code{\link[=summary_text]{summary_text()}}
+\code{\link[=summary_image]{summary_image()}},
+\code{\link[=summary_pr_curve]{summary_pr_curve()}},
+\code{\link[=summary_text]{summary_text()}},
+\code{\link[=summary_video]{summary_video()}}
 }
 \concept{summaries}

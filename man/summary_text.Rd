@@ -26,7 +26,11 @@ with_logdir(tempfile(), log_event(note = summary_text("Stopped **early**")))
 }
 \seealso{
 Other summaries:
+\code{\link[=summary_audio]{summary_audio()}},
 \code{\link[=summary_histogram]{summary_histogram()}},
-\code{\link[=summary_scalar]{summary_scalar()}}
+\code{\link[=summary_image]{summary_image()}},
+\code{\link[=summary_pr_curve]{summary_pr_curve()}},
+\code{\link[=summary_scalar]{summary_scalar()}},
+\code{\link[=summary_video]{summary_video()}}
 }
 \concept{summaries}

@@ -1,0 +1,72 @@
+# Pixels are a raw array of channels x width x height x count, which is the order of PNG's rows.
+
+image_layouts <- list(
+  c("height", "width"),
+  c("height", "width", "channels"),
+  c("batch", "height", "width", "channels")
+)
+
+# `layouts` name the axes of R's arrays. Those of `batch` and `time` must come first.
+as_pixels <- function(x, layouts, arg) {
+  if (inherits(x, "torch_tensor")) {
+    layouts <- lapply(layouts, channels_first)
+    x <- from_torch(x)
+  }
+  if (!is_numbers(x) && !is.raw(x)) {
+    stop_argument(arg, "a numeric, logical or raw array", x)
+  }
+  shape <- named_shape(x, layouts, most_channels = 4, arg)
+  check_samples(length(x), "image")
+  strides <- `names<-`(cumprod(shape) / shape, names(shape))
+  axes <- c("channels", "width", "height")
+  white <- if (is.integer(x) || inherits(x, "integer64")) 255 else 1
+  converted <- gather_pixels(
+    x,
+    size = c(vapply(axes, extent, 1, shape = shape), extent(shape, c("batch", "time"))),
+    strides = c(vapply(axes, extent, 1, shape = strides), 1), white = white
+  )
+  warn_of_repairs(
+    converted, arg, sprintf("the range 0 to %d", white),
+    "Doubles go from 0 to 1, and integers from 0 to 255. Rescale them to keep the contrast."
+  )
+}
+
+gather_pixels <- function(x, size, strides, white = 255) {
+  .Call(ffi_as_pixels, x, as.integer(size), as.integer(strides), white)
+}
+
+channels_first <- function(layout) {
+  plane <- c("height", "width")
+  c(setdiff(layout, plane), plane)
+}
+
+# Both kinds of raster hold their pixels by rows, whatever their `dim` suggests.
+raster_pixels <- function(raster, arg) {
+  shape <- named_shape(raster, image_layouts[1], most_channels = 4, arg)
+  check_samples(3 * prod(shape), "image")
+  colors <- as.vector(unclass(raster))
+  rgba <- if (inherits(raster, "nativeRaster") && is.integer(colors)) {
+    writeBin(colors, raw(), endian = "little")
+  } else {
+    as.raw(as_rgb(colors, arg, alpha = TRUE))
+  }
+  channels <- if (all(rgba[c(FALSE, FALSE, FALSE, TRUE)] == as.raw(255))) 3 else 4
+  gather_pixels(rgba, c(channels, rev(shape), 1), c(1, 4, 4 * shape[["width"]], 1))$result
+}
+
+# A matrix with a column for each of R's colours.
+as_rgb <- function(colors, arg, alpha = FALSE) {
+  tryCatch(grDevices::col2rgb(colors, alpha), error = function(error) {
+    stop_tfevents(
+      "argument", sprintf("`%s` must hold colours: %s.", arg, conditionMessage(error)),
+      'Use names from `colors()`, or codes such as "#FF8800".'
+    )
+  })
+}
+
+# One picture of all, filled by rows. It is as nearly square as whole rows allow.
+tile_pixels <- function(pixels, square = FALSE) {
+  count <- dim(pixels)[[4]]
+  columns <- ceiling(sqrt(count))
+  .Call(ffi_tile_pixels, pixels, columns, if (square) columns else ceiling(count / columns))
+}

@@ -1,0 +1,126 @@
+#' Summarise a picture or a plot
+#'
+#' Makes an image, or a batch of them, for TensorBoard's Images tab. [log_event()] does this by
+#' itself for a ggplot, a lattice, grid or recorded plot, and a raster.
+#'
+#' | `img` | Taken as |
+#' |---|---|
+#' | A matrix | Height x width, in grey |
+#' | An array | Height x width x channels, or batch x height x width x channels |
+#' | A torch tensor | The same, but with the channels before the height |
+#' | A `raster` or `nativeRaster` | Its colours |
+#' | A raw vector | The bytes of a PNG, JPEG or GIF file |
+#' | A `blob` | A batch of such files |
+#' | A ggplot, or a lattice, grid or recorded plot | What it draws |
+#' | A function | What it draws when called without arguments; several pages make a batch |
+#'
+#' One to four channels are grey, grey and alpha, RGB, and RGBA. Doubles and logicals go from 0 to
+#' 1, and integers and raw from 0 to 255. Other values are clamped and `NA` becomes 0, with a
+#' warning. A summary holds at most 100 million samples and 100,000 pictures.
+#'
+#' A plot is drawn on a device of its own. Your devices are left as they were, even if it fails.
+#'
+#' @param img A picture; see the table.
+#' @param ... For plots and functions, passed on to [grDevices::png()]. Otherwise must be empty.
+#' @param grid Whether to tile a batch into one picture, by rows, as nearly square as can be.
+#' @param boxes Bounding boxes to draw: a data frame with the columns `xmin`, `ymin`, `xmax` and
+#'   `ymax`. A box outlines `img[ymin:ymax, xmin:xmax]`, and may reach outside the picture.
+#'   Optional columns are `label` (shown in ASCII), `color`, and `image`: the position in the batch,
+#'   without which a box is drawn on every picture. A matrix of the four edges will do too; its row
+#'   names are the labels.
+#' @param width,height The size of a plot, in pixels. For files these are ignored, as is
+#'   `colorspace`: the bytes say it all.
+#' @param res The resolution of a plot, in pixels per inch. More makes text and lines larger.
+#' @param colorspace Ignored.
+#' @inheritParams summary_scalar
+#' @inherit summary_scalar return
+#' @family summaries
+#' @examples
+#' heights <- volcano / max(volcano)
+#' peak <- data.frame(xmin = 20, ymin = 12, xmax = 45, ymax = 35, label = "peak")
+#' digits <- array(runif(9 * 8 * 8), c(9, 8, 8, 1))
+#'
+#' with_logdir(tempfile(), log_event(
+#'   volcano = summary_image(heights, boxes = peak),
+#'   digits = summary_image(digits, grid = TRUE),
+#'   cars = if (capabilities("png")) summary_image(function() plot(cars), width = 600)
+#' ))
+#' @export
+summary_image <- function(img, ..., metadata = NULL, tag = NA) UseMethod("summary_image")
+
+#' @rdname summary_image
+#' @export
+summary_image.array <- function(img, ..., grid = FALSE, boxes = NULL, metadata = NULL, tag = NA) {
+  check_dots_empty(...)
+  check_flag(grid)
+  pixels <- image_pixels(img, "img")
+  if (!is.null(boxes)) {
+    pixels <- draw_boxes(pixels, boxes)
+  }
+  if (grid) {
+    pixels <- tile_pixels(pixels)
+  }
+  check_batch(dim(pixels)[[4]])
+  image_summary(.Call(ffi_encode_png, pixels), metadata, tag)
+}
+
+# Rasters, tensors, and arrays that have a class.
+#' @export
+summary_image.default <- summary_image.array
+
+image_pixels <- function(img, arg) {
+  if (inherits(img, c("raster", "nativeRaster"))) {
+    return(raster_pixels(img, arg))
+  }
+  if (!is_numbers(img) && !is.raw(img) && !inherits(img, "torch_tensor")) {
+    stop_argument(
+      arg, "an array of pixels, a raster, a plot or the bytes of a file", img,
+      "Convert a data frame with `as.matrix()`, and a matrix of colours with `as.raster()`.",
+      'Read a file with `readBin(path, "raw", file.size(path))`.'
+    )
+  }
+  as_pixels(img, image_layouts, arg)
+}
+
+#' @rdname summary_image
+#' @export
+summary_image.raw <- function(img, ..., width, height, colorspace, metadata = NULL, tag = NA) {
+  check_dots_empty(...)
+  is_picture <- function(file) !is.null(.Call(ffi_describe_picture, file))
+  image_summary(as_files(img, is_picture, "PNG, JPEG or GIF", "img"), metadata, tag)
+}
+
+#' @rdname summary_image
+#' @export
+summary_image.blob <- summary_image.raw
+
+image_summary <- function(files, metadata, tag) {
+  first <- .Call(ffi_describe_picture, files[[1]])
+  size <- lapply(sprintf("%d", c(first$width, first$height)), charToRaw)
+  new_summary("images", metadata, tag, payload = encode_tensor(c(size, files), "string"))
+}
+
+image_value <- function(payload) {
+  old <- decode_old_style(payload, "image")
+  files <- if (is.null(old)) stored_files(payload, "image") else list(old$encoded_image_string)
+  check_batch(length(files) - 2)
+  if (is.null(old)) {
+    files <- files[-(1:2)] # a width and a height, which not every writer gets right
+  }
+  is_png <- vapply(files, picture_format, "") == "png"
+  check_samples(sum(vapply(files[is_png], function(file) .Call(ffi_measure_png, file), 1)), "image")
+  files[is_png] <- lapply(files[is_png], function(file) .Call(ffi_decode_png, file))
+  one_or_list(files)
+}
+
+picture_format <- function(file) {
+  .Call(ffi_describe_picture, file)$format %||% stop_undecodable("image", "not PNG, JPEG or GIF")
+}
+
+#' @export
+as_event.raster <- function(x, step, wall_time, ...) {
+  as_event(summary_image(x), step, wall_time, ...)
+}
+
+#' @export
+as_event.nativeRaster <- as_event.raster

@@ -1,0 +1,134 @@
+# The methods of summary_image() for things that are drawn.
+
+plot_classes <- c("ggplot", "trellis", "grob", "gList", "recordedplot")
+
+#' @rdname summary_image
+#' @export
+summary_image.ggplot <- function(img, ..., width = 480, height = 480, res = NA, metadata = NULL,
+                                 tag = NA) {
+  image_summary(draw_pages(img, width, height, res, list(...)), metadata, tag)
+}
+
+#' @rdname summary_image
+#' @export
+summary_image.function <- summary_image.ggplot
+
+#' @export
+summary_image.trellis <- summary_image.ggplot
+
+#' @export
+summary_image.grob <- summary_image.ggplot
+
+#' @export
+summary_image.gList <- summary_image.ggplot
+
+#' @export
+summary_image.recordedplot <- summary_image.ggplot
+
+#' @export
+as_event.ggplot <- function(x, step, wall_time, ...) {
+  as_event(summary_image(x), step, wall_time, ...)
+}
+
+#' @export
+as_event.trellis <- as_event.ggplot
+
+#' @export
+as_event.grob <- as_event.ggplot
+
+#' @export
+as_event.gList <- as_event.ggplot
+
+#' @export
+as_event.recordedplot <- as_event.ggplot
+
+# The bytes of a PNG file for each page. `options` are further arguments of png().
+draw_pages <- function(plot, width, height, res, options) {
+  check_number(width, 0.01, 32767)
+  check_number(height, 0.01, 32767)
+  if (!is_absent(res)) {
+    check_number(res, 1)
+  }
+  directory <- tempfile("pages", tempdir(check = TRUE))
+  create_directory(directory)
+  on.exit(unlink(directory, recursive = TRUE))
+  pattern <- file.path(gsub("%", "%%", directory, fixed = TRUE), "%06d.png")
+  arguments <- c(list(filename = pattern, width = width, height = height, res = res %||% NA), options)
+
+  withCallingHandlers(
+    keeping_devices({
+      do.call(grDevices::png, arguments)
+      draw(plot)
+    }),
+    error = function(error) {
+      if (!inherits(error, "tfevents_error")) {
+        stop_tfevents(
+          "argument", "Can't draw `img`.", conditionMessage(error),
+          "Check that it draws on a `png()` device of this size.",
+          fields = list(parent = error)
+        )
+      }
+    }
+  )
+  pages <- list.files(directory, full.names = TRUE)
+  if (length(pages) == 0) {
+    stop_tfevents("argument", "`img` drew nothing.", "Draw on the current device, and open no other.")
+  }
+  lapply(pages, function(page) readBin(page, "raw", file.size(page)))
+}
+
+draw <- function(plot) {
+  if (!is.function(plot)) {
+    return(keeping_random_seed(draw_object(plot)))
+  }
+  # As at the console, a plot that is returned is drawn.
+  result <- withVisible(plot())
+  if (result$visible && inherits(result$value, plot_classes)) {
+    draw(result$value)
+  }
+}
+
+draw_object <- function(plot) {
+  if (inherits(plot, "ggplot")) {
+    check_installed("ggplot2", "to draw a ggplot")
+    last <- ggplot2::last_plot()
+    on.exit(ggplot2::set_last_plot(last))
+    print(plot)
+  } else if (inherits(plot, "trellis")) {
+    check_installed("lattice", "to draw a lattice plot")
+    print(plot, save.object = FALSE)
+  } else if (inherits(plot, "recordedplot")) {
+    grDevices::replayPlot(plot)
+  } else {
+    grid::grid.draw(plot)
+  }
+}
+
+# Closes the devices that the code opens, and returns to the one that was current.
+keeping_devices <- function(code) {
+  before <- grDevices::dev.list()
+  current <- grDevices::dev.cur()
+  on.exit({
+    for (device in setdiff(grDevices::dev.list(), before)) {
+      grDevices::dev.off(device)
+    }
+    if (current %in% grDevices::dev.list()) {
+      grDevices::dev.set(current)
+    }
+  })
+  code
+}
+
+# Drawing may jitter points, and logging a plot must not change the course of training.
+keeping_random_seed <- function(code) {
+  global <- globalenv()
+  seed <- global[[".Random.seed"]]
+  on.exit(
+    if (!is.null(seed)) {
+      global[[".Random.seed"]] <- seed
+    } else if (!is.null(global[[".Random.seed"]])) {
+      rm(".Random.seed", envir = global)
+    }
+  )
+  code
+}
