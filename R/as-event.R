@@ -25,8 +25,10 @@ as_event <- function(x, step, wall_time, ...) UseMethod("as_event")
 # Methods get the value's place as `name`: ".", the names of the lists around it, then its own.
 
 event_record <- function(run, wall_time, step, summary, file_version) {
-  class(summary) <- c("tfevents_summary", "tfevents_summary_values", oldClass(new_record(list(), NULL)))
-  fields <- list(run = run, wall_time = wall_time, step = step, summary = summary, file_version = file_version)
+  summary <- new_record(unclass(summary), c("tfevents_summary", "tfevents_summary_values"))
+  fields <- list(
+    run = run, wall_time = wall_time, step = step, summary = summary, file_version = file_version
+  )
   new_record(fields, "tfevents_event")
 }
 
@@ -45,7 +47,7 @@ events_of <- function(x, step, wall_time, name) {
   withCallingHandlers(
     {
       if (length(name) - 1 > limit("depth")) {
-        stop_tfevents("limit", sprintf("Lists can be nested %d deep at most. Flatten them.", limit("depth")))
+        stop_tfevents("limit", sprintf("Lists can nest %d deep. Flatten them.", limit("depth")))
       }
       events <- as_event(x, step = step, wall_time = wall_time, name = name)
       if (!inherits(events, "tfevents_event")) {
@@ -112,7 +114,9 @@ as_event.tfevents_event <- function(x, step, wall_time, ..., name = ".") {
 as_event.list <- function(x, step, wall_time, ..., name = ".") {
   x <- unclass(x)
   names <- names_or_blanks(x)
-  events <- lapply(seq_along(x), function(i) events_of(x[[i]], step, wall_time, c(name, names[[i]])))
+  events <- lapply(seq_along(x), function(i) {
+    events_of(x[[i]], step, wall_time, c(name, names[[i]]))
+  })
   events <- events[vapply(events, length, 1L) > 0]
   if (length(events) > 0) do.call(c, events) else no_events()
 }
@@ -178,7 +182,8 @@ as_event.AsIs <- function(x, step, wall_time, ...) {
 #' @export
 as_event.default <- function(x, step, wall_time, ...) {
   stop_tfevents(
-    "argument", "Convert it to a number or a plain list, use `summary_text()` to log it as it prints,",
+    "argument",
+    "Convert it to a number or a plain list, use `summary_text()` to log it as it prints,",
     "or write an `as_event()` method for its class."
   )
 }

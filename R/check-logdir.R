@@ -1,7 +1,7 @@
 #' Find what is wrong with a logdir
 #'
-#' Looks for the usual reasons why TensorBoard shows less than was logged: damage, a cut last record,
-#' text that is not UTF-8, one tag used for two kinds of value, and steps that go back.
+#' Looks for the usual reasons why TensorBoard shows less than was logged: damage, a cut last
+#' record, text that is not UTF-8, one tag used for two kinds of value, and steps that go back.
 #'
 #' @inheritParams read_scalars
 #' @return A data frame with a row for each problem, and none for a healthy logdir: the `file`, the
@@ -24,7 +24,7 @@ problem_words <- function(problems) {
     unreadable = c("can't be read: %s", "It is not shown."),
     damaged = c("damaged bytes, or not an event file (a checksum fails)", rest_is_lost),
     oversized = c(
-      sprintf("a record claims more than the limit of %s bytes", format_count(limit("record_bytes"))),
+      sprintf("a record claims over %s bytes, the limit", format_count(limit("record_bytes"))),
       rest_is_lost
     ),
     undecodable = c("a record is not a valid event", stops_python),

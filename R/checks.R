@@ -7,6 +7,8 @@ is_string <- function(x) is.character(x) && length(x) == 1 && !is.na(x)
 
 is_number <- function(x) is.numeric(x) && length(x) == 1 && !is.object(x) && is.finite(x)
 
+is_named_list <- function(x) is.list(x) && (length(x) == 0 || !is.null(names(x)))
+
 # NULL or one NA: the two ways in which an argument says "none".
 is_absent <- function(x) is.null(x) || (is.atomic(x) && length(x) == 1 && is.na(x))
 
@@ -98,7 +100,7 @@ as_matcher <- function(patterns, arg = label(substitute(patterns))) {
   converted <- as_utf8(patterns, arg)
   for (pattern in converted) {
     if (is.null(tryCatch(suppressWarnings(grepl(pattern, "")), error = function(e) NULL))) {
-      stop_argument(arg, "a valid regular expression", pattern, "Escape special characters with `\\\\`.")
+      stop_argument(arg, "a valid regular expression", pattern, "See `?regex` for escaping.")
     }
   }
   function(strings) Reduce(`|`, lapply(converted, grepl, strings), logical(length(strings)))

@@ -18,3 +18,6 @@ decode_tensor <- function(payload, strings = "auto") .Call(ffi_decode_tensor, pa
 # The content of a payload in the style that came before tensors ("histo", "image" or "audio"),
 # or NULL if it holds something else.
 decode_old_style <- function(payload, kind) decode_message("Value", payload)[[kind]]
+
+# Any bytes as a string, repaired if they are not UTF-8.
+bytes_as_text <- function(bytes) .Call(ffi_bytes_as_text, bytes)

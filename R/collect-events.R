@@ -16,8 +16,8 @@
 #'   record that opens each file; `"summary"` for those with one; `"scalar"` for scalars.
 #' @return `collect_events()` returns a tibble, sorted by run, then as written, with the columns
 #'   `event`, `run`, `step`, `summary` and `wall_time` (seconds since 1970). `"summary"` adds `tag`
-#'   and `plugin`, and `"scalar"` adds `value` to those. With `"any"`, `summary[[i]]` is `NULL` where
-#'   there is none. `step` is an integer if all steps fit one.
+#'   and `plugin`, and `"scalar"` adds `value` to those. With `"any"`, `summary[[i]]` is `NULL`
+#'   where there is none. `step` is an integer if all steps fit one.
 #'
 #'   `events_logdir()` returns a connection.
 #' @examples
@@ -51,12 +51,13 @@ events_table <- function(rows, details, type) {
   nulls <- vector("list", length(rows$run))
   metadata <- metadata_record(lapply(details$metadata, function(distinct) {
     is_empty <- if (is.list(distinct)) lengths(distinct) == 0 else is.na(distinct)
-    if (!all(is_empty)) distinct[details$metadata_id] else if (is.list(distinct)) nulls else no_strings
+    empty <- if (is.list(distinct)) nulls else no_strings
+    if (all(is_empty)) empty else distinct[details$metadata_id]
   }))
   plugin <- field(metadata, "plugin_name")
 
   is_version <- is.na(rows$tag[details$attached_row])
-  versions <- vapply(details$attached[is_version], function(bytes) .Call(ffi_bytes_as_text, bytes), "")
+  versions <- vapply(details$attached[is_version], bytes_as_text, "")
   file_version <- fill(no_strings, details$attached_row[is_version], versions)
   payload_rows <- details$attached_row[!is_version]
   payload <- fill(nulls, payload_rows, details$attached[!is_version])

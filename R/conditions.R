@@ -44,15 +44,21 @@ describe <- function(x) {
 
 with_article <- function(noun) paste(if (grepl("^[aeiou]", noun)) "an" else "a", noun)
 
-format_shape <- function(extents) paste(format(extents, scientific = FALSE, trim = TRUE), collapse = " x ")
+format_shape <- function(extents) {
+  paste(format(extents, scientific = FALSE, trim = TRUE), collapse = " x ")
+}
 
-format_count <- function(count) formatC(count, format = "f", digits = 0, big.mark = ",", decimal.mark = ".")
+format_count <- function(count) {
+  formatC(count, format = "f", digits = 0, big.mark = ",", decimal.mark = ".")
+}
 
 # Safe for any bytes, and short enough for a message.
 quoted <- function(strings, width = 200) {
   escaped <- encodeString(strings, quote = '"')
   ifelse(nchar(escaped) > width, paste0(substr(escaped, 1, width), '..."'), escaped)
 }
+
+quoted_path <- function(paths) quoted(paths, width = 4096)
 
 enumerate <- function(items, most = 10) {
   extra <- length(items) - most
@@ -110,7 +116,7 @@ stop_system <- function(action, path, reason) {
     write = "Free some space, or choose a `logdir` that you can write to, and try again.",
     read = "Check that `logdir` is the path of a log directory or an event file."
   )
-  problem <- sprintf("Can't %s %s: %s.", action, quoted(path, width = 4096), reason)
+  problem <- sprintf("Can't %s %s: %s.", action, quoted_path(path), reason)
   stop_tfevents("io", problem, cure)
 }
 
@@ -124,7 +130,8 @@ stop_encoding <- function(string, arg = NULL) {
 
 stop_unsafe_run <- function(run) {
   stop_tfevents(
-    "argument", sprintf("Can't use %s as the name of a run: it could lie outside the logdir.", quoted(run)),
+    "argument",
+    sprintf("Can't use %s as the name of a run: it could lie outside the logdir.", quoted(run)),
     "Use a relative name without `..`. To log somewhere else, use `with_logdir()`."
   )
 }

@@ -9,7 +9,9 @@ events_logdir <- function(logdir = get_default_logdir()) {
   }
   connection <- new.env(parent = emptyenv())
   connection$logdir <- as_existing_path(logdir)
-  connection$files <- list(path = character(), offset = double(), values_done = integer(), lost = logical())
+  connection$files <- list(
+    path = character(), offset = double(), values_done = integer(), lost = logical()
+  )
   connection$runs <- list(run = character(), memory = list())
   structure(connection, class = "tfevents_logdir_connection")
 }

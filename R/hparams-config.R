@@ -36,7 +36,8 @@ summary_hparams_config <- function(hparams, metrics, time_created_secs = Sys.tim
 
 as_list_of <- function(x, class, arg = label(substitute(x))) {
   items <- if (inherits(x, class)) list(x) else x %||% list()
-  if (!is.list(items) || !all(vapply(items, function(item) is.list(item) && inherits(item, class), TRUE))) {
+  is_item <- function(item) is.list(item) && inherits(item, class)
+  if (!is.list(items) || !all(vapply(items, is_item, TRUE))) {
     stop_argument(arg, sprintf("a list of `%s()`", class), x)
   }
   items
@@ -84,7 +85,9 @@ as_label <- function(x, arg = label(substitute(x))) {
 
 unless_na <- function(x) if (!is_absent(x)) x
 
-is_range <- function(domain) is.vector(domain) && setequal(names(domain), c("min_value", "max_value"))
+is_range <- function(domain) {
+  is.vector(domain) && setequal(names(domain), c("min_value", "max_value"))
+}
 
 hparam_info <- function(hparam) {
   info <- lapply(unclass(hparam)[c("name", "display_name", "description")], unless_na)
@@ -96,17 +99,18 @@ hparam_info <- function(hparam) {
   }
   values <- lapply(hparam$domain, as_hparam)
   type <- unique(vapply(values, typeof, ""))
-  type <- if (length(type) == 1) c(double = "float64", logical = "bool", character = "string")[[type]]
   # TensorBoard would hide the trials whose value is not of the domain's one type.
-  if (is.null(type)) {
+  if (length(type) > 1) {
     return(info)
   }
+  type <- c(double = "float64", logical = "bool", character = "string")[[type]]
   c(info, list(type = type, domain_discrete = list(values = lapply(values, as_proto_value))))
 }
 
 metric_info <- function(metric) {
   fields <- lapply(unclass(metric), unless_na)
-  c(list(name = fields[c("group", "tag")]), fields[c("display_name", "description", "dataset_type")])
+  about <- fields[c("display_name", "description", "dataset_type")]
+  c(list(name = fields[c("group", "tag")]), about)
 }
 
 experiment_value <- function(experiment) {

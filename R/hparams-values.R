@@ -54,7 +54,7 @@ readable_text <- function(strings) {
 }
 
 short_text <- function(x, width = 60) {
-  text <- tryCatch(suppressWarnings(object_text(x)), error = function(e) sprintf("<%s>", class(x)[[1]]))
+  text <- tryCatch(suppressWarnings(object_text(x)), error = function(e) class_text(x))
   text <- gsub("\\s+", " ", readable_text(text))
   if (nchar(text) > width) paste0(substr(text, 1, width - 3), "...") else text
 }
@@ -66,16 +66,19 @@ object_text <- function(x, depth = 1) {
   } else if (is.atomic(x) && length(dim(x)) > 1) {
     sprintf("<%s array>", format_shape(dim(x)))
   } else if (is.atomic(x) && length(x) > 0) {
-    paste(if (inherits(x, "difftime")) format(first(x)) else as.character(first(x)), collapse = ", ")
+    items <- if (inherits(x, "difftime")) format(first(x)) else as.character(first(x))
+    paste(items, collapse = ", ")
   } else if (is.list(x) && !is.object(x) && depth < 4) {
     sprintf("list(%s)", paste(vapply(first(x), object_text, "", depth + 1), collapse = "; "))
   } else if (is.language(x) || is.atomic(x) || (is.function(x) && !is.object(x))) {
     paste(trimws(deparse(x, nlines = 10)), collapse = " ")
   } else {
-    sprintf("<%s>", class(x)[[1]])
+    class_text(x)
   }
 }
 
+class_text <- function(x) sprintf("<%s>", class(x)[[1]])
+
 hparam_as_text <- function(x) {
-  if (is.numeric(x)) sprintf("%.15g", x) else if (is.atomic(x) && length(x) == 1) as.character(x) else short_text(x)
+  if (is.list(x)) short_text(x) else if (is.numeric(x)) sprintf("%.15g", x) else as.character(x)
 }

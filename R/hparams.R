@@ -7,8 +7,8 @@ hparams_tags <- c(
 #' Log hyperparameters
 #'
 #' Makes the default logdir a row in TensorBoard's HParams tab. Call it once, and give each set of
-#' hyperparameters its own directory: TensorBoard keeps a directory's first set, and shows no metrics
-#' for the directory that it was started on. [with_trial()] sees to both.
+#' hyperparameters its own directory: TensorBoard keeps a directory's first set, and shows no
+#' metrics for the directory that it was started on. [with_trial()] sees to both.
 #'
 #' Numbers, strings and logicals keep their type, and factors become strings. A named list or a
 #' one-row data frame is flattened, with `/` between the names. Anything else (a vector, `NULL`,
@@ -31,7 +31,8 @@ hparams_tags <- c(
 #' read_trials(logdir, metric = "loss")
 #' @export
 log_hparams <- function(..., trial_id = NA, time_created_secs = Sys.time()) {
-  log_event(summary_hparams(..., trial_id = trial_id, time_created_secs = time_created_secs), step = 0)
+  summary <- summary_hparams(..., trial_id = trial_id, time_created_secs = time_created_secs)
+  log_event(summary, step = 0)
 }
 
 #' @rdname log_hparams
@@ -61,12 +62,13 @@ as_seconds <- function(time, arg = label(substitute(time))) {
 }
 
 hparams_summary <- function(kind, data) {
-  new_summary("hparams", NULL, hparams_tags[[kind]], content = encode_message("HParamsPluginData", data))
+  content <- encode_message("HParamsPluginData", data)
+  new_summary("hparams", NULL, hparams_tags[[kind]], content = content)
 }
 
 # `hparams` comes from flatten_hparams(). With no `group`, the run is a row of its own.
 session_start_summary <- function(hparams, group = NULL, time = now()) {
-  entries <- Map(function(key, value) list(key = key, value = as_proto_value(value)), names(hparams), hparams)
+  entries <- Map(list, key = names(hparams), value = lapply(hparams, as_proto_value))
   start <- list(hparams = unname(entries), group_name = group, start_time_secs = time)
   hparams_summary("start", list(session_start_info = start))
 }

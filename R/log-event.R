@@ -10,7 +10,8 @@
 #'
 #' | Value | Logged as |
 #' |---|---|
-#' | One number, logical, `difftime` (as seconds), `integer64`, `logLik` or torch tensor | A scalar, in 32 bits; `NA` becomes `NaN` |
+#' | One number or logical | A scalar, in 32 bits; `NA` becomes `NaN` |
+#' | One `difftime` (as seconds), `integer64`, `logLik` or element of a torch tensor | A scalar |
 #' | A named numeric vector | A scalar for each element, tagged `<tag>/<name>` |
 #' | One string or factor | Text, shown as Markdown |
 #' | A data frame or `table` | Text: a table |

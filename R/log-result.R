@@ -1,7 +1,8 @@
 #' Log one iteration's results
 #'
-#' Logs a nested list, such as a worker returns, into one run. Unlike in [log_event()], nesting makes
-#' tags, not runs: `list(a = list(b = 1))` is the tag `a/b`. And a value's shape says what it is:
+#' Logs a nested list, such as a worker returns, into one run. Unlike in [log_event()], nesting
+#' makes tags, not runs: `list(a = list(b = 1))` is the tag `a/b`. And a value's shape says what it
+#' is:
 #'
 #' | Value | Logged as |
 #' |---|---|
@@ -32,7 +33,7 @@
 #' collect_events(logdir, type = "summary")[c("step", "tag", "plugin")]
 #' @export
 log_result <- function(result, step = NULL, prefix = NULL, trial = NULL) {
-  if (!is.list(result) || inherits(result, "tfevents_record") || (length(result) > 0 && is.null(names(result)))) {
+  if (!is_named_list(result) || inherits(result, "tfevents_record")) {
     stop_argument("result", "a named list", result)
   }
   prefix <- if (!is.null(prefix)) sub("/$", "", as_string(prefix))
@@ -40,7 +41,9 @@ log_result <- function(result, step = NULL, prefix = NULL, trial = NULL) {
     local_logdir(trial_path(trial))
   }
   values <- unclass(result)
-  step <- step %||% unless_na(values[["timesteps_total"]]) %||% unless_na(values[["training_iteration"]])
+  step <- step %||%
+    unless_na(values[["timesteps_total"]]) %||%
+    unless_na(values[["training_iteration"]])
   .Call(ffi_check_moment, step %||% 0, NULL)
 
   left_out <- c("config", "pid", "timestamp", "time_total_s", "training_iteration")
@@ -77,7 +80,8 @@ try_summaries <- function(x, tag) {
 }
 
 by_shape <- function(x) {
-  is_data <- inherits(x, "torch_tensor") || (is_numbers(x) && !inherits(x, c("table", "nativeRaster")))
+  is_plain <- is_numbers(x) && !inherits(x, c("table", "nativeRaster"))
+  is_data <- is_plain || inherits(x, "torch_tensor")
   if (!is_data || length(x) == 1) {
     return(x)
   }
@@ -98,7 +102,8 @@ warn_unloggable <- function(errors) {
   for (tag in setdiff(names(errors), logdir$unloggable)) {
     logdir$unloggable <- c(logdir$unloggable, tag)
     warn_tfevents(
-      "unloggable", sprintf("Left %s out of the result.", quoted(tag)), conditionMessage(errors[[tag]])
+      "unloggable", sprintf("Left %s out of the result.", quoted(tag)),
+      conditionMessage(errors[[tag]])
     )
   }
 }

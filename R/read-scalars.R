@@ -8,8 +8,9 @@
 #'   logdir's own run is `"."`. Of several expressions, any may match.
 #' @param purge Whether to drop points that a restart superseded, as TensorBoard does by default: a
 #'   point goes if a later one of its run and tag has the same or an earlier step.
-#' @return A data frame of `run`, `tag`, `step`, `wall_time` (seconds since 1970) and `value`, sorted
-#'   by run, then as written. It has the class `tfevents_scalars` too, for its `plot()` method.
+#' @return A data frame of `run`, `tag`, `step`, `wall_time` (seconds since 1970) and `value`,
+#'   sorted by run, then as written. It has the class `tfevents_scalars` too, for its `plot()`
+#'   method.
 #' @examples
 #' logdir <- tempfile()
 #' with_logdir(logdir, for (step in c(1, 2, 3, 2)) {

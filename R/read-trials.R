@@ -9,11 +9,11 @@
 #' @param goal Whether the metric's best value is its smallest or its largest.
 #' @return A data frame with a row for each trial: its `run`; its `status`, which is `"success"`,
 #'   `"failure"` or `"unfinished"`; its `duration` in seconds; and a column for each hyperparameter,
-#'   with `NA` where a trial lacks it. A hyperparameter that has values of several types is text, and
-#'   one named like another column gets the prefix `hparam_`.
+#'   with `NA` where a trial lacks it. A hyperparameter that has values of several types is text,
+#'   and one named like another column gets the prefix `hparam_`.
 #'
-#'   With a `metric`, the rows are sorted best first, and also have its `best` value (`NaN` never is),
-#'   the first step with that value as `best_step`, and its `last` value.
+#'   With a `metric`, the rows are sorted best first, and also have its `best` value (`NaN` never
+#'   is), the first step with that value as `best_step`, and its `last` value.
 #' @family hyperparameters
 #' @examples
 #' logdir <- tempfile()
@@ -31,7 +31,7 @@ read_trials <- function(logdir = get_default_logdir(), metric = NULL, goal = c("
   goal <- as_choice(goal, c("min", "max"))
 
   # One pass reads both the hyperparameters and every tag that the metric could mean.
-  could_be_metric <- function(tag) !is.null(metric) && endsWith(paste0("/", metric), paste0("/", tag))
+  could_be_metric <- function(tag) endsWith(paste0("/", metric), paste0("/", tag))
   wants_tag <- function(tag) tag %in% hparams_tags[c("start", "end")] || could_be_metric(tag)
   scan <- read_files(files, "summary", details = TRUE, wants_tag = wants_tag)
   series <- score_series(scan, goal)
@@ -75,15 +75,15 @@ read_sessions <- function(series, contents) {
     c(absent[0], unlist(values))
   }
   # PyTorch leaves the times out, but each record has its own.
-  time <- function(messages, name, wall_time) {
+  time <- function(messages, name, records) {
     stated <- member(messages, name, 0)
-    ifelse(stated == 0, wall_time, stated)
+    replace(stated, stated == 0, records$wall_time[stated == 0])
   }
   status <- member(end, "status", "unfinished")
   list(
     run = starts$run,
     status = replace(status, !status %in% c("success", "failure"), "unfinished"),
-    duration = as.double(time(end, "end_time_secs", ends$wall_time) - time(start, "start_time_secs", starts$wall_time)),
+    duration = time(end, "end_time_secs", ends) - time(start, "start_time_secs", starts),
     hparams = lapply(start, `[[`, "hparams")
   )
 }
@@ -92,12 +92,15 @@ decode_sessions <- function(contents, kind, runs) {
   decode <- function(content) decode_message("HParamsPluginData", content)[[kind]]
   decode_or_warn <- function(content, run) {
     tryCatch(decode(content), tfevents_error = function(error) {
-      warn_tfevents("damage", sprintf("Skipped a hyperparameter record of %s that cannot be decoded.", quoted(run)))
+      warn_tfevents("damage", sprintf("Skipped a malformed hparams record of %s.", quoted(run)))
       NULL
     })
   }
   # A handler for each record would take as long as decoding it.
-  tryCatch(lapply(contents, decode), tfevents_error = function(error) Map(decode_or_warn, contents, runs))
+  tryCatch(
+    lapply(contents, decode),
+    tfevents_error = function(error) Map(decode_or_warn, contents, runs)
+  )
 }
 
 # `entries` has, for each trial, its list of keys and values.
@@ -111,12 +114,14 @@ hparam_columns <- function(entries) {
     column <- common_vector(values[cells])
     replace(column[rep(NA_integer_, length(entries))], trial[cells], column)
   })
-  `names<-`(columns, avoid_names(names(columns), c("run", "status", "duration", "best", "best_step", "last", "")))
+  fixed <- c("run", "status", "duration", "best", "best_step", "last")
+  `names<-`(columns, avoid_names(names(columns), c(fixed, "")))
 }
 
 common_vector <- function(values) {
   types <- unique(vapply(values, typeof, ""))
-  if (length(types) > 1 || identical(types, "list")) vapply(values, hparam_as_text, "") else c(logical(), unlist(values))
+  is_mixed <- length(types) > 1 || identical(types, "list")
+  if (is_mixed) vapply(values, hparam_as_text, "") else c(logical(), unlist(values))
 }
 
 avoid_names <- function(names, taken) {
@@ -128,27 +133,29 @@ avoid_names <- function(names, taken) {
   names
 }
 
-within_run <- function(runs, names) paste0(ifelse(runs == ".", "", paste0(runs, "/")), names, recycle0 = TRUE)
+within_run <- function(runs, names) {
+  paste0(ifelse(runs == ".", "", paste0(runs, "/")), names, recycle0 = TRUE)
+}
 
 # For each run, the nearest of `candidates` that it is or lies within, or NA.
 enclosing_run <- function(runs, candidates) {
   while (any(open <- !is.na(runs) & !runs %in% candidates)) {
     inner <- runs[open]
-    runs[open] <- ifelse(grepl("/", inner, fixed = TRUE), dirname_of_run(inner), ifelse(inner == ".", NA, "."))
+    parent <- ifelse(grepl("/", inner, fixed = TRUE), sub("/[^/]*$", "", inner), ".")
+    runs[open] <- replace(parent, inner == ".", NA)
   }
   runs
 }
-
-dirname_of_run <- function(runs) sub("/[^/]*$", "", runs)
 
 stop_unknown_metric <- function(metric, files, trials) {
   rows <- scan_files(files, "scalar")$rows
   series <- take(rows, !duplicated(series_ids(rows)))
   trial <- enclosing_run(series$run, trials)
   paths <- within_run(series$run, series$tag)
-  metrics <- sort(unique(substring(paths, nchar(within_run(trial, "")) + 1)[!is.na(trial)]), method = "radix")
+  metrics <- substring(paths, nchar(within_run(trial, "")) + 1)[!is.na(trial)]
+  choices <- enumerate(quoted(sort(unique(metrics), method = "radix")), most = 50)
   stop_tfevents(
     "argument", sprintf("No trial has the `metric` %s.", quoted(metric)),
-    if (length(metrics) > 0) sprintf("Use one of %s.", enumerate(quoted(metrics), most = 50)) else "They have no scalars."
+    if (length(metrics) > 0) sprintf("Use one of %s.", choices) else "They have no scalars."
   )
 }

@@ -104,5 +104,6 @@ print.tfevents_record <- function(x, ...) {
 #' @exportS3Method utils::str
 str.tfevents_record <- function(object, ...) {
   first <- format(object[seq_len(min(3, length(object)))])
-  cat(sprintf(" %s [1:%s]", class(object)[[1]], length(object)), first, if (length(object) > 3) "...", "\n")
+  more <- if (length(object) > 3) "..."
+  cat(sprintf(" %s [1:%s]", class(object)[[1]], length(object)), first, more, "\n")
 }

@@ -64,9 +64,10 @@ note_restart <- function(logdir) {
     logdir$checked <- TRUE
     if (dir.exists(logdir$path) && holds_curves(logdir$path)) {
       inform_tfevents(
-        "restart", sprintf("%s already holds events, and the step starts at 0 again.", quoted(logdir$path, 4096)),
+        "restart",
+        sprintf("%s already holds events, and the step starts at 0.", quoted_path(logdir$path)),
         "TensorBoard will hide the older curve of each tag that you log again.",
-        "Use `resume_logdir()` to go on with it, or `set_default_logdir(new_logdir())` to start afresh."
+        "Use `resume_logdir()` to go on with it, or log to a `new_logdir()`."
       )
     }
   }

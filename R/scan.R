@@ -42,9 +42,10 @@ read_files <- function(...) {
   count <- length(scan$problems$file)
   if (count > 0) {
     shown <- take(scan$problems, seq_len(min(count, 5)))
+    what <- problem_words(shown)$what
     warn_tfevents(
       "damage", "Skipped a part of the log that cannot be read:",
-      sprintf("%s, offset %.0f: %s", quoted(shown$file, width = 4096), shown$offset, problem_words(shown)$what),
+      sprintf("%s, offset %.0f: %s", quoted_path(shown$file), shown$offset, what),
       if (count > 5) sprintf("... and %s more.", format_count(count - 5)),
       "The rest was read. See `check_logdir()` for what this does to TensorBoard."
     )

@@ -23,7 +23,8 @@ git_commit <- function(directory = getwd()) {
     # A worktree shares its references with the main repository.
     shared <- relative_to(git, c(read_lines(file.path(git, "commondir")), ".")[[1]])
     packed <- read_lines(file.path(shared, "packed-refs"))
-    head <- c(read_lines(file.path(shared, ref)), sub(" .*", "", packed[endsWith(packed, paste0(" ", ref))]))[1]
+    packed <- packed[endsWith(packed, paste0(" ", ref))]
+    head <- c(read_lines(file.path(shared, ref)), sub(" .*", "", packed))[1]
   }
   if (isTRUE(grepl("^[0-9a-f]{40,64}$", head))) head
 }

@@ -1,7 +1,7 @@
 #' Summarise sound
 #'
-#' Makes a clip, or a batch of them, for TensorBoard's Audio tab. Keep the size of the batch the same
-#' at every step of a tag: TensorBoard cannot play a position that some step lacks.
+#' Makes a clip, or a batch of them, for TensorBoard's Audio tab. Keep the size of the batch the
+#' same at every step of a tag: TensorBoard cannot play a position that some step lacks.
 #'
 #' Samples go from -1 to 1. Other values are clamped and `NA` becomes 0, with a warning. A summary
 #' holds at most 100 million samples and 100,000 clips.

@@ -26,7 +26,7 @@ summary_histogram <- function(data, ..., metadata = NULL, tag = NA) UseMethod("s
 summary_histogram.default <- function(data, ..., metadata = NULL, tag = NA, buckets = 30) {
   check_dots_empty(...)
   if (!is_numbers(data)) {
-    stop_argument("data", "a numeric or logical vector or array", data, "Convert it with `as.numeric()`.")
+    stop_argument("data", "a numeric or logical vector or array", data, "Try `as.numeric()`.")
   }
   histogram_summary(count_in_buckets(list(data), buckets), metadata, tag)
 }

@@ -5,8 +5,8 @@
 #' threshold. Precision or recall is 0 where it would be 0 / 0.
 #'
 #' @param labels The truth: logical, 0 and 1, or a factor with two levels. `TRUE`, 1 and the
-#'   **second** level are positive, as in [stats::glm()]. For yardstick's convention, where it is the
-#'   first, pass `labels == levels(labels)[1]`.
+#'   **second** level are positive, as in [stats::glm()]. For yardstick's convention, where it is
+#'   the first, pass `labels == levels(labels)[1]`.
 #' @param predictions For each case, the score of the positive class, from 0 to 1.
 #' @param num_thresholds The number of thresholds, from 2 to 100,000.
 #' @param weights How much each case counts, or one number for all. `NULL` is 1.

@@ -23,7 +23,8 @@ summary_record <- function(metadata, tag, value, payload, class = NULL,
 }
 
 # For each summary that is one picture, its bytes and size, where CRAN's package has them.
-image_field <- function(payload, plugin, rows = seq_along(payload), nulls = vector("list", length(payload))) {
+image_field <- function(payload, plugin, rows = seq_along(payload),
+                        nulls = vector("list", length(payload))) {
   buffer <- nulls
   width <- height <- colorspace <- rep.int(NA_integer_, length(payload))
   for (i in rows[plugin[rows] %in% "images"]) {
@@ -124,7 +125,7 @@ as_metadata <- function(metadata, plugin, content) {
   if (length(wrong) > 0) {
     stop_tfevents(
       "argument",
-      sprintf("The plugin name in `metadata` should be %s, not %s.", quoted(plugin), quoted(wrong[[1]])),
+      sprintf("`metadata` should name the plugin %s, not %s.", quoted(plugin), quoted(wrong[[1]])),
       sprintf("Use `summary_metadata(%s, ...)`.", quoted(plugin))
     )
   }

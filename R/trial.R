@@ -4,8 +4,8 @@ session_tag <- "session_info"
 #'
 #' A trial is a directory with hyperparameters and a status: one row in TensorBoard's HParams tab
 #' and in [read_trials()]. `with_trial()` runs code as one, with the trial as the default logdir. An
-#' error or an interrupt records failure, then goes on its way. A trial whose process is killed stays
-#' unfinished.
+#' error or an interrupt records failure, then goes on its way. A trial whose process is killed
+#' stays unfinished.
 #'
 #' `start_trial()` and `end_trial()` are its two halves, for when they happen in different places.
 #' Any number of processes can start trials in one `logdir` at once.
@@ -18,9 +18,9 @@ session_tag <- "session_info"
 #' @param code The code of the trial.
 #' @param name The name of its directory. By default it spells out the hyperparameters. A name that
 #'   is taken gets `-2`, `-3` and so on.
-#' @return `with_trial()` returns the value of `code`. `start_trial()` returns a trial: a plain list,
-#'   which can be sent to a worker, of the `logdir` that is its own and its `name`. `end_trial()`
-#'   returns the trial, invisibly.
+#' @return `with_trial()` returns the value of `code`. `start_trial()` returns a trial: a plain
+#'   list, which can be sent to a worker, of the `logdir` that is its own and its `name`.
+#'   `end_trial()` returns the trial, invisibly.
 #' @family hyperparameters
 #' @examples
 #' logdir <- tempfile()
@@ -62,8 +62,7 @@ current_trial <- function() the$trial
 #' @rdname with_trial
 #' @export
 start_trial <- function(logdir, hparams, name = NULL) {
-  is_list <- if (is.data.frame(hparams)) nrow(hparams) == 1 else is.list(hparams) || is.null(hparams)
-  if (!is_list || (length(hparams) > 0 && is.null(names(hparams)))) {
+  if (!is_named_list(hparams %||% list()) || (is.data.frame(hparams) && nrow(hparams) != 1)) {
     stop_argument("hparams", "a named list or a data frame of one row", hparams)
   }
   hparams <- flatten_hparams(unclass(hparams))
@@ -108,14 +107,17 @@ has_ended <- function(path) {
   }
   files <- list_event_files(path)
   is_end <- function(tag) tag == hparams_tags[["end"]]
-  length(scan_files(take(files, files$run == "."), "summary", n = 1, wants_tag = is_end)$rows$tag) > 0
+  ends <- scan_files(take(files, files$run == "."), "summary", n = 1, wants_tag = is_end)
+  length(ends$rows$tag) > 0
 }
 
 # Such as "lr=0.01,optimizer=adam": short, and a legal name on every system.
 trial_name <- function(hparams, width = 80) {
-  values <- vapply(hparams, function(x) if (is.numeric(x)) sprintf("%.4g", x) else as.character(x), "")
+  brief <- function(x) if (is.numeric(x)) sprintf("%.4g", x) else as.character(x)
+  values <- vapply(hparams, brief, "")
   parts <- gsub("[^A-Za-z0-9=.+_-]+", "_", paste(names(hparams), values, sep = "="), perl = TRUE)
-  name <- substr(gsub("tfevents", "tf-events", paste(parts, collapse = ","), fixed = TRUE), 1, width)
+  # TensorBoard's Python loader hides a directory with "tfevents" in its name.
+  name <- substr(gsub("tfevents", "tf-events", paste(parts, collapse = ",")), 1, width)
   name <- gsub("^[.]+|[.,]+$", "", name)
   if (nzchar(name)) name else "trial"
 }

@@ -7,14 +7,17 @@
 #' |---|---|
 #' | Scalar | A number |
 #' | Histogram | A data frame of `lower`, `upper` and `count` |
-#' | Image | An array from 0 to 1, as `png::readPNG()` gives it; raw bytes for JPEG and GIF; a list for a batch |
+#' | Image | An array from 0 to 1, as `png::readPNG()` gives it; raw bytes for JPEG and GIF |
 #' | Video | An array of time x height x width x channels |
-#' | Audio | A matrix of channels by samples, with the attributes `sample_rate` and `bit_depth`; a list for a batch |
+#' | Audio | A matrix of channels by samples, with the attributes `sample_rate` and `bit_depth` |
+#' | A batch of images, videos or audio | A list of those |
 #' | Text | A string; a vector or matrix where the writer stored one |
-#' | Hyperparameters | A named list: the hyperparameters of a trial, its `status` and `end_time_secs`, or the experiment's configuration |
+#' | Hyperparameters | A named list: a trial's hyperparameters or end, or a configuration |
 #' | PR curve | A data frame with a row for each threshold |
 #' | Layout | A list of categories, as [log_layout()] takes them |
-#' | Any other tensor | A vector or an array. 64-bit integers become doubles, and strings that are not UTF-8 a list of raw vectors |
+#' | Any other tensor | A vector or an array |
+#'
+#' In a tensor, 64-bit integers become doubles, and strings that are not all UTF-8 raw vectors.
 #'
 #' @param x A summary.
 #' @param ... Must be empty.

@@ -15,7 +15,7 @@ write_messages <- function(logdir, run, schema, messages, step = 0) {
 warn_notices <- function(notices) {
   notices <- matrix(as.character(notices), nrow = 3)
   for (i in seq_len(ncol(notices))) {
-    warn_notice(notices[[1, i]], quoted(notices[[2, i]], width = 4096), quoted(notices[[3, i]]))
+    warn_notice(notices[[1, i]], quoted_path(notices[[2, i]]), quoted(notices[[3, i]]))
   }
   invisible()
 }

@@ -35,12 +35,14 @@ inputs <- scratch_path()
 dir.create(inputs)
 writeBin(rnorm(1e7), file.path(inputs, "numbers"))
 at <- expand.grid(channel = 1:3, x = 1:512, y = 1:512)
-shade <- 128 + 60 * sin(at$x / 37 + at$channel) + 50 * cos(at$y * at$x / 9000) + rnorm(nrow(at), sd = 3)
+shade <- 128 + 60 * sin(at$x / 37 + at$channel) + 50 * cos(at$y * at$x / 9000)
+shade <- shade + rnorm(nrow(at), sd = 3)
 writeBin(as.raw(pmin(255, pmax(0, round(shade)))), file.path(inputs, "pixels"))
 
-ours <- parse_times(rscript(c("bench/peers/write.R", inputs, 200000)))
+in_r <- function(calls, ...) parse_times(rscript(c("bench/peers/write.R", inputs, calls), ...))
+ours <- in_r(calls = 200000)
 writers <- list(
-  "CRAN's tfevents" = if (has_cran) parse_times(rscript(c("bench/peers/write.R", inputs, 200), cran_library)),
+  "CRAN's tfevents" = if (has_cran) in_r(calls = 200, cran_library),
   tensorboardX = in_python("tensorboardX", inputs),
   PyTorch = in_python("PyTorch", inputs)
 )
@@ -53,21 +55,23 @@ compare("512 x 512 image", ours[["image"]], lapply(writers, `[`, "image"), 1.3)
 run <- file.path(scalar_logdir(1e6), "run1")
 ours <- fastest(read = read_scalars(run))[["read"]]
 compare("Reading 1e6 scalars", ours, list("Rust data server" = in_python("server", run)), 8)
-compare("Reading 1e6 scalars", ours, list(EventAccumulator = in_python("EventAccumulator", run)), 100)
+compare("Reading 1e6 scalars", ours, list(EventAccumulator = in_python("accumulator", run)), 100)
 
 # Loading and installing
 load_time <- function(libraries = character()) {
   code <- "start <- Sys.time(); library(tfevents); cat(as.double(Sys.time()) - as.double(start))"
   min(replicate(7, as.double(rscript(c("-e", code), libraries))))
 }
-compare("library()", load_time(), list("CRAN's tfevents" = if (has_cran) load_time(cran_library)), 10)
+theirs <- if (has_cran) load_time(cran_library)
+compare("library()", load_time(), list("CRAN's tfevents" = theirs), 10)
 
 # With one compiler process, and with the packages that it needs already there.
 install_time <- function(tarball) {
   target <- scratch_path()
   dir.create(target)
   code <- sprintf(
-    "install.packages(%s, %s, repos = NULL, type = 'source', quiet = TRUE)", deparse(tarball), deparse(target)
+    "install.packages(%s, %s, repos = NULL, type = 'source', quiet = TRUE)",
+    deparse(tarball), deparse(target)
   )
   time <- seconds(rscript(c("-e", paste("Sys.setenv(MAKEFLAGS = '-j1');", code)), cran_library))
   if (dir.exists(file.path(target, "tfevents"))) time
@@ -76,4 +80,5 @@ ours <- install_time(list.files("build", "^tfevents_.*[.]tar[.]gz$", full.names 
 downloaded <- if (has_cran) {
   tryCatch(download.packages("tfevents", tempdir(), quiet = TRUE)[1, 2], error = function(e) NULL)
 }
-compare("Installing from source", ours, list("CRAN's tfevents" = if (!is.null(downloaded)) install_time(downloaded)), 4)
+theirs <- if (!is.null(downloaded)) install_time(downloaded)
+compare("Installing from source", ours, list("CRAN's tfevents" = theirs), 4)

@@ -15,8 +15,8 @@ A data frame with a row for each problem, and none for a healthy logdir: the \co
 "Rust" are its two loaders; Rust is the default where it is installed.
 }
 \description{
-Looks for the usual reasons why TensorBoard shows less than was logged: damage, a cut last record,
-text that is not UTF-8, one tag used for two kinds of value, and steps that go back.
+Looks for the usual reasons why TensorBoard shows less than was logged: damage, a cut last
+record, text that is not UTF-8, one tag used for two kinds of value, and steps that go back.
 }
 \examples{
 logdir <- tempfile()

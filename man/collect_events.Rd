@@ -24,8 +24,8 @@ record that opens each file; \code{"summary"} for those with one; \code{"scalar"
 \value{
 \code{collect_events()} returns a tibble, sorted by run, then as written, with the columns
 \code{event}, \code{run}, \code{step}, \code{summary} and \code{wall_time} (seconds since 1970). \code{"summary"} adds \code{tag}
-and \code{plugin}, and \code{"scalar"} adds \code{value} to those. With \code{"any"}, \code{summary[[i]]} is \code{NULL} where
-there is none. \code{step} is an integer if all steps fit one.
+and \code{plugin}, and \code{"scalar"} adds \code{value} to those. With \code{"any"}, \code{summary[[i]]} is \code{NULL}
+where there is none. \code{step} is an integer if all steps fit one.
 
 \code{events_logdir()} returns a connection.
 }

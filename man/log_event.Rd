@@ -29,7 +29,8 @@ A call is written whole or not at all, and is in the file when it returns.
 \section{What can be logged}{
 \tabular{ll}{
    Value \tab Logged as \cr
-   One number, logical, \code{difftime} (as seconds), \code{integer64}, \code{logLik} or torch tensor \tab A scalar, in 32 bits; \code{NA} becomes \code{NaN} \cr
+   One number or logical \tab A scalar, in 32 bits; \code{NA} becomes \code{NaN} \cr
+   One \code{difftime} (as seconds), \code{integer64}, \code{logLik} or element of a torch tensor \tab A scalar \cr
    A named numeric vector \tab A scalar for each element, tagged \verb{<tag>/<name>} \cr
    One string or factor \tab Text, shown as Markdown \cr
    A data frame or \code{table} \tab Text: a table \cr

@@ -24,8 +24,8 @@ the id follows from the hyperparameters, so repeats of one setting share a row.}
 }
 \description{
 Makes the default logdir a row in TensorBoard's HParams tab. Call it once, and give each set of
-hyperparameters its own directory: TensorBoard keeps a directory's first set, and shows no metrics
-for the directory that it was started on. \code{\link[=with_trial]{with_trial()}} sees to both.
+hyperparameters its own directory: TensorBoard keeps a directory's first set, and shows no
+metrics for the directory that it was started on. \code{\link[=with_trial]{with_trial()}} sees to both.
 }
 \details{
 Numbers, strings and logicals keep their type, and factors become strings. A named list or a

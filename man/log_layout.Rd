@@ -25,9 +25,9 @@ draw several bands.}
 \code{log_layout()} returns the categories, invisibly. The others return a chart for it.
 }
 \description{
-Describes the charts of TensorBoard's Custom Scalars tab. They show scalars that you log as usual,
-before or after this call. Log a layout once in a logdir: TensorBoard reads one from each run,
-and merges those by the names of their categories.
+Describes the charts of TensorBoard's Custom Scalars tab. They show scalars that you log as
+usual, before or after this call. Log a layout once in a logdir: TensorBoard reads one from each
+run, and merges those by the names of their categories.
 }
 \examples{
 with_logdir(tempfile(), {

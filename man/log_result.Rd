@@ -20,8 +20,9 @@ log_result(result, step = NULL, prefix = NULL, trial = NULL)
 \code{result}, invisibly.
 }
 \description{
-Logs a nested list, such as a worker returns, into one run. Unlike in \code{\link[=log_event]{log_event()}}, nesting makes
-tags, not runs: \code{list(a = list(b = 1))} is the tag \code{a/b}. And a value's shape says what it is:
+Logs a nested list, such as a worker returns, into one run. Unlike in \code{\link[=log_event]{log_event()}}, nesting
+makes tags, not runs: \code{list(a = list(b = 1))} is the tag \code{a/b}. And a value's shape says what it
+is:
 }
 \details{
 \tabular{ll}{

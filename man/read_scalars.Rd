@@ -21,8 +21,9 @@ logdir's own run is \code{"."}. Of several expressions, any may match.}
 point goes if a later one of its run and tag has the same or an earlier step.}
 }
 \value{
-A data frame of \code{run}, \code{tag}, \code{step}, \code{wall_time} (seconds since 1970) and \code{value}, sorted
-by run, then as written. It has the class \code{tfevents_scalars} too, for its \code{plot()} method.
+A data frame of \code{run}, \code{tag}, \code{step}, \code{wall_time} (seconds since 1970) and \code{value},
+sorted by run, then as written. It has the class \code{tfevents_scalars} too, for its \code{plot()}
+method.
 }
 \description{
 Reads the scalars in a logdir, whichever program wrote them. What \code{runs} and \code{tags} exclude takes

@@ -21,11 +21,11 @@ the run first, as in \code{"valid/loss"}. Points that a restart superseded do no
 \value{
 A data frame with a row for each trial: its \code{run}; its \code{status}, which is \code{"success"},
 \code{"failure"} or \code{"unfinished"}; its \code{duration} in seconds; and a column for each hyperparameter,
-with \code{NA} where a trial lacks it. A hyperparameter that has values of several types is text, and
-one named like another column gets the prefix \code{hparam_}.
+with \code{NA} where a trial lacks it. A hyperparameter that has values of several types is text,
+and one named like another column gets the prefix \code{hparam_}.
 
-With a \code{metric}, the rows are sorted best first, and also have its \code{best} value (\code{NaN} never is),
-the first step with that value as \code{best_step}, and its \code{last} value.
+With a \code{metric}, the rows are sorted best first, and also have its \code{best} value (\code{NaN} never
+is), the first step with that value as \code{best_step}, and its \code{last} value.
 }
 \description{
 Reads the trials in a logdir into a leaderboard. A trial is any run with hyperparameters, from

@@ -40,8 +40,8 @@ a torch tensor of either shape; the bytes of a WAV file; or a \code{blob} of suc
 A summary to pass to \code{\link[=log_event]{log_event()}}.
 }
 \description{
-Makes a clip, or a batch of them, for TensorBoard's Audio tab. Keep the size of the batch the same
-at every step of a tag: TensorBoard cannot play a position that some step lacks.
+Makes a clip, or a batch of them, for TensorBoard's Audio tab. Keep the size of the batch the
+same at every step of a tag: TensorBoard cannot play a position that some step lacks.
 }
 \details{
 Samples go from -1 to 1. Other values are clamped and \code{NA} becomes 0, with a warning. A summary

@@ -16,8 +16,8 @@ summary_pr_curve(
 }
 \arguments{
 \item{labels}{The truth: logical, 0 and 1, or a factor with two levels. \code{TRUE}, 1 and the
-\strong{second} level are positive, as in \code{\link[stats:glm]{stats::glm()}}. For yardstick's convention, where it is the
-first, pass \code{labels == levels(labels)[1]}.}
+\strong{second} level are positive, as in \code{\link[stats:glm]{stats::glm()}}. For yardstick's convention, where it is
+the first, pass \code{labels == levels(labels)[1]}.}
 
 \item{predictions}{For each case, the score of the positive class, from 0 to 1.}
 

@@ -28,15 +28,19 @@ Gives back the R value in a summary, whether it was read by \code{\link[=collect
    Summary \tab Value \cr
    Scalar \tab A number \cr
    Histogram \tab A data frame of \code{lower}, \code{upper} and \code{count} \cr
-   Image \tab An array from 0 to 1, as \code{png::readPNG()} gives it; raw bytes for JPEG and GIF; a list for a batch \cr
+   Image \tab An array from 0 to 1, as \code{png::readPNG()} gives it; raw bytes for JPEG and GIF \cr
    Video \tab An array of time x height x width x channels \cr
-   Audio \tab A matrix of channels by samples, with the attributes \code{sample_rate} and \code{bit_depth}; a list for a batch \cr
+   Audio \tab A matrix of channels by samples, with the attributes \code{sample_rate} and \code{bit_depth} \cr
+   A batch of images, videos or audio \tab A list of those \cr
    Text \tab A string; a vector or matrix where the writer stored one \cr
-   Hyperparameters \tab A named list: the hyperparameters of a trial, its \code{status} and \code{end_time_secs}, or the experiment's configuration \cr
+   Hyperparameters \tab A named list: a trial's hyperparameters or end, or a configuration \cr
    PR curve \tab A data frame with a row for each threshold \cr
    Layout \tab A list of categories, as \code{\link[=log_layout]{log_layout()}} takes them \cr
-   Any other tensor \tab A vector or an array. 64-bit integers become doubles, and strings that are not UTF-8 a list of raw vectors \cr
+   Any other tensor \tab A vector or an array \cr
 }
+
+
+In a tensor, 64-bit integers become doubles, and strings that are not all UTF-8 raw vectors.
 }
 \examples{
 value(summary_histogram(c(1, 2, 2, 3), buckets = 2))

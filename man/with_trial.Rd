@@ -27,15 +27,15 @@ is taken gets \code{-2}, \code{-3} and so on.}
 \item{status}{How it ended. Only a trial's first end is recorded.}
 }
 \value{
-\code{with_trial()} returns the value of \code{code}. \code{start_trial()} returns a trial: a plain list,
-which can be sent to a worker, of the \code{logdir} that is its own and its \code{name}. \code{end_trial()}
-returns the trial, invisibly.
+\code{with_trial()} returns the value of \code{code}. \code{start_trial()} returns a trial: a plain
+list, which can be sent to a worker, of the \code{logdir} that is its own and its \code{name}.
+\code{end_trial()} returns the trial, invisibly.
 }
 \description{
 A trial is a directory with hyperparameters and a status: one row in TensorBoard's HParams tab
 and in \code{\link[=read_trials]{read_trials()}}. \code{with_trial()} runs code as one, with the trial as the default logdir. An
-error or an interrupt records failure, then goes on its way. A trial whose process is killed stays
-unfinished.
+error or an interrupt records failure, then goes on its way. A trial whose process is killed
+stays unfinished.
 }
 \details{
 \code{start_trial()} and \code{end_trial()} are its two halves, for when they happen in different places.

@@ -74,7 +74,7 @@ def main() -> None:
     try:
         if peer in WRITERS:
             time_writer(WRITERS[peer], directory)
-        elif peer == "EventAccumulator":
+        elif peer == "accumulator":
             time_accumulator(directory)
         else:
             time_data_server(directory)

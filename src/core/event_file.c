@@ -83,7 +83,7 @@ int tfe_event_file_check(tfe_event_file *file) {
   int error = acquire_descriptor(file, TFE_OPEN_APPEND);
   error = error != 0 ? error : tfe_os_describe_open(file->descriptor, &info);
   if (error != 0) {
-    return error == ENOTDIR || error == ESTALE ? ENOENT : error;
+    return error == ENOTDIR ? ENOENT : error;
   }
   return info.is_deleted || info.size != file->size ? ENOENT : 0;
 }

@@ -150,6 +150,7 @@ AVX2 static void count_avx2(const tfe_histogram *histogram, const double *number
     *(four_ints *)(guesses + i) = __builtin_ia32_cvttpd2dq256((x - min) * scale - 0.5);
   }
   for (size_t i = 0; i < whole; i += LANES) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the next block may lie past the end
     __builtin_prefetch((const void *)((uintptr_t)(numbers + i) + BLOCK * sizeof *numbers));
 #pragma GCC unroll 8
     for (size_t lane = 0; lane < LANES; lane++) {
@@ -188,13 +189,13 @@ static void count_block(tfe_histogram *histogram, const double *numbers, size_t 
 void tfe_histogram_add(tfe_histogram *histogram, const double *numbers, size_t count) {
   // While counting, the last bucket has no right edge, so that the maximum stays in it.
   histogram->edges[histogram->buckets] = (double)INFINITY;
-  double finite[BLOCK];
   for (size_t start = 0; start < count; start += BLOCK) {
     size_t size = count - start < BLOCK ? count - start : BLOCK;
     if (histogram->range.non_finite == 0) {
       count_block(histogram, numbers + start, size);
       continue;
     }
+    double finite[BLOCK] = {0};
     size_t kept = 0;
     for (size_t i = start; i < start + size; i++) {
       finite[kept] = numbers[i];

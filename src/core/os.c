@@ -1,7 +1,5 @@
-// NOLINTBEGIN(bugprone-reserved-identifier): these names are how one asks libc for POSIX
 #define _DEFAULT_SOURCE
 #define _FILE_OFFSET_BITS 64
-// NOLINTEND(bugprone-reserved-identifier)
 
 #include "os.h"
 
@@ -221,7 +219,7 @@ int tfe_os_describe_open(int file, tfe_file_info *info) {
   struct stat status = {0};
   int error = outcome(fstat(file, &status));
   *info = info_from(&status);
-  return error;
+  return error == ESTALE ? ENOENT : error; // on NFS: another machine deleted it
 }
 
 int tfe_os_describe(const char *path, tfe_file_info *info) {

@@ -71,14 +71,16 @@ tfe_status tfe_shape_add(tfe_shape *shape, uint64_t extent) {
 
 // Gives the column-major position of each element in turn, in row-major order.
 typedef struct {
-  const tfe_shape *shape;
+  int rank;
+  const size_t *extents;
   size_t position, index[TFE_MAX_RANK], stride[TFE_MAX_RANK];
 } odometer;
 
 static void odometer_start(odometer *meter, const tfe_shape *shape) {
-  meter->shape = shape;
+  meter->rank = shape->rank;
+  meter->extents = shape->extents;
   meter->position = 0;
-  for (int axis = 0; axis < shape->rank; axis++) {
+  for (int axis = 0; axis < meter->rank; axis++) {
     meter->index[axis] = 0;
     meter->stride[axis] = axis == 0 ? 1 : meter->stride[axis - 1] * shape->extents[axis - 1];
   }
@@ -86,8 +88,8 @@ static void odometer_start(odometer *meter, const tfe_shape *shape) {
 
 static size_t odometer_next(odometer *meter) {
   size_t position = meter->position;
-  for (int axis = meter->shape->rank - 1; axis >= 0; axis--) {
-    if (++meter->index[axis] < meter->shape->extents[axis]) {
+  for (int axis = meter->rank; axis-- > 0;) {
+    if (++meter->index[axis] < meter->extents[axis]) {
       meter->position += meter->stride[axis];
       break;
     }

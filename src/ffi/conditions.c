@@ -43,8 +43,6 @@ void r_stop_system(const char *action, const char *path, int error) {
   r_stop("stop_system", 3, (SEXP[]){verb, where, reason});
 }
 
-void r_expect(bool holds, const char *what) {
-  if (!holds) {
-    r_stop("stop_internal", 1, (SEXP[]){PROTECT(Rf_mkString(what))});
-  }
+void r_stop_internal(const char *expected) {
+  r_stop("stop_internal", 1, (SEXP[]){PROTECT(Rf_mkString(expected))});
 }

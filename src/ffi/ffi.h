@@ -29,7 +29,12 @@ void r_check(tfe_status status, const char *subject);
 R_STOPS void r_stop_system(const char *action, const char *path, int error);
 
 // R checks users' arguments before they get here, so this only guards against our own mistakes.
-void r_expect(bool holds, const char *what);
+R_STOPS void r_stop_internal(const char *expected);
+static inline void r_expect(bool holds, const char *what) {
+  if (!holds) {
+    r_stop_internal(what);
+  }
+}
 
 // Conversions (convert.c)
 

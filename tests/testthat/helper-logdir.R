@@ -21,7 +21,9 @@ read_bytes <- function(path) readBin(path, "raw", file.size(path))
 fixture <- function(...) test_path("fixtures", ...)
 
 # What a number becomes when it is stored in 32 bits.
-float32 <- function(x) readBin(writeBin(as.double(x), raw(), size = 4), "double", length(x), size = 4)
+float32 <- function(x) {
+  readBin(writeBin(as.double(x), raw(), size = 4), "double", length(x), size = 4)
+}
 
 # The value of the summary with this tag, read back from disk.
 logged_value <- function(logdir, tag) {

@@ -1,7 +1,7 @@
 // Loading and unloading.
-#include "../core/cpu.h"
-#include "../core/writer.h"
-#include "entry_points.h"
+#include "core/cpu.h"
+#include "core/writer.h"
+#include "ffi/entry_points.h"
 
 #include <R_ext/Rdynload.h>
 #include <R_ext/Visibility.h>
