@@ -1,6 +1,107 @@
-# Getting numbers out of torch tensors.
+# Getting numbers out of torch tensors. No other file computes with one.
 
-# The tensor's values as an R array of the same shape.
+is_tensor <- function(x) inherits(x, "torch_tensor")
+
+# The tensor's values as an R array of the same shape: a plain vector for ranks 0 and 1.
 tensor_array <- function(x) {
-  as.array(x$detach()$cpu()$to(dtype = torch::torch_float64()))
+  x <- as_real_tensor(x)
+  shape <- dim(x)
+  # With the dimensions reversed, torch's order of elements is R's.
+  reversed <- if (length(shape) > 1) x$permute(rev(seq_along(shape))) else x
+  values <- as.double(unlist(tensor_pieces(reversed, float32 = FALSE)))
+  if (length(shape) > 1) `dim<-`(values, shape) else values
+}
+
+#' @rdname summary_histogram
+#' @export
+summary_histogram.torch_tensor <- function(data, ..., metadata = NULL, tag = NA, buckets = 30) {
+  check_dots_empty(...)
+  histogram_summary(count_in_buckets(histogram_pieces(data), buckets), metadata, tag)
+}
+
+histogram_pieces <- function(x) {
+  x <- as_real_tensor(x)
+  exact_in_float32 <- c("Float", "Half", "BFloat16", "Bool", "Byte", "Char", "Short")
+  tensor_pieces(x, float32 = as.character(x$dtype) %in% exact_in_float32)
+}
+
+# A dense tensor of real numbers on the CPU.
+as_real_tensor <- function(x) {
+  x <- tryCatch(as_dense(x)$cpu(), error = function(error) {
+    stop_tfevents(
+      "argument", "Can't read the tensor: it has no values in this R process.",
+      "Pass one that is defined and on a real device. Store tensors with `torch::torch_save()`."
+    )
+  })
+  if (x$is_complex()) {
+    stop_tfevents("argument", "Can't read a complex tensor.", "Take its `$abs()` or `$real` first.")
+  }
+  x
+}
+
+as_dense <- function(x) {
+  x <- x$detach()
+  if (startsWith(as.character(x$dtype), "Q")) x$dequantize() else x$to_dense()
+}
+
+# The elements in torch's order, as raw vectors of float32 or as doubles. torch counts a buffer's
+# bytes in 32 bits, hence the pieces, and copies from the start of the storage even for a view,
+# hence the clone.
+tensor_pieces <- function(x, float32, most = 2^24) {
+  count <- prod(dim(x))
+  flat <- x$reshape(-1)
+  dtype <- if (float32) torch::torch_float32() else torch::torch_float64()
+  lapply(most * (seq_len(ceiling(count / most)) - 1), function(skipped) {
+    size <- min(most, count - skipped)
+    piece <- if (size < count) flat$narrow(1, skipped + 1, size) else flat
+    bytes <- torch::buffer_from_torch_tensor(piece$to(dtype = dtype)$clone())
+    if (float32) bytes else readBin(bytes, "double", size)
+  })
+}
+
+# Computed on the tensor's device, and in 64 bits: in 32, a large gradient's squares overflow.
+tensor_norm <- function(x) {
+  x <- as_dense(x)
+  if (x$device$type == "mps") {
+    x <- x$cpu() # which has 64-bit numbers
+  }
+  if (x$is_complex()) {
+    x <- x$abs()
+  }
+  torch::linalg_vector_norm(x, dtype = torch::torch_float64())$item()
+}
+
+count_non_finite <- function(x) as.double(as_dense(x)$isfinite()$logical_not()$sum()$item())
+
+# NULL for a parameter that is frozen, or that the loss did not depend on.
+gradient_of <- function(parameter) {
+  if (parameter$requires_grad && !torch::is_undefined_tensor(parameter$grad)) parameter$grad
+}
+
+# Each save_*() returns a function that puts back what it saved.
+
+save_tensors <- function(tensors) {
+  copies <- lapply(tensors, function(x) x$detach()$clone())
+  function() {
+    for (i in seq_along(tensors)) {
+      # A write would spoil a backward pass that is still to come, so make none without need.
+      if (!tensors[[i]]$equal(copies[[i]])) {
+        tensors[[i]]$detach()$copy_(copies[[i]])
+      }
+    }
+  }
+}
+
+save_torch_generators <- function() {
+  if (!torch::torch_is_installed()) {
+    return(function() NULL)
+  }
+  cpu <- torch::torch_get_rng_state()
+  cuda <- if (torch::cuda_is_available()) torch::cuda_get_rng_state()
+  function() {
+    torch::torch_set_rng_state(cpu)
+    if (!is.null(cuda)) {
+      torch::cuda_set_rng_state(cuda)
+    }
+  }
 }

@@ -1,0 +1,125 @@
+#' Log a luz training run
+#'
+#' A callback for `luz::fit()` that logs every metric, the learning rate, the model's graph and its
+#' hyperparameters, and on request histograms, gradients and your own values. See
+#' `vignette("luz")`.
+#'
+#' Logging never stops or changes training. Something that cannot be logged, as when the disk is
+#' full, gives one warning, and the rest is logged.
+#'
+#' While `fit()` runs, the callback's directory is the default logdir, so your own
+#' `log_event(train = list(...), step = ctx$epoch)` lands in the same file.
+#'
+#' # What is logged
+#'
+#' | Run | Tags | Step | When |
+#' |---|---|---|---|
+#' | `train`, `valid` | Each metric. Lists, vectors and tensors give tags such as `loss/generator` and `recall/2`; more than 1,000 numbers give a histogram | Epoch | Always |
+#' | `train` | `lr`, or `lr/<name>` for each optimizer and parameter group; `epoch_seconds` | Epoch | Always |
+#' | `train` | `batch/loss`, the mean since the last point; `batch/lr`; `batch/updates_per_second` | Update | `every` |
+#' | `train` | `gradient_norm`, `weight_norm`, `non_finite_gradients`; under `batch/` with `every` | Epoch or update | `gradients` |
+#' | `train` | `gradient_norm/<parameter>`, `weight_norm/<parameter>` | Epoch | `gradients` |
+#' | `weights` | A histogram of each parameter | Epoch | `histograms` |
+#' | `gradients` | A histogram of each gradient | Epoch | `histograms` and `gradients` |
+#'
+#' An update is one training batch. The learning rate and the gradients of a point are those of
+#' its last update.
+#'
+#' Gradients are read just before the optimizer steps. Callbacks run in the order you list them, so
+#' list this one before `luz::luz_callback_gradient_clip()` to see them unclipped. With mixed
+#' precision they include the loss scale.
+#'
+#' # Resuming and evaluating
+#'
+#' With `luz::luz_callback_auto_resume()`, a resumed fit goes on in the same directory and with the
+#' same count of updates. An error then leaves the run unfinished instead of failed, because
+#' TensorBoard never changes a status.
+#'
+#' `luz::evaluate()` logs its metrics at step 1 of the run `valid`, or of `valid-2` and so on if
+#' that run exists.
+#'
+#' @param logdir The directory of this fit. `NULL` is the trial's directory inside [with_trial()],
+#'   and otherwise a fresh one from [new_logdir()]. Start TensorBoard on the directory *above* it:
+#'   the HParams tab shows no metrics for the directory that it was started on.
+#' @param histograms Whether to log a histogram of each parameter, or the names of the parameters
+#'   to log, as in `names(model$parameters)`.
+#' @param ... Must be empty.
+#' @param every Also log after every so many updates. `NULL` logs only each epoch.
+#' @param gradients Whether to log the L2 norms of gradients and weights, and how many elements of
+#'   the gradients are not finite.
+#' @param extra A function that takes luz's context `ctx` and returns a named list of values for
+#'   [log_event()]. It is called each epoch, or with `every` that often, and then its tags go under
+#'   `batch/`. The model is in evaluation mode meanwhile, and random numbers that it draws on the
+#'   CPU or with CUDA do not affect training.
+#' @param graph Whether to log the model's modules, as [log_graph()] does, in the run `train`.
+#' @param hparams Whether to log the values of `luz::set_hparams()` and `luz::set_opt_hparams()`,
+#'   and whether the fit succeeded. A trial keeps its own instead.
+#' @return A luz callback.
+#' @examplesIf requireNamespace("luz", quietly = TRUE) && torch::torch_is_installed()
+#' logdir <- tempfile()
+#' callback <- luz_callback_tensorboard(file.path(logdir, "linear"), every = 2, gradients = TRUE)
+#'
+#' fitted <- torch::nn_linear |>
+#'   luz::setup(loss = torch::nnf_mse_loss, optimizer = torch::optim_sgd) |>
+#'   luz::set_hparams(in_features = 2, out_features = 1) |>
+#'   luz::set_opt_hparams(lr = 0.05) |>
+#'   luz::fit(
+#'     list(scale(mtcars[c("wt", "hp")]), scale(mtcars["mpg"])),
+#'     epochs = 3, dataloader_options = list(batch_size = 8), callbacks = list(callback)
+#'   )
+#'
+#' read_scalars(logdir, tags = "loss")
+#' @export
+luz_callback_tensorboard <- function(logdir = NULL, histograms = FALSE, ..., every = NULL,
+                                     gradients = FALSE, extra = NULL, graph = TRUE,
+                                     hparams = TRUE) {
+  check_dots_empty(...)
+  if (!isTRUE(histograms) && !isFALSE(histograms) && (!is.character(histograms) || anyNA(histograms))) {
+    stop_argument("histograms", "TRUE, FALSE or names of parameters", histograms)
+  }
+  if (!is.null(every)) {
+    check_number(every, min = 1, whole = TRUE)
+  }
+  if (!is.null(extra) && (!is.function(extra) || length(formals(args(extra))) == 0)) {
+    stop_argument("extra", "a function that takes `ctx`, or NULL", extra)
+  }
+  check_flag(gradients)
+  check_flag(graph)
+  check_flag(hparams)
+  logdir <- if (!is.null(logdir)) as_path(logdir)
+  check_installed("luz", "for its callback")
+  new_luz_callback(list(
+    logdir = logdir, histograms = histograms, every = every, gradients = gradients, extra = extra,
+    graph = graph, hparams = hparams
+  ))
+}
+
+# The callback only passes luz's hooks on. All that changes is in `fit`, which each fit() makes
+# anew, so one callback can serve many.
+new_luz_callback <- function(options) {
+  callback <- luz::luz_callback("tensorboard_callback")()
+  fit <- NULL
+  is_fitting <- function() identical(fit$ctx, callback$ctx)
+  hook <- function(action) function() if (is_fitting()) run_hook(fit, action)
+
+  callback$on_fit_begin <- function() {
+    fit <<- new_fit(callback$ctx, options)
+    run_hook(fit, begin_fit)
+  }
+  callback$on_epoch_begin <- hook(begin_epoch)
+  callback$on_train_begin <- hook(begin_training)
+  callback$on_train_batch_begin <- hook(begin_update)
+  callback$on_train_batch_before_step <- hook(function(fit) measure_gradients(fit, fit$ctx$opt))
+  callback$on_train_batch_end <- hook(end_update)
+  callback$on_train_end <- hook(end_training)
+  callback$on_valid_end <- function() {
+    if (!is_fitting()) log_evaluation(callback$ctx, options)
+  }
+  callback$on_epoch_end <- hook(end_epoch)
+  callback$on_interrupt <- hook(function(fit) fit$interrupted <- TRUE)
+  callback$on_fit_end <- hook(end_fit)
+
+  callback$state_dict <- function() fit_checkpoint(fit)
+  callback$load_state_dict <- function(state) if (is_fitting()) fit$checkpoint <- state
+  callback
+}

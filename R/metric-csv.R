@@ -1,0 +1,100 @@
+# The CSV output of metric_logger(). Between two dumps, a spreadsheet may have saved the file.
+
+csv_columns <- c("step", "wall_time", "tag", "value")
+
+csv_path <- function(logdir) path_within(logdir, "metrics.csv")
+
+append_dump <- function(logdir, dump) {
+  path <- csv_path(logdir)
+  layout <- csv_layout(path)
+  cells <- list(
+    step = format_step(dump$step), wall_time = sprintf("%.6f", dump$wall_time),
+    tag = csv_text(names(dump$values)), value = csv_number(dump$values)
+  )
+  cells <- lapply(layout$columns, function(column) cells[[column]] %||% "")
+  rows <- paste0(do.call(paste, c(cells, sep = ",")), layout$line_end, collapse = "")
+  create_directory(logdir)
+  append_whole(path, charToRaw(paste0(layout$lead, rows)))
+}
+
+csv_text <- function(text) {
+  text <- sub("^(?=[\t\r\n]|\\s*[-=+@])", "'", text, perl = TRUE)
+  # Where the separator is `;` or a tab, an unquoted one would start a cell that could be a formula.
+  ifelse(grepl('[",;\t\r\n]|^ | $', text), paste0('"', gsub('"', '""', text), '"'), text)
+}
+
+# With 15 digits if they give the same number back.
+csv_number <- function(x) {
+  short <- sprintf("%.15g", x)
+  ifelse(!is.finite(x) | as.double(short) == x, short, sprintf("%.17g", x))
+}
+
+# How to add rows to the file: its `columns`, its `line_end`, and the text that must `lead` them.
+csv_layout <- function(path) {
+  ends <- read_ends(path)
+  if (length(ends$first) == 0) {
+    header <- paste0(paste(csv_columns, collapse = ","), "\n")
+    return(list(columns = csv_columns, line_end = "\n", lead = header))
+  }
+  # Only ASCII matters in a header, and a byte order mark or any encoding may surround it.
+  start <- if (!any(ends$first == 0)) rawToChar(ends$first[ends$first < 128]) else ""
+  header <- gsub('"[^"]*,[^"]*"', "?", sub("[\r\n].*", "", start))
+  columns <- tolower(gsub('^[ "]+|[ "]+$', "", strsplit(paste0(header, ","), ",")[[1]]))
+  if (!all(csv_columns %in% columns) || any(duplicated(columns[columns %in% csv_columns]))) {
+    stop_tfevents(
+      "io", sprintf("Can't add rows to %s.", quoted(path, width = 4096)),
+      sprintf("Its first line must name the columns %s, between commas.", enumerate(csv_columns)),
+      'Save it as "CSV UTF-8" with commas and decimal points, or move it away to start a new one.'
+    )
+  }
+  line_end <- c(regmatches(start, regexpr("\r\n|\r|\n", start)), "\n")[[1]]
+  lead <- if (ends$last %in% charToRaw("\r\n")) "" else line_end
+  list(columns = columns, line_end = line_end, lead = lead)
+}
+
+# The `first` bytes of a file, less a byte order mark, and the `last` one. NULL if there is none.
+read_ends <- function(path) {
+  size <- file.size(path)
+  if (is.na(size) || size == 0) {
+    return(NULL)
+  }
+  with_file(path, "rb", function(file) {
+    first <- readBin(file, "raw", 4096)
+    seek(file, size - 1)
+    has_mark <- identical(first[1:3], as.raw(c(0xef, 0xbb, 0xbf)))
+    list(first = if (has_mark) first[-(1:3)] else first, last = readBin(file, "raw"))
+  })
+}
+
+# After a failure the file ends where it did, not in the middle of a row.
+append_whole <- function(path, bytes) {
+  size <- max(0, file.size(path), na.rm = TRUE)
+  tryCatch(with_file(path, "ab", function(file) writeBin(bytes, file)), error = function(error) {
+    if (isTRUE(file.size(path) > size)) {
+      with_file(path, "r+b", function(file) {
+        seek(file, size, rw = "write")
+        truncate(file)
+      })
+    }
+    stop(error)
+  })
+}
+
+# R reports the system's reason, and any failure to write or close, only as a warning.
+with_file <- function(path, mode, use) {
+  open_and_use <- function() {
+    file <- file(path, mode, raw = TRUE)
+    on.exit(close(file))
+    use(file)
+  }
+  reasons <- character()
+  note <- function(condition) reasons <<- c(reasons, conditionMessage(condition))
+  result <- withCallingHandlers(tryCatch(open_and_use(), error = note), warning = function(warning) {
+    note(warning)
+    invokeRestart("muffleWarning")
+  })
+  if (length(reasons) > 0) {
+    stop_system("write", path, sub(".*: +", "", reasons[[1]]))
+  }
+  result
+}

@@ -1,0 +1,53 @@
+# Looking at a torch module without changing it.
+
+# The module and all below it, parents first. Each has its `module` and the `path` of names and
+# `classes` that leads to it.
+module_tree <- function(module, path = character(), classes = character()) {
+  if (length(path) > limit("depth")) {
+    stop_tfevents(
+      "limit", sprintf("Modules can be nested %d deep at most.", limit("depth")),
+      "Check that none holds its own parent."
+    )
+  }
+  classes <- c(classes, class(module)[[1]])
+  children <- module$children
+  below <- lapply(seq_along(children), function(i) {
+    module_tree(children[[i]], c(path, names(children)[[i]]), classes)
+  })
+  c(list(list(module = module, path = path, classes = classes)), unlist(below, recursive = FALSE))
+}
+
+# Runs code with the model in evaluation mode, then puts back whatever running a model can change:
+# the mode of each module, buffers such as batch-norm statistics, and the random number generators.
+without_side_effects <- function(model, code) {
+  restorers <- list(
+    save_r_generator(), save_torch_generators(), save_modes(model), save_tensors(model$buffers)
+  )
+  on.exit(for (restore in restorers) restore())
+  model$eval()
+  code
+}
+
+save_modes <- function(model) {
+  modules <- lapply(module_tree(model), `[[`, "module")
+  modes <- lapply(modules, function(module) module$training)
+  function() {
+    # Setting a module's mode sets its children's too, which is why parents come first.
+    for (i in seq_along(modules)) {
+      if (modules[[i]]$training != modes[[i]]) {
+        modules[[i]]$train(modes[[i]])
+      }
+    }
+  }
+}
+
+save_r_generator <- function() {
+  seed <- globalenv()$.Random.seed
+  function() {
+    if (!is.null(seed)) {
+      assign(".Random.seed", seed, envir = globalenv()) # nolint: object_name_linter.
+    } else if (!is.null(globalenv()$.Random.seed)) {
+      rm(".Random.seed", envir = globalenv())
+    }
+  }
+}
