@@ -66,7 +66,8 @@ graph_nodes <- function(x, ...) {
   } else {
     stop_argument(
       "x", "a torch module or a data frame", x,
-      if (inherits(x, "luz_module_fitted")) "Pass its `$model`."
+      if (inherits(x, "luz_module_fitted")) "Pass its `$model`.",
+      if (is_tensor(x)) "Pass the module first, then its example inputs without names."
     )
   }
 }

@@ -54,7 +54,7 @@ extra_leaves <- function(fit) {
   }
   attempt(fit, "`extra`", without_side_effects(fit$ctx$model, {
     values <- fit$options$extra(fit$ctx)
-    if (!is.null(values) && !(is_plain_list(values) && is_fully_named(values))) {
+    if (!is.null(values) && !is_plain_list(values)) {
       stop_argument("extra(ctx)", "a named list", values)
     }
     leaves <- tagged_leaves(values)

@@ -38,8 +38,9 @@ csv_layout <- function(path) {
   }
   # Only ASCII matters in a header, and a byte order mark or any encoding may surround it.
   start <- if (!any(ends$first == 0)) rawToChar(ends$first[ends$first < 128]) else ""
-  header <- gsub('"[^"]*,[^"]*"', "?", sub("[\r\n].*", "", start))
-  columns <- tolower(gsub('^[ "]+|[ "]+$', "", strsplit(paste0(header, ","), ",")[[1]]))
+  header <- sub("[\r\n].*", "", start)
+  cells <- suppressWarnings(scan(text = header, what = "", sep = ",", quote = '"', quiet = TRUE))
+  columns <- tolower(trimws(cells))
   if (!all(csv_columns %in% columns) || any(duplicated(columns[columns %in% csv_columns]))) {
     stop_tfevents(
       "io", sprintf("Can't add rows to %s.", quoted(path, width = 4096)),

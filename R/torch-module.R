@@ -23,7 +23,7 @@ without_side_effects <- function(model, code) {
   restorers <- list(
     save_r_generator(), save_torch_generators(), save_modes(model), save_tensors(model$buffers)
   )
-  on.exit(for (restore in restorers) restore())
+  on.exit(for (restore in rev(restorers)) restore())
   model$eval()
   code
 }

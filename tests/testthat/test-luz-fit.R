@@ -1,0 +1,290 @@
+# A callback that runs `action` once, at the given batch of the given epoch.
+at_batch <- function(epoch, iter, action) {
+  on_hooks(on_train_batch_begin = function(ctx) if (ctx$epoch == epoch && ctx$iter == iter) action())
+}
+
+local_working_directory <- function(env = parent.frame()) {
+  directory <- withr::local_tempdir(.local_envir = env)
+  withr::local_dir(directory, .local_envir = env)
+  withr::defer(close_logdir(), envir = env)
+}
+
+status_of <- function(logdir) read_trials(logdir)$status
+
+test_that("each fit gets a directory of its own, announced once", {
+  local_stand_ins()
+  local_working_directory()
+  callback <- luz_callback_tensorboard(every = 4)
+  for (i in 1:2) {
+    messages <- capture_messages(fit_stand_in(callback))
+    expect_length(messages, 1)
+    expect_match(messages, "^Logging to")
+  }
+  directories <- list.files("logs", full.names = TRUE)
+  expect_length(directories, 2)
+  for (logdir in directories) {
+    expect_named(curve_of(logdir, "train", "batch/loss"), c("4", "8"))
+  }
+  expect_equal(status_of("logs"), c("success", "success"))
+})
+
+test_that("a second fit in a chosen directory says what it will hide", {
+  local_stand_ins()
+  logdir <- local_test_logdir()
+  fit_stand_in(luz_callback_tensorboard(logdir))
+  expect_message(fit_stand_in(luz_callback_tensorboard(logdir)), class = "tfevents_message_restart")
+})
+
+test_that("the user's own logging lands in the callback's files", {
+  local_stand_ins()
+  outer <- local_test_logdir()
+  local_working_directory()
+  own <- on_hooks(
+    on_fit_begin = function(ctx) log_event(train = list(start = 1), step = 0),
+    on_epoch_end = function(ctx) log_event(train = list(a = 1), valid = list(b = 2), step = ctx$epoch)
+  )
+  expect_message(fit_stand_in(luz_callback_tensorboard(), own), "Logging to")
+  logdir <- list.files("logs", full.names = TRUE)
+  expect_setequal(basename(dirname(event_files(logdir))), c(basename(logdir), "train", "valid"))
+  expect_length(event_files(logdir), 3)
+  expect_curve(logdir, "train", "start", 1, steps = 0)
+  expect_curve(logdir, "valid", "b", c(2, 2))
+  expect_equal(get_default_logdir(), outer)
+})
+
+test_that("a trial keeps its own directory, hyperparameters and status", {
+  local_stand_ins()
+  root <- local_test_logdir()
+  module <- luz::set_opt_hparams(stand_in_module(), lr = 0.2)
+  expect_error(with_trial(root, list(size = 3), name = "t", {
+    expect_silent(fit_stand_in(luz_callback_tensorboard(), module = module))
+    expect_message(fit_stand_in(luz_callback_tensorboard(), module = module), "refit")
+    stop("after the fits")
+  }), "after the fits")
+  trials <- read_trials(root)
+  expect_equal(trials[-3], data.frame(run = "t", status = "failure", size = 3))
+  expect_length(curve_of(root, "t/train", "loss"), 2)
+  expect_length(curve_of(root, "t/refit/train", "loss"), 2)
+
+  trial <- start_trial(root, list(size = 4), name = "u")
+  fit_stand_in(luz_callback_tensorboard(trial$logdir), module = module)
+  expect_equal(status_of(trial$logdir), "unfinished")
+})
+
+test_that("hyperparameters can be any R objects", {
+  local_stand_ins()
+  logdir <- local_test_logdir()
+  module <- luz::set_hparams(stand_in_module(), 0, layers = c(4, 2), act = sqrt, lr = "inner")
+  fit_stand_in(luz_callback_tensorboard(logdir), module = luz::set_opt_hparams(module, lr = 0.2))
+  expect_mapequal(
+    as.list(read_trials(logdir)[-(1:3)]),
+    list(`1` = 0, layers = "4, 2", act = '.Primitive("sqrt")', lr = "inner", lr_1 = 0.2)
+  )
+})
+
+test_that("early stopping logs the last epoch, whichever callback comes first", {
+  local_stand_ins()
+  for (weight in c(Inf, -1)) {
+    logdir <- local_test_logdir()
+    stopper <- luz::luz_callback_early_stopping(min_delta = 100, patience = 2)
+    stopper$weight <- weight
+    fitted <- fit_stand_in(stopper, luz_callback_tensorboard(logdir), epochs = 10)
+    expect_curve(logdir, "valid", "loss", recorded(fitted, "valid"), steps = 1:3)
+    expect_length(curve_of(logdir, "train", "epoch_seconds"), 3)
+    expect_equal(status_of(logdir), "success")
+  }
+})
+
+test_that("an interrupt, an error and any other jump keep what was done, and are failures", {
+  local_stand_ins()
+  outer <- local_test_logdir()
+  exits <- list(
+    luz_module_fitted = rlang::interrupt,
+    error = function() stop("broken"),
+    timeout = function() rlang::signal("late", "timeout")
+  )
+  for (class in names(exits)) {
+    logdir <- file.path(outer, class)
+    callbacks <- list(luz_callback_tensorboard(logdir), at_batch(2, 3, exits[[class]]))
+    result <- tryCatch(do.call(fit_stand_in, callbacks), error = identity, timeout = identity)
+    expect_s3_class(result, class)
+    expect_named(curve_of(logdir, "valid", "loss"), "1")
+    expect_named(curve_of(logdir, "train", "epoch_seconds"), "1")
+    expect_equal(status_of(logdir), "failure")
+    expect_equal(get_default_logdir(), outer)
+  }
+})
+
+test_that("auto-resume goes on in the same directory, as if nothing had happened", {
+  local_stand_ins()
+  local_working_directory()
+  fit <- function(crash_in = 0, logdir = NULL) {
+    fit_stand_in(
+      luz::luz_callback_auto_resume("state.pt"), luz_callback_tensorboard(logdir, every = 3),
+      at_batch(crash_in, 3, function() stop("crash")),
+      epochs = 4
+    )
+  }
+  fit(logdir = "unbroken")
+  expect_message(expect_error(fit(crash_in = 3), "crash"), "Logging to")
+  expect_equal(status_of("logs"), "unfinished")
+  expect_silent(fit())
+  expect_equal(status_of("logs"), "success")
+
+  logdir <- list.files("logs", full.names = TRUE)
+  expect_length(logdir, 1)
+  untimed <- function(scalars) scalars[!grepl("second", scalars$tag), ]
+  for (loader in loaders) {
+    rows <- tb_dump(logdir, loader)
+    expect_equal(untimed(served_scalars(rows)), untimed(sort_scalars(read_scalars("unbroken"))))
+    expect_length(rows_where(rows, plugin = "graphs"), 1)
+  }
+})
+
+test_that("a fit that starts from a checkpoint's weights is a new run", {
+  local_stand_ins()
+  local_working_directory()
+  saver <- luz::luz_callback_model_checkpoint("last.pt")
+  suppressMessages(fit_stand_in(luz_callback_tensorboard(every = 4), saver))
+  first <- list.files("logs")
+  loader <- luz::luz_callback_resume_from_checkpoint(
+    "last.pt",
+    restore_records = TRUE, restore_callbacks_state = TRUE
+  )
+  fitted <- suppressMessages(fit_stand_in(luz_callback_tensorboard(every = 4), loader))
+  logdir <- file.path("logs", setdiff(list.files("logs"), first))
+  expect_equal(tags_of(logdir, "valid"), "loss")
+  expect_curve(logdir, "valid", "loss", vapply(fitted$records$metrics$valid, `[[`, 1, 2))
+  expect_named(curve_of(logdir, "train", "batch/loss"), c("4", "8"))
+})
+
+test_that("restoring the best model at the end does not disturb the log", {
+  local_stand_ins()
+  logdir <- local_test_logdir()
+  keepers <- replicate(2, luz::luz_callback_keep_best_model(mode = "max"))
+  expect_silent(fit_stand_in(keepers[[1]], luz_callback_tensorboard(logdir, every = 4), keepers[[2]]))
+  expect_named(curve_of(logdir, "train", "batch/loss"), c("4", "8"))
+  expect_equal(status_of(logdir), "success")
+})
+
+test_that("evaluate() does not draw over the fit", {
+  local_stand_ins()
+  root <- local_test_logdir()
+  callback <- luz_callback_tensorboard(file.path(root, "fit"), histograms = TRUE, gradients = TRUE)
+  fitted <- fit_stand_in(callback)
+  evaluate <- function(callback) {
+    luz::evaluate(
+      fitted, stand_in_loader(3),
+      callbacks = list(callback), accelerator = stand_in_accelerator, verbose = FALSE
+    )
+  }
+  expect_silent(evaluation <- evaluate(callback))
+  expect_curve(root, "fit/valid", "loss", recorded(fitted, "valid"))
+  expect_curve(root, "fit/valid-2", "loss", recorded(evaluation, "valid"))
+  evaluate(luz_callback_tensorboard(file.path(root, "test")))
+  expect_curve(root, "test/valid", "loss", recorded(evaluation, "valid"))
+})
+
+test_that("the weights and the random numbers are the same with and without the callback", {
+  local_stand_ins()
+  logdir <- local_test_logdir()
+  outcome <- function(...) {
+    withr::local_seed(1)
+    fitted <- fit_stand_in(..., module = luz::set_hparams(stand_in_module(), noise = 0.5))
+    list(fitted$model$state_dict(), fitted$model$training, .Random.seed)
+  }
+  meddle <- function(ctx) {
+    expect_false(ctx$model$training)
+    RNGkind("Wichmann-Hill")
+    list(draw = stats::runif(1))
+  }
+  callback <- luz_callback_tensorboard(logdir, TRUE, every = 1, gradients = TRUE, extra = meddle)
+  expect_identical(outcome(callback), outcome())
+  expect_length(curve_of(logdir, "train", "batch/draw"), 8)
+
+  withr::local_preserve_seed()
+  suppressWarnings(rm(".Random.seed", envir = globalenv()))
+  without_side_effects(torch::nn_identity(), stats::runif(1))
+  expect_false(exists(".Random.seed", globalenv()))
+})
+
+test_that("a failing `extra` gives one warning, and the rest is logged", {
+  local_stand_ins()
+  extras <- list(
+    "no luck" = function(ctx) stop("no luck"),
+    "a named list" = function(ctx) 1,
+    "`bad`" = function(ctx) list(bad = 1:3, worse = sum, good = 1)
+  )
+  for (message in names(extras)) {
+    logdir <- local_test_logdir()
+    callback <- luz_callback_tensorboard(logdir, every = 2, extra = extras[[message]])
+    warnings <- warnings_of(fit_stand_in(callback))
+    expect_length(warnings, 1)
+    expect_match(warnings, message, fixed = TRUE)
+    expect_length(curve_of(logdir, "train", "batch/loss"), 4)
+  }
+  expect_length(curve_of(logdir, "train", "batch/good"), 4)
+})
+
+test_that("a warning does not stop training even when warnings are errors", {
+  local_stand_ins()
+  callback <- luz_callback_tensorboard(local_test_logdir(), extra = function(ctx) stop("no luck"))
+  withr::local_options(warn = 2)
+  expect_message(fitted <- fit_stand_in(callback), "no luck")
+  expect_length(recorded(fitted, "train"), 2)
+})
+
+test_that("NaN weights give one warning, and show in the norms", {
+  local_stand_ins()
+  logdir <- local_test_logdir()
+  spoil <- on_hooks(on_epoch_end = function(ctx) assign("value", c(NaN, 1), ctx$model$w))
+  callback <- luz_callback_tensorboard(logdir, histograms = TRUE, gradients = TRUE)
+  warnings <- warnings_of(fit_stand_in(callback, spoil, epochs = 3))
+  expect_length(warnings, 1)
+  expect_match(warnings, 'epoch 2, the parameter "w"')
+  expect_curve(logdir, "train", "non_finite_gradients", c(0, 3, 3))
+  expect_equal(unname(is.nan(curve_of(logdir, "train", "weight_norm"))), c(FALSE, TRUE, TRUE))
+})
+
+test_that("a logdir that cannot be written gives one warning, and is used once it can", {
+  local_stand_ins()
+  local_working_directory()
+  for (logdir in list("logs/run", NULL)) {
+    unlink("logs", recursive = TRUE)
+    close_logdir()
+    file.create("logs")
+    mend <- on_hooks(on_epoch_end = function(ctx) if (ctx$epoch == 2) unlink("logs"))
+    callback <- luz_callback_tensorboard(logdir, histograms = TRUE, every = 1, gradients = TRUE)
+    warnings <- suppressMessages(warnings_of(fit_stand_in(callback, mend, epochs = 3)))
+    expect_length(warnings, 1)
+    expect_match(warnings, "Can't write")
+    logdir <- list.files("logs", full.names = TRUE)
+    expect_named(curve_of(logdir, "train", "batch/loss"), as.character(9:12))
+  }
+})
+
+test_that("luz's own callback works on this package", {
+  local_stand_ins()
+  outer <- local_test_logdir()
+  logdir <- file.path(outer, "luz")
+  fitted <- fit_stand_in(luz::luz_callback_tfevents(logdir, histograms = TRUE))
+  scalars <- collect_events(logdir, type = "scalar")
+  expect_equal(scalars$value, float32(c(recorded(fitted, "train"), recorded(fitted, "valid"))))
+  summaries <- collect_events(logdir, type = "summary")
+  expect_equal(summaries$tag[summaries$plugin == "histograms"], c("w", "b", "w", "b"))
+  expect_equal(get_default_logdir(), outer)
+})
+
+test_that("mlr3torch's way of logging can be read back at once", {
+  logdir <- local_test_logdir()
+  for (epoch in 1:2) {
+    with_logdir(logdir, {
+      do.call(log_event, list(train.loss = 1 / epoch, step = epoch))
+      do.call(log_event, list(valid.classif.acc = epoch / 4, step = epoch))
+    })
+    events <- collect_events(logdir)
+    tags <- unlist(lapply(seq_len(nrow(events)), function(i) unlist(events$summary[[i]])["tag"]))
+    expect_equal(unname(unlist(tags)), rep(c("train.loss", "valid.classif.acc"), epoch))
+    expect_null(events$summary[[1]])
+  }
+})

@@ -1,0 +1,139 @@
+# The callback on real tensors.
+
+real_module <- function(..., optimizer = torch::optim_adam) {
+  self <- NULL # R6 supplies it.
+  module <- torch::nn_module(
+    "net",
+    initialize = function() {
+      self$body <- torch::nn_sequential(
+        torch::nn_linear(3, 5), torch::nn_batch_norm1d(5), torch::nn_dropout(0.3)
+      )
+      self$head <- torch::nn_linear(5, 1)
+      self$head$bias$requires_grad_(FALSE)
+    },
+    forward = function(x) self$head(self$body(x)),
+    ...
+  )
+  luz::setup(module, torch::nnf_mse_loss, optimizer, metrics = list(luz::luz_metric_mae()))
+}
+
+fit_real <- function(..., module = real_module(), epochs = 2) {
+  testthat::skip_if_not_installed("luz")
+  withr::local_seed(1)
+  torch::local_torch_manual_seed(1)
+  data <- torch::tensor_dataset(torch::torch_randn(32, 3), torch::torch_randn(32, 1))
+  fitted <- luz::fit(
+    module, data,
+    epochs = epochs, valid_data = data, callbacks = list(...), verbose = FALSE,
+    dataloader_options = list(batch_size = 8), accelerator = luz::accelerator(cpu = TRUE)
+  )
+  fitted$outcome <- list(
+    lapply(fitted$model$state_dict(), as.array), stats::runif(1), torch::torch_rand(1)$item()
+  )
+  fitted
+}
+
+test_that("real training is the same with everything logged", {
+  skip_without_real_tensors()
+  meddle <- function(ctx) {
+    ctx$model$train()
+    list(sample = ctx$model(torch::torch_randn(4, 3))$mean(), draw = stats::runif(1))
+  }
+  for (optimizer in list(torch::optim_adam, torch::optim_ignite_adamw)) {
+    logdir <- local_test_logdir()
+    module <- real_module(optimizer = optimizer)
+    norms <- NULL
+    spy <- on_hooks(on_train_batch_before_step = function(ctx) {
+      trained <- Filter(function(p) p$requires_grad, ctx$model$parameters)
+      norms <<- c(norms, sqrt(sum(unlist(lapply(trained, function(p) as.array(p$grad)))^2)))
+    })
+    callback <- luz_callback_tensorboard(logdir, TRUE, every = 2, gradients = TRUE, extra = meddle)
+    expect_silent(fitted <- fit_real(callback, spy, module = module))
+    expect_identical(fitted$outcome, fit_real(module = module)$outcome)
+
+    expect_curve(logdir, "valid", "mae", recorded(fitted, "valid", "mae"))
+    expect_curve(logdir, "train", "batch/gradient_norm", norms[c(2, 4, 6, 8)], c(2, 4, 6, 8))
+    expect_equal(mean(curve_of(logdir, "train", "batch/loss")), mean(recorded(fitted, "train")), tolerance = 1e-6)
+    expect_length(curve_of(logdir, "train", "batch/sample"), 4)
+    expect_equal(tags_of(logdir, "weights"), names(fitted$model$parameters))
+    expect_equal(setdiff(tags_of(logdir, "weights"), tags_of(logdir, "gradients")), "head.bias")
+  }
+})
+
+test_that("a real custom step() with two optimizers has gradients", {
+  skip_without_real_tensors()
+  logdir <- local_test_logdir()
+  module <- real_module(
+    optimizer = NULL,
+    set_optimizers = function() {
+      list(
+        body = torch::optim_ignite_sgd(self$body$parameters, 0.1),
+        head = torch::optim_sgd(list(self$head$weight), 0.2)
+      )
+    },
+    step = function() {
+      ctx$pred <- self$forward(ctx$input)
+      ctx$loss <- self$loss(ctx$pred, ctx$target)
+      if (ctx$training) {
+        ctx$loss$backward()
+        self$last_norm <- self$head$weight$grad$norm()$item()
+        for (optimizer in ctx$optimizers) {
+          optimizer$step()
+          optimizer$zero_grad()
+        }
+      }
+    }
+  )
+  callback <- luz_callback_tensorboard(logdir, every = 4, gradients = TRUE)
+  expect_silent(fitted <- fit_real(callback, module = module, epochs = 1))
+  expect_curve(logdir, "train", "gradient_norm/head.weight", fitted$model$last_norm)
+  expect_gt(curve_of(logdir, "train", "gradient_norm/body.0.weight"), 0)
+  expect_curve(logdir, "train", "lr/head", 0.2)
+  expect_curve(logdir, "train", "batch/loss", recorded(fitted, "train"), steps = 4)
+  expect_identical(fitted$outcome, fit_real(module = module, epochs = 1)$outcome)
+})
+
+test_that("the callback's state survives a real checkpoint, beside a real scheduler", {
+  skip_without_real_tensors()
+  logdir <- local_test_logdir()
+  state <- withr::local_tempfile()
+  fit <- function(crash_at) {
+    fit_real(
+      luz::luz_callback_lr_scheduler(torch::lr_step, step_size = 1, gamma = 0.5),
+      luz_callback_tensorboard(logdir, every = 3), luz::luz_callback_auto_resume(state),
+      on_hooks(on_train_batch_end = function(ctx) if (ctx$epoch == crash_at && ctx$iter == 3) stop("crash")),
+      epochs = 3
+    )
+  }
+  expect_error(fit(crash_at = 2), "crash")
+  expect_silent(fit(crash_at = 0))
+  expect_named(curve_of(logdir, "train", "batch/loss", purge = TRUE), c("3", "6", "9", "12"))
+  expect_curve(logdir, "train", "lr", 0.001 / c(1, 2, 4))
+  expect_equal(read_trials(logdir)$status, "success")
+})
+
+test_that("real NaN weights give one warning", {
+  skip_without_real_tensors()
+  logdir <- local_test_logdir()
+  spoil <- on_hooks(on_fit_begin = function(ctx) ctx$model$head$weight$fill_(NaN))
+  callback <- luz_callback_tensorboard(logdir, histograms = TRUE, gradients = TRUE)
+  expect_length(warnings_of(fit_real(spoil, callback)), 1)
+  expect_curve(logdir, "train", "non_finite_gradients", c(35, 35))
+})
+
+test_that("luz's own callback and log_history() agree with ours on a real fit", {
+  skip_without_real_tensors()
+  root <- local_test_logdir()
+  fitted <- fit_real(
+    luz_callback_tensorboard(file.path(root, "ours"), histograms = TRUE),
+    luz::luz_callback_tfevents(file.path(root, "luz"), histograms = TRUE)
+  )
+  log_history(fitted, run = "history")
+  for (other in c("luz/valid", "history/valid")) {
+    expect_equal(curve_of(root, other, "mae"), curve_of(root, "ours/valid", "mae"))
+  }
+  histograms <- function(run) {
+    value(collect_events(file.path(root, run, "weights"), type = "summary")$summary, as_list = TRUE)
+  }
+  expect_equal(histograms("ours"), histograms("luz"))
+})

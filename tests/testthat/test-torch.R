@@ -1,0 +1,74 @@
+real_dtypes <- function() {
+  names <- c("float64", "float32", "float16", "bfloat16", "int64", "int32", "int16", "int8", "uint8", "bool")
+  sapply(names, function(name) getExportedValue("torch", paste0("torch_", name))())
+}
+
+test_that("a one-element tensor of any dtype and rank is a scalar", {
+  skip_without_real_tensors()
+  logdir <- local_test_logdir()
+  for (dtype in real_dtypes()) {
+    for (shape in list(integer(), 1, c(1, 1, 1))) {
+      x <- torch::torch_ones(1)$to(dtype = dtype)$reshape(shape)
+      expect_identical(value(summary_scalar(x)), 1)
+      expect_identical(value(field(as_event(x, 0, 0, name = c(".", "x")), "summary")), 1)
+    }
+  }
+  log_event(
+    tracked = torch::torch_tensor(2, requires_grad = TRUE) * 2,
+    large = torch::torch_tensor(2^40)$to(dtype = torch::torch_int64()),
+    element = torch::torch_tensor(c(5, 6, 7))[3], missing = torch::torch_tensor(NaN)
+  )
+  expect_equal(read_scalars(logdir)$value, c(4, 2^40, 7, NaN))
+  expect_error(log_event(x = torch::torch_ones(2)), "summary_histogram", class = "tfevents_error_argument")
+})
+
+test_that("any view of a tensor of any dtype gives the numbers that torch shows", {
+  skip_without_real_tensors()
+  withr::local_seed(1)
+  for (dtype in rep(real_dtypes(), 3)) {
+    shape <- sample(3:5, sample(4, 1), replace = TRUE)
+    x <- torch::torch_tensor(array(sample(0:100, prod(shape), TRUE), shape))$to(dtype = dtype)
+    x <- x$permute(sample(length(shape)))$narrow(sample(length(shape), 1), 2, 2)
+    expected <- as.array(x$to(dtype = torch::torch_float64())$contiguous()$clone())
+    expect_identical(tensor_array(x), expected)
+    expect_identical(summary_histogram(x, buckets = 7), summary_histogram(expected, buckets = 7))
+  }
+  row <- torch::torch_tensor(c(1, 2, 3, 4, 5, 6))
+  expect_identical(tensor_array(row[4:6]), c(4, 5, 6))
+  expect_identical(tensor_array(row[2:2]$expand(3)), c(2, 2, 2))
+  expect_identical(tensor_pieces(row[2:6], float32 = FALSE, most = 2), list(c(2, 3), c(4, 5), 6))
+  expect_identical(tensor_array(torch::torch_zeros(0, 3)), matrix(0, 0, 3))
+})
+
+test_that("histograms keep the precision of wide dtypes, and count what is not finite", {
+  skip_without_real_tensors()
+  for (numbers in list(c(1, 1 + 1e-12), c(-1e300, 1e300))) {
+    x <- torch::torch_tensor(numbers, dtype = torch::torch_float64())
+    expect_identical(summary_histogram(x), summary_histogram(numbers))
+  }
+  expect_identical(summary_histogram(torch::torch_tensor(16777217:16777219)), summary_histogram(16777217:16777219))
+  expect_identical(summary_histogram(torch::torch_zeros(0)), summary_histogram(double()))
+  expect_warning(summary_histogram(torch::torch_tensor(c(1, NaN, Inf))), "Left 2")
+})
+
+test_that("sparse and quantized tensors are read, and those without real values refused", {
+  skip_without_real_tensors()
+  x <- torch::torch_tensor(c(0, 1.5, 0))
+  expect_identical(tensor_array(x$to_sparse()), c(0, 1.5, 0))
+  quantized <- torch::torch_quantize_per_tensor(x, 0.5, 0, torch::torch_quint8())
+  expect_identical(tensor_array(quantized), c(0, 1.5, 0))
+  unreadable <- list(
+    torch::torch_complex(x, x), torch::torch_empty(2, device = "meta"), x$grad,
+    unserialize(serialize(x, NULL))
+  )
+  for (tensor in unreadable) {
+    expect_error(summary_histogram(tensor), class = "tfevents_error_argument")
+  }
+})
+
+test_that("norms do not overflow", {
+  skip_without_real_tensors()
+  expect_equal(tensor_norm(torch::torch_tensor(c(3e30, 4e30))), 5e30, tolerance = 1e-6)
+  expect_equal(tensor_norm(torch::torch_tensor(c(3, 4), dtype = torch::torch_float16())), 5)
+  expect_identical(count_non_finite(torch::torch_tensor(c(1, NaN, -Inf))), 2)
+})
