@@ -37,9 +37,9 @@ check_input_order <- function(given, formals) {
 }
 
 traced_nodes <- function(traced) {
-  text <- tryCatch(utils::capture.output(print(traced$graph)), error = function(error) NULL)
-  is_module <- inherits(traced, "nn_module")
-  script_nodes(parse_script(readable_text(as.character(text))), if (is_module) traced)
+  module <- if (inherits(traced, "nn_module")) traced
+  text <- tryCatch(utils::capture.output(print(traced$graph)), error = function(error) character())
+  script_nodes(parse_script(readable_text(text)), module)
 }
 
 # Reading the text
@@ -66,7 +66,12 @@ parse_script <- function(lines) {
 }
 
 parse_operation <- function(lines) {
-  pattern <- "^ *(.*?) = ([\\w.]+::\\w+|\\^\\w+)(?:\\[(.*)\\])?\\(((?:%.*?)?)\\)(?:, scope: .*| # .*)?$"
+  pattern <- paste0(
+    "^ *(.*?) = ", # outputs
+    "([\\w.]+::\\w+)(?:\\[(.*)\\])?", # op[attribute]
+    "\\(((?:%.*?)?)\\)", # (arguments)
+    "(?:, scope: .*| # .*)?$"
+  )
   parts <- regmatches(lines[[1]], regexec(pattern, lines[[1]], perl = TRUE))[[1]]
   if (length(parts) == 0) {
     stop_tfevents(
@@ -151,7 +156,7 @@ add_operation <- function(graph, operation) {
   } else if (op %in% c("prim::ListConstruct", "prim::TupleConstruct", "prim::DictConstruct")) {
     graph$values[[result]] <- list(sources = sources, text = sprintf("[%s]", text), boxes = boxes)
   } else {
-    name <- paste(c(if (length(boxes) == 1) boxes, as_node_name(sub(".*::", "", op))), collapse = "/")
+    name <- paste(c(if (length(boxes) == 1) boxes, sub(".*::", "", op)), collapse = "/")
     add_node(graph, name, op, sources, operation$outputs, if (nzchar(text)) c(arguments = text))
   }
 }

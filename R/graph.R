@@ -3,23 +3,22 @@
 #' Writes a graph to the default logdir, for TensorBoard's Graphs tab. A run has room for one graph:
 #' use [with_logdir()] to give each its own.
 #'
-#' | `x` | The graph |
-#' |---|---|
-#' | A torch module | Its modules as nested boxes, with their classes and the shapes of their parameters. It has no edges: a module does not say how data flows through it |
-#' | A module, with example inputs in `...` | The operations that ran on those inputs, and the shapes of the tensors between them |
-#' | The result of `torch::jit_trace()` or `torch::jit_load()` | The operations that it holds |
-#' | A data frame | A node for each row |
+#' * **A torch module** gives its modules as nested boxes, with their classes and the shapes of
+#'   their parameters. There are no edges: a module does not say how data flows through it.
+#' * **A module and example inputs** give the operations that ran on those inputs, and the shapes of
+#'   the tensors between them. So does the result of `torch::jit_trace()` or `torch::jit_load()`.
+#' * **A data frame** gives a node for each row.
 #'
 #' A module runs on its example inputs in evaluation mode. Its modes and buffers, and the random
 #' number generators of R and torch, are left as they were.
 #'
 #' # Data frames
 #'
-#' | Column | Holds |
-#' |---|---|
-#' | `name` | A name of its own for each node. A `/` puts the node in a box, as in `"encoder/dense"` |
-#' | `op` | What kind of node it is |
-#' | `inputs` | The names of the nodes that feed it: a list of character vectors, or strings with commas between the names. `NA` or `""` is none. `"name:1"` is a node's second output, and `"^name"` a dependency without data |
+#' * `name`: a name of its own for each node. A `/` puts it in a box, as in `"encoder/dense"`.
+#' * `op`: what kind of node it is.
+#' * `inputs`: the names of the nodes that feed it, as a list of character vectors or as strings
+#'   with commas between the names. `NA` or `""` is none. `"name:1"` is a node's second output, and
+#'   `"^name"` a dependency without data.
 #'
 #' Any other column is shown as an attribute when you select a node.
 #'
@@ -140,7 +139,8 @@ check_node_names <- function(names) {
   misread <- grep("^[/^]|//|/$|:", names, value = TRUE)
   if (length(misread) > 0) {
     stop_tfevents(
-      "argument", sprintf("TensorBoard would misread the name %s in `x$name`.", quoted(misread[[1]])),
+      "argument",
+      sprintf("TensorBoard would misread the name %s in `x$name`.", quoted(misread[[1]])),
       "Use no `:`, no `^` at the start, and `/` only between two names."
     )
   }
@@ -161,7 +161,7 @@ as_node_inputs <- function(column, names) {
   unknown <- setdiff(gsub("^\\^|:[0-9]+$", "", unlist(cells)), names)
   if (length(unknown) > 0) {
     stop_tfevents(
-      "argument", sprintf("`x$inputs` names what is no node: %s.", enumerate(quoted(unknown))),
+      "argument", sprintf("`x$inputs` has an unknown node: %s.", enumerate(quoted(unknown))),
       "Add a row for each, or check the spelling."
     )
   }

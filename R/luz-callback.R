@@ -12,15 +12,23 @@
 #'
 #' # What is logged
 #'
-#' | Run | Tags | Step | When |
-#' |---|---|---|---|
-#' | `train`, `valid` | Each metric. Lists, vectors and tensors give tags such as `loss/generator` and `recall/2`; more than 1,000 numbers give a histogram | Epoch | Always |
-#' | `train` | `lr`, or `lr/<name>` for each optimizer and parameter group; `epoch_seconds` | Epoch | Always |
-#' | `train` | `batch/loss`, the mean since the last point; `batch/lr`; `batch/updates_per_second` | Update | `every` |
-#' | `train` | `gradient_norm`, `weight_norm`, `non_finite_gradients`; under `batch/` with `every` | Epoch or update | `gradients` |
-#' | `train` | `gradient_norm/<parameter>`, `weight_norm/<parameter>` | Epoch | `gradients` |
-#' | `weights` | A histogram of each parameter | Epoch | `histograms` |
-#' | `gradients` | A histogram of each gradient | Epoch | `histograms` and `gradients` |
+#' | With | Run | Tags |
+#' |---|---|---|
+#' | Always | `train`, `valid` | Each metric |
+#' | Always | `train` | `lr`, `epoch_seconds` |
+#' | `every` | `train` | `batch/loss`, `batch/lr`, `batch/updates_per_second` |
+#' | `gradients` | `train` | `gradient_norm`, `weight_norm`, `non_finite_gradients` |
+#' | `gradients` | `train` | `gradient_norm/<parameter>`, `weight_norm/<parameter>` |
+#' | `histograms` | `weights` | Each parameter |
+#' | Both | `gradients` | Each parameter |
+#'
+#' Metrics that are lists, vectors or tensors give tags such as `loss/generator` and `recall/2`, or
+#' a histogram beyond 1,000 numbers. Several optimizers or parameter groups give `lr/<name>`. A tag
+#' that is taken gets `_1`, `_2` and so on.
+#'
+#' The step is the epoch, except under `batch/`, where it is the number of updates so far.
+#' `batch/loss` is the mean since the last point. With `every`, the three totals of `gradients` go
+#' under `batch/` too.
 #'
 #' An update is one training batch. The learning rate and the gradients of a point are those of
 #' its last update.
@@ -74,7 +82,8 @@ luz_callback_tensorboard <- function(logdir = NULL, histograms = FALSE, ..., eve
                                      gradients = FALSE, extra = NULL, graph = TRUE,
                                      hparams = TRUE) {
   check_dots_empty(...)
-  if (!isTRUE(histograms) && !isFALSE(histograms) && (!is.character(histograms) || anyNA(histograms))) {
+  names_parameters <- is.character(histograms) && !anyNA(histograms)
+  if (!isTRUE(histograms) && !isFALSE(histograms) && !names_parameters) {
     stop_argument("histograms", "TRUE, FALSE or names of parameters", histograms)
   }
   if (!is.null(every)) {

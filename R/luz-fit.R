@@ -23,7 +23,8 @@ histogram_names <- function(histograms, parameters) {
   unknown <- setdiff(histograms, parameters)
   if (length(unknown) > 0) {
     stop_tfevents(
-      "argument", sprintf("`histograms` names what is no parameter: %s.", enumerate(quoted(unknown))),
+      "argument",
+      sprintf("`histograms` asks for an unknown parameter: %s.", enumerate(quoted(unknown))),
       if (length(parameters) > 0) {
         sprintf("Choose from %s.", enumerate(quoted(parameters), most = 30))
       } else {

@@ -90,10 +90,13 @@ with_file <- function(path, mode, use) {
   }
   reasons <- character()
   note <- function(condition) reasons <<- c(reasons, conditionMessage(condition))
-  result <- withCallingHandlers(tryCatch(open_and_use(), error = note), warning = function(warning) {
-    note(warning)
-    invokeRestart("muffleWarning")
-  })
+  result <- withCallingHandlers(
+    tryCatch(open_and_use(), error = note),
+    warning = function(warning) {
+      note(warning)
+      invokeRestart("muffleWarning")
+    }
+  )
   if (length(reasons) > 0) {
     stop_system("write", path, sub(".*: +", "", reasons[[1]]))
   }

@@ -181,7 +181,8 @@ send_unsent <- function(logger, output) {
 }
 
 log_dump <- function(logdir, dump) {
-  with_logdir(logdir, log_event(as.list(dump$values), step = dump$step, .wall_time = dump$wall_time))
+  local_logdir(logdir)
+  log_event(as.list(dump$values), step = dump$step, .wall_time = dump$wall_time)
 }
 
 print_dump <- function(logdir, dump) {

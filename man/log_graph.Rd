@@ -19,26 +19,25 @@ Writes a graph to the default logdir, for TensorBoard's Graphs tab. A run has ro
 use \code{\link[=with_logdir]{with_logdir()}} to give each its own.
 }
 \details{
-\tabular{ll}{
-   \code{x} \tab The graph \cr
-   A torch module \tab Its modules as nested boxes, with their classes and the shapes of their parameters. It has no edges: a module does not say how data flows through it \cr
-   A module, with example inputs in \code{...} \tab The operations that ran on those inputs, and the shapes of the tensors between them \cr
-   The result of \code{torch::jit_trace()} or \code{torch::jit_load()} \tab The operations that it holds \cr
-   A data frame \tab A node for each row \cr
+\itemize{
+\item \strong{A torch module} gives its modules as nested boxes, with their classes and the shapes of
+their parameters. There are no edges: a module does not say how data flows through it.
+\item \strong{A module and example inputs} give the operations that ran on those inputs, and the shapes of
+the tensors between them. So does the result of \code{torch::jit_trace()} or \code{torch::jit_load()}.
+\item \strong{A data frame} gives a node for each row.
 }
-
 
 A module runs on its example inputs in evaluation mode. Its modes and buffers, and the random
 number generators of R and torch, are left as they were.
 }
 \section{Data frames}{
-\tabular{ll}{
-   Column \tab Holds \cr
-   \code{name} \tab A name of its own for each node. A \code{/} puts the node in a box, as in \code{"encoder/dense"} \cr
-   \code{op} \tab What kind of node it is \cr
-   \code{inputs} \tab The names of the nodes that feed it: a list of character vectors, or strings with commas between the names. \code{NA} or \code{""} is none. \code{"name:1"} is a node's second output, and \code{"^name"} a dependency without data \cr
+\itemize{
+\item \code{name}: a name of its own for each node. A \code{/} puts it in a box, as in \code{"encoder/dense"}.
+\item \code{op}: what kind of node it is.
+\item \code{inputs}: the names of the nodes that feed it, as a list of character vectors or as strings
+with commas between the names. \code{NA} or \code{""} is none. \code{"name:1"} is a node's second output, and
+\code{"^name"} a dependency without data.
 }
-
 
 Any other column is shown as an attribute when you select a node.
 }

@@ -56,17 +56,25 @@ While \code{fit()} runs, the callback's directory is the default logdir, so your
 \code{log_event(train = list(...), step = ctx$epoch)} lands in the same file.
 }
 \section{What is logged}{
-\tabular{llll}{
-   Run \tab Tags \tab Step \tab When \cr
-   \code{train}, \code{valid} \tab Each metric. Lists, vectors and tensors give tags such as \code{loss/generator} and \code{recall/2}; more than 1,000 numbers give a histogram \tab Epoch \tab Always \cr
-   \code{train} \tab \code{lr}, or \verb{lr/<name>} for each optimizer and parameter group; \code{epoch_seconds} \tab Epoch \tab Always \cr
-   \code{train} \tab \code{batch/loss}, the mean since the last point; \code{batch/lr}; \code{batch/updates_per_second} \tab Update \tab \code{every} \cr
-   \code{train} \tab \code{gradient_norm}, \code{weight_norm}, \code{non_finite_gradients}; under \verb{batch/} with \code{every} \tab Epoch or update \tab \code{gradients} \cr
-   \code{train} \tab \verb{gradient_norm/<parameter>}, \verb{weight_norm/<parameter>} \tab Epoch \tab \code{gradients} \cr
-   \code{weights} \tab A histogram of each parameter \tab Epoch \tab \code{histograms} \cr
-   \code{gradients} \tab A histogram of each gradient \tab Epoch \tab \code{histograms} and \code{gradients} \cr
+\tabular{lll}{
+   With \tab Run \tab Tags \cr
+   Always \tab \code{train}, \code{valid} \tab Each metric \cr
+   Always \tab \code{train} \tab \code{lr}, \code{epoch_seconds} \cr
+   \code{every} \tab \code{train} \tab \code{batch/loss}, \code{batch/lr}, \code{batch/updates_per_second} \cr
+   \code{gradients} \tab \code{train} \tab \code{gradient_norm}, \code{weight_norm}, \code{non_finite_gradients} \cr
+   \code{gradients} \tab \code{train} \tab \verb{gradient_norm/<parameter>}, \verb{weight_norm/<parameter>} \cr
+   \code{histograms} \tab \code{weights} \tab Each parameter \cr
+   Both \tab \code{gradients} \tab Each parameter \cr
 }
 
+
+Metrics that are lists, vectors or tensors give tags such as \code{loss/generator} and \code{recall/2}, or
+a histogram beyond 1,000 numbers. Several optimizers or parameter groups give \verb{lr/<name>}. A tag
+that is taken gets \verb{_1}, \verb{_2} and so on.
+
+The step is the epoch, except under \verb{batch/}, where it is the number of updates so far.
+\code{batch/loss} is the mean since the last point. With \code{every}, the three totals of \code{gradients} go
+under \verb{batch/} too.
 
 An update is one training batch. The learning rate and the gradients of a point are those of
 its last update.

@@ -28,7 +28,9 @@ local_stand_ins <- function(env = parent.frame()) {
     coro::as_iterator(x$batches)
   })
 
-  testthat::local_mocked_bindings(local_no_grad = function(...) NULL, .package = "torch", .env = env)
+  testthat::local_mocked_bindings(
+    local_no_grad = function(...) NULL, .package = "torch", .env = env
+  )
   testthat::local_mocked_bindings(
     torch_save = function(state, path) saveRDS(state, path), torch_load = readRDS,
     .package = "luz", .env = env
@@ -117,6 +119,11 @@ fit_stand_in <- function(..., module = stand_in_module(), epochs = 2, data = sta
 on_hooks <- function(...) {
   callback <- luz::luz_callback("test_callback")()
   list2env(lapply(list(...), function(hook) function() hook(callback$ctx)), callback)
+}
+
+# A callback that runs `action` once, after the given batch of the given epoch.
+at_batch <- function(epoch, iter, action) {
+  on_hooks(on_train_batch_end = function(ctx) if (ctx$epoch == epoch && ctx$iter == iter) action())
 }
 
 constant_metric <- function(abbrev, value) {

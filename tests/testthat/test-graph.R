@@ -10,18 +10,23 @@ test_that("a data frame's graph is stored as given, and served", {
   expect_identical(expect_invisible(log_graph(nodes)), nodes)
 
   stored <- stored_graphs(logdir)[[1]]
-  expect_equal(node_inputs(stored), list(x = character(), "box/a" = "x", "box/b, c" = c("x", "box/a:1", "^x")))
+  expect_equal(
+    node_inputs(stored), list(x = character(), "box/a" = "x", "box/b, c" = c("x", "box/a:1", "^x"))
+  )
   expect_equal(unname(vapply(stored, `[[`, "", "op")), nodes$op)
   expect_equal(rawToChar(jsonlite::base64_dec(stored[["box/a"]]$attr$units$s)), "8")
   expect_null(stored$x$attr)
   for (loader in loaders) {
-    expect_equal(rows_where(tb_dump(logdir, loader), plugin = "graphs")[[1]]$value, list(edges = 4, nodes = 3))
+    expect_equal(
+      rows_where(tb_dump(logdir, loader), plugin = "graphs")[[1]]$value, list(edges = 4, nodes = 3)
+    )
   }
 })
 
 test_that("inputs can be a list, factors or all NA", {
   expected <- list(x = character(), "box/a" = "box/b, c", "box/b, c" = c("x", "box/a"))
-  for (inputs in list(list(NULL, "box/b, c", c("x", "box/a")), factor(c("", "box/b, c", "x,box/a")))) {
+  forms <- list(list(NULL, "box/b, c", c("x", "box/a")), factor(c("", "box/b, c", "x,box/a")))
+  for (inputs in forms) {
     expect_equal(node_inputs(frame_nodes(pipeline(inputs = inputs))), expected)
   }
   expect_length(unlist(node_inputs(frame_nodes(pipeline(inputs = NA)))), 0)
@@ -32,7 +37,8 @@ test_that("a graph that TensorBoard could not draw is refused", {
   bad <- list(
     "`inputs`" = pipeline()[1:2], "a row" = pipeline()[0, ], "x\\$name" = pipeline(c("x", NA, "y")),
     "more than once" = pipeline(c("x", "x", "y")), "misread" = pipeline(c("x", "a:1", "y")),
-    'no node: "z"' = pipeline(inputs = c("z", NA, NA)), "names of nodes" = pipeline(inputs = 1:3),
+    'unknown node: "z"' = pipeline(inputs = c("z", NA, NA)),
+    "names of nodes" = pipeline(inputs = 1:3),
     "a torch module or a data frame" = list()
   )
   for (message in names(bad)) {
@@ -98,7 +104,9 @@ test_that("TorchScript becomes the flow of its tensors", {
     character(), character(), c("input", weight), linear, character(),
     c("max:1", "input", "Constant"), "max.2", c("max", "max.2"), "If", linear
   )
-  names(expected) <- c("input", weight, linear, "max", "Constant", "max.2", "Print", "If", "output", "output.2")
+  names(expected) <- c(
+    "input", weight, linear, "max", "Constant", "max.2", "Print", "If", "output", "output.2"
+  )
   expect_equal(node_inputs(nodes), expected)
   expect_equal(node_shapes(nodes[[linear]]), list(c(4, -1)))
   expect_equal(node_shapes(nodes$max), list(4, double()))
@@ -116,7 +124,9 @@ real_network <- function() {
     },
     forward = function(x, y) {
       stats::runif(1)
-      list(self$drop(self$body(x)) + y, torch::torch_randn_like(x) * torch::torch_tensor(c(1, 2, 3)))
+      list(
+        self$drop(self$body(x)) + y, torch::torch_randn_like(x) * torch::torch_tensor(c(1, 2, 3))
+      )
     }
   )()
 }
@@ -130,18 +140,27 @@ test_that("a module and its inputs give the real data flow, and stay as they wer
   x <- torch::torch_randn(4, 3)
   state <- function() {
     modes <- lapply(model$modules, function(module) module$training)
-    list(modes, lapply(model$state_dict(), as.array), .Random.seed, as.array(torch::torch_get_rng_state()))
+    list(
+      modes, lapply(model$state_dict(), as.array), .Random.seed,
+      as.array(torch::torch_get_rng_state())
+    )
   }
   before <- state()
   log_graph(model, x, y = x + 1)
-  expect_error(log_graph(model, torch::torch_ones(2, 9), x), "Can't trace", class = "tfevents_error_argument")
+  expect_error(
+    log_graph(model, torch::torch_ones(2, 9), x), "Can't trace",
+    class = "tfevents_error_argument"
+  )
   expect_error(log_graph(model, y = x, x), "order", class = "tfevents_error_argument")
   expect_error(log_graph(model, x = x), "without names", class = "tfevents_error_argument")
   expect_identical(state(), before)
 
   nodes <- stored_graphs(logdir)[[1]]
   inputs <- node_inputs(nodes)
-  expect_equal(inputs[["body.0 (nn_linear)/linear"]], c("input", paste0("body.0 (nn_linear)/", c("weight", "bias"))))
+  expect_equal(
+    inputs[["body.0 (nn_linear)/linear"]],
+    c("input", paste0("body.0 (nn_linear)/", c("weight", "bias")))
+  )
   expect_equal(inputs$dropout, "body.1 (nn_batch_norm1d)/batch_norm")
   expect_equal(inputs$add, c("dropout", "input.2"))
   expect_equal(inputs[c("output", "output.2")], list(output = "add", output.2 = "mul"))
@@ -156,7 +175,9 @@ test_that("traced, loaded and scripted code can be logged", {
   torch::jit_save(traced, path)
   for (module in list(traced, torch::jit_load(path))) {
     nodes <- by_node_name(graph_nodes(module))
-    expect_equal(node_inputs(nodes)[c("relu", "output")], list(relu = "0 (nn_linear)/linear", output = "relu"))
+    expect_equal(
+      node_inputs(nodes)[c("relu", "output")], list(relu = "0 (nn_linear)/linear", output = "relu")
+    )
     expect_equal(node_shapes(nodes[["0 (nn_linear)/weight"]]), list(c(2, 3)))
   }
   nodes <- graph_nodes(torch::jit_trace(function(x) x$relu(), x))

@@ -11,7 +11,10 @@ test_that("each numeric cell is a point, as TensorBoard serves it", {
 
   history <- history[order(history$iter), ]
   cells <- unlist(history[-1], use.names = FALSE)
-  expected <- data.frame(run = "a/b", tag = rep(names(history)[-1], each = 50), step = history$iter, value = float32(cells))
+  expected <- data.frame(
+    run = "a/b", tag = rep(names(history)[-1], each = 50), step = history$iter,
+    value = float32(cells)
+  )
   expected <- sort_scalars(expected[!is.na(cells) | is.nan(cells), ])
   for (loader in loaders) {
     expect_equal(served_scalars(tb_dump(logdir, loader)), expected)
@@ -20,7 +23,9 @@ test_that("each numeric cell is a point, as TensorBoard serves it", {
 
 test_that("other columns are skipped with one message", {
   logdir <- local_test_logdir()
-  history <- data.frame(step = 1:2, loss = 3:4, note = "a", fold = factor(1), day = Sys.Date(), ok = TRUE)
+  history <- data.frame(
+    step = 1:2, loss = 3:4, note = "a", fold = factor(1), day = Sys.Date(), ok = TRUE
+  )
   history$wide <- diag(2)
   history$scaled <- scale(1:2, scale = FALSE)
   messages <- capture_messages(log_history(history))
@@ -31,7 +36,9 @@ test_that("other columns are skipped with one message", {
 test_that("64-bit integers are numbers and steps", {
   skip_if_not_installed("bit64")
   logdir <- local_test_logdir()
-  log_history(data.frame(step = bit64::as.integer64(c(3e9, 1)), seen = bit64::as.integer64(c(7, NA))))
+  log_history(
+    data.frame(step = bit64::as.integer64(c(3e9, 1)), seen = bit64::as.integer64(c(7, NA)))
+  )
   expect_curve(logdir, ".", "seen", 7, steps = 3e9)
 })
 
@@ -39,7 +46,8 @@ test_that("bad steps and names are errors, and nothing is written", {
   logdir <- local_test_logdir()
   with_step <- function(step) data.frame(step = step, loss = 1)
   bad <- list(
-    'Set `step` to one of "iter"' = data.frame(iter = 1), "step\\[2\\]` .* not 1.5" = with_step(c(1, 1.5)),
+    'Set `step` to one of "iter"' = data.frame(iter = 1),
+    "step\\[2\\]` .* not 1.5" = with_step(c(1, 1.5)),
     "not NA" = with_step(c(1L, NA)), "not Inf" = with_step(Inf), "not 1e\\+19" = with_step(1e19),
     "whole numbers" = with_step("1"), "<Date>" = with_step(Sys.Date()),
     "its own name" = cbind(with_step(1), loss = 2), "a data frame" = list(step = 1)
@@ -56,15 +64,23 @@ test_that("bad steps and names are errors, and nothing is written", {
 test_that("a step that repeats within a tag gives a warning", {
   local_test_logdir()
   expect_silent(log_history(data.frame(step = 1, a = c(1, NA), b = c(NA, 2))))
-  expect_warning(log_history(data.frame(step = 1, c = 1:2)), '"c"', class = "tfevents_warning_repeated_step")
+  expect_warning(
+    log_history(data.frame(step = 1, c = 1:2)), '"c"',
+    class = "tfevents_warning_repeated_step"
+  )
 })
 
 test_that("a fitted luz model gives the callback's curves", {
   local_stand_ins()
   root <- local_test_logdir()
-  module <- stand_in_module(metrics = list(constant_metric("Parts", c(a = 1, b = 2)), constant_metric("Note", "x")))
+  module <- stand_in_module(
+    metrics = list(constant_metric("Parts", c(a = 1, b = 2)), constant_metric("Note", "x"))
+  )
   sparse <- on_hooks(on_valid_end = function(ctx) if (ctx$epoch == 2) ctx$log_metric("rare", 3))
-  fitted <- fit_stand_in(sparse, luz_callback_tensorboard(file.path(root, "live")), module = module, epochs = 3)
+  fitted <- fit_stand_in(
+    sparse, luz_callback_tensorboard(file.path(root, "live")),
+    module = module, epochs = 3
+  )
   expect_message(log_history(fitted, run = "after"), '"note"')
   live <- read_scalars(file.path(root, "live"), tags = "loss|parts|rare")
   expect_equal(sort_scalars(read_scalars(file.path(root, "after"))), sort_scalars(live))

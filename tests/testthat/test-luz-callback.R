@@ -7,7 +7,10 @@ test_that("TensorBoard serves a whole fit", {
   )
   module <- luz::set_opt_hparams(luz::set_hparams(stand_in_module(), noise = 0), lr = 0.2)
   fitted <- fit_stand_in(callback, module = module, epochs = 3)
-  fit_stand_in(luz::luz_callback_tfevents(file.path(root, "luz"), histograms = TRUE), module = module)
+  fit_stand_in(
+    luz::luz_callback_tfevents(file.path(root, "luz"), histograms = TRUE),
+    module = module
+  )
 
   for (loader in loaders) {
     rows <- tb_dump(root, loader)
@@ -28,7 +31,9 @@ test_that("TensorBoard serves a whole fit", {
     group <- rows_where(rows, plugin = "hparams", tag = "session_groups")[[1]]$value
     expect_equal(group$hparams[c("noise", "lr")], list(noise = 0, lr = 0.2))
     expect_equal(group$sessions[[1]]$status, "STATUS_SUCCESS")
-    valid_loss <- Find(function(x) identical(x$name, list(group = "valid", tag = "loss")), group$metricValues)
+    valid_loss <- Find(
+      function(x) identical(x$name, list(group = "valid", tag = "loss")), group$metricValues
+    )
     expect_equal(valid_loss$value, float32(recorded(fitted, "valid")[[3]]))
   }
 })
@@ -185,7 +190,9 @@ test_that("a frozen parameter has weights and no gradient", {
   expect_silent(fit_stand_in(callback, module = luz::set_hparams(stand_in_module(), frozen = TRUE)))
   expect_equal(tags_of(logdir, "weights"), c("w", "b"))
   expect_equal(tags_of(logdir, "gradients"), "w")
-  expect_equal(curve_of(logdir, "train", "gradient_norm"), curve_of(logdir, "train", "gradient_norm/w"))
+  expect_equal(
+    curve_of(logdir, "train", "gradient_norm"), curve_of(logdir, "train", "gradient_norm/w")
+  )
 })
 
 test_that("each optimizer and parameter group has its own tags and gradients", {
@@ -193,7 +200,9 @@ test_that("each optimizer and parameter group has its own tags and gradients", {
   logdir <- local_test_logdir()
   optimizers <- NULL
   module <- stand_in_module(set_optimizers = function() {
-    groups <- list(list(params = list(self$b), lr = 0.3, name = "bias"), list(params = list(), lr = 1))
+    groups <- list(
+      list(params = list(self$b), lr = 0.3, name = "bias"), list(params = list(), lr = 1)
+    )
     list(slope = stand_in_optimizer(list(self$w), 0.2), rest = stand_in_optimizer(groups = groups))
   })
   spy <- on_hooks(on_fit_begin = function(ctx) optimizers <<- ctx$optimizers)
@@ -224,7 +233,8 @@ test_that("a custom step() logs what the default one does", {
   })
   optimizer <- step <- NULL
   spy <- on_hooks(on_fit_begin = function(ctx) step <<- (optimizer <<- ctx$opt)$step)
-  scalars <- Map(name = c("default", "custom"), list(stand_in_module(), custom), f = function(name, module) {
+  modules <- list(default = stand_in_module(), custom = custom)
+  scalars <- Map(name = names(modules), module = modules, function(name, module) {
     callback <- luz_callback_tensorboard(file.path(root, name), every = 3, gradients = TRUE)
     expect_silent(fit_stand_in(spy, callback, module = module))
     scalars <- sort_scalars(read_scalars(file.path(root, name)))
@@ -262,7 +272,10 @@ test_that("bad arguments are refused before any training", {
     extra = function() 1, graph = NULL, hparams = 1, evry = 2
   )
   for (i in seq_along(bad)) {
-    expect_error(do.call(luz_callback_tensorboard, bad[i]), names(bad)[[i]], class = "tfevents_error_argument")
+    expect_error(
+      do.call(luz_callback_tensorboard, bad[i]), names(bad)[[i]],
+      class = "tfevents_error_argument"
+    )
   }
 
   logdir <- local_test_logdir()
@@ -270,7 +283,7 @@ test_that("bad arguments are refused before any training", {
   count <- on_hooks(on_train_batch_begin = function(ctx) batches <<- batches + 1)
   expect_error(
     fit_stand_in(count, luz_callback_tensorboard(logdir, histograms = c("w", "weight"))),
-    'no parameter: "weight"',
+    'unknown parameter: "weight"',
     class = "tfevents_error_argument"
   )
   expect_equal(batches, 0)

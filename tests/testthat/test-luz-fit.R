@@ -1,8 +1,3 @@
-# A callback that runs `action` once, at the given batch of the given epoch.
-at_batch <- function(epoch, iter, action) {
-  on_hooks(on_train_batch_begin = function(ctx) if (ctx$epoch == epoch && ctx$iter == iter) action())
-}
-
 local_working_directory <- function(env = parent.frame()) {
   directory <- withr::local_tempdir(.local_envir = env)
   withr::local_dir(directory, .local_envir = env)
@@ -41,7 +36,9 @@ test_that("the user's own logging lands in the callback's files", {
   local_working_directory()
   own <- on_hooks(
     on_fit_begin = function(ctx) log_event(train = list(start = 1), step = 0),
-    on_epoch_end = function(ctx) log_event(train = list(a = 1), valid = list(b = 2), step = ctx$epoch)
+    on_epoch_end = function(ctx) {
+      log_event(train = list(a = 1), valid = list(b = 2), step = ctx$epoch)
+    }
   )
   expect_message(fit_stand_in(luz_callback_tensorboard(), own), "Logging to")
   logdir <- list.files("logs", full.names = TRUE)
@@ -162,7 +159,9 @@ test_that("restoring the best model at the end does not disturb the log", {
   local_stand_ins()
   logdir <- local_test_logdir()
   keepers <- replicate(2, luz::luz_callback_keep_best_model(mode = "max"))
-  expect_silent(fit_stand_in(keepers[[1]], luz_callback_tensorboard(logdir, every = 4), keepers[[2]]))
+  expect_silent(
+    fit_stand_in(keepers[[1]], luz_callback_tensorboard(logdir, every = 4), keepers[[2]])
+  )
   expect_named(curve_of(logdir, "train", "batch/loss"), c("4", "8"))
   expect_equal(status_of(logdir), "success")
 })

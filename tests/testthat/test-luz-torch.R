@@ -53,7 +53,10 @@ test_that("real training is the same with everything logged", {
 
     expect_curve(logdir, "valid", "mae", recorded(fitted, "valid", "mae"))
     expect_curve(logdir, "train", "batch/gradient_norm", norms[c(2, 4, 6, 8)], c(2, 4, 6, 8))
-    expect_equal(mean(curve_of(logdir, "train", "batch/loss")), mean(recorded(fitted, "train")), tolerance = 1e-6)
+    expect_equal(
+      mean(curve_of(logdir, "train", "batch/loss")), mean(recorded(fitted, "train")),
+      tolerance = 1e-6
+    )
     expect_length(curve_of(logdir, "train", "batch/sample"), 4)
     expect_equal(tags_of(logdir, "weights"), names(fitted$model$parameters))
     expect_equal(setdiff(tags_of(logdir, "weights"), tags_of(logdir, "gradients")), "head.bias")
@@ -101,7 +104,7 @@ test_that("the callback's state survives a real checkpoint, beside a real schedu
     fit_real(
       luz::luz_callback_lr_scheduler(torch::lr_step, step_size = 1, gamma = 0.5),
       luz_callback_tensorboard(logdir, every = 3), luz::luz_callback_auto_resume(state),
-      on_hooks(on_train_batch_end = function(ctx) if (ctx$epoch == crash_at && ctx$iter == 3) stop("crash")),
+      at_batch(crash_at, 3, function() stop("crash")),
       epochs = 3
     )
   }

@@ -10,7 +10,11 @@ test_that("every output gets the same values", {
   log_event(loss = 9, step = 1)
   record_metrics(logger, loss = 1, .reduce = "mean")
   (function() record_metrics(logger, loss = -1 / 3, .reduce = "mean"))()
-  record_metrics(logger, time = list(samples = 123456, took = as.difftime(1, units = "mins")), !!!list(step = NA))
+  record_metrics(
+    logger,
+    time = list(samples = 123456, took = as.difftime(1, units = "mins")),
+    !!!list(step = NA)
+  )
   output <- capture.output(values <- dump_metrics(logger, 3e9))
 
   tags <- c("logger/loss", "logger/time/samples", "logger/time/took", "logger/step")
@@ -30,7 +34,9 @@ test_that("every output gets the same values", {
   expect_lt(max(abs(csv$wall_time - read_scalars(logdir)$wall_time[-1])), 1e-5)
 
   expect_length(event_files(logdir), 1)
-  expected <- data.frame(run = ".", tag = c("loss", tags), step = c(1, rep(3e9, 4)), value = float32(c(9, values)))
+  expected <- data.frame(
+    run = ".", tag = c("loss", tags), step = c(1, rep(3e9, 4)), value = float32(c(9, values))
+  )
   for (loader in loaders) {
     expect_equal(served_scalars(tb_dump(logdir, loader)), sort_scalars(expected))
   }
@@ -65,7 +71,12 @@ test_that("values are reduced between dumps, and no further", {
 
 test_that("lists and named vectors make tags", {
   logger <- metric_logger(local_test_logdir(), "tensorboard")
-  values <- dump_once(logger, a = c(x = 1, y = 2), b = c(x = 3), list(c = 4), c(d = 5), e = NULL, f = TRUE)
+  values <- dump_once(
+    logger,
+    a = c(x = 1, y = 2), b = c(x = 3),
+    list(c = 4), c(d = 5),
+    e = NULL, f = TRUE
+  )
   expect_mapequal(values, c("a/x" = 1, "a/y" = 2, b = 3, c = 4, d = 5, f = 1))
 })
 
@@ -100,7 +111,9 @@ test_that("an output that fails does not hold up the others, and catches up", {
 test_that("a warning that is caught does not make a dump repeat", {
   logdir <- local_test_logdir()
   logger <- metric_logger(outputs = "tensorboard")
-  expect_s3_class(tryCatch(dump_once(logger, a = 1e300), warning = identity), "tfevents_warning_overflow")
+  expect_s3_class(
+    tryCatch(dump_once(logger, a = 1e300), warning = identity), "tfevents_warning_overflow"
+  )
   dump_once(logger, a = 2, step = 2)
   expect_curve(logdir, ".", "a", c(Inf, 2))
 })
@@ -110,7 +123,9 @@ test_that("any tag and number survive the CSV file, and no tag is a formula", {
   withr::local_options(OutDec = ",", scipen = -5)
   logdir <- local_test_logdir()
   formulas <- c("=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t1")
-  plain <- c("a,b", 'say "hi"', "two\nlines", "a;=1", "caf\u00e9 \U1F600", iconv("\u00e0", "UTF-8", "latin1"))
+  plain <- c(
+    "a,b", 'say "hi"', "two\nlines", "a;=1", "caf\u00e9 \U1F600", iconv("\u00e0", "UTF-8", "latin1")
+  )
   values <- c(rnorm(9) * 10^sample(-300:300, 9), 0.1, Inf, NaN)
   dump_once(metric_logger(outputs = "csv"), !!!stats::setNames(as.list(values), c(formulas, plain)))
   csv <- read_metrics_csv(logdir)
@@ -152,13 +167,16 @@ test_that("a full disk leaves the CSV file with whole rows", {
   skip_on_os("windows")
   logdir <- local_test_logdir()
   script <- withr::local_tempfile(lines = deparse(bquote({
-    logger <- tfevents::metric_logger(.(logdir), "csv")
+    library(tfevents)
+    logger <- metric_logger(.(logdir), "csv")
     tryCatch(
-      for (step in 1:1000) tfevents::dump_metrics(tfevents::record_metrics(logger, a = 1, b = 2), step),
+      for (step in 1:1000) dump_metrics(record_metrics(logger, a = 1, b = 2), step),
       tfevents_error_io = function(error) cat(step)
     )
   })))
-  command <- paste("trap '' XFSZ; ulimit -f 2;", shQuote(file.path(R.home("bin"), "Rscript")), shQuote(script))
+  command <- paste(
+    "trap '' XFSZ; ulimit -f 2;", shQuote(file.path(R.home("bin"), "Rscript")), shQuote(script)
+  )
   withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = ":"), R_TESTS = "")
   failed_step <- as.integer(system(command, intern = TRUE))
   expect_equal(read_metrics_csv(logdir)$value, rep(1:2, failed_step - 1))

@@ -1,5 +1,7 @@
 real_dtypes <- function() {
-  names <- c("float64", "float32", "float16", "bfloat16", "int64", "int32", "int16", "int8", "uint8", "bool")
+  names <- c(
+    "float64", "float32", "float16", "bfloat16", "int64", "int32", "int16", "int8", "uint8", "bool"
+  )
   sapply(names, function(name) getExportedValue("torch", paste0("torch_", name))())
 }
 
@@ -19,7 +21,10 @@ test_that("a one-element tensor of any dtype and rank is a scalar", {
     element = torch::torch_tensor(c(5, 6, 7))[3], missing = torch::torch_tensor(NaN)
   )
   expect_equal(read_scalars(logdir)$value, c(4, 2^40, 7, NaN))
-  expect_error(log_event(x = torch::torch_ones(2)), "summary_histogram", class = "tfevents_error_argument")
+  expect_error(
+    log_event(x = torch::torch_ones(2)), "summary_histogram",
+    class = "tfevents_error_argument"
+  )
 })
 
 test_that("any view of a tensor of any dtype gives the numbers that torch shows", {
@@ -46,7 +51,9 @@ test_that("histograms keep the precision of wide dtypes, and count what is not f
     x <- torch::torch_tensor(numbers, dtype = torch::torch_float64())
     expect_identical(summary_histogram(x), summary_histogram(numbers))
   }
-  expect_identical(summary_histogram(torch::torch_tensor(16777217:16777219)), summary_histogram(16777217:16777219))
+  expect_identical(
+    summary_histogram(torch::torch_tensor(16777217:16777219)), summary_histogram(16777217:16777219)
+  )
   expect_identical(summary_histogram(torch::torch_zeros(0)), summary_histogram(double()))
   expect_warning(summary_histogram(torch::torch_tensor(c(1, NaN, Inf))), "Left 2")
 })
