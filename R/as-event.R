@@ -87,6 +87,7 @@ split_name <- function(name) {
 as_event.tfevents_summary_values <- function(x, step, wall_time, ..., name = ".") {
   .Call(ffi_check_moment, step, wall_time %||% NA)
   place <- split_name(name)
+  check_record(x)
   x <- x[!is.na(x)]
   tags <- field(x, "tag")
   if (nzchar(place$tag) && !all(is.na(tags))) {

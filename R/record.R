@@ -17,6 +17,14 @@ with_fields <- function(x, ...) {
 
 map_fields <- function(x, f, ...) `class<-`(lapply(unclass(x), f, ...), oldClass(x))
 
+check_record <- function(x) {
+  sizes <- if (is.list(x)) vapply(unclass(x), length, 1L) else c(first = NA)
+  uneven <- is.na(sizes) | sizes != max(sizes)
+  if (any(uneven)) {
+    stop_corrupt_record(names(sizes)[uneven][[1]])
+  }
+}
+
 check_same_record <- function(x, other, arg) {
   if (!inherits(other, "tfevents_record") || !identical(names(unclass(x)), names(unclass(other)))) {
     stop_argument(arg, describe(x), other)

@@ -40,13 +40,26 @@ with_trial <- function(logdir, hparams, code, name = NULL) {
   trial <- start_trial(logdir, hparams, name)
   outer <- the$trial
   the$trial <- trial
-  # Only a jump, as from an error or an interrupt, leaves returnValue() with its default.
+  # It takes a condition to fail: a return() in the code leaves early too, but is a success.
+  failed <- FALSE
+  fail <- function(condition) failed <<- TRUE
   on.exit({
     the$trial <- outer
-    failed <- identical(returnValue(the), the)
     if (failed) record_failure(trial) else end_trial(trial, "success")
   })
-  with_logdir(trial$logdir, code)
+  result <- tryCatch(
+    withCallingHandlers(
+      withVisible(with_logdir(trial$logdir, code)),
+      error = fail, interrupt = fail
+    ),
+    # With no stack left, R runs no calling handler.
+    stackOverflowError = function(error) {
+      fail(error)
+      stop(error)
+    }
+  )
+  failed <- FALSE
+  if (result$visible) result$value else invisible(result$value)
 }
 
 # The code's own error matters more than one in recording it.

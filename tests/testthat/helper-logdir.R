@@ -31,6 +31,10 @@ logged_value <- function(logdir, tag) {
   value(events$summary[events$tag == tag])
 }
 
+expect_bad <- function(code, pattern) {
+  testthat::expect_error(code, pattern, class = "tfevents_error_argument")
+}
+
 # The messages of all the warnings that the code gives.
 warnings_of <- function(code) {
   messages <- character()

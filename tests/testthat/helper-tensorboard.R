@@ -24,7 +24,7 @@ parse_json_lines <- function(lines) {
 
 rows_where <- function(rows, ...) {
   wanted <- list(...)
-  Filter(function(row) isTRUE(all.equal(row[names(wanted)], wanted)), rows)
+  Filter(function(row) isTRUE(all.equal(unname(row[names(wanted)]), unname(wanted))), rows)
 }
 
 # JSON has no non-finite numbers, so they come as text.

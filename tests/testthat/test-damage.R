@@ -1,0 +1,151 @@
+# Scalars from PyTorch: a version record, then one record for each point.
+whole_file <- event_files(fixture("torch-resumed"))[[1]]
+
+test_that("a file cut at any byte gives its whole records and no warning", {
+  source <- event_files(fixture("r-package"))[[1]]
+  bytes <- read_bytes(source)
+  all_tags <- format(collect_events(source)$summary)
+  ends <- record_offsets(bytes)[-1]
+  path <- withr::local_tempfile()
+  sizes <- c(0, seq_along(bytes))
+  expect_no_warning(read <- lapply(sizes, function(size) {
+    writeBin(bytes[seq_len(size)], path)
+    format(collect_events(path)$summary)
+  }))
+  expect_equal(read, lapply(sizes, function(size) all_tags[ends <= size]))
+})
+
+test_that("a connection delivers a record once it is complete", {
+  bytes <- read_bytes(whole_file)
+  logdir <- local_crafted()
+  connection <- events_logdir(logdir)
+  expect_no_warning(counts <- vapply(bytes, FUN.VALUE = 1, function(byte) {
+    append_bytes(event_files(logdir), byte)
+    nrow(collect_events(connection))
+  }))
+  expect_equal(rep(seq_along(bytes), counts), record_offsets(bytes)[-1])
+})
+
+test_that("a flipped byte anywhere costs its own record, with one warning", {
+  withr::local_seed(1)
+  bytes <- read_bytes(whole_file)
+  starts <- record_offsets(bytes)
+  truth <- read_scalars(whole_file)
+  path <- withr::local_tempfile()
+  for (at in seq_along(bytes)) {
+    writeBin(replace(bytes, at, xor(bytes[[at]], as.raw(sample(255, 1)))), path)
+    hit <- findInterval(at - 1, starts)
+    warnings <- warnings_of(scalars <- read_scalars(path))
+    place <- sprintf('%s", offset %d:', basename(path), starts[[hit]])
+    expect_true(
+      identical(as.list(scalars), as.list(truth[seq_len(nrow(truth)) != hit - 1, ])) &&
+        length(warnings) == 1 && grepl(place, warnings, fixed = TRUE),
+      label = paste("byte", at)
+    )
+  }
+})
+
+test_that("records inside a damaged record's content are not taken for real ones", {
+  outer <- event_record_of(2, pb_value("blob", pb_tensor(7, NULL, pb_bytes(8, scalar_record(666)))))
+  for (at in c(1:14, length(outer))) {
+    logdir <- local_crafted(scalar_record(1), replace(outer, at, !outer[at]), scalar_record(3))
+    expect_equal(suppressWarnings(read_scalars(logdir))$value, c(1, 3))
+  }
+})
+
+test_that("reading goes on after junk, or after a cut record that was appended to", {
+  withr::local_seed(1)
+  noise <- as.raw(sample(0:255, 3e5, TRUE))
+  for (junk in list(noise, raw(5e6), scalar_record(9)[1:20], as.raw(7))) {
+    logdir <- local_crafted(scalar_record(1), junk, scalar_record(2), scalar_record(3))
+    expect_length(warnings_of(scalars <- read_scalars(logdir)), 1)
+    expect_equal(scalars$value, 1:3)
+    expect_equal(check_logdir(logdir)$offset[[1]], length(scalar_record(1)))
+  }
+})
+
+test_that("a length that claims gigabytes is refused", {
+  for (size in c(2^31, 2^40, 2^63)) {
+    logdir <- local_crafted(scalar_record(1), record_header(size), scalar_record(2))
+    expect_warning(scalars <- read_scalars(logdir), "limit", class = "tfevents_warning_damage")
+    expect_equal(scalars$value, 1:2)
+  }
+})
+
+test_that("a zero-filled tail and a text file each give a warning, once for a connection", {
+  logdir <- local_crafted(scalar_record(1), raw(4096))
+  writeLines("notes", file.path(logdir, "about.tfevents.txt"))
+  writeLines(rep("more notes", 100), file.path(logdir, "tfevents.md"))
+  writeBin(scalar_record(2), file.path(logdir, "z.tfevents"))
+  connection <- events_logdir(logdir)
+  warning <- expect_warning(events <- collect_events(connection, type = "scalar"))
+  expect_match(conditionMessage(warning), "about.tfevents.txt.*out.tfevents.1.*tfevents.md")
+  expect_equal(events$value, 1:2)
+
+  append_bytes(file.path(logdir, "events.out.tfevents.1"), scalar_record(3))
+  expect_equal(expect_no_warning(collect_events(connection, type = "scalar"))$value, 3)
+})
+
+test_that("a record that is no event is skipped", {
+  logdir <- local_crafted(
+    record(as.raw(255)), event_record_of(1, pb_bytes(1, as.raw(255)), pb_value("x", pb_float(2, 1)))
+  )
+  expect_warning(scalars <- read_scalars(logdir), "not a valid event")
+  expect_equal(scalars$value, 1)
+})
+
+test_that("empty files, pipes, and links that loop or dangle are harmless", {
+  skip_on_os("windows")
+  logdir <- local_crafted(scalar_record(1))
+  elsewhere <- local_crafted(scalar_record(2))
+  at <- function(...) file.path(logdir, ...)
+  dir.create(at("run"))
+  writeBin(scalar_record(3), at("run", "tfevents"))
+  file.create(at("empty.tfevents"))
+  close(fifo(at("pipe.tfevents"), "w+"))
+  file.symlink(
+    c(logdir, at("self.tfevents"), at("nowhere"), at("run"), elsewhere),
+    at(c("run/up", "self.tfevents", "dangling.tfevents", "latest", "linked"))
+  )
+  scalars <- expect_no_warning(read_scalars(logdir))
+  expect_equal(scalars$run, c(".", "linked", "run"))
+  expect_equal(nrow(read_scalars(at("pipe.tfevents"))), 0)
+})
+
+test_that("files that vanish or shrink during a read cost only themselves", {
+  logdir <- local_crafted(scalar_record(1), rep(scalar_record(1), 1e4))
+  writeBin(scalar_record(2), file.path(logdir, "later.tfevents"))
+  writeBin(scalar_record(3), file.path(logdir, "z.tfevents"))
+  files <- list_event_files(logdir)
+  sabotage <- function(tag) file.create(files$path[[1]]) && unlink(files$path[[2]]) == 0
+  expect_warning(scan <- read_files(files, "scalar", wants_tag = sabotage), "later.tfevents")
+  expect_equal(unique(scan$rows$value), c(1, 3))
+})
+
+test_that("check_logdir() has a row for each problem", {
+  latin1 <- as.raw(0xe9)
+  text <- function(tag, bytes) {
+    event_record_of(9, pb_value(tag, pb_plugin("text"), pb_tensor(7, NULL, pb_bytes(8, bytes))))
+  }
+  records <- list(
+    scalar_record(5), replace(scalar_record(6), 20, as.raw(1)), scalar_record(5), scalar_record(2),
+    text("x", "a"), text("x", "b"), scalar_record(1, tag = latin1), text("note", latin1),
+    scalar_record(9)[1:30]
+  )
+  logdir <- local_crafted(unlist(records))
+  problems <- check_logdir(logdir)
+  expect_named(problems, c("file", "offset", "what", "effect"))
+  expect_equal(unique(problems$file), event_files(logdir))
+  expect_equal(problems$offset, cumsum(c(0, lengths(records)))[c(2, 4, 5, 7, 8, 9)])
+  patterns <- c(
+    "checksum", '"x" goes back', '"x" holds two kinds', "UTF-8 in the tag", 'text of "note"', "cut"
+  )
+  expect_true(all(mapply(grepl, patterns, problems$what), nzchar(problems$effect)))
+})
+
+test_that("a healthy logdir has no problems", {
+  for (name in c("keras", "torch", "tensorboardX", "tensorflow", "hparams", "r-package")) {
+    none <- data.frame(file = "", offset = 0, what = "", effect = "")[0, ]
+    expect_equal(check_logdir(fixture(name)), none)
+  }
+})

@@ -1,0 +1,63 @@
+test_that("summaries are vectors with vctrs unloaded", {
+  result <- in_child(function() {
+    x <- c(summary_scalar(1:2, tag = c("a", "b")), NULL, summary_text("t", tag = "c"))
+    y <- x
+    y[2] <- x[3]
+    logdir <- tempfile()
+    with_logdir(logdir, log_event(x))
+    events <- collect_events(logdir)
+    list(
+      length = length(x), format = format(rev(x)), values = lapply(x, value), replaced = format(y),
+      repeated = format(unique(rep(x[-1], 2))), printed = capture.output(print(x)),
+      rows = nrow(rbind(events, events[events$step == 0, ])), missing = is.na(events$summary),
+      frame = format(data.frame(x = x))$x, vctrs = isNamespaceLoaded("vctrs")
+    )
+  })
+  expect_equal(lapply(result, unclass), list(
+    length = 3, format = c("<c>", "<b>", "<a>"), values = list(1, 2, "t"),
+    replaced = c("<a>", "<c>", "<c>"), repeated = c("<b>", "<c>"),
+    printed = c("<tfevents_summary_values[3]>", "[1] <a> <b> <c>"),
+    rows = 8, missing = c(TRUE, FALSE, FALSE, FALSE), frame = c("<a>", "<b>", "<c>"), vctrs = FALSE
+  ))
+})
+
+test_that("vctrs and dplyr work on summaries and events", {
+  skip_if_not_installed("dplyr")
+  events <- collect_events(fixture("r-package"), type = "summary")
+  lr <- dplyr::filter(events, tag == "lr")
+  expect_equal(vctrs::field(lr$summary, "value"), float32(0.001))
+  expect_equal(vctrs::field(vctrs::field(lr$summary, "metadata"), "display_name"), "Learning rate")
+  expect_equal(vctrs::field(vctrs::field(lr$event, "summary")[[1]], "tag"), "lr")
+
+  image <- vctrs::field(events$summary[events$tag == "png"], "image")
+  expect_equal(c(vctrs::field(image, "width"), vctrs::field(image, "height")), c(6, 4))
+  expect_length(vctrs::field(image, "buffer")[[1]], 103)
+
+  both <- dplyr::bind_rows(events, collect_events(fixture("keras"), type = "summary"))
+  expect_equal(
+    vctrs::field(dplyr::arrange(both, tag)$summary, "tag"), dplyr::arrange(both, tag)$tag
+  )
+  expect_output(print(both), "tibble")
+})
+
+test_that("a summary survives serialisation", {
+  logdir <- local_test_logdir()
+  summary <- in_child(function() summary_histogram(c(1, 2, 2), buckets = 2))
+  log_event(h = unserialize(serialize(summary, NULL)))
+  expect_equal(logged_value(logdir, "h")$count, c(1, 2))
+})
+
+test_that("constructors check their arguments", {
+  expect_bad(summary_scalar("1"), "`value`")
+  expect_bad(summary_scalar(double()), "`value`")
+  expect_bad(summary_scalar(1, tg = "a"), "tg")
+  expect_bad(summary_scalar(1, tag = 1), "`tag`")
+  expect_bad(summary_scalar(1:3, tag = c("a", "b")), "`value` has 3, `tag` has 2")
+  expect_bad(summary_scalar(1, metadata = "a"), "`metadata`")
+  expect_bad(summary_scalar(1, metadata = summary_metadata("images")), '"scalars", not "images"')
+  expect_bad(summary_metadata(NA), "`plugin_name`")
+  expect_bad(summary_metadata("a", plugin_content = "b"), "`plugin_content`")
+  expect_bad(value(summary_scalar(1:2)), "as_list = TRUE")
+  expect_bad(value(1), "`x`")
+  expect_bad(c(summary_scalar(1), 1), "`...`")
+})

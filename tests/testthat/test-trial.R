@@ -1,0 +1,174 @@
+test_that("with_trial() runs its code in the trial, and records how it ended", {
+  logdir <- local_test_logdir()
+  inside <- with_trial(logdir, list(lr = 0.01, opt = "a/b c"), get_default_logdir())
+  expect_equal(inside, file.path(logdir, "lr=0.01,opt=a_b_c"))
+  expect_equal(get_default_logdir(), logdir)
+
+  expect_error(
+    with_trial(logdir, NULL, stop("mine"), name = "error"), "mine", class = "simpleError"
+  )
+  interrupted <- tryCatch(
+    with_trial(logdir, NULL, rlang::interrupt(), name = "interrupt"), interrupt = class
+  )
+  expect_contains(interrupted, "interrupt")
+  returns_early <- function() with_trial(logdir, NULL, return("early"), name = "return")
+  expect_equal(returns_early(), "early")
+  with_trial(logdir, NULL, try(stop("handled"), silent = TRUE), name = "try")
+
+  trials <- read_trials(logdir)
+  expect_equal(trials$run, c("error", "interrupt", basename(inside), "return", "try"))
+  expect_equal(trials$status, c("failure", "failure", "success", "success", "success"))
+  expect_null(current_trial())
+})
+
+test_that("endless recursion is a failure", {
+  logdir <- local_test_logdir()
+  recurse <- function() recurse()
+  expect_s3_class(tryCatch(with_trial(logdir, NULL, recurse()), error = identity), "error")
+  expect_equal(read_trials(logdir)$status, "failure")
+})
+
+test_that("a trial ends once, whichever copy of its handle ends it", {
+  logdir <- local_test_logdir()
+  trial <- start_trial(logdir, data.frame(n = 1L))
+  expect_equal(
+    read_trials(logdir)[c("status", "duration")],
+    data.frame(status = "unfinished", duration = NA_real_)
+  )
+  in_child(function(trial) end_trial(trial, "failure"), trial)
+  end_trial(trial)
+  tags <- collect_events(logdir, type = "summary")$tag
+  expect_equal(sum(tags == "_hparams_/session_end_info"), 1)
+  expect_equal(read_trials(logdir)$status, "failure")
+  expect_gt(read_trials(logdir)$duration, 0)
+})
+
+test_that("trials check their arguments, and get safe names", {
+  logdir <- local_test_logdir()
+  for (hparams in list(1, list(1), mtcars)) {
+    expect_error(start_trial(logdir, hparams), "`hparams`", class = "tfevents_error_argument")
+  }
+  expect_error(start_trial(logdir, list(), "../x"), "outside")
+  expect_error(end_trial("x"), "`trial`", class = "tfevents_error_argument")
+  expect_false(dir.exists(logdir))
+  name_of <- function(...) start_trial(logdir, list(...))$name
+  expect_equal(c(name_of(), name_of()), c("trial", "trial-2"))
+  expect_equal(name_of(.. = "../tfevents"), "=.._tf-events")
+  expect_equal(nchar(name_of(a = strrep("x", 500))), 80)
+})
+
+test_that("a trial records versions, and the commit where there is one", {
+  skip_if_not(nzchar(Sys.which("git")), "needs git")
+  withr::local_dir(withr::local_tempdir())
+  recorded <- function() logged_value(start_trial(tempfile(), list())$logdir, "session_info")
+  git <- function(...) {
+    system2("git", c("-c user.name=a -c user.email=a@example.org", ...), stdout = TRUE)
+  }
+  expect_match(recorded(), R.version.string, fixed = TRUE)
+  expect_match(recorded(), paste("testthat", packageVersion("testthat")), fixed = TRUE)
+  git("init -q")
+  expect_no_match(recorded(), "commit")
+
+  git("commit -q --allow-empty -m first")
+  commit <- git("rev-parse HEAD")
+  expect_match(recorded(), commit)
+  git("worktree add -q -b other tree")
+  git("pack-refs --all")
+  dir.create("tree/below")
+  setwd("tree/below")
+  expect_match(recorded(), commit)
+})
+
+test_that("read_trials() ranks by a metric", {
+  logdir <- local_test_logdir()
+  curves <- list(a = c(3, 1, 1, 2), b = c(NaN, 0.5, 4), c = NaN, d = NULL)
+  for (name in names(curves)) {
+    with_trial(logdir, list(), name = name, for (x in curves[[name]]) {
+      log_event(loss = x, valid = list(loss = -x), "valid/own" = x)
+    })
+  }
+  ranked <- read_trials(logdir, "loss")
+  expect_equal(ranked[c("run", "best", "best_step", "last")], data.frame(
+    run = c("b", "a", "c", "d"), best = c(0.5, 1, NA, NA), best_step = c(1, 1, NA, NA),
+    last = c(4, 2, NaN, NA)
+  ))
+  expect_equal(read_trials(logdir, "loss", "max")$best, c(4, 3, NA, NA))
+  expect_equal(read_trials(logdir, "valid/loss")$best, c(-4, -3, NA, NA))
+  expect_equal(read_trials(logdir, "valid/own")$best, ranked$best)
+  expect_error(
+    read_trials(logdir, "los"), '"loss", "valid/loss", "valid/own"',
+    class = "tfevents_error_argument"
+  )
+
+  with_logdir(file.path(logdir, "b"), log_event(loss = 9, step = 1))
+  expect_equal(read_trials(logdir, "loss")$best[1:2], c(1, 9))
+})
+
+test_that("hyperparameters are typed columns", {
+  logdir <- local_test_logdir()
+  dir.create(logdir)
+  expect_named(
+    read_trials(logdir, "loss"), c("run", "status", "duration", "best", "best_step", "last")
+  )
+  start_trial(
+    logdir, list(n = 1L, s = "x", b = TRUE, mixed = 1, status = "mine", hparam_status = 1), "a"
+  )
+  start_trial(logdir, list(b = FALSE, mixed = "one"), "b")
+  expect_identical(read_trials(logdir)[-(1:3)], data.frame(
+    n = c(1, NA), s = c("x", NA), b = c(TRUE, FALSE), mixed = c("1", "one"),
+    hparam_hparam_status = c("mine", NA), hparam_status = c(1, NA)
+  ))
+})
+
+test_that("the trials of other writers are read", {
+  metrics <- c(torch = "hp/acc", tensorboardX = "hp/acc", hparams = "acc", "r-package" = "acc")
+  for (name in names(metrics)) {
+    trials <- read_trials(fixture(name), metrics[[name]])[1:2, ]
+    expect_equal(trials[c("run", "lr", "opt", "best")], data.frame(
+      run = c("trial1", "trial2"), lr = c(0.1, 0.01), opt = c("sgd", "adam"), best = c(0.5, 0.75)
+    ))
+  }
+  expect_equal(read_trials(fixture("torch"))$status, c("success", "success"))
+  expect_equal(read_trials(fixture("hparams"), "valid/acc", "max")$best, c(0.625, 0.5, 0.25))
+})
+
+test_that("log_result() logs by shape, into one run", {
+  logdir <- local_test_logdir()
+  trial <- start_trial(logdir, list())
+  pixels <- function(...) array(0.5, c(...))
+  log_result(trial = trial, prefix = "tune", list(
+    a = list(b = 1, none = NULL), vector = 1:3, matrix = diag(2), image = pixels(4, 5, 3),
+    batch = pixels(2, 4, 5, 3), video = pixels(1, 2, 4, 5, 3), own = summary_text("x"), note = "y",
+    config = list(lr = 1), pid = 1, timestamp = 1, time_total_s = 1, training_iteration = 7
+  ))
+  events <- collect_events(trial$logdir, type = "summary")
+  events <- events[events$step == 7, ]
+  expect_equal(unique(events$run), ".")
+  expect_equal(setNames(events$plugin, events$tag), c(
+    "tune/a/b" = "scalars", "tune/vector" = "histograms", "tune/matrix" = "histograms",
+    "tune/image" = "images", "tune/batch" = "images", "tune/video" = "images",
+    "tune/own" = "text", "tune/note" = "text"
+  ))
+  expect_length(logged_value(trial$logdir, "tune/batch"), 2)
+  expect_equal(dim(logged_value(trial$logdir, "tune/video")), c(2, 4, 5, 3))
+})
+
+test_that("log_result() takes its step from the argument, the result or the counter", {
+  logdir <- local_test_logdir()
+  log_result(list(x = 1))
+  log_result(list(x = 1, training_iteration = 2, timesteps_total = NULL))
+  log_result(list(x = 1, training_iteration = 3, timesteps_total = 300))
+  log_result(list(x = 1, timesteps_total = 400), step = 500)
+  expect_equal(read_scalars(tags = "^x$")$step, c(0, 2, 300, 500))
+  expect_error(log_result(list(x = 1, training_iteration = 0.5)), "`step`")
+  expect_error(log_result(list(1)), "`result`", class = "tfevents_error_argument")
+})
+
+test_that("log_result() warns once about a value that it cannot log, and logs the rest", {
+  logdir <- local_test_logdir()
+  result <- list(a = 1, bad = list(f = sum), odd = array(0, rep(2, 6)), b = 2)
+  warnings <- warnings_of(for (i in 1:3) log_result(result))
+  expect_length(warnings, 2)
+  expect_match(warnings[[1]], '"bad/f"')
+  expect_equal(read_scalars()$value, rep(1:2, 3))
+})
