@@ -51,7 +51,7 @@ draw_pages <- function(plot, width, height, res, options) {
   }
   directory <- tempfile("pages", tempdir(check = TRUE))
   create_directory(directory)
-  on.exit(unlink(directory, recursive = TRUE))
+  on.exit(remove_path(directory))
   pattern <- file.path(gsub("%", "%%", directory, fixed = TRUE), "%06d.png")
   arguments <- c(list(filename = pattern, width = width, height = height, res = res %||% NA), options)
 

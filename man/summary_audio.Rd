@@ -55,8 +55,10 @@ with_logdir(tempfile(), log_event(tone = summary_audio(tone, sample_rate = 8000)
 Other summaries:
 \code{\link[=summary_histogram]{summary_histogram()}},
 \code{\link[=summary_image]{summary_image()}},
+\code{\link[=summary_mesh]{summary_mesh()}},
 \code{\link[=summary_pr_curve]{summary_pr_curve()}},
 \code{\link[=summary_scalar]{summary_scalar()}},
+\code{\link[=summary_tensor]{summary_tensor()}},
 \code{\link[=summary_text]{summary_text()}},
 \code{\link[=summary_video]{summary_video()}}
 }

@@ -46,8 +46,10 @@ value(summary_histogram(hist(faithful$waiting, breaks = c(40, 60, 100), plot = F
 Other summaries:
 \code{\link[=summary_audio]{summary_audio()}},
 \code{\link[=summary_image]{summary_image()}},
+\code{\link[=summary_mesh]{summary_mesh()}},
 \code{\link[=summary_pr_curve]{summary_pr_curve()}},
 \code{\link[=summary_scalar]{summary_scalar()}},
+\code{\link[=summary_tensor]{summary_tensor()}},
 \code{\link[=summary_text]{summary_text()}},
 \code{\link[=summary_video]{summary_video()}}
 }

@@ -2,35 +2,66 @@
 % Please edit documentation in R/summary-text.R
 \name{summary_text}
 \alias{summary_text}
-\title{Summarise text}
+\alias{summary_text.data.frame}
+\title{Summarise text, a table, or anything that prints}
 \usage{
 summary_text(txt, ..., metadata = NULL, tag = NA)
+
+\method{summary_text}{data.frame}(
+  txt,
+  ...,
+  max_rows = 1000,
+  max_columns = 100,
+  metadata = NULL,
+  tag = NA
+)
 }
 \arguments{
-\item{txt}{A string, shown as Markdown.}
+\item{txt}{Any object; see the table.}
 
 \item{...}{Must be empty.}
 
 \item{metadata}{A name and description from \code{\link[=summary_metadata]{summary_metadata()}}, or \code{NULL}.}
 
 \item{tag}{The tag, for a summary that is passed to \code{\link[=log_event]{log_event()}} without a name.}
+
+\item{max_rows, max_columns}{Where a large table is cut. A line below it then says so. TensorBoard
+takes seconds to show tens of thousands of cells.}
 }
 \value{
 A summary to pass to \code{\link[=log_event]{log_event()}}.
 }
 \description{
-Summarise text
+Makes an entry for TensorBoard's Text tab. \code{\link[=log_event]{log_event()}} does this by itself for one string, a
+data frame and a \code{table}.
+}
+\details{
+\tabular{ll}{
+   \code{txt} \tab Shown as \cr
+   A string \tab Markdown \cr
+   Several strings \tab Markdown, a line each \cr
+   A data frame, matrix or \code{table} \tab A table. Its cells are plain text, never Markdown \cr
+   Anything else \tab What it prints, in a code block \cr
+}
 }
 \examples{
-with_logdir(tempfile(), log_event(note = summary_text("Stopped **early**")))
+with_logdir(tempfile(), log_event(
+  note = summary_text(c("Stopped **early**", "at epoch 12")),
+  confusion = summary_text(table(truth = mtcars$am, guess = as.integer(mtcars$wt < 3))),
+  fit = summary_text(summary(lm(mpg ~ wt, mtcars)))
+))
+
+cat(value(summary_text(iris, max_rows = 3)))
 }
 \seealso{
 Other summaries:
 \code{\link[=summary_audio]{summary_audio()}},
 \code{\link[=summary_histogram]{summary_histogram()}},
 \code{\link[=summary_image]{summary_image()}},
+\code{\link[=summary_mesh]{summary_mesh()}},
 \code{\link[=summary_pr_curve]{summary_pr_curve()}},
 \code{\link[=summary_scalar]{summary_scalar()}},
+\code{\link[=summary_tensor]{summary_tensor()}},
 \code{\link[=summary_video]{summary_video()}}
 }
 \concept{summaries}

@@ -36,8 +36,10 @@ Other summaries:
 \code{\link[=summary_audio]{summary_audio()}},
 \code{\link[=summary_histogram]{summary_histogram()}},
 \code{\link[=summary_image]{summary_image()}},
+\code{\link[=summary_mesh]{summary_mesh()}},
 \code{\link[=summary_pr_curve]{summary_pr_curve()}},
 \code{\link[=summary_scalar]{summary_scalar()}},
+\code{\link[=summary_tensor]{summary_tensor()}},
 \code{\link[=summary_text]{summary_text()}}
 }
 \concept{summaries}

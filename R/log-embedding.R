@@ -1,0 +1,122 @@
+#' Log points for the Embedding Projector
+#'
+#' Writes vectors, with their labels and thumbnails, for TensorBoard's Projector tab, which shows
+#' them in three dimensions by PCA, t-SNE or UMAP. Each call adds an embedding to the default logdir,
+#' or replaces the one with the same tag and step. A TensorBoard that is running may need a restart
+#' to list it.
+#'
+#' Embeddings are not events: they are files in the folder `embeddings`, listed in
+#' `projector_config.pbtxt`. A call that fails leaves both as they were.
+#'
+#' @param x A numeric matrix, data frame or torch tensor with a row for each point. It is stored in
+#'   32 bits, and every value must be finite.
+#' @param tag Its name in the Projector.
+#' @param labels A vector with a label for each point, or a data frame of several. The Projector
+#'   cannot read tabs, line breaks or blank labels: the first two become spaces, and the last
+#'   `(blank)`.
+#' @param images A thumbnail for each point: an array of points x height x width, with or without
+#'   channels, as for [summary_image()]. Tiled in a square, they must fit 8192 x 8192 pixels.
+#' @param step A whole number, shown after the tag.
+#' @return `x`, invisibly.
+#' @examples
+#' with_logdir(tempfile(), log_embedding(iris[1:4], "iris", labels = iris$Species))
+#' @export
+log_embedding <- function(x, tag = "default", labels = NULL, images = NULL, step = 0) {
+  tag <- as_string(tag)
+  .Call(ffi_check_moment, step, NULL)
+  points <- as_points(x)
+  label_lines <- if (!is.null(labels)) as_label_lines(labels, nrow(points))
+  sprite <- if (!is.null(images)) as_sprite(images, nrow(points))
+
+  logdir <- current_logdir()$path
+  # TensorBoard looks for embeddings only in directories that have an event file.
+  write_messages(logdir, "", "SessionLog", list())
+  name <- paste0(tag, ":", step_label(step))
+  add_embedding(logdir, name, points, label_lines, sprite)
+  invisible(x)
+}
+
+# Padded as other writers do, so that steps sort.
+step_label <- function(step) {
+  digits <- format(step, scientific = FALSE, trim = TRUE)
+  paste0(strrep("0", if (step < 0) 0 else max(5 - nchar(digits), 0)), digits)
+}
+
+as_points <- function(x) {
+  if (is.data.frame(x)) {
+    others <- names(x)[!vapply(x, is_numbers, TRUE)]
+    if (length(others) > 0) {
+      stop_tfevents(
+        "argument", sprintf("`x` has columns that are not numeric: %s.", enumerate(quoted(others))),
+        "Pass them as `labels`."
+      )
+    }
+    numbers <- as.double(unlist(lapply(x, function(column) .Call(ffi_as_doubles, column))))
+    x <- matrix(numbers, nrow = nrow(x))
+  }
+  x <- from_torch(x)
+  if (!is_numbers(x)) {
+    stop_argument("x", "a numeric matrix or data frame", x)
+  }
+  shape <- shape_of(x)
+  if (length(shape) != 2 || any(shape == 0)) {
+    stop_shape("x", shape, "points x features", "No extent may be 0.")
+  }
+  points <- if (is.double(x) && !is.object(x)) x else `dim<-`(.Call(ffi_as_doubles, x), shape)
+  if (!fits_float32(points)) {
+    row <- match(FALSE, apply(points, 1, fits_float32))
+    stop_tfevents(
+      "argument", sprintf("`x` has an NA, infinite or huge value in row %s.", format_count(row)),
+      "The Projector cannot place such a point. Leave it out, or fill the value in."
+    )
+  }
+  points
+}
+
+check_one_per_point <- function(size, points, arg) {
+  if (size != points) {
+    stop_tfevents(
+      "argument",
+      sprintf("The lengths differ: `x` has %s rows, `%s` has %s.", format_count(points), arg, format_count(size)),
+      "Give one for each row of `x`."
+    )
+  }
+}
+
+# The Projector's format has no quoting, skips blank lines, and has a header only for several columns.
+as_label_lines <- function(labels, points) {
+  labels <- from_torch(labels)
+  if (is.matrix(labels)) {
+    labels <- as.data.frame(labels)
+  }
+  columns <- if (is.data.frame(labels)) as.list(labels) else list(labels)
+  if (length(columns) == 0 || is_plain_list(labels) || !(is.atomic(labels) || is.list(labels))) {
+    stop_argument("labels", "a vector or a data frame", labels)
+  }
+  check_one_per_point(if (is.data.frame(labels)) nrow(labels) else length(labels), points, "labels")
+  cells <- lapply(unname(columns), function(column) label_cells(cell_text(column, "labels")))
+  header <- if (length(columns) > 1) label_cells(cell_text(names_or_blanks(columns), "labels"))
+  c(if (!is.null(header)) paste(header, collapse = "\t"), do.call(paste, c(cells, sep = "\t")))
+}
+
+label_cells <- function(text) {
+  text <- gsub("\r\n|[\t\n\v\f\r]", " ", text)
+  # What JavaScript's trim() removes.
+  blank <- grepl("^[ \u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]*$", text, perl = TRUE)
+  replace(text, blank, "(blank)")
+}
+
+as_sprite <- function(images, points) {
+  layouts <- list(c("batch", "height", "width"), c("batch", "height", "width", "channels"))
+  pixels <- as_pixels(images, layouts, "images")
+  check_one_per_point(dim(pixels)[[4]], points, "images")
+  size <- dim(pixels)[2:3]
+  side <- ceiling(sqrt(points))
+  if (side * max(size) > 8192) {
+    stop_tfevents(
+      "limit", "`images` would make a sheet beyond the Projector's limit of 8192 x 8192 pixels.",
+      sprintf("For this many points, make them at most %d pixels a side.", 8192 %/% side)
+    )
+  }
+  list(png = .Call(ffi_encode_png, tile_pixels(pixels, square = TRUE))[[1]], size = size)
+}

@@ -1,0 +1,127 @@
+# The Embedding Projector's files. An embedding's own files go in a new numbered folder, so no tag
+# is ever part of a path, and nothing reads them until the config is replaced.
+
+add_embedding <- function(logdir, name, points, label_lines, sprite) {
+  folder <- claim_folder(logdir)
+  unused <- folder
+  on.exit(for (each in unused) remove_path(path_within(logdir, each)))
+  store <- function(field, file, write) {
+    path <- paste(folder, file, sep = "/")
+    write_file(path_within(logdir, path), write)
+    paste0(field, ": ", text_format_string(path))
+  }
+
+  fields <- c(
+    store("tensor_path", "tensors.tsv", function(put) put_points(points, put)),
+    if (!is.null(label_lines)) {
+      store("metadata_path", "metadata.tsv", function(put) put(line_bytes(label_lines)))
+    },
+    if (!is.null(sprite)) {
+      path <- store("image_path", "sprite.png", function(put) put(sprite$png))
+      c("sprite {", path, sprintf("single_image_dim: %d", sprite$size), "}")
+    }
+  )
+  suspendInterrupts(unused <- with_config_lock(logdir, update_config(logdir, name, fields)))
+}
+
+claim_folder <- function(logdir) {
+  taken <- list.files(path_within(logdir, "embeddings"), "^[0-9]{5,9}$")
+  number <- max(0, as.integer(taken))
+  repeat {
+    number <- number + 1
+    folder <- sprintf("embeddings/%05d", number)
+    if (create_directory(path_within(logdir, folder))) {
+      return(folder)
+    }
+  }
+}
+
+# In pieces, so that the text of a large matrix is never in memory whole.
+put_points <- function(points, put) {
+  rows <- ceiling(1e5 / ncol(points))
+  for (skipped in seq(0, nrow(points) - 1, by = rows)) {
+    put(.Call(ffi_encode_tsv, points, skipped, rows))
+  }
+}
+
+line_bytes <- function(lines) charToRaw(paste0(lines, "\n", collapse = ""))
+
+# A string in protobuf's text format. In ASCII, it reads the same in every locale.
+text_format_string <- function(string) {
+  bytes <- as.integer(charToRaw(string))
+  is_plain <- bytes >= 32 & bytes < 127 & !bytes %in% utf8ToInt("\"\\")
+  characters <- ifelse(is_plain, intToUtf8(bytes, multiple = TRUE), sprintf("\\%03o", bytes))
+  paste0('"', paste(characters, collapse = ""), '"')
+}
+
+# Our entries are a line each; all else in the config is kept as it is. Returns the folders of the
+# entries that were replaced.
+update_config <- function(logdir, name, fields) {
+  config <- path_within(logdir, "projector_config.pbtxt")
+  lines <- if (file.exists(config)) with_io_errors("read", config, readLines(config, warn = FALSE))
+  lines <- as.character(lines)
+  key <- paste("tensor_name:", text_format_string(name))
+  same_name <- grepl(key, lines, fixed = TRUE, useBytes = TRUE)
+  ours <- '^embeddings [{] tensor_name: "[^"]*" tensor_path: "(embeddings/[0-9]+)/.* [}]$'
+  if (!all(grepl(ours, lines[same_name], useBytes = TRUE))) {
+    stop_tfevents(
+      "argument", sprintf("Another program has logged the embedding %s here.", quoted(name)),
+      "Use another `tag` or `step`."
+    )
+  }
+
+  entry <- paste(c("embeddings {", key, fields, "}"), collapse = " ")
+  draft <- tempfile("projector_config", logdir, ".tmp")
+  on.exit(remove_path(draft))
+  write_file(draft, function(put) put(line_bytes(c(lines[!same_name], entry))))
+  with_io_errors("write", config, file.rename(draft, config))
+  sub(ours, "\\1", lines[same_name])
+}
+
+# Keeps processes that share a logdir from losing each other's entries. The lock is held for a
+# moment, so one that stays the same for `patience` seconds was left by a process that died.
+with_config_lock <- function(logdir, code, patience = 5) {
+  lock <- path_within(logdir, "projector_config.lock")
+  made <- NULL
+  while (!suppressWarnings(dir.create(lock))) {
+    if (!identical(made, file.mtime(lock))) {
+      made <- file.mtime(lock)
+      deadline <- now() + patience
+    } else if (now() > deadline) {
+      create_directory(lock) # an error if it is missing because the logdir is not writable
+      break
+    }
+    Sys.sleep(0.005)
+  }
+  on.exit(remove_path(lock))
+  code
+}
+
+# `write` is given a function that appends bytes.
+write_file <- function(path, write) {
+  connection <- with_io_errors("write", path, file(path, "wb"))
+  is_open <- TRUE
+  on.exit(if (is_open) suppressWarnings(close(connection)))
+  write(function(bytes) with_io_errors("write", path, writeBin(bytes, connection)))
+  is_open <- FALSE
+  with_io_errors("write", path, close(connection))
+}
+
+# By default unlink() takes `*` and `[` in a path for wildcards.
+remove_path <- function(path) unlink(path, recursive = TRUE, expand = FALSE)
+
+# R reports why a file operation failed, and a full disk, only as a warning.
+with_io_errors <- function(action, path, code) {
+  reason <- NULL
+  result <- withCallingHandlers(
+    tryCatch(code, error = function(error) reason <<- reason %||% conditionMessage(error)),
+    warning = function(warning) {
+      reason <<- reason %||% conditionMessage(warning)
+      invokeRestart("muffleWarning")
+    }
+  )
+  if (!is.null(reason)) {
+    stop_system(action, path, reason)
+  }
+  result
+}

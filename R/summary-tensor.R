@@ -1,0 +1,88 @@
+#' Store an array
+#'
+#' Keeps an array in the log, for [value()] or for a TensorBoard plugin of your own. It appears on
+#' no dashboard, unless `metadata` names one; then it must have the form which that one expects.
+#'
+#' Only the values and the shape are kept. A tensor holds at most 100 million elements.
+#'
+#' @param x A numeric, logical, character or raw vector or array, or a torch tensor. A list of them
+#'   makes a summary of each.
+#' @param dtype The type to store: `"float64"` (or `"double"`), `"float32"` (or `"float"`), `"int8"`
+#'   to `"int64"`, `"uint8"` to `"uint64"`, `"bool"` or `"string"`. By default, the one that suits
+#'   `x`. A value that it cannot hold is an error; only the two floats hold `NA`.
+#' @inheritParams summary_scalar
+#' @inherit summary_scalar return
+#' @family summaries
+#' @examples
+#' logdir <- tempfile()
+#' with_logdir(logdir, log_event(weights = summary_tensor(matrix(1:6, 2))))
+#' value(collect_events(logdir, type = "summary")$summary)
+#' @export
+summary_tensor <- function(x, dtype = NA, ..., metadata = NULL, tag = NA) {
+  check_dots_empty(...)
+  if (!is_absent(dtype)) {
+    dtype <- as_dtype(dtype)
+  }
+  arrays <- if (is_plain_list(x) && length(x) > 0) unname(x) else list(x)
+  has_plugin <- inherits(metadata, "tfevents_summary_metadata") && length(metadata) > 0
+  plugin <- if (has_plugin) field(metadata, "plugin_name") else "tensor"
+  new_summary(plugin, metadata, tag, payload = lapply(arrays, tensor_payload, dtype))
+}
+
+as_dtype <- function(dtype) {
+  integers <- paste0(rep(c("int", "uint"), each = 4), c(8, 16, 32, 64))
+  dtype <- as_choice(dtype, c("float64", "double", "float32", "float", integers, "bool", "string"))
+  switch(dtype, double = "float64", float = "float32", dtype)
+}
+
+tensor_payload <- function(x, dtype) {
+  shape <- if (inherits(x, "torch_tensor")) x$shape else shape_of(x)
+  check_samples(prod(shape), "tensor")
+  values <- from_torch(x)
+  if (!is_numbers(values) && !is.raw(values) && !is.character(values)) {
+    stop_argument("x", "a numeric, logical, character or raw array", x)
+  }
+  dtype <- if (is_absent(dtype)) natural_dtype(values, x) else dtype
+  if (is.character(values) != (dtype == "string")) {
+    stop_argument("dtype", if (is.character(values)) '"string" for text' else "a type of number", dtype)
+  }
+  values <- if (is.character(values)) tensor_strings(values) else tensor_numbers(values, dtype)
+  encode_tensor(values, dtype, shape)
+}
+
+natural_dtype <- function(values, x) {
+  if (inherits(x, "integer64")) {
+    return("int64")
+  }
+  if (inherits(x, "torch_tensor") && x$is_floating_point() && x$dtype != torch::torch_float64()) {
+    return("float32")
+  }
+  switch(typeof(values),
+    double = "float64",
+    integer = "int32",
+    logical = "bool",
+    raw = "uint8",
+    character = "string"
+  )
+}
+
+tensor_strings <- function(x) {
+  if (anyNA(x)) {
+    stop_tfevents("argument", "`x` has an NA, which a tensor of strings cannot hold.", "Replace it.")
+  }
+  as_utf8(x)
+}
+
+tensor_numbers <- function(x, dtype) {
+  numbers <- if (is.raw(x)) as.double(x) else .Call(ffi_as_doubles, x)
+  if (inherits(x, "integer64") && any(abs(numbers) >= 2^53, na.rm = TRUE)) {
+    stop_tfevents(
+      "argument", "`x` has an integer of 2^53 or more, which would be rounded.",
+      "Convert it with `as.character()` to keep every digit."
+    )
+  }
+  if (dtype == "float32" && !fits_float32(numbers[is.finite(numbers)])) {
+    stop_status("out_of_range", "tensor")
+  }
+  numbers
+}
