@@ -45,7 +45,8 @@ as_boxes <- function(boxes) {
       "boxes", "a data frame or matrix with the columns `xmin`, `ymin`, `xmax` and `ymax`", boxes
     )
   }
-  if (!all(lengths(boxes[names(boxes) %in% c(box_edges, "label", "image")]) == nrow(boxes))) {
+  known <- c(box_edges, "label", "color", "colour", "image")
+  if (!all(lengths(boxes[names(boxes) %in% known]) == nrow(boxes))) {
     stop_tfevents("argument", "`boxes` has a column that is a table. Give it one value a row.")
   }
   as.data.frame(boxes)

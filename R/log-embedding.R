@@ -94,13 +94,16 @@ as_label_lines <- function(labels, points) {
     stop_argument("labels", "a vector or a data frame", labels)
   }
   check_one_per_point(if (is.data.frame(labels)) nrow(labels) else length(labels), points, "labels")
-  cells <- lapply(unname(columns), function(column) label_cells(cell_text(column, "labels")))
-  header <- if (length(columns) > 1) label_cells(cell_text(names_or_blanks(columns), "labels"))
+  cells <- lapply(unname(columns), label_cells)
+  header <- if (length(columns) > 1) label_cells(names_or_blanks(columns))
   c(if (!is.null(header)) paste(header, collapse = "\t"), do.call(paste, c(cells, sep = "\t")))
 }
 
-label_cells <- function(text) {
-  text <- gsub("\r\n|[\t\n\v\f\r]", " ", text)
+label_cells <- function(column) {
+  if (is.double(column) && !is.object(column) && is.null(dim(column))) {
+    column <- sprintf("%.15g", column) # format() could round two labels to one
+  }
+  text <- gsub("\r\n|[\t\n\v\f\r]", " ", cell_text(column, "labels"))
   # What JavaScript's trim() removes.
   blank <- grepl("^[ \u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]*$", text, perl = TRUE)
   replace(text, blank, "(blank)")

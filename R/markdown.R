@@ -64,6 +64,9 @@ matrix_cells <- function(x, rows, columns) {
 }
 
 take_rows <- function(column, rows) {
+  if (length(dim(column)) > 2) {
+    column <- matrix(column, nrow(column))
+  }
   if (length(dim(column)) == 2) column[rows, , drop = FALSE] else column[rows]
 }
 

@@ -10,10 +10,19 @@ from_torch <- function(x) {
   array <- tensor_array(x)
   if (x$dtype == torch::torch_bool()) {
     storage.mode(array) <- "logical"
-  } else if (!x$is_floating_point() && all(abs(array) <= .Machine$integer.max)) {
+  } else if (is_integer_type(x) && all(abs(array) <= .Machine$integer.max)) {
     storage.mode(array) <- "integer"
   }
   array
+}
+
+# Whether `x` is of a type for whole numbers, which from_torch() may not show.
+is_integer_type <- function(x) {
+  if (inherits(x, "torch_tensor")) {
+    !x$is_floating_point() && x$dtype != torch::torch_bool()
+  } else {
+    is.integer(x) || inherits(x, "integer64")
+  }
 }
 
 shape_of <- function(x) unname(dim(x) %||% length(x))

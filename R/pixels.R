@@ -8,6 +8,7 @@ image_layouts <- list(
 
 # `layouts` name the axes of R's arrays. Those of `batch` and `time` must come first.
 as_pixels <- function(x, layouts, arg) {
+  white <- if (is_integer_type(x)) 255 else 1
   if (inherits(x, "torch_tensor")) {
     layouts <- lapply(layouts, channels_first)
     x <- from_torch(x)
@@ -19,7 +20,6 @@ as_pixels <- function(x, layouts, arg) {
   check_samples(length(x), "image")
   strides <- `names<-`(cumprod(shape) / shape, names(shape))
   axes <- c("channels", "width", "height")
-  white <- if (is.integer(x) || inherits(x, "integer64")) 255 else 1
   converted <- gather_pixels(
     x,
     size = c(vapply(axes, extent, 1, shape = shape), extent(shape, c("batch", "time"))),

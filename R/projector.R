@@ -99,7 +99,7 @@ with_config_lock <- function(logdir, code, patience = 5) {
 
 # `write` is given a function that appends bytes.
 write_file <- function(path, write) {
-  connection <- with_io_errors("write", path, file(path, "wb"))
+  connection <- with_io_errors("write", path, file(path, "wb", raw = TRUE))
   is_open <- TRUE
   on.exit(if (is_open) suppressWarnings(close(connection)))
   write(function(bytes) with_io_errors("write", path, writeBin(bytes, connection)))

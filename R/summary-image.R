@@ -22,7 +22,8 @@
 #'
 #' @param img A picture; see the table.
 #' @param ... For plots and functions, passed on to [grDevices::png()]. Otherwise must be empty.
-#' @param grid Whether to tile a batch into one picture, by rows, as nearly square as can be.
+#' @param grid Whether to tile a batch into one picture, by rows, as nearly square as can be. Of
+#'   files, only PNGs can be tiled or given boxes.
 #' @param boxes Bounding boxes to draw: a data frame with the columns `xmin`, `ymin`, `xmax` and
 #'   `ymax`. A box outlines `img[ymin:ymax, xmin:xmax]`, and may reach outside the picture.
 #'   Optional columns are `label` (shown in ASCII), `color`, and `image`: the position in the batch,
@@ -84,15 +85,33 @@ image_pixels <- function(img, arg) {
 
 #' @rdname summary_image
 #' @export
-summary_image.raw <- function(img, ..., width, height, colorspace, metadata = NULL, tag = NA) {
+summary_image.raw <- function(img, ..., width, height, colorspace, grid = FALSE, boxes = NULL,
+                              metadata = NULL, tag = NA) {
   check_dots_empty(...)
   is_picture <- function(file) !is.null(.Call(ffi_describe_picture, file))
-  image_summary(as_files(img, is_picture, "PNG, JPEG or GIF", "img"), metadata, tag)
+  files <- as_files(img, is_picture, "PNG, JPEG or GIF", "img")
+  if (isFALSE(grid) && is.null(boxes)) {
+    return(image_summary(files, metadata, tag))
+  }
+  summary_image(batch_of(files), grid = grid, boxes = boxes, metadata = metadata, tag = tag)
 }
 
 #' @rdname summary_image
 #' @export
 summary_image.blob <- summary_image.raw
+
+# The pictures in the files, as one array.
+batch_of <- function(files) {
+  pictures <- decode_pictures(files)
+  shape <- unique(lapply(pictures, dim))
+  if (length(shape) != 1 || !length(shape[[1]]) %in% 2:3) {
+    stop_tfevents(
+      "argument", "For `grid` and `boxes`, the files in `img` must be still PNGs of one size.",
+      "Decode them, and pass the pixels."
+    )
+  }
+  array(do.call(rbind, lapply(pictures, c)), c(length(files), shape[[1]], 1)[1:4])
+}
 
 image_summary <- function(files, metadata, tag) {
   first <- .Call(ffi_describe_picture, files[[1]])
@@ -107,10 +126,15 @@ image_value <- function(payload) {
   if (is.null(old)) {
     files <- files[-(1:2)] # a width and a height, which not every writer gets right
   }
+  one_or_list(decode_pictures(files))
+}
+
+# JPEG and GIF stay as they are.
+decode_pictures <- function(files) {
   is_png <- vapply(files, picture_format, "") == "png"
   check_samples(sum(vapply(files[is_png], function(file) .Call(ffi_measure_png, file), 1)), "image")
   files[is_png] <- lapply(files[is_png], function(file) .Call(ffi_decode_png, file))
-  one_or_list(files)
+  files
 }
 
 picture_format <- function(file) {

@@ -46,12 +46,14 @@ tensor_payload <- function(x, dtype) {
   if (is.character(values) != (dtype == "string")) {
     stop_argument("dtype", if (is.character(values)) '"string" for text' else "a type of number", dtype)
   }
-  values <- if (is.character(values)) tensor_strings(values) else tensor_numbers(values, dtype)
-  encode_tensor(values, dtype, shape)
+  if (is.character(values)) {
+    return(encode_tensor(tensor_strings(values), dtype, shape))
+  }
+  encode_tensor(tensor_numbers(values, dtype, is_integer_type(x)), dtype, shape)
 }
 
 natural_dtype <- function(values, x) {
-  if (inherits(x, "integer64")) {
+  if (is_integer_type(x) && is.double(values)) {
     return("int64")
   }
   if (inherits(x, "torch_tensor") && x$is_floating_point() && x$dtype != torch::torch_float64()) {
@@ -73,9 +75,9 @@ tensor_strings <- function(x) {
   as_utf8(x)
 }
 
-tensor_numbers <- function(x, dtype) {
+tensor_numbers <- function(x, dtype, are_integers) {
   numbers <- if (is.raw(x)) as.double(x) else .Call(ffi_as_doubles, x)
-  if (inherits(x, "integer64") && any(abs(numbers) >= 2^53, na.rm = TRUE)) {
+  if (are_integers && any(abs(numbers) >= 2^53, na.rm = TRUE)) {
     stop_tfevents(
       "argument", "`x` has an integer of 2^53 or more, which would be rounded.",
       "Convert it with `as.character()` to keep every digit."

@@ -13,9 +13,29 @@ summary_image(img, ..., metadata = NULL, tag = NA)
 
 \method{summary_image}{array}(img, ..., grid = FALSE, boxes = NULL, metadata = NULL, tag = NA)
 
-\method{summary_image}{raw}(img, ..., width, height, colorspace, metadata = NULL, tag = NA)
+\method{summary_image}{raw}(
+  img,
+  ...,
+  width,
+  height,
+  colorspace,
+  grid = FALSE,
+  boxes = NULL,
+  metadata = NULL,
+  tag = NA
+)
 
-\method{summary_image}{blob}(img, ..., width, height, colorspace, metadata = NULL, tag = NA)
+\method{summary_image}{blob}(
+  img,
+  ...,
+  width,
+  height,
+  colorspace,
+  grid = FALSE,
+  boxes = NULL,
+  metadata = NULL,
+  tag = NA
+)
 
 \method{summary_image}{ggplot}(
   img,
@@ -46,7 +66,8 @@ summary_image(img, ..., metadata = NULL, tag = NA)
 
 \item{tag}{The tag, for a summary that is passed to \code{\link[=log_event]{log_event()}} without a name.}
 
-\item{grid}{Whether to tile a batch into one picture, by rows, as nearly square as can be.}
+\item{grid}{Whether to tile a batch into one picture, by rows, as nearly square as can be. Of
+files, only PNGs can be tiled or given boxes.}
 
 \item{boxes}{Bounding boxes to draw: a data frame with the columns \code{xmin}, \code{ymin}, \code{xmax} and
 \code{ymax}. A box outlines \code{img[ymin:ymax, xmin:xmax]}, and may reach outside the picture.
