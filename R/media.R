@@ -7,6 +7,9 @@ from_torch <- function(x) {
   if (!inherits(x, "torch_tensor")) {
     return(x)
   }
+  if (x$is_complex()) {
+    stop_tfevents("argument", "Can't use a complex tensor.", "Take its `$abs()` or its `$real`.")
+  }
   array <- tensor_array(x)
   if (x$dtype == torch::torch_bool()) {
     storage.mode(array) <- "logical"

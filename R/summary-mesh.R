@@ -10,7 +10,8 @@
 #' @param vertices The x, y and z of each point: a matrix or data frame with three columns, an array
 #'   of batch x points x 3, or a torch tensor.
 #' @param faces Triangles, in the same form: each row has three row numbers of `vertices`, counted
-#'   from 1. `NULL` draws points. A matrix serves a whole batch.
+#'   from 1. TensorBoard shows only the side from which they run anticlockwise. `NULL` draws points.
+#'   A matrix serves a whole batch.
 #' @param colors A colour for each vertex: R's names or codes, or red, green and blue in the form of
 #'   `vertices`. Those go from 0 to 1, or from 0 to 255 if they are integers or whole numbers that
 #'   go beyond 1.
@@ -19,7 +20,7 @@
 #' @family summaries
 #' @examples
 #' corners <- rbind(c(1, 1, 1), c(-1, -1, 1), c(1, -1, -1), c(-1, 1, -1))
-#' sides <- t(combn(4, 3))
+#' sides <- rbind(c(1, 3, 4), c(1, 4, 2), c(1, 2, 3), c(2, 4, 3))
 #' with_logdir(tempfile(), log_event(
 #'   tetrahedron = summary_mesh(corners, sides, c("red", "green", "blue", "gold")),
 #'   trees = summary_mesh(scale(trees))

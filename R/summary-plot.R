@@ -74,7 +74,21 @@ draw_pages <- function(plot, width, height, res, options) {
   if (length(pages) == 0) {
     stop_tfevents("argument", "`img` drew nothing.", "Draw on the current device, and open no other.")
   }
-  lapply(pages, function(page) readBin(page, "raw", file.size(page)))
+  files <- lapply(pages, function(page) readBin(page, "raw", file.size(page)))
+  if (inherits(plot, "recordedplot")) lapply(files, on_background, options$bg) else files
+}
+
+# A recorded plot brings the background of the device it was made on. That is often transparent,
+# which hides black lines in TensorBoard's dark mode.
+on_background <- function(file, color) {
+  color <- as_rgb(color %||% "white", "bg", alpha = TRUE) / 255
+  picture <- decode_pictures(list(file))[[1]]
+  if (color[[4]] < 1 || !identical(dim(picture)[3], 4L)) {
+    return(file)
+  }
+  alpha <- c(picture[, , 4])
+  opaque <- picture[, , 1:3, drop = FALSE] * alpha + c(outer(1 - alpha, color[1:3]))
+  .Call(ffi_encode_png, image_pixels(opaque, "img"))[[1]]
 }
 
 draw <- function(plot) {

@@ -16,7 +16,8 @@ chart_band(value, lower, upper)
 \item{...}{Categories, each a named list of charts. The names are their titles. \verb{!!!} splices a
 list in.}
 
-\item{tags}{The tags of the scalars to draw together. They are literal text, not patterns.}
+\item{tags}{The tags of the scalars to draw together. They are literal text, not patterns.
+TensorBoard lists, but fails to draw, a tag with a space before a parenthesis.}
 
 \item{value, lower, upper}{The tags of a line, and of the edges of a band around it. Longer vectors
 draw several bands.}

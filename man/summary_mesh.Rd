@@ -18,7 +18,8 @@ summary_mesh(
 of batch x points x 3, or a torch tensor.}
 
 \item{faces}{Triangles, in the same form: each row has three row numbers of \code{vertices}, counted
-from 1. \code{NULL} draws points. A matrix serves a whole batch.}
+from 1. TensorBoard shows only the side from which they run anticlockwise. \code{NULL} draws points.
+A matrix serves a whole batch.}
 
 \item{colors}{A colour for each vertex: R's names or codes, or red, green and blue in the form of
 \code{vertices}. Those go from 0 to 1, or from 0 to 255 if they are integers or whole numbers that
@@ -44,7 +45,7 @@ the same parts at every step. To log a mesh beside other kinds of summary, put t
 }
 \examples{
 corners <- rbind(c(1, 1, 1), c(-1, -1, 1), c(1, -1, -1), c(-1, 1, -1))
-sides <- t(combn(4, 3))
+sides <- rbind(c(1, 3, 4), c(1, 4, 2), c(1, 2, 3), c(2, 4, 3))
 with_logdir(tempfile(), log_event(
   tetrahedron = summary_mesh(corners, sides, c("red", "green", "blue", "gold")),
   trees = summary_mesh(scale(trees))

@@ -31,6 +31,8 @@ static tfe_status read_size(png_structp reader, png_infop info, size_t file_size
   png_set_user_limits(reader, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
   // Skip all chunks that do not hold pixels: some are compressed, and could be of any size.
   png_set_keep_unknown_chunks(reader, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+  // By default a damaged chunk is dropped, though it may be the one for transparency or animation.
+  png_set_crc_action(reader, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
   png_read_info(reader, info);
 
   int type = png_get_color_type(reader, info);

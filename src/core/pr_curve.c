@@ -6,11 +6,6 @@
 
 enum { TP, FP, TN, FN, PRECISION, RECALL };
 
-// The product can round to just below a threshold that the score equals, as 0.29 * 100 does.
-static int highest_met(double score, double steps) {
-  return (int)(score * steps * (1 + 2 * DBL_EPSILON));
-}
-
 tfe_case_fault tfe_pr_curve_add(tfe_pr_curve *curve, const double *labels, const double *scores,
                                 const double *weights, size_t count) {
   double steps = (double)(curve->thresholds - 1), negative = curve->negative;
@@ -26,7 +21,7 @@ tfe_case_fault tfe_pr_curve_add(tfe_pr_curve *curve, const double *labels, const
     if (!(weight >= 0 && weight <= DBL_MAX)) {
       return TFE_BAD_WEIGHT;
     }
-    curve->table[TFE_PR_ROWS * highest_met(scores[i], steps) + (is_negative ? FP : TP)] += weight;
+    curve->table[TFE_PR_ROWS * (int)(scores[i] * steps) + (is_negative ? FP : TP)] += weight;
   }
   return TFE_CASE_OK;
 }

@@ -15,7 +15,11 @@ test_that("a mesh is stored as PyTorch stores it", {
   parts <- function(logdir) {
     events <- collect_events(logdir, type = "summary")
     summaries <- events$summary[events$plugin == "mesh"]
-    list(field(summaries, "tag"), field(summaries, "metadata"), value(summaries, as_list = TRUE))
+    contents <- field(field(summaries, "metadata"), "plugin_content")
+    list(
+      field(summaries, "tag"), value(summaries, as_list = TRUE),
+      lapply(contents, decode_message, schema = "MeshPluginData")
+    )
   }
   expect_equal(parts(logdir), parts(fixture("torch")))
 })

@@ -1,6 +1,6 @@
 skip_if_not(capabilities("png"))
 
-# Two devices of the user's, of which the first is current: closing another would move on from it.
+# The second of three devices is current. Closing a fourth would make it the first.
 local_devices <- function(env = parent.frame()) {
   devices <- replicate(3, {
     grDevices::pdf(NULL)
@@ -46,6 +46,13 @@ test_that("the size, the resolution and other arguments reach png()", {
   inches <- summary_image(red_square, width = 2, height = 0.5, units = "in", res = 150)
   expect_equal(dim(value(inches)), c(75, 300, 3))
   expect_equal(value(summary_image(plot.new, bg = "blue"))[1, 1, ], c(0, 0, 1))
+})
+
+test_that("a plot recorded without a background gets one", {
+  corner <- function(...) value(summary_image(recorded(plot(cars)), ...))[1, 1, ]
+  expect_equal(corner(), c(1, 1, 1))
+  expect_equal(corner(bg = "blue"), c(0, 0, 1))
+  expect_equal(corner(bg = "transparent")[[4]], 0)
 })
 
 test_that("several pages make a batch", {

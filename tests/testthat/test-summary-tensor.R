@@ -51,6 +51,7 @@ test_that("a torch tensor keeps its shape and its kind of number", {
   expect_identical(value(summary_tensor(torch::torch_tensor(x))), x)
   expect_identical(value(summary_tensor(torch::torch_tensor(x > 3))), x > 3)
   expect_identical(value(summary_tensor(torch::torch_scalar_tensor(2))), 2)
+  expect_refused(summary_tensor(torch::torch_tensor(1i)), "complex")
   large <- torch::torch_tensor(2^30, dtype = torch::torch_int64()) * 1024L
   expect_identical(summary_tensor(large), summary_tensor(2^40, "int64"))
   expect_refused(summary_tensor(large * 1048576L), "rounded")
