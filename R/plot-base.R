@@ -1,0 +1,204 @@
+# Draws a figure in base graphics. All panels share one figure region, placed by `plt`, so the
+# user's layout stays as it is and no device is too small. Lengths are in inches.
+
+draw_figure <- function(figure) {
+  if (is.null(figure)) {
+    return()
+  }
+  previous <- graphics::par(c("mar", "cex", "mgp", "xpd"))
+  on.exit(graphics::par(previous))
+  pages <- split(seq_along(figure$tags), (seq_along(figure$tags) - 1) %/% 36)
+  if (length(pages) > 1 && grDevices::dev.interactive()) {
+    asked <- grDevices::devAskNewPage(TRUE)
+    on.exit(grDevices::devAskNewPage(asked), add = TRUE)
+  }
+  grDevices::dev.hold()
+  on.exit(grDevices::dev.flush(), add = TRUE)
+  for (panels in pages) {
+    graphics::par(mar = c(0, 0, 0, 0), cex = previous$cex, xpd = NA)
+    graphics::plot.new()
+    draw_page(figure, panels)
+  }
+}
+
+draw_page <- function(figure, panels) {
+  page <- graphics::par("fin")
+  graphics::plot.window(c(0, page[[1]]), c(0, page[[2]]), xaxs = "i", yaxs = "i")
+  foot <- draw_legend(figure, page) + 0.6 * line_height()
+  graphics::text(page[[1]] / 2, foot, figure$x_label, cex = 0.85)
+  foot <- min(foot + 0.5 * line_height(), page[[2]] / 2)
+
+  area <- c(page[[1]], page[[2]] - foot)
+  ncol <- min(figure$ncol %||% best_ncol(length(panels), area), length(panels))
+  cell <- area / c(ncol, ceiling(length(panels) / ncol))
+  # Text shrinks until a panel is 13 lines wide and 8 high.
+  shrink <- min(1, cell / c(13, 8) / line_height())
+  graphics::par(cex = graphics::par("cex") * max(0.55, shrink))
+
+  contents <- lapply(panels, panel_contents, figure = figure)
+  y_labels <- unlist(lapply(contents, function(panel) panel$y_axis$labels))
+  left <- max(0, text_width(y_labels, 0.75)) + 0.8 * line_height()
+  titles <- vapply(figure$tags[panels], function(tag) {
+    fit_text(tag, wrap_title, cell[[1]] - left - 0.2 * line_height(), cex = 0.85, font = 2)
+  }, "")
+  top <- if (any(grepl("\n", titles, fixed = TRUE))) 2.4 else 1.5
+  margins <- pmin(c(left, c(0.9, 1.3, top) * line_height()), rep(0.35 * cell, each = 2))
+  for (i in seq_along(panels)) {
+    x <- cell[[1]] * ((i - 1) %% ncol + 0:1) + c(1, -1) * margins[1:2]
+    y <- page[[2]] - cell[[2]] * ((i - 1) %/% ncol + 1:0) + c(1, -1) * margins[3:4]
+    graphics::par(plt = c(x / page[[1]], y / page[[2]]))
+    draw_panel(contents[[i]], titles[[i]], figure)
+  }
+}
+
+line_height <- function() graphics::par("cin")[[2]] * graphics::par("cex")
+
+text_width <- function(text, cex, font = 1) {
+  graphics::strwidth(text, "inches", cex = cex, font = font)
+}
+
+# The number of columns that gives the largest panels of a pleasant shape.
+best_ncol <- function(count, area) {
+  ncol <- seq_len(count)
+  which.max(pmin(area[[1]] / ncol / 1.25, area[[2]] / ceiling(count / ncol)))
+}
+
+# `abridge` is a function of the names and a number of characters.
+fit_text <- function(names, abridge, inches, cex, font = 1) {
+  for (width in seq(80, 8)) {
+    short <- abridge(names, width)
+    if (all(text_width(short, cex, font) <= inches)) break
+  }
+  short
+}
+
+# Draws it along the foot of the page, and returns its height.
+draw_legend <- function(figure, page) {
+  named <- legend_runs(figure)
+  unnamed <- if (length(named) > 0) length(figure$runs) - length(named) else 0
+  marks <- mark_shapes[levels(droplevels(figure$marks$kind))]
+  extras <- c(if (unnamed > 0) sprintf("and %s more", format_count(unnamed)), names(marks))
+  if (length(named) + length(extras) == 0) {
+    return(0.2 * line_height())
+  }
+
+  # Smaller text, then shorter names, until it takes at most a quarter of the page.
+  for (attempt in list(c(0.85, 1), c(0.7, 2), c(0.6, 3), c(0.55, 4), c(0.5, 5), c(0.5, 7))) {
+    cex <- attempt[[1]]
+    line <- cex * line_height()
+    key <- 1.7 * line
+    room <- page[[1]] / attempt[[2]] - key - line
+    labels <- c(fit_text(figure$runs[named], shorten, room, cex), extras)
+    width <- key + max(text_width(labels, cex)) + 0.9 * line
+    nrow <- ceiling(length(labels) / max(1, page[[1]] %/% width))
+    if (nrow * line <= page[[2]] / 4) break
+  }
+  column <- (seq_along(labels) - 1) %/% nrow
+  x <- (page[[1]] - width * (max(column) + 1) + line) / 2 + width * column
+  y <- line * (nrow - (seq_along(labels) - 1) %% nrow)
+  colours <- run_colours(length(figure$runs))[named]
+  graphics::segments(x[named], y[named], x[named] + 1.3 * line, col = colours, lwd = 2.5)
+  marked <- length(labels) - length(marks) + seq_along(marks)
+  graphics::points(x[marked] + 0.65 * line, y[marked], pch = marks, cex = cex)
+  graphics::text(x + key, y, labels, adj = c(0, 0.5), cex = cex)
+  (nrow + 0.7) * line
+}
+
+# One tag's part of each layer, with heights as they are drawn, and its y axis.
+panel_contents <- function(figure, panel) {
+  height <- if (figure$log) log10 else identity
+  layers <- Filter(is.data.frame, figure)
+  layers <- lapply(layers, function(layer) {
+    layer <- take(layer, as.integer(layer$tag) == panel)
+    heights <- intersect(c("y", "lower", "upper"), names(layer))
+    replace(layer, heights, lapply(layer[heights], height))
+  })
+  limits <- padded_range(unlist(lapply(layers, `[`, c("y", "lower", "upper")), use.names = FALSE))
+  ticks <- if (figure$log) log_ticks(10^pmin(pmax(limits, -307), 308)) else pretty(limits, 4)
+  ticks <- ticks[height(ticks) >= limits[[1]] & height(ticks) <= limits[[2]]]
+  ticks <- ticks[figure$has_values[[panel]]]
+  c(layers, list(
+    x_limits = padded_range(figure$x_range[[panel]], least = 1),
+    y_axis = list(limits = limits, at = height(ticks), labels = tick_labels(ticks))
+  ))
+}
+
+# Wide enough for the device to tell its ends apart, and narrow enough to subtract them.
+padded_range <- function(x, least = NULL) {
+  limits <- pmin(pmax(range(x), -4e307), 4e307)
+  size <- max(abs(limits))
+  padding <- 0.04 * diff(limits)
+  if (padding <= max(1e-14 * size, 1e-300)) {
+    padding <- max(least %||% if (size > 1e-290) 0.1 * size else 1, 1e-13 * size)
+  }
+  limits + c(-padding, padding)
+}
+
+x_axis_ticks <- function(limits, figure) {
+  count <- max(2, min(6, graphics::par("pin")[[1]] %/% (3.5 * line_height())))
+  ticks <- switch(figure$x_label,
+    Step = step_ticks(limits, count),
+    Time = pretty(.POSIXct(limits), count),
+    pretty(limits, count)
+  )
+  ticks <- ticks[ticks >= limits[[1]] & ticks <= limits[[2]]]
+  label <- if (figure$x_label == "Time") time_labels else tick_labels
+  list(at = as.double(ticks), labels = label(ticks))
+}
+
+draw_panel <- function(panel, title, figure) {
+  graphics::plot.window(panel$x_limits, panel$y_axis$limits, xaxs = "i", yaxs = "i")
+  x_axis <- x_axis_ticks(panel$x_limits, figure)
+  draw_axis <- function(side, axis, gap) {
+    graphics::par(mgp = c(0, gap * line_height() / graphics::par("csi"), 0))
+    graphics::axis(
+      side, axis$at, axis$labels,
+      lwd = 0, lwd.ticks = 0.7, tcl = -0.2, col = "grey45", col.axis = "grey25", cex.axis = 0.75,
+      las = 1, gap.axis = 0.25
+    )
+  }
+  draw_axis(1, x_axis, 0.05)
+  draw_axis(2, panel$y_axis, 0.4)
+  graphics::mtext(title, line = 0.25, adj = 0, font = 2, cex = 0.85 * graphics::par("cex"))
+
+  # Changing `xpd` makes the device clip to this panel.
+  graphics::par(xpd = FALSE)
+  graphics::abline(h = panel$y_axis$at, v = x_axis$at, col = "grey92", lwd = 0.7)
+  draw_layers(panel, run_colours(length(figure$runs)), line_width(figure))
+  graphics::par(xpd = NA)
+  graphics::box(bty = "l", col = "grey45", lwd = 0.7)
+}
+
+draw_layers <- function(panel, colours, width) {
+  pieces <- function(layer) lapply(split(seq_along(layer$x), layer$piece), take, columns = layer)
+  pale <- pale_colours(colours)
+  if (!is.null(panel$bands)) {
+    for (band in pieces(panel$bands)) {
+      x <- as.double(band$x)
+      y <- c(band$lower, rev(band$upper))
+      graphics::polygon(c(x, rev(x)), y, col = pale[band$run[1]], border = NA)
+    }
+  }
+  for (line in pieces(panel$faint)) {
+    graphics::lines(as.double(line$x), line$y, col = pale[line$run[1]], lwd = 0.8)
+  }
+  for (line in pieces(panel$lines)) {
+    graphics::lines(as.double(line$x), line$y, col = colours[line$run[1]], lwd = width)
+  }
+  dots <- panel$dots
+  graphics::points(as.double(dots$x), dots$y, col = colours[dots$run], pch = 16, cex = 0.7)
+  marks <- panel$marks
+  graphics::points(
+    as.double(marks$x), marks$y,
+    col = colours[marks$run], pch = mark_shapes[marks$kind], cex = 0.8, lwd = 1.2
+  )
+}
+
+# PostScript has no transparency, so there the colours are mixed with white.
+pale_colours <- function(colours) {
+  if (isFALSE(grDevices::dev.capabilities("semiTransparency")$semiTransparency)) {
+    grDevices::rgb(t(255 - 0.22 * (255 - grDevices::col2rgb(colours))), maxColorValue = 255)
+  } else {
+    grDevices::adjustcolor(colours, 0.22)
+  }
+}

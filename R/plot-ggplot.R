@@ -1,0 +1,110 @@
+# Turns a figure into a ggplot.
+
+as_ggplot <- function(figure) {
+  if (is.null(figure)) {
+    return(ggplot2::ggplot() + ggplot2::theme_void())
+  }
+  titles <- ggplot2::as_labeller(function(tags) vapply(tags, wrap_title, "", title_width(figure)))
+  ggplot2::ggplot(figure$lines, map_columns(x = "x", y = "y", colour = "run")) +
+    ggplot_layers(figure) +
+    legend_scales(figure) +
+    axis_scales(figure) +
+    ggplot2::facet_wrap("tag", ncol = figure$ncol, scales = "free", labeller = titles) +
+    ggplot2::coord_cartesian(clip = "off") +
+    ggplot2::labs(x = figure$x_label, y = NULL, colour = NULL, shape = NULL) +
+    ggplot_theme(figure)
+}
+
+map_columns <- function(...) do.call(ggplot2::aes, lapply(list(...), as.name))
+
+# A ggplot does not know its size, so this is for one about 7 inches wide.
+title_width <- function(figure) {
+  max(16, 90 %/% (figure$ncol %||% ggplot2::wrap_dims(length(figure$tags))[[2]]))
+}
+
+ggplot_layers <- function(figure) {
+  joined <- map_columns(group = "piece")
+  band <- map_columns(x = "x", ymin = "lower", ymax = "upper", fill = "run", group = "piece")
+  faint <- figure$faint[tabulate(figure$faint$piece)[figure$faint$piece] > 1, ]
+  # At the top edge, the marks of a panel with no values give it no y axis.
+  marks <- figure$marks
+  marks$y[!figure$has_values[marks$tag]] <- Inf
+  list(
+    if (NROW(figure$bands) > 0) {
+      ggplot2::geom_ribbon(band, figure$bands, alpha = 0.22, inherit.aes = FALSE)
+    },
+    if (nrow(faint) > 0) {
+      ggplot2::geom_path(joined, faint, alpha = 0.22, linewidth = 0.3, show.legend = FALSE)
+    },
+    ggplot2::geom_path(
+      joined,
+      linewidth = 0.36 * line_width(figure), show.legend = c(colour = TRUE, shape = FALSE)
+    ),
+    if (nrow(figure$dots) > 0) {
+      ggplot2::geom_point(data = figure$dots, size = 1.2, show.legend = FALSE)
+    },
+    if (nrow(marks) > 0) {
+      ggplot2::geom_point(map_columns(shape = "kind"), marks, show.legend = c(colour = FALSE))
+    }
+  )
+}
+
+legend_scales <- function(figure) {
+  colours <- run_colours(length(figure$runs))
+  named <- figure$runs[legend_runs(figure)]
+  unnamed <- length(figure$runs) - length(named)
+  labels <- shorten(named, if (length(named) > 8) 24 else 40)
+  per_row <- max(1, (if (length(named) > 8) 125 else 90) %/% (max(0, nchar(labels)) + 7))
+  list(
+    ggplot2::scale_colour_manual(
+      if (unnamed > 0) sprintf("%d of %s runs", length(named), format_count(length(figure$runs))),
+      values = colours, limits = figure$runs, breaks = named, labels = labels,
+      guide = if (length(named) == 0) "none" else ggplot2::guide_legend(
+        ncol = min(per_row, length(named)), order = 1, title.position = "top",
+        override.aes = list(linewidth = 0.9)
+      )
+    ),
+    if (NROW(figure$bands) > 0) {
+      ggplot2::scale_fill_manual(values = colours, limits = figure$runs, guide = "none")
+    },
+    if (nrow(figure$marks) > 0) {
+      ggplot2::scale_shape_manual(values = mark_shapes[levels(droplevels(figure$marks$kind))])
+    }
+  )
+}
+
+axis_scales <- function(figure) {
+  count <- if (length(figure$tags) > 6) 3 else 4
+  ticks_by <- function(choose) function(limits) choose(limits, count)
+  list(
+    switch(figure$x_label,
+      Step = ggplot2::scale_x_continuous(breaks = ticks_by(step_ticks), labels = tick_labels),
+      Time = ggplot2::scale_x_datetime(breaks = ticks_by(pretty), labels = time_labels),
+      ggplot2::scale_x_continuous(breaks = ticks_by(pretty), labels = tick_labels)
+    ),
+    if (figure$log) {
+      ggplot2::scale_y_log10(breaks = log_ticks, labels = tick_labels)
+    } else {
+      ggplot2::scale_y_continuous(breaks = ticks_by(pretty), labels = tick_labels)
+    }
+  )
+}
+
+ggplot_theme <- function(figure) {
+  size <- if (length(figure$tags) > 12) 8 else 11
+  legend_size <- if (length(figure$runs) > 8) 7 else 9
+  title_margin <- ggplot2::margin(2, 0, 3, 0)
+  axis <- ggplot2::element_line(colour = "grey45", linewidth = 0.25)
+  ggplot2::theme_minimal(size) + ggplot2::theme(
+    axis.line = axis, axis.ticks = axis,
+    panel.grid.major = ggplot2::element_line(colour = "grey92", linewidth = 0.25),
+    panel.grid.minor = ggplot2::element_blank(),
+    plot.background = ggplot2::element_rect(fill = "white", colour = NA),
+    strip.text = ggplot2::element_text(face = "bold", hjust = 0, margin = title_margin),
+    legend.position = "bottom", legend.box = "vertical", legend.margin = ggplot2::margin(),
+    legend.spacing.y = ggplot2::unit(2, "pt"),
+    legend.key.height = ggplot2::unit(legend_size + 1, "pt"),
+    legend.text = ggplot2::element_text(size = legend_size),
+    legend.title = ggplot2::element_text(size = legend_size)
+  )
+}

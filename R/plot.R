@@ -1,0 +1,83 @@
+#' Plot scalars
+#'
+#' Draws the result of [read_scalars()] with a panel for each tag and a colour for each run, or that
+#' of [summarise_runs()] as each group's mean with a band. `plot()` uses base graphics, and
+#' `ggplot2::autoplot()` gives the same figure as a ggplot.
+#'
+#' As in TensorBoard, a point is left out if a later row of its run and tag has the same or an
+#' earlier step, so a restarted run shows as one line. Keep the rows in the order they were read in.
+#'
+#' A value that is `NaN` or infinite breaks the line, and is marked with a cross at the height of
+#' the value before it. On a log axis, one that is zero or negative is marked with a triangle at the
+#' foot of the panel. Series of over 6,000 points are thinned in a way that keeps their spikes.
+#'
+#' `plot()` fills one figure of the device's layout, and starts another after 36 tags. The legend
+#' names up to 60 runs.
+#'
+#' @param x,object The result of [read_scalars()] or [summarise_runs()], or some of its rows.
+#' @param ... Must be empty.
+#' @param smoothing The weight of TensorBoard's moving average, from 0 for none to 0.999. The values
+#'   as logged stay visible as a faint line.
+#' @param log Whether the y axis is logarithmic.
+#' @param x_axis `"step"`; `"elapsed"` for the time since the run's first point; or `"wall_time"`
+#'   for the time of day.
+#' @param band `"sd"` for one standard deviation either side of the mean, or `"range"` for the
+#'   smallest to the largest value.
+#' @param ncol The number of columns of panels, or `NULL` to have it chosen.
+#' @return `plot()` returns `x`, invisibly, and `autoplot()` a ggplot. If there are no rows, a
+#'   message says what the logdir holds, and nothing is drawn.
+#' @family views
+#' @examples
+#' logdir <- tempfile()
+#' with_logdir(logdir, for (step in 1:100) {
+#'   log_event(
+#'     train = list(loss = 1 / step + runif(1, 0, 0.02), accuracy = 1 - 0.5 / sqrt(step)),
+#'     valid = list(loss = 1 / step + runif(1, 0.02, 0.06), accuracy = 0.95 - 0.5 / sqrt(step))
+#'   )
+#' })
+#' plot(read_scalars(logdir))
+#' plot(read_scalars(logdir, tags = "loss"), smoothing = 0.8, log = TRUE)
+#'
+#' if (requireNamespace("ggplot2", quietly = TRUE)) {
+#'   ggplot2::autoplot(read_scalars(logdir)) + ggplot2::labs(title = "A first try")
+#' }
+#' @export
+plot.tfevents_scalars <- function(x, ..., smoothing = 0, log = FALSE,
+                                  x_axis = c("step", "elapsed", "wall_time"), ncol = NULL) {
+  # A choice of columns keeps the class, but is a plain data frame.
+  if (!all(scalar_columns %in% names(x))) {
+    return(NextMethod())
+  }
+  check_dots_empty(...)
+  draw_figure(scalars_figure(x, smoothing, log, x_axis, ncol, arg = "x"))
+  invisible(x)
+}
+
+#' @rdname plot.tfevents_scalars
+#' @export
+plot.tfevents_run_summary <- function(x, ..., smoothing = 0, log = FALSE, band = c("sd", "range"),
+                                      ncol = NULL) {
+  if (!all(run_summary_columns %in% names(x))) {
+    return(NextMethod())
+  }
+  check_dots_empty(...)
+  draw_figure(run_summary_figure(x, smoothing, log, band, ncol, arg = "x"))
+  invisible(x)
+}
+
+#' @rdname plot.tfevents_scalars
+#' @exportS3Method ggplot2::autoplot
+autoplot.tfevents_scalars <- function(object, ..., smoothing = 0, # nolint: object_name.
+                                      log = FALSE, x_axis = c("step", "elapsed", "wall_time"),
+                                      ncol = NULL) {
+  check_dots_empty(...)
+  as_ggplot(scalars_figure(object, smoothing, log, x_axis, ncol, arg = "object"))
+}
+
+#' @rdname plot.tfevents_scalars
+#' @exportS3Method ggplot2::autoplot
+autoplot.tfevents_run_summary <- function(object, ..., smoothing = 0, # nolint: object_name.
+                                          log = FALSE, band = c("sd", "range"), ncol = NULL) {
+  check_dots_empty(...)
+  as_ggplot(run_summary_figure(object, smoothing, log, band, ncol, arg = "object"))
+}

@@ -1,0 +1,32 @@
+# A table like that of read_scalars(), without the logging.
+scalars_table <- function(value, step = seq_along(value), run = "a", tag = "loss",
+                          wall_time = step) {
+  table <- data.frame(run = run, tag = tag, step = step, wall_time = wall_time, value = value)
+  `class<-`(table, c("tfevents_scalars", "data.frame"))
+}
+
+scalars_grid <- function(runs, tags, steps = 1:5) {
+  grid <- expand.grid(step = steps, tag = tags, run = runs, stringsAsFactors = FALSE)
+  scalars_table(1 + sin(seq_len(nrow(grid))) / 2, grid$step, grid$run, grid$tag)
+}
+
+# What a plot put on the page, read from an uncompressed PDF: its strings, and its number of pages.
+drawn <- function(code, width = 7, height = 7) {
+  path <- withr::local_tempfile(fileext = ".pdf")
+  withr::with_pdf(path, code, width = width, height = height, compress = FALSE, useKerning = FALSE)
+  lines <- grep("Tj$|/Type /Page ", readLines(path, warn = FALSE), value = TRUE, useBytes = TRUE)
+  is_page <- grepl("/Type /Page ", lines, fixed = TRUE)
+  text <- gsub("\\\\(.)", "\\1", sub("^[^(]*\\((.*)\\) Tj$", "\\1", lines[!is_page]))
+  list(text = text, pages = sum(is_page))
+}
+
+# The content of a report, as its scripts get it.
+report_json <- function(path) {
+  lines <- readLines(path, encoding = "UTF-8")
+  jsonlite::parse_json(lines[[grep('id="content">$', lines) + 1]])
+}
+
+unpack_numbers <- function(base64, size) {
+  bytes <- jsonlite::base64_dec(base64)
+  readBin(bytes, "double", length(bytes) / size, size, endian = "little")
+}

@@ -1,0 +1,157 @@
+figure_of <- function(scalars, smoothing = 0, log = FALSE, x_axis = "step") {
+  scalars_figure(scalars, smoothing, log, x_axis, ncol = NULL, arg = "x")
+}
+
+plotters <- list(plot = plot, autoplot = function(...) {
+  skip_if_not_installed("ggplot2", "3.4.0")
+  print(ggplot2::autoplot(...))
+})
+
+test_that("a restarted run is one line, as TensorBoard serves it", {
+  dump <- readLines(fixture("torch-resumed", "expected-rust.jsonl"))
+  served <- served_scalars(parse_json_lines(dump))
+  scalars <- read_scalars(fixture("torch-resumed"))
+  lines <- figure_of(scalars)$lines
+  expect_gt(nrow(scalars), nrow(served))
+  expect_equal(lines[c("x", "y")], data.frame(x = served$step, y = served$value))
+})
+
+test_that("what the axis cannot show breaks the line and is marked", {
+  figure <- figure_of(scalars_table(c(NaN, 4, 3, Inf, 2, 0, -1, 5, 6)), log = TRUE)
+  expect_equal(unname(split(figure$lines$y, figure$lines$piece)), list(c(4, 3), c(5, 6)))
+  expect_equal(figure$dots$y, 2)
+  expect_equal(figure$marks$x, c(1, 4, 6, 7))
+  expect_equal(figure$marks$y, c(4, 3, 2, 2))
+  expect_equal(as.character(figure$marks$kind), rep(names(mark_shapes), each = 2))
+})
+
+test_that("smoothing is TensorBoard's, for each series apart", {
+  values <- c(1, 5, 2, 8)
+  average <- c(stats::filter(0.4 * values, 0.6, "recursive")) / (1 - 0.6^(1:4))
+  scalars <- rbind(scalars_table(values), scalars_table(values, run = "b"))
+  figure <- figure_of(scalars, smoothing = 0.6)
+  expect_equal(figure$lines$y, rep(average, 2))
+  expect_equal(figure$faint$y, rep(values, 2))
+})
+
+test_that("a long series keeps its spike and its NaN", {
+  figure <- figure_of(scalars_table(replace(sin(1:1e5), c(777, 55555), c(50, NaN))))
+  expect_lte(nrow(figure$lines), 6000)
+  expect_equal(figure$lines$x[figure$lines$y == 50], 777)
+  expect_equal(figure$marks$x, 55555)
+})
+
+test_that("a band is the standard deviation or the range", {
+  scalars <- scalars_table(c(1, 2, 6), step = rep(1:2, each = 3), run = paste0("a", 1:3))
+  summary <- summarise_runs(scalars, "(a)")
+  edges <- function(band) unlist(run_summary_figure(summary, 0, FALSE, band, NULL)$bands[1, 4:5])
+  expect_equal(edges("sd"), 3 + c(lower = -1, upper = 1) * sqrt(7))
+  expect_equal(edges("range"), c(lower = 1, upper = 6))
+})
+
+test_that("ticks are labelled briefly and truly", {
+  expect_equal(tick_labels(c(0, 5e4, 1e5)), c("0", "50k", "100k"))
+  expect_equal(tick_labels(c(1e-6, 1e-3)), c("1e-06", "1e-03"))
+  withr::local_seed(1)
+  for (i in 1:200) {
+    ticks <- pretty(10^runif(1, -12, 12) * (rnorm(1) + c(0, 10^runif(1, -6, 1))))
+    exponents <- sub("k", "e3", sub("M", "e6", sub("G", "e9", tick_labels(ticks))))
+    expect_equal((as.double(exponents) - ticks) / diff(range(ticks)), 0 * ticks, tolerance = 1e-4)
+  }
+})
+
+for (name in names(plotters)) {
+  draw <- plotters[[name]]
+
+  test_that(paste(name, "names 30 tags, and 50 runs"), {
+    tags <- paste0("layer", 1:30)
+    expect_contains(drawn(draw(scalars_grid("train", tags)))$text, c(tags, "train", "Step"))
+    runs <- paste0("seed", 1:50)
+    expect_contains(drawn(draw(scalars_grid(runs, "loss")))$text, runs)
+    expect_match(drawn(draw(scalars_grid(1:70, "loss")))$text, "10 more|60 of 70", all = FALSE)
+  })
+
+  test_that(paste(name, "explains its marks and its axis"), {
+    scalars <- scalars_table(c(1, 2, NaN, 0), wall_time = 1.8e9 + 3600 * 0:3)
+    text <- drawn(draw(scalars, log = TRUE, x_axis = "elapsed"))$text
+    expect_contains(text, c(names(mark_shapes), "Elapsed time (hours)"))
+    withr::local_timezone("UTC")
+    expect_contains(drawn(draw(scalars, x_axis = "wall_time"))$text, c("Time", "10:00"))
+  })
+
+  test_that(paste(name, "draws any values without a warning"), {
+    withr::local_seed(1)
+    pool <- c(NaN, NA, Inf, -Inf, 0, -1, 1, 1 + 1e-7, 1e-45, 3e38, -3e38)
+    for (i in seq_len(if (name == "plot") 150 else 10)) {
+      steps <- sample(c(0, 2^53 - 9), 1) + seq_len(sample(4, 1))
+      scalars <- scalars_grid(c("a1", "a2"), c("x", "y"), steps)
+      scalars$wall_time <- 1.8e9 + scalars$step %% 1000
+      scalars$value <- sample(sample(pool, sample(3, 1))[c(1, 1:3)], nrow(scalars), replace = TRUE)
+      options <- list(smoothing = sample(c(0, 0.9), 1), log = runif(1) < 0.5)
+      arguments <- if (i %% 3 == 0) {
+        list(summarise_runs(scalars, "(a)"))
+      } else {
+        list(scalars, x_axis = sample(c("step", "elapsed", "wall_time"), 1))
+      }
+      expect_silent(page <- drawn(do.call(draw, c(arguments, options))))
+      expect_contains(page$text, c("x", "y"))
+    }
+  })
+
+  test_that(paste(name, "says what there is when there is nothing to draw"), {
+    logdir <- local_test_logdir()
+    dir.create(logdir)
+    said <- function(...) paste(capture_messages(drawn(draw(read_scalars(logdir, ...)))))
+    expect_match(said(), "no scalars to plot.*is empty")
+    file.create(file.path(logdir, "notes.txt"))
+    expect_match(said(), 'no event files, only "notes.txt"')
+    log_event(train = list(loss = NaN, note = "hello"))
+    contents <- 'runs: "train".*scalar tags: "loss".*other tags: "note"'
+    expect_match(said(tags = "accuracy"), contents)
+    expect_match(said(runs = "valid"), contents)
+  })
+
+  test_that(paste(name, "names a bad option"), {
+    bad <- list(smoothing = 1, log = "yes", x_axis = "epoch", ncol = 0, colour = "red")
+    for (option in names(bad)) {
+      call_it <- function() do.call(draw, c(list(scalars_table(1:3)), bad[option]))
+      expect_error(call_it(), option, class = "tfevents_error_argument")
+    }
+  })
+}
+
+test_that("plot() takes one figure of the user's layout, and restores the device", {
+  scalars <- scalars_grid(c("a", "b"), c("x", "y", "z"))
+  page <- drawn({
+    graphics::par(mfrow = c(1, 2), mar = c(3, 3, 1, 1), cex = 0.9)
+    plot(1:3)
+    before <- graphics::par(no.readonly = TRUE)
+    expect_identical(expect_invisible(plot(scalars, log = TRUE)), scalars)
+    settings <- setdiff(names(before), c("usr", "xaxp", "yaxp", "fig", "mfg"))
+    expect_equal(graphics::par(settings), before[settings])
+  })
+  expect_equal(page$pages, 1)
+})
+
+test_that("plot() fits any number of tags on any device", {
+  tags <- paste0("t", 1:80)
+  page <- drawn(plot(scalars_grid("a", tags)))
+  expect_equal(page$pages, 3)
+  expect_contains(page$text, tags)
+  expect_equal(drawn(plot(scalars_grid(1:50, tags[1:30])), width = 1, height = 1)$pages, 1)
+  expect_no_warning(withr::with_postscript(
+    withr::local_tempfile(), plot(scalars_table(1:5), smoothing = 0.5)
+  ))
+})
+
+test_that("some of the columns plot as a data frame", {
+  expect_contains(drawn(plot(scalars_table(1:3)[c("step", "value")]))$text, c("step", "value"))
+})
+
+test_that("loading the package does not load ggplot2, yet autoplot() is found", {
+  skip_if_not_installed("ggplot2", "3.4.0")
+  seen <- in_child(function(scalars) {
+    c(isNamespaceLoaded("ggplot2"), inherits(ggplot2::autoplot(scalars), "ggplot"))
+  }, scalars_table(1:3))
+  expect_equal(seen, c(FALSE, TRUE))
+})

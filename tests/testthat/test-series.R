@@ -1,0 +1,32 @@
+test_that("thinning keeps ends, extremes and gaps, within its limit", {
+  withr::local_seed(1)
+  for (i in 1:50) {
+    sizes <- sample(2000, 3)
+    most <- sample(5:300, 1)
+    ids <- rep(1:3, sizes)
+    values <- rcauchy(length(ids))
+    values[sample(length(ids), 3)] <- c(NaN, Inf, -Inf)
+    is_kept <- is_in_outline(ids, values, most)
+    landmarks <- function(x) list(x[1], x[length(x)], range(0, x, finite = TRUE), all(is.finite(x)))
+    expect_equal(
+      lapply(split(values[is_kept], ids[is_kept]), landmarks), lapply(split(values, ids), landmarks)
+    )
+    expect_true(all(tabulate(ids[is_kept]) <= most, is_kept[sizes[ids] <= most]))
+  }
+})
+
+test_that("names sort by the numbers in them", {
+  sorted <- c(".", "a", "fold1/seed2", "fold1/seed10", "fold02/seed1", "fold10/seed1")
+  expect_equal(sort_names(c(rev(sorted), sorted)), sorted)
+})
+
+test_that("each run has a colour of its own", {
+  for (count in c(0, 1, 8, 9, 50, 200)) {
+    expect_length(unique(run_colours(count)), count)
+  }
+})
+
+test_that("elapsed time starts at each run's earliest point", {
+  points <- list(run = c("a", "a", "b", "b"), wall_time = c(12, 10, 100, 105))
+  expect_equal(elapsed_seconds(points), c(2, 0, 0, 5))
+})
