@@ -29,7 +29,7 @@ warn_notice <- function(kind, directory, tag) {
   }
   warn_tfevents(kind, switch(kind,
     deleted = c(
-      sprintf("An event file in %s was deleted or changed while in use.", directory),
+      sprintf("An event file in %s was deleted, moved or changed while in use.", directory),
       "Logging goes on in a new file. To avoid this warning, call `close_logdir()` first."
     ),
     hidden_run = c(

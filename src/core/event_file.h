@@ -10,6 +10,7 @@
 typedef struct {
   tfe_buffer path;
   uint64_t size;
+  double seen_at_path; // when it last was
   int descriptor;
   size_t slot; // among the open files
 } tfe_event_file;
@@ -17,7 +18,7 @@ typedef struct {
 // Starts a new file with its version record. Call tfe_event_file_close() even if this fails.
 int tfe_event_file_create(tfe_event_file *file, const char *directory);
 
-// ENOENT if the file was deleted or something else changed its size.
+// ENOENT if the file was deleted, moved or replaced, or something else changed its size.
 int tfe_event_file_check(tfe_event_file *file);
 
 // On failure the file is cut back to what it was.

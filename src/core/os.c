@@ -190,6 +190,7 @@ static tfe_file_info info_from(const struct stat *status) {
   return (tfe_file_info){.is_file = S_ISREG(status->st_mode),
                          .is_directory = S_ISDIR(status->st_mode),
                          .is_deleted = status->st_nlink == 0,
+                         .identity = (uint64_t)status->st_ino,
                          .size = (uint64_t)status->st_size};
 }
 

@@ -16,7 +16,7 @@ typedef enum {
 typedef struct {
   bool is_file, is_directory, is_link; // the first two are of a link's target
   bool is_deleted;                     // open, but no longer in any directory
-  uint64_t size;
+  uint64_t size, identity;             // the second tells files apart, where the system can
 } tfe_file_info;
 
 // Child processes do not inherit the descriptor.

@@ -99,6 +99,23 @@ test_that("a deleted logdir is made again, with one warning", {
   expect_equal(read_scalars(logdir)$value, rep(3, 3))
 })
 
+test_that("logging does not follow a logdir into the wastebasket", {
+  logdir <- local_test_logdir()
+  wastebasket <- withr::local_tempfile()
+  log_event(x = 1)
+  file.rename(logdir, wastebasket)
+  Sys.sleep(0.001)
+  expect_warning(log_event(x = 2), class = "tfevents_warning_deleted")
+  expect_equal(c(read_scalars(wastebasket)$value, read_scalars(logdir)$value), 1:2)
+
+  file <- event_files(logdir)
+  file.rename(file, file.path(wastebasket, "original"))
+  file.copy(file.path(wastebasket, "original"), file)
+  Sys.sleep(0.001)
+  expect_warning(log_event(x = 3), class = "tfevents_warning_deleted")
+  expect_equal(read_scalars(logdir)$value, 2:3)
+})
+
 test_that("a file that something else changed is left alone", {
   logdir <- local_test_logdir()
   log_event(x = 1)
