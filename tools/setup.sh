@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what a target of the Makefile needs: tools/setup.sh package|test|docs|lint|bench
+# Installs what a target of the Makefile needs: tools/setup.sh package|test|docs|lint|cran|bench
 set -euo pipefail
 . tools/installers.sh
 
@@ -59,16 +59,20 @@ needs_lint() {
   environment linters ruff mypy numpy
 }
 
-# A peer that can't be installed is reported as absent by the benchmark.
-needs_bench() {
-  needs_suggests
+needs_cran() {
   if [ -z "${TFEVENTS_CRAN_LIBRARY:-}" ]; then
     system_packages 'libprotobuf-dev protobuf-compiler' 'protobuf-devel' 'protobuf' || true
     prebuilt tidyr
     # It has this package's name, so it must not see a library that holds this package.
     DEPS_LIBRARY=$CRAN_LIBRARY R_LIBS=$CRAN_LIBRARY R_LIBS_USER=$CRAN_LIBRARY \
-      r_packages tfevents tibble tidyr || true
+      r_packages tfevents tibble tidyr
   fi
+}
+
+# A peer that can't be installed is reported as absent by the benchmark.
+needs_bench() {
+  needs_suggests
+  needs_cran || true
   if [ -z "${TFEVENTS_BENCH_PYTHON:-}" ]; then
     environment peers "${tensorboard[@]}" tensorboardx pytorch-cpu pillow || true
   fi

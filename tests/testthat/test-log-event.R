@@ -153,18 +153,18 @@ test_that("a run cannot leave the logdir", {
   expect_equal(as.list(read_scalars(logdir)[1:2]), list(run = "a..b/.c", tag = "../tag"))
 })
 
-test_that("lists nest 64 deep, and deeper ones are refused without overflowing the stack", {
+test_that("lists nest 32 deep, and deeper ones are refused without overflowing the stack", {
   logdir <- local_test_logdir()
   nest <- function(depth, class = NULL) {
     x <- 1
     for (i in seq_len(depth)) x <- structure(list(a = x), class = class)
     x
   }
-  log_event(a = nest(63))
-  expect_equal(read_scalars(logdir)$run, paste(rep("a", 63), collapse = "/"))
-  expect_error(log_event(a = nest(64)), "64 deep", class = "tfevents_error_limit")
-  expect_error(log_event(a = nest(1e5)), "64 deep", class = "tfevents_error_limit")
-  expect_error(log_event(a = nest(1000, "list")), "64 deep", class = "tfevents_error_limit")
+  log_event(a = nest(31))
+  expect_equal(read_scalars(logdir)$run, paste(rep("a", 31), collapse = "/"))
+  expect_error(log_event(a = nest(32)), "32 deep", class = "tfevents_error_limit")
+  expect_error(log_event(a = nest(1e5)), "32 deep", class = "tfevents_error_limit")
+  expect_error(log_event(a = nest(1000, "list")), "32 deep", class = "tfevents_error_limit")
 })
 
 test_that("a record over the limit is refused before anything is written", {

@@ -97,7 +97,7 @@ test_that("a shape or a nesting beyond the limits is refused", {
   for (i in 1:100) nested <- pb_bytes(6, pb_bytes(1, nested))
   content <- pb_bytes(3, pb_bytes(1, pb_bytes(1, "key"), pb_bytes(2, nested)))
   metadata <- pb_bytes(9, pb_bytes(1, pb_bytes(1, "hparams"), pb_bytes(2, content)))
-  expect_error(crafted_value(metadata), "64 levels", class = "tfevents_error_limit")
+  expect_error(crafted_value(metadata), "32 levels", class = "tfevents_error_limit")
 })
 
 test_that("random arrays survive encoding", {

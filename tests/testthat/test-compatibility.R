@@ -1,0 +1,53 @@
+expect_every_kind <- function(logdir) {
+  logged <- function(tag) logged_value(logdir, tag)
+  expect_equal(nrow(check_logdir(logdir)), 0)
+  scalars <- read_scalars(logdir, purge = TRUE)
+  expect_identical(scalars$run, c(".", ".", "train", rep("tuning/a", 3)))
+  expect_identical(scalars$value, c(0.5, 0.25, NaN, 3, 2, 0.5))
+  expect_identical(scalars$step, c(3e9, 3e9, 3e9, 1:3))
+  expect_identical(scalars$wall_time[[1]], 1700000000.5)
+
+  expect_equal(logged("note"), "caf\u00e9")
+  expect_match(logged("table"), "[|] *a *[|]")
+  expect_equal(logged("histogram"), data.frame(lower = c(0, 0.5), upper = c(0.5, 1), count = 1:2))
+  expect_equal(logged("image"), every_kind$pixels)
+  expect_equal(logged("video"), every_kind$frames, ignore_attr = "fps")
+  expect_equal(as.vector(logged("audio")), every_kind$sound, tolerance = 1e-4)
+  expect_identical(logged("tensor"), every_kind$tensor)
+  expect_equal(logged("pr")$recall, c(1, 0.5, 0))
+  expect_equal(drop(logged("mesh_VERTEX")), every_kind$vertices)
+  expect_equal(logged("custom_scalars__config__"), list(Losses = list(both = chart_lines("loss"))))
+  expect_equal(logged("_hparams_/experiment")$hparams[[1]]$domain, c(0.1, 0.2))
+  expect_equal(
+    read_trials(logdir, "error")[c("run", "status", "lr", "best")],
+    data.frame(run = "tuning/a", status = "success", lr = 0.1, best = 0.5)
+  )
+}
+
+test_that("what version 0.1.0 wrote is read whole", {
+  expect_every_kind(fixture("v0.1.0"))
+})
+
+test_that("what this version writes is read the same", {
+  logdir <- local_test_logdir()
+  log_every_kind()
+  expect_every_kind(logdir)
+})
+
+test_that("the portable code and this processor's give the same bytes", {
+  withr::defer(.Call(ffi_select_cpu, FALSE))
+  written <- function(portable) {
+    withr::local_seed(1)
+    .Call(ffi_select_cpu, portable)
+    logdir <- local_test_logdir()
+    for (size in c(1:40, 1023:1025, 5000)) {
+      numbers <- c(round(rnorm(size), sample(3, 1)), -0, 0)
+      log_event(
+        .wall_time = 1, text = strrep("x", size), histogram = summary_histogram(numbers),
+        image = summary_image(array(runif(size * 9), c(3, size, 3)))
+      )
+    }
+    read_bytes(event_files(logdir))[-(1:40)]
+  }
+  expect_identical(written(portable = TRUE), written(portable = FALSE))
+})

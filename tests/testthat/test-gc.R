@@ -1,0 +1,70 @@
+# A copy of the package in which `.Call` is `call`. New bodies drop the byte code, which inlines it.
+package_calling <- function(call) {
+  package <- asNamespace("tfevents")
+  copy <- list2env(list(.Call = call), parent = package)
+  for (name in ls(package)) {
+    f <- package[[name]]
+    if (is.function(f) && identical(environment(f), package)) {
+      assign(name, as.function(c(formals(f), body(f)), envir = copy), envir = copy)
+    }
+  }
+  copy
+}
+
+# Between them, these reach every routine.
+use_everything <- function(log_every_kind, inputs) {
+  set_default_logdir(tempfile())
+  log_every_kind(inputs)
+  boxes <- data.frame(xmin = 1, ymin = 1, xmax = 3, ymax = 3, label = "a")
+  latin1 <- iconv("\u00e9", "UTF-8", "latin1")
+  log_event(
+    tiles = summary_image(inputs$frames, grid = TRUE, boxes = boxes), many = rep(list(a = 1), 40),
+    file = summary_image(field(field(summary_image(diag(2)), "image"), "buffer")[[1]], grid = TRUE),
+    sound = summary_audio(decode_tensor(field(summary_audio(0), "payload")[[1]], "bytes")[[1]]),
+    run = setNames(list(factor(latin1), latin1), c("f", latin1))
+  )
+  suppressWarnings(log_event(loss = "a second kind", step = 0))
+  value(collect_events()$summary, as_list = TRUE)
+  check_logdir()
+  read_trials(metric = "error")
+  scalars <- read_scalars(tags = "error", purge = TRUE)
+  .Call(ffi_smooth, series_ids(scalars), scalars$value, 0.5)
+  .Call(ffi_mark_outline, scalars$value, 2L)
+  .Call(ffi_select_cpu, FALSE)
+  .Call(ffi_shut_down)
+}
+
+test_that("every C entry point gives the same result under gctorture()", {
+  skip_on_cran()
+  functions <- lapply(
+    list(package_calling, use_everything, log_every_kind), `environment<-`, globalenv()
+  )
+  outcome <- in_child(functions = functions, inputs = every_kind, function(functions, inputs) {
+    tried <- differing <- character()
+    twice <- function(routine, ...) {
+      expected <- .Call(routine, ...)
+      # Each routine once for each shape of result or of data to write.
+      data <- if (routine$name == "ffi_log_event") ..2 else expected
+      case <- paste(routine$name, class(data)[[1]], toString(names(data)))
+      if (!case %in% tried) {
+        tried <<- c(tried, case)
+        gctorture(TRUE)
+        actual <- .Call(routine, ...)
+        gctorture(FALSE)
+        # A writer tells each thing once.
+        is_same <- identical(actual, expected) || startsWith(routine$name, "ffi_log_")
+        differing <<- c(differing, if (!is_same) case)
+      }
+      expected
+    }
+    copy <- functions[[1]](twice)
+    functions <- lapply(functions, `environment<-`, copy)
+    functions[[2]](functions[[3]], inputs)
+    list(
+      tried = sub(" .*", "", tried), differing = differing, problems = tfevents::check_logdir()$what
+    )
+  })
+  expect_setequal(outcome$tried, names(getDLLRegisteredRoutines("tfevents")$.Call))
+  expect_equal(outcome$differing, character())
+  expect_no_match(outcome$problems, "UTF-8|damaged|cut|valid")
+})
