@@ -1,9 +1,9 @@
 #' Log points for the Embedding Projector
 #'
 #' Writes vectors, with their labels and thumbnails, for TensorBoard's Projector tab, which shows
-#' them in three dimensions by PCA, t-SNE or UMAP. Each call adds an embedding to the default logdir,
-#' or replaces the one with the same tag and step. A TensorBoard that is running may need a restart
-#' to list it.
+#' them in three dimensions by PCA, t-SNE or UMAP. Each call adds an embedding to the default
+#' logdir, or replaces the one with the same tag and step. A TensorBoard that is running may need a
+#' restart to list it.
 #'
 #' Embeddings are not events: they are files in the folder `embeddings`, listed in
 #' `projector_config.pbtxt`. A call that fails leaves both as they were.
@@ -77,13 +77,16 @@ check_one_per_point <- function(size, points, arg) {
   if (size != points) {
     stop_tfevents(
       "argument",
-      sprintf("The lengths differ: `x` has %s rows, `%s` has %s.", format_count(points), arg, format_count(size)),
+      sprintf(
+        "The lengths differ: `x` has %s rows, `%s` has %s.", format_count(points), arg,
+        format_count(size)
+      ),
       "Give one for each row of `x`."
     )
   }
 }
 
-# The Projector's format has no quoting, skips blank lines, and has a header only for several columns.
+# The format has no quoting, skips blank lines, and has a header only for several columns.
 as_label_lines <- function(labels, points) {
   labels <- from_torch(labels)
   if (is.matrix(labels)) {
@@ -105,8 +108,8 @@ label_cells <- function(column) {
   }
   text <- gsub("\r\n|[\t\n\v\f\r]", " ", cell_text(column, "labels"))
   # What JavaScript's trim() removes.
-  blank <- grepl("^[ \u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]*$", text, perl = TRUE)
-  replace(text, blank, "(blank)")
+  blank <- "^[ \u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]*$"
+  replace(text, grepl(blank, text, perl = TRUE), "(blank)")
 }
 
 as_sprite <- function(images, points) {

@@ -104,7 +104,9 @@ layout_value <- function(payload) {
   })
 }
 
-by_title <- function(messages, f) `names<-`(lapply(messages, f), vapply(messages, `[[`, "", "title"))
+by_title <- function(messages, f) {
+  `names<-`(lapply(messages, f), vapply(messages, `[[`, "", "title"))
+}
 
 chart_value <- function(chart) {
   if (is.null(chart$margin)) {

@@ -35,7 +35,9 @@ markdown_table <- function(x, max_rows, max_columns) {
 }
 
 cut_note <- function(shown, all, what) {
-  if (shown < all) sprintf("Showing the first %s of %s %s.", format_count(shown), format_count(all), what)
+  if (shown < all) {
+    sprintf("Showing the first %s of %s %s.", format_count(shown), format_count(all), what)
+  }
 }
 
 # These two give a character matrix whose first row is the header.
@@ -51,8 +53,10 @@ frame_cells <- function(x, rows, columns) {
 matrix_cells <- function(x, rows, columns) {
   body <- lapply(columns, function(column) {
     cells <- x[rows, column]
-    # As print() has it for summary() of a data frame.
-    cell_text(if (is.table(x) && is.character(cells)) replace(cells, is.na(cells), "") else cells, "txt")
+    if (is.table(x) && is.character(cells)) {
+      cells[is.na(cells)] <- "" # as print() has it for summary() of a data frame
+    }
+    cell_text(cells, "txt")
   })
   cells <- rbind(cell_text(colnames(x)[columns] %||% columns, "txt"), do.call(cbind, body))
   if (is.null(rownames(x))) {
@@ -73,8 +77,8 @@ take_rows <- function(column, rows) {
 # A UTF-8 string for each row of a column. A column that is itself a table has its cells joined.
 cell_text <- function(column, arg) {
   if (length(dim(column)) == 2) {
-    parts <- lapply(as.data.frame(column), cell_text, arg)
-    return(if (length(parts) > 0) do.call(paste, c(unname(parts), sep = ", ")) else character(nrow(column)))
+    parts <- unname(lapply(as.data.frame(column), cell_text, arg))
+    return(if (ncol(column) > 0) do.call(paste, c(parts, sep = ", ")) else character(nrow(column)))
   }
   text <- if (is.character(column) || is.factor(column)) {
     as.character(column)

@@ -30,7 +30,9 @@ summary_mesh <- function(vertices, faces = NULL, colors = NULL, ..., metadata = 
   check_dots_empty(...)
   vertices <- as_triples(vertices, "vertices")
   if (!fits_float32(vertices)) {
-    stop_tfevents("argument", "`vertices` has NA, infinite or huge values.", "Leave out those points.")
+    stop_tfevents(
+      "argument", "`vertices` has NA, infinite or huge values.", "Leave out those points."
+    )
   }
   parts <- list(vertex = mesh_part(vertices, "float32"))
   if (!is.null(faces)) {
@@ -59,10 +61,12 @@ as_triples <- function(x, arg, batch = NULL) {
   rank <- length(shape)
   if (!rank %in% 2:3 || shape[[rank]] != 3 || any(shape == 0) ||
         (rank == 3 && shape[[1]] != (batch %||% shape[[1]]))) {
-    stop_shape(arg, shape, c("rows x 3", paste(batch %||% "batch", "x rows x 3")), "No extent may be 0.")
+    accepted <- c("rows x 3", paste(batch %||% "batch", "x rows x 3"))
+    stop_shape(arg, shape, accepted, "No extent may be 0.")
   }
   values <- if (is.integer(x) || is.raw(x)) as.integer(x) else .Call(ffi_as_doubles, x)
-  if (rank == 3) array(values, shape) else array(rep(values, each = batch %||% 1), c(batch %||% 1, shape))
+  copies <- batch %||% 1
+  if (rank == 3) array(values, shape) else array(rep(values, each = copies), c(copies, shape))
 }
 
 face_indices <- function(faces, vertex_shape) {
@@ -91,7 +95,9 @@ vertex_colors <- function(colors, vertex_shape) {
   if (dim(colors)[[2]] != points) {
     stop_tfevents(
       "argument",
-      sprintf("The lengths differ: `vertices` has %d points, `colors` has %d.", points, dim(colors)[[2]]),
+      sprintf(
+        "The lengths differ: `vertices` has %d points, `colors` has %d.", points, dim(colors)[[2]]
+      ),
       "Give a colour for each vertex."
     )
   }
@@ -123,9 +129,12 @@ mesh_tensors <- function(mesh) {
       components = components
     ))
   })
-  metadata <- with_fields(recycle(field(mesh, "metadata"), length(parts)), plugin_content = contents)
+  metadata <- recycle(field(mesh, "metadata"), length(parts))
   suffixes <- c(vertex = "_VERTEX", face = "_FACE", color = "_COLOR")[names(parts)]
-  new_summary("mesh", metadata, paste0(name, suffixes), payload = unname(lapply(parts, `[[`, "payload")))
+  new_summary(
+    "mesh", with_fields(metadata, plugin_content = contents), paste0(name, suffixes),
+    payload = unname(lapply(parts, `[[`, "payload"))
+  )
 }
 
 #' @export

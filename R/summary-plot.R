@@ -53,11 +53,11 @@ draw_pages <- function(plot, width, height, res, options) {
   create_directory(directory)
   on.exit(remove_path(directory))
   pattern <- file.path(gsub("%", "%%", directory, fixed = TRUE), "%06d.png")
-  arguments <- c(list(filename = pattern, width = width, height = height, res = res %||% NA), options)
+  arguments <- list(filename = pattern, width = width, height = height, res = res %||% NA)
 
   withCallingHandlers(
     keeping_devices({
-      do.call(grDevices::png, arguments)
+      do.call(grDevices::png, c(arguments, options))
       draw(plot)
     }),
     error = function(error) {
@@ -72,7 +72,9 @@ draw_pages <- function(plot, width, height, res, options) {
   )
   pages <- list.files(directory, full.names = TRUE)
   if (length(pages) == 0) {
-    stop_tfevents("argument", "`img` drew nothing.", "Draw on the current device, and open no other.")
+    stop_tfevents(
+      "argument", "`img` drew nothing.", "Draw on the current device, and open no other."
+    )
   }
   files <- lapply(pages, function(page) readBin(page, "raw", file.size(page)))
   if (inherits(plot, "recordedplot")) lapply(files, on_background, options$bg) else files

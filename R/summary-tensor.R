@@ -44,7 +44,8 @@ tensor_payload <- function(x, dtype) {
   }
   dtype <- if (is_absent(dtype)) natural_dtype(values, x) else dtype
   if (is.character(values) != (dtype == "string")) {
-    stop_argument("dtype", if (is.character(values)) '"string" for text' else "a type of number", dtype)
+    requirement <- if (is.character(values)) '"string" for text' else "a type of number"
+    stop_argument("dtype", requirement, dtype)
   }
   if (is.character(values)) {
     return(encode_tensor(tensor_strings(values), dtype, shape))
@@ -70,7 +71,9 @@ natural_dtype <- function(values, x) {
 
 tensor_strings <- function(x) {
   if (anyNA(x)) {
-    stop_tfevents("argument", "`x` has an NA, which a tensor of strings cannot hold.", "Replace it.")
+    stop_tfevents(
+      "argument", "`x` has an NA, which a tensor of strings cannot hold.", "Replace it."
+    )
   }
   as_utf8(x)
 }

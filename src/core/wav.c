@@ -6,7 +6,7 @@ enum { FORMAT_PCM = 1, FORMAT_FLOAT = 3, FORMAT_EXTENSIBLE = 0xFFFE };
 enum { FORMAT_SIZE = 16, EXTENSIBLE_SIZE = 40, CHUNK_HEADER = 8, FILE_HEADER = 12 };
 
 // A PCM sample is a fraction of this. It is stored with this added if it has one byte, else signed.
-static int64_t full_scale(size_t width) { return INT64_C(1) << (8 * width - 1); }
+static int64_t full_scale(size_t width) { return (INT64_C(1) << 8 * width) / 2; }
 
 static uint8_t *store_header(uint8_t *at, const tfe_wav *wav, size_t data_size, size_t file_size) {
   size_t frame_size = wav->channels * wav->width;

@@ -1,6 +1,8 @@
 # PNG and WAV files put together in R, in forms that the package's own encoders never write.
 
-whole_bytes <- function(x, size) as.raw(outer(256^(seq_len(size) - 1), x, function(unit, x) x %/% unit %% 256))
+whole_bytes <- function(x, size) {
+  as.raw(outer(256^(seq_len(size) - 1), x, function(unit, x) x %/% unit %% 256))
+}
 
 big_endian <- function(x, size = 4) unlist(lapply(x, function(x) rev(whole_bytes(x, size))))
 
@@ -26,13 +28,19 @@ png_file <- function(width, height, ..., depth = 8, type = 0, interlace = 0) {
 # Compressed rows of random bytes, with every filter in turn.
 random_scanlines <- function(width, height, bits, interlace) {
   passes <- if (interlace) {
-    list(c(0, 0, 8, 8), c(4, 0, 8, 8), c(0, 4, 4, 8), c(2, 0, 4, 4), c(0, 2, 2, 4), c(1, 0, 2, 2), c(0, 1, 1, 2))
+    list(
+      c(0, 0, 8, 8), c(4, 0, 8, 8), c(0, 4, 4, 8), c(2, 0, 4, 4), c(0, 2, 2, 4), c(1, 0, 2, 2),
+      c(0, 1, 1, 2)
+    )
   } else {
     list(c(0, 0, 1, 1))
   }
   rows <- lapply(passes, function(pass) {
     size <- ceiling((c(width, height) - pass[1:2]) / pass[3:4])
-    lapply(seq_len(size[[2]] * (size[[1]] > 0)), function(y) c(y %% 5, random_bytes(ceiling(size[[1]] * bits / 8))))
+    lapply(
+      seq_len(size[[2]] * (size[[1]] > 0)),
+      function(y) c(y %% 5, random_bytes(ceiling(size[[1]] * bits / 8)))
+    )
   })
   memCompress(as.raw(unlist(rows)), "gzip")
 }
@@ -42,14 +50,14 @@ random_bytes <- function(...) {
   if (...length() > 1) array(bytes, c(...)) else bytes
 }
 
-# The chunks of a frame after the first, or with `sequence = 0` of the first. `rows` is a list of bytes.
+# The chunks of a frame. `sequence` is 0 for the first, and `rows` is a list of bytes.
 apng_frame <- function(sequence, rows, width, left = 0, top = 0, dispose = 0, blend = 0) {
-  control <- c(big_endian(c(sequence, width, length(rows), left, top, 65546)), as.raw(c(dispose, blend)))
-  data <- memCompress(as.raw(unlist(lapply(rows, function(row) c(0, row)))), "gzip")
-  c(
-    png_chunk("fcTL", control),
-    if (sequence == 0) png_chunk("IDAT", data) else png_chunk("fdAT", c(big_endian(sequence + 1), data))
+  control <- c(
+    big_endian(c(sequence, width, length(rows), left, top, 65546)), as.raw(c(dispose, blend))
   )
+  data <- memCompress(as.raw(unlist(lapply(rows, function(row) c(0, row)))), "gzip")
+  number <- if (sequence > 0) big_endian(sequence + 1)
+  c(png_chunk("fcTL", control), png_chunk(if (sequence > 0) "fdAT" else "IDAT", c(number, data)))
 }
 
 wav_chunk <- function(type, data, size = length(data)) {
@@ -60,8 +68,10 @@ wav_format <- function(bits, channels = 1, encoding = 1, extensible = FALSE) {
   frame <- channels * bits / 8
   guid <- as.raw(c(0, 0, 0, 0, 16, 0, 128, 0, 0, 170, 0, 56, 155, 113))
   wav_chunk("fmt ", c(
-    whole_bytes(c(if (extensible) 65534 else encoding, channels), 2), whole_bytes(8000 * c(1, frame), 4),
-    whole_bytes(c(frame, bits), 2), if (extensible) c(whole_bytes(c(22, bits, 0, 0, encoding), 2), guid)
+    whole_bytes(c(if (extensible) 65534 else encoding, channels), 2),
+    whole_bytes(8000 * c(1, frame), 4),
+    whole_bytes(c(frame, bits), 2),
+    if (extensible) c(whole_bytes(c(22, bits, 0, 0, encoding), 2), guid)
   ))
 }
 

@@ -31,7 +31,9 @@ test_that("a label is written on a plate above the box", {
 })
 
 test_that("each printable character has its own glyph, and any other takes one place", {
-  labelled <- function(label) drawn(box(1, 1, 1, 1, label = label, color = "white"), matrix(0, 9, 20))
+  labelled <- function(label) {
+    drawn(box(1, 1, 1, 1, label = label, color = "white"), matrix(0, 9, 20))
+  }
   glyphs <- lapply(intToUtf8(c(32:126, 233), multiple = TRUE), labelled)
   expect_equal(anyDuplicated(glyphs), 0)
   expect_identical(labelled("\u4e2d"), labelled("\u00e9"))

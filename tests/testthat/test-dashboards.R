@@ -10,7 +10,10 @@ sha256 <- function(bytes) {
 # Any tag but <br> is left in, and so fails the comparison.
 html_text <- function(html) {
   entities <- c(`<br>` = "\n", `&lt;` = "<", `&gt;` = ">", `&quot;` = '"', `&amp;` = "&")
-  Reduce(function(text, entity) gsub(entity, entities[[entity]], text, fixed = TRUE), names(entities), html)
+  Reduce(
+    function(text, entity) gsub(entity, entities[[entity]], text, fixed = TRUE), names(entities),
+    html
+  )
 }
 
 contents_of <- function(element, html) {
@@ -22,7 +25,10 @@ awkward_text <- function(count) {
     "|", "*", "**", "_", "__", "___", "`", "```", "\\", "<b>", "</td>", "&amp;", "&", "[a](b)", "![a](b)",
     "<http://a.b>", "a", "1", "\u00e9", "#", "- ", "> ", "~~~", "\n", "---", '"', "{: .a}", "[^1]", "<!--"
   )
-  trimws(replicate(count, paste(sample(pieces, sample(6, 1), replace = TRUE), collapse = "")), whitespace = " ")
+  trimws(
+    replicate(count, paste(sample(pieces, sample(6, 1), replace = TRUE), collapse = "")),
+    whitespace = " "
+  )
 }
 
 for (loader in loaders) {
@@ -48,7 +54,9 @@ for (loader in loaders) {
     close_logdir(logdir)
     log_event(clips = media$clips, step = 4)
     log_layout(Losses = list(both = chart_lines(c("a.b", "c")), ci = chart_band("m", "lo", "hi")))
-    log_embedding(diag(2) / 4, '../"\u00e9"\\\n', labels = c("", "a\tb"), images = array(0, c(2, 3, 5)))
+    log_embedding(
+      diag(2) / 4, '../"\u00e9"\\\n', labels = c("", "a\tb"), images = array(0, c(2, 3, 5))
+    )
     with_logdir(file.path(logdir, "only"), log_embedding(matrix(1:2), step = 7))
 
     rows <- tb_dump(logdir, loader)
@@ -86,8 +94,12 @@ for (loader in loaders) {
     expect_identical(charts[[2]]$margin$series, list(list(lower = "lo", upper = "hi", value = "m")))
 
     embeddings <- served(plugin = "projector")
-    expect_identical(vapply(embeddings, `[[`, "", "tensorName"), c('../"\u00e9"\\\n:00000', "default:00007"))
-    expect_equal(lapply(embeddings, function(each) unlist(each$tensor)), list(c(0.25, 0, 0, 0.25), 1:2))
+    expect_identical(
+      vapply(embeddings, `[[`, "", "tensorName"), c('../"\u00e9"\\\n:00000', "default:00007")
+    )
+    expect_equal(
+      lapply(embeddings, function(each) unlist(each$tensor)), list(c(0.25, 0, 0, 0.25), 1:2)
+    )
     expect_identical(embeddings[[1]]$metadata, "(blank)\na b\n")
     expect_equal(embeddings[[1]]$sprite[c("width", "height")], list(width = 10, height = 6))
   })
@@ -109,6 +121,8 @@ test_that("other writers' pictures and sound decode to what they were given", {
     }
     clip <- decoded("audio")[[1]]
     expect_equal(c(clip), tone, tolerance = 1e-3)
-    expect_identical(attributes(clip), list(dim = c(1L, 400L), sample_rate = 8000L, bit_depth = 16L))
+    expect_identical(
+      attributes(clip), list(dim = c(1L, 400L), sample_rate = 8000L, bit_depth = 16L)
+    )
   }
 })

@@ -52,7 +52,9 @@ test_that("calls add to the config, and the same tag and step replace their entr
   log_embedding(diag(2), "a", step = 1)
   log_embedding(diag(2), "A")
   log_embedding(matrix(7), "a")
-  expect_identical(sub('.*name: "([^"]*)".*', "\\1", config_lines(logdir)), c("a:00001", "A:00000", "a:00000"))
+  expect_identical(
+    sub('.*name: "([^"]*)".*', "\\1", config_lines(logdir)), c("a:00001", "A:00000", "a:00000")
+  )
   expect_identical(readLines(embedding_file(logdir, "tensor_path")), "7")
   expect_length(list.files(file.path(logdir, "embeddings"), recursive = TRUE), 3)
   expect_equal(get_global_step(), 0)
@@ -77,7 +79,10 @@ test_that("a tag is never part of a path", {
     log_embedding(diag(2), tag)
   }
   files <- grep("events.out", list.files(root, recursive = TRUE), value = TRUE, invert = TRUE)
-  expect_setequal(files, paste0("a[*]/b/", c(sprintf("embeddings/%05d/tensors.tsv", 2:5), "projector_config.pbtxt")))
+  expect_setequal(
+    files,
+    paste0("a[*]/b/", c(sprintf("embeddings/%05d/tensors.tsv", 2:5), "projector_config.pbtxt"))
+  )
 })
 
 test_that("processes that share a logdir lose none of each other's entries", {
@@ -99,7 +104,10 @@ test_that("a config that cannot be replaced is an error that leaves no files", {
   logdir <- local_test_logdir()
   dir.create(file.path(logdir, "projector_config.pbtxt"), recursive = TRUE)
   expect_refused(log_embedding(diag(2)), "projector_config", "io")
-  expect_setequal(grep("events.out", all_files(logdir), value = TRUE, invert = TRUE), c("embeddings", "projector_config.pbtxt"))
+  expect_setequal(
+    grep("events.out", all_files(logdir), value = TRUE, invert = TRUE),
+    c("embeddings", "projector_config.pbtxt")
+  )
 })
 
 test_that("a full disk is an error", {
@@ -131,7 +139,9 @@ test_that("bad input is refused before anything is written", {
 test_that("torch tensors are taken as arrays are", {
   skip_without_real_tensors()
   logdir <- local_test_logdir()
-  log_embedding(torch::torch_eye(2), labels = torch::torch_tensor(3:4), images = torch::torch_ones(2, 3, 4, 5))
+  log_embedding(
+    torch::torch_eye(2), labels = torch::torch_tensor(3:4), images = torch::torch_ones(2, 3, 4, 5)
+  )
   expect_identical(readLines(embedding_file(logdir, "tensor_path")), c("1\t0", "0\t1"))
   expect_identical(readLines(embedding_file(logdir, "metadata_path")), c("3", "4"))
   expect_equal(dim(decoded_png(read_bytes(embedding_file(logdir, "image_path")))), c(8, 10, 3))

@@ -13,7 +13,9 @@ test_that("a layout comes back as it was logged, and uses no step", {
 test_that("a tag's pattern matches that tag and no other", {
   withr::local_seed(1)
   alphabet <- c(intToUtf8(32:47, multiple = TRUE), strsplit("ad1?[]\\^{|}", "")[[1]])
-  tags <- unique(replicate(200, paste(sample(alphabet, sample(3, 1), replace = TRUE), collapse = "")))
+  tags <- unique(
+    replicate(200, paste(sample(alphabet, sample(3, 1), replace = TRUE), collapse = ""))
+  )
   matches <- lapply(paste0("^", tag_pattern(tags)), grep, tags, perl = TRUE)
   expect_identical(matches, as.list(seq_along(tags)))
   expect_identical(pattern_tag(tag_pattern(tags)), tags)

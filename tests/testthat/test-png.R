@@ -1,7 +1,9 @@
 test_that("every colour type and depth decodes as png::readPNG() has it", {
   skip_if_not_installed("png")
   withr::local_seed(1)
-  depths <- list(`0` = c(1, 2, 4, 8, 16), `2` = c(8, 16), `3` = c(1, 2, 4, 8), `4` = c(8, 16), `6` = c(8, 16))
+  depths <- list(
+    `0` = c(1, 2, 4, 8, 16), `2` = c(8, 16), `3` = c(1, 2, 4, 8), `4` = c(8, 16), `6` = c(8, 16)
+  )
   channels <- c(`0` = 1, `2` = 3, `3` = 1, `4` = 2, `6` = 4)
   forms <- merge(utils::stack(depths), expand.grid(interlace = 0:1, transparent = c(FALSE, TRUE)))
   forms <- forms[!forms$transparent | forms$ind %in% 0:3, ]
@@ -14,7 +16,9 @@ test_that("every colour type and depth decodes as png::readPNG() has it", {
       png_chunk("gAMA", big_endian(100000)),
       if (type == "3") png_chunk("PLTE", as.raw(random_bytes(3 * 2^depth))),
       if (form$transparent) png_chunk("tRNS", raw(2 * channels[[type]])),
-      png_chunk("IDAT", random_scanlines(size[[1]], size[[2]], depth * channels[[type]], form$interlace)),
+      png_chunk(
+        "IDAT", random_scanlines(size[[1]], size[[2]], depth * channels[[type]], form$interlace)
+      ),
       depth = depth, type = as.integer(type), interlace = form$interlace
     )
     # libpng warns that readPNG() does not turn on its handling of interlacing.
@@ -56,8 +60,12 @@ test_that("frames that do not fit their animation are errors", {
   }
   expect_refused(decoded_png(animation(2)), "malformed", "decode")
   expect_refused(decoded_png(animation(1, apng_frame(1, list(1), 1))), "malformed", "decode")
-  expect_refused(decoded_png(animation(2, apng_frame(1, list(1), 1, left = 1))), "malformed", "decode")
-  expect_refused(decoded_png(animation(2, apng_frame(1, list(1), 1, top = 2^32 - 1))), "malformed", "decode")
+  expect_refused(
+    decoded_png(animation(2, apng_frame(1, list(1), 1, left = 1))), "malformed", "decode"
+  )
+  expect_refused(
+    decoded_png(animation(2, apng_frame(1, list(1), 1, top = 2^32 - 1))), "malformed", "decode"
+  )
   expect_refused(decoded_png(animation(1e8 + 1)), "100,000,000 samples", "limit")
 })
 
@@ -72,16 +80,21 @@ test_that("a header that claims too much is refused", {
 test_that("the limit holds for a whole batch", {
   file <- files_of(summary_image(matrix(0, 1000, 1000)))
   expect_refused(value(foreign_summary("images", rep(file, 103))), "100,000,000 samples", "limit")
-  expect_refused(value(foreign_summary("images", rep(list(raw()), 100003))), "100,000 items", "limit")
+  expect_refused(
+    value(foreign_summary("images", rep(list(raw()), 100003))), "100,000 items", "limit"
+  )
 })
 
 test_that("a file that is cut or changed anywhere gives an error or the right value", {
   withr::local_seed(1)
-  for (summary in list(summary_image(random_bytes(2, 3, 3)), summary_video(random_bytes(2, 2, 2, 1)))) {
+  frames <- random_bytes(2, 2, 3, 3)
+  for (summary in list(summary_image(frames[1, , , ]), summary_video(frames))) {
     file <- files_of(summary)[[1]]
     outcome <- function(file) tryCatch(decoded_png(file), tfevents_error = function(error) NULL)
     cut <- lapply(seq_along(file) - 1, function(size) outcome(file[seq_len(size)]))
-    changed <- lapply(seq_along(file), function(i) outcome(replace(file, i, xor(file[[i]], as.raw(1)))))
+    changed <- lapply(
+      seq_along(file), function(i) outcome(replace(file, i, xor(file[[i]], as.raw(1))))
+    )
     expect_identical(unique(Filter(Negate(is.null), c(cut, changed))), list(value(summary)))
   }
 })

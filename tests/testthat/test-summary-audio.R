@@ -4,7 +4,9 @@ sound <- function(samples, channels = 1, rate = 8000L, bits = 16L) {
 
 test_that("a vector is a mono clip of 16-bit PCM", {
   summary <- summary_audio(c(0, 0.5, -1, 1), sample_rate = 8000)
-  expected <- wav_file(wav_format(16), wav_chunk("data", whole_bytes(c(0, 16384, -32768, 32767), 2)))
+  expected <- wav_file(
+    wav_format(16), wav_chunk("data", whole_bytes(c(0, 16384, -32768, 32767), 2))
+  )
   expect_identical(files_of(summary), list(expected))
   expect_identical(value(summary), sound(c(0, 0.5, -1, 32767 / 32768)))
   expect_identical(attr(value(summary_audio(0)), "sample_rate"), 44100L)
@@ -70,8 +72,12 @@ test_that("PCM and floats of every width decode, plain or extensible", {
 test_that("odd chunks are skipped with their padding, and a stream needs no size", {
   data <- whole_bytes(16384, 2)
   odd <- wav_chunk("LIST", charToRaw("dat"))
-  expect_identical(decoded_wav(wav_file(odd, wav_format(16), odd, wav_chunk("data", data), odd)), sound(0.5))
-  expect_identical(decoded_wav(wav_file(wav_format(16), wav_chunk("data", data, 2^32 - 1))), sound(0.5))
+  expect_identical(
+    decoded_wav(wav_file(odd, wav_format(16), odd, wav_chunk("data", data), odd)), sound(0.5)
+  )
+  expect_identical(
+    decoded_wav(wav_file(wav_format(16), wav_chunk("data", data, 2^32 - 1))), sound(0.5)
+  )
   expect_identical(decoded_wav(wav_file(wav_format(16), wav_chunk("data", raw()))), sound(double()))
 })
 
@@ -80,8 +86,12 @@ test_that("a file that is cut, or claims too much, is an error", {
   for (size in seq_along(file) - 1) {
     expect_refused(decoded_wav(file[seq_len(size)]), "malformed", "decode")
   }
-  expect_refused(decoded_wav(wav_file(wav_format(16), wav_chunk("data", raw(2), 2^31))), "malformed", "decode")
-  expect_refused(decoded_wav(wav_file(wav_format(16, 0), wav_chunk("data", raw(2)))), "malformed", "decode")
+  expect_refused(
+    decoded_wav(wav_file(wav_format(16), wav_chunk("data", raw(2), 2^31))), "malformed", "decode"
+  )
+  expect_refused(
+    decoded_wav(wav_file(wav_format(16, 0), wav_chunk("data", raw(2)))), "malformed", "decode"
+  )
 })
 
 test_that("torch tensors are taken as arrays are", {

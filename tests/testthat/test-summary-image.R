@@ -94,12 +94,16 @@ test_that("files are stored as they are, with the size that their bytes give", {
   png <- files_of(summary_image(matrix(1, 2, 300)))[[1]]
   gif <- c(charToRaw("GIF89a"), as.raw(c(7, 0, 9, 0, 0)))
   jpeg <- as.raw(c(255, 216, 255, 192, 0, 11, 8, 0, 5, 1, 4, 1, 1, 17, 0))
-  size <- function(summary) unlist(unclass(field(summary, "image"))[c("width", "height")], FALSE, FALSE)
+  size <- function(summary) {
+    unlist(unclass(field(summary, "image"))[c("width", "height")], FALSE, FALSE)
+  }
 
   expect_equal(size(summary_image(png, width = 1, height = 1, colorspace = 4)), c(300, 2))
   expect_equal(size(summary_image(gif)), c(7, 9))
   expect_equal(size(summary_image(jpeg)), c(260, 5))
-  expect_identical(value(summary_image(blob::blob(png, gif, jpeg))), list(matrix(1, 2, 300), gif, jpeg))
+  expect_identical(
+    value(summary_image(blob::blob(png, gif, jpeg))), list(matrix(1, 2, 300), gif, jpeg)
+  )
   strings <- decode_tensor(field(summary_image(png), "payload")[[1]], strings = "bytes")
   expect_identical(vapply(strings[1:2], rawToChar, ""), c("300", "2"))
 

@@ -6,7 +6,10 @@ tints <- c("red", "green", "blue", "magenta")
 mesh_names <- function(logdir) {
   events <- collect_events(logdir, type = "summary")
   contents <- field(field(events$summary, "metadata"), "plugin_content")
-  `names<-`(vapply(contents, function(content) decode_message("MeshPluginData", content)$name, ""), events$tag)
+  `names<-`(
+    vapply(contents, function(content) decode_message("MeshPluginData", content)$name, ""),
+    events$tag
+  )
 }
 
 test_that("a mesh is stored as PyTorch stores it", {
@@ -26,18 +29,25 @@ test_that("a mesh is stored as PyTorch stores it", {
 
 test_that("value() gives the parts of a mesh that was never written", {
   parts <- value(summary_mesh(as.data.frame(corners), sides))
-  expect_equal(parts, list(vertex = array(corners, c(1, 4, 3)), face = array(sides - 1, c(1, 4, 3))))
+  expect_equal(
+    parts, list(vertex = array(corners, c(1, 4, 3)), face = array(sides - 1, c(1, 4, 3)))
+  )
 })
 
 test_that("colours may be names, fractions or bytes", {
   bytes <- matrix(c(0L, 51L, 102L, 255L), 4, 3)
   expected <- summary_mesh(corners, colors = bytes)
   expect_identical(value(expected)$color[1, , ], bytes)
-  for (colors in list(bytes / 255, bytes + 0, matrix(as.raw(bytes), 4), grDevices::grey(bytes[, 1] / 255))) {
+  codes <- grDevices::grey(bytes[, 1] / 255)
+  for (colors in list(bytes / 255, bytes + 0, matrix(as.raw(bytes), 4), codes)) {
     expect_identical(summary_mesh(corners, colors = colors), expected)
   }
-  expect_identical(summary_mesh(corners, colors = "red"), summary_mesh(corners, colors = rep("red", 4)))
-  expect_warning(clamped <- summary_mesh(corners, colors = bytes + 1L), class = "tfevents_warning_clamped")
+  expect_identical(
+    summary_mesh(corners, colors = "red"), summary_mesh(corners, colors = rep("red", 4))
+  )
+  expect_warning(
+    clamped <- summary_mesh(corners, colors = bytes + 1L), class = "tfevents_warning_clamped"
+  )
   expect_identical(value(clamped)$color[1, , 1], c(1L, 52L, 103L, 255L))
 })
 
@@ -57,7 +67,8 @@ test_that("a mesh has its name however it reaches the log", {
   log_event(a = c(mesh, mesh)[2:3], run = list(c(points[2], points[[1]])), none = mesh[0])
   log_result(list(d = list(e = mesh), ignored = summary_mesh(corners, tag = "f")))
   expect_mapequal(as.list(mesh_names(logdir)), list(
-    a_VERTEX = "a", a_FACE = "a", b_VERTEX = "b", c_VERTEX = "c", `d/e_VERTEX` = "d/e", `d/e_FACE` = "d/e",
+    a_VERTEX = "a", a_FACE = "a", b_VERTEX = "b", c_VERTEX = "c", `d/e_VERTEX` = "d/e",
+    `d/e_FACE` = "d/e",
     f_VERTEX = "f"
   ))
 })

@@ -28,7 +28,8 @@ test_that("each kind of plot is logged as one picture of 480 x 480", {
   gg <- ggplot2::ggplot(cars, ggplot2::aes(speed, dist)) + ggplot2::geom_point()
   plots <- list(
     gg = gg, lattice = lattice::xyplot(dist ~ speed, cars), base = recorded(plot(cars)),
-    recorded_gg = recorded(print(gg)), grob = grid::circleGrob(), grobs = grid::gList(grid::circleGrob()),
+    recorded_gg = recorded(print(gg)), grob = grid::circleGrob(),
+    grobs = grid::gList(grid::circleGrob()),
     returned = summary_image(function() gg), printed = summary_image(function() print(gg))
   )
   before <- device_state()
@@ -42,7 +43,10 @@ test_that("each kind of plot is logged as one picture of 480 x 480", {
 })
 
 test_that("the size, the resolution and other arguments reach png()", {
-  expect_identical(value(summary_image(red_square, width = 3, height = 2)), array(rep(c(1, 0, 0), each = 6), c(2, 3, 3)))
+  expect_identical(
+    value(summary_image(red_square, width = 3, height = 2)),
+    array(rep(c(1, 0, 0), each = 6), c(2, 3, 3))
+  )
   inches <- summary_image(red_square, width = 2, height = 0.5, units = "in", res = 150)
   expect_equal(dim(value(inches)), c(75, 300, 3))
   expect_equal(value(summary_image(plot.new, bg = "blue"))[1, 1, ], c(0, 0, 1))
@@ -87,7 +91,9 @@ test_that("the user's devices stay as they were, whatever the plot does", {
   expect_refused(summary_image(function() NULL), "drew nothing")
   expect_refused(summary_image(plot.new, colour = "red"), "Can't draw")
   expect_refused(summary_image(plot.new, width = -1), "`width`")
-  expect_identical(tryCatch(summary_image(function() warning("out")), warning = conditionMessage), "out")
+  expect_identical(
+    tryCatch(summary_image(function() warning("out")), warning = conditionMessage), "out"
+  )
   expect_identical(device_state(), before)
   expect_identical(list.files(tempdir()), files)
 })

@@ -19,7 +19,9 @@ test_that("counts agree with comparing each score to each threshold", {
     scores <- sample(0:64, size, replace = TRUE) / 64
     weights <- sample(0:3, size, replace = TRUE)
     curve <- value(summary_pr_curve(positive, scores, num_thresholds = 17, weights = weights))
-    count <- function(cases, compare) vapply(0:16 / 16, function(at) sum(weights[cases & compare(scores, at)]), 1)
+    count <- function(cases, compare) {
+      vapply(0:16 / 16, function(at) sum(weights[cases & compare(scores, at)]), 1)
+    }
     tp <- count(positive, `>=`)
     fp <- count(!positive, `>=`)
     fn <- count(positive, `<`)
@@ -50,7 +52,9 @@ test_that("TRUE, 1 and the second level are positive", {
 test_that("bad cases are refused by argument and position", {
   expect_refused(summary_pr_curve(c(0, 2), c(0, 0)), "`labels`.*element 2 is 2")
   expect_refused(summary_pr_curve(factor(c("a", NA, "b")), c(0, 0, 0)), "element 2 is NA")
-  expect_refused(summary_pr_curve(logical(3000), c(double(2999), 1.5)), "element 3,000 is 1.5.*plogis")
+  expect_refused(
+    summary_pr_curve(logical(3000), c(double(2999), 1.5)), "element 3,000 is 1.5.*plogis"
+  )
   expect_refused(summary_pr_curve(1, NaN), "`predictions`.*NaN")
   expect_refused(summary_pr_curve(1, 1, weights = -1), "`weights`")
   expect_refused(summary_pr_curve(1, 1, weights = 1e300), "`weights` add up")
@@ -63,7 +67,9 @@ test_that("bad cases are refused by argument and position", {
 })
 
 test_that("a tensor of another shape is no curve", {
-  expect_refused(value(summary_tensor(diag(2), metadata = summary_metadata("pr_curves"))), "six rows", "decode")
+  expect_refused(
+    value(summary_tensor(diag(2), metadata = summary_metadata("pr_curves"))), "six rows", "decode"
+  )
 })
 
 test_that("torch tensors are taken as vectors are", {

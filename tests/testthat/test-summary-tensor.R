@@ -2,7 +2,8 @@ test_that("arrays of each type come back as they were", {
   logdir <- local_test_logdir()
   arrays <- list(
     double = array(c(pi, NA, NaN, Inf, -1e300, 1:19), 2:4), integer = matrix(-2:3, 2),
-    logical = c(TRUE, FALSE), character = matrix(c("a", "", "\u00e9", "\n"), 2), empty = matrix(0, 0, 3)
+    logical = c(TRUE, FALSE), character = matrix(c("a", "", "\u00e9", "\n"), 2),
+    empty = matrix(0, 0, 3)
   )
   log_event(!!!lapply(arrays, summary_tensor))
   for (tag in names(arrays)) {

@@ -9,11 +9,16 @@ test_that("strings are Markdown, a line each", {
 })
 
 test_that("a data frame is a table, with its row names if it has any", {
-  frame <- data.frame(learning_rate = c(0.5, NA), day = as.Date("2020-01-02"), kind = factor(c("a", NA)))
+  frame <- data.frame(
+    learning_rate = c(0.5, NA), day = as.Date("2020-01-02"), kind = factor(c("a", NA))
+  )
   expect_identical(markdown(frame), c(
-    "| learning_rate | day | kind |", "| --- | --- | --- |", "| 0.5 | 2020-01-02 | a |", "| NA | 2020-01-02 | NA |"
+    "| learning_rate | day | kind |", "| --- | --- | --- |", "| 0.5 | 2020-01-02 | a |",
+    "| NA | 2020-01-02 | NA |"
   ))
-  expect_identical(markdown(mtcars[2, 1:2])[-2], c("|  | mpg | cyl |", "| Mazda RX4 Wag | 21 | 6 |"))
+  expect_identical(
+    markdown(mtcars[2, 1:2])[-2], c("|  | mpg | cyl |", "| Mazda RX4 Wag | 21 | 6 |")
+  )
   expect_identical(markdown(cars[3, ])[-2], c("| speed | dist |", "| 7 | 4 |"))
   expect_identical(markdown(cars[0, ]), c("| speed | dist |", "| --- | --- |"))
   expect_match(value(summary_text(data.frame())), "0 columns")
@@ -32,7 +37,9 @@ test_that("columns may be lists, matrices, arrays and data frames", {
 
 test_that("matrices and tables keep their names", {
   confusion <- table(truth = c("a", "b", "b"), guess = c("a", "a", "b"))
-  expect_identical(markdown(confusion)[-2], c("| truth \\\\ guess | a | b |", "| a | 1 | 0 |", "| b | 1 | 1 |"))
+  expect_identical(
+    markdown(confusion)[-2], c("| truth \\\\ guess | a | b |", "| a | 1 | 0 |", "| b | 1 | 1 |")
+  )
   expect_identical(markdown(matrix(c("a", "b"), 1))[-2], c("| 1 | 2 |", "| a | b |"))
   expect_identical(markdown(table(kind = c("a", "a")))[-2], c("| kind | count |", "| a | 2 |"))
   expect_identical(markdown(Titanic)[[1]], "| Class | Sex | Age | Survived | count |")
@@ -41,7 +48,9 @@ test_that("matrices and tables keep their names", {
 
 test_that("a large table is cut, and says so", {
   lines <- markdown(data.frame(n = seq_len(1e6)))
-  expect_identical(lines[-(1:1001)], c("| 1000 |", "", "Showing the first 1,000 of 1,000,000 rows."))
+  expect_identical(
+    lines[-(1:1001)], c("| 1000 |", "", "Showing the first 1,000 of 1,000,000 rows.")
+  )
   expect_identical(tail(markdown(matrix(0, 1, 101)), 1), "Showing the first 100 of 101 columns.")
   expect_length(markdown(cars, max_rows = 2), 6)
   expect_length(markdown(cars, max_rows = 50), 52)
