@@ -1,8 +1,8 @@
 #' Arrange scalars in charts of your own
 #'
 #' Describes the charts of TensorBoard's Custom Scalars tab. They show scalars that you log as
-#' usual, before or after this call. Log a layout once in a logdir: TensorBoard reads one from each
-#' run, and merges those by the names of their categories.
+#' usual, before or after this call. A second call replaces the logdir's layout. TensorBoard merges
+#' the layouts of different runs by the names of their categories.
 #'
 #' @param ... Categories, each a named list of charts. The names are their titles. `!!!` splices a
 #'   list in.

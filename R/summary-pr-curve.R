@@ -77,7 +77,7 @@ stop_bad_case <- function(cases, arg, position) {
     "argument",
     sprintf(
       "`%s` must be %s, but element %s is %s.", arg, case_requirements[[arg]],
-      format_count(position), format(found, digits = 17)
+      format_count(position), format(found, digits = 15)
     ),
     if (is.na(found)) "Leave out the cases that have an NA.",
     if (!is.na(found) && arg == "predictions") "Turn logits into probabilities with `plogis()`."

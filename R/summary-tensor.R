@@ -26,6 +26,10 @@ summary_tensor <- function(x, dtype = NA, ..., metadata = NULL, tag = NA) {
   arrays <- if (is_plain_list(x) && length(x) > 0) unname(x) else list(x)
   has_plugin <- inherits(metadata, "tfevents_summary_metadata") && length(metadata) > 0
   plugin <- if (has_plugin) field(metadata, "plugin_name") else "tensor"
+  if (identical(plugin, "scalars") && length(x) == 1) {
+    # As a tensor, TensorBoard's default loader would hide all but one form of it.
+    return(summary_scalar(x, metadata = metadata, tag = tag))
+  }
   new_summary(plugin, metadata, tag, payload = lapply(arrays, tensor_payload, dtype))
 }
 

@@ -27,8 +27,8 @@ draw several bands.}
 }
 \description{
 Describes the charts of TensorBoard's Custom Scalars tab. They show scalars that you log as
-usual, before or after this call. Log a layout once in a logdir: TensorBoard reads one from each
-run, and merges those by the names of their categories.
+usual, before or after this call. A second call replaces the logdir's layout. TensorBoard merges
+the layouts of different runs by the names of their categories.
 }
 \examples{
 with_logdir(tempfile(), {

@@ -6,6 +6,10 @@
 
 enum { TP, FP, TN, FN, PRECISION, RECALL };
 
+// For scores that rounding took out of 0..1. Less than a step, even with TFE_MAX_BUCKETS
+// thresholds.
+static const double slack = 1e-6;
+
 tfe_case_fault tfe_pr_curve_add(tfe_pr_curve *curve, const double *labels, const double *scores,
                                 const double *weights, size_t count) {
   double steps = (double)(curve->thresholds - 1), negative = curve->negative;
@@ -15,7 +19,7 @@ tfe_case_fault tfe_pr_curve_add(tfe_pr_curve *curve, const double *labels, const
     if (is_negative + is_positive == 0) {
       return TFE_BAD_LABEL;
     }
-    if (!(scores[i] >= 0 && scores[i] <= 1)) {
+    if (!(scores[i] >= -slack && scores[i] <= 1 + slack)) {
       return TFE_BAD_SCORE;
     }
     if (!(weight >= 0 && weight <= DBL_MAX)) {

@@ -22,8 +22,9 @@ contents_of <- function(element, html) {
 
 awkward_text <- function(count) {
   pieces <- c(
-    "|", "*", "**", "_", "__", "___", "`", "```", "\\", "<b>", "</td>", "&amp;", "&", "[a](b)", "![a](b)",
-    "<http://a.b>", "a", "1", "\u00e9", "#", "- ", "> ", "~~~", "\n", "---", '"', "{: .a}", "[^1]", "<!--"
+    "|", "*", "**", "_", "__", "___", "`", "```", "\\", "<b>", "</td>", "&amp;", "&", "[a](b)",
+    "![a](b)", "<http://a.b>", "a", "1", "\u00e9", "#", "- ", "> ", "~~~", "\n", "---", '"',
+    "{: .a}", "[^1]", "<!--"
   )
   trimws(
     replicate(count, paste(sample(pieces, sample(6, 1), replace = TRUE), collapse = "")),
@@ -48,11 +49,12 @@ for (loader in loaders) {
       !!!media,
       table = stats::setNames(data.frame(cells[1:200], cells[201:400]), c("a|b", "*c*")),
       printed = summary_text(printed), lines = summary_text(c("**a**", "b")), curve = curve,
-      mesh = summary_mesh(diag(3), rbind(3:1), c("red", "green", "blue")), kept = summary_tensor(diag(2)),
-      step = 3
+      mesh = summary_mesh(diag(3), rbind(3:1), c("red", "green", "blue")),
+      kept = summary_tensor(diag(2)), step = 3
     )
     close_logdir(logdir)
     log_event(clips = media$clips, step = 4)
+    log_layout(Replaced = list(one = chart_lines("a")))
     log_layout(Losses = list(both = chart_lines(c("a.b", "c")), ci = chart_band("m", "lo", "hi")))
     log_embedding(
       diag(2) / 4, '../"\u00e9"\\\n', labels = c("", "a\tb"), images = array(0, c(2, 3, 5))
@@ -79,12 +81,14 @@ for (loader in loaders) {
     expect_identical(contents_of("th", table), c("a|b", "*c*"))
     expect_identical(html_text(contents_of("td", table)), c(t(matrix(cells, ncol = 2))))
     expect_identical(
-      html_text(contents_of("code", served(tag = "printed")[[1]])), paste0(capture.output(printed), "\n", collapse = "")
+      html_text(contents_of("code", served(tag = "printed")[[1]])),
+      paste0(capture.output(printed), "\n", collapse = "")
     )
 
     expect_equal(lapply(served(tag = "curve")[[1]], unlist), tolerance = 1e-6, list(
       false_negatives = c(0, 0, 1), false_positives = c(2, 1, 0), precision = c(1 / 2, 2 / 3, 1),
-      recall = c(1, 1, 1 / 2), thresholds = c(0, 0.5, 1), true_negatives = c(0, 1, 2), true_positives = c(2, 2, 1)
+      recall = c(1, 1, 1 / 2), thresholds = c(0, 0.5, 1), true_negatives = c(0, 1, 2),
+      true_positives = c(2, 2, 1)
     ))
     parts <- lapply(served(tag = "mesh"), function(part) unlist(part$first_sample))
     expect_equal(parts, list(c(diag(3)), 2:0, c(255 * diag(3))))

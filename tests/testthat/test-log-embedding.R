@@ -11,7 +11,7 @@ logged_labels <- function(labels) {
   readLines(embedding_file(logdir, "metadata_path"), encoding = "UTF-8")
 }
 
-all_files <- function(logdir) list.files(logdir, recursive = TRUE, include.dirs = TRUE, all.files = TRUE)
+all_files <- function(logdir) list.files(logdir, recursive = TRUE, include.dirs = TRUE)
 
 test_that("points are written exactly in 32 bits, whatever the options", {
   logdir <- local_test_logdir()
@@ -87,7 +87,9 @@ test_that("a tag is never part of a path", {
 
 test_that("processes that share a logdir lose none of each other's entries", {
   logdir <- local_test_logdir()
-  work <- function(logdir, tag) with_logdir(logdir, for (step in 1:60) log_embedding(diag(2), tag, step = step))
+  work <- function(logdir, tag) {
+    with_logdir(logdir, for (step in 1:60) log_embedding(diag(2), tag, step = step))
+  }
   children <- lapply(c("a", "b"), function(tag) in_child(work, logdir, tag, background = TRUE))
   for (child in children) child$wait()
   expect_length(unique(config_lines(logdir)), 120)

@@ -1,7 +1,8 @@
 test_that("a layout comes back as it was logged, and uses no step", {
   logdir <- local_test_logdir()
+  tags <- c("a", "b (x)|[y]\\.$", "\u00e9")
   layout <- list(
-    Losses = list(both = chart_lines(c("a", "b (x)|[y]\\.$", "\u00e9")), ci = chart_band("m", "lo", "hi")),
+    Losses = list(both = chart_lines(tags), ci = chart_band("m", "lo", "hi")),
     Other = list(bands = chart_band(c("a", "b"), "lo", c("c", "d")))
   )
   expect_identical(expect_invisible(log_layout(!!!layout)), layout)

@@ -40,6 +40,12 @@ test_that("a score on a threshold falls where TensorBoard's own writers put it",
   }
 })
 
+test_that("a rounding error does not put a score out of range", {
+  curve <- function(scores) summary_pr_curve(0:1, scores, num_thresholds = 1e5)
+  expect_identical(curve(c(-1e-6, 1 + 1e-6)), curve(0:1))
+  expect_refused(curve(c(0, 1.00001)), "1.00001")
+})
+
 test_that("TRUE, 1 and the second level are positive", {
   expected <- summary_pr_curve(labels, scores)
   expect_identical(summary_pr_curve(labels == 1, scores), expected)

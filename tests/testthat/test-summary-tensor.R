@@ -42,6 +42,8 @@ test_that("no value is changed silently", {
 test_that("a tensor takes any plugin's name", {
   expect_identical(plugin_of(summary_tensor(1)), "tensor")
   expect_identical(plugin_of(summary_tensor(1, metadata = summary_metadata("mine"))), "mine")
+  scalars <- summary_metadata("scalars")
+  expect_identical(summary_tensor(1L, metadata = scalars), summary_scalar(1))
   expect_refused(summary_tensor(1, metadata = "mine"), "`metadata`")
 })
 
