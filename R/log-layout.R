@@ -7,7 +7,7 @@
 #' @param ... Categories, each a named list of charts. The names are their titles. `!!!` splices a
 #'   list in.
 #' @param tags The tags of the scalars to draw together. They are literal text, not patterns.
-#'   TensorBoard lists, but fails to draw, a tag with a space before a parenthesis.
+#'   TensorBoard lists, but fails to draw, a tag that has a parenthesis.
 #' @param value,lower,upper The tags of a line, and of the edges of a band around it. Longer vectors
 #'   draw several bands.
 #' @return `log_layout()` returns the categories, invisibly. The others return a chart for it.

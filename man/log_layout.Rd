@@ -17,7 +17,7 @@ chart_band(value, lower, upper)
 list in.}
 
 \item{tags}{The tags of the scalars to draw together. They are literal text, not patterns.
-TensorBoard lists, but fails to draw, a tag with a space before a parenthesis.}
+TensorBoard lists, but fails to draw, a tag that has a parenthesis.}
 
 \item{value, lower, upper}{The tags of a line, and of the edges of a band around it. Longer vectors
 draw several bands.}
