@@ -115,6 +115,7 @@ is_module_type <- function(type) startsWith(type, "__torch__.")
 script_nodes <- function(script, module = NULL) {
   graph <- new.env(parent = emptyenv())
   graph$nodes <- list()
+  graph$fetched <- list()
   graph$values <- new.env(parent = emptyenv())
   graph$uses <- new.env(parent = emptyenv())
   graph$parameters <- module$parameters
@@ -170,20 +171,25 @@ attribute_value <- function(graph, path, type, boxes) {
     class <- sub("(?<=[a-z_])[0-9]+$", "", sub(".*[.]", "", type), perl = TRUE)
     return(list(text = dotted, path = path, boxes = box_label(dotted, class)))
   }
-  name <- paste(c(boxes, as_node_name(path[[length(path)]])), collapse = "/")
-  if (is.null(graph$nodes[[name]])) {
+  # The script fetches a parameter anew for each use.
+  if (is.null(graph$fetched[[dotted]])) {
+    name <- unused_name(graph, paste(c(boxes, as_node_name(path[[length(path)]])), collapse = "/"))
     buffer <- graph$buffers[[dotted]]
-    op <- if (is.null(buffer)) "Parameter" else "Buffer"
+    op <- if (!is.null(buffer)) "Buffer" else if (type == "Tensor") "Parameter" else "Attribute"
     graph$nodes[[name]] <- tensor_node(name, op, dim(buffer %||% graph$parameters[[dotted]]))
-    graph$uses[[name]] <- 1
+    graph$fetched[[dotted]] <- list(sources = name, text = dotted, boxes = boxes)
   }
-  list(sources = name, text = dotted, boxes = boxes)
+  graph$fetched[[dotted]]
+}
+
+# Not "_2": TensorBoard folds nodes that are numbered that way into one.
+unused_name <- function(graph, name) {
+  use <- graph$uses[[name]] <- (graph$uses[[name]] %||% 0) + 1
+  if (use > 1) unused_name(graph, sprintf("%s.%.0f", name, use)) else name
 }
 
 add_node <- function(graph, name, op, inputs = NULL, outputs = character(), notes = NULL) {
-  # Not "_2": TensorBoard folds nodes that are numbered that way into one.
-  use <- graph$uses[[name]] <- (graph$uses[[name]] %||% 0) + 1
-  name <- if (use > 1) sprintf("%s.%.0f", name, use) else name
+  name <- unused_name(graph, name)
   graph$nodes[[name]] <- graph_node(name, op, inputs, lapply(outputs, type_shape), notes)
   for (i in seq_along(outputs)) {
     source <- if (i > 1) sprintf("%s:%d", name, i - 1) else name

@@ -67,6 +67,8 @@ tensor_norm <- function(x) {
   }
   if (x$is_complex()) {
     x <- x$abs()
+  } else if (!x$is_floating_point()) {
+    x <- x$to(dtype = torch::torch_float64())
   }
   torch::linalg_vector_norm(x, dtype = torch::torch_float64())$item()
 }

@@ -114,6 +114,18 @@ test_that("TorchScript becomes the flow of its tensors", {
   expect_error(parse_script("NULL"), class = "tfevents_error_argument")
 })
 
+test_that("a parameter is one node, whatever it is called and however often it is used", {
+  nodes <- script_nodes(parse_script(c(
+    "graph(%self : __torch__.net, %x : Tensor):",
+    '  %1 : Tensor = prim::GetAttr[name="input"](%self)',
+    '  %2 : Tensor = prim::GetAttr[name="input"](%self)',
+    '  %3 : Tensor = prim::GetAttr[name="input.2"](%self)',
+    "  %4 : Tensor = aten::addmm(%x, %1, %2, %3)",
+    "  return (%4)"
+  )))
+  expect_equal(node_inputs(nodes)$addmm, c("input", "input.2", "input.2.2"))
+})
+
 real_network <- function() {
   self <- NULL # R6 supplies it.
   torch::nn_module(

@@ -245,6 +245,16 @@ test_that("a custom step() logs what the default one does", {
   expect_identical(optimizer$step, step)
 })
 
+test_that("a model without parameters or a loss has nothing to complain of", {
+  local_stand_ins()
+  logdir <- local_test_logdir()
+  module <- stand_in_module(initialize = function() NULL, step = function() NULL)
+  callback <- luz_callback_tensorboard(logdir, histograms = TRUE, every = 2, gradients = TRUE)
+  expect_silent(fit_stand_in(callback, module = module))
+  expected <- c("batch/lr", "batch/updates_per_second", "lr", "epoch_seconds")
+  expect_equal(tags_of(logdir, "train"), expected)
+})
+
 test_that("`extra` is logged each epoch, or under batch/", {
   local_stand_ins()
   extra <- function(ctx) {

@@ -77,5 +77,6 @@ test_that("norms do not overflow", {
   skip_without_real_tensors()
   expect_equal(tensor_norm(torch::torch_tensor(c(3e30, 4e30))), 5e30, tolerance = 1e-6)
   expect_equal(tensor_norm(torch::torch_tensor(c(3, 4), dtype = torch::torch_float16())), 5)
+  expect_equal(tensor_norm(torch::torch_tensor(3:4)), 5)
   expect_identical(count_non_finite(torch::torch_tensor(c(1, NaN, -Inf))), 2)
 })
