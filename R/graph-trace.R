@@ -68,8 +68,8 @@ parse_script <- function(lines) {
 parse_operation <- function(lines) {
   pattern <- paste0(
     "^ *(.*?) = ", # outputs
-    "([\\w.]+::\\w+)(?:\\[(.*)\\])?", # op[attribute]
-    "\\(((?:%.*?)?)\\)", # (arguments)
+    "([\\w.]+::\\w+)(?:\\[(.*)\\])?", # the op and its attribute
+    "\\(((?:%.*?)?)\\)", # its arguments
     "(?:, scope: .*| # .*)?$"
   )
   parts <- regmatches(lines[[1]], regexec(pattern, lines[[1]], perl = TRUE))[[1]]

@@ -7,12 +7,13 @@ csv_path <- function(logdir) path_within(logdir, "metrics.csv")
 append_dump <- function(logdir, dump) {
   path <- csv_path(logdir)
   layout <- csv_layout(path)
+  number <- function(text) chartr(".", layout$decimal_mark, text)
   cells <- list(
-    step = format_step(dump$step), wall_time = sprintf("%.6f", dump$wall_time),
-    tag = csv_text(names(dump$values)), value = csv_number(dump$values)
+    step = format_step(dump$step), wall_time = number(sprintf("%.6f", dump$wall_time)),
+    tag = csv_text(names(dump$values)), value = number(csv_number(dump$values))
   )
   cells <- lapply(layout$columns, function(column) cells[[column]] %||% "")
-  rows <- paste0(do.call(paste, c(cells, sep = ",")), layout$line_end, collapse = "")
+  rows <- paste0(do.call(paste, c(cells, sep = layout$separator)), layout$line_end, collapse = "")
   create_directory(logdir)
   append_whole(path, charToRaw(paste0(layout$lead, rows)))
 }
@@ -29,28 +30,49 @@ csv_number <- function(x) {
   ifelse(!is.finite(x) | as.double(short) == x, short, sprintf("%.17g", x))
 }
 
-# How to add rows to the file: its `columns`, its `line_end`, and the text that must `lead` them.
+# How to add rows that look like the file's own, and the text that must `lead` them.
 csv_layout <- function(path) {
   ends <- read_ends(path)
   if (length(ends$first) == 0) {
-    header <- paste0(paste(csv_columns, collapse = ","), "\n")
-    return(list(columns = csv_columns, line_end = "\n", lead = header))
+    return(list(
+      columns = csv_columns, separator = ",", decimal_mark = ".", line_end = "\n",
+      lead = paste0(paste(csv_columns, collapse = ","), "\n")
+    ))
   }
-  # Only ASCII matters in a header, and a byte order mark or any encoding may surround it.
+  # Only ASCII matters here, whatever the encoding of the rest.
   start <- if (!any(ends$first == 0)) rawToChar(ends$first[ends$first < 128]) else ""
   header <- sub("[\r\n].*", "", start)
-  cells <- suppressWarnings(scan(text = header, what = "", sep = ",", quote = '"', quiet = TRUE))
-  columns <- tolower(trimws(cells))
-  if (!all(csv_columns %in% columns) || any(duplicated(columns[columns %in% csv_columns]))) {
+  separator <- Find(function(mark) has_csv_columns(split_header(header, mark)), c(",", ";", "\t"))
+  if (is.null(separator)) {
     stop_tfevents(
       "io", sprintf("Can't add rows to %s.", quoted(path, width = 4096)),
-      sprintf("Its first line must name the columns %s, between commas.", enumerate(csv_columns)),
-      'Save it as "CSV UTF-8" with commas and decimal points, or move it away to start a new one.'
+      sprintf("Its first line must name the columns %s.", enumerate(csv_columns)),
+      'Restore that line and save it as "CSV UTF-8", or move it away to start a new one.'
     )
   }
   line_end <- c(regmatches(start, regexpr("\r\n|\r|\n", start)), "\n")[[1]]
-  lead <- if (ends$last %in% charToRaw("\r\n")) "" else line_end
-  list(columns = columns, line_end = line_end, lead = lead)
+  list(
+    columns = split_header(header, separator), separator = separator,
+    decimal_mark = decimal_mark(start, separator), line_end = line_end,
+    lead = if (ends$last %in% charToRaw("\r\n")) "" else line_end
+  )
+}
+
+split_header <- function(header, separator) {
+  cells <- suppressWarnings(scan(text = header, what = "", sep = separator, quiet = TRUE))
+  tolower(trimws(cells))
+}
+
+has_csv_columns <- function(columns) {
+  identical(sort(match(columns, csv_columns)), seq_along(csv_columns))
+}
+
+# That of the rows so far. If they show none, the one that usually goes with the separator.
+decimal_mark <- function(text, separator) {
+  cells <- strsplit(text, "[;\t\r\n]")[[1]]
+  number <- '^"?-?[0-9]+[%s][0-9]+([eE][-+][0-9]+)?"?$'
+  shows <- function(mark) any(grepl(sprintf(number, mark), cells))
+  if (separator != "," && (shows(",") || (separator == ";" && !shows(".")))) "," else "."
 }
 
 # The `first` bytes of a file, less a byte order mark, and the `last` one. NULL if there is none.

@@ -16,8 +16,8 @@
 #' up at the next `dump_metrics()`.
 #'
 #' The CSV file is UTF-8, with times in seconds since 1970. A tag that a spreadsheet would run as a
-#' formula gets a `'` in front. You can save the file from a spreadsheet, and move or add columns,
-#' as long as the header stays on the first line and commas stay the separator.
+#' formula gets a `'` in front. You can save the file from a spreadsheet, as long as the header
+#' stays on the first line: new rows follow its columns, separator and decimal mark.
 #'
 #' @param logdir The directory to write to.
 #' @param outputs Any of `"tensorboard"`, `"console"` and `"csv"`.

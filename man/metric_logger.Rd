@@ -55,8 +55,8 @@ If an output fails, the others still get their values, and then its error is rai
 up at the next \code{dump_metrics()}.
 
 The CSV file is UTF-8, with times in seconds since 1970. A tag that a spreadsheet would run as a
-formula gets a \verb{'} in front. You can save the file from a spreadsheet, and move or add columns,
-as long as the header stays on the first line and commas stay the separator.
+formula gets a \verb{'} in front. You can save the file from a spreadsheet, as long as the header
+stays on the first line: new rows follow its columns, separator and decimal mark.
 }
 
 \examples{

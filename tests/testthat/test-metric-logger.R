@@ -144,6 +144,10 @@ test_that("rows are added to a file that a spreadsheet has saved", {
     c(header, "\n2,5.000000,b,0.5\n"),
     c(paste0("\ufeff", header, "\r\n1,4,a,1"), "\r\n2,5.000000,b,0.5\r\n"),
     c(paste0(header, "\r1,4,a,1\r"), "2,5.000000,b,0.5\r"),
+    c("step;wall_time;tag;value\r\n1;4;v1.5;1,5E-05\r\n", "2;5,000000;b;0,5\r\n"),
+    c("step;wall_time;tag;value\n1;4.5;a;1\n", "2;5.000000;b;0.5\n"),
+    c("step;wall_time;tag;value\n", "2;5,000000;b;0,5\n"),
+    c("step\twall_time\ttag\tvalue\n", "2\t5.000000\tb\t0.5\n"),
     c('"Tag", value ,"my, notes",step,wall_time,\na,1,,1,4,\n', "b,0.5,,2,5.000000,\n")
   )
   for (case in cases) {
@@ -153,7 +157,7 @@ test_that("rows are added to a file that a spreadsheet has saved", {
   }
 
   refused <- c(
-    lapply(c(gsub(",", ";", header), paste0("My run\n", header), "epoch,loss"), charToRaw),
+    lapply(c(paste0(header, ",tag"), paste0("My run\n", header), "epoch,loss"), charToRaw),
     iconv(header, "UTF-8", "UTF-16LE", toRaw = TRUE)
   )
   for (bytes in refused) {
