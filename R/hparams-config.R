@@ -45,8 +45,7 @@ as_list_of <- function(x, class, arg = label(substitute(x))) {
 
 #' @param name The name of a hyperparameter, as in [log_hparams()].
 #' @param domain The values that it can take, as a vector; or its range, as
-#'   `c(min_value = , max_value = )`; or `NA` to leave that open. TensorBoard hides trials with
-#'   other values.
+#'   `c(min_value = , max_value = )`; or `NA` to leave that open.
 #' @param display_name The heading of the column.
 #' @param description An explanation, in Markdown.
 #' @rdname log_hparams_config
@@ -99,7 +98,7 @@ hparam_info <- function(hparam) {
   }
   values <- lapply(hparam$domain, as_hparam)
   type <- unique(vapply(values, typeof, ""))
-  # TensorBoard would hide the trials whose value is not of the domain's one type.
+  # A domain has one type, so a mixed one stays open.
   if (length(type) > 1) {
     return(info)
   }

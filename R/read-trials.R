@@ -119,9 +119,20 @@ hparam_columns <- function(entries) {
 }
 
 common_vector <- function(values) {
-  types <- unique(vapply(values, typeof, ""))
-  is_mixed <- length(types) > 1 || identical(types, "list")
-  if (is_mixed) vapply(values, hparam_as_text, "") else c(logical(), unlist(values))
+  types_of <- function(values) unique(vapply(values, typeof, ""))
+  types <- types_of(values)
+  if (length(types) <= 1 && !identical(types, "list")) {
+    return(c(logical(), unlist(values)))
+  }
+  # These had to be stored as text, and should not make text of the numbers beside them.
+  stand_ins <- list("NA" = NA, "NULL" = NA, "NaN" = NaN, "Inf" = Inf, "-Inf" = -Inf)
+  text <- vapply(values, hparam_as_text, "")
+  is_stand_in <- text %in% names(stand_ins)
+  if (isTRUE(types_of(values[!is_stand_in]) %in% c("double", "logical"))) {
+    unlist(replace(values, is_stand_in, stand_ins[text[is_stand_in]]))
+  } else {
+    text
+  }
 }
 
 avoid_names <- function(names, taken) {

@@ -31,8 +31,7 @@ hparams_metric(
 \item{name}{The name of a hyperparameter, as in \code{\link[=log_hparams]{log_hparams()}}.}
 
 \item{domain}{The values that it can take, as a vector; or its range, as
-\code{c(min_value = , max_value = )}; or \code{NA} to leave that open. TensorBoard hides trials with
-other values.}
+\code{c(min_value = , max_value = )}; or \code{NA} to leave that open.}
 
 \item{display_name}{The heading of the column.}
 

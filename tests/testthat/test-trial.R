@@ -120,6 +120,14 @@ test_that("hyperparameters are typed columns", {
   ))
 })
 
+test_that("missing and infinite hyperparameters keep a column's type", {
+  logdir <- local_test_logdir()
+  start_trial(logdir, list(momentum = 0.9, clip = 1, flag = TRUE), "a")
+  start_trial(logdir, list(momentum = NA, clip = Inf, flag = NULL), "b")
+  expected <- data.frame(momentum = c(0.9, NA), clip = c(1, Inf), flag = c(TRUE, NA))
+  expect_identical(read_trials(logdir)[-(1:3)], expected)
+})
+
 test_that("the trials of other writers are read", {
   metrics <- c(torch = "hp/acc", tensorboardX = "hp/acc", hparams = "acc", "r-package" = "acc")
   for (name in names(metrics)) {
