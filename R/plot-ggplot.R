@@ -19,14 +19,14 @@ map_columns <- function(...) do.call(ggplot2::aes, lapply(list(...), as.name))
 
 # A ggplot does not know its size, so this is for one about 7 inches wide.
 title_width <- function(figure) {
-  max(16, 90 %/% (figure$ncol %||% ggplot2::wrap_dims(length(figure$tags))[[2]]))
+  max(18, 84 %/% (figure$ncol %||% ggplot2::wrap_dims(length(figure$tags))[[2]]))
 }
 
 ggplot_layers <- function(figure) {
   joined <- map_columns(group = "piece")
   band <- map_columns(x = "x", ymin = "lower", ymax = "upper", fill = "run", group = "piece")
   faint <- figure$faint[tabulate(figure$faint$piece)[figure$faint$piece] > 1, ]
-  # At the top edge, the marks of a panel with no values give it no y axis.
+  # In a panel with no values, any height but the edge would pass for one.
   marks <- figure$marks
   marks$y[!figure$has_values[marks$tag]] <- Inf
   list(
@@ -43,6 +43,7 @@ ggplot_layers <- function(figure) {
     if (nrow(figure$dots) > 0) {
       ggplot2::geom_point(data = figure$dots, size = 1.2, show.legend = FALSE)
     },
+    if (!all(figure$has_values)) ggplot2::geom_blank(data = figure$marks, show.legend = FALSE),
     if (nrow(marks) > 0) {
       ggplot2::geom_point(map_columns(shape = "kind"), marks, show.legend = c(colour = FALSE))
     }
@@ -91,20 +92,27 @@ axis_scales <- function(figure) {
 }
 
 ggplot_theme <- function(figure) {
-  size <- if (length(figure$tags) > 12) 8 else 11
+  is_crowded <- length(figure$tags) > 12
   legend_size <- if (length(figure$runs) > 8) 7 else 9
-  title_margin <- ggplot2::margin(2, 0, 3, 0)
   axis <- ggplot2::element_line(colour = "grey45", linewidth = 0.25)
-  ggplot2::theme_minimal(size) + ggplot2::theme(
-    axis.line = axis, axis.ticks = axis,
+  title <- ggplot2::element_text(
+    face = "bold", size = if (is_crowded) 5.5 else 9, hjust = 0,
+    margin = ggplot2::margin(2, 0, 3, 0)
+  )
+  theme <- ggplot2::theme_minimal(if (is_crowded) 8 else 11) + ggplot2::theme(
+    axis.line = axis, axis.ticks = axis, strip.text = title, strip.clip = "off",
     panel.grid.major = ggplot2::element_line(colour = "grey92", linewidth = 0.25),
     panel.grid.minor = ggplot2::element_blank(),
     plot.background = ggplot2::element_rect(fill = "white", colour = NA),
-    strip.text = ggplot2::element_text(face = "bold", hjust = 0, margin = title_margin),
+    plot.margin = ggplot2::margin(5, 14, 5, 5),
     legend.position = "bottom", legend.box = "vertical", legend.margin = ggplot2::margin(),
     legend.spacing.y = ggplot2::unit(2, "pt"),
     legend.key.height = ggplot2::unit(legend_size + 1, "pt"),
     legend.text = ggplot2::element_text(size = legend_size),
     legend.title = ggplot2::element_text(size = legend_size)
   )
+  if (utils::packageVersion("ggplot2") >= "3.5.0") {
+    theme <- theme + ggplot2::theme(legend.key.spacing.y = ggplot2::unit(0, "pt"))
+  }
+  theme
 }

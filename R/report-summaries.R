@@ -100,12 +100,12 @@ histogram_card <- function(summaries, buckets = 40) {
 
 # Shares out each bucket's count among the new buckets that it overlaps.
 rebucket <- function(histogram, edges) {
-  below <- vapply(edges[-c(1, length(edges))], function(edge) {
-    # Halved, so that no difference overflows.
-    share <- (edge / 2 - histogram$lower / 2) / (histogram$upper / 2 - histogram$lower / 2)
-    sum(histogram$count * pmin(pmax(share, 0, na.rm = TRUE), 1))
-  }, 1)
-  diff(c(0, below, sum(histogram$count)))
+  # Halved, so that no difference overflows.
+  lower <- histogram$lower / 2
+  share_below <- outer(-lower, edges[-c(1, length(edges))] / 2, "+") / (histogram$upper / 2 - lower)
+  share_below[is.nan(share_below) | share_below < 0] <- 0
+  share_below[share_below > 1] <- 1
+  diff(c(0, colSums(histogram$count * share_below), sum(histogram$count)))
 }
 
 pr_curve_card <- function(summaries) {

@@ -60,8 +60,10 @@ is_in_outline <- function(ids, values, most) {
 # The distinct names, with "seed2" before "seed10", in the same order in any locale.
 sort_names <- function(names) {
   names <- unique(names)
-  padded <- gsub("([0-9]+)", paste0(strrep("0", 20), "\\1"), names)
-  names[order(gsub("0*([0-9]{21})", "\\1", padded), names, method = "radix")]
+  # Whole numbers get one width. Digits after a decimal point sort well as they are.
+  padded <- gsub("([0-9]+(\\.[0-9]+)?)", paste0(strrep("0", 20), "\\1"), names)
+  keys <- gsub("(?<![0-9])0*([0-9]{21})(?![0-9])", "\\1", padded, perl = TRUE)
+  names[order(keys, names, method = "radix")]
 }
 
 # Up to eight are Okabe and Ito's, which colour-blind readers can tell apart. More go round the

@@ -1,5 +1,8 @@
 // Charts. ECharts is given only numbers and colours, as it has a markup of its own for labels.
 
+const GRID = { left: 46, right: 16, top: 12, bottom: 38 };
+const TOOLTIP_ROWS = 8;
+
 const chartOf = new Map();
 
 // A chart is drawn only while it is near the screen, so that a thousand tags open as fast as ten.
@@ -22,10 +25,10 @@ const resizes = new ResizeObserver((entries) => {
 
 addEventListener("beforeprint", () => chartOf.forEach(refresh));
 
-// `describe` takes the ECharts instance and returns its option for the present view.
+// `describe` takes the chart, and returns the ECharts option for the present view.
 function newChart(describe) {
   const node = element("div", { className: "chart" });
-  const chart = { node, describe, instance: null, isStale: true, isNear: false };
+  const chart = { node, describe, instance: null, isStale: true, isNear: false, pointerY: 0 };
   chartOf.set(node, chart);
   nearScreen.observe(node);
   watchers.push(() => {
@@ -42,22 +45,18 @@ function refresh(chart) {
       devicePixelRatio: Math.max(2, devicePixelRatio),
     });
     chart.instance.getZr().on("dblclick", () => zoomOut(chart.instance));
+    chart.instance.on("datazoom", () => refitLogTicks(chart));
+    chart.node.addEventListener("mousemove", (event) => (chart.pointerY = event.offsetY), true);
     resizes.observe(chart.node);
   }
   const option = {
     animation: false,
     textStyle: { fontFamily: getComputedStyle(document.body).fontFamily },
-    grid: { left: 46, right: 16, top: 12, bottom: 38 },
-    ...chart.describe(chart.instance),
+    grid: GRID,
+    ...chart.describe(chart),
   };
   chart.instance.setOption(option, { notMerge: true });
-  if (option.toolbox) {
-    chart.instance.dispatchAction({
-      type: "takeGlobalCursor",
-      key: "dataZoomSelect",
-      dataZoomSelectActive: true,
-    });
-  }
+  if (option.toolbox) startZooming(chart.instance);
   chart.isStale = false;
 }
 
@@ -66,6 +65,13 @@ const dragToZoom = {
   top: -100,
   feature: { dataZoom: { filterMode: "none", brushStyle: { color: "rgba(0, 114, 178, 0.12)" } } },
 };
+
+const startZooming = (instance) =>
+  instance.dispatchAction({
+    type: "takeGlobalCursor",
+    key: "dataZoomSelect",
+    dataZoomSelectActive: true,
+  });
 
 const zoomOut = (instance) => instance.dispatchAction({ type: "dataZoom", start: 0, end: 100 });
 
@@ -83,6 +89,39 @@ function axis(name, { label = (x) => formatNumber(x, 8), ...more } = {}) {
     splitLine: { lineStyle: { color: "#eef0f3" } },
     ...more,
   };
+}
+
+const heightAt = (chart, pixel) => chart.instance.convertFromPixel({ yAxisIndex: 0 }, pixel);
+
+function logTicks(min, max) {
+  const from = (first, last) => Array.from({ length: last - first + 1 }, (_, i) => first + i);
+  const decades = Math.log10(max) - Math.log10(min);
+  if (!(decades > 1e-12)) return [];
+  if (decades < 0.7) {
+    const unit = 10 ** Math.floor(Math.log10((max - min) / 3));
+    const gap = unit * ([5, 2].find((multiple) => 3 * multiple * unit <= max - min) ?? 1);
+    return from(Math.ceil(min / gap), Math.floor(max / gap)).map((i) => i * gap);
+  }
+  return from(Math.floor(Math.log10(min)), Math.ceil(Math.log10(max)))
+    .filter((power) => power % Math.ceil(decades / 7) === 0)
+    .flatMap((power) => (decades < 3 ? [1, 2, 5] : [1]).map((digit) => digit * 10 ** power))
+    .filter((tick) => tick >= min && tick <= max);
+}
+
+// Left to itself, ECharts widens a log axis to whole powers of ten, which flattens most curves.
+function logAxis(lowest, highest) {
+  const margin = highest > lowest ? highest ** 0.04 / lowest ** 0.04 : 1.1;
+  const result = axis("", { type: "log", min: lowest / margin, max: highest * margin });
+  result.axisLabel.customValues = result.axisTick.customValues = logTicks(result.min, result.max);
+  return result;
+}
+
+function refitLogTicks(chart) {
+  if (chart.instance.getOption().yAxis[0].type !== "log") return;
+  const bottom = chart.instance.getHeight() - GRID.bottom;
+  const ticks = { customValues: logTicks(heightAt(chart, bottom), heightAt(chart, GRID.top)) };
+  chart.instance.setOption({ yAxis: { axisLabel: ticks, axisTick: ticks } });
+  startZooming(chart.instance);
 }
 
 function line(run, data, style = {}) {
@@ -132,7 +171,7 @@ function indexOfNearest(numbers, target) {
 }
 
 // A table of the first rows only, so that it fits in its chart.
-function tooltipTable(header, rows, most = 9) {
-  const rest = rows.length > most ? [quiet(`and ${rows.length - most} more`)] : [];
-  return element("div", {}, table(header, rows.slice(0, most), "tooltip"), rest);
+function tooltipTable(header, rows) {
+  const rest = rows.length > TOOLTIP_ROWS ? [quiet(`and ${rows.length - TOOLTIP_ROWS} more`)] : [];
+  return element("div", {}, table(header, rows.slice(0, TOOLTIP_ROWS), "tooltip"), rest);
 }

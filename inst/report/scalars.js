@@ -97,35 +97,11 @@ function formatStep(step) {
   return Number(step.toPrecision(3)) === step ? step / size + suffix : formatCount(step);
 }
 
-// Left to itself, ECharts widens a log axis to whole powers of ten, which flattens most curves.
-function logAxis(lowest, highest) {
-  const margin = (highest / lowest) ** 0.04 * (highest > lowest ? 1 : 1.1);
-  const [min, max] = [lowest / margin, highest * margin];
-  const from = (first, last) => Array.from({ length: last - first + 1 }, (_, i) => first + i);
-  const decades = Math.log10(max) - Math.log10(min);
-  let ticks;
-  if (decades < 0.7) {
-    const unit = 10 ** Math.floor(Math.log10((max - min) / 3));
-    const gap =
-      unit * [5, 2, 1].find((multiple) => multiple === 1 || 3 * multiple * unit <= max - min);
-    ticks = from(Math.ceil(min / gap), Math.floor(max / gap)).map((i) => i * gap);
-  } else {
-    const powers = from(Math.floor(Math.log10(min)), Math.ceil(Math.log10(max)));
-    const digits = decades < 3 ? [1, 2, 5] : [1];
-    ticks = powers
-      .filter((power) => power % Math.ceil(decades / 7) === 0)
-      .flatMap((power) => digits.map((digit) => digit * 10 ** power));
-  }
-  const result = axis("", { type: "log", min, max });
-  result.axisLabel.customValues = result.axisTick.customValues = ticks.filter(
-    (tick) => tick >= min && tick <= max,
-  );
-  return result;
-}
-
-function scalarTooltip(shown, position) {
+// The runs nearest to the pointer come first, as a long list is cut short.
+function scalarTooltip(shown, position, pointerHeight) {
   const points = shown.map((series) => ({ series, i: indexOfNearest(series.x, position) }));
-  points.sort((a, b) => (b.series.y[b.i] || 0) - (a.series.y[a.i] || 0));
+  const distance = ({ series, i }) => Math.abs(series.y[i] - pointerHeight) || 0;
+  if (points.length > TOOLTIP_ROWS) points.sort((a, b) => distance(a) - distance(b));
   const ifSmoothed = (cell) => (view.smoothing > 0 ? [cell] : []);
   const rows = points.map(({ series, i }) => [
     runLabel(series.run),
@@ -136,7 +112,7 @@ function scalarTooltip(shown, position) {
   return tooltipTable(["Run", "Step", "Value", ...ifSmoothed("Smoothed")], rows);
 }
 
-function scalarOption(allSeries) {
+function scalarOption(allSeries, chart) {
   const switchedOn = allSeries.filter((series) => view.isOn[series.run]);
   const [unit, seconds] = timeUnit(
     extent(
@@ -172,7 +148,7 @@ function scalarOption(allSeries) {
         ? logAxis(lowest, highest)
         : axis("", { show: hasValues, splitNumber: 4 }),
     series: layers.filter((layer) => layer.data.length > 0),
-    tooltip: tooltip((position) => scalarTooltip(shown, position)),
+    tooltip: tooltip((position) => scalarTooltip(shown, position, heightAt(chart, chart.pointerY))),
     toolbox: dragToZoom,
   };
 }
@@ -202,7 +178,7 @@ function scalarCards() {
     return card(
       tag,
       runs,
-      newChart(() => scalarOption(allSeries)),
+      newChart((chart) => scalarOption(allSeries, chart)),
       caption,
     );
   });

@@ -211,7 +211,8 @@ function textCard(item) {
 // Trials
 
 function trialsTable({ run: runs, columns: others }) {
-  const columns = [{ name: "run", cells: runs.map((run) => content.runs[run]) }, ...others];
+  // Runs sort by their positions, which are in order of name.
+  const columns = [{ name: "run", cells: runs.map(String) }, ...others];
   const classOf = (column) =>
     `${column.isNumeric ? "number" : ""} ${column.isMetric ? "metric" : ""}`;
   const rows = runs.map((run, i) => {

@@ -148,6 +148,16 @@ test_that("some of the columns plot as a data frame", {
   expect_contains(drawn(plot(scalars_table(1:3)[c("step", "value")]))$text, c("step", "value"))
 })
 
+test_that("a ggplot shows the marks of a tag that is all NaN", {
+  skip_if_not_installed("ggplot2", "3.4.0")
+  scalars <- rbind(scalars_table(1:3), scalars_table(rep(NaN, 3), tag = "dead"))
+  drawn({
+    plot <- ggplot2::autoplot(scalars, log = TRUE)
+    marks <- ggplot2::layer_grob(plot, length(plot$layers))[[1]]
+  })
+  expect_equal(as.double(marks$y), rep(1, 3))
+})
+
 test_that("loading the package does not load ggplot2, yet autoplot() is found", {
   skip_if_not_installed("ggplot2", "3.4.0")
   seen <- in_child(function(scalars) {

@@ -78,6 +78,16 @@ test_that("a chart shows values under the pointer, zooms, and smooths as plot() 
   expect_clean_page(page)
 })
 
+test_that("of many runs, the pointer names the nearest first", {
+  logdir <- local_test_logdir()
+  for (i in 1:20) for (step in 1:3) log_event(!!paste0("run", i) := list(loss = i), step = step)
+  page <- open_report_of(logdir)
+  use_mouse(page, "mouseMoved", c(2, 14))
+  expect_equal(texts(page, ".tooltip td")[1:3], c("run14", "2", "14"))
+  page$run("byId('filter').oninput({ target: { value: 'run2' } })")
+  expect_equal(page$run(lines_drawn), rep(c(2, 20), each = 3))
+})
+
 test_that("a thinned series smooths to what the whole one does", {
   withr::local_seed(1)
   values <- rexp(40000)
