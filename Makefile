@@ -23,7 +23,7 @@ export $(SHARED)
 help:
 	@sed -n 's/^\([a-z]*\):.*## /make \1	/p' Makefile | expand -t 14
 
-demo: scratch-install ## Train a small network and log it
+demo: needs-demo scratch-install ## Train a small network, log it and write a report
 	@echo "tfevents is in build/library. 'make install' puts it in your own R library."
 	Rscript inst/examples/demo.R
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what a target of the Makefile needs: tools/setup.sh package|test|docs|lint|cran|bench
+# Installs what a target of the Makefile needs: tools/setup.sh package|demo|test|docs|lint|cran|bench
 set -euo pipefail
 . tools/installers.sh
 
@@ -25,10 +25,21 @@ needs_package() {
   r_packages Imports
 }
 
-needs_suggests() {
+# The report takes its chart library from echarts4r.
+needs_demo() {
   needs_package
-  prebuilt bit64 blob curl dplyr dygraphs ggplot2 jsonlite knitr later png prettyunits progress \
-    promises rcpp rmarkdown scales testthat tibble zeallot zip
+  Rscript -e 'quit(status = !nzchar(system.file(package = "echarts4r")))' || {
+    prebuilt broom corrplot dplyr htmlwidgets jsonlite rstudioapi scales shiny
+    system_packages 'cmake libicu-dev libuv1-dev' 'cmake libicu-devel libuv-devel' \
+      'cmake libuv' || true
+  }
+  quick_r_packages --no-byte-compile 'echarts4r (>= 0.5.0)' jsonlite
+}
+
+needs_suggests() {
+  needs_demo
+  prebuilt bit64 blob curl dplyr ggplot2 jsonlite knitr later png prettyunits progress promises \
+    rcpp rmarkdown scales testthat tibble zeallot zip
   system_packages 'cmake libcurl4-openssl-dev libssl-dev libuv1-dev pandoc' \
     'cmake libcurl-devel openssl-devel libuv-devel pandoc' 'cmake openssl libuv pandoc' || true
   quick_r_packages --no-byte-compile Suggests
