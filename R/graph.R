@@ -44,7 +44,7 @@ log_graph <- function(x, ...) {
   write_graph(logdir, nodes)
   if (is_second) {
     warn_tfevents(
-      "second_graph", sprintf("The run %s now holds two graphs.", quoted(logdir, width = 4096)),
+      "second_graph", sprintf("The run %s now holds two graphs.", quoted_path(logdir)),
       "TensorBoard shows only one. Give each its own directory with `with_logdir()`."
     )
   }

@@ -51,11 +51,11 @@ log_event <- function(..., step = get_global_step(increment = TRUE), .wall_time 
   }
   if (missing(step) || is.null(step)) {
     step <- logdir$step + 1
+    notices <- .Call(ffi_log_event, logdir$path, data, step, .wall_time)
+    logdir$step <- step
     if (step == 0) {
       note_restart(logdir)
     }
-    notices <- .Call(ffi_log_event, logdir$path, data, step, .wall_time)
-    logdir$step <- step
   } else {
     notices <- .Call(ffi_log_event, logdir$path, data, step, .wall_time)
   }

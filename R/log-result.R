@@ -55,22 +55,6 @@ log_result <- function(result, step = NULL, prefix = NULL, trial = NULL) {
   invisible(result)
 }
 
-# The values in nested plain lists, named by their paths. One without a name gets its position.
-tagged_leaves <- function(x, prefix = NULL) {
-  names <- readable_text(names_or_blanks(x))
-  parts <- lapply(seq_along(x), function(i) {
-    path <- c(prefix, if (nzchar(names[[i]])) names[[i]] else i)
-    if (is_plain_list(x[[i]]) && length(path) <= limit("depth")) {
-      tagged_leaves(x[[i]], path)
-    } else if (!is.null(x[[i]])) {
-      `names<-`(list(x[[i]]), paste(path, collapse = "/"))
-    }
-  })
-  do.call(c, c(list(list()), parts))
-}
-
-is_plain_list <- function(x) is.list(x) && !is.object(x)
-
 # What to give log_event() for one value, or the error that says why there is nothing.
 try_summaries <- function(x, tag) {
   if (is_numbers(x) && length(x) == 1 && !is.object(x)) {
@@ -87,14 +71,6 @@ by_shape <- function(x) {
   }
   rank <- length(dim(x))
   if (rank <= 2) summary_histogram(x) else if (rank <= 4) summary_image(x) else summary_video(x)
-}
-
-# The summaries of any loggable value, all in one run: what would be runs become parts of the tags.
-summaries_under <- function(x, tag) {
-  has_tags <- inherits(x, "tfevents_summary_values") && !anyNA(field(x, "tag"))
-  events <- events_of(x, 0, 0, c(".", if (has_tags) "" else tag))
-  summaries <- field(events, "summary")
-  with_fields(summaries, tag = within_run(field(events, "run"), field(summaries, "tag")))
 }
 
 warn_unloggable <- function(errors) {

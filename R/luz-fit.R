@@ -87,7 +87,7 @@ open_fit <- function(fit) {
   }
   if (has_trained(fit$logdir)) {
     inform_tfevents(
-      "restart", sprintf("%s already holds a fit.", quoted(fit$logdir, width = 4096)),
+      "restart", sprintf("%s already holds a fit.", quoted_path(fit$logdir)),
       "TensorBoard will hide its curves. Use `logdir = NULL` to give each fit its own directory."
     )
   }
@@ -117,31 +117,21 @@ fit_logdir <- function(chosen, resumed = NULL) {
 
 has_trained <- function(logdir) {
   train <- path_within(logdir, "train")
-  dir.exists(train) && holds_curves(train)
+  dir.exists(train) && holds_curves(list_event_files(train))
 }
 
 announce_logdir <- function(logdir) {
-  inform_tfevents("logdir", sprintf("Logging to %s.", quoted(logdir, width = 4096)))
+  inform_tfevents("logdir", sprintf("Logging to %s.", quoted_path(logdir)))
   logdir
 }
 
 # TensorBoard keeps a directory's first hyperparameters, and whoever wrote those records the end.
 log_fit_hparams <- function(fit) {
-  if (!has_hparams(fit$logdir)) {
+  if (!holds_tag(fit$logdir, hparams_tags[["start"]])) {
     hparams <- flatten_hparams(c(fit$ctx$hparams, fit$ctx$opt_hparams))
     with_logdir(fit$logdir, log_event(session_start_summary(hparams), step = 0))
     fit$owes_status <- TRUE
   }
-}
-
-has_hparams <- function(logdir) {
-  if (!dir.exists(logdir)) {
-    return(FALSE)
-  }
-  files <- list_event_files(logdir)
-  is_start <- function(tag) tag == hparams_tags[["start"]]
-  found <- scan_files(take(files, files$run == "."), "summary", n = 1, wants_tag = is_start)
-  length(found$rows$tag) > 0
 }
 
 end_fit <- function(fit) {

@@ -45,7 +45,7 @@ csv_layout <- function(path) {
   separator <- Find(function(mark) has_csv_columns(split_header(header, mark)), c(",", ";", "\t"))
   if (is.null(separator)) {
     stop_tfevents(
-      "io", sprintf("Can't add rows to %s.", quoted(path, width = 4096)),
+      "io", sprintf("Can't add rows to %s.", quoted_path(path)),
       sprintf("Its first line must name the columns %s.", enumerate(csv_columns)),
       'Restore that line and save it as "CSV UTF-8", or move it away to start a new one.'
     )

@@ -34,14 +34,6 @@ path_within <- function(directory, name) {
   paste(sub("/$", "", directory), .Call(ffi_as_path, name), sep = "/")
 }
 
-as_run_name <- function(name, arg = label(substitute(name))) {
-  run <- as_string(name, arg)
-  if (!.Call(ffi_is_safe_run, run)) {
-    stop_unsafe_run(run)
-  }
-  run
-}
-
 # TRUE if this call made the directory, FALSE if it was there. Of racing processes one gets TRUE.
 create_directory <- function(path) {
   reason <- NULL

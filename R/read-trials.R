@@ -144,20 +144,6 @@ avoid_names <- function(names, taken) {
   names
 }
 
-within_run <- function(runs, names) {
-  paste0(ifelse(runs == ".", "", paste0(runs, "/")), names, recycle0 = TRUE)
-}
-
-# For each run, the nearest of `candidates` that it is or lies within, or NA.
-enclosing_run <- function(runs, candidates) {
-  while (any(open <- !is.na(runs) & !runs %in% candidates)) {
-    inner <- runs[open]
-    parent <- ifelse(grepl("/", inner, fixed = TRUE), sub("/[^/]*$", "", inner), ".")
-    runs[open] <- replace(parent, inner == ".", NA)
-  }
-  runs
-}
-
 stop_unknown_metric <- function(metric, files, trials) {
   rows <- scan_files(files, "scalar")$rows
   series <- take(rows, !duplicated(series_ids(rows)))

@@ -58,28 +58,28 @@ mark_restart <- function(logdir, runs, step) {
   }
 }
 
-# Called as the automatic step starts at 0.
+# Called once the automatic step has started at 0.
 note_restart <- function(logdir) {
-  if (is.null(logdir$checked)) {
-    logdir$checked <- TRUE
-    if (dir.exists(logdir$path) && holds_curves(logdir$path)) {
-      inform_tfevents(
-        "restart",
-        sprintf("%s already holds events, and the step starts at 0.", quoted_path(logdir$path)),
-        "TensorBoard will hide the older curve of each tag that you log again.",
-        "Use `resume_logdir()` to go on with it, or log to a `new_logdir()`."
-      )
-    }
+  if (!is.null(logdir$checked) || !dir.exists(logdir$path)) {
+    return()
+  }
+  logdir$checked <- TRUE
+  files <- list_event_files(logdir$path)
+  # What this process wrote is part of the same run, unless a tag's steps have just gone back.
+  is_own <- grepl(sprintf("[.]%d[.][0-9]+[.]v2$", Sys.getpid()), files$path, useBytes = TRUE)
+  if (
+    holds_curves(take(files, !is_own)) ||
+      "step_back" %in% scan_files(take(files, is_own), "problems")$problems$kind
+  ) {
+    inform_tfevents(
+      "restart",
+      sprintf("%s already holds events, and the step starts at 0.", quoted_path(logdir$path)),
+      "TensorBoard will hide the older curve of each tag that you log again.",
+      "Use `resume_logdir()` to go on with it, or log to a `new_logdir()`."
+    )
   }
 }
 
-# Looks at the first events only, so that a large log does not delay the first call.
-holds_curves <- function(logdir) {
-  files <- list_event_files(logdir)
-  first_steps <- function(files) {
-    scan_files(files, "summary", n = 100, wants_tag = Negate(is_bookkeeping))$rows$step
-  }
-  # What this process put at step 0 itself is the start of this run, not an older one.
-  is_own <- grepl(sprintf("[.]%d[.][0-9]+[.]v2$", Sys.getpid()), files$path, useBytes = TRUE)
-  length(first_steps(take(files, !is_own))) > 0 || any(first_steps(take(files, is_own)) > 0)
+holds_curves <- function(files) {
+  length(scan_files(files, "summary", n = 1, wants_tag = Negate(is_bookkeeping))$rows$tag) > 0
 }

@@ -11,8 +11,6 @@ list_event_files <- function(logdir) {
   ))
 }
 
-take <- function(columns, rows) lapply(columns, `[`, rows)
-
 # `type` is one of collect_events(), or "problems". `wants_tag` is a function of one tag. Returns:
 # - `rows`: the columns of read_scalars();
 # - `details`, if asked for: the distinct `metadata`, each row's `metadata_id`, and the payloads and
@@ -51,6 +49,16 @@ read_files <- function(...) {
     )
   }
   scan
+}
+
+# Whether the directory's own run has a value with this tag.
+holds_tag <- function(directory, tag) {
+  if (!dir.exists(directory)) {
+    return(FALSE)
+  }
+  files <- list_event_files(directory)
+  own <- take(files, files$run == ".")
+  length(scan_files(own, "summary", n = 1, wants_tag = function(x) x == tag)$rows$tag) > 0
 }
 
 new_progress <- function(total_bytes, delay = 2) {

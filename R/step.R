@@ -19,10 +19,10 @@ get_global_step <- function(increment = TRUE) {
   check_flag(increment)
   logdir <- current_logdir()
   if (increment) {
-    if (logdir$step == -1) {
+    logdir$step <- logdir$step + 1
+    if (logdir$step == 0) {
       note_restart(logdir)
     }
-    logdir$step <- logdir$step + 1
   }
   if (abs(logdir$step) <= .Machine$integer.max) as.integer(logdir$step) else logdir$step
 }

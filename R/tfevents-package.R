@@ -41,3 +41,6 @@ new_data_frame <- function(columns, class = NULL) {
   rows <- if (length(columns) > 0) length(columns[[1]]) else 0L
   structure(columns, class = c(class, "data.frame"), row.names = .set_row_names(rows))
 }
+
+# Some rows of a table that is a plain list of columns.
+take <- function(columns, rows) lapply(columns, `[`, rows)

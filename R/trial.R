@@ -93,7 +93,8 @@ start_trial <- function(logdir, hparams, name = NULL) {
 end_trial <- function(trial, status = c("success", "failure")) {
   path <- trial_path(trial)
   status <- as_choice(status, c("success", "failure"))
-  if (!has_ended(path)) {
+  # Only the disk knows: a copy of the handle may have been ended in another process.
+  if (!holds_tag(path, hparams_tags[["end"]])) {
     with_logdir(path, log_event(session_end_summary(status), step = 0))
   }
   close_logdir(path)
@@ -111,17 +112,6 @@ trial_path <- function(trial) {
     stop_argument("trial", "the result of `start_trial()`", trial)
   }
   as_path(trial$logdir, "trial")
-}
-
-# Only the disk knows: a copy of the handle may have been ended in another process.
-has_ended <- function(path) {
-  if (!dir.exists(path)) {
-    return(FALSE)
-  }
-  files <- list_event_files(path)
-  is_end <- function(tag) tag == hparams_tags[["end"]]
-  ends <- scan_files(take(files, files$run == "."), "summary", n = 1, wants_tag = is_end)
-  length(ends$rows$tag) > 0
 }
 
 # Such as "lr=0.01,optimizer=adam": short, and a legal name on every system.

@@ -105,10 +105,11 @@ static SEXP plain_columns(const job *task, SEXP names) {
   R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_row, reader->rows);
   SEXP out =
       PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"run", "tag", "step", "wall_time", "value", ""}));
-  SEXP runs = r_new_element(out, 0, STRSXP, count), tags = r_new_element(out, 1, STRSXP, count);
   SET_VECTOR_ELT(out, 2, step_column(rows, (size_t)count));
   double *wall_times = REAL(r_new_element(out, 3, REALSXP, count));
   double *values = REAL(r_new_element(out, 4, REALSXP, count));
+  // Strings come last: an allocation may start a collection, which would walk all of them.
+  SEXP runs = r_new_element(out, 0, STRSXP, count), tags = r_new_element(out, 1, STRSXP, count);
 
   const SEXP *run_of_file = STRING_PTR_RO(r_element(task->files, "run")),
              *name_of = STRING_PTR_RO(names);
@@ -211,8 +212,8 @@ static SEXP run(void *data) {
       PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"positions", "rows", "details", "problems", ""}));
   SET_VECTOR_ELT(out, 0, read_files(task));
   SEXP names = PROTECT(tag_names(&task->reader.catalog));
-  SET_VECTOR_ELT(out, 1, plain_columns(task, names));
   SET_VECTOR_ELT(out, 2, task->with_details ? details(&task->reader) : R_NilValue);
+  SET_VECTOR_ELT(out, 1, plain_columns(task, names));
   SET_VECTOR_ELT(out, 3, problems(&task->reader, names));
   UNPROTECT(2);
   return out;

@@ -61,11 +61,18 @@ test_that("starting at 0 over older events is pointed out, once", {
   expect_match(said, "resume_logdir\\(\\).*new_logdir\\(\\)")
 })
 
+test_that("going back over this process's own steps is pointed out too", {
+  local_test_logdir()
+  for (step in 1:3) log_event(loss = 1, step = step)
+  expect_message(log_event(loss = 1), class = "tfevents_message_restart")
+})
+
 test_that("what opens a run is not taken for an older one", {
   logdir <- local_test_logdir()
   expect_silent({
     log_hparams(lr = 1)
     log_event(config = "text", step = 0)
+    log_event(other = 1, step = 5)
     log_event(loss = 1)
   })
   trial <- in_child(function(logdir) start_trial(logdir, list(a = 1)), logdir)
