@@ -12,8 +12,8 @@ photo_like <- function(side = 512) {
 
 line_chart <- function() {
   set.seed(1)
-  loss <- exp(-seq(0, 3, length.out = 200)) + rnorm(200, sd = 0.02)
-  value(summary_image(function() plot(loss, type = "l", col = "blue"), width = 640, height = 480))
+  losses <- exp(-seq(0, 3, length.out = 200)) + matrix(rnorm(600, sd = 0.05), ncol = 3)
+  value(summary_image(function() matplot(losses, type = "l", panel.first = grid()), width = 640))
 }
 
 size_ratio <- function(pixels) {

@@ -1,5 +1,6 @@
 // Most of a PNG encoder's time goes on trying five filters and searching for repeats. The Paeth
-// filter, and then only runs of one byte, gives nearly the same size for a fraction of that.
+// filter alone does nearly as well, and in a photograph there is nothing to find but runs of a
+// byte.
 #include "png_write.h"
 
 #include <math.h>
@@ -7,7 +8,7 @@
 
 #include "png_chunk.h"
 
-enum { FILTER_PAETH = 4, LANES = 16 };
+enum { FILTER_PAETH = 4, LANES = 16, SAMPLING_STEP = 7, SEARCH_LEVEL = 4 };
 
 static inline int16_t distance(int16_t difference) {
   int16_t negated = (int16_t)-difference;
@@ -49,9 +50,19 @@ static void filter(const uint8_t *pixels, tfe_axes size, const uint8_t *zeros, u
   }
 }
 
+// As a chart is after filtering. There a search for repeats is quick, and saves up to a quarter.
+static bool is_mostly_zeros(const uint8_t *bytes, size_t size) {
+  size_t zeros = 0;
+  for (size_t i = 0; i < size; i += SAMPLING_STEP) {
+    zeros += bytes[i] == 0;
+  }
+  return zeros * SAMPLING_STEP > size / 4 * 3;
+}
+
 static bool put_deflated(tfe_buffer *out, uint8_t *bytes, size_t size) {
   z_stream stream = {.next_in = bytes, .avail_in = (uInt)size};
-  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS, 8, Z_RLE) != Z_OK) {
+  int strategy = is_mostly_zeros(bytes, size) ? Z_DEFAULT_STRATEGY : Z_RLE;
+  if (deflateInit2(&stream, SEARCH_LEVEL, Z_DEFLATED, MAX_WBITS, 8, strategy) != Z_OK) {
     return false;
   }
   stream.avail_out = (uInt)deflateBound(&stream, (uLong)size);

@@ -11,6 +11,16 @@ test_that("pixels come back as they went in, for any shape", {
   }
 })
 
+test_that("flat pictures come back too, and their repeats are found", {
+  withr::local_seed(1)
+  motif <- matrix(0L, 40, 200)
+  motif[10:14, ] <- random_bytes(1000)
+  repeated <- do.call(rbind, rep(list(motif), 10))
+  expect_identical(value(summary_image(repeated)), repeated / 255)
+  sizes <- lengths(c(files_of(summary_image(motif)), files_of(summary_image(repeated))))
+  expect_lt(sizes[[2]], 2 * sizes[[1]])
+})
+
 test_that("each type of number has its own scale", {
   levels <- matrix(c(0L, 51L, 204L, 255L, 1L, 254L), 2)
   expect_identical(value(summary_image(levels)), levels / 255)
