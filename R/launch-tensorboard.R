@@ -57,7 +57,11 @@ launch_tensorboard <- function(logdir = get_default_logdir(), port = NULL, ..., 
     "--reload_multifile=true", "--reload_multifile_inactive_secs=-1", args,
     paste0("--logdir=", path), "--host=127.0.0.1", sprintf("--port=%d", as.integer(port %||% 0))
   )
-  board <- running_tensorboard(arguments) %||% start_tensorboard(arguments, path, timeout)
+  board <- running_tensorboard(arguments) %||% keeping_random_seed({
+    # An older processx draws the name by which it finds a process's children, which must be unique.
+    set.seed(NULL)
+    start_tensorboard(arguments, path, timeout)
+  })
   inform_tfevents(
     "launch", sprintf("TensorBoard is at %s", board$url),
     if (!dir.exists(path) || length(list_event_files(path)$path) == 0) {
@@ -169,7 +173,7 @@ launch_cure <- function(said) {
     'Give its Python an older setuptools: `pip install "setuptools<81"`.'
   } else if (mentions("could not bind|already in use")) {
     "Choose another `port`, or use `port = NULL` for a free one."
-  } else if (mentions("^usage: ")) {
+  } else if (mentions("^usage: |--bind_all")) {
     "Check `args` against `tensorboard --helpfull`."
   } else {
     how_to_get_tensorboard

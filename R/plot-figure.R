@@ -17,13 +17,19 @@ scalars_figure <- function(scalars, smoothing, log, x_axis, ncol, arg) {
     inform_no_scalars(scalars, "plot")
     return(NULL)
   }
+  if (x_axis != "step" && !isTRUE(all(abs(points$wall_time) < 1e11))) {
+    stop_tfevents(
+      "argument", sprintf("`%s$wall_time` has values that are not times.", arg),
+      'Leave those rows out, or use `x_axis = "step"`.'
+    )
+  }
   axis <- switch(x_axis,
     step = list(x = as.double(points$step), label = "Step"),
     elapsed = elapsed_axis(elapsed_seconds(points)),
     wall_time = list(x = .POSIXct(points$wall_time), label = "Time")
   )
   points <- list(run = points$run, tag = points$tag, x = axis$x, y = points$value)
-  new_figure(take(points, is.finite(axis$x)), smoothing, log, ncol, axis$label)
+  new_figure(points, smoothing, log, ncol, axis$label)
 }
 
 run_summary_figure <- function(summary, smoothing, log, band, ncol, arg) {
@@ -55,7 +61,7 @@ check_figure_options <- function(smoothing, log, ncol) {
 
 elapsed_axis <- function(seconds) {
   units <- c(seconds = 1, minutes = 60, hours = 3600, days = 86400)
-  unit <- units[max(1, which(3 * units <= max(0, seconds[is.finite(seconds)])))]
+  unit <- units[max(1, which(3 * units <= max(seconds)))]
   list(x = seconds / unit[[1]], label = sprintf("Elapsed time (%s)", names(unit)))
 }
 
@@ -192,15 +198,19 @@ step_ticks <- function(limits, count = 4) {
   ticks[ticks == round(ticks)]
 }
 
-# As short as they can be while they differ: 250k, 0.01, 1e-06.
+# Short, but never rounded: 250k, 0.01, 1e-06.
 tick_labels <- function(ticks) {
   size <- abs(ticks[is.finite(ticks) & ticks != 0])
   power <- if (length(size) > 0) floor(log10(max(size) / 10) / 3) else 0
   if (power %in% 1:3 && all(signif(size, 4) == size & size >= 1000^power / 2)) {
-    return(ifelse(ticks == 0, "0", paste0(ticks / 1000^power, c("k", "M", "G")[[power]])))
+    suffix <- c("k", "M", "G")[[power]]
+    return(ifelse(ticks == 0, "0", sprintf("%.5g%s", ticks / 1000^power, suffix)))
   }
   is_extreme <- any(size < 1e-4) || any(size >= 1e6 & signif(size, 3) == size)
-  labels <- vapply(ticks, format, "", digits = 12, scientific = is_extreme)
+  label <- function(x) format(x, digits = 12, scientific = is_extreme, trim = TRUE)
+  # Even ticks get the same number of decimals; on a log axis that would be too many.
+  is_even <- length(unique(signif(diff(ticks[!is.na(ticks)]), 3))) == 1 && length(size) > 2
+  labels <- if (is_even) label(ticks) else vapply(ticks, label, "")
   replace(labels, ticks %in% 0, "0")
 }
 

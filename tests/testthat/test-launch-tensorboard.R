@@ -126,6 +126,16 @@ test_that("a failure to start is told in TensorBoard's words, with the cure", {
   )
 })
 
+test_that("random numbers that are drawn on the way are not the user's", {
+  skip_if_not_installed("processx")
+  local_mocked_bindings(start_tensorboard = function(...) list(url = format(runif(1))))
+  withr::local_seed(1)
+  seed <- .Random.seed
+  urls <- replicate(2, suppressMessages(launch_tensorboard(tempdir()))$url)
+  expect_identical(.Random.seed, seed)
+  expect_length(unique(urls), 2)
+})
+
 test_that("one that never answers is ended, and leaves no files", {
   hanging <- local_program("tensorboard", c('echo "pid $$"', "exec sleep 120"))
   withr::local_options(tfevents.tensorboard = hanging)

@@ -51,6 +51,8 @@ test_that("a band is the standard deviation or the range", {
 
 test_that("ticks are labelled briefly and truly", {
   expect_equal(tick_labels(c(0, 5e4, 1e5)), c("0", "50k", "100k"))
+  expect_equal(tick_labels(c(0.8, 0.85, 0.9)), c("0.80", "0.85", "0.90"))
+  expect_equal(tick_labels(c(0.01, 0.1, 1)), c("0.01", "0.1", "1"))
   expect_equal(tick_labels(c(1e-6, 1e-3)), c("1e-06", "1e-03"))
   withr::local_seed(1)
   for (i in 1:200) {
@@ -116,6 +118,10 @@ for (name in names(plotters)) {
     for (option in names(bad)) {
       call_it <- function() do.call(draw, c(list(scalars_table(1:3)), bad[option]))
       expect_error(call_it(), option, class = "tfevents_error_argument")
+    }
+    for (time in c(NaN, 1e18)) {
+      scalars <- scalars_table(1:2, wall_time = c(0, time))
+      expect_error(draw(scalars, x_axis = "wall_time"), "not times", class = "tfevents_error")
     }
   })
 }
