@@ -1,6 +1,5 @@
 // Most of a PNG encoder's time goes on trying five filters and searching for repeats. The Paeth
-// filter alone does nearly as well, and in a photograph there is nothing to find but runs of a
-// byte.
+// filter alone does nearly as well, and in a photograph the only repeats are runs of one byte.
 #include "png_write.h"
 
 #include <math.h>
@@ -75,14 +74,13 @@ static bool put_deflated(tfe_buffer *out, uint8_t *bytes, size_t size) {
 
 static void put_picture(tfe_buffer *out, const uint8_t *pixels, tfe_axes size) {
   size_t filtered_size = tfe_picture_size(size) + size.height;
-  uint8_t *zeros = calloc(tfe_row_size(size), 1), *filtered = malloc(filtered_size);
-  if (zeros != NULL && filtered != NULL) {
-    filter(pixels, size, zeros, filtered);
+  uint8_t *filtered = calloc(filtered_size + tfe_row_size(size), 1); // and a row of zeros
+  if (filtered != NULL) {
+    filter(pixels, size, filtered + filtered_size, filtered);
   }
-  if (zeros == NULL || filtered == NULL || !put_deflated(out, filtered, filtered_size)) {
+  if (filtered == NULL || !put_deflated(out, filtered, filtered_size)) {
     out->failed = true;
   }
-  free(zeros);
   free(filtered);
 }
 
