@@ -126,6 +126,13 @@ test_that("names and text never become markup", {
   expect_clean_page(page)
 })
 
+test_that("a logged data frame is a table of its own cells", {
+  logdir <- local_test_logdir()
+  cells <- c("a|b", "_c_ *d*", "<br> &lt;", "back\\", "two\nlines")
+  log_event(frame = data.frame(name = cells))
+  expect_equal(texts(open_report_of(logdir), "#text th, #text td"), c("name", cells))
+})
+
 test_that("every section works on the files of other writers, with any options", {
   for (writer in c("torch", "tensorflow", "r-package")) {
     page <- open_report_of(fixture(writer))
