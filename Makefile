@@ -23,9 +23,9 @@ export $(SHARED)
 help:
 	@sed -n 's/^\([a-z]*\):.*## /make \1	/p' Makefile | expand -t 14
 
-demo: needs-demo scratch-install ## Train a small network, log it and write a report
-	@echo "tfevents is in build/library. 'make install' puts it in your own R library."
-	Rscript inst/examples/demo.R
+demo: needs-demo ## Install the package, train a small network, log it and write a report
+	@$(MAKE) --no-print-directory install
+	R_LIBS="$(USER_LIBRARY):$(DEPS_LIBRARY)" Rscript inst/examples/demo.R
 
 install: DEPS_LIBRARY = $(USER_LIBRARY)
 install: R_LIBS = $(USER_LIBRARY)

@@ -9,6 +9,7 @@
 #' | `tfevents_error_io` | The system refused to read or write |
 #' | `tfevents_error_decode` | A stored value that cannot be decoded |
 #' | `tfevents_error_missing` | A package or program that is not installed |
+#' | `tfevents_error_launch` | TensorBoard did not start |
 #'
 #' Warnings have the class `tfevents_warning`, and messages `tfevents_message`.
 #' @keywords internal
@@ -20,6 +21,7 @@ the <- new.env(parent = emptyenv())
 the$logdir <- NULL
 the$logdirs <- new.env(parent = emptyenv())
 the$trial <- NULL
+the$tensorboards <- list()
 the$hidden_runs <- character()
 
 .onUnload <- function(libpath) {
