@@ -113,7 +113,7 @@ stop_undecodable <- function(what, why) {
 
 stop_system <- function(action, path, reason) {
   cure <- switch(action,
-    write = "Free some space, or choose a `logdir` that you can write to, and try again.",
+    write = "Free some space, or choose a place that you can write to, and try again.",
     read = "Check that `logdir` is the path of a log directory or an event file."
   )
   problem <- sprintf("Can't %s %s: %s.", action, quoted_path(path), reason)

@@ -9,7 +9,7 @@ inform_no_scalars <- function(scalars, verb) {
 }
 
 describe_logdir <- function(logdir) {
-  name <- quoted(logdir, width = 4096)
+  name <- quoted_path(logdir)
   if (!file.exists(logdir)) {
     return(sprintf("%s does not exist.", name))
   }

@@ -15,7 +15,7 @@
 #' | A named numeric vector | A scalar for each element, tagged `<tag>/<name>` |
 #' | One string or factor | Text, shown as Markdown |
 #' | A data frame or `table` | Text: a table |
-#' | A ggplot, a lattice or recorded plot, a raster | An image |
+#' | A ggplot; a lattice, grid or recorded plot; a raster | An image |
 #' | The result of a `summary_*()` function, or an object with an [as_event()] method | Itself |
 #' | A list | A run |
 #' | `NULL` | Nothing |

@@ -65,7 +65,7 @@ try_summaries <- function(x, tag) {
 
 by_shape <- function(x) {
   is_plain <- is_numbers(x) && !inherits(x, c("table", "nativeRaster"))
-  is_data <- is_plain || inherits(x, "torch_tensor")
+  is_data <- is_plain || is_tensor(x)
   if (!is_data || length(x) == 1) {
     return(x)
   }

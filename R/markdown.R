@@ -77,7 +77,8 @@ take_rows <- function(column, rows) {
 # A UTF-8 string for each row of a column. A column that is itself a table has its cells joined.
 cell_text <- function(column, arg) {
   if (length(dim(column)) == 2) {
-    parts <- unname(lapply(as.data.frame(column), cell_text, arg))
+    part <- function(i) if (is.data.frame(column)) column[[i]] else column[, i, drop = TRUE]
+    parts <- lapply(seq_len(ncol(column)), function(i) cell_text(part(i), arg))
     return(if (ncol(column) > 0) do.call(paste, c(parts, sep = ", ")) else character(nrow(column)))
   }
   text <- if (is.character(column) || is.factor(column)) {

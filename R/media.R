@@ -4,7 +4,7 @@ most_in_batch <- 100000
 
 # A torch tensor as an R array of the same shape and kind of number. Anything else stays as it is.
 from_torch <- function(x) {
-  if (!inherits(x, "torch_tensor")) {
+  if (!is_tensor(x)) {
     return(x)
   }
   if (x$is_complex()) {
@@ -21,7 +21,7 @@ from_torch <- function(x) {
 
 # Whether `x` is of a type for whole numbers, which from_torch() may not show.
 is_integer_type <- function(x) {
-  if (inherits(x, "torch_tensor")) {
+  if (is_tensor(x)) {
     !x$is_floating_point() && x$dtype != torch::torch_bool()
   } else {
     is.integer(x) || inherits(x, "integer64")

@@ -102,25 +102,3 @@ append_whole <- function(path, bytes) {
     stop(error)
   })
 }
-
-# R reports the system's reason, and any failure to write or close, only as a warning.
-with_file <- function(path, mode, use) {
-  open_and_use <- function() {
-    file <- file(path, mode, raw = TRUE)
-    on.exit(close(file))
-    use(file)
-  }
-  reasons <- character()
-  note <- function(condition) reasons <<- c(reasons, conditionMessage(condition))
-  result <- withCallingHandlers(
-    tryCatch(open_and_use(), error = note),
-    warning = function(warning) {
-      note(warning)
-      invokeRestart("muffleWarning")
-    }
-  )
-  if (length(reasons) > 0) {
-    stop_system("write", path, sub(".*: +", "", reasons[[1]]))
-  }
-  result
-}

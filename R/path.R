@@ -33,19 +33,3 @@ setdiff_in_order <- function(x, unwanted) x[!x %in% unwanted]
 path_within <- function(directory, name) {
   paste(sub("/$", "", directory), .Call(ffi_as_path, name), sep = "/")
 }
-
-# TRUE if this call made the directory, FALSE if it was there. Of racing processes one gets TRUE.
-create_directory <- function(path) {
-  reason <- NULL
-  created <- withCallingHandlers(
-    dir.create(path, recursive = TRUE),
-    warning = function(w) {
-      reason <<- conditionMessage(w)
-      invokeRestart("muffleWarning")
-    }
-  )
-  if (!created && !file.exists(path)) {
-    stop_system("write", path, reason %||% "the directory was not created")
-  }
-  created
-}

@@ -9,7 +9,7 @@ image_layouts <- list(
 # `layouts` name the axes of R's arrays. Those of `batch` and `time` must come first.
 as_pixels <- function(x, layouts, arg) {
   white <- if (is_integer_type(x)) 255 else 1
-  if (inherits(x, "torch_tensor")) {
+  if (is_tensor(x)) {
     layouts <- lapply(layouts, channels_first)
     x <- from_torch(x)
   }

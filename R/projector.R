@@ -5,19 +5,21 @@ add_embedding <- function(logdir, name, points, label_lines, sprite) {
   folder <- claim_folder(logdir)
   unused <- folder
   on.exit(for (each in unused) remove_path(path_within(logdir, each)))
-  store <- function(field, file, write) {
-    path <- paste(folder, file, sep = "/")
-    write_file(path_within(logdir, path), write)
+  store <- function(field, name, write) {
+    path <- paste(folder, name, sep = "/")
+    with_file(path_within(logdir, path), "wb", write)
     paste0(field, ": ", text_format_string(path))
   }
 
   fields <- c(
-    store("tensor_path", "tensors.tsv", function(put) put_points(points, put)),
+    store("tensor_path", "tensors.tsv", function(file) write_points(points, file)),
     if (!is.null(label_lines)) {
-      store("metadata_path", "metadata.tsv", function(put) put(line_bytes(label_lines)))
+      store("metadata_path", "metadata.tsv", function(file) {
+        writeLines(label_lines, file, useBytes = TRUE)
+      })
     },
     if (!is.null(sprite)) {
-      path <- store("image_path", "sprite.png", function(put) put(sprite$png))
+      path <- store("image_path", "sprite.png", function(file) writeBin(sprite$png, file))
       c("sprite {", path, sprintf("single_image_dim: %d", sprite$size), "}")
     }
   )
@@ -37,14 +39,12 @@ claim_folder <- function(logdir) {
 }
 
 # In pieces, so that the text of a large matrix is never in memory whole.
-put_points <- function(points, put) {
+write_points <- function(points, file) {
   rows <- ceiling(1e5 / ncol(points))
   for (skipped in seq(0, nrow(points) - 1, by = rows)) {
-    put(.Call(ffi_encode_tsv, points, skipped, rows))
+    writeBin(.Call(ffi_encode_tsv, points, skipped, rows), file)
   }
 }
-
-line_bytes <- function(lines) charToRaw(paste0(lines, "\n", collapse = ""))
 
 # A string in protobuf's text format. In ASCII, it reads the same in every locale.
 text_format_string <- function(string) {
@@ -71,10 +71,7 @@ update_config <- function(logdir, name, fields) {
   }
 
   entry <- paste(c("embeddings {", key, fields, "}"), collapse = " ")
-  draft <- tempfile("projector_config", logdir, ".tmp")
-  on.exit(remove_path(draft))
-  write_file(draft, function(put) put(line_bytes(c(lines[!same_name], entry))))
-  with_io_errors("write", config, file.rename(draft, config))
+  replace_file(config, c(lines[!same_name], entry))
   sub(ours, "\\1", lines[same_name])
 }
 
@@ -95,33 +92,4 @@ with_config_lock <- function(logdir, code, patience = 5) {
   }
   on.exit(remove_path(lock))
   code
-}
-
-# `write` is given a function that appends bytes.
-write_file <- function(path, write) {
-  connection <- with_io_errors("write", path, file(path, "wb", raw = TRUE))
-  is_open <- TRUE
-  on.exit(if (is_open) suppressWarnings(close(connection)))
-  write(function(bytes) with_io_errors("write", path, writeBin(bytes, connection)))
-  is_open <- FALSE
-  with_io_errors("write", path, close(connection))
-}
-
-# By default unlink() takes `*` and `[` in a path for wildcards.
-remove_path <- function(path) unlink(path, recursive = TRUE, expand = FALSE)
-
-# R reports why a file operation failed, and a full disk, only as a warning.
-with_io_errors <- function(action, path, code) {
-  reason <- NULL
-  result <- withCallingHandlers(
-    tryCatch(code, error = function(error) reason <<- reason %||% conditionMessage(error)),
-    warning = function(warning) {
-      reason <<- reason %||% conditionMessage(warning)
-      invokeRestart("muffleWarning")
-    }
-  )
-  if (!is.null(reason)) {
-    stop_system(action, path, reason)
-  }
-  result
 }

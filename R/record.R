@@ -18,10 +18,12 @@ with_fields <- function(x, ...) {
 map_fields <- function(x, f, ...) `class<-`(lapply(unclass(x), f, ...), oldClass(x))
 
 check_record <- function(x) {
-  sizes <- if (is.list(x)) vapply(unclass(x), length, 1L) else c(first = NA)
-  uneven <- is.na(sizes) | sizes != max(sizes)
-  if (any(uneven)) {
-    stop_corrupt_record(names(sizes)[uneven][[1]])
+  if (!is.list(x) || is.null(names(unclass(x)))) {
+    stop_corrupt_record("metadata")
+  }
+  sizes <- vapply(unclass(x), length, 1L)
+  if (any(sizes != max(sizes))) {
+    stop_corrupt_record(names(which.min(sizes)))
   }
 }
 

@@ -116,21 +116,12 @@ pr_curve_card <- function(summaries) {
 }
 
 image_card <- function(summaries) {
-  payload <- latest_payload(summaries)
-  old <- decode_old_style(payload, "image")
-  files <- if (is.null(old)) {
-    stored_files(payload, "image")[-(1:2)]
-  } else {
-    list(old$encoded_image_string)
-  }
-  files_card(files, function(file) paste0("image/", picture_format(file)))
+  type_of <- function(file) paste0("image/", picture_format(file))
+  files_card(image_files(latest_payload(summaries)), type_of)
 }
 
 audio_card <- function(summaries) {
-  payload <- latest_payload(summaries)
-  old <- decode_old_style(payload, "audio")
-  files <- if (is.null(old)) stored_files(payload, "sound") else list(old$encoded_audio_string)
-  files_card(files[seq_len(min(NROW(files), length(files)))], function(file) "audio/wav")
+  files_card(audio_files(latest_payload(summaries)), function(file) "audio/wav")
 }
 
 # The media type is one that we recognise, never one that was logged.

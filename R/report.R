@@ -47,7 +47,7 @@ html_report <- function(logdir = get_default_logdir(), file = NULL, ..., runs = 
   check_installed("jsonlite", "to write a report")
 
   content <- report_content(path, wants_run, wants_tag)
-  write_whole_file(report_page(content, chart_library), file)
+  replace_file(file, report_page(content, chart_library))
   if (browse) {
     open_report(file)
   }
@@ -56,6 +56,12 @@ html_report <- function(logdir = get_default_logdir(), file = NULL, ..., runs = 
 
 as_report_path <- function(file) {
   path <- as_path(file)
+  if (!dir.exists(dirname(path))) {
+    stop_tfevents(
+      "io", sprintf("Can't write %s: its directory does not exist.", quoted_path(path)),
+      "Create it, or choose another `file`."
+    )
+  }
   if (dir.exists(path)) {
     stop_argument("file", "the path of a file", file, "That is a directory: add a name to it.")
   }
@@ -95,40 +101,6 @@ report_page <- function(content, chart_library) {
     script(read(chart_library)),
     script(unlist(lapply(c("page.js", "charts.js", "scalars.js", "sections.js", "main.js"), own)))
   )
-}
-
-# Writes beside `path` and renames, so that a failure leaves what was there.
-write_whole_file <- function(lines, path) {
-  partial <- tempfile(".report", dirname(path))
-  on.exit(unlink(partial))
-  reason <- NULL
-  # R gives the system's reason as a warning, and for a full disk nothing more.
-  note <- function(condition) reason <<- reason %||% conditionMessage(condition)
-  withCallingHandlers(
-    tryCatch(
-      {
-        write_bytes_of(lines, partial)
-        if (is.null(reason)) file.rename(partial, path)
-      },
-      error = note
-    ),
-    warning = function(warning) {
-      note(warning)
-      invokeRestart("muffleWarning")
-    }
-  )
-  if (!is.null(reason)) {
-    stop_tfevents(
-      "io", sprintf("Can't write %s: %s.", quoted(path, width = 4096), sub(".*:\\s+", "", reason)),
-      "Free some space, or choose a `file` in a directory that you can write to."
-    )
-  }
-}
-
-write_bytes_of <- function(lines, path) {
-  connection <- file(path, "wb")
-  on.exit(close(connection))
-  writeLines(lines, connection, useBytes = TRUE)
 }
 
 open_report <- function(path) {

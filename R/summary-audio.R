@@ -68,14 +68,18 @@ audio_summary <- function(files, metadata, tag) {
   )
 }
 
-audio_value <- function(payload) {
+audio_files <- function(payload) {
   old <- decode_old_style(payload, "audio")
   files <- if (is.null(old)) stored_files(payload, "sound") else list(old$encoded_audio_string)
   clips <- min(NROW(files), length(files))
   check_batch(clips)
+  files[seq_len(clips)] # a second column has their labels
+}
+
+audio_value <- function(payload) {
   # A tensor may repeat one file any number of times, so the limit is for all of them together.
   samples <- 0
-  one_or_list(lapply(files[seq_len(clips)], function(file) {
+  one_or_list(lapply(audio_files(payload), function(file) {
     clip <- .Call(ffi_decode_wav, file)
     samples <<- samples + length(clip)
     check_samples(samples, "audio")

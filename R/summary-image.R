@@ -73,7 +73,7 @@ image_pixels <- function(img, arg) {
   if (inherits(img, c("raster", "nativeRaster"))) {
     return(raster_pixels(img, arg))
   }
-  if (!is_numbers(img) && !is.raw(img) && !inherits(img, "torch_tensor")) {
+  if (!is_numbers(img) && !is.raw(img) && !is_tensor(img)) {
     stop_argument(
       arg, "an array of pixels, a raster, a plot or the bytes of a file", img,
       "Convert a data frame with `as.matrix()`, and a matrix of colours with `as.raster()`.",
@@ -119,14 +119,16 @@ image_summary <- function(files, metadata, tag) {
   new_summary("images", metadata, tag, payload = encode_tensor(c(size, files), "string"))
 }
 
-image_value <- function(payload) {
+image_value <- function(payload) one_or_list(decode_pictures(image_files(payload)))
+
+image_files <- function(payload) {
   old <- decode_old_style(payload, "image")
-  files <- if (is.null(old)) stored_files(payload, "image") else list(old$encoded_image_string)
-  check_batch(length(files) - 2)
-  if (is.null(old)) {
-    files <- files[-(1:2)] # a width and a height, which not every writer gets right
+  if (!is.null(old)) {
+    return(list(old$encoded_image_string))
   }
-  one_or_list(decode_pictures(files))
+  strings <- stored_files(payload, "image")
+  check_batch(length(strings) - 2)
+  strings[-(1:2)] # a width and a height, which not every writer gets right
 }
 
 # JPEG and GIF stay as they are.

@@ -95,7 +95,7 @@ on_background <- function(file, color) {
 
 draw <- function(plot) {
   if (!is.function(plot)) {
-    return(keeping_random_seed(draw_object(plot)))
+    return(keeping_random_seed(draw_object(plot))) # it may jitter points
   }
   # As at the console, a plot that is returned is drawn.
   result <- withVisible(plot())
@@ -118,33 +118,4 @@ draw_object <- function(plot) {
   } else {
     grid::grid.draw(plot)
   }
-}
-
-# Closes the devices that the code opens, and returns to the one that was current.
-keeping_devices <- function(code) {
-  before <- grDevices::dev.list()
-  current <- grDevices::dev.cur()
-  on.exit({
-    for (device in setdiff(grDevices::dev.list(), before)) {
-      grDevices::dev.off(device)
-    }
-    if (current %in% grDevices::dev.list()) {
-      grDevices::dev.set(current)
-    }
-  })
-  code
-}
-
-# Drawing may jitter points, and logging a plot must not change the course of training.
-keeping_random_seed <- function(code) {
-  global <- globalenv()
-  seed <- global[[".Random.seed"]]
-  on.exit(
-    if (!is.null(seed)) {
-      global[[".Random.seed"]] <- seed
-    } else if (!is.null(global[[".Random.seed"]])) {
-      rm(".Random.seed", envir = global)
-    }
-  )
-  code
 }

@@ -19,7 +19,7 @@ summary_scalar <- function(value, ..., metadata = NULL, tag = NA) {
 }
 
 as_scalars <- function(value) {
-  if (inherits(value, "torch_tensor")) {
+  if (is_tensor(value)) {
     value <- tensor_array(value)
   } else if (inherits(value, "difftime")) {
     value <- as.double(value, units = "secs")

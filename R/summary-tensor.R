@@ -24,13 +24,27 @@ summary_tensor <- function(x, dtype = NA, ..., metadata = NULL, tag = NA) {
     dtype <- as_dtype(dtype)
   }
   arrays <- if (is_plain_list(x) && length(x) > 0) unname(x) else list(x)
-  has_plugin <- inherits(metadata, "tfevents_summary_metadata") && length(metadata) > 0
+  has_plugin <- is_metadata(metadata)
   plugin <- if (has_plugin) field(metadata, "plugin_name") else "tensor"
   if (identical(plugin, "scalars") && length(x) == 1) {
     # As a tensor, TensorBoard's default loader would hide all but one form of it.
     return(summary_scalar(x, metadata = metadata, tag = tag))
   }
-  new_summary(plugin, metadata, tag, payload = lapply(arrays, tensor_payload, dtype))
+  summary <- new_summary(plugin, metadata, tag, payload = lapply(arrays, tensor_payload, dtype))
+  if (has_plugin) {
+    check_suits_dashboard(summary)
+  }
+  summary
+}
+
+# A tensor that its dashboard cannot read makes TensorBoard fail for the whole tag.
+check_suits_dashboard <- function(summary) {
+  tryCatch(value(summary, as_list = TRUE), tfevents_error_decode = function(error) {
+    stop_tfevents(
+      "argument", "`x` is not what the dashboard that `metadata` names can show.",
+      "Use that dashboard's own `summary_*()` function, or another plugin name."
+    )
+  })
 }
 
 as_dtype <- function(dtype) {
@@ -40,7 +54,7 @@ as_dtype <- function(dtype) {
 }
 
 tensor_payload <- function(x, dtype) {
-  shape <- if (inherits(x, "torch_tensor")) x$shape else shape_of(x)
+  shape <- if (is_tensor(x)) x$shape else shape_of(x)
   check_samples(prod(shape), "tensor")
   values <- from_torch(x)
   if (!is_numbers(values) && !is.raw(values) && !is.character(values)) {
@@ -61,7 +75,7 @@ natural_dtype <- function(values, x) {
   if (is_integer_type(x) && is.double(values)) {
     return("int64")
   }
-  if (inherits(x, "torch_tensor") && x$is_floating_point() && x$dtype != torch::torch_float64()) {
+  if (is_tensor(x) && x$is_floating_point() && x$dtype != torch::torch_float64()) {
     return("float32")
   }
   switch(typeof(values),

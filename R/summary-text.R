@@ -65,7 +65,11 @@ summary_text.array <- summary_text.default
 as_printed <- function(x) {
   lines <- keeping_devices({
     grDevices::pdf(NULL) # some objects print by drawing
-    keeping_random_seed(utils::capture.output(print(x)))
+    tryCatch(keeping_random_seed(utils::capture.output(print(x))), error = function(error) {
+      stop_tfevents(
+        "argument", "Can't print `txt`.", conditionMessage(error), "Convert it to text yourself."
+      )
+    })
   })
   if (length(lines) == 0) {
     stop_tfevents("argument", "`txt` prints no text.", "If it is a plot, use `summary_image()`.")

@@ -111,6 +111,10 @@ summary_metadata <- function(plugin_name, display_name = NA_character_,
 
 metadata_record <- function(fields) new_record(fields, "tfevents_summary_metadata")
 
+is_metadata <- function(x) {
+  inherits(x, "tfevents_summary_metadata") && is.list(x) && length(field(x, "plugin_name")) > 0
+}
+
 as_metadata <- function(metadata, plugin, content) {
   if (is.null(metadata)) {
     return(metadata_record(list(
@@ -118,7 +122,7 @@ as_metadata <- function(metadata, plugin, content) {
       plugin_content = list(content)
     )))
   }
-  if (!inherits(metadata, "tfevents_summary_metadata") || length(metadata) == 0) {
+  if (!is_metadata(metadata)) {
     stop_argument("metadata", "made by `summary_metadata()`, or NULL", metadata)
   }
   wrong <- setdiff(field(metadata, "plugin_name"), plugin)

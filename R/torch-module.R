@@ -20,12 +20,10 @@ module_tree <- function(module, path = character(), classes = character()) {
 # Runs code with the model in evaluation mode, then puts back whatever running a model can change:
 # the mode of each module, buffers such as batch-norm statistics, and the random number generators.
 without_side_effects <- function(model, code) {
-  restorers <- list(
-    save_r_generator(), save_torch_generators(), save_modes(model), save_tensors(model$buffers)
-  )
+  restorers <- list(save_torch_generators(), save_modes(model), save_tensors(model$buffers))
   on.exit(for (restore in rev(restorers)) restore())
   model$eval()
-  code
+  keeping_random_seed(code)
 }
 
 save_modes <- function(model) {
@@ -37,17 +35,6 @@ save_modes <- function(model) {
       if (modules[[i]]$training != modes[[i]]) {
         modules[[i]]$train(modes[[i]])
       }
-    }
-  }
-}
-
-save_r_generator <- function() {
-  seed <- globalenv()$.Random.seed
-  function() {
-    if (!is.null(seed)) {
-      assign(".Random.seed", seed, envir = globalenv()) # nolint: object_name_linter.
-    } else if (!is.null(globalenv()$.Random.seed)) {
-      rm(".Random.seed", envir = globalenv())
     }
   }
 }

@@ -26,9 +26,9 @@ channels, as for \code{\link[=summary_image]{summary_image()}}. Tiled in a squar
 }
 \description{
 Writes vectors, with their labels and thumbnails, for TensorBoard's Projector tab, which shows
-them in three dimensions by PCA, t-SNE or UMAP. Each call adds an embedding to the default logdir,
-or replaces the one with the same tag and step. A TensorBoard that is running may need a restart
-to list it.
+them in three dimensions by PCA, t-SNE or UMAP. Each call adds an embedding to the default
+logdir, or replaces the one with the same tag and step. A TensorBoard that is running may need a
+restart to list it.
 }
 \details{
 Embeddings are not events: they are files in the folder \code{embeddings}, listed in

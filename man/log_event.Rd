@@ -34,7 +34,7 @@ A call is written whole or not at all, and is in the file when it returns.
    A named numeric vector \tab A scalar for each element, tagged \verb{<tag>/<name>} \cr
    One string or factor \tab Text, shown as Markdown \cr
    A data frame or \code{table} \tab Text: a table \cr
-   A ggplot, a lattice or recorded plot, a raster \tab An image \cr
+   A ggplot; a lattice, grid or recorded plot; a raster \tab An image \cr
    The result of a \verb{summary_*()} function, or an object with an \code{\link[=as_event]{as_event()}} method \tab Itself \cr
    A list \tab A run \cr
    \code{NULL} \tab Nothing \cr

@@ -17,7 +17,7 @@ chart_band(value, lower, upper)
 list in.}
 
 \item{tags}{The tags of the scalars to draw together. They are literal text, not patterns.
-TensorBoard lists, but fails to draw, a tag with a space before a parenthesis.}
+TensorBoard lists, but fails to draw, a tag that has a parenthesis.}
 
 \item{value, lower, upper}{The tags of a line, and of the edges of a band around it. Longer vectors
 draw several bands.}
@@ -27,8 +27,8 @@ draw several bands.}
 }
 \description{
 Describes the charts of TensorBoard's Custom Scalars tab. They show scalars that you log as
-usual, before or after this call. Log a layout once in a logdir: TensorBoard reads one from each
-run, and merges those by the names of their categories.
+usual, before or after this call. A second call replaces the logdir's layout. TensorBoard merges
+the layouts of different runs by the names of their categories.
 }
 \examples{
 with_logdir(tempfile(), {

@@ -77,7 +77,7 @@ typedef struct {
 typedef struct {
   tfe_slice tag;
   tfe_value_kind kind;
-  float number;
+  const uint8_t *number;       // where its float is
   tfe_slice metadata, payload; // stretches of the Value
 } tfe_value;
 
@@ -124,7 +124,7 @@ TFE_HOT bool tfe_decode_value(tfe_slice message, tfe_value *value) {
       tfe_stretch(&value->metadata, start, cursor.at);
     } else if (field.key == TFE_VALUE_NUMBER) {
       value->kind = TFE_VALUE_NUMBER;
-      value->number = tfe_bits_float((uint32_t)field.number);
+      value->number = field.bytes.data;
     } else if (field.key == TFE_VALUE_TENSOR || field.key == TFE_VALUE_IMAGE ||
                field.key == TFE_VALUE_HISTOGRAM || field.key == TFE_VALUE_AUDIO ||
                field.key == TFE_VALUE_OBSOLETE) {

@@ -42,7 +42,7 @@ static tfe_status report(tfe_reader *reader, tfe_problem_kind kind, uint32_t tag
   return tfe_buffer_status(&reader->problems);
 }
 
-static tfe_status add_row(tfe_reader *reader, tfe_row row) {
+TFE_HOT tfe_status add_row(tfe_reader *reader, tfe_row row) {
   tfe_row *room = tfe_buffer_extend(&reader->rows, sizeof row);
   if (room == NULL) {
     return TFE_NO_MEMORY;
@@ -88,7 +88,7 @@ static tfe_status inspect(tfe_reader *reader, const tfe_row *row, const tfe_valu
   return goes_back ? report(reader, TFE_PROBLEM_STEP_BACK, row->tag) : TFE_OK;
 }
 
-static tfe_status read_value(tfe_reader *reader, tfe_moment moment, tfe_slice message) {
+static tfe_status read_new_value(tfe_reader *reader, tfe_moment moment, tfe_slice message) {
   tfe_value value;
   if (!tfe_decode_value(message, &value)) {
     return TFE_MALFORMED;
@@ -105,7 +105,8 @@ static tfe_status read_value(tfe_reader *reader, tfe_moment moment, tfe_slice me
     return inspect(reader, &row, &value);
   }
   if (value.kind == TFE_VALUE_NUMBER) {
-    row.number = value.number;
+    tfe_rhythm_learn(&reader->rhythm, message, value.number, row.tag, row.metadata);
+    row.number = tfe_bits_float(tfe_load32(value.number));
     return add_row(reader, row);
   }
   bool is_scalar = tfe_catalog_traits(&reader->catalog, row.metadata).is_scalar;
@@ -125,6 +126,15 @@ static tfe_status read_value(tfe_reader *reader, tfe_moment moment, tfe_slice me
     tfe_copy_payload(payload, &value);
   }
   return tfe_buffer_status(payload);
+}
+
+TFE_HOT tfe_status read_value(tfe_reader *reader, tfe_moment moment, tfe_slice message) {
+  const tfe_beat *beat = tfe_rhythm_recall(&reader->rhythm, message);
+  if (beat == NULL) {
+    return read_new_value(reader, moment, message);
+  }
+  float number = tfe_bits_float(tfe_load32(message.data + beat->number_at));
+  return add_row(reader, (tfe_row){moment, number, beat->tag, beat->metadata});
 }
 
 static tfe_status read_bare_event(tfe_reader *reader, const tfe_event *event) {
@@ -181,6 +191,7 @@ static void count_bytes(tfe_reader *reader, uint64_t bytes) {
 
 tfe_status tfe_reader_read_records(tfe_reader *reader, tfe_position *position) {
   tfe_scanner *scanner = &reader->scanner;
+  reader->rhythm.count = reader->rhythm.next = 0; // another run may give a tag other metadata
   scanner->offset = position->offset;
   scanner->lost = position->lost;
   while (!is_full(reader)) {

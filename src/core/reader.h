@@ -3,6 +3,7 @@
 #define TFE_READER_H
 
 #include "catalog.h"
+#include "rhythm.h"
 #include "scan.h"
 
 typedef enum {
@@ -64,6 +65,7 @@ typedef struct {
   tfe_catalog catalog;
   tfe_buffer rows, attachments, problems;
   tfe_scanner scanner;
+  tfe_rhythm rhythm;
   uint64_t bytes_read, next_pause;
 } tfe_reader;
 

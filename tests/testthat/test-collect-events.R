@@ -103,6 +103,17 @@ test_that("fields may come in any order, twice, or unknown", {
   expect_equal(nrow(collect_events(logdir)), 5)
 })
 
+test_that("scalars are told apart however their order changes", {
+  withr::local_seed(1)
+  logdir <- local_test_logdir()
+  tags <- c(sprintf("tag%03d", 1:300), strrep("long", 40))
+  orders <- c(list(tags, tags), replicate(60, sample(tags[c(1:4, 301)], sample(5, 1)), FALSE))
+  values <- lapply(orders, function(order) setNames(float32(rnorm(length(order))), order))
+  for (step in values) log_event(as.list(step))
+  scalars <- read_scalars(logdir)
+  expect_identical(setNames(scalars$value, scalars$tag), unlist(values))
+})
+
 test_that("the faults of CRAN's writer are read", {
   logdir <- local_crafted(
     event_record_of(1, pb_value("nan", pb_plugin("scalars"))),

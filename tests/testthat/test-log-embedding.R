@@ -115,7 +115,8 @@ test_that("a config that cannot be replaced is an error that leaves no files", {
 test_that("a full disk is an error", {
   skip_if_not(file.exists("/dev/full"))
   for (size in c(1, 1e6)) {
-    expect_refused(write_file("/dev/full", function(put) put(raw(size))), "/dev/full", "io")
+    write <- function(file) writeBin(raw(size), file)
+    expect_refused(with_file("/dev/full", "wb", write), "/dev/full", "io")
   }
 })
 

@@ -101,7 +101,7 @@ test_that("a file that is cut or changed anywhere gives an error or the right va
 
 test_that("what is no picture is an error", {
   expect_refused(decoded_png(charToRaw("<svg/>")), "not PNG, JPEG or GIF", "decode")
-  numbers <- summary_tensor(1:3, metadata = summary_metadata("images"))
+  numbers <- new_summary("images", NULL, NA, payload = encode_tensor(1:3, "int32"))
   expect_refused(value(numbers), "not a tensor of strings", "decode")
   expect_identical(value(foreign_summary("images", list(raw(), raw()))), list())
 })

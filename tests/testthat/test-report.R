@@ -130,9 +130,12 @@ test_that("a failed write leaves the old file, and nothing else", {
     html_report(fixture("hparams"), file.path(directory, "absent", "report.html")),
     "absent.*`file`", class = "tfevents_error_io"
   )
-  local_mocked_bindings(write_bytes_of = function(lines, path) {
-    writeLines(lines[1], path)
-    warning("Problem closing connection:  No space left on device")
+  real_with_file <- with_file
+  local_mocked_bindings(with_file = function(path, mode, use, ...) {
+    real_with_file(path, mode, ..., use = function(file) {
+      writeLines("half", file)
+      warning("Problem closing connection:  No space left on device")
+    })
   })
   expect_error(html_report(fixture("hparams"), path), "No space left", class = "tfevents_error_io")
   expect_equal(list.files(directory, all.files = TRUE, no.. = TRUE), "report.html")

@@ -73,9 +73,9 @@ test_that("bad cases are refused by argument and position", {
 })
 
 test_that("a tensor of another shape is no curve", {
-  expect_refused(
-    value(summary_tensor(diag(2), metadata = summary_metadata("pr_curves"))), "six rows", "decode"
-  )
+  square <- new_summary("pr_curves", NULL, NA, payload = encode_tensor(diag(2), "float32"))
+  expect_refused(value(square), "six rows", "decode")
+  expect_refused(summary_tensor(diag(2), metadata = summary_metadata("pr_curves")), "dashboard")
 })
 
 test_that("torch tensors are taken as vectors are", {
