@@ -1,4 +1,6 @@
-#define _DEFAULT_SOURCE
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
 #define _FILE_OFFSET_BITS 64
 
 #include "os.h"
@@ -186,12 +188,33 @@ static long long write_some(int file, const uint8_t *data, size_t size) {
   return write(file, data, size);
 }
 
-static tfe_file_info info_from(const struct stat *status) {
-  return (tfe_file_info){.is_file = S_ISREG(status->st_mode),
-                         .is_directory = S_ISDIR(status->st_mode),
-                         .is_deleted = status->st_nlink == 0,
-                         .identity = (uint64_t)status->st_ino,
-                         .size = (uint64_t)status->st_size};
+static tfe_file_info info_from(mode_t mode, uint64_t links, uint64_t size, uint64_t identity) {
+  return (tfe_file_info){.is_file = S_ISREG(mode),
+                         .is_directory = S_ISDIR(mode),
+                         .is_link = S_ISLNK(mode),
+                         .is_deleted = links == 0,
+                         .size = size,
+                         .identity = identity};
+}
+
+// Of the open file, or else of the path.
+static int describe(int file, const char *path, int flags, tfe_file_info *info) {
+  bool is_open = file != TFE_NO_FILE;
+#ifdef STATX_TYPE
+  // Asking for a file's times, as stat() does, makes Linux record the next write's more finely,
+  // which doubles its cost.
+  const unsigned wanted = STATX_TYPE | STATX_NLINK | STATX_SIZE | STATX_INO;
+  struct statx some;
+  if (statx(is_open ? file : AT_FDCWD, path, is_open ? AT_EMPTY_PATH : flags, wanted, &some) == 0 &&
+      (some.stx_mask & wanted) == wanted) {
+    *info = info_from(some.stx_mode, some.stx_nlink, some.stx_size, some.stx_ino);
+    return 0;
+  }
+#endif
+  struct stat all = {0};
+  int error = outcome(is_open ? fstat(file, &all) : fstatat(AT_FDCWD, path, &all, flags));
+  *info = info_from(all.st_mode, all.st_nlink, (uint64_t)all.st_size, all.st_ino);
+  return error == ESTALE ? ENOENT : error; // on NFS: another machine deleted it
 }
 
 int tfe_os_open(const char *path, tfe_open_mode mode, int *file) {
@@ -216,22 +239,14 @@ int tfe_os_sync_directory(const char *path) {
   return error == EINVAL ? 0 : error; // some file systems cannot sync a directory
 }
 
-int tfe_os_describe_open(int file, tfe_file_info *info) {
-  struct stat status = {0};
-  int error = outcome(fstat(file, &status));
-  *info = info_from(&status);
-  return error == ESTALE ? ENOENT : error; // on NFS: another machine deleted it
-}
+int tfe_os_describe_open(int file, tfe_file_info *info) { return describe(file, "", 0, info); }
 
 int tfe_os_describe(const char *path, tfe_file_info *info) {
-  struct stat status = {0};
-  int error = outcome(lstat(path, &status));
-  bool is_link = error == 0 && S_ISLNK(status.st_mode);
-  if (is_link) {
-    error = outcome(stat(path, &status));
+  int error = describe(TFE_NO_FILE, path, AT_SYMLINK_NOFOLLOW, info);
+  if (error == 0 && info->is_link) {
+    error = describe(TFE_NO_FILE, path, 0, info);
+    info->is_link = true;
   }
-  *info = info_from(&status);
-  info->is_link = is_link;
   return error;
 }
 
