@@ -68,6 +68,7 @@ needs_lint() {
     'clang-tools-extra libxml2-devel ShellCheck' 'clang-format llvm libxml2 shellcheck'
   quick_r_packages 'lintr (>= 3.4.0)'
   environment linters ruff mypy numpy
+  environment biome biome
 }
 
 needs_cran() {

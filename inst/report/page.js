@@ -12,7 +12,7 @@ const watchers = [];
 
 function changeView(changes) {
   Object.assign(view, changes);
-  watchers.forEach((watcher) => watcher());
+  for (const watcher of watchers) watcher();
 }
 
 // The only way in which logged text reaches the page: strings become text nodes, never markup.

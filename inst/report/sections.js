@@ -170,19 +170,19 @@ const audioCard = (item) => filesCard(item, (src) => element("audio", { src, con
 
 // Text
 
-const FENCED_CODE = /^(?<fence>`{3,})[^`\n]*\n(?<code>[^]*?)\n\k<fence>$/;
+const FENCED_CODE = /^(?<fence>`{3,})[^`\n]*\n(?<code>[\s\S]*?)\n\k<fence>$/;
 const PIPE_TABLE = /^(?<rows>\|.*\|\n\|[ :|-]+\|(?:\n\|.*\|)*)$/;
 const BLOCK = new RegExp(`${FENCED_CODE.source}|${PIPE_TABLE.source}`, "gm");
 const ESCAPES = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "<br>": "\n" };
 
 function tableCells(row) {
   const cells = row.slice(1).match(/(?:\\.|[^\\|])*\|/g) ?? [];
-  const unescape = (escape) => ESCAPES[escape] ?? escape[1];
+  const literal = (escaped) => ESCAPES[escaped] ?? escaped[1];
   return cells.map((cell) =>
     cell
       .slice(0, -1)
       .trim()
-      .replace(/\\[\\[\]`*|_]|&(?:amp|lt|gt);|<br>/g, unescape),
+      .replace(/\\[\\[\]`*|_]|&(?:amp|lt|gt);|<br>/g, literal),
   );
 }
 
@@ -225,7 +225,7 @@ function trialsTable({ run: runs, columns: others }) {
 
   function sortBy(column, header) {
     const sign = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-    headers.forEach((other) => other.removeAttribute("aria-sort"));
+    for (const other of headers) other.removeAttribute("aria-sort");
     header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
     const keys = column.cells.map((cell) =>
       column.isNumeric ? parseFloat(cell.replace("Inf", "Infinity")) : cell,
@@ -237,7 +237,7 @@ function trialsTable({ run: runs, columns: others }) {
     const order = [...keys.keys()].sort(
       (i, j) => isBlank(i) - isBlank(j) || sign * compare(keys[i], keys[j]) || 0,
     );
-    order.forEach((i) => body.append(rows[i]));
+    for (const i of order) body.append(rows[i]);
   }
 
   const headers = columns.map((column) => {
