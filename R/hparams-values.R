@@ -1,8 +1,8 @@
 # Turns any R objects into what the HParams tab can show: a flat list of single, finite values with
 # distinct names.
 
-flatten_hparams <- function(x) {
-  flat <- flatten_group(x, prefix = NULL, depth = 1)
+flatten_hparams <- function(x, convert = as_hparam) {
+  flat <- flatten_group(x, convert, prefix = NULL, depth = 1)
   names(flat) <- make.unique(names_or_blanks(flat), sep = "_")
   flat
 }
@@ -11,7 +11,7 @@ is_hparams_group <- function(x) {
   if (is.data.frame(x)) nrow(x) == 1 else is.list(x) && !is.object(x) && any(nzchar(names(x)))
 }
 
-flatten_group <- function(x, prefix, depth) {
+flatten_group <- function(x, convert, prefix, depth) {
   x <- as.list(x)
   names <- readable_text(names_or_blanks(x))
   parts <- lapply(seq_along(x), function(i) {
@@ -20,9 +20,9 @@ flatten_group <- function(x, prefix, depth) {
     is_group <- is_hparams_group(value) && depth < limit("depth")
     path <- c(prefix, if (nzchar(names[[i]])) names[[i]] else if (!is_group) i)
     if (is_group) {
-      flatten_group(value, path, depth + 1)
+      flatten_group(value, convert, path, depth + 1)
     } else {
-      `names<-`(list(as_hparam(value)), paste(path, collapse = "/"))
+      `names<-`(list(convert(value)), paste(path, collapse = "/"))
     }
   })
   do.call(c, c(list(list()), parts))
@@ -71,7 +71,7 @@ object_text <- function(x, depth = 1) {
   } else if (is.list(x) && !is.object(x) && depth < 4) {
     sprintf("list(%s)", paste(vapply(first(x), object_text, "", depth + 1), collapse = "; "))
   } else if (is.language(x) || is.atomic(x) || (is.function(x) && !is.object(x))) {
-    paste(trimws(deparse(x, nlines = 10)), collapse = " ")
+    paste(trimws(deparse(x, nlines = 200)), collapse = " ")
   } else {
     class_text(x)
   }

@@ -43,16 +43,23 @@ summary_hparams <- function(..., trial_id = NA, time_created_secs = Sys.time()) 
     stop_tfevents("argument", "Every hyperparameter in `...` must have a name, as in `lr = 0.1`.")
   }
   hparams <- flatten_hparams(given)
-  id <- if (is_absent(trial_id)) setting_id(hparams) else as_string(format_id(trial_id), "trial_id")
+  id <- if (is_absent(trial_id)) setting_id(given) else as_string(format_id(trial_id), "trial_id")
   session_start_summary(hparams, id, as_seconds(time_created_secs))
 }
 
 format_id <- function(id) if (is_number(id) || is.factor(id)) format(id, scientific = FALSE) else id
 
 # The same text for the same hyperparameters in any order, and readable where TensorBoard shows it.
-setting_id <- function(hparams) {
-  hparams <- hparams[order(names_or_blanks(hparams), method = "radix")]
-  paste(names(hparams), vapply(hparams, hparam_as_text, ""), sep = "=", collapse = ",")
+setting_id <- function(given) {
+  by_name <- function(x) x[order(names_or_blanks(x), method = "radix")]
+  text <- vapply(by_name(flatten_hparams(given)), hparam_as_text, "")
+  id <- paste(names(text), text, sep = "=", collapse = ",")
+  if (!any(endsWith(text, "...") | endsWith(text, ">"))) {
+    return(id)
+  }
+  # Settings may differ in just what their short text leaves out.
+  whole <- function(x) if (is.atomic(x) || is.data.frame(x)) x else short_text(x, width = Inf)
+  paste0(id, "#", substr(rlang::hash(by_name(flatten_hparams(given, whole))), 1, 8))
 }
 
 as_seconds <- function(time, arg = label(substitute(time))) {

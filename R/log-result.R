@@ -13,9 +13,9 @@
 #' | Of 5 | A batch of videos, as for [summary_video()] |
 #' | A summary, or anything else that [log_event()] takes | Itself |
 #'
-#' A value that cannot be logged gives a warning, once for its tag, and the rest is logged. The
-#' top-level entries `config`, `pid`, `timestamp`, `time_total_s` and `training_iteration` are left
-#' out.
+#' A summary that has a `tag` gets it behind its path. A value that cannot be logged gives a
+#' warning, once for its tag, and the rest is logged. The top-level entries `config`, `pid`,
+#' `timestamp`, `time_total_s` and `training_iteration` are left out.
 #'
 #' @param result A named list.
 #' @param step A whole number. By default the result's `timesteps_total`, else its

@@ -84,7 +84,7 @@ exit_frame <- function(env) {
 # One environment for each logdir, with its `path` and the last automatic `step`.
 logdir_state <- function(logdir, arg = "logdir") {
   path <- as_path(logdir, arg)
-  key <- gsub("/(\\.?/)+", "/", paste0(path, "/"))
+  key <- logdir_key(path)
   state <- the$logdirs[[key]]
   if (is.null(state)) {
     state <- the$logdirs[[key]] <- new.env(parent = emptyenv(), size = 3L)
@@ -92,6 +92,18 @@ logdir_state <- function(logdir, arg = "logdir") {
   }
   state$path <- path
   state
+}
+
+logdir_key <- function(path) gsub("/(\\.?/)+", "/", paste0(path, "/"))
+
+# For a directory that has just been made: what is known of it is of one that was deleted.
+forget_logdir <- function(path) {
+  close_logdir(path)
+  keys <- names(the$logdirs)
+  for (state in mget(keys[startsWith(keys, logdir_key(path))], the$logdirs)) {
+    rm(list = setdiff(names(state), "path"), envir = state)
+    state$step <- -1
+  }
 }
 
 current_logdir <- function() {
@@ -126,6 +138,7 @@ new_logdir <- function(root = "logs", name = NULL) {
     attempt <- attempt + 1L
     path <- paste0(wanted, "-", attempt)
   }
+  forget_logdir(path)
   path
 }
 

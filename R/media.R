@@ -101,6 +101,9 @@ as_files <- function(x, is_valid, kind, arg) {
   files
 }
 
+# With a tag for each file, each is a summary of its own.
+batches_for <- function(files, tag) if (length(tag) > 1) lapply(files, list) else list(files)
+
 # The strings of a tensor, as raw vectors.
 stored_files <- function(payload, what) {
   files <- decode_tensor(payload, strings = "bytes")

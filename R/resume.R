@@ -27,8 +27,8 @@
 resume_logdir <- function(step = NULL) {
   first <- if (!is.null(step)) as_counter(step)
   logdir <- current_logdir()
-  rows <- if (dir.exists(logdir$path)) read_files(list_event_files(logdir$path), "summary")$rows
-  own <- take(rows, !is_in_trial(rows) & !is_bookkeeping(rows$tag))
+  rows <- if (dir.exists(logdir$path)) read_files(list_event_files(logdir$path), "history")$rows
+  own <- take(rows, outlives_restarts(rows) & !is_in_trial(rows) & !is_bookkeeping(rows$tag))
   if (is.null(first)) {
     first <- if (length(own$step) > 0) max(drop_superseded(own)$step) + 1 else 0
   } else {
@@ -39,9 +39,18 @@ resume_logdir <- function(step = NULL) {
   invisible(first)
 }
 
+# A row without a tag is a restart, which voids its run's earlier rows from its step on.
+outlives_restarts <- function(rows) {
+  void_from <- ifelse(is.na(rows$tag), rows$step, Inf)
+  for (run in unique(rows$run[is.na(rows$tag)])) {
+    void_from[rows$run == run] <- rev(cummin(rev(void_from[rows$run == run])))
+  }
+  rows$step < void_from
+}
+
 # Which rows belong to a trial below the logdir, which has a history of its own.
 is_in_trial <- function(rows) {
-  trials <- setdiff(rows$run[rows$tag == hparams_tags[["start"]]], ".")
+  trials <- setdiff(rows$run[rows$tag %in% session_tag], ".")
   runs <- as.character(unique(rows$run))
   rows$run %in% runs[!is.na(enclosing_run(runs, trials))]
 }

@@ -11,7 +11,8 @@ list_event_files <- function(logdir) {
   ))
 }
 
-# `type` is one of collect_events(), or "problems". `wants_tag` is a function of one tag. Returns:
+# `type` is one of collect_events(), "history" or "problems": see tfe_read_mode in
+# src/core/reader.h. `wants_tag` is a function of one tag. Returns:
 # - `rows`: the columns of read_scalars();
 # - `details`, if asked for: the distinct `metadata`, each row's `metadata_id`, and the payloads and
 #   version strings (`attached`) of the rows in `attached_row`;

@@ -14,8 +14,22 @@ current_points <- function(scalars, columns = scalar_columns, arg = label(substi
   for (column in columns) {
     points[[column]] <- as_point_column(points[[column]], column, paste0(arg, "$", column))
   }
-  points <- drop_superseded(points)
-  take(points, order(series_ids(points), method = "radix"))
+  drop_superseded(take(points, written_order(points, scalars[["wall_time"]])))
+}
+
+# A step that goes back is a restart only if time went on. If not, the table has been sorted.
+written_order <- function(points, time) {
+  ids <- series_ids(points)
+  rows <- order(ids, method = "radix")
+  if (!is.numeric(time) && !inherits(time, "POSIXct")) {
+    return(rows)
+  }
+  backwards <- diff(ids[rows]) == 0 & diff(points$step[rows]) < 0 & diff(unclass(time)[rows]) <= 0
+  was_sorted <- ids %in% ids[rows][which(backwards)]
+  if (!any(was_sorted)) {
+    return(rows)
+  }
+  order(ids, unclass(time) * was_sorted, points$step * was_sorted, method = "radix")
 }
 
 as_point_column <- function(x, column, arg) {

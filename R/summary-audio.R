@@ -60,10 +60,13 @@ summary_audio.blob <- summary_audio.raw
 
 audio_summary <- function(files, metadata, tag) {
   wav_encoding <- 11
-  labels <- rep(list(raw()), length(files))
+  payloads <- lapply(batches_for(files, tag), function(batch) {
+    labels <- rep(list(raw()), length(batch))
+    encode_tensor(c(batch, labels), "string", shape = c(length(batch), 2))
+  })
   new_summary(
     "audio", metadata, tag,
-    payload = encode_tensor(c(files, labels), "string", shape = c(length(files), 2)),
+    payload = payloads,
     content = encode_message("AudioPluginData", list(encoding = wav_encoding))
   )
 }

@@ -114,9 +114,12 @@ batch_of <- function(files) {
 }
 
 image_summary <- function(files, metadata, tag) {
-  first <- .Call(ffi_describe_picture, files[[1]])
-  size <- lapply(sprintf("%d", c(first$width, first$height)), charToRaw)
-  new_summary("images", metadata, tag, payload = encode_tensor(c(size, files), "string"))
+  payloads <- lapply(batches_for(files, tag), function(batch) {
+    first <- .Call(ffi_describe_picture, batch[[1]])
+    size <- lapply(sprintf("%d", c(first$width, first$height)), charToRaw)
+    encode_tensor(c(size, batch), "string")
+  })
+  new_summary("images", metadata, tag, payload = payloads)
 }
 
 image_value <- function(payload) one_or_list(decode_pictures(image_files(payload)))

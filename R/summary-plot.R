@@ -58,7 +58,7 @@ draw_pages <- function(plot, width, height, res, options) {
   withCallingHandlers(
     keeping_devices({
       do.call(grDevices::png, c(arguments, options))
-      draw(plot)
+      keeping_random_seed(draw(plot)) # it may jitter points
     }),
     error = function(error) {
       if (!inherits(error, "tfevents_error")) {
@@ -95,7 +95,7 @@ on_background <- function(file, color) {
 
 draw <- function(plot) {
   if (!is.function(plot)) {
-    return(keeping_random_seed(draw_object(plot))) # it may jitter points
+    return(draw_object(plot))
   }
   # As at the console, a plot that is returned is drawn.
   result <- withVisible(plot())

@@ -7,7 +7,8 @@
 #'   tensor. `NA` is logged as `NaN`. Several numbers make several summaries.
 #' @param ... Must be empty.
 #' @param metadata A name and description from [summary_metadata()], or `NULL`.
-#' @param tag The tag, for a summary that is passed to [log_event()] without a name.
+#' @param tag The tag, for a summary that is passed to [log_event()] without a name. With a tag for
+#'   each number, picture or clip, each is logged under its own; one value is logged under all.
 #' @return A summary to pass to [log_event()].
 #' @family summaries
 #' @examples

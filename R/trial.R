@@ -4,8 +4,8 @@ session_tag <- "session_info"
 #'
 #' A trial is a directory with hyperparameters and a status: one row in TensorBoard's HParams tab
 #' and in [read_trials()]. `with_trial()` runs code as one, with the trial as the default logdir. An
-#' error or an interrupt records failure, then goes on its way. A trial whose process is killed
-#' stays unfinished.
+#' error, an interrupt or another jump out of the code records failure, then goes on its way. A
+#' trial whose process is killed stays unfinished.
 #'
 #' `start_trial()` and `end_trial()` are its two halves, for when they happen in different places.
 #' Any number of processes can start trials in one `logdir` at once.
@@ -40,8 +40,9 @@ with_trial <- function(logdir, hparams, code, name = NULL) {
   trial <- start_trial(logdir, hparams, name)
   outer <- the$trial
   the$trial <- trial
-  # It takes a condition to fail: a return() in the code leaves early too, but is a success.
-  failed <- FALSE
+  # Whatever cuts the code short is a failure, but for its own return(). R does not say which jump
+  # was taken, so for code that may have one, it takes an error or an interrupt to fail.
+  failed <- !may_return(substitute(code))
   fail <- function(condition) failed <<- TRUE
   on.exit({
     the$trial <- outer
@@ -60,6 +61,10 @@ with_trial <- function(logdir, hparams, code, name = NULL) {
   )
   failed <- FALSE
   if (result$visible) result$value else invisible(result$value)
+}
+
+may_return <- function(code) {
+  is.symbol(code) || any(c("return", "break", "next") %in% all.names(code))
 }
 
 # The code's own error matters more than one in recording it.

@@ -36,9 +36,9 @@ is:
 }
 
 
-A value that cannot be logged gives a warning, once for its tag, and the rest is logged. The
-top-level entries \code{config}, \code{pid}, \code{timestamp}, \code{time_total_s} and \code{training_iteration} are left
-out.
+A summary that has a \code{tag} gets it behind its path. A value that cannot be logged gives a
+warning, once for its tag, and the rest is logged. The top-level entries \code{config}, \code{pid},
+\code{timestamp}, \code{time_total_s} and \code{training_iteration} are left out.
 }
 \examples{
 logdir <- tempfile()

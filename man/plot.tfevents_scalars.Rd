@@ -65,7 +65,7 @@ of \code{\link[=summarise_runs]{summarise_runs()}} as each group's mean with a b
 }
 \details{
 As in TensorBoard, a point is left out if a later row of its run and tag has the same or an
-earlier step, so a restarted run shows as one line. Keep the rows in the order they were read in.
+earlier step, so a restarted run shows as one line. Sorting the table does not change that.
 
 A value that is \code{NaN} or infinite breaks the line, and is marked with a cross at the height of
 the value before it. On a log axis, one that is zero or negative is marked with a triangle at the

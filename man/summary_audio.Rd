@@ -30,7 +30,8 @@ a torch tensor of either shape; the bytes of a WAV file; or a \code{blob} of suc
 
 \item{metadata}{A name and description from \code{\link[=summary_metadata]{summary_metadata()}}, or \code{NULL}.}
 
-\item{tag}{The tag, for a summary that is passed to \code{\link[=log_event]{log_event()}} without a name.}
+\item{tag}{The tag, for a summary that is passed to \code{\link[=log_event]{log_event()}} without a name. With a tag for
+each number, picture or clip, each is logged under its own; one value is logged under all.}
 
 \item{sample_rate}{Samples per second, up to a million. Browsers play from about 3000.}
 

@@ -20,7 +20,8 @@ summary_histogram(data, ..., metadata = NULL, tag = NA)
 
 \item{metadata}{A name and description from \code{\link[=summary_metadata]{summary_metadata()}}, or \code{NULL}.}
 
-\item{tag}{The tag, for a summary that is passed to \code{\link[=log_event]{log_event()}} without a name.}
+\item{tag}{The tag, for a summary that is passed to \code{\link[=log_event]{log_event()}} without a name. With a tag for
+each number, picture or clip, each is logged under its own; one value is logged under all.}
 
 \item{buckets}{The number of buckets, up to 100,000.}
 }

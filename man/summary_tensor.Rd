@@ -18,7 +18,8 @@ to \code{"int64"}, \code{"uint8"} to \code{"uint64"}, \code{"bool"} or \code{"st
 
 \item{metadata}{A name and description from \code{\link[=summary_metadata]{summary_metadata()}}, or \code{NULL}.}
 
-\item{tag}{The tag, for a summary that is passed to \code{\link[=log_event]{log_event()}} without a name.}
+\item{tag}{The tag, for a summary that is passed to \code{\link[=log_event]{log_event()}} without a name. With a tag for
+each number, picture or clip, each is logged under its own; one value is logged under all.}
 }
 \value{
 A summary to pass to \code{\link[=log_event]{log_event()}}.

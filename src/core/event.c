@@ -101,6 +101,16 @@ tfe_status tfe_encode_summary(tfe_buffer *out, tfe_moment moment, const tfe_summ
   return TFE_OK;
 }
 
+bool tfe_is_restart(const tfe_event *event) {
+  enum { STATUS = TFE_KEY(1, TFE_VARINT), START = 1 };
+  uint64_t status = 0;
+  tfe_cursor cursor = tfe_cursor_over(event->body);
+  for (tfe_field field; event->kind == TFE_EVENT_SESSION_LOG && tfe_next_field(&cursor, &field);) {
+    status = field.key == STATUS ? field.number : status;
+  }
+  return status == START;
+}
+
 static bool decode_plugin_data(tfe_slice message, tfe_metadata *metadata) {
   tfe_cursor cursor = tfe_cursor_over(message);
   for (tfe_field field; tfe_next_field(&cursor, &field);) {

@@ -138,6 +138,9 @@ TFE_HOT bool tfe_decode_value(tfe_slice message, tfe_value *value) {
   return !cursor.failed;
 }
 
+// Whether it is a SessionLog that says START, which voids the run's points from its step on.
+bool tfe_is_restart(const tfe_event *event);
+
 bool tfe_decode_metadata(tfe_slice stretch, tfe_metadata *metadata);
 
 // Appends the value's payload, less any other fields that lie between its pieces.

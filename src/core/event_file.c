@@ -79,29 +79,35 @@ int tfe_event_file_create(tfe_event_file *file, const char *directory) {
   return error;
 }
 
-// File managers delete by moving, which an open file does not notice. Looking up its path costs a
-// fifth of a call, so a burst of calls shares one look.
-static bool has_moved(tfe_event_file *file, const tfe_file_info *open) {
+// An open file notices neither a move, which is how file managers delete, nor a changed link.
+// Looking up its path costs a fifth of a call, so a burst of calls shares one look.
+static bool has_moved(tfe_event_file *file, tfe_buffer *directory, const tfe_file_info *open) {
   const double burst_seconds = 50e-6;
   double now = tfe_os_now();
   if (fabs(now - file->seen_at_path) < burst_seconds) {
     return false;
   }
   tfe_file_info named;
-  int error = tfe_os_describe((const char *)file->path.data, &named);
+  size_t directory_size = directory->size;
+  tfe_path_append(directory, tfe_slice_of(tfe_path_base((const char *)file->path.data)));
+  const char *path = tfe_buffer_string(directory);
+  int error = path == NULL ? ENOMEM : tfe_os_describe(path, &named);
+  directory->size = directory_size;
+  directory->data[directory_size] = '\0';
   bool moved = error == 0 ? named.identity != open->identity : error == ENOENT || error == ENOTDIR;
   file->seen_at_path = moved ? 0 : now;
   return moved;
 }
 
-int tfe_event_file_check(tfe_event_file *file) {
+int tfe_event_file_check(tfe_event_file *file, tfe_buffer *directory) {
   tfe_file_info info;
   int error = acquire_descriptor(file, TFE_OPEN_APPEND);
   error = error != 0 ? error : tfe_os_describe_open(file->descriptor, &info);
   if (error != 0) {
     return error == ENOTDIR ? ENOENT : error;
   }
-  return info.is_deleted || info.size != file->size || has_moved(file, &info) ? ENOENT : 0;
+  return info.is_deleted || info.size != file->size || has_moved(file, directory, &info) ? ENOENT
+                                                                                         : 0;
 }
 
 // If this fails, the size is not what tfe_event_file_check() expects, and a new file is started.

@@ -19,7 +19,8 @@ typedef struct {
 int tfe_event_file_create(tfe_event_file *file, const char *directory);
 
 // ENOENT if the file was deleted, moved or replaced, or something else changed its size.
-int tfe_event_file_check(tfe_event_file *file);
+// `directory` is any spelling of its own, and is as it was when the call returns.
+int tfe_event_file_check(tfe_event_file *file, tfe_buffer *directory);
 
 // On failure the file is cut back to what it was.
 int tfe_event_file_append(tfe_event_file *file, tfe_slice records);

@@ -178,7 +178,9 @@ static tfe_status read_event(tfe_reader *reader, tfe_slice record, uint32_t *val
   if (malformed) {
     return TFE_MALFORMED;
   }
-  return seen == 0 && reader->mode == TFE_READ_ANY ? read_bare_event(reader, &event) : TFE_OK;
+  bool is_wanted =
+      reader->mode == TFE_READ_ANY || (reader->mode == TFE_READ_HISTORY && tfe_is_restart(&event));
+  return seen == 0 && is_wanted ? read_bare_event(reader, &event) : TFE_OK;
 }
 
 static void count_bytes(tfe_reader *reader, uint64_t bytes) {

@@ -10,6 +10,7 @@ typedef enum {
   TFE_READ_ANY,       // a row for each value, and for each event without one
   TFE_READ_SUMMARIES, // a row for each value
   TFE_READ_SCALARS,
+  TFE_READ_HISTORY, // a row for each value, and one without a tag for each restart
   TFE_READ_PROBLEMS // no rows, and more kinds of problem
 } tfe_read_mode;
 

@@ -107,7 +107,7 @@ static bool is_within(tfe_writer *writer, const char *directory) {
 
 static bool is_lost(tfe_writer *writer, const char *directory) {
   return !writer->in_batch && is_within(writer, directory) &&
-         tfe_event_file_check(&writer->file) == ENOENT;
+         tfe_event_file_check(&writer->file, &writer->directory) == ENOENT;
 }
 
 static tfe_status start_writer(tfe_writer **started) {
@@ -180,7 +180,7 @@ tfe_status tfe_writers_find(const char *logdir, tfe_slice run, tfe_writer **writ
   if ((*writer)->in_batch) {
     return TFE_OK;
   }
-  int error = tfe_event_file_check(&(*writer)->file);
+  int error = tfe_event_file_check(&(*writer)->file, &writers.path);
   if (error == ENOENT) {
     TFE_TRY(replace_lost(logdir, writer));
   } else if (error != 0) {

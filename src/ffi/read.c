@@ -224,6 +224,7 @@ static void clean_up(void *data) { tfe_reader_free(&((job *)data)->reader); }
 static tfe_read_mode mode_named(const char *name) {
   return strcmp(name, "any") == 0       ? TFE_READ_ANY
          : strcmp(name, "summary") == 0 ? TFE_READ_SUMMARIES
+         : strcmp(name, "history") == 0 ? TFE_READ_HISTORY
          : strcmp(name, "scalar") == 0  ? TFE_READ_SCALARS
                                         : TFE_READ_PROBLEMS;
 }

@@ -161,3 +161,18 @@ test_that("an unwritable logdir is an error with the path and the system's reaso
   log_event(a = 2)
   expect_equal(read_scalars(logdir)$value, 2)
 })
+
+test_that("a logdir that is a link follows it", {
+  targets <- c(withr::local_tempdir(), withr::local_tempdir())
+  link <- local_test_logdir()
+  file.symlink(targets[[1]], link)
+  log_event(x = 1)
+  unlink(link)
+  file.symlink(targets[[2]], link)
+  Sys.sleep(0.001)
+  expect_warning(log_event(x = 2), class = "tfevents_warning_deleted")
+  unlink(link)
+  Sys.sleep(0.001)
+  expect_warning(log_event(x = 3), class = "tfevents_warning_deleted")
+  expect_equal(lapply(c(targets, link), function(path) read_scalars(path)$value), list(1, 2, 3))
+})

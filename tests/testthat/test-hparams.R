@@ -100,3 +100,20 @@ test_that("a configuration's arguments are checked", {
   expect_bad(hparams_metric("a", dataset_type = "test"), "`dataset_type`")
   expect_bad(summary_hparams_config(list("a"), list()), "`hparams`")
 })
+
+test_that("settings share an id only if they are the same", {
+  id <- function(...) {
+    content <- field(field(summary_hparams(...), "metadata"), "plugin_content")[[1]]
+    decode_message("HParamsPluginData", content)$session_start_info$group_name
+  }
+  long_formula <- function(last) reformulate(c(month.name, last))
+  ids <- function() {
+    c(
+      id(x = c(rep(128, 40), 1)), id(x = c(rep(128, 40), 2)), id(x = diag(2)), id(x = -diag(2)),
+      id(x = long_formula("a")), id(x = long_formula("b"))
+    )
+  }
+  expect_length(unique(ids()), 6)
+  expect_equal(ids(), ids())
+  expect_equal(id(a = 1, x = diag(2)), id(x = diag(2), a = 1))
+})

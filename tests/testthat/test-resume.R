@@ -34,9 +34,10 @@ test_that("resuming from a checkpoint replaces the later points in every reader"
 
 test_that("the last step is that of the latest attempt", {
   local_test_logdir()
-  for (step in 1:15) log_event(loss = step, step = step)
+  log_event(train = list(summary_hparams(lr = 1)), step = 0)
+  for (step in 1:15) log_event(train = list(loss = step, rare = step), step = step)
   resume_logdir(11)
-  log_event(loss = 0)
+  log_event(train = list(loss = 0))
   expect_equal(resume_logdir(), 12)
   expect_error(resume_logdir(1.5), "`step`", class = "tfevents_error_argument")
 })

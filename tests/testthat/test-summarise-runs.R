@@ -52,3 +52,15 @@ test_that("bad arguments are named", {
     expect_error(summarise_runs(broken, "(a)"), name, class = "tfevents_error")
   }
 })
+
+test_that("sorting the table is not taken for restarts", {
+  withr::local_seed(1)
+  local_test_logdir()
+  for (step in c(1:12, 9:10)) log_event(s1 = list(loss = runif(1)), step = step)
+  log_history(data.frame(step = 1:10, loss = runif(10)), run = "s2")
+  scalars <- read_scalars()
+  expected <- summarise_runs(scalars, "(s)")
+  expect_equal(expected$n, rep(2, 10))
+  expect_equal(summarise_runs(scalars[order(scalars$value), ], "(s)"), expected)
+  expect_equal(summarise_runs(scalars[order(-scalars$step), ], "(s)"), expected)
+})

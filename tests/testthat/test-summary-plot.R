@@ -122,3 +122,10 @@ test_that("drawing a plot object leaves the random numbers and the last plot alo
   summary_image(jittered)
   expect_false(exists(".Random.seed", globalenv()))
 })
+
+test_that("a function that jitters leaves the random numbers alone", {
+  withr::local_seed(1)
+  seed <- .Random.seed
+  summary_image(function() stripchart(1:9, method = "jitter"))
+  expect_identical(.Random.seed, seed)
+})

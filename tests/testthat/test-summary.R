@@ -61,3 +61,10 @@ test_that("constructors check their arguments", {
   expect_bad(value(1), "`x`")
   expect_bad(c(summary_scalar(1), 1), "`...`")
 })
+
+test_that("a batch with a tag for each item is that many summaries", {
+  images <- summary_image(array(0:1 + 0, c(2, 1, 1, 1)), tag = c("black", "white"))
+  expect_equal(value(images, as_list = TRUE), list(matrix(0), matrix(1)))
+  sounds <- summary_audio(array(c(0, -0.5), c(2, 1, 1)), tag = c("a", "b"))
+  expect_equal(unlist(value(sounds, as_list = TRUE)), c(0, -0.5), tolerance = 1e-4)
+})

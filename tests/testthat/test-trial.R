@@ -180,3 +180,29 @@ test_that("log_result() warns once about a value that it cannot log, and logs th
   expect_match(warnings[[1]], '"bad/f"')
   expect_equal(read_scalars()$value, rep(1:2, 3))
 })
+
+test_that("a trial that is cut short in any other way has failed too", {
+  logdir <- local_test_logdir()
+  tryCatch(with_trial(logdir, NULL, warning("diverged")), warning = identity)
+  withRestarts(with_trial(logdir, NULL, invokeRestart("skip")), skip = function() NULL)
+  expect_equal(read_trials(logdir)$status, c("failure", "failure"))
+})
+
+test_that("a trial in the place of a deleted one starts afresh", {
+  logdir <- local_test_logdir()
+  for (attempt in 1:2) {
+    unlink(logdir, recursive = TRUE)
+    expect_silent(with_trial(logdir, list(a = 1), for (x in 1:3) log_event(loss = x)))
+    expect_equal(read_scalars(logdir)$step, 0:2)
+  }
+})
+
+test_that("log_result() puts a summary's own tag behind its path", {
+  local_test_logdir()
+  loss <- summary_scalar(1, tag = "loss")
+  log_result(list(train = list(loss), valid = loss, loss, summary_hparams(a = 1)), prefix = "p")
+  expect_equal(
+    collect_events(type = "summary")$tag,
+    c("p/train/loss", "p/valid/loss", "p/loss", "_hparams_/session_start_info")
+  )
+})
