@@ -20,10 +20,14 @@ module_tree <- function(module, path = character(), classes = character()) {
 # Runs code with the model in evaluation mode, then puts back whatever running a model can change:
 # the mode of each module, buffers such as batch-norm statistics, and the random number generators.
 without_side_effects <- function(model, code) {
-  restorers <- list(save_torch_generators(), save_modes(model), save_tensors(model$buffers))
-  on.exit(for (restore in rev(restorers)) restore())
-  model$eval()
-  keeping_random_seed(code)
+  run <- function() {
+    restorers <- list(save_torch_generators(), save_modes(model), save_tensors(model$buffers))
+    on.exit(for (restore in rev(restorers)) restore())
+    model$eval()
+    code
+  }
+  # Around all of it, because any call to torch seeds R's generator if it has no seed.
+  keeping_random_seed(run())
 }
 
 save_modes <- function(model) {

@@ -20,7 +20,7 @@ static inline uint8_t predict(uint8_t left, uint8_t above, uint8_t corner) {
   int16_t from_above = distance((int16_t)(left - corner));
   int16_t from_corner = distance((int16_t)(left + above - 2 * corner));
   uint8_t other = from_above <= from_corner ? above : corner;
-  return (from_left <= from_above) & (from_left <= from_corner) ? left : other;
+  return ((from_left <= from_above) & (from_left <= from_corner)) ? left : other;
 }
 
 // Loops of a fixed length are the ones that compilers turn into vector code at -O2.

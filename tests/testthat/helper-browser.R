@@ -7,7 +7,9 @@ skip_without_report <- function() {
 local_browser <- function(env = parent.frame()) {
   testthat::skip_on_cran()
   testthat::skip_if_not_installed("chromote")
-  programs <- Sys.which(c("chromium", "chromium-browser", "google-chrome"))
+  programs <- Sys.which(
+    c(Sys.getenv("CHROMOTE_CHROME", "chromium"), "chromium-browser", "google-chrome")
+  )
   testthat::skip_if_not(any(nzchar(programs)), "needs Chromium")
   home <- withr::local_tempdir(.local_envir = env)
   args <- c(

@@ -65,11 +65,11 @@ test_that("a mesh has its name however it reaches the log", {
   mesh <- summary_mesh(corners, sides)
   points <- summary_mesh(corners, tag = c("b", "c"))
   log_event(a = c(mesh, mesh)[2:3], run = list(c(points[2], points[[1]])), none = mesh[0])
-  log_result(list(d = list(e = mesh), ignored = summary_mesh(corners, tag = "f")))
+  log_result(list(d = list(e = mesh), g = summary_mesh(corners, tag = "f")))
   expect_mapequal(as.list(mesh_names(logdir)), list(
     a_VERTEX = "a", a_FACE = "a", b_VERTEX = "b", c_VERTEX = "c", `d/e_VERTEX` = "d/e",
     `d/e_FACE` = "d/e",
-    f_VERTEX = "f"
+    "g/f_VERTEX" = "g/f"
   ))
 })
 

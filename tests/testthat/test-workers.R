@@ -1,5 +1,6 @@
 skip_on_os("windows")
 skip_on_cran() # eight processes
+withr::local_envvar("_R_CHECK_LIMIT_CORES_" = "false")
 
 grid <- expand.grid(a = 1:20, b = 1:10)
 shares <- split(seq_len(nrow(grid)), rep(1:8, each = 25))
