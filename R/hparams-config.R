@@ -19,6 +19,8 @@
 #'   ),
 #'   metrics = list(hparams_metric("loss", group = "valid", dataset_type = "validation"))
 #' ))
+#'
+#' value(summary_hparams_config(list(), list(hparams_metric("accuracy"))))$metrics
 #' @export
 log_hparams_config <- function(hparams, metrics, time_created_secs = Sys.time()) {
   log_event(summary_hparams_config(hparams, metrics, time_created_secs), step = 0)

@@ -29,6 +29,8 @@ hparams_tags <- c(
 #'   log_event(loss = 0.3)
 #' })
 #' read_trials(logdir, metric = "loss")
+#'
+#' value(summary_hparams(expand.grid(lr = 0.1, activation = "relu")))
 #' @export
 log_hparams <- function(..., trial_id = NA, time_created_secs = Sys.time()) {
   summary <- summary_hparams(..., trial_id = trial_id, time_created_secs = time_created_secs)

@@ -22,7 +22,10 @@
 #' }
 #' train(tempfile())
 #'
+#' previous <- get_default_logdir()
+#' set_default_logdir(tempfile())
 #' with_logdir(tempfile(), get_default_logdir())
+#' set_default_logdir(previous)
 #' @export
 get_default_logdir <- function() {
   current_logdir()$path

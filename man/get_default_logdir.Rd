@@ -44,7 +44,10 @@ train <- function(logdir) {
 }
 train(tempfile())
 
+previous <- get_default_logdir()
+set_default_logdir(tempfile())
 with_logdir(tempfile(), get_default_logdir())
+set_default_logdir(previous)
 }
 \seealso{
 \code{\link[=new_logdir]{new_logdir()}} for a directory that holds no earlier run.

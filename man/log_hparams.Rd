@@ -39,6 +39,8 @@ with_logdir(file.path(logdir, "first"), {
   log_event(loss = 0.3)
 })
 read_trials(logdir, metric = "loss")
+
+value(summary_hparams(expand.grid(lr = 0.1, activation = "relu")))
 }
 \seealso{
 Other hyperparameters:

@@ -61,6 +61,8 @@ with_logdir(tempfile(), log_hparams_config(
   ),
   metrics = list(hparams_metric("loss", group = "valid", dataset_type = "validation"))
 ))
+
+value(summary_hparams_config(list(), list(hparams_metric("accuracy"))))$metrics
 }
 \seealso{
 Other hyperparameters:
