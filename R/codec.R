@@ -7,7 +7,7 @@ decode_message <- function(schema, bytes) .Call(ffi_decode_message, schema, byte
 
 # `x` holds numbers in R's order, or for the dtype "string", strings or raw vectors. An empty
 # `shape` is rank 0.
-encode_tensor <- function(x, dtype, shape = dim(x) %||% length(x)) {
+encode_tensor <- function(x, dtype, shape = shape_of(x)) {
   .Call(ffi_encode_tensor, x, dtype, as.double(shape))
 }
 

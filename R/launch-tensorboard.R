@@ -97,7 +97,7 @@ start_tensorboard <- function(arguments, logdir, timeout) {
       process$kill_tree()
       process$wait(5000)
     }
-    unlink(scratch, recursive = TRUE)
+    remove_path(scratch)
     invisible()
   }
   on.exit(stop_server())

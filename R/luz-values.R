@@ -21,7 +21,7 @@ spread_numbers <- function(x, tag, most = 1000) {
   if (length(x) > most) {
     return(`names<-`(list(summary_histogram(x)), tag))
   }
-  shape <- dim(x) %||% length(x)
+  shape <- shape_of(x)
   labels <- lapply(seq_along(shape), function(i) {
     element_labels(if (is.array(x)) dimnames(x)[[i]] else names(x), shape[[i]])
   })

@@ -28,8 +28,6 @@ is_integer_type <- function(x) {
   }
 }
 
-shape_of <- function(x) unname(dim(x) %||% length(x))
-
 # The extents of `x`, named by the one of `layouts` that has as many axes.
 named_shape <- function(x, layouts, most_channels, arg) {
   shape <- shape_of(x)

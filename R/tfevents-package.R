@@ -38,6 +38,8 @@ is_interactive <- function() interactive()
 
 names_or_blanks <- function(x) names(x) %||% character(length(x))
 
+shape_of <- function(x) unname(dim(x) %||% length(x))
+
 # Unlike data.frame(), this neither checks nor copies its columns.
 new_data_frame <- function(columns, class = NULL) {
   rows <- if (length(columns) > 0) length(columns[[1]]) else 0L

@@ -1,11 +1,9 @@
 #include "picture.h"
 
+#include "png_chunk.h"
 #include "tensor.h"
 
 static uint32_t big_endian16(const uint8_t *at) { return (uint32_t)at[0] << 8 | at[1]; }
-static uint32_t big_endian32(const uint8_t *at) {
-  return big_endian16(at) << 16 | big_endian16(at + 2);
-}
 
 static bool starts_with(tfe_slice bytes, const char *signature, size_t least_size) {
   return bytes.size >= least_size && memcmp(bytes.data, signature, strlen(signature)) == 0;
@@ -27,11 +25,11 @@ static bool describe_jpeg(tfe_slice bytes, tfe_picture_header *header) {
 }
 
 bool tfe_picture_describe(tfe_slice bytes, tfe_picture_header *header) {
-  if (starts_with(bytes, "\x89PNG\r\n\x1A\n", 26)) {
+  if (starts_with(bytes, TFE_PNG_SIGNATURE, 26)) {
     static const int channels_by_color_type[8] = {1, 0, 3, 3, 2, 0, 4, 0};
-    *header =
-        (tfe_picture_header){"png", big_endian32(bytes.data + 16), big_endian32(bytes.data + 20),
-                             channels_by_color_type[bytes.data[25] & 7]};
+    *header = (tfe_picture_header){"png", tfe_load_big32(bytes.data + 16),
+                                   tfe_load_big32(bytes.data + 20),
+                                   channels_by_color_type[bytes.data[25] & 7]};
     return header->width <= INT32_MAX && header->height <= INT32_MAX;
   }
   if (starts_with(bytes, "GIF8", 10)) {

@@ -40,6 +40,10 @@ bool tfe_utf8_is_valid(tfe_slice text) {
   return true;
 }
 
+bool tfe_utf8_is_clean(tfe_slice text) {
+  return text.size == 0 || (tfe_utf8_is_valid(text) && memchr(text.data, 0, text.size) == NULL);
+}
+
 size_t tfe_utf8_repair(tfe_slice text, uint8_t *out) {
   uint8_t *at = out;
   for (size_t i = 0; i < text.size;) {

@@ -7,6 +7,9 @@
 bool tfe_is_ascii(tfe_slice text);
 bool tfe_utf8_is_valid(tfe_slice text);
 
+// Whether it is valid and free of NUL.
+bool tfe_utf8_is_clean(tfe_slice text);
+
 // Copies text so that it is valid and free of NUL, and returns the new size. A stray byte is read
 // as Latin-1, which is what writers that do not convert mostly leave; NUL becomes U+FFFD.
 // `out` needs room for three times the input.

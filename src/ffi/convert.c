@@ -55,7 +55,7 @@ static SEXP make_string(tfe_slice text, cetype_t encoding) {
 }
 
 SEXP r_string(tfe_slice text) {
-  if (text.size > 0 && (!tfe_utf8_is_valid(text) || memchr(text.data, 0, text.size) != NULL)) {
+  if (!tfe_utf8_is_clean(text)) {
     uint8_t *repaired = (uint8_t *)R_alloc(text.size, 3);
     text = (tfe_slice){repaired, tfe_utf8_repair(text, repaired)};
   }

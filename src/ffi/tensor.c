@@ -35,8 +35,7 @@ SEXP ffi_encode_tensor(SEXP x, SEXP dtype_name, SEXP extents) {
 static bool are_all_text(const tfe_slice *strings, size_t count) {
   for (size_t i = 0; i < count; i++) {
     bool repeats = i > 0 && strings[i].data == strings[i - 1].data;
-    if (!repeats && strings[i].size > 0 &&
-        (!tfe_utf8_is_valid(strings[i]) || memchr(strings[i].data, 0, strings[i].size) != NULL)) {
+    if (!repeats && !tfe_utf8_is_clean(strings[i])) {
       return false;
     }
   }

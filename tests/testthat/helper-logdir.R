@@ -31,8 +31,8 @@ logged_value <- function(logdir, tag) {
   value(events$summary[events$tag == tag])
 }
 
-expect_bad <- function(code, pattern) {
-  testthat::expect_error(code, pattern, class = "tfevents_error_argument")
+expect_refused <- function(code, pattern, kind = "argument") {
+  testthat::expect_error(code, pattern, class = paste0("tfevents_error_", kind))
 }
 
 # The messages of all the warnings that the code gives.

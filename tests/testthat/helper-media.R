@@ -91,7 +91,3 @@ files_of <- function(summary) {
   strings <- decode_tensor(field(summary, "payload")[[1]], strings = "bytes")
   if (is.matrix(strings)) strings[, 1] else strings[-(1:2)]
 }
-
-expect_refused <- function(code, pattern, kind = "argument") {
-  testthat::expect_error(code, pattern, class = paste0("tfevents_error_", kind))
-}

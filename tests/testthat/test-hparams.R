@@ -94,11 +94,11 @@ test_that("a configuration reaches TensorBoard, and hides no trial that fits it"
 })
 
 test_that("a configuration's arguments are checked", {
-  expect_bad(hparams_hparam(1), "`name`")
-  expect_bad(hparams_hparam("a", sum), "`domain`")
-  expect_bad(hparams_hparam("a", c(min_value = 1, max_value = 0)), "`max_value`")
-  expect_bad(hparams_metric("a", dataset_type = "test"), "`dataset_type`")
-  expect_bad(summary_hparams_config(list("a"), list()), "`hparams`")
+  expect_refused(hparams_hparam(1), "`name`")
+  expect_refused(hparams_hparam("a", sum), "`domain`")
+  expect_refused(hparams_hparam("a", c(min_value = 1, max_value = 0)), "`max_value`")
+  expect_refused(hparams_metric("a", dataset_type = "test"), "`dataset_type`")
+  expect_refused(summary_hparams_config(list("a"), list()), "`hparams`")
 })
 
 test_that("settings share an id only if they are the same", {

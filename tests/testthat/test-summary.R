@@ -48,18 +48,20 @@ test_that("a summary survives serialisation", {
 })
 
 test_that("constructors check their arguments", {
-  expect_bad(summary_scalar("1"), "`value`")
-  expect_bad(summary_scalar(double()), "`value`")
-  expect_bad(summary_scalar(1, tg = "a"), "tg")
-  expect_bad(summary_scalar(1, tag = 1), "`tag`")
-  expect_bad(summary_scalar(1:3, tag = c("a", "b")), "`value` has 3, `tag` has 2")
-  expect_bad(summary_scalar(1, metadata = "a"), "`metadata`")
-  expect_bad(summary_scalar(1, metadata = summary_metadata("images")), '"scalars", not "images"')
-  expect_bad(summary_metadata(NA), "`plugin_name`")
-  expect_bad(summary_metadata("a", plugin_content = "b"), "`plugin_content`")
-  expect_bad(value(summary_scalar(1:2)), "as_list = TRUE")
-  expect_bad(value(1), "`x`")
-  expect_bad(c(summary_scalar(1), 1), "`...`")
+  expect_refused(summary_scalar("1"), "`value`")
+  expect_refused(summary_scalar(double()), "`value`")
+  expect_refused(summary_scalar(1, tg = "a"), "tg")
+  expect_refused(summary_scalar(1, tag = 1), "`tag`")
+  expect_refused(summary_scalar(1:3, tag = c("a", "b")), "`value` has 3, `tag` has 2")
+  expect_refused(summary_scalar(1, metadata = "a"), "`metadata`")
+  expect_refused(
+    summary_scalar(1, metadata = summary_metadata("images")), '"scalars", not "images"'
+  )
+  expect_refused(summary_metadata(NA), "`plugin_name`")
+  expect_refused(summary_metadata("a", plugin_content = "b"), "`plugin_content`")
+  expect_refused(value(summary_scalar(1:2)), "as_list = TRUE")
+  expect_refused(value(1), "`x`")
+  expect_refused(c(summary_scalar(1), 1), "`...`")
 })
 
 test_that("a batch with a tag for each item is that many summaries", {
