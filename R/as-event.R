@@ -24,24 +24,6 @@ as_event <- function(x, step, wall_time, ...) UseMethod("as_event")
 
 # Methods get the value's place as `name`: ".", the names of the lists around it, then its own.
 
-event_record <- function(run, wall_time, step, summary, file_version) {
-  summary <- new_record(unclass(summary), c("tfevents_summary", "tfevents_summary_values"))
-  fields <- list(
-    run = run, wall_time = wall_time, step = step, summary = summary, file_version = file_version
-  )
-  new_record(fields, "tfevents_event")
-}
-
-no_events <- function() {
-  none <- new_summary("scalars", NULL, NA)[0]
-  event_record(character(), double(), double(), none, character())
-}
-
-#' @export
-format.tfevents_event <- function(x, ...) {
-  sprintf("<%s/%s>", field(x, "run"), format(field(x, "step"), scientific = FALSE, trim = TRUE))
-}
-
 # as_event() for one value among those of a call: its errors say where the value is.
 events_of <- function(x, step, wall_time, name) {
   withCallingHandlers(
@@ -80,12 +62,14 @@ split_name <- function(name) {
   }
   name <- as_utf8(if (identical(name[1], ".")) name[-1] else name, "name")
   lists <- name[-length(name)]
-  list(run = paste(lists[nzchar(lists)], collapse = "/"), tag = c("", name)[[length(name) + 1]])
+  lists <- vapply(lists[nzchar(lists)], as_run_name, "")
+  list(run = paste(lists, collapse = "/"), tag = c("", name)[[length(name) + 1]])
 }
 
 #' @export
 as_event.tfevents_summary_values <- function(x, step, wall_time, ..., name = ".") {
   .Call(ffi_check_moment, step, wall_time %||% NA)
+  step <- if (is.integer(step)) step else as_step(step)
   place <- split_name(name)
   check_record(x)
   x <- x[!is.na(x)]
@@ -113,11 +97,8 @@ as_event.tfevents_event <- function(x, step, wall_time, ..., name = ".") {
 
 #' @export
 as_event.list <- function(x, step, wall_time, ..., name = ".") {
-  x <- unclass(x)
-  names <- names_or_blanks(x)
-  events <- lapply(seq_along(x), function(i) {
-    events_of(x[[i]], step, wall_time, c(name, names[[i]]))
-  })
+  leaves <- find_leaves(unclass(x), function(name, ...) name, path = name)
+  events <- lapply(leaves, function(leaf) events_of(leaf$value, step, wall_time, leaf$path))
   events <- events[vapply(events, length, 1L) > 0]
   if (length(events) > 0) do.call(c, events) else no_events()
 }
@@ -141,25 +122,11 @@ as_event.numeric <- function(x, step, wall_time, ..., name = ".") {
   as_event(summary_scalar(x, tag = tags), step, wall_time, name = without_tag(name))
 }
 
-has_full_names <- function(x) {
-  names <- if (is.atomic(x)) names(x)
-  length(names) > 0 && !anyNA(names) && all(nzchar(names))
-}
-
 # For a summary that has its tags already.
 without_tag <- function(name) c(if (length(name) > 1) name[-length(name)] else ".", "")
 
 #' @export
-as_event.logical <- as_event.numeric
-
-#' @export
 as_event.difftime <- as_event.numeric
-
-#' @export
-as_event.integer64 <- as_event.numeric
-
-#' @export
-as_event.logLik <- as_event.numeric
 
 #' @export
 as_event.torch_tensor <- as_event.numeric
@@ -176,12 +143,54 @@ as_event.character <- function(x, step, wall_time, ...) {
 as_event.factor <- as_event.character
 
 #' @export
+as_event.data.frame <- function(x, step, wall_time, ...) {
+  as_event(summary_text(x), step, wall_time, ...)
+}
+
+#' @export
+as_event.table <- as_event.data.frame
+
+#' @export
+as_event.raster <- function(x, step, wall_time, ...) {
+  as_event(summary_image(x), step, wall_time, ...)
+}
+
+#' @export
+as_event.nativeRaster <- as_event.raster
+
+#' @export
+as_event.ggplot <- as_event.raster
+
+#' @export
+as_event.trellis <- as_event.raster
+
+#' @export
+as_event.grob <- as_event.raster
+
+#' @export
+as_event.gList <- as_event.raster
+
+#' @export
+as_event.recordedplot <- as_event.raster
+
+#' @export
+as_event.tfevents_summary_mesh <- function(x, step, wall_time, ..., name = ".") {
+  named <- field(NextMethod(), "summary")
+  tensors <- lapply(seq_along(named), function(i) mesh_tensors(named[i]))
+  as_event(tensors, step, wall_time, name = without_tag(name))
+}
+
+#' @export
 as_event.AsIs <- function(x, step, wall_time, ...) {
-  as_event(`oldClass<-`(x, setdiff(oldClass(x), "AsIs")), step, wall_time, ...)
+  oldClass(x) <- setdiff(oldClass(x), "AsIs")
+  as_event(x, step, wall_time, ...)
 }
 
 #' @export
 as_event.default <- function(x, step, wall_time, ...) {
+  if (is_numbers(x)) {
+    return(as_event.numeric(x, step, wall_time, ...)) # logical, integer64, logLik, units...
+  }
   stop_tfevents(
     "argument",
     "Convert it to a number or a plain list, use `summary_text()` to log it as it prints,",

@@ -37,7 +37,8 @@ as_boxes <- function(boxes) {
   if (is.matrix(boxes) && ncol(boxes) == 4) {
     edges <- if (setequal(colnames(boxes), box_edges)) colnames(boxes) else box_edges
     labels <- rownames(boxes)
-    boxes <- `names<-`(as.data.frame(unname(boxes)), edges)
+    boxes <- as.data.frame(unname(boxes))
+    names(boxes) <- edges
     boxes$label <- labels
   }
   if (!is.data.frame(boxes) || !all(box_edges %in% names(boxes))) {

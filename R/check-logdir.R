@@ -16,30 +16,3 @@ check_logdir <- function(logdir = get_default_logdir()) {
   problems <- scan_files(list_event_files(as_existing_path(logdir)), "problems")$problems
   new_data_frame(c(problems[c("file", "offset")], problem_words(problems)))
 }
-
-problem_words <- function(problems) {
-  rest_is_lost <- "The rest of this file is not shown."
-  stops_python <- "Python stops loading all runs; Rust loses the rest of this file."
-  words <- rbind(
-    unreadable = c("can't be read: %s", "It is not shown."),
-    damaged = c("damaged bytes, or not an event file (a checksum fails)", rest_is_lost),
-    oversized = c(
-      sprintf("a record claims over %s bytes, the limit", format_count(limit("record_bytes"))),
-      rest_is_lost
-    ),
-    undecodable = c("a record is not a valid event", stops_python),
-    cut = c("the last record is cut short", "It is not shown until its writer completes it."),
-    label_encoding = c("invalid UTF-8 in the tag or description of %s", stops_python),
-    text_encoding = c("invalid UTF-8 in the text of %s", "None of this tag's text is shown."),
-    two_kinds = c("the tag %s holds two kinds of value", "Only the first kind is shown."),
-    step_back = c(
-      "the step of %s goes back",
-      "Rust hides the earlier points from this step on; Python's line doubles back, unless resumed."
-    )
-  )
-  what <- unname(words[problems$kind, 1])
-  detail <- ifelse(problems$kind == "unreadable", problems$detail, quoted(problems$detail))
-  has_detail <- grepl("%s", what, fixed = TRUE)
-  what[has_detail] <- sprintf(what[has_detail], detail[has_detail])
-  list(what = what, effect = unname(words[problems$kind, 2]))
-}

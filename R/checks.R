@@ -1,17 +1,6 @@
 # A check_*() function only raises an error; an as_*() function also returns what it checked.
 # `arg` is evaluated only when there is an error to word.
 
-label <- function(expression) deparse(expression)[[1]]
-
-is_string <- function(x) is.character(x) && length(x) == 1 && !is.na(x)
-
-is_number <- function(x) is.numeric(x) && length(x) == 1 && !is.object(x) && is.finite(x)
-
-is_named_list <- function(x) is.list(x) && (length(x) == 0 || !is.null(names(x)))
-
-# NULL or one NA: the two ways in which an argument says "none".
-is_absent <- function(x) is.null(x) || (is.atomic(x) && length(x) == 1 && is.na(x))
-
 check_flag <- function(x, arg = label(substitute(x))) {
   if (!isTRUE(x) && !isFALSE(x)) {
     stop_argument(arg, "TRUE or FALSE", x)
@@ -42,7 +31,11 @@ check_dots_empty <- function(...) {
 }
 
 check_installed <- function(package, purpose) {
-  if (!requireNamespace(package, quietly = TRUE)) {
+  is_installed <- function() requireNamespace(package, quietly = TRUE)
+  if (!is_installed() && is_interactive()) {
+    rlang::check_installed(package, paste0(purpose, "."), call = NULL) # offers to install it
+  }
+  if (!is_installed()) {
     stop_tfevents(
       "missing", sprintf("The package %s is needed %s.", package, purpose),
       sprintf('Install it with `install.packages("%s")`.', package)
@@ -104,4 +97,36 @@ as_matcher <- function(patterns, arg = label(substitute(patterns))) {
     }
   }
   function(strings) Reduce(`|`, lapply(converted, grepl, strings), logical(length(strings)))
+}
+
+as_seconds <- function(time, arg = label(substitute(time))) {
+  seconds <- if (inherits(time, "POSIXct")) unclass(time) else time
+  check_number(seconds, arg = arg)
+  as.double(seconds)
+}
+
+# A step as the writer will store it.
+as_step <- function(step) {
+  .Call(ffi_check_moment, step, NULL)
+  if (is.object(step)) step else .Call(ffi_as_steps, step)
+}
+
+# Beyond 2^53, adding 1 to a double changes nothing.
+as_counter <- function(step) {
+  step <- as_doubles(as_step(step))
+  check_number(step, -2^53 + 1, 2^53 - 1)
+  step
+}
+
+common_size <- function(arguments) {
+  sizes <- vapply(arguments, length, 1L)
+  if (length(unique(sizes[sizes != 1])) > 1) {
+    longer <- sizes[sizes != 1]
+    stop_tfevents(
+      "argument",
+      sprintf("The lengths differ: %s.", enumerate(sprintf("`%s` has %d", names(longer), longer))),
+      "Give them the same length, or length 1."
+    )
+  }
+  max(sizes)
 }

@@ -15,8 +15,8 @@ encode_tensor <- function(x, dtype, shape = shape_of(x)) {
 # "bytes" (a list of raw vectors), or with "auto" as text if all of them are.
 decode_tensor <- function(payload, strings = "auto") .Call(ffi_decode_tensor, payload, strings)
 
-# The content of a payload in the style that came before tensors ("histo", "image" or "audio"),
-# or NULL if it holds something else.
+# The content of a payload in the style that came before tensors ("image" or "audio"), or NULL if
+# it holds something else.
 decode_old_style <- function(payload, kind) decode_message("Value", payload)[[kind]]
 
 # Any bytes as a string, repaired if they are not UTF-8.

@@ -38,7 +38,10 @@ collect_events <- function(logdir = get_default_logdir(), n = NULL,
   }
   connection <- events_logdir(logdir)
   files <- unread_files(connection)
-  scan <- read_files(files, type, n %||% Inf, details = TRUE)
+  scan <- read_files(
+    files, if (type == "any") "any" else "summary",
+    kinds = if (type == "scalar") type, n = n %||% Inf, payloads = TRUE
+  )
   events <- events_table(scan$rows, scan$details, type)
   # Last, so that a read that is interrupted loses nothing.
   advance(connection, files, scan$positions)
@@ -56,14 +59,15 @@ events_table <- function(rows, details, type) {
   }))
   plugin <- field(metadata, "plugin_name")
 
-  is_version <- is.na(rows$tag[details$attached_row])
-  versions <- vapply(details$attached[is_version], bytes_as_text, "")
-  file_version <- fill(no_strings, details$attached_row[is_version], versions)
-  payload_rows <- details$attached_row[!is_version]
-  payload <- fill(nulls, payload_rows, details$attached[!is_version])
+  is_version <- is.na(rows$tag[details$attached$row])
+  versions <- take(details$attached, is_version)
+  file_version <- fill(no_strings, versions$row, vapply(versions$bytes, bytes_as_text, ""))
+  payloads <- take(details$attached, !is_version)
+  payload <- fill(nulls, payloads$row, payloads$bytes)
 
-  image <- image_field(payload, plugin, payload_rows, nulls)
-  summary <- summary_record(metadata, rows$tag, rows$value, payload, image = image)
+  pictures <- payloads$row[kind_of(plugin[payloads$row]) == "image"]
+  image <- image_field(payload, pictures, no_images(length(nulls), nulls))
+  summary <- summary_record(metadata, rows$tag, rows$value, payload, image)
   event <- event_record(rows$run, rows$wall_time, rows$step, summary, file_version)
   columns <- c(
     list(event = event, run = rows$run, step = rows$step),
@@ -74,6 +78,3 @@ events_table <- function(rows, details, type) {
   )
   new_data_frame(columns, c("tbl_df", "tbl"))
 }
-
-# replace(), without its copy when there is nothing to replace.
-fill <- function(x, rows, values) if (length(rows) > 0) replace(x, rows, values) else x

@@ -27,8 +27,11 @@ as_existing_path <- function(logdir) {
     return(logdir$logdir)
   }
   path <- as_path(logdir)
-  if (!file.exists(path)) {
-    stop_system("read", path, "it does not exist")
+  if (!file.exists(path) && !is_off(path)) {
+    stop_tfevents(
+      "io", sprintf("Can't read %s: it does not exist.", quoted_path(path)),
+      "Check that `logdir` is the path of a log directory or an event file."
+    )
   }
   path
 }
@@ -50,10 +53,4 @@ advance <- function(connection, files, positions) {
   files <- upsert(connection$files, read)
   runs <- upsert(connection$runs, take(read, !duplicated(read$run, fromLast = TRUE)))
   list2env(list(files = files, runs = runs), connection)
-}
-
-# Adds rows to a table, in place of those with the same value in its first column.
-upsert <- function(table, rows) {
-  key <- names(table)[[1]]
-  Map(c, take(table, !table[[key]] %in% rows[[key]]), rows[names(table)])
 }

@@ -92,7 +92,9 @@ split_values <- function(text) strsplit(sub("^%", "", text), ", %", fixed = TRUE
 # The types of the values, named by the values.
 parse_values <- function(text) {
   values <- split_values(text)
-  `names<-`(sub("^.*? : ", "", values, perl = TRUE), sub(" : .*", "", values))
+  types <- sub("^.*? : ", "", values, perl = TRUE)
+  names(types) <- sub(" : .*", "", values)
+  types
 }
 
 # The extents in a type such as "Float(16, 4, strides=[4, 1])", or NULL if it does not give them.
@@ -136,8 +138,6 @@ script_nodes <- function(script, module = NULL) {
   }
   graph$nodes
 }
-
-gather <- function(values, member) unlist(lapply(values, `[[`, member), use.names = FALSE)
 
 add_operation <- function(graph, operation) {
   arguments <- mget(operation$arguments, graph$values, ifnotfound = list(NULL))

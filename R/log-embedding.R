@@ -23,16 +23,13 @@
 #' @export
 log_embedding <- function(x, tag = "default", labels = NULL, images = NULL, step = 0) {
   tag <- as_string(tag)
-  .Call(ffi_check_moment, step, NULL)
+  step <- as_step(step)
   points <- as_points(x)
   label_lines <- if (!is.null(labels)) as_label_lines(labels, nrow(points))
   sprite <- if (!is.null(images)) as_sprite(images, nrow(points))
 
-  logdir <- current_logdir()$path
-  # TensorBoard looks for embeddings only in directories that have an event file.
-  write_messages(logdir, "", "SessionLog", list())
   name <- paste0(tag, ":", step_label(step))
-  add_embedding(logdir, name, points, label_lines, sprite)
+  add_embedding(get_default_logdir(), name, points, label_lines, sprite)
   invisible(x)
 }
 
@@ -62,7 +59,10 @@ as_points <- function(x) {
   if (length(shape) != 2 || any(shape == 0)) {
     stop_shape("x", shape, "points x features", "No extent may be 0.")
   }
-  points <- if (is.double(x) && !is.object(x)) x else `dim<-`(.Call(ffi_as_doubles, x), shape)
+  points <- as_doubles(x)
+  if (is.null(dim(points))) {
+    dim(points) <- shape
+  }
   if (!fits_float32(points)) {
     row <- match(FALSE, apply(points, 1, fits_float32))
     stop_tfevents(

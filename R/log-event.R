@@ -11,7 +11,8 @@
 #' | Value | Logged as |
 #' |---|---|
 #' | One number or logical | A scalar, in 32 bits; `NA` becomes `NaN` |
-#' | One `difftime` (as seconds), `integer64`, `logLik` or element of a torch tensor | A scalar |
+#' | One `difftime` (as seconds), or other number with a class, such as `units` | A scalar |
+#' | A torch tensor of one element | A scalar |
 #' | A named numeric vector | A scalar for each element, tagged `<tag>/<name>` |
 #' | One string or factor | Text, shown as Markdown |
 #' | A data frame or `table` | Text: a table |
@@ -22,8 +23,8 @@
 #'
 #' @param ... Named values, or lists of them. `!!!` splices a list in, and `:=` computes a name;
 #'   see [rlang::dyn-dots].
-#' @param step A whole number: the position on the x axis. By default, or with `NULL`, the next
-#'   [automatic step][get_global_step].
+#' @param step A whole number, give or take a rounding error: the position on the x axis. By
+#'   default, or with `NULL`, the next [automatic step][get_global_step].
 #' @param .wall_time The time to record, as `POSIXct` or seconds since 1970. By default, now.
 #' @return The values in `...`, as a list, invisibly.
 #' @examples
@@ -38,7 +39,8 @@
 #' read_scalars(logdir)
 #' @export
 log_event <- function(..., step = get_global_step(increment = TRUE), .wall_time = NULL) {
-  # A call takes a few microseconds, so each R function that it called would show.
+  # A call takes a few microseconds, and each R function that it called would add a fifth to that.
+  # So this one alone goes to the writer directly: it is write_values() written out.
   if (
     .Call(ffi_has_dynamic_syntax, substitute(list(...))) ||
       .Call(ffi_has_splice_box, data <- list(...))
@@ -50,27 +52,14 @@ log_event <- function(..., step = get_global_step(increment = TRUE), .wall_time 
     logdir <- current_logdir()
   }
   if (missing(step) || is.null(step)) {
-    step <- logdir$step + 1
+    state <- logdir$state
+    step <- state$step + 1
     notices <- .Call(ffi_log_event, logdir$path, data, step, .wall_time)
-    logdir$step <- step
-    if (step == 0) {
-      note_restart(logdir)
-    }
+    state$step <- step
+    if (step == 0) note_restart(logdir$path, state)
   } else {
     notices <- .Call(ffi_log_event, logdir$path, data, step, .wall_time)
   }
-  if (!is.null(notices)) {
-    warn_notices(notices)
-  }
+  if (!is.null(notices)) warn_notices(notices)
   invisible(data)
-}
-
-check_distinct_names <- function(names) {
-  repeated <- names[duplicated(names) & nzchar(names)]
-  if (length(repeated) > 0) {
-    stop_tfevents(
-      "argument", sprintf("Can't log two arguments named %s in one call.", quoted(repeated[[1]])),
-      "Rename one, or put the values of one run in one list."
-    )
-  }
 }

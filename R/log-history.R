@@ -4,8 +4,8 @@
 #' collected. Each numeric column becomes a tag, and each row a step. An `NA` cell is no point, so
 #' columns can have different rhythms; `NaN` is a point. Other columns are skipped, with a message.
 #'
-#' Rows are written in the order of their steps, because TensorBoard hides points when the step
-#' goes back. All get the current time.
+#' Rows are written in the order of their steps, because a step that goes back is a restart to
+#' TensorBoard. All get the current time.
 #'
 #' @param data A data frame, or a model fitted by luz. A model's metrics go to the runs `train` and
 #'   `valid`, with the epoch as the step and the tags of [luz_callback_tensorboard()].
@@ -34,7 +34,7 @@ log_history <- function(data, step = "step", run = NULL) {
   }
 
   for (i in seq_along(histories)) {
-    write_history(histories[[i]], runs[[i]])
+    write_history(get_default_logdir(), runs[[i]], histories[[i]])
   }
   skipped <- unique(unlist(lapply(histories, `[[`, "skipped")))
   if (length(skipped) > 0) {
@@ -65,14 +65,12 @@ frame_history <- function(data, step) {
   }
   list(
     steps = as_step_column(columns[[at]], sprintf("data$%s", step)),
-    columns = lapply(columns[is_numeric & seq_along(columns) != at], as_double_column),
+    columns = lapply(columns[is_numeric & seq_along(columns) != at], as_doubles),
     skipped = names(columns)[!is_numeric]
   )
 }
 
 is_numeric_column <- function(x) is.atomic(x) && is.numeric(x) && length(x) == NROW(x)
-
-as_double_column <- function(x) if (is.double(x) && !is.object(x)) x else .Call(ffi_as_doubles, x)
 
 check_column_names <- function(names) {
   unusable <- names[is.na(names) | !nzchar(names) | duplicated(names)]
@@ -89,43 +87,43 @@ as_step_column <- function(x, arg) {
   if (!is_numeric_column(x)) {
     stop_argument(arg, "whole numbers", x, "Set `step` to a column that counts, such as the epoch.")
   }
-  steps <- as_double_column(x)
-  bad <- which(is.na(steps) | steps != trunc(steps) | abs(steps) >= 2^63)
-  if (length(bad) > 0) {
-    stop_argument(
-      sprintf("%s[%.0f]", arg, bad[[1]]), "a whole number", steps[[bad[[1]]]],
-      "Give each row a `step`. Round fractions, or count in smaller units."
-    )
+  is_exact <- inherits(x, "integer64")
+  steps <- .Call(ffi_as_steps, if (is_exact) x else as_doubles(x))
+  if (anyNA(steps)) {
+    row <- which.max(is.na(steps))
+    stop_bad_step(as_doubles(x[row]), sprintf("%s[%.0f]", arg, row))
   }
-  if (inherits(x, "integer64")) x else steps
+  if (is_exact) x else steps
 }
 
 luz_history <- function(epochs) {
-  values <- lapply(epochs, metric_leaves)
-  cells <- do.call(c, c(list(list()), unname(values)))
+  unloggable <- character()
+  note <- function(error, tag) unloggable <<- c(unloggable, tag)
+  values <- lapply(epochs, tagged_metrics, on_error = note)
+  cells <- lapply(concatenate(values), tagged_number)
   epoch <- rep(seq_along(values), lengths(values))
-  is_number <- vapply(cells, function(x) is_numbers(x) && length(x) == 1, TRUE)
+  is_number <- lengths(cells) == 1
   tags <- names_or_blanks(cells)
   columns <- sapply(unique(tags[is_number]), simplify = FALSE, function(tag) {
     at <- is_number & tags == tag
-    replace(rep(NA_real_, length(epochs)), epoch[at], vapply(cells[at], as_double_column, 1))
+    replace(rep(NA_real_, length(epochs)), epoch[at], unlist(cells[at]))
   })
-  list(steps = seq_along(epochs), columns = columns, skipped = tags[!is_number])
+  list(steps = seq_along(epochs), columns = columns, skipped = c(tags[!is_number], unloggable))
 }
 
-write_history <- function(history, run) {
+write_history <- function(logdir, run, history) {
   steps <- history$steps
   columns <- history$columns
   if (length(steps) == 0 || length(columns) == 0) {
     return()
   }
-  rising <- !is.unsorted(as_double_column(steps), strictly = TRUE)
+  rising <- !is.unsorted(as_doubles(steps), strictly = TRUE)
   if (!rising) {
-    rows <- order(as_double_column(steps))
+    rows <- order(as_doubles(steps))
     steps <- steps[rows]
     columns <- take(columns, rows)
   }
-  write_columns(get_default_logdir(), run, columns, steps)
+  write_columns(logdir, run, columns, steps)
   if (!rising) {
     warn_repeated_steps(steps, columns)
   }
@@ -137,7 +135,7 @@ warn_repeated_steps <- function(steps, columns) {
     warn_tfevents(
       "repeated_step",
       sprintf("%s: some steps have several values.", enumerate(quoted(names(columns)[repeats]))),
-      "TensorBoard shows only the last. Log each fold or model with its own `run`."
+      "TensorBoard's Rust loader shows only the last. Log each fold or model with its own `run`."
     )
   }
 }

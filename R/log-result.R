@@ -37,46 +37,27 @@ log_result <- function(result, step = NULL, prefix = NULL, trial = NULL) {
     stop_argument("result", "a named list", result)
   }
   prefix <- if (!is.null(prefix)) sub("/$", "", as_string(prefix))
-  if (!is.null(trial)) {
-    local_logdir(trial_path(trial))
-  }
+  logdir <- if (is.null(trial)) get_default_logdir() else trial_path(trial)
   values <- unclass(result)
   step <- step %||%
     unless_na(values[["timesteps_total"]]) %||%
     unless_na(values[["training_iteration"]])
-  .Call(ffi_check_moment, step %||% 0, NULL)
+  step <- if (!is.null(step)) as_step(step)
 
   left_out <- c("config", "pid", "timestamp", "time_total_s", "training_iteration")
-  leaves <- tagged_leaves(values[!names(values) %in% left_out], prefix)
-  outcomes <- Map(try_summaries, leaves, names(leaves))
-  failed <- vapply(outcomes, inherits, TRUE, "error")
-  log_event(unname(outcomes[!failed]), step = step)
-  warn_unloggable(outcomes[failed])
+  errors <- list()
+  note <- function(error, tag) errors[[tag]] <<- error
+  values <- tagged_values(values[!names(values) %in% left_out], "shape", prefix, on_error = note)
+  write_values(logdir, list(values), step)
+  if (length(errors) > 0) {
+    warn_unloggable(errors, logdir_state(logdir))
+  }
   invisible(result)
 }
 
-# What to give log_event() for one value, or the error that says why there is nothing.
-try_summaries <- function(x, tag) {
-  if (is_numbers(x) && length(x) == 1 && !is.object(x)) {
-    return(`names<-`(list(x), tag))
-  }
-  tryCatch(summaries_under(by_shape(x), tag), error = identity)
-}
-
-by_shape <- function(x) {
-  is_plain <- is_numbers(x) && !inherits(x, c("table", "nativeRaster"))
-  is_data <- is_plain || is_tensor(x)
-  if (!is_data || length(x) == 1) {
-    return(x)
-  }
-  rank <- length(dim(x))
-  if (rank <= 2) summary_histogram(x) else if (rank <= 4) summary_image(x) else summary_video(x)
-}
-
-warn_unloggable <- function(errors) {
-  logdir <- current_logdir()
-  for (tag in setdiff(names(errors), logdir$unloggable)) {
-    logdir$unloggable <- c(logdir$unloggable, tag)
+warn_unloggable <- function(errors, state) {
+  for (tag in setdiff(names(errors), state$unloggable)) {
+    state$unloggable <- c(state$unloggable, tag)
     warn_tfevents(
       "unloggable", sprintf("Left %s out of the result.", quoted(tag)),
       conditionMessage(errors[[tag]])

@@ -109,13 +109,16 @@ new_luz_callback <- function(options) {
   callback <- luz::luz_callback("tensorboard_callback")()
   fit <- NULL
   is_fitting <- function() identical(fit$ctx, callback$ctx)
-  hook <- function(action) function() if (is_fitting()) run_hook(fit, action)
+  hook <- function(action) function() if (is_fitting()) guarded(fit$tracker, action(fit))
 
   callback$on_fit_begin <- function() {
     fit <<- new_fit(callback$ctx, options)
-    run_hook(fit, begin_fit)
+    guarded(fit$tracker, begin_fit(fit))
   }
-  callback$on_epoch_begin <- hook(begin_epoch)
+  callback$on_epoch_begin <- hook(function(fit) {
+    begin_epoch(fit)
+    open_fit(fit)
+  })
   callback$on_train_begin <- hook(begin_training)
   callback$on_train_batch_begin <- hook(begin_update)
   callback$on_train_batch_before_step <- hook(function(fit) measure_gradients(fit, fit$ctx$opt))
@@ -128,7 +131,7 @@ new_luz_callback <- function(options) {
   callback$on_interrupt <- hook(function(fit) fit$interrupted <- TRUE)
   callback$on_fit_end <- hook(end_fit)
 
-  callback$state_dict <- function() fit_checkpoint(fit)
+  callback$state_dict <- function() tracker_checkpoint(fit$tracker)
   callback$load_state_dict <- function(state) if (is_fitting()) fit$checkpoint <- state
   callback
 }

@@ -3,10 +3,10 @@
 # Called as an optimizer is about to step: afterwards the gradients are gone. Only its own
 # parameters count, since the others may hold gradients that will never be applied.
 measure_gradients <- function(fit, optimizer) {
-  if (!fit$options$gradients || !is_measured(fit$update)) {
+  if (!fit$options$gradients || !isTRUE(fit$update$is_measured)) {
     return()
   }
-  attempt(fit, "gradients", {
+  attempt(fit$tracker, "gradients", {
     parameters <- parameters_of(optimizer, fit$ctx$model)
     gradients <- Filter(Negate(is.null), lapply(parameters, gradient_of))
     for (name in names(gradients)) {
@@ -41,10 +41,10 @@ watch_optimizer <- function(optimizer, fit) {
     if (was_locked) rlang::env_binding_lock(optimizer, "step")
   }
   set_step(function(...) {
-    run_hook(fit, function(fit) measure_gradients(fit, optimizer))
+    guarded(fit$tracker, measure_gradients(fit, optimizer))
     step(...)
   })
-  at_fit_exit(fit, function() set_step(step))
+  at_fit_exit(fit$tracker, function() set_step(step))
 }
 
 weight_norms <- function(fit) {
@@ -72,7 +72,13 @@ overall_norms <- function(fit, weights) {
 epoch_norms <- function(fit) {
   weights <- weight_norms(fit)
   each <- list(gradient_norm = lapply(fit$update$gradients, `[[`, "norm"), weight_norm = weights)
-  c(if (is.null(fit$options$every)) overall_norms(fit, weights), tagged_leaves(each))
+  c(if (is.null(fit$options$every)) overall_norms(fit, weights), tagged_values(each, "named"))
+}
+
+window_norms <- function(fit) {
+  if (fit$options$gradients) {
+    attempt(fit$tracker, "gradients", overall_norms(fit, weight_norms(fit)))
+  }
 }
 
 log_histograms <- function(fit) {
@@ -81,12 +87,13 @@ log_histograms <- function(fit) {
   }
   parameters <- fit$ctx$model$parameters[fit$histograms]
   weights <- Map(parameter_histogram, parameters, fit$histograms, list(fit))
-  log_in_epoch(fit, "weights", tagged_leaves(weights))
-  log_in_epoch(fit, "gradients", tagged_leaves(lapply(fit$update$gradients, `[[`, "histogram")))
+  gradients <- lapply(fit$update$gradients, `[[`, "histogram")
+  track_in_epoch(fit$tracker, "weights", tagged_values(weights, "named"))
+  track_in_epoch(fit$tracker, "gradients", tagged_values(gradients, "named"))
 }
 
 parameter_histogram <- function(tensor, name, fit) {
-  attempt(fit, "a histogram", withCallingHandlers(
+  attempt(fit$tracker, "a histogram", withCallingHandlers(
     summary_histogram(tensor),
     tfevents_warning_non_finite = function(warning) {
       note_non_finite(fit, name)
@@ -96,10 +103,10 @@ parameter_histogram <- function(tensor, name, fit) {
 }
 
 note_non_finite <- function(fit, name) {
-  note_trouble(fit, "non_finite", new_condition("warning", "non_finite", c(
+  note_trouble(fit$tracker, "non_finite", new_condition("warning", "non_finite", c(
     sprintf(
       "In epoch %d, the parameter %s or its gradient has NaN or infinite values.",
-      fit$epoch$number, quoted(name)
+      fit$tracker$epoch, quoted(name)
     ),
     "Histograms leave them out. Training goes on, and this warning is not repeated."
   )))

@@ -2,32 +2,6 @@
 
 most_in_batch <- 100000
 
-# A torch tensor as an R array of the same shape and kind of number. Anything else stays as it is.
-from_torch <- function(x) {
-  if (!is_tensor(x)) {
-    return(x)
-  }
-  if (x$is_complex()) {
-    stop_tfevents("argument", "Can't use a complex tensor.", "Take its `$abs()` or its `$real`.")
-  }
-  array <- tensor_array(x)
-  if (x$dtype == torch::torch_bool()) {
-    storage.mode(array) <- "logical"
-  } else if (is_integer_type(x) && all(abs(array) <= .Machine$integer.max)) {
-    storage.mode(array) <- "integer"
-  }
-  array
-}
-
-# Whether `x` is of a type for whole numbers, which from_torch() may not show.
-is_integer_type <- function(x) {
-  if (is_tensor(x)) {
-    !x$is_floating_point() && x$dtype != torch::torch_bool()
-  } else {
-    is.integer(x) || inherits(x, "integer64")
-  }
-}
-
 # The extents of `x`, named by the one of `layouts` that has as many axes.
 named_shape <- function(x, layouts, most_channels, arg) {
   shape <- shape_of(x)
@@ -69,7 +43,7 @@ check_batch <- function(size) {
 
 # `converted` comes from r_with_repairs() in C. Returns its result.
 warn_of_repairs <- function(converted, arg, range, cure) {
-  values <- function(count) paste(format_count(count), if (count > 1) "values" else "value")
+  values <- function(count) count_of(count, "value")
   if (converted$clamped + converted$missing > 0) {
     warn_tfevents(
       "clamped",
@@ -110,8 +84,3 @@ stored_files <- function(payload, what) {
   }
   files
 }
-
-one_or_list <- function(values) if (length(values) == 1) values[[1]] else values
-
-# Whether all the numbers are finite, and stay so in 32 bits.
-fits_float32 <- function(x) isTRUE(max(-min(x, 0), x) < 3.4e38)

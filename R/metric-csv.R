@@ -5,6 +5,9 @@ csv_columns <- c("step", "wall_time", "tag", "value")
 csv_path <- function(logdir) path_within(logdir, "metrics.csv")
 
 append_dump <- function(logdir, dump) {
+  if (is_off(logdir)) {
+    return()
+  }
   path <- csv_path(logdir)
   layout <- csv_layout(path)
   number <- function(text) chartr(".", layout$decimal_mark, text)

@@ -23,6 +23,7 @@
 #' @param outputs Any of `"tensorboard"`, `"console"` and `"csv"`.
 #' @param prefix Text to put before every tag, with a `/`, so that they form one group of charts.
 #' @param logger The result of `metric_logger()`. It changes in place, so functions can share it.
+#'   `record_metrics()` takes it by name, or as the first of `...`.
 #' @param ... Named numbers: whatever [log_event()] logs as scalars. A list makes tags with a `/`.
 #'   `!!!` and `:=` work.
 #' @param .reduce How to combine the values that a tag gets between two dumps. Except with
@@ -61,10 +62,18 @@ metric_logger <- function(logdir = get_default_logdir(), outputs = c("tensorboar
 
 #' @rdname metric_logger
 #' @export
-record_metrics <- function(logger, ..., .reduce = c("last", "mean", "min", "max", "sum")) {
-  check_logger(logger)
+record_metrics <- function(..., logger, .reduce = c("last", "mean", "min", "max", "sum")) {
+  # Before `...`, `logger` would take any metric whose name it starts with, such as `l` or `log`.
+  values <- rlang::dots_list(..., .named = NULL)
+  at <- Position(is_logger, values)
+  if (!is.na(at)) {
+    metric <- if (!missing(logger)) list(logger = logger)
+    logger <- values[[at]]
+    values <- c(values[-at], metric)
+  }
+  check_logger(if (!missing(logger)) logger else if (length(values) > 0) values[[1]])
   reduce <- as_choice(.reduce, c("last", "mean", "min", "max", "sum"))
-  values <- tagged_numbers(rlang::dots_list(..., .named = NULL), logger$prefix)
+  values <- tagged_numbers(values, logger$prefix)
   # The logger changes only once every value has been accepted.
   tallies <- logger$tallies
   for (i in seq_along(values)) {
@@ -79,7 +88,7 @@ record_metrics <- function(logger, ..., .reduce = c("last", "mean", "min", "max"
 #' @export
 dump_metrics <- function(logger, step) {
   check_logger(logger)
-  .Call(ffi_check_moment, if (!missing(step)) step, NULL)
+  step <- as_step(if (!missing(step)) step)
   values <- vapply(logger$tallies, tally_value, 1)
   if (length(values) > 0) {
     dump <- list(values = values, step = step, wall_time = now())
@@ -104,8 +113,10 @@ print.tfevents_logger <- function(x, ...) {
   invisible(x)
 }
 
+is_logger <- function(x) is.environment(x) && inherits(x, "tfevents_logger")
+
 check_logger <- function(logger) {
-  if (!is.environment(logger) || !inherits(logger, "tfevents_logger")) {
+  if (!is_logger(logger)) {
     stop_argument("logger", "the result of `metric_logger()`", logger)
   }
 }
@@ -118,24 +129,20 @@ tagged_numbers <- function(values, prefix) {
   # An unnamed list or vector stands for its elements.
   unnamed <- !nzchar(names_or_blanks(values))
   values <- c(values[!unnamed], do.call(c, lapply(unname(values[unnamed]), as.list)))
-  leaves <- tagged_leaves(values, prefix)
-  unlist(unname(Map(leaf_numbers, leaves, names(leaves))))
+  values <- tagged_values(values, "named", prefix)
+  numbers <- lapply(values, tagged_number)
+  other <- Position(is.null, numbers)
+  if (!is.na(other)) {
+    stop_tfevents(
+      "argument", sprintf("`%s` must be a number.", names(values)[[other]]),
+      "Log other kinds of value with `log_event()`."
+    )
+  }
+  named(as.double(numbers), names(values))
 }
 
 is_fully_named <- function(x) {
   is.null(x) || (!is.object(x) && length(names(x)) == length(x) && all(nzchar(names(x))))
-}
-
-leaf_numbers <- function(x, tag) {
-  if (is_numbers(x) && length(x) == 1 && !is.object(x)) {
-    return(`names<-`(as.double(x), tag))
-  }
-  is_scalar <- is_tensor(x) || is_numbers(unclass(x)) || inherits(x, "tfevents_summary_values")
-  summaries <- if (is_scalar) summaries_under(x, tag)
-  if (is.null(summaries) || !all(plugin_of(summaries) == "scalars")) {
-    stop_argument(tag, "a number", x, "Log other kinds of value with `log_event()`.")
-  }
-  `names<-`(field(summaries, "value"), field(summaries, "tag"))
 }
 
 add_to_tally <- function(tally, value, reduce, tag) {
@@ -181,8 +188,7 @@ send_unsent <- function(logger, output) {
 }
 
 log_dump <- function(logdir, dump) {
-  local_logdir(logdir)
-  log_event(as.list(dump$values), step = dump$step, .wall_time = dump$wall_time)
+  write_values(logdir, list(as.list(dump$values)), dump$step, dump$wall_time)
 }
 
 print_dump <- function(logdir, dump) {
@@ -191,8 +197,4 @@ print_dump <- function(logdir, dump) {
   values <- c(format_step(dump$step), sprintf(ifelse(is_count, "%.0f", "%.5g"), dump$values))
   rows <- paste(tags, format(values, justify = "right"), sep = "  ")
   writeLines(c(rows[[1]], strrep("-", nchar(rows[[1]], "width")), rows[-1], ""))
-}
-
-format_step <- function(step) {
-  if (inherits(step, "integer64")) as.character(step) else sprintf("%.0f", step)
 }

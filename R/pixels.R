@@ -18,7 +18,7 @@ as_pixels <- function(x, layouts, arg) {
   }
   shape <- named_shape(x, layouts, most_channels = 4, arg)
   check_samples(length(x), "image")
-  strides <- `names<-`(cumprod(shape) / shape, names(shape))
+  strides <- cumprod(shape) / shape
   axes <- c("channels", "width", "height")
   converted <- gather_pixels(
     x,

@@ -123,17 +123,6 @@ panel_contents <- function(figure, panel) {
   ))
 }
 
-# Wide enough for the device to tell its ends apart, and narrow enough to subtract them.
-padded_range <- function(x, least = NULL) {
-  limits <- pmin(pmax(range(x), -4e307), 4e307)
-  size <- max(abs(limits))
-  padding <- 0.04 * diff(limits)
-  if (padding <= max(1e-14 * size, 1e-300)) {
-    padding <- max(least %||% if (size > 1e-290) 0.1 * size else 1, 1e-13 * size)
-  }
-  limits + c(-padding, padding)
-}
-
 x_axis_ticks <- function(limits, figure) {
   count <- max(2, min(6, graphics::par("pin")[[1]] %/% (3.5 * line_height())))
   ticks <- switch(figure$x_label,
@@ -170,7 +159,7 @@ draw_panel <- function(panel, title, figure) {
 }
 
 draw_layers <- function(panel, colours, width) {
-  pieces <- function(layer) lapply(split(seq_along(layer$x), layer$piece), take, columns = layer)
+  pieces <- function(layer) split_rows(layer, layer$piece)
   pale <- pale_colours(colours)
   if (!is.null(panel$bands)) {
     for (band in pieces(panel$bands)) {

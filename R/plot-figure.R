@@ -220,3 +220,14 @@ time_labels <- function(ticks) {
   is_midnight <- format(ticks, "%H%M%S") == "000000"
   ifelse(is_midnight, format(ticks, "%b %d"), format(ticks, pattern))
 }
+
+# Wide enough for the device to tell its ends apart, and narrow enough to subtract them.
+padded_range <- function(x, least = NULL) {
+  limits <- pmin(pmax(range(x), -4e307), 4e307)
+  size <- max(abs(limits))
+  padding <- 0.04 * diff(limits)
+  if (padding <= max(1e-14 * size, 1e-300)) {
+    padding <- max(least %||% if (size > 1e-290) 0.1 * size else 1, 1e-13 * size)
+  }
+  limits + c(-padding, padding)
+}

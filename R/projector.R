@@ -2,6 +2,11 @@
 # is ever part of a path, and nothing reads them until the config is replaced.
 
 add_embedding <- function(logdir, name, points, label_lines, sprite) {
+  if (is_off(logdir)) {
+    return()
+  }
+  # TensorBoard looks for embeddings only in directories that have an event file.
+  write_messages(logdir, "", "SessionLog", list())
   folder <- claim_folder(logdir)
   unused <- folder
   on.exit(for (each in unused) remove_path(path_within(logdir, each)))

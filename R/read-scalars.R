@@ -6,8 +6,8 @@
 #' @param logdir The path of a directory or of one event file.
 #' @param runs,tags Regular expressions that the run and the tag must match, or `NULL` for all. The
 #'   logdir's own run is `"."`. Of several expressions, any may match.
-#' @param purge Whether to drop points that a restart superseded, as TensorBoard does by default: a
-#'   point goes if a later one of its run and tag has the same or an earlier step.
+#' @param purge Whether to drop points that a restart superseded, as TensorBoard's Rust loader does:
+#'   a point goes if a later one of its run and tag has the same or an earlier step.
 #' @return A data frame of `run`, `tag`, `step`, `wall_time` (seconds since 1970) and `value`,
 #'   sorted by run, then as written. It has the class `tfevents_scalars` too, for its `plot()`
 #'   method.
@@ -29,22 +29,9 @@ read_scalars <- function(logdir = get_default_logdir(), runs = NULL, tags = NULL
   if (!is.null(wants_run)) {
     files <- take(files, wants_run(files$run))
   }
-  rows <- read_files(files, "scalar", wants_tag = wants_tag)$rows
-  scalars <- new_data_frame(if (purge) drop_superseded(rows) else rows, "tfevents_scalars")
+  scalars <- new_scalars(read_files(files, kinds = "scalar", wants_tag = wants_tag), purge)
   if (nrow(scalars) == 0) {
     attr(scalars, "logdir") <- path # so that a plot of nothing can say what there is
   }
   scalars
-}
-
-# Numbers the pairs of `run` and `tag` in a table, in order of appearance.
-series_ids <- function(rows) {
-  .Call(ffi_series_ids, enc2utf8(as.character(rows$run)), enc2utf8(as.character(rows$tag)))
-}
-
-is_current <- function(rows) .Call(ffi_mark_current, series_ids(rows), as.double(rows$step))
-
-drop_superseded <- function(rows) {
-  current <- is_current(rows)
-  if (all(current)) rows else take(rows, current)
 }

@@ -32,8 +32,8 @@ read_trials <- function(logdir = get_default_logdir(), metric = NULL, goal = c("
 
   # One pass reads both the hyperparameters and every tag that the metric could mean.
   could_be_metric <- function(tag) endsWith(paste0("/", metric), paste0("/", tag))
-  wants_tag <- function(tag) tag %in% hparams_tags[c("start", "end")] || could_be_metric(tag)
-  scan <- read_files(files, "summary", details = TRUE, wants_tag = wants_tag)
+  wants_tag <- function(tag) tag %in% reserved_tags[c("start", "end")] || could_be_metric(tag)
+  scan <- read_files(files, details = TRUE, wants_tag = wants_tag)
   series <- score_series(scan, goal)
 
   sessions <- read_sessions(series, scan$details$metadata$plugin_content)
@@ -41,7 +41,7 @@ read_trials <- function(logdir = get_default_logdir(), metric = NULL, goal = c("
   if (is.null(metric)) {
     return(new_data_frame(columns))
   }
-  scalars <- take(series, series$plugin %in% "scalars")
+  scalars <- take(series, series$kind == "scalar")
   wanted <- match(within_run(sessions$run, metric), within_run(scalars$run, scalars$tag))
   if (length(wanted) > 0 && all(is.na(wanted))) {
     stop_unknown_metric(metric, files, sessions$run)
@@ -52,19 +52,21 @@ read_trials <- function(logdir = get_default_logdir(), metric = NULL, goal = c("
 
 # A row for each run and tag, with what its first row says and how its values turned out.
 score_series <- function(scan, goal) {
-  rows <- scan$rows
-  at <- .Call(ffi_score_series, series_ids(rows), as.double(rows$step), rows$value, goal == "max")
-  metadata_id <- scan$details$metadata_id[at$first]
-  c(take(rows[c("run", "tag", "wall_time")], at$first), list(
-    metadata_id = metadata_id, plugin = scan$details$metadata$plugin_name[metadata_id],
+  first <- which(!duplicated(series_ids(scan$rows)))
+  series <- take(scan$rows[c("run", "tag", "wall_time")], first)
+  rows <- current_rows(scan)
+  at <- find_landmarks(rows, goal)
+  at <- take(at, match_series(series, take(rows, at$last)))
+  c(series, list(
+    metadata_id = scan$details$metadata_id[first], kind = row_kinds(scan)[first],
     best = rows$value[at$best], best_step = rows$step[at$best], last = rows$value[at$last]
   ))
 }
 
 # As in TensorBoard, only a run's first start and first end count.
 read_sessions <- function(series, contents) {
-  starts <- take(series, series$tag == hparams_tags[["start"]])
-  ends <- take(series, series$tag == hparams_tags[["end"]])
+  starts <- take(series, series$tag == reserved_tags[["start"]])
+  ends <- take(series, series$tag == reserved_tags[["end"]])
   ends <- take(ends, match(starts$run, ends$run))
   start <- decode_sessions(contents[starts$metadata_id], "session_start_info", starts$run)
   end <- decode_sessions(contents[ends$metadata_id], "session_end_info", starts$run)
@@ -115,7 +117,7 @@ hparam_columns <- function(entries) {
     replace(column[rep(NA_integer_, length(entries))], trial[cells], column)
   })
   fixed <- c("run", "status", "duration", "best", "best_step", "last")
-  `names<-`(columns, avoid_names(names(columns), c(fixed, "")))
+  named(columns, avoid_names(names(columns), c(fixed, "")))
 }
 
 common_vector <- function(values) {
@@ -145,11 +147,10 @@ avoid_names <- function(names, taken) {
 }
 
 stop_unknown_metric <- function(metric, files, trials) {
-  rows <- scan_files(files, "scalar")$rows
+  rows <- scan_files(files, kinds = "scalar")$rows
   series <- take(rows, !duplicated(series_ids(rows)))
-  trial <- enclosing_run(series$run, trials)
-  paths <- within_run(series$run, series$tag)
-  metrics <- substring(paths, nchar(within_run(trial, "")) + 1)[!is.na(trial)]
+  trial <- trial_of(series$run, trials)
+  metrics <- metric_name(series$run, series$tag, trial)[!is.na(trial)]
   choices <- enumerate(quoted(sort(unique(metrics), method = "radix")), most = 50)
   stop_tfevents(
     "argument", sprintf("No trial has the `metric` %s.", quoted(metric)),

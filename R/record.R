@@ -1,6 +1,6 @@
 # A record is a vector stored as a list of fields of one length, each a vector or another record.
 # It has the layout of a vctrs record, so vctrs::field(), tibble and dplyr work on it. The methods
-# here make it work with vctrs unloaded too.
+# here make it work the same whether or not vctrs is loaded.
 
 new_record <- function(fields, class) {
   class(fields) <- c(class, "tfevents_record", "vctrs_rcrd", "vctrs_vctr")
@@ -12,10 +12,22 @@ field <- function(x, name) .subset2(x, name)
 with_fields <- function(x, ...) {
   fields <- unclass(x)
   fields[names(list(...))] <- list(...)
-  `class<-`(fields, oldClass(x))
+  like_record(fields, x)
 }
 
-map_fields <- function(x, f, ...) `class<-`(lapply(unclass(x), f, ...), oldClass(x))
+like_record <- function(fields, x) {
+  attr(fields, "package") <- attr(x, "package")
+  class(fields) <- oldClass(x)
+  fields
+}
+
+# Reading a saved record that has this attribute loads the package, and with it these methods.
+with_package <- function(x) {
+  attr(x, "package") <- topenv()
+  x
+}
+
+map_fields <- function(x, f, ...) like_record(lapply(unclass(x), f, ...), x)
 
 check_record <- function(x) {
   if (!is.list(x) || is.null(names(unclass(x)))) {
@@ -55,11 +67,30 @@ names.tfevents_record <- function(x) NULL
 `[<-.tfevents_record` <- function(x, i, value) {
   check_same_record(x, value, "value")
   i <- if (missing(i)) seq_along(x) else i
-  `class<-`(Map(`[<-`, unclass(x), list(i), unclass(value)), oldClass(x))
+  like_record(Map(`[<-`, unclass(x), list(i), unclass(value)), x)
 }
 
 #' @export
-`[[<-.tfevents_record` <- function(x, i, value) `[<-`(x, i, value)
+`[[<-.tfevents_record` <- function(x, i, value) {
+  x[i] <- value
+  x
+}
+
+#' @export
+`$.tfevents_record` <- function(x, name) unclass(x)[[name, exact = FALSE]]
+
+#' @export
+`$<-.tfevents_record` <- function(x, name, value) { # nolint: object_name.
+  fields <- unclass(x)
+  fields[[name]] <- value
+  like_record(fields, x)
+}
+
+#' @method lengths tfevents_record
+#' @export
+lengths.tfevents_record <- function(x, use.names = TRUE) { # nolint: object_name.
+  rep.int(1L, length(x))
+}
 
 #' @export
 `length<-.tfevents_record` <- function(x, value) x[seq_len(value)]
@@ -73,7 +104,9 @@ c.tfevents_record <- function(...) {
   fields <- sapply(names(unclass(parts[[1]])), simplify = FALSE, function(name) {
     do.call(c, lapply(parts, field, name))
   })
-  `class<-`(fields, Reduce(intersect, lapply(parts, oldClass)))
+  joined <- like_record(fields, parts[[1]])
+  class(joined) <- Reduce(intersect, lapply(parts, oldClass))
+  joined
 }
 
 #' @export
@@ -86,17 +119,23 @@ as.list.tfevents_record <- function(x, ...) lapply(seq_along(x), function(i) x[[
 duplicated.tfevents_record <- function(x, ...) duplicated(as.list(x), ...)
 
 #' @export
+anyDuplicated.tfevents_record <- function(x, ...) anyDuplicated(as.list(x), ...)
+
+#' @export
 unique.tfevents_record <- function(x, ...) x[!duplicated(x, ...)]
 
 #' @export
 is.na.tfevents_record <- function(x) is.na(.subset2(x, 1))
 
 #' @export
+anyNA.tfevents_record <- function(x, recursive = FALSE) any(is.na(x))
+
+#' @export
 as.character.tfevents_record <- function(x, ...) format(x)
 
 #' @export
 as.data.frame.tfevents_record <- function(x, ..., nm = label(substitute(x))) {
-  new_data_frame(`names<-`(list(x), nm))
+  new_data_frame(named(list(x), nm))
 }
 
 #' @export
@@ -117,3 +156,21 @@ str.tfevents_record <- function(object, ...) {
   more <- if (length(object) > 3) "..."
   cat(sprintf(" %s [1:%s]", class(object)[[1]], length(object)), first, more, "\n")
 }
+
+# vctrs would refuse to join records that differ in that `package`, or in their steps' type.
+
+#' @rawNamespace S3method(vctrs::vec_ptype2, tfevents_event.tfevents_event,
+#'   common_record)
+#' @rawNamespace S3method(vctrs::vec_ptype2, tfevents_summary.tfevents_summary,
+#'   common_record)
+#' @rawNamespace S3method(vctrs::vec_ptype2, tfevents_summary_values.tfevents_summary_values,
+#'   common_record)
+common_record <- function(x, y, ...) c(x[0], y[0])
+
+#' @rawNamespace S3method(vctrs::vec_cast, tfevents_event.tfevents_event,
+#'   cast_record)
+#' @rawNamespace S3method(vctrs::vec_cast, tfevents_summary.tfevents_summary,
+#'   cast_record)
+#' @rawNamespace S3method(vctrs::vec_cast, tfevents_summary_values.tfevents_summary_values,
+#'   cast_record)
+cast_record <- function(x, to, ...) c(to[0], x)

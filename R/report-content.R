@@ -6,10 +6,11 @@ report_content <- function(logdir, wants_run, wants_tag) {
   if (!is.null(wants_run)) {
     files <- take(files, wants_run(files$run))
   }
-  rows <- read_files(files, "summary", wants_tag = wants_tag)$rows
-  is_scalar <- holds_scalar(rows)
-  points <- current_points(new_data_frame(take(rows, is_scalar)))
-  others <- take(rows, !is_scalar & !rows$tag %in% hparams_tags)
+  scan <- read_files(files, wants_tag = wants_tag, details = TRUE)
+  points <- drop_superseded(take(scan$rows, row_kinds(scan) == "scalar"))
+  points <- take(points, order(series_ids(points), method = "radix"))
+  others <- located_rows(scan)
+  others <- take(others, !others$kind %in% c("scalar", "hparams"))
   trials <- quietly_read_trials(logdir)
   trials <- trials[trials$run %in% files$run, , drop = FALSE]
 
@@ -20,7 +21,7 @@ report_content <- function(logdir, wants_run, wants_tag) {
       runs = I(runs), colours = I(run_colours(length(runs))),
       scalars = scalars_content(points, runs), trials = trials_content(trials, points, runs)
     ),
-    summaries_content(read_shown_summaries(files, others), runs)
+    summaries_content(read_shown_summaries(others), runs)
   )
   if (length(runs) == 0) {
     content$notes <- I(c("There is nothing to report.", describe_logdir(logdir)))
@@ -33,11 +34,6 @@ report_content <- function(logdir, wants_run, wants_tag) {
 quietly_read_trials <- function(logdir) {
   suppressWarnings(read_trials(logdir), classes = "tfevents_warning_damage")
 }
-
-as_base64 <- function(bytes) gsub("\n", "", jsonlite::base64_enc(bytes), fixed = TRUE)
-
-# As bytes, numbers stay exact and short, and may be NaN.
-pack_numbers <- function(x, size) as_base64(writeBin(as.double(x), raw(), size, endian = "little"))
 
 # Series follow each other in columns of packed numbers. So that the page can smooth a thinned
 # series, each point stands for those since the last: `count` finite ones, with the mean `mean`.
@@ -71,9 +67,9 @@ fair_share <- function(sizes, budget, most = 15000) {
 
 trials_content <- function(trials, points, runs, most_metrics = 20) {
   last <- take(points, !duplicated(series_ids(points), fromLast = TRUE))
-  last$trial <- enclosing_run(last$run, trials$run)
+  last$trial <- trial_of(last$run, trials$run)
   last <- take(last, !is.na(last$trial))
-  metric <- substring(within_run(last$run, last$tag), nchar(within_run(last$trial, "")) + 1)
+  metric <- metric_name(last$run, last$tag, last$trial)
   metrics <- utils::head(sort_names(metric), most_metrics)
   scores <- lapply(metrics, function(name) {
     last$value[metric == name][match(trials$run, last$trial[metric == name])]

@@ -1,71 +1,39 @@
 # The summaries other than scalars in a report. A log may hold far more of them than fit in memory,
-# so they are chosen from a first reading without payloads, and then read a few at a time.
+# so they are chosen first, and only then read.
 
-# Returns a list of summaries, each with `run`, `tag`, `step`, `plugin` and `payload`: up to `most`
+# Returns a list of summaries, each with `run`, `tag`, `step`, `kind` and `payload`: up to `most`
 # steps of each histogram, and the latest of anything else.
-read_shown_summaries <- function(files, rows, most = 40) {
-  rows <- drop_superseded(rows)
-  spread <- lapply(split(seq_along(rows$run), series_ids(rows)), function(series) {
-    series[unique(round(seq(1, length(series), length.out = most)))]
+read_shown_summaries <- function(rows, most = 40) {
+  # As in TensorBoard, a tag is of the kind that it had first.
+  ids <- series_ids(rows)
+  rows <- drop_superseded(take(rows, rows$kind == rows$kind[match(ids, ids)]))
+  chosen <- lapply(split(seq_along(rows$run), series_ids(rows)), function(series) {
+    count <- if (rows$kind[[series[[1]]]] == "histogram") most else 1
+    rev(series[unique(round(seq(length(series), 1, length.out = count)))])
   })
-  rows <- take(rows, unlist(spread, use.names = FALSE))
-  rows$is_latest <- !duplicated(series_ids(rows), fromLast = TRUE)
-  by_run <- function(table) {
-    lapply(split(seq_along(table$run), factor(table$run, unique(rows$run))), take, columns = table)
-  }
-  found <- Map(read_chosen, by_run(take(files, is.na(files$error))), by_run(rows))
-  c(list(), unlist(found, recursive = FALSE, use.names = FALSE))
-}
-
-# `files` and `chosen` are of one run.
-read_chosen <- function(files, chosen, bytes_at_once = 2^24) {
-  key <- function(rows) paste(sprintf("%.0f", rows$step), rows$tag)
-  keys <- key(chosen)
-  tags <- unique(chosen$tag)
-  found <- vector("list", length(keys))
-  n <- 4
-  repeat {
-    scan <- scan_files(files, "summary", n, details = TRUE, wants_tag = function(tag) tag %in% tags)
-    details <- scan$details
-    rows <- take(scan$rows, details$attached_row)
-    plugin <- details$metadata$plugin_name[details$metadata_id[details$attached_row]]
-    slot <- match(key(rows), keys)
-    # A later value with the same key supersedes an earlier one.
-    for (i in which(!is.na(slot) & (chosen$is_latest[slot] | plugin %in% "histograms"))) {
-      found[[slot[[i]]]] <- c(
-        take(rows[c("run", "tag", "step")], i),
-        list(plugin = plugin[[i]], payload = details$attached[[i]])
-      )
-    }
-    if (length(scan$rows$run) < n) {
-      return(found[lengths(found) > 0])
-    }
-    files[names(scan$positions)] <- scan$positions
-    files$memory[1] <- files$memory[length(files$memory)]
-    n <- max(1, min(2 * n, 1024, bytes_at_once %/% max(1, lengths(details$attached))))
-  }
+  rows <- take(rows, unlist(chosen, use.names = FALSE))
+  .mapply(list, c(rows[c("run", "tag", "step", "kind")], list(payload = read_payloads(rows))), NULL)
 }
 
 # A list of cards for each section, and `notes` on what none of them shows.
 summaries_content <- function(summaries, runs) {
   column <- function(name) vapply(summaries, `[[`, "", name)
   builders <- list(
-    histograms = histogram_card, pr_curves = pr_curve_card, images = image_card, audio = audio_card,
+    histogram = histogram_card, pr_curve = pr_curve_card, image = files_card, audio = files_card,
     text = text_card
   )
-  about <- list(run = column("run"), tag = column("tag"), plugin = column("plugin"))
-  # As in TensorBoard, a tag is of the kind that it had first.
+  about <- list(run = column("run"), tag = column("tag"), kind = column("kind"))
   series <- split(seq_along(summaries), series_ids(about))
-  series <- lapply(series, function(rows) rows[about$plugin[rows] %in% about$plugin[rows[[1]]]])
   about <- take(about, vapply(series, `[[`, 1L, 1))
   in_order <- order(match(about$tag, sort_names(about$tag)), match(about$run, runs))
-  sections <- Map(function(plugin, build) {
-    lapply(unname(series[in_order][about$plugin[in_order] %in% plugin]), function(rows) {
+  sections <- Map(function(kind, build) {
+    lapply(unname(series[in_order][about$kind[in_order] == kind]), function(rows) {
       new_card(summaries[rows], build, runs)
     })
   }, names(builders), builders)
+  names(sections) <- plugins_of(names(builders))
 
-  others <- about$tag[!about$plugin %in% names(builders)]
+  others <- about$tag[!about$kind %in% kinds_with("shown")]
   note <- sprintf("Not shown: %s. TensorBoard shows more kinds of summary.", list_names(others))
   c(sections, list(notes = I(note[length(others) > 0])))
 }
@@ -115,18 +83,14 @@ pr_curve_card <- function(summaries) {
   lapply(curve[c("threshold", "precision", "recall")], pack_numbers, size = 4)
 }
 
-image_card <- function(summaries) {
-  type_of <- function(file) paste0("image/", picture_format(file))
-  files_card(image_files(latest_payload(summaries)), type_of)
-}
-
-audio_card <- function(summaries) {
-  files_card(audio_files(latest_payload(summaries)), function(file) "audio/wav")
-}
-
 # The media type is one that we recognise, never one that was logged.
-files_card <- function(files, type_of, most = 64) {
-  as_address <- function(file) paste0("data:", type_of(file), ";base64,", as_base64(file))
+files_card <- function(summaries, most = 64) {
+  name <- summaries[[1]]$kind
+  kind <- kinds()[[name]]
+  files <- kind$files(latest_payload(summaries))
+  as_address <- function(file) {
+    sprintf("data:%s/%s;base64,%s", name, kind$format(file), as_base64(file))
+  }
   list(files = I(vapply(utils::head(files, most), as_address, "")), logged = length(files))
 }
 

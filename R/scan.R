@@ -1,9 +1,11 @@
 # The R side of the reader in src/ffi/read.c, which every function that reads goes through.
 
+no_files <- list(path = character(), run = character(), size = double(), error = character())
+
 # A list of columns, `path`, `run`, `size` and `error`, in the order TensorBoard reads files in,
 # with the columns that say to read each from its start.
 list_event_files <- function(logdir) {
-  files <- .Call(ffi_list_event_files, logdir)
+  files <- if (is_off(logdir)) no_files else .Call(ffi_list_event_files, logdir)
   count <- length(files$path)
   c(files, list(
     offset = double(count), values_done = integer(count), lost = logical(count),
@@ -11,19 +13,30 @@ list_event_files <- function(logdir) {
   ))
 }
 
-# `type` is one of collect_events(), "history" or "problems": see tfe_read_mode in
-# src/core/reader.h. `wants_tag` is a function of one tag. Returns:
+# `mode` is "summary", "any", "history" or "problems": see tfe_read_mode in src/core/reader.h.
+# `kinds` are names in kinds(), and `wants_tag` is a function of one tag. With `other_ends`, each
+# tag that is not wanted still gives its first and last row in each run. Returns:
 # - `rows`: the columns of read_scalars();
-# - `details`, if asked for: the distinct `metadata`, each row's `metadata_id`, and the payloads and
-#   version strings (`attached`) of the rows in `attached_row`;
+# - `has_repeats`: FALSE if the steps of each run and tag only rise;
+# - `details`, if asked for: the distinct `metadata`, each row's `metadata_id`, and the table
+#   `attached`. That says where each `row`'s payload or version string is, and with `payloads` has
+#   its `bytes`;
 # - `positions`: where to go on in each file, and with a run's last file the `memory` of that run;
 # - `problems`: `file`, `offset`, `kind` and `detail`.
-scan_files <- function(files, type, n = Inf, details = FALSE, wants_tag = NULL) {
+scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, other_ends = FALSE,
+                       n = Inf, payloads = FALSE, details = payloads) {
   failed <- !is.na(files$error)
   listed <- take(files, !failed)
   progress <- if (is_interactive()) new_progress(sum(listed$size - listed$offset))
   on.exit(if (!is.null(progress)) progress$done())
-  scan <- .Call(ffi_read_files, listed, type, n, details, wants_tag, progress$update)
+  scan <- .Call(ffi_read_files, listed, list(
+    mode = mode, plugins = if (!is.null(kinds)) plugins_of(kinds), wants_tag = wants_tag,
+    other_ends = other_ends, n = n, payloads = payloads, details = details,
+    on_progress = progress$update
+  ))
+  if (details) {
+    scan$details$attached$file <- listed$path[scan$details$attached$file]
+  }
 
   found <- scan$problems
   scan$problems <- list(
@@ -52,31 +65,16 @@ read_files <- function(...) {
   scan
 }
 
-# Whether the directory's own run has a value with this tag.
-holds_tag <- function(directory, tag) {
-  if (!dir.exists(directory)) {
-    return(FALSE)
-  }
-  files <- list_event_files(directory)
-  own <- take(files, files$run == ".")
-  length(scan_files(own, "summary", n = 1, wants_tag = function(x) x == tag)$rows$tag) > 0
+# The kind of each row of a scan with details.
+row_kinds <- function(scan) kind_of(scan$details$metadata$plugin_name)[scan$details$metadata_id]
+
+# The rows of a scan with details that have a payload, each with its `kind` and its place.
+located_rows <- function(scan) {
+  attached <- scan$details$attached
+  rows <- take(scan$rows[c("run", "tag", "step", "wall_time")], attached$row)
+  rows$kind <- row_kinds(scan)[attached$row]
+  c(rows, attached[c("file", "offset", "index", "size")])
 }
 
-new_progress <- function(total_bytes, delay = 2) {
-  start <- now()
-  shown <- ""
-  show <- function(text) {
-    if (text != shown) {
-      message("\r", strrep(" ", nchar(shown)), "\r", text, appendLF = FALSE)
-    }
-    shown <<- text
-  }
-  list(
-    update = function(bytes) {
-      if (now() - start >= delay) {
-        show(sprintf("Reading events: %.0f%%", 100 * min(1, bytes / max(1, total_bytes))))
-      }
-    },
-    done = function() show("")
-  )
-}
+# The payloads of some of located_rows().
+read_payloads <- function(rows) .Call(ffi_read_payloads, rows$file, rows$offset, rows$index)

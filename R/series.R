@@ -1,51 +1,42 @@
-# Work on the series in a table of scalars that the plots and the report share.
+# Work on series: the rows of a table that have one `run` and `tag`, in the order of the file.
 
-scalar_columns <- c("run", "tag", "step", "wall_time", "value")
-
-# The points that TensorBoard would show, as a list of columns with each series in one piece.
-current_points <- function(scalars, columns = scalar_columns, arg = label(substitute(scalars))) {
-  if (!is.data.frame(scalars) || !all(columns %in% names(scalars))) {
-    stop_argument(
-      arg, paste("a data frame with the columns", enumerate(columns)), scalars,
-      "Make it with `read_scalars()`."
-    )
-  }
-  points <- as.list(scalars)[columns]
-  for (column in columns) {
-    points[[column]] <- as_point_column(points[[column]], column, paste0(arg, "$", column))
-  }
-  drop_superseded(take(points, written_order(points, scalars[["wall_time"]])))
+# Numbers the series, in order of appearance.
+series_ids <- function(rows) {
+  .Call(ffi_series_ids, enc2utf8(as.character(rows$run)), enc2utf8(as.character(rows$tag)))
 }
 
-# A step that goes back is a restart only if time went on. If not, the table has been sorted.
-written_order <- function(points, time) {
-  ids <- series_ids(points)
-  rows <- order(ids, method = "radix")
-  if (!is.numeric(time) && !inherits(time, "POSIXct")) {
-    return(rows)
-  }
-  backwards <- diff(ids[rows]) == 0 & diff(points$step[rows]) < 0 & diff(unclass(time)[rows]) <= 0
-  was_sorted <- ids %in% ids[rows][which(backwards)]
-  if (!any(was_sorted)) {
-    return(rows)
-  }
-  order(ids, unclass(time) * was_sorted, points$step * was_sorted, method = "radix")
+# For each row, the first of `others` that is of the same series.
+match_series <- function(rows, others) {
+  ids <- series_ids(list(run = c(rows$run, others$run), tag = c(rows$tag, others$tag)))
+  is_own <- seq_along(ids) <= length(rows$run)
+  match(ids[is_own], ids[!is_own])
 }
 
-as_point_column <- function(x, column, arg) {
-  if (column %in% c("run", "tag")) {
-    if (!is.atomic(x) || anyNA(x)) {
-      stop_argument(arg, "names without NA", x)
-    }
-    return(enc2utf8(as.character(x)))
+# Which points survive restarts: those that no later point of their series supersedes by having the
+# same or an earlier step. A row without a tag, which the reader gives on request for the mark that
+# resume_logdir() leaves, counts as a point of every series in its run.
+is_current <- function(rows) {
+  ids <- series_ids(rows)
+  restarts <- NULL
+  if (anyNA(rows$tag)) {
+    series <- take(rows[c("run", "tag")], !duplicated(ids))
+    marks <- which(is.na(series$tag))
+    restarts <- c(0L, c(0L, marks)[match(series$run, series$run[marks], nomatch = 0) + 1])
   }
-  if (!is.numeric(x) && !inherits(x, "POSIXct")) {
-    stop_argument(arg, "numeric", x)
-  }
-  if (column == "step" && !all(is.finite(x))) {
-    stop_argument(arg, "finite", x)
-  }
-  if (column == "step") x else as.double(x)
+  .Call(ffi_mark_current, ids, as.double(rows$step), restarts)
+}
+
+drop_superseded <- function(rows) {
+  current <- is_current(rows)
+  if (all(current)) rows else take(rows, current)
+}
+
+# The same for the rows of a scan, which knows if there is anything to drop.
+current_rows <- function(scan) if (scan$has_repeats) drop_superseded(scan$rows) else scan$rows
+
+# For each series, the rows of its `best` and its `last` point.
+find_landmarks <- function(rows, goal) {
+  .Call(ffi_find_landmarks, series_ids(rows), rows$value, goal == "max")
 }
 
 # Seconds since the first point of each point's run.
@@ -69,26 +60,4 @@ is_in_outline <- function(ids, values, most) {
     is_kept[rows] <- .Call(ffi_mark_outline, values[rows], ceiling(length(rows) / stretches))
   }
   is_kept
-}
-
-# The distinct names, with "seed2" before "seed10", in the same order in any locale.
-sort_names <- function(names) {
-  names <- unique(names)
-  # Whole numbers get one width. Digits after a decimal point sort well as they are.
-  padded <- gsub("([0-9]+(\\.[0-9]+)?)", paste0(strrep("0", 20), "\\1"), names)
-  keys <- gsub("(?<![0-9])0*([0-9]{21})(?![0-9])", "\\1", padded, perl = TRUE)
-  names[order(keys, names, method = "radix")]
-}
-
-# Up to eight are Okabe and Ito's, which colour-blind readers can tell apart. More go round the
-# hues, so that similar names get similar colours, with neighbours differing in lightness.
-run_colours <- function(count) {
-  distinct <- c(
-    "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#333333", "#999999"
-  )
-  if (count <= length(distinct)) {
-    return(distinct[seq_len(count)])
-  }
-  hues <- 255 + 330 * (seq_len(count) - 1) / count
-  grDevices::hcl(hues %% 360, c = 70, l = rep_len(c(40, 70, 55), count))
 }

@@ -3,9 +3,9 @@
 #' Puts runs into groups by their names, and summarises each group's values at each tag and step.
 #' [plot()][plot.tfevents_scalars] draws the result as a mean with a band.
 #'
-#' Points that a restart superseded do not count. A run that has `NaN` at a step makes the group's
-#' statistics `NaN` there, so that a seed that diverged cannot go unseen; to leave such points out,
-#' pass `scalars[is.finite(scalars$value), ]`.
+#' Points that a restart superseded do not count, and a message says so. A run that has `NaN` at a
+#' step makes the group's statistics `NaN` there, so that a seed that diverged cannot go unseen; to
+#' leave such points out, pass `scalars[is.finite(scalars$value), ]`.
 #'
 #' @param scalars The result of [read_scalars()], or some of its rows.
 #' @param group A Perl-style regular expression on the run's name, whose first capture names the
@@ -75,8 +75,6 @@ group_runs <- function(runs, pattern) {
   }
   replace(groups, missed, NA)
 }
-
-differs_from_previous <- function(x) c(rep_len(TRUE, min(1, length(x))), x[-1] != x[-length(x)])
 
 # `values` is in cells that start at `is_first`, each sorted with NaN last.
 summarise_sorted <- function(values, is_first) {

@@ -79,6 +79,10 @@ audio_files <- function(payload) {
   files[seq_len(clips)] # a second column has their labels
 }
 
+sound_format <- function(file) {
+  if (.Call(ffi_is_wav, file)) "wav" else stop_undecodable("sound", "not WAV")
+}
+
 audio_value <- function(payload) {
   # A tensor may repeat one file any number of times, so the limit is for all of them together.
   samples <- 0

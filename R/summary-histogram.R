@@ -9,7 +9,7 @@
 #'
 #' @param data A numeric or logical vector or array, a torch tensor, or the result of
 #'   [graphics::hist()], whose buckets are used as they are.
-#' @param buckets The number of buckets, up to 100,000.
+#' @param buckets The number of buckets, up to 100,000. With 0 the histogram is empty.
 #' @inheritParams summary_scalar
 #' @inherit summary_scalar return
 #' @family summaries
@@ -29,6 +29,13 @@ summary_histogram.default <- function(data, ..., metadata = NULL, tag = NA, buck
     stop_argument("data", "a numeric or logical vector or array", data, "Try `as.numeric()`.")
   }
   histogram_summary(count_in_buckets(list(data), buckets), metadata, tag)
+}
+
+#' @rdname summary_histogram
+#' @export
+summary_histogram.torch_tensor <- function(data, ..., metadata = NULL, tag = NA, buckets = 30) {
+  check_dots_empty(...)
+  histogram_summary(count_in_buckets(histogram_pieces(data), buckets), metadata, tag)
 }
 
 #' @export
@@ -51,7 +58,10 @@ summary_histogram.histogram <- function(data, ..., metadata = NULL, tag = NA) {
 # `pieces` is a list of vectors that count as one; a raw vector holds float32 values. Returns a
 # matrix of lower edge, upper edge and count.
 count_in_buckets <- function(pieces, buckets) {
-  check_number(buckets, 1, limit("buckets"), whole = TRUE)
+  check_number(buckets, 0, limit("buckets"), whole = TRUE)
+  if (buckets == 0) {
+    return(matrix(0, 0, 3))
+  }
   result <- .Call(ffi_histogram, pieces, buckets)
   if (result$non_finite > 0) {
     warn_tfevents("non_finite", sprintf(
@@ -67,21 +77,6 @@ histogram_summary <- function(buckets, metadata, tag) {
 }
 
 histogram_value <- function(payload) {
-  old <- decode_old_style(payload, "histo")
-  buckets <- if (is.null(old)) decode_tensor(payload) else old_style_buckets(old)
-  if (!is.numeric(buckets) || !is.matrix(buckets) || ncol(buckets) != 3) {
-    stop_undecodable("histogram", "not a table of three columns")
-  }
-  storage.mode(buckets) <- "double"
+  buckets <- .Call(ffi_decode_buckets, payload)
   new_data_frame(list(lower = buckets[, 1], upper = buckets[, 2], count = buckets[, 3]))
-}
-
-# The old style stores only upper edges. As in TensorBoard, the outer edges are the data's extremes.
-old_style_buckets <- function(histo) {
-  size <- length(histo$bucket)
-  if (length(histo$bucket_limit) != size) {
-    stop_undecodable("histogram", "short of edges or of counts")
-  }
-  inner <- histo$bucket_limit[-size]
-  matrix(if (size > 0) c(histo$min, inner, inner, histo$max, histo$bucket) else double(), ncol = 3)
 }

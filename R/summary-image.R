@@ -119,7 +119,23 @@ image_summary <- function(files, metadata, tag) {
     size <- lapply(sprintf("%d", c(first$width, first$height)), charToRaw)
     encode_tensor(c(size, batch), "string")
   })
-  new_summary("images", metadata, tag, payload = payloads)
+  new_summary("images", metadata, tag, payload = payloads, image = image_field(payloads))
+}
+
+# The `image` field for payloads, of which those in `rows` hold pictures.
+image_field <- function(payloads, rows = seq_along(payloads), none = no_images(length(payloads))) {
+  fields <- unclass(none)
+  for (i in rows) {
+    picture <- .Call(ffi_only_picture, payloads[[i]])
+    header <- .Call(ffi_describe_picture, picture)
+    if (!is.null(header)) {
+      fields$buffer[[i]] <- picture
+      fields$width[[i]] <- header$width
+      fields$height[[i]] <- header$height
+      fields$colorspace[[i]] <- header$channels
+    }
+  }
+  like_record(fields, none)
 }
 
 image_value <- function(payload) one_or_list(decode_pictures(image_files(payload)))
@@ -145,11 +161,3 @@ decode_pictures <- function(files) {
 picture_format <- function(file) {
   .Call(ffi_describe_picture, file)$format %||% stop_undecodable("image", "not PNG, JPEG or GIF")
 }
-
-#' @export
-as_event.raster <- function(x, step, wall_time, ...) {
-  as_event(summary_image(x), step, wall_time, ...)
-}
-
-#' @export
-as_event.nativeRaster <- as_event.raster

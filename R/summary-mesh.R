@@ -111,13 +111,6 @@ vertex_colors <- function(colors, vertex_shape) {
   array(as.integer(levels), vertex_shape)
 }
 
-#' @export
-as_event.tfevents_summary_mesh <- function(x, step, wall_time, ..., name = ".") {
-  named <- field(NextMethod(), "summary")
-  tensors <- lapply(seq_along(named), function(i) mesh_tensors(named[i]))
-  as_event(tensors, step, wall_time, name = without_tag(name))
-}
-
 # The ordinary summaries of one mesh that has its tag.
 mesh_tensors <- function(mesh) {
   parts <- field(mesh, "parts")[[1]]
@@ -137,9 +130,6 @@ mesh_tensors <- function(mesh) {
   )
 }
 
-#' @export
-value.tfevents_summary_mesh <- function(x, ..., as_list = FALSE) {
-  NextMethod() # checks the arguments
-  meshes <- lapply(field(x, "parts"), lapply, function(part) decode_tensor(part$payload))
-  if (as_list) meshes else meshes[[1]]
+mesh_values <- function(meshes) {
+  lapply(field(meshes, "parts"), lapply, function(part) decode_tensor(part$payload))
 }

@@ -25,23 +25,6 @@ summary_image.gList <- summary_image.ggplot
 #' @export
 summary_image.recordedplot <- summary_image.ggplot
 
-#' @export
-as_event.ggplot <- function(x, step, wall_time, ...) {
-  as_event(summary_image(x), step, wall_time, ...)
-}
-
-#' @export
-as_event.trellis <- as_event.ggplot
-
-#' @export
-as_event.grob <- as_event.ggplot
-
-#' @export
-as_event.gList <- as_event.ggplot
-
-#' @export
-as_event.recordedplot <- as_event.ggplot
-
 # The bytes of a PNG file for each page. `options` are further arguments of png().
 draw_pages <- function(plot, width, height, res, options) {
   check_number(width, 0.01, 32767)

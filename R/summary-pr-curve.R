@@ -77,7 +77,7 @@ stop_bad_case <- function(cases, arg, position) {
     "argument",
     sprintf(
       "`%s` must be %s, but element %s is %s.", arg, case_requirements[[arg]],
-      format_count(position), format(found, digits = 15)
+      format_count(position), format_exactly(found)
     ),
     if (is.na(found)) "Leave out the cases that have an NA.",
     if (!is.na(found) && arg == "predictions") "Turn logits into probabilities with `plogis()`."
@@ -90,7 +90,8 @@ pr_curve_value <- function(payload) {
   if (!is.numeric(table) || !is.matrix(table) || nrow(table) != length(rows)) {
     stop_undecodable("PR curve", "not a table of six rows")
   }
-  columns <- `names<-`(lapply(seq_along(rows), function(i) as.double(table[i, ])), rows)
+  columns <- lapply(seq_along(rows), function(i) as.double(table[i, ]))
+  names(columns) <- rows
   thresholds <- (seq_len(ncol(table)) - 1) / max(ncol(table) - 1, 1)
   new_data_frame(c(list(threshold = thresholds), columns))
 }

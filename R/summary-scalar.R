@@ -33,9 +33,6 @@ as_scalars <- function(value) {
   numbers
 }
 
-# What C can read as numbers: not factors or dates, nor an object that only claims to be numeric.
-is_numbers <- function(x) is.atomic(x) && (is.numeric(x) || is.logical(x))
-
 # The reader has already decoded every scalar that is one real number.
 scalar_value <- function(payload) {
   decode_tensor(payload)

@@ -26,7 +26,7 @@ summary_tensor <- function(x, dtype = NA, ..., metadata = NULL, tag = NA) {
   arrays <- if (is_plain_list(x) && length(x) > 0) unname(x) else list(x)
   has_plugin <- is_metadata(metadata)
   plugin <- if (has_plugin) field(metadata, "plugin_name") else "tensor"
-  if (identical(plugin, "scalars") && length(x) == 1) {
+  if (identical(kind_of(plugin), "scalar") && length(x) == 1) {
     # As a tensor, TensorBoard's default loader would hide all but one form of it.
     return(summary_scalar(x, metadata = metadata, tag = tag))
   }

@@ -88,11 +88,3 @@ text_value <- function(payload) {
   }
   text
 }
-
-#' @export
-as_event.data.frame <- function(x, step, wall_time, ...) {
-  as_event(summary_text(x), step, wall_time, ...)
-}
-
-#' @export
-as_event.table <- as_event.data.frame

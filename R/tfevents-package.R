@@ -18,33 +18,13 @@
 
 # All the state that R holds. The open files belong to the C core.
 the <- new.env(parent = emptyenv())
-the$logdir <- NULL
-the$logdirs <- new.env(parent = emptyenv())
-the$trial <- NULL
+the$logdir <- NULL # the default, from as_logdir()
+the$states <- new.env(parent = emptyenv()) # see logdir_state()
+the$trial <- NULL # the one whose with_trial() is running
 the$tensorboards <- list()
-the$hidden_runs <- character()
+the$hidden_runs <- character() # those that have been warned about
 
 .onUnload <- function(libpath) {
   .Call(ffi_shut_down)
   library.dynam.unload("tfevents", libpath)
 }
-
-`%||%` <- function(x, y) if (is.null(x)) y else x
-
-now <- function() as.double(Sys.time())
-
-# As interactive(), but tests can replace it.
-is_interactive <- function() interactive()
-
-names_or_blanks <- function(x) names(x) %||% character(length(x))
-
-shape_of <- function(x) unname(dim(x) %||% length(x))
-
-# Unlike data.frame(), this neither checks nor copies its columns.
-new_data_frame <- function(columns, class = NULL) {
-  rows <- if (length(columns) > 0) length(columns[[1]]) else 0L
-  structure(columns, class = c(class, "data.frame"), row.names = .set_row_names(rows))
-}
-
-# Some rows of a table that is a plain list of columns.
-take <- function(columns, rows) lapply(columns, `[`, rows)

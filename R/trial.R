@@ -1,5 +1,3 @@
-session_tag <- "session_info"
-
 #' Run a tuning trial
 #'
 #' A trial is a directory with hyperparameters and a status: one row in TensorBoard's HParams tab
@@ -41,9 +39,10 @@ with_trial <- function(logdir, hparams, code, name = NULL) {
   outer <- the$trial
   the$trial <- trial
   # Whatever cuts the code short is a failure, but for its own return(). R does not say which jump
-  # was taken, so for code that may have one, it takes an error or an interrupt to fail.
-  failed <- !may_return(substitute(code))
+  # was taken, so for code that may have one, it takes a condition to fail.
+  failed <- !may_leave(substitute(code))
   fail <- function(condition) failed <<- TRUE
+  fail_if_caught <- function(condition) if (!failed) when_caught(fail)
   on.exit({
     the$trial <- outer
     if (failed) record_failure(trial) else end_trial(trial, "success")
@@ -51,7 +50,7 @@ with_trial <- function(logdir, hparams, code, name = NULL) {
   result <- tryCatch(
     withCallingHandlers(
       withVisible(with_logdir(trial$logdir, code)),
-      error = fail, interrupt = fail
+      error = fail, interrupt = fail, warning = fail_if_caught, message = fail_if_caught
     ),
     # With no stack left, R runs no calling handler.
     stackOverflowError = function(error) {
@@ -63,8 +62,35 @@ with_trial <- function(logdir, hparams, code, name = NULL) {
   if (result$visible) result$value else invisible(result$value)
 }
 
-may_return <- function(code) {
-  is.symbol(code) || any(c("return", "break", "next") %in% all.names(code))
+# Whether the code has a return(), break or next that would take it out of the trial. A bare name
+# may stand for any code that a wrapper passes on.
+may_leave <- function(code) is.symbol(code) || has_exit(code, c("return", "break", "next"))
+
+has_exit <- function(code, exits) {
+  if (!is.call(code)) {
+    return(FALSE)
+  }
+  called <- if (is.symbol(code[[1]])) as.character(code[[1]]) else ""
+  parts <- as.list(code)
+  if (called %in% c("function", "quote", "~")) {
+    return(FALSE)
+  }
+  if (called %in% c("for", "while", "repeat")) {
+    body <- length(parts)
+    return(has_exit(parts[[body]], intersect(exits, "return")) || has_any_exit(parts[-body], exits))
+  }
+  called %in% exits || has_any_exit(parts, exits)
+}
+
+has_any_exit <- function(parts, exits) any(vapply(Filter(is.call, parts), has_exit, TRUE, exits))
+
+# For a calling handler: has `action()` called if the warning or message in hand ends in a jump out
+# of the function that gave it, as when tryCatch() takes it.
+when_caught <- function(action) {
+  frame <- last_frame_of(list(warning, .signalSimpleWarning, message))
+  if (!is.null(frame)) {
+    at_exit_of(frame, function() if (identical(returnValue(frame), frame)) action())
+  }
 }
 
 # The code's own error matters more than one in recording it.
@@ -84,11 +110,13 @@ start_trial <- function(logdir, hparams, name = NULL) {
     stop_argument("hparams", "a named list or a data frame of one row", hparams)
   }
   hparams <- flatten_hparams(unclass(hparams))
-  path <- new_logdir(as_path(logdir), name %||% trial_name(hparams))
-  with_logdir(path, log_event(session_start_summary(hparams), session_summary(), step = 0))
+  name <- name %||% trial_name(hparams)
+  path <- new_logdir(as_path(logdir), name)
+  write_values(path, list(session_start_summary(hparams), session_summary()), step = 0)
   # Whoever runs the trial may be another process, and TensorBoard follows one file of a run.
   close_logdir(path)
-  structure(list(logdir = path, name = basename(path)), class = "tfevents_trial")
+  name <- basename(if (is_off(path)) name else path)
+  structure(list(logdir = path, name = name), class = "tfevents_trial")
 }
 
 #' @param trial A trial from `start_trial()`.
@@ -99,8 +127,8 @@ end_trial <- function(trial, status = c("success", "failure")) {
   path <- trial_path(trial)
   status <- as_choice(status, c("success", "failure"))
   # Only the disk knows: a copy of the handle may have been ended in another process.
-  if (!holds_tag(path, hparams_tags[["end"]])) {
-    with_logdir(path, log_event(session_end_summary(status), step = 0))
+  if (!holds_tag(path, reserved_tags[["end"]])) {
+    write_values(path, list(session_end_summary(status)), step = 0)
   }
   close_logdir(path)
   invisible(trial)
@@ -110,13 +138,6 @@ end_trial <- function(trial, status = c("success", "failure")) {
 print.tfevents_trial <- function(x, ...) {
   cat(sprintf("<trial in %s>\n", x$logdir))
   invisible(x)
-}
-
-trial_path <- function(trial) {
-  if (!is.list(trial) || !inherits(trial, "tfevents_trial")) {
-    stop_argument("trial", "the result of `start_trial()`", trial)
-  }
-  as_path(trial$logdir, "trial")
 }
 
 # Such as "lr=0.01,optimizer=adam": short, and a legal name on every system.

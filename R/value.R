@@ -17,10 +17,12 @@
 #' | Layout | A list of categories, as [log_layout()] takes them |
 #' | Any other tensor | A vector or an array |
 #'
+#' The future package has a `value()` too. Whichever masks the other, both work.
+#'
 #' In a tensor, 64-bit integers become doubles, and strings that are not all UTF-8 raw vectors.
 #'
 #' @param x A summary.
-#' @param ... Must be empty.
+#' @param ... Ignored.
 #' @param as_list Whether to decode any number of summaries into a list. Otherwise `x` must be one.
 #' @return The value, or a list of values.
 #' @examples
@@ -34,44 +36,46 @@ value <- function(x, ...) UseMethod("value")
 
 #' @rdname value
 #' @export
+#' @rawNamespace S3method(future::value, tfevents_summary_values)
 value.tfevents_summary_values <- function(x, ..., as_list = FALSE) {
-  check_dots_empty(...)
   check_flag(as_list)
-  if (as_list) {
-    return(lapply(seq_along(x), function(i) decode_summary(x, i)))
-  }
-  if (length(x) != 1) {
+  check_record(x)
+  if (!as_list && length(x) != 1) {
     stop_tfevents(
       "argument", sprintf("`x` must be a single summary value, but it has %d.", length(x)),
       "Pick one with `x[i]`, or use `as_list = TRUE`."
     )
   }
-  decode_summary(x, 1)
+  values <- if (inherits(x, "tfevents_summary_mesh")) mesh_values(x) else decode_summaries(x)
+  if (as_list) values else values[[1]]
 }
 
 #' @export
 value.default <- function(x, ...) {
+  # future's takes a future, which is an environment, or a list or an environment of them.
+  holds_futures <- function(x) {
+    if (!is_plain_list(x)) {
+      return(is.environment(x))
+    }
+    length(x) == 0 || any(vapply(x, holds_futures, TRUE))
+  }
+  if (isNamespaceLoaded("future") && holds_futures(x)) {
+    return(future::value(x, ...))
+  }
   stop_argument("x", "a summary", x, "Use the `summary` column of `collect_events()`.")
 }
 
-decode_summary <- function(x, i) {
-  plugin <- plugin_of(x)[[i]]
-  payload <- field(x, "payload")[[i]]
-  if (identical(plugin, "hparams")) {
-    return(hparams_value(field(field(x, "metadata"), "plugin_content")[[i]]))
+decode_summaries <- function(x) {
+  decode <- function(kind, number, payload, content) {
+    if (isTRUE(kind$in_content)) {
+      kind$decode(content)
+    } else if (!is.null(payload)) {
+      kind$decode(payload)
+    } else if (identical(kind$decode, scalar_value)) {
+      number
+    }
   }
-  if (is.null(payload)) {
-    return(if (identical(plugin, "scalars")) field(x, "value")[[i]])
-  }
-  decode <- switch(plugin,
-    scalars = scalar_value,
-    histograms = histogram_value,
-    images = image_value,
-    audio = audio_value,
-    text = text_value,
-    pr_curves = pr_curve_value,
-    custom_scalars = layout_value,
-    decode_tensor
-  )
-  decode(payload)
+  contents <- field(field(x, "metadata"), "plugin_content")
+  kinds <- unname(kinds()[kind_of(plugin_of(x))])
+  Map(decode, kinds, field(x, "value"), field(x, "payload"), contents)
 }

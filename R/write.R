@@ -1,4 +1,21 @@
-# The writes that are not log_event(). `logdir` has been through as_path(); "" is its own run.
+# The R side of the writer in src/ffi/write.c, which everything that logs goes through. `logdir` has
+# been through as_path(), and the run "" is its own.
+
+# `values` is a list like the arguments of log_event(). With no `step` it takes the automatic one,
+# which a call that fails does not use up.
+write_values <- function(logdir, values, step = NULL, wall_time = NULL) {
+  state <- if (is.null(step)) logdir_state(logdir)
+  notices <- .Call(ffi_log_event, logdir, values, step %||% (state$step + 1), wall_time)
+  if (!is.null(state)) {
+    advance_step(logdir, state)
+  }
+  if (!is.null(notices)) warn_notices(notices)
+}
+
+advance_step <- function(logdir, state) {
+  state$step <- state$step + 1
+  if (state$step == 0) note_restart(logdir, state)
+}
 
 # `columns` is a named list of doubles, each as long as `steps`. An NA cell is no point.
 write_columns <- function(logdir, run, columns, steps, wall_times = NULL) {
@@ -10,6 +27,28 @@ write_messages <- function(logdir, run, schema, messages, step = 0) {
   encoded <- lapply(messages, encode_message, schema = schema)
   warn_notices(.Call(ffi_log_messages, logdir, run, schema, encoded, step))
 }
+
+write_graph <- function(logdir, nodes) {
+  write_messages(logdir, "", "GraphDef", list(list(node = unname(nodes))))
+  state <- logdir_state(logdir)
+  state$has_graph <- TRUE
+}
+
+# As far as this process knows.
+has_graph <- function(logdir) logdir_state(logdir)$has_graph && dir.exists(logdir)
+
+# Has TensorBoard's Python loader drop the points of these runs from `step` on.
+write_restart <- function(logdir, runs, step) {
+  close_writers(logdir)
+  start <- list(status = "start")
+  for (run in runs) {
+    # It ignores a run's first START.
+    write_messages(logdir, run, "SessionLog", list(start, start), step)
+  }
+}
+
+# Those in and below the logdir, or all if it is NULL.
+close_writers <- function(logdir, sync = FALSE) invisible(.Call(ffi_close_writers, logdir, sync))
 
 # See tfe_writers_notices() in src/core/writer.h.
 warn_notices <- function(notices) {

@@ -10,8 +10,8 @@ log_event(..., step = get_global_step(increment = TRUE), .wall_time = NULL)
 \item{...}{Named values, or lists of them. \verb{!!!} splices a list in, and \verb{:=} computes a name;
 see \link[rlang:dyn-dots]{rlang::dyn-dots}.}
 
-\item{step}{A whole number: the position on the x axis. By default, or with \code{NULL}, the next
-\link[=get_global_step]{automatic step}.}
+\item{step}{A whole number, give or take a rounding error: the position on the x axis. By
+default, or with \code{NULL}, the next \link[=get_global_step]{automatic step}.}
 
 \item{.wall_time}{The time to record, as \code{POSIXct} or seconds since 1970. By default, now.}
 }
@@ -30,7 +30,8 @@ A call is written whole or not at all, and is in the file when it returns.
 \tabular{ll}{
    Value \tab Logged as \cr
    One number or logical \tab A scalar, in 32 bits; \code{NA} becomes \code{NaN} \cr
-   One \code{difftime} (as seconds), \code{integer64}, \code{logLik} or element of a torch tensor \tab A scalar \cr
+   One \code{difftime} (as seconds), or other number with a class, such as \code{units} \tab A scalar \cr
+   A torch tensor of one element \tab A scalar \cr
    A named numeric vector \tab A scalar for each element, tagged \verb{<tag>/<name>} \cr
    One string or factor \tab Text, shown as Markdown \cr
    A data frame or \code{table} \tab Text: a table \cr

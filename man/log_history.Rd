@@ -24,8 +24,8 @@ collected. Each numeric column becomes a tag, and each row a step. An \code{NA} 
 columns can have different rhythms; \code{NaN} is a point. Other columns are skipped, with a message.
 }
 \details{
-Rows are written in the order of their steps, because TensorBoard hides points when the step
-goes back. All get the current time.
+Rows are written in the order of their steps, because a step that goes back is a restart to
+TensorBoard. All get the current time.
 }
 \examples{
 history <- data.frame(iter = 1:4, loss = c(0.9, 0.5, 0.4, 0.35), auc = c(NA, 0.7, NA, 0.8))

@@ -12,7 +12,7 @@ metric_logger(
   prefix = NULL
 )
 
-record_metrics(logger, ..., .reduce = c("last", "mean", "min", "max", "sum"))
+record_metrics(..., logger, .reduce = c("last", "mean", "min", "max", "sum"))
 
 dump_metrics(logger, step)
 }
@@ -23,10 +23,11 @@ dump_metrics(logger, step)
 
 \item{prefix}{Text to put before every tag, with a \code{/}, so that they form one group of charts.}
 
-\item{logger}{The result of \code{metric_logger()}. It changes in place, so functions can share it.}
-
 \item{...}{Named numbers: whatever \code{\link[=log_event]{log_event()}} logs as scalars. A list makes tags with a \code{/}.
 \verb{!!!} and \verb{:=} work.}
+
+\item{logger}{The result of \code{metric_logger()}. It changes in place, so functions can share it.
+\code{record_metrics()} takes it by name, or as the first of \code{...}.}
 
 \item{.reduce}{How to combine the values that a tag gets between two dumps. Except with
 \code{"last"}, an \code{NA} or \code{NaN} among them makes the result \code{NaN}.}

@@ -64,8 +64,8 @@ of \code{\link[=summarise_runs]{summarise_runs()}} as each group's mean with a b
 \code{ggplot2::autoplot()} gives the same figure as a ggplot.
 }
 \details{
-As in TensorBoard, a point is left out if a later row of its run and tag has the same or an
-earlier step, so a restarted run shows as one line. Sorting the table does not change that.
+A restarted run shows as one line: the points that \code{read_scalars(purge = TRUE)} would drop are
+left out, with a message. Sorting or filtering the table does not change which those are.
 
 A value that is \code{NaN} or infinite breaks the line, and is marked with a cross at the height of
 the value before it. On a log axis, one that is zero or negative is marked with a triangle at the

@@ -17,8 +17,8 @@ read_scalars(
 \item{runs, tags}{Regular expressions that the run and the tag must match, or \code{NULL} for all. The
 logdir's own run is \code{"."}. Of several expressions, any may match.}
 
-\item{purge}{Whether to drop points that a restart superseded, as TensorBoard does by default: a
-point goes if a later one of its run and tag has the same or an earlier step.}
+\item{purge}{Whether to drop points that a restart superseded, as TensorBoard's Rust loader does:
+a point goes if a later one of its run and tag has the same or an earlier step.}
 }
 \value{
 A data frame of \code{run}, \code{tag}, \code{step}, \code{wall_time} (seconds since 1970) and \code{value},

@@ -12,7 +12,7 @@ value(x, ...)
 \arguments{
 \item{x}{A summary.}
 
-\item{...}{Must be empty.}
+\item{...}{Ignored.}
 
 \item{as_list}{Whether to decode any number of summaries into a list. Otherwise \code{x} must be one.}
 }
@@ -39,6 +39,8 @@ Gives back the R value in a summary, whether it was read by \code{\link[=collect
    Any other tensor \tab A vector or an array \cr
 }
 
+
+The future package has a \code{value()} too. Whichever masks the other, both work.
 
 In a tensor, 64-bit integers become doubles, and strings that are not all UTF-8 raw vectors.
 }

@@ -56,12 +56,15 @@ static tfe_status intern_metadata(tfe_catalog *catalog, tfe_slice key, uint32_t 
   if (!decode_key(key, &metadata)) {
     return TFE_MALFORMED;
   }
+  const tfe_filter *filter = &catalog->filter;
+  bool is_wanted = filter->plugin == NULL || filter->plugin(filter->context, metadata.plugin);
   if ((*id = tfe_map_add(&catalog->metadata, key)) == TFE_NO_ID) {
     return TFE_NO_MEMORY;
   }
   *(tfe_metadata_traits *)tfe_map_value(&catalog->metadata, *id) =
       (tfe_metadata_traits){.has_plugin = metadata.plugin.size > 0,
                             .is_scalar = tfe_slice_is(metadata.plugin, TFE_SCALARS_PLUGIN),
+                            .is_wanted = is_wanted,
                             .is_blank = key.size == 1};
   return TFE_OK;
 }
@@ -69,20 +72,20 @@ static tfe_status intern_metadata(tfe_catalog *catalog, tfe_slice key, uint32_t 
 uint32_t tfe_catalog_tag_id(tfe_catalog *catalog, tfe_slice name) {
   uint32_t id = tfe_map_find(&catalog->tags, name);
   if (id == TFE_NO_ID) {
-    bool wanted = catalog->filter == NULL || catalog->filter(catalog->filter_context, name);
+    const tfe_filter *filter = &catalog->filter;
+    tfe_interest interest = filter->tag == NULL ? TFE_KEEP_ALL : filter->tag(filter->context, name);
     if ((id = tfe_map_add(&catalog->tags, name)) == TFE_NO_ID) {
       return TFE_NO_ID;
     }
     *tfe_catalog_tag(catalog, id) =
-        (tfe_tag){.wanted = wanted, .recent_metadata = TFE_NO_ID, .run = catalog->run - 1};
+        (tfe_tag){.interest = interest, .recent_metadata = TFE_NO_ID, .run = catalog->run - 1};
   }
   tfe_tag *tag = tfe_catalog_tag(catalog, id);
   if (tag->run != catalog->run) {
-    *tag = (tfe_tag){.wanted = tag->wanted,
+    *tag = (tfe_tag){.interest = tag->interest,
                      .recent_metadata = tag->recent_metadata,
                      .run = catalog->run,
-                     .first_metadata = TFE_NO_ID,
-                     .last_step = INT64_MIN};
+                     .first_metadata = TFE_NO_ID};
   }
   return id;
 }

@@ -7,26 +7,35 @@
 #include "event.h"
 #include "map.h"
 
+// How much of a tag the reader keeps in each run.
+typedef enum { TFE_KEEP_NONE, TFE_KEEP_ENDS, TFE_KEEP_ALL } tfe_interest;
+
 typedef struct {
-  bool wanted;
+  tfe_interest interest;
   uint32_t recent_metadata; // a guess at the next value's, which saves a look-up
 
   uint32_t run; // the fields below are of this run
   uint32_t first_metadata;
+  uint64_t count;
   int64_t last_step;
+  size_t last_row;
   bool told_two_kinds, told_encoding;
 } tfe_tag;
 
 typedef struct {
-  bool has_plugin, is_scalar;
+  bool has_plugin, is_scalar, is_wanted;
   bool is_blank; // the value carried none
 } tfe_metadata_traits;
 
-typedef bool (*tfe_tag_filter)(void *context, tfe_slice tag);
+// Each function is asked once about each tag or metadata. NULL wants all.
+typedef struct {
+  tfe_interest (*tag)(void *context, tfe_slice tag);
+  bool (*plugin)(void *context, tfe_slice plugin);
+  void *context;
+} tfe_filter;
 
 typedef struct {
-  tfe_tag_filter filter; // asked once for each tag; NULL wants all
-  void *filter_context;
+  tfe_filter filter;
   tfe_map tags;     // to tfe_tag
   tfe_map metadata; // to tfe_metadata_traits
   uint32_t run;

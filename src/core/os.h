@@ -7,6 +7,12 @@
 
 enum { TFE_NO_FILE = -1 };
 
+#ifdef _WIN32
+#define TFE_NULL_DEVICE "nul:"
+#else
+#define TFE_NULL_DEVICE "/dev/null"
+#endif
+
 typedef enum {
   TFE_OPEN_READ,
   TFE_OPEN_APPEND,

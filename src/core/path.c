@@ -30,18 +30,24 @@ bool tfe_path_is_within(const char *path, const char *directory) {
 static bool is_letter(int byte) { return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z'; }
 static bool is_digit(int byte) { return byte >= '0' && byte <= '9'; }
 
+static bool is_separator(int byte) { return byte == '/' || byte == '\\'; }
+
 bool tfe_run_is_safe(tfe_slice run) {
   for (size_t start = 0, end = 0; start < run.size; start = ++end) {
-    while (end < run.size && run.data[end] != '/' && run.data[end] != '\\') {
+    while (end < run.size && !is_separator(run.data[end])) {
       end++;
     }
-    tfe_slice part = {run.data + start, end - start};
-    bool is_drive = part.size == 2 && is_letter(part.data[0]) && part.data[1] == ':';
-    if (part.size == 0 || is_drive || tfe_slice_is(part, "..")) {
+    if (end == 0 || tfe_slice_is((tfe_slice){run.data + start, end - start}, "..")) {
       return false;
     }
   }
   return true;
+}
+
+bool tfe_run_name_is_safe(tfe_slice name) {
+  bool is_on_drive =
+      name.size > 2 && is_letter(name.data[0]) && name.data[1] == ':' && is_separator(name.data[2]);
+  return !is_on_drive && tfe_run_is_safe(name);
 }
 
 bool tfe_is_event_name(const char *name) { return strstr(name, "tfevents") != NULL; }

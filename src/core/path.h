@@ -13,6 +13,9 @@ bool tfe_path_is_within(const char *path, const char *directory);
 // False if the run could lie outside its logdir, on any system.
 bool tfe_run_is_safe(tfe_slice run);
 
+// The same for one of the names that a run is joined from, which must not be an absolute path.
+bool tfe_run_name_is_safe(tfe_slice name);
+
 // Whether TensorBoard takes a name for that of an event file.
 bool tfe_is_event_name(const char *name);
 

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "os.h"
 #include "tensor.h"
 #include "utf8.h"
 
@@ -13,22 +12,14 @@ void tfe_reader_init(tfe_reader *reader, tfe_read_mode mode) {
   tfe_catalog_init(&reader->catalog);
 }
 
-static void close_file(tfe_reader *reader) {
-  if (reader->scanner.file != TFE_NO_FILE) {
-    tfe_os_close(reader->scanner.file);
-    reader->scanner.file = TFE_NO_FILE;
-  }
-}
-
 void tfe_reader_free(tfe_reader *reader) {
-  close_file(reader);
+  tfe_scanner_free(&reader->scanner);
   for (size_t i = 0; i < TFE_COUNT(tfe_attachment, reader->attachments); i++) {
     tfe_buffer_free(&TFE_ITEMS(tfe_attachment, reader->attachments)[i].bytes);
   }
   tfe_buffer_free(&reader->attachments);
   tfe_buffer_free(&reader->rows);
   tfe_buffer_free(&reader->problems);
-  tfe_buffer_free(&reader->scanner.window);
   tfe_catalog_free(&reader->catalog);
 }
 
@@ -51,13 +42,34 @@ TFE_HOT tfe_status add_row(tfe_reader *reader, tfe_row row) {
   return TFE_OK;
 }
 
+// Adds the row if it is wanted. Where only a tag's ends are, each row replaces the last but one.
+TFE_HOT tfe_status keep_row(tfe_reader *reader, tfe_row row) {
+  tfe_tag *tag = tfe_catalog_tag(&reader->catalog, row.tag);
+  if (tag->interest == TFE_KEEP_NONE ||
+      !tfe_catalog_traits(&reader->catalog, row.metadata).is_wanted) {
+    return TFE_OK;
+  }
+  reader->has_repeats |= tag->count++ > 0 && row.moment.step <= tag->last_step;
+  tag->last_step = row.moment.step;
+  if (tag->interest == TFE_KEEP_ENDS && tag->count > 2) {
+    TFE_ITEMS(tfe_row, reader->rows)[tag->last_row] = row;
+    return TFE_OK;
+  }
+  tag->last_row = TFE_COUNT(tfe_row, reader->rows);
+  return add_row(reader, row);
+}
+
 // An empty attachment for the last row, or NULL.
-static tfe_buffer *attach(tfe_reader *reader) {
+static tfe_buffer *attach(tfe_reader *reader, uint32_t index, size_t size) {
   tfe_attachment *attachment = tfe_buffer_extend(&reader->attachments, sizeof *attachment);
   if (attachment == NULL) {
     return NULL;
   }
-  *attachment = (tfe_attachment){.row = TFE_COUNT(tfe_row, reader->rows) - 1};
+  *attachment = (tfe_attachment){.row = TFE_COUNT(tfe_row, reader->rows) - 1,
+                                 .file = reader->file,
+                                 .index = index,
+                                 .offset = reader->scanner.start,
+                                 .size = size};
   return &attachment->bytes;
 }
 
@@ -83,12 +95,13 @@ static tfe_status inspect(tfe_reader *reader, const tfe_row *row, const tfe_valu
     tag->told_two_kinds = true;
     TFE_TRY(report(reader, TFE_PROBLEM_TWO_KINDS, row->tag));
   }
-  bool goes_back = row->moment.step < tag->last_step;
+  bool goes_back = tag->count++ > 0 && row->moment.step < tag->last_step;
   tag->last_step = row->moment.step;
   return goes_back ? report(reader, TFE_PROBLEM_STEP_BACK, row->tag) : TFE_OK;
 }
 
-static tfe_status read_new_value(tfe_reader *reader, tfe_moment moment, tfe_slice message) {
+static tfe_status read_new_value(tfe_reader *reader, tfe_moment moment, tfe_slice message,
+                                 uint32_t index) {
   tfe_value value;
   if (!tfe_decode_value(message, &value)) {
     return TFE_MALFORMED;
@@ -97,28 +110,29 @@ static tfe_status read_new_value(tfe_reader *reader, tfe_moment moment, tfe_slic
   if (row.tag == TFE_NO_ID) {
     return TFE_NO_MEMORY;
   }
-  if (!tfe_catalog_tag(&reader->catalog, row.tag)->wanted) {
-    return TFE_OK;
+  tfe_interest interest = tfe_catalog_tag(&reader->catalog, row.tag)->interest;
+  if (interest != TFE_KEEP_NONE) {
+    TFE_TRY(tfe_catalog_metadata_id(&reader->catalog, row.tag, &value, &row.metadata));
   }
-  TFE_TRY(tfe_catalog_metadata_id(&reader->catalog, row.tag, &value, &row.metadata));
   if (reader->mode == TFE_READ_PROBLEMS) {
-    return inspect(reader, &row, &value);
+    return interest == TFE_KEEP_NONE ? TFE_OK : inspect(reader, &row, &value);
   }
   if (value.kind == TFE_VALUE_NUMBER) {
     tfe_rhythm_learn(&reader->rhythm, message, value.number, row.tag, row.metadata);
     row.number = tfe_bits_float(tfe_load32(value.number));
-    return add_row(reader, row);
+    return keep_row(reader, row);
   }
-  bool is_scalar = tfe_catalog_traits(&reader->catalog, row.metadata).is_scalar;
-  if (reader->mode == TFE_READ_SCALARS && !is_scalar) {
+  if (interest == TFE_KEEP_NONE) {
     return TFE_OK;
   }
-  if (value.kind == TFE_VALUE_EMPTY ||
-      (is_scalar && tfe_tensor_scalar(value.payload, &row.number))) {
-    return add_row(reader, row);
+  tfe_metadata_traits traits = tfe_catalog_traits(&reader->catalog, row.metadata);
+  bool is_decoded = value.kind == TFE_VALUE_EMPTY ||
+                    (traits.is_scalar && tfe_tensor_scalar(value.payload, &row.number));
+  TFE_TRY(keep_row(reader, row));
+  if (is_decoded || interest != TFE_KEEP_ALL || !traits.is_wanted) {
+    return TFE_OK;
   }
-  TFE_TRY(add_row(reader, row));
-  tfe_buffer *payload = attach(reader);
+  tfe_buffer *payload = attach(reader, index, value.payload.size);
   if (payload == NULL) {
     return TFE_NO_MEMORY;
   }
@@ -128,13 +142,14 @@ static tfe_status read_new_value(tfe_reader *reader, tfe_moment moment, tfe_slic
   return tfe_buffer_status(payload);
 }
 
-TFE_HOT tfe_status read_value(tfe_reader *reader, tfe_moment moment, tfe_slice message) {
+TFE_HOT tfe_status read_value(tfe_reader *reader, tfe_moment moment, tfe_slice message,
+                              uint32_t index) {
   const tfe_beat *beat = tfe_rhythm_recall(&reader->rhythm, message);
   if (beat == NULL) {
-    return read_new_value(reader, moment, message);
+    return read_new_value(reader, moment, message, index);
   }
   float number = tfe_bits_float(tfe_load32(message.data + beat->number_at));
-  return add_row(reader, (tfe_row){moment, number, beat->tag, beat->metadata});
+  return keep_row(reader, (tfe_row){moment, number, beat->tag, beat->metadata});
 }
 
 static tfe_status read_bare_event(tfe_reader *reader, const tfe_event *event) {
@@ -142,7 +157,7 @@ static tfe_status read_bare_event(tfe_reader *reader, const tfe_event *event) {
   if (event->kind != TFE_EVENT_FILE_VERSION) {
     return TFE_OK;
   }
-  tfe_buffer *version = attach(reader);
+  tfe_buffer *version = attach(reader, 0, event->body.size);
   if (version == NULL) {
     return TFE_NO_MEMORY;
   }
@@ -169,7 +184,7 @@ static tfe_status read_event(tfe_reader *reader, tfe_slice record, uint32_t *val
         *values_done = seen - 1;
         break;
       }
-      tfe_status status = read_value(reader, event.moment, field.bytes);
+      tfe_status status = read_value(reader, event.moment, field.bytes, seen - 1);
       malformed |= status == TFE_MALFORMED;
       TFE_TRY(status == TFE_MALFORMED ? TFE_OK : status);
     }
@@ -234,17 +249,9 @@ tfe_status tfe_reader_read_file(tfe_reader *reader, const char *path, tfe_positi
   }
   // Many small files take time too.
   reader->next_pause -= reader->next_pause < COST_OF_A_FILE ? 0 : COST_OF_A_FILE;
-  tfe_scanner *scanner = &reader->scanner;
-  *scanner = (tfe_scanner){.start = position->offset, .window = scanner->window};
-  scanner->window.size = 0;
-  tfe_file_info info = {0};
-  scanner->error = tfe_os_open(path, TFE_OPEN_READ, &scanner->file);
-  if (scanner->error == 0) {
-    scanner->error = tfe_os_describe_open(scanner->file, &info);
-  }
-  scanner->size = info.size;
-  tfe_status status = scanner->error == 0 ? tfe_reader_read_records(reader, position)
-                                          : report(reader, TFE_PROBLEM_UNREADABLE, TFE_NO_ID);
-  close_file(reader);
+  bool is_open = tfe_scanner_open(&reader->scanner, path, position->offset);
+  tfe_status status = is_open ? tfe_reader_read_records(reader, position)
+                              : report(reader, TFE_PROBLEM_UNREADABLE, TFE_NO_ID);
+  tfe_scanner_close(&reader->scanner);
   return status;
 }

@@ -9,9 +9,8 @@
 typedef enum {
   TFE_READ_ANY,       // a row for each value, and for each event without one
   TFE_READ_SUMMARIES, // a row for each value
-  TFE_READ_SCALARS,
-  TFE_READ_HISTORY, // a row for each value, and one without a tag for each restart
-  TFE_READ_PROBLEMS // no rows, and more kinds of problem
+  TFE_READ_HISTORY,   // a row for each value, and one without a tag for each restart
+  TFE_READ_PROBLEMS   // no rows, and more kinds of problem
 } tfe_read_mode;
 
 typedef struct {
@@ -20,9 +19,11 @@ typedef struct {
   uint32_t tag, metadata; // in the catalog; TFE_NO_ID for an event without values
 } tfe_row;
 
-// The payload of a row that is no scalar, or the text of a version record.
+// The payload of a row that is no scalar, or the text of a version record, and where it is.
 typedef struct {
   size_t row;
+  uint32_t file, index; // the second counts the values of its record
+  uint64_t offset, size;
   tfe_buffer bytes;
 } tfe_attachment;
 
@@ -56,8 +57,8 @@ typedef struct {
 typedef struct {
   tfe_read_mode mode;
   size_t most_rows;
-  bool skips_payloads; // and leaves their attachments empty
-  uint32_t file;       // any number that the caller wants to find in problems
+  bool skips_payloads; // and leaves the bytes of their attachments empty
+  uint32_t file;       // any number that the caller wants to find in attachments and problems
   // Called every few megabytes, or NULL. Like the catalog's filter, it need not return: the reader
   // owns all that it holds.
   void (*pause)(void *context, uint64_t bytes_read);
@@ -65,6 +66,7 @@ typedef struct {
 
   tfe_catalog catalog;
   tfe_buffer rows, attachments, problems;
+  bool has_repeats; // of a tag's step in a run, or a step back
   tfe_scanner scanner;
   tfe_rhythm rhythm;
   uint64_t bytes_read, next_pause;

@@ -2,10 +2,34 @@
 
 #include <errno.h>
 
-#include "os.h"
 #include "record.h"
 
 enum { CHUNK = 128 * 1024, SEARCH_STRETCH = 4 * 1024 * 1024 };
+
+bool tfe_scanner_open(tfe_scanner *scanner, const char *path, uint64_t offset) {
+  tfe_scanner_close(scanner);
+  *scanner = (tfe_scanner){.offset = offset, .start = offset, .window = scanner->window};
+  scanner->window.size = 0;
+  tfe_file_info info = {0};
+  scanner->error = tfe_os_open(path, TFE_OPEN_READ, &scanner->file);
+  if (scanner->error == 0) {
+    scanner->error = tfe_os_describe_open(scanner->file, &info);
+  }
+  scanner->size = info.size;
+  return scanner->error == 0;
+}
+
+void tfe_scanner_close(tfe_scanner *scanner) {
+  if (scanner->file != TFE_NO_FILE) {
+    tfe_os_close(scanner->file);
+    scanner->file = TFE_NO_FILE;
+  }
+}
+
+void tfe_scanner_free(tfe_scanner *scanner) {
+  tfe_scanner_close(scanner);
+  tfe_buffer_free(&scanner->window);
+}
 
 static const uint8_t *refill(tfe_scanner *scanner, uint64_t offset, size_t size) {
   uint64_t left = scanner->size - offset;

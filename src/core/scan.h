@@ -2,7 +2,7 @@
 #ifndef TFE_SCAN_H
 #define TFE_SCAN_H
 
-#include "buffer.h"
+#include "os.h"
 
 typedef enum {
   TFE_SCAN_RECORD,
@@ -14,7 +14,7 @@ typedef enum {
   TFE_SCAN_FAILED     // see `error`
 } tfe_scan_result;
 
-// Set the first four fields and leave the rest zero. `window` may be kept for the next file.
+// Start with `(tfe_scanner){.file = TFE_NO_FILE}`. One scanner can open many files in turn.
 typedef struct {
   int file;
   uint64_t size, offset;
@@ -26,6 +26,11 @@ typedef struct {
   uint64_t window_start;
   tfe_buffer window;
 } tfe_scanner;
+
+// False, with `error` set, if the file cannot be read.
+bool tfe_scanner_open(tfe_scanner *scanner, const char *path, uint64_t offset);
+void tfe_scanner_close(tfe_scanner *scanner);
+void tfe_scanner_free(tfe_scanner *scanner);
 
 // The record is valid until the next call.
 tfe_scan_result tfe_scan_next(tfe_scanner *scanner, tfe_slice *record);

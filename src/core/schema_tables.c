@@ -14,11 +14,6 @@
 
 // Payloads in the style that came before tensors
 
-SCHEMA(histogram,
-  FIELD(1, min, DOUBLE),
-  FIELD(2, max, DOUBLE),
-  FIELDS(6, bucket_limit, DOUBLE),
-  FIELDS(7, bucket, DOUBLE));
 SCHEMA(image,
   FIELD(1, height, INTEGER),
   FIELD(2, width, INTEGER),
@@ -30,7 +25,6 @@ SCHEMA(audio,
   FIELD(5, content_type, STRING));
 SCHEMA(value,
   OR_CHILD(4, image, image),
-  OR_CHILD(5, histo, histogram),
   OR_CHILD(6, audio, audio));
 
 // Events other than summaries

@@ -3,39 +3,30 @@
 #include <float.h>
 #include <math.h>
 
-static void forget_steps(double *earliest_steps, size_t series_count) {
-  for (size_t series = 0; series < series_count; series++) {
-    earliest_steps[series] = (double)INFINITY;
+void tfe_mark_current(tfe_points points, const double *steps, const int *restarts, double *scratch,
+                      int *is_current) {
+  double *earliest_later = scratch;
+  for (size_t series = 0; series < points.series_count; series++) {
+    earliest_later[series] = (double)INFINITY;
   }
-}
-
-// For a walk from the last point to the first.
-static bool meet_step(double *earliest_step, double step) {
-  bool is_current = step < *earliest_step;
-  *earliest_step = is_current ? step : *earliest_step;
-  return is_current;
-}
-
-void tfe_mark_current(tfe_points points, const double *steps, double *scratch, int *is_current) {
-  forget_steps(scratch, points.series_count);
   for (size_t i = points.count; i-- > 0;) {
-    is_current[i] = meet_step(scratch + points.series[i], steps[i]);
+    int series = points.series[i];
+    is_current[i] = steps[i] < earliest_later[series] &&
+                    (restarts == NULL || steps[i] < earliest_later[restarts[series]]);
+    earliest_later[series] = is_current[i] ? steps[i] : earliest_later[series];
   }
 }
 
-void tfe_find_landmarks(tfe_points points, const double *steps, const double *values, bool highest,
-                        double *scratch, tfe_landmarks *out) {
-  forget_steps(scratch, points.series_count);
+void tfe_find_landmarks(tfe_points points, const double *values, bool highest, tfe_landmarks *out) {
   for (size_t series = 0; series < points.series_count; series++) {
     out[series] = (tfe_landmarks){0};
   }
   double sign = highest ? -1 : 1;
-  for (size_t i = points.count; i-- > 0;) {
+  for (size_t i = 0; i < points.count; i++) {
     tfe_landmarks *marks = out + points.series[i];
-    marks->first = i + 1;
-    marks->last = marks->last == 0 ? i + 1 : marks->last;
-    if (meet_step(scratch + points.series[i], steps[i]) && !isnan(values[i]) &&
-        (marks->best == 0 || sign * values[i] <= sign * values[marks->best - 1])) {
+    marks->last = i + 1;
+    if (!isnan(values[i]) &&
+        (marks->best == 0 || sign * values[i] < sign * values[marks->best - 1])) {
       marks->best = i + 1;
     }
   }

@@ -11,19 +11,18 @@ typedef struct {
 } tfe_points;
 
 // Marks the points that no later point of their series supersedes by having the same or an earlier
-// step. This is the rule of TensorBoard's default loader. `scratch` has room for one number a
-// series.
-void tfe_mark_current(tfe_points points, const double *steps, double *scratch, int *is_current);
+// step. This is the rule of TensorBoard's default loader. `restarts` is NULL, or gives for each
+// series another whose points count as its own. `scratch` has room for one number a series.
+void tfe_mark_current(tfe_points points, const double *steps, const int *restarts, double *scratch,
+                      int *is_current);
 
 // Positions of a series' points, counted from 1; 0 for none.
 typedef struct {
-  size_t first, best, last;
+  size_t best, last;
 } tfe_landmarks;
 
-// `best` is the earliest lowest (or highest) value among the current points that are not NaN.
-// `scratch` and `out` have room for one a series.
-void tfe_find_landmarks(tfe_points points, const double *steps, const double *values, bool highest,
-                        double *scratch, tfe_landmarks *out);
+// `best` is the earliest lowest (or highest) value that is not NaN. `out` has one for each series.
+void tfe_find_landmarks(tfe_points points, const double *values, bool highest, tfe_landmarks *out);
 
 // TensorBoard's smoothing: an exponential moving average without its bias towards 0. A number that
 // is not finite passes through and leaves the average alone. `scratch` has room for two a series.

@@ -1,4 +1,6 @@
-#include "ffi.h"
+#include <errno.h>
+
+#include "entry_points.h"
 
 SEXP r_call(const char *function, int count, const SEXP *arguments) {
   SEXP call = R_NilValue;
@@ -41,6 +43,23 @@ void r_stop_system(const char *action, const char *path, int error) {
   SEXP where = PROTECT(Rf_ScalarString(r_path_string(path)));
   SEXP reason = PROTECT(Rf_mkString(strerror(error)));
   r_stop("stop_system", 3, (SEXP[]){verb, where, reason});
+}
+
+// The system's words for the errors that have a cure of their own. They depend on the locale.
+SEXP ffi_system_reasons(void) {
+#ifndef EDQUOT
+#define EDQUOT ENOSPC
+#endif
+  const char *names[] = {"ENOSPC", "EDQUOT",       "EFBIG",  "EACCES", "EPERM", "EROFS",  "ENOTDIR",
+                         "EISDIR", "ENAMETOOLONG", "ENFILE", "EMFILE", "ELOOP", "ENOENT", ""};
+  const int errors[] = {ENOSPC, EDQUOT,       EFBIG,  EACCES, EPERM, EROFS, ENOTDIR,
+                        EISDIR, ENAMETOOLONG, ENFILE, EMFILE, ELOOP, ENOENT};
+  SEXP reasons = PROTECT(Rf_mkNamed(STRSXP, names));
+  for (R_xlen_t i = 0; i < XLENGTH(reasons); i++) {
+    SET_STRING_ELT(reasons, i, Rf_mkChar(strerror(errors[i])));
+  }
+  UNPROTECT(1);
+  return reasons;
 }
 
 void r_stop_internal(const char *expected) {

@@ -8,10 +8,12 @@
   X(ffi_as_doubles, 1)                                                                             \
   X(ffi_as_path, 1)                                                                                \
   X(ffi_as_pixels, 4)                                                                              \
+  X(ffi_as_steps, 1)                                                                               \
   X(ffi_as_utf8, 1)                                                                                \
   X(ffi_bytes_as_text, 1)                                                                          \
   X(ffi_check_moment, 2)                                                                           \
   X(ffi_close_writers, 2)                                                                          \
+  X(ffi_decode_buckets, 1)                                                                         \
   X(ffi_decode_message, 2)                                                                         \
   X(ffi_decode_png, 1)                                                                             \
   X(ffi_decode_tensor, 2)                                                                          \
@@ -24,6 +26,7 @@
   X(ffi_encode_tensor, 3)                                                                          \
   X(ffi_encode_tsv, 3)                                                                             \
   X(ffi_encode_wav, 4)                                                                             \
+  X(ffi_find_landmarks, 3)                                                                         \
   X(ffi_has_dynamic_syntax, 1)                                                                     \
   X(ffi_has_splice_box, 1)                                                                         \
   X(ffi_histogram, 2)                                                                              \
@@ -34,17 +37,18 @@
   X(ffi_log_columns, 5)                                                                            \
   X(ffi_log_event, 4)                                                                              \
   X(ffi_log_messages, 5)                                                                           \
-  X(ffi_mark_current, 2)                                                                           \
+  X(ffi_mark_current, 3)                                                                           \
   X(ffi_mark_outline, 2)                                                                           \
   X(ffi_measure_png, 1)                                                                            \
   X(ffi_only_picture, 1)                                                                           \
   X(ffi_pr_curve, 4)                                                                               \
-  X(ffi_read_files, 6)                                                                             \
-  X(ffi_score_series, 4)                                                                           \
+  X(ffi_read_files, 2)                                                                             \
+  X(ffi_read_payloads, 3)                                                                          \
   X(ffi_select_cpu, 1)                                                                             \
   X(ffi_series_ids, 2)                                                                             \
   X(ffi_shut_down, 0)                                                                              \
   X(ffi_smooth, 3)                                                                                 \
+  X(ffi_system_reasons, 0)                                                                         \
   X(ffi_tile_pixels, 3)
 
 #define ARGUMENTS_0 void

@@ -23,7 +23,7 @@ SEXP r_call(const char *function, int count, const SEXP *arguments);
 // Calls one that raises an error.
 R_STOPS void r_stop(const char *function, int count, const SEXP *arguments);
 
-// Raises the error for any status but TFE_OK. `subject` is a key of `subjects` in R/conditions.R.
+// Raises the error for any status but TFE_OK. `subject` is a key of `subjects` in R/conditions-c.R.
 void r_check(tfe_status status, const char *subject);
 
 R_STOPS void r_stop_system(const char *action, const char *path, int error);
@@ -81,7 +81,8 @@ typedef struct {
 void r_numbers_start(r_numbers *numbers, SEXP vector);
 bool r_numbers_next(r_numbers *numbers);
 
-// False unless element `i` is a whole number that fits 64 bits, or a finite time.
+// False unless element `i` is a whole number that fits 64 bits (but for a rounding error), or a
+// finite time.
 bool r_try_step(SEXP steps, R_xlen_t i, int64_t *step);
 bool r_try_time(SEXP times, R_xlen_t i, double *seconds);
 

@@ -20,9 +20,13 @@ static void add(r_flat *flat, tfe_slice run, tfe_moment moment, const tfe_summar
   flat->entries[flat->count++] = (r_entry){run, moment, *summary};
 }
 
+static void stop_unsafe_run(tfe_slice run) {
+  r_stop("stop_unsafe_run", 1, (SEXP[]){PROTECT(Rf_ScalarString(r_string(run)))});
+}
+
 void r_check_run(tfe_slice run) {
   if (!tfe_run_is_safe(run)) {
-    r_stop("stop_unsafe_run", 1, (SEXP[]){PROTECT(Rf_ScalarString(r_string(run)))});
+    stop_unsafe_run(run);
   }
 }
 
@@ -178,6 +182,9 @@ static bool try_plain(r_flat *flat, SEXP x, tfe_slice run) {
     return TYPEOF(x) == VECSXP && try_summary(flat, x, run, name);
   }
   if (TYPEOF(x) == VECSXP) {
+    if (!tfe_run_name_is_safe(name)) {
+      stop_unsafe_run(name);
+    }
     add_list(flat, x, run_within(run, name));
     return true;
   }
@@ -185,7 +192,6 @@ static bool try_plain(r_flat *flat, SEXP x, tfe_slice run) {
 }
 
 static void add_list(r_flat *flat, SEXP list, tfe_slice run) {
-  r_check_run(run);
   SEXP names = PROTECT(Rf_getAttrib(list, R_NamesSymbol));
   flat->depth++;
   for (R_xlen_t i = 0; i < XLENGTH(list); i++) {

@@ -1,4 +1,5 @@
 #include "../core/histogram.h"
+#include "../core/buckets.h"
 #include "entry_points.h"
 
 // `pieces` is a list of vectors that r_numbers can read. They count as one.
@@ -33,4 +34,15 @@ SEXP ffi_histogram(SEXP pieces, SEXP buckets) {
   SET_VECTOR_ELT(result, 1, Rf_ScalarReal((double)histogram.range.non_finite));
   UNPROTECT(1);
   return result;
+}
+
+// A matrix of lower edge, upper edge and count.
+SEXP ffi_decode_buckets(SEXP payload) {
+  tfe_buckets buckets;
+  r_check(tfe_buckets_parse(r_bytes(payload), &buckets), "histogram");
+  SEXP cells = Rf_allocMatrix(REALSXP, (int)buckets.count, 3);
+  if (buckets.count > 0) {
+    tfe_buckets_read(&buckets, REAL(cells));
+  }
+  return cells;
 }

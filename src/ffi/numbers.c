@@ -93,7 +93,25 @@ bool r_try_step(SEXP steps, R_xlen_t i, int64_t *step) {
     return false;
   }
   *step = (int64_t)number;
-  return (double)*step == number;
+  if ((double)*step == number) {
+    return true;
+  }
+  // Arithmetic on fractions, as in seq(0, 1, 0.1) * 10, misses a whole number by a little.
+  double whole = round(number);
+  *step = (int64_t)whole;
+  return fabs(number - whole) <= fmin(1e-10 * fmax(1, fabs(whole)), 1e-4);
+}
+
+// The steps that the writer would store, with NA for each that it would refuse.
+SEXP ffi_as_steps(SEXP steps) {
+  SEXP out = PROTECT(Rf_allocVector(REALSXP, Rf_xlength(steps)));
+  double *numbers = REAL(out);
+  for (R_xlen_t i = 0, count = XLENGTH(out); i < count; i++) {
+    int64_t step = 0;
+    numbers[i] = r_try_step(steps, i, &step) ? (double)step : NA_REAL;
+  }
+  UNPROTECT(1);
+  return out;
 }
 
 bool r_try_time(SEXP times, R_xlen_t i, double *seconds) {

@@ -3,8 +3,8 @@
 #include "entry_points.h"
 
 typedef struct {
-  SEXP files, wants_tag, on_progress;
-  bool with_details;
+  SEXP files, wants_tag, plugins, on_progress;
+  bool with_details, keeps_other_ends;
   size_t *row_ends; // after each file
   tfe_reader reader;
 } job;
@@ -16,8 +16,20 @@ static SEXP call_with(SEXP function, SEXP argument) {
   return result;
 }
 
-static bool wants_tag(void *data, tfe_slice tag) {
-  return Rf_asLogical(call_with(((job *)data)->wants_tag, Rf_ScalarString(r_string(tag)))) == TRUE;
+static tfe_interest interest_in_tag(void *data, tfe_slice tag) {
+  const job *task = data;
+  bool is_wanted = Rf_asLogical(call_with(task->wants_tag, Rf_ScalarString(r_string(tag)))) == TRUE;
+  return is_wanted ? TFE_KEEP_ALL : task->keeps_other_ends ? TFE_KEEP_ENDS : TFE_KEEP_NONE;
+}
+
+static bool wants_plugin(void *data, tfe_slice plugin) {
+  SEXP plugins = ((job *)data)->plugins;
+  for (R_xlen_t i = 0; i < XLENGTH(plugins); i++) {
+    if (tfe_slice_is(plugin, CHAR(STRING_ELT(plugins, i)))) {
+      return true;
+    }
+  }
+  return false;
 }
 
 static void pause_reading(void *data, uint64_t bytes_read) {
@@ -154,9 +166,35 @@ static SEXP distinct_metadata(const tfe_catalog *catalog) {
   return out;
 }
 
-static SEXP details(tfe_reader *reader) {
-  const char *fields[] = {"metadata", "metadata_id", "attached_row", "attached", ""};
+static SEXP attachments(tfe_reader *reader) {
+  const char *fields[] = {"row", "file", "offset", "index", "size", "bytes", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
+  R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_attachment, reader->attachments);
+  double *rows = REAL(r_new_element(out, 0, REALSXP, count));
+  int *files = INTEGER(r_new_element(out, 1, INTSXP, count));
+  double *offsets = REAL(r_new_element(out, 2, REALSXP, count));
+  int *indices = INTEGER(r_new_element(out, 3, INTSXP, count));
+  double *sizes = REAL(r_new_element(out, 4, REALSXP, count));
+  SEXP bytes = r_new_element(out, 5, VECSXP, count);
+  for (R_xlen_t i = 0; i < count; i++) {
+    tfe_attachment *attachment = TFE_ITEMS(tfe_attachment, reader->attachments) + i;
+    rows[i] = (double)attachment->row + 1;
+    files[i] = (int)attachment->file + 1;
+    offsets[i] = (double)attachment->offset;
+    indices[i] = (int)attachment->index;
+    sizes[i] = (double)attachment->size;
+    if (!reader->skips_payloads) {
+      SET_VECTOR_ELT(bytes, i, r_raw(tfe_buffer_slice(&attachment->bytes)));
+    }
+    tfe_buffer_free(&attachment->bytes);
+  }
+  UNPROTECT(1);
+  return out;
+}
+
+static SEXP details(tfe_reader *reader) {
+  SEXP out =
+      PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"metadata", "metadata_id", "attached", ""}));
   SET_VECTOR_ELT(out, 0, distinct_metadata(&reader->catalog));
   R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_row, reader->rows);
   int *ids = INTEGER(r_new_element(out, 1, INTSXP, count));
@@ -164,15 +202,7 @@ static SEXP details(tfe_reader *reader) {
     uint32_t id = TFE_ITEMS(tfe_row, reader->rows)[i].metadata;
     ids[i] = id == TFE_NO_ID ? NA_INTEGER : (int)id + 1;
   }
-  count = (R_xlen_t)TFE_COUNT(tfe_attachment, reader->attachments);
-  double *rows = REAL(r_new_element(out, 2, REALSXP, count));
-  SEXP attached = r_new_element(out, 3, VECSXP, count);
-  for (R_xlen_t i = 0; i < count; i++) {
-    tfe_attachment *attachment = TFE_ITEMS(tfe_attachment, reader->attachments) + i;
-    rows[i] = (double)attachment->row + 1;
-    SET_VECTOR_ELT(attached, i, r_raw(tfe_buffer_slice(&attachment->bytes)));
-    tfe_buffer_free(&attachment->bytes);
-  }
+  SET_VECTOR_ELT(out, 2, attachments(reader));
   UNPROTECT(1);
   return out;
 }
@@ -208,13 +238,14 @@ static SEXP problems(const tfe_reader *reader, SEXP names) {
 
 static SEXP run(void *data) {
   job *task = data;
-  SEXP out =
-      PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"positions", "rows", "details", "problems", ""}));
+  const char *fields[] = {"positions", "rows", "details", "problems", "has_repeats", ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
   SET_VECTOR_ELT(out, 0, read_files(task));
   SEXP names = PROTECT(tag_names(&task->reader.catalog));
   SET_VECTOR_ELT(out, 2, task->with_details ? details(&task->reader) : R_NilValue);
   SET_VECTOR_ELT(out, 1, plain_columns(task, names));
   SET_VECTOR_ELT(out, 3, problems(&task->reader, names));
+  SET_VECTOR_ELT(out, 4, Rf_ScalarLogical(task->reader.has_repeats));
   UNPROTECT(2);
   return out;
 }
@@ -222,26 +253,38 @@ static SEXP run(void *data) {
 static void clean_up(void *data) { tfe_reader_free(&((job *)data)->reader); }
 
 static tfe_read_mode mode_named(const char *name) {
-  return strcmp(name, "any") == 0       ? TFE_READ_ANY
-         : strcmp(name, "summary") == 0 ? TFE_READ_SUMMARIES
-         : strcmp(name, "history") == 0 ? TFE_READ_HISTORY
-         : strcmp(name, "scalar") == 0  ? TFE_READ_SCALARS
-                                        : TFE_READ_PROBLEMS;
+  static const char *const names[] = {[TFE_READ_ANY] = "any",
+                                      [TFE_READ_SUMMARIES] = "summary",
+                                      [TFE_READ_HISTORY] = "history",
+                                      [TFE_READ_PROBLEMS] = "problems"};
+  for (int mode = TFE_READ_ANY; mode <= TFE_READ_PROBLEMS; mode++) {
+    if (strcmp(name, names[mode]) == 0) {
+      return (tfe_read_mode)mode;
+    }
+  }
+  r_stop_internal("a mode of reading");
 }
 
-// See scan_files() in R for the arguments.
-SEXP ffi_read_files(SEXP files, SEXP type, SEXP most_rows, SEXP with_details, SEXP tag_filter,
-                    SEXP on_progress) {
+static bool flag(SEXP options, const char *name) {
+  return Rf_asLogical(r_element(options, name)) == TRUE;
+}
+
+// See scan_files() in R for the options.
+SEXP ffi_read_files(SEXP files, SEXP options) {
   job task = {.files = files,
-              .wants_tag = tag_filter,
-              .on_progress = on_progress,
-              .with_details = Rf_asLogical(with_details) == TRUE};
-  double most = Rf_asReal(most_rows);
-  tfe_reader_init(&task.reader, mode_named(CHAR(Rf_asChar(type))));
-  task.reader.most_rows = most >= 0 && most < (double)SIZE_MAX ? (size_t)most : SIZE_MAX;
-  task.reader.skips_payloads = !task.with_details;
-  task.reader.pause = pause_reading;
-  task.reader.catalog.filter = tag_filter == R_NilValue ? NULL : wants_tag;
-  task.reader.pause_context = task.reader.catalog.filter_context = &task;
+              .wants_tag = r_element(options, "wants_tag"),
+              .plugins = r_element(options, "plugins"),
+              .on_progress = r_element(options, "on_progress"),
+              .with_details = flag(options, "details"),
+              .keeps_other_ends = flag(options, "other_ends")};
+  double most = Rf_asReal(r_element(options, "n"));
+  tfe_reader *reader = &task.reader;
+  tfe_reader_init(reader, mode_named(CHAR(Rf_asChar(r_element(options, "mode")))));
+  reader->most_rows = most >= 0 && most < (double)SIZE_MAX ? (size_t)most : SIZE_MAX;
+  reader->skips_payloads = !flag(options, "payloads");
+  reader->pause = pause_reading;
+  reader->pause_context = &task;
+  reader->catalog.filter = (tfe_filter){task.wants_tag == R_NilValue ? NULL : interest_in_tag,
+                                        task.plugins == R_NilValue ? NULL : wants_plugin, &task};
   return R_ExecWithCleanup(run, &task, clean_up, &task);
 }

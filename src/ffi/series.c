@@ -42,31 +42,29 @@ static tfe_points points_from(SEXP ids, SEXP numbers) {
   return points;
 }
 
-SEXP ffi_mark_current(SEXP ids, SEXP steps) {
+// `restarts` is NULL, or has an id or 0 for series 0 and each after it.
+SEXP ffi_mark_current(SEXP ids, SEXP steps, SEXP restarts) {
   tfe_points points = points_from(ids, steps);
+  r_expect(restarts == R_NilValue || (size_t)XLENGTH(restarts) == points.series_count, "restarts");
   double *scratch = (double *)(void *)R_alloc(points.series_count, sizeof(double));
   SEXP marks = PROTECT(Rf_allocVector(LGLSXP, XLENGTH(ids)));
-  tfe_mark_current(points, REAL_RO(steps), scratch, LOGICAL(marks));
+  tfe_mark_current(points, REAL_RO(steps), restarts == R_NilValue ? NULL : INTEGER_RO(restarts),
+                   scratch, LOGICAL(marks));
   UNPROTECT(1);
   return marks;
 }
 
-// The rows of each series' first, best and last point.
-SEXP ffi_score_series(SEXP ids, SEXP steps, SEXP values, SEXP highest) {
-  tfe_points points = points_from(ids, steps);
-  r_expect(TYPEOF(values) == REALSXP && XLENGTH(values) == XLENGTH(ids), "a value a point");
-  double *scratch = (double *)(void *)R_alloc(points.series_count, sizeof(double));
+// The rows of each series' best and last point.
+SEXP ffi_find_landmarks(SEXP ids, SEXP values, SEXP highest) {
+  tfe_points points = points_from(ids, values);
   tfe_landmarks *marks = (tfe_landmarks *)(void *)R_alloc(points.series_count, sizeof *marks);
-  tfe_find_landmarks(points, REAL_RO(steps), REAL_RO(values), Rf_asLogical(highest) == TRUE,
-                     scratch, marks);
+  tfe_find_landmarks(points, REAL_RO(values), Rf_asLogical(highest) == TRUE, marks);
 
   R_xlen_t count = points.series_count > 0 ? (R_xlen_t)points.series_count - 1 : 0;
-  SEXP out = PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"first", "best", "last", ""}));
-  double *first = REAL(r_new_element(out, 0, REALSXP, count));
-  double *best = REAL(r_new_element(out, 1, REALSXP, count));
-  double *last = REAL(r_new_element(out, 2, REALSXP, count));
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"best", "last", ""}));
+  double *best = REAL(r_new_element(out, 0, REALSXP, count));
+  double *last = REAL(r_new_element(out, 1, REALSXP, count));
   for (R_xlen_t i = 0; i < count; i++) {
-    first[i] = (double)marks[i + 1].first;
     best[i] = marks[i + 1].best > 0 ? (double)marks[i + 1].best : NA_REAL;
     last[i] = (double)marks[i + 1].last;
   }

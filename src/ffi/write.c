@@ -14,6 +14,9 @@ static void check_write(tfe_status status) {
   r_check(status, "record");
 }
 
+// With R's nullfile() as the logdir, values are checked and then dropped.
+static bool is_off(SEXP logdir) { return strcmp(r_path(logdir), TFE_NULL_DEVICE) == 0; }
+
 static SEXP commit(void) {
   check_write(tfe_writers_commit());
   tfe_buffer *notices = tfe_writers_notices();
@@ -60,6 +63,10 @@ SEXP ffi_check_moment(SEXP step, SEXP wall_time) {
 SEXP ffi_log_event(SEXP logdir, SEXP data, SEXP step, SEXP wall_time) {
   r_flat flat;
   PROTECT(r_flatten(&flat, data, step, moment_from(step, wall_time)));
+  if (is_off(logdir)) {
+    UNPROTECT(1);
+    return R_NilValue;
+  }
   const char *path = r_path(logdir);
 
   tfe_writers_begin();
@@ -74,7 +81,9 @@ SEXP ffi_log_event(SEXP logdir, SEXP data, SEXP step, SEXP wall_time) {
   return commit();
 }
 
-SEXP ffi_is_safe_run(SEXP run) { return Rf_ScalarLogical(tfe_run_is_safe(r_utf8(Rf_asChar(run)))); }
+SEXP ffi_is_safe_run(SEXP name) {
+  return Rf_ScalarLogical(tfe_run_name_is_safe(r_utf8(Rf_asChar(name))));
+}
 
 static tfe_slice run_from(SEXP run) {
   r_expect(TYPEOF(run) == STRSXP && XLENGTH(run) == 1, "a run");
@@ -96,6 +105,9 @@ SEXP ffi_log_messages(SEXP logdir, SEXP run, SEXP schema, SEXP messages, SEXP st
   r_expect(is_graph || strcmp(CHAR(Rf_asChar(schema)), "SessionLog") == 0, "an event's schema");
   tfe_event_kind kind = is_graph ? TFE_EVENT_GRAPH : TFE_EVENT_SESSION_LOG;
   tfe_moment moment = moment_from(step, R_NilValue);
+  if (is_off(logdir)) {
+    return R_NilValue;
+  }
 
   tfe_writer *writer = begin_in_run(logdir, run_from(run));
   for (R_xlen_t i = 0; i < XLENGTH(messages); i++) {
@@ -126,6 +138,10 @@ SEXP ffi_log_columns(SEXP logdir, SEXP run, SEXP columns, SEXP steps, SEXP wall_
     r_expect(TYPEOF(values) == REALSXP && (size_t)XLENGTH(values) == row_count, "double columns");
     names[tag] = r_utf8(STRING_ELT(tags, (R_xlen_t)tag));
     cells[tag] = REAL_RO(values);
+  }
+  if (is_off(logdir)) {
+    UNPROTECT(1);
+    return R_NilValue;
   }
 
   tfe_writer *writer = begin_in_run(logdir, run_from(run));

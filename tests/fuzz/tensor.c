@@ -1,6 +1,7 @@
-// A payload as a tensor, and as a picture within one.
+// A payload as a tensor, a histogram, and a picture within one.
 #include <stdlib.h>
 
+#include "../../src/core/buckets.h"
 #include "../../src/core/picture.h"
 #include "../../src/core/tensor.h"
 
@@ -20,6 +21,12 @@ static void decode(tfe_slice payload) {
     }
     free(elements);
   }
+  tfe_buckets buckets;
+  if (tfe_buckets_parse(payload, &buckets) == TFE_OK && buckets.count <= MOST_ELEMENTS) {
+    double *cells = malloc(3 * buckets.count * sizeof *cells + 1);
+    tfe_buckets_read(&buckets, cells);
+    free(cells);
+  }
   double number = 0;
   tfe_tensor_scalar(payload, &number);
   tfe_tensor_text_is_valid(payload);
@@ -33,6 +40,9 @@ static void decode(tfe_slice payload) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   tfe_buffer wrapped = {0};
   tfe_put_bytes(&wrapped, TFE_VALUE_TENSOR, (tfe_slice){data, size});
+  decode(tfe_buffer_slice(&wrapped));
+  tfe_buffer_clear(&wrapped);
+  tfe_put_bytes(&wrapped, TFE_VALUE_HISTOGRAM, (tfe_slice){data, size});
   decode(tfe_buffer_slice(&wrapped));
   decode((tfe_slice){data, size});
   tfe_buffer_free(&wrapped);

@@ -30,3 +30,25 @@ unpack_numbers <- function(base64, size) {
   bytes <- jsonlite::base64_dec(base64)
   readBin(bytes, "double", length(bytes) / size, size, endian = "little")
 }
+
+# The lines, points and polygons that base graphics drew, each with `x`, `y` and its `colour`.
+shapes_drawn <- function(code) {
+  withr::local_pdf(NULL)
+  grDevices::dev.control("enable")
+  force(code)
+  calls <- lapply(grDevices::recordPlot()[[1]], function(entry) as.list(entry[[2]]))
+  of_routine <- function(name) Filter(function(call) identical(call[[1]]$name, name), calls)
+  curves <- lapply(of_routine("C_plotXY"), function(call) {
+    list(x = call[[2]]$x, y = call[[2]]$y, type = call[[3]], lty = call[[5]], colour = call[[6]])
+  })
+  curves <- Filter(function(curve) length(curve$x) > 0, curves)
+  list(
+    lines = Filter(function(curve) curve$type == "l", curves),
+    points = Filter(function(curve) curve$type == "p", curves),
+    polygons = lapply(of_routine("C_polygon"), function(call) {
+      list(x = call[[2]], y = call[[3]], colour = call[[4]])
+    })
+  )
+}
+
+coordinates <- function(shapes) lapply(shapes, `[`, c("x", "y"))

@@ -69,3 +69,27 @@ test_that("a summary that was tampered with is refused", {
     }
   }
 })
+
+test_that("C's fast path writes what as_event() gives, for any nested list", {
+  withr::local_seed(1)
+  leaves <- list(1.5, 2L, NA, TRUE, "text", NULL, c(p = 1, q = 2), summary_histogram(1), I("f"))
+  random_list <- function(depth) {
+    size <- sample(0:3, 1)
+    x <- lapply(seq_len(size), function(i) {
+      if (depth > 0 && runif(1) < 0.5) random_list(depth - 1) else sample(leaves, 1)[[1]]
+    })
+    is_list <- vapply(x, is_plain_list, TRUE)
+    names <- sample(c("a", "b/c", "d//e", "f:", "\u00e9", "."), size)
+    named(x, ifelse(is_list & runif(size) < 0.3, "", names))
+  }
+  written <- function(x) {
+    logdir <- local_test_logdir()
+    suppressWarnings(log_event(x, step = 3, .wall_time = 10))
+    files <- list.files(logdir, recursive = TRUE)
+    named(lapply(file.path(logdir, files), function(f) read_bytes(f)[-(1:40)]), dirname(files))
+  }
+  for (i in 1:100) {
+    x <- random_list(3)
+    expect_identical(written(x), written(as_event(x, 3, 10)))
+  }
+})

@@ -118,7 +118,7 @@ test_that("files that vanish or shrink during a read cost only themselves", {
   writeBin(scalar_record(3), file.path(logdir, "z.tfevents"))
   files <- list_event_files(logdir)
   sabotage <- function(tag) file.create(files$path[[1]]) && unlink(files$path[[2]]) == 0
-  expect_warning(scan <- read_files(files, "scalar", wants_tag = sabotage), "later.tfevents")
+  expect_warning(scan <- read_files(files, kinds = "scalar", wants_tag = sabotage), "later.tf")
   expect_equal(unique(scan$rows$value), c(1, 3))
 })
 

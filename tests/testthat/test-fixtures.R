@@ -72,10 +72,12 @@ expect_stored_value <- function(summary, row) {
     audio = expect_sound(actual, row$value$encoded_audio_string),
     tensor = expect_tensor(actual, row$value, plugin),
     histo = {
+      ends <- c(row$value$min %||% 0, row$value$max %||% 0) + 0
       inner <- utils::head(json_numbers(row$value$bucket_limit), -1)
+      inner <- pmin(pmax(inner, ends[[1]]), ends[[2]])
       expect_identical(actual$count, json_numbers(row$value$bucket))
-      expect_identical(actual$lower, c(row$value$min %||% 0, inner))
-      expect_identical(actual$upper, c(inner, row$value$max %||% 0))
+      expect_identical(actual$lower, c(ends[[1]], inner))
+      expect_identical(actual$upper, c(inner, ends[[2]]))
     }
   )
 }
@@ -114,4 +116,14 @@ test_that("pixels and samples are the ones that the writers were given", {
   expect_equal(logged_value(fixture("torch"), "rgb"), ramp)
   expect_equal(logged_value(fixture("tensorflow"), "batch"), list(ramp, 1 - ramp))
   expect_lt(max(abs(logged_value(fixture("torch"), "tone") - tone)), 1e-4)
+})
+
+test_that("PyTorch's buckets rise, and stay within the data", {
+  for (writer in c("torch", "tensorboardX")) {
+    histogram <- logged_value(fixture(writer), "default_bins")
+    expect_true(all(histogram$lower <= histogram$upper))
+    expect_equal(histogram$lower[-1], histogram$upper[-nrow(histogram)])
+    expect_equal(range(histogram[c("lower", "upper")]), c(1, 3))
+    expect_equal(sum(histogram$count), 4)
+  }
 })

@@ -26,6 +26,8 @@ use_everything <- function(log_every_kind, inputs) {
   suppressWarnings(log_event(loss = "a second kind", step = 0))
   value(collect_events()$summary, as_list = TRUE)
   check_logdir()
+  read_payloads(located_rows(scan_files(list_event_files(get_default_logdir()), details = TRUE)))
+  try(stop_system("read", "a", "b"), silent = TRUE)
   read_trials(metric = "error")
   scalars <- read_scalars(tags = "error", purge = TRUE)
   .Call(ffi_smooth, series_ids(scalars), scalars$value, 0.5)
@@ -41,30 +43,50 @@ test_that("every C entry point gives the same result under gctorture()", {
   )
   outcome <- in_child(functions = functions, inputs = every_kind, function(functions, inputs) {
     tried <- differing <- character()
+    bytes <- 0
+    # What a routine writes to a directory of its own, less the version record and the times.
+    written_by <- function(routine, logdir, ...) {
+      logdir <- tempfile()
+      .Call(routine, logdir, ...)
+      gctorture(FALSE)
+      lapply(list.files(logdir, recursive = TRUE, full.names = TRUE), function(path) {
+        bytes <- readBin(path, "raw", file.size(path))[-(1:40)]
+        at <- 0
+        while (at < length(bytes)) {
+          size <- readBin(bytes[at + 1:4], "integer", endian = "little")
+          bytes[at + c(14:21, size + 13:16)] <- as.raw(0)
+          at <- at + size + 16
+        }
+        bytes
+      })
+    }
     twice <- function(routine, ...) {
-      expected <- .Call(routine, ...)
+      result <- .Call(routine, ...)
+      run <- if (startsWith(routine$name, "ffi_log_")) written_by else .Call
       # Each routine once for each shape of result or of data to write.
-      data <- if (routine$name == "ffi_log_event") ..2 else expected
+      data <- if (routine$name == "ffi_log_event") ..2 else result
       case <- paste(routine$name, class(data)[[1]], toString(names(data)))
       if (!case %in% tried) {
         tried <<- c(tried, case)
+        expected <- run(routine, ...)
         gctorture(TRUE)
-        actual <- .Call(routine, ...)
+        actual <- run(routine, ...)
         gctorture(FALSE)
-        # A writer tells each thing once.
-        is_same <- identical(actual, expected) || startsWith(routine$name, "ffi_log_")
-        differing <<- c(differing, if (!is_same) case)
+        differing <<- c(differing, if (!identical(actual, expected)) case)
+        bytes <<- bytes + if (identical(run, written_by)) sum(lengths(actual)) else 0
       }
-      expected
+      result
     }
     copy <- functions[[1]](twice)
     functions <- lapply(functions, `environment<-`, copy)
     functions[[2]](functions[[3]], inputs)
     list(
-      tried = sub(" .*", "", tried), differing = differing, problems = tfevents::check_logdir()$what
+      tried = sub(" .*", "", tried), differing = differing, bytes = bytes,
+      problems = tfevents::check_logdir()$what
     )
   })
   expect_setequal(outcome$tried, names(getDLLRegisteredRoutines("tfevents")$.Call))
+  expect_gt(outcome$bytes, 4000)
   expect_equal(outcome$differing, character())
   expect_no_match(outcome$problems, "UTF-8|damaged|cut|valid")
 })

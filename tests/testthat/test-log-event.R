@@ -217,3 +217,31 @@ test_that("random calls read back as they were logged", {
   expected$value <- float32(expected$value)
   expect_identical(sort_scalars(read_scalars(logdir)), sort_scalars(expected))
 })
+
+test_that("a step may be off by a rounding error, wherever it is given", {
+  logdir <- local_test_logdir()
+  steps <- seq(0, 1, 0.1) * 10
+  expect_false(all(steps == 0:10))
+  for (step in steps) log_event(x = 1, through_r = c(a = 1, b = 2), step = step)
+  log_history(data.frame(step = steps, y = 1))
+  logger <- metric_logger(outputs = c("tensorboard", "csv"))
+  for (step in steps) dump_metrics(record_metrics(logger, z = 1), step)
+  for (tag in c("^x", "/a", "^y", "^z")) {
+    expect_identical(read_scalars(tags = tag)$step, 0:10)
+  }
+  log_embedding(diag(2), step = steps[[4]])
+  expect_match(readLines(file.path(logdir, "projector_config.pbtxt")), "default:00003")
+  set_global_step(steps[[4]])
+  expect_identical(get_global_step(), 4L)
+  for (step in c(3.0001, 1e-9, 3e9 + 0.001, 2^51 + 0.5)) {
+    expect_refused(log_event(x = 1, step = step), "whole number, not [0-9]+[.e]")
+  }
+})
+
+test_that("any number with a class is a scalar, as in summary_scalar()", {
+  local_test_logdir()
+  metres <- structure(2, units = structure(list(numerator = "m"), class = "symbolic_units"))
+  class(metres) <- "units"
+  log_event(length = metres, series = ts(3))
+  expect_equal(read_scalars()$value, c(value(summary_scalar(metres)), 3))
+})

@@ -126,3 +126,50 @@ test_that("new_logdir() never gives a directory twice, nor draws a random number
   file.create(file.path(root, "file"))
   expect_error(new_logdir(file.path(root, "file")), "file", class = "tfevents_error_io")
 })
+
+test_that("all spellings of a directory share one counter, and each keeps its own path", {
+  skip_on_os("windows")
+  logdir <- local_test_logdir()
+  link <- withr::local_tempfile()
+  log_event(x = 1)
+  dir.create(file.path(logdir, "deep"))
+  file.symlink(file.path(logdir, "deep"), link)
+  spellings <- c(file.path(logdir, c("x/..", "x/y/../../", "deep/..")), file.path(link, ".."))
+  for (spelling in spellings) {
+    expect_silent(with_logdir(spelling, log_event(x = 1)))
+  }
+  expect_equal(read_scalars(logdir)$step, 0:4)
+  expect_equal(list.dirs(logdir, full.names = FALSE), c("", "deep"))
+
+  with_logdir(file.path(link, "new"), {
+    with_logdir(file.path(logdir, "deep", "new"), log_event(x = 1))
+    expect_equal(get_default_logdir(), file.path(link, "new"))
+    expect_equal(get_global_step(), 1)
+  })
+})
+
+test_that("with nullfile() as the logdir, values are checked and nothing is written", {
+  directory <- withr::local_tempdir()
+  withr::local_dir(directory)
+  expect_silent(with_logdir(nullfile(), {
+    log_every_kind()
+    with_logdir(file.path(get_default_logdir(), "below"), log_event(x = 1))
+    logger <- metric_logger(outputs = c("tensorboard", "csv"))
+    dump_metrics(record_metrics(logger, a = 1), step = 1)
+    close_logdir(new_logdir(nullfile()), sync = TRUE)
+  }))
+  trial <- expect_silent(start_trial(nullfile(), list(a = 1)))
+  expect_equal(trial$name, "a=1")
+  expect_silent(log_result(list(x = 1), trial = trial))
+  expect_equal(nrow(read_scalars(nullfile())), 0)
+  expect_refused(with_logdir(nullfile(), log_event(x = sum)), "`x`")
+  expect_refused(with_logdir(nullfile(), log_event(x = 1, step = 0.5)), "`step`")
+  expect_refused(with_logdir(nullfile(), log_embedding("a")), "`x`")
+  logs <- function() log_event(x = 1)$x
+  expect_equal(in_child(logs, env = c(TFEVENTS_LOGDIR = nullfile())), 1)
+
+  local_stand_ins()
+  expect_silent(fit_stand_in(luz_callback_tensorboard(nullfile(), histograms = TRUE, every = 1)))
+  expect_silent(with_logdir(nullfile(), fit_stand_in(luz_callback_tensorboard())))
+  expect_equal(list.files(directory, all.files = TRUE, no.. = TRUE), character())
+})

@@ -185,3 +185,11 @@ test_that("a full disk leaves the CSV file with whole rows", {
   failed_step <- as.integer(system(command, intern = TRUE))
   expect_equal(read_metrics_csv(logdir)$value, rep(1:2, failed_step - 1))
 })
+
+test_that("a metric may have any name that `logger` starts with", {
+  logger <- metric_logger(local_test_logdir(), "tensorboard")
+  record_metrics(logger, l = 2, log = 1, logger = 3)
+  record_metrics(logger = logger, lo = 4, list(a = 5))
+  record_metrics(b = 6, log = logger)
+  expect_equal(dump_metrics(logger, 1), c(l = 2, log = 1, logger = 3, lo = 4, a = 5, b = 6))
+})

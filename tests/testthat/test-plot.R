@@ -11,7 +11,7 @@ test_that("a restarted run is one line, as TensorBoard serves it", {
   dump <- readLines(fixture("torch-resumed", "expected-rust.jsonl"))
   served <- served_scalars(parse_json_lines(dump))
   scalars <- read_scalars(fixture("torch-resumed"))
-  lines <- figure_of(scalars)$lines
+  expect_message(lines <- figure_of(scalars)$lines, class = "tfevents_message_superseded")
   expect_gt(nrow(scalars), nrow(served))
   expect_equal(lines[c("x", "y")], data.frame(x = served$step, y = served$value))
 })
@@ -47,6 +47,31 @@ test_that("a band is the standard deviation or the range", {
   edges <- function(band) unlist(run_summary_figure(summary, 0, FALSE, band, NULL)$bands[1, 4:5])
   expect_equal(edges("sd"), 3 + c(lower = -1, upper = 1) * sqrt(7))
   expect_equal(edges("range"), c(lower = 1, upper = 6))
+})
+
+test_that("plot() draws each run's line in its own colour, over the faint one", {
+  scalars <- rbind(scalars_table(c(1, 4, 2)), scalars_table(c(8, 6), run = "b"))
+  lines <- shapes_drawn(plot(scalars))$lines
+  expect_equal(coordinates(lines), list(list(x = 1:3, y = c(1, 4, 2)), list(x = 1:2, y = c(8, 6))))
+  expect_equal(gather(lines, "colour"), run_colours(2))
+
+  lines <- shapes_drawn(plot(scalars[1:3, ], smoothing = 0.5))$lines
+  expect_equal(lapply(lines, `[[`, "y"), list(c(1, 4, 2), c(1, 3, 17 / 7)))
+  expect_equal(gather(lines, "colour"), c(adjustcolor(run_colours(1), 0.22), run_colours(1)))
+})
+
+test_that("plot() draws dots and marks, at their heights on a log axis", {
+  shapes <- shapes_drawn(plot(scalars_table(c(10, 100, NaN, 1000)), log = TRUE))
+  expect_equal(coordinates(shapes$lines), list(list(x = 1:2, y = 1:2)))
+  in_panel <- utils::tail(shapes$points, 2) # the legend has one too
+  expect_equal(coordinates(in_panel), list(list(x = 4, y = 3), list(x = 3, y = 2)))
+})
+
+test_that("plot() draws a band round the mean", {
+  scalars <- scalars_table(c(1, 3, 2, 6), step = c(1, 1, 2, 2), run = c("a1", "a2"))
+  shapes <- shapes_drawn(plot(summarise_runs(scalars, "(a)"), band = "range"))
+  expect_equal(coordinates(shapes$polygons), list(list(x = c(1, 2, 2, 1), y = c(1, 2, 6, 3))))
+  expect_equal(coordinates(shapes$lines), list(list(x = 1:2, y = c(2, 4))))
 })
 
 test_that("ticks are labelled briefly and truly", {

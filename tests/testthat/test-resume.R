@@ -79,3 +79,23 @@ test_that("what opens a run is not taken for an older one", {
   trial <- in_child(function(logdir) start_trial(logdir, list(a = 1)), logdir)
   expect_silent(log_result(list(loss = 1), trial = trial))
 })
+
+test_that("a user's own tag `session_info` is a tag like any other", {
+  local_test_logdir()
+  log_event(train = list(summary_hparams(lr = 1)), step = 0)
+  log_event(train = list(session_info = "mine"), step = 0)
+  expect_equal(resume_logdir(), 1)
+  for (step in 1:4) log_event(train = list(loss = 1), step = step)
+  expect_equal(resume_logdir(), 5)
+  log_event(valid = list(session_info = 1), step = 9)
+  expect_equal(resume_logdir(), 10)
+  log_result(list(own = summary_text("a", tag = "session_info")))
+  expect_contains(collect_events(type = "summary")$tag, "own/session_info")
+})
+
+test_that("a trial that version 0.1.0 wrote is still left alone", {
+  logdir <- withr::local_tempdir()
+  file.copy(fixture("v0.1.0", "tuning"), logdir, recursive = TRUE)
+  expect_equal(with_logdir(file.path(logdir, "tuning"), resume_logdir()), 0)
+  expect_equal(with_logdir(file.path(logdir, "tuning", "a"), resume_logdir()), 4)
+})

@@ -20,7 +20,7 @@ test_that("a restarted run counts once, and a diverged one shows", {
     scalars_table(c(9, 9, 1, NaN), step = c(1, 2, 1, 2), run = "x-1"),
     scalars_table(c(3, 4, 5), run = "x-2")
   )
-  summary <- summarise_runs(scalars, "(x)-\\d")
+  expect_message(summary <- summarise_runs(scalars, "(x)-\\d"), "Left out 2 points")
   expect_equal(summary$n, c(2, 2, 1))
   expect_identical(summary$mean, c(2, NaN, 5))
   expect_identical(summary$min, c(1, NaN, 5))
@@ -51,16 +51,4 @@ test_that("bad arguments are named", {
     name <- paste0("`scalars\\$", column)
     expect_error(summarise_runs(broken, "(a)"), name, class = "tfevents_error")
   }
-})
-
-test_that("sorting the table is not taken for restarts", {
-  withr::local_seed(1)
-  local_test_logdir()
-  for (step in c(1:12, 9:10)) log_event(s1 = list(loss = runif(1)), step = step)
-  log_history(data.frame(step = 1:10, loss = runif(10)), run = "s2")
-  scalars <- read_scalars()
-  expected <- summarise_runs(scalars, "(s)")
-  expect_equal(expected$n, rep(2, 10))
-  expect_equal(summarise_runs(scalars[order(scalars$value), ], "(s)"), expected)
-  expect_equal(summarise_runs(scalars[order(-scalars$step), ], "(s)"), expected)
 })

@@ -91,7 +91,7 @@ test_that("bad data and bucket counts are refused", {
   for (data in list("a", factor(1), list(1), NULL, mtcars, raw(4), 1i)) {
     expect_error(summary_histogram(data), "`data`", class = "tfevents_error_argument")
   }
-  for (buckets in list(0, 1.5, NA, 100001, 1e12, "a", 1:2)) {
+  for (buckets in list(-1, 1.5, NA, 100001, 1e12, "a", 1:2)) {
     expect_error(
       summary_histogram(1, buckets = buckets), "`buckets`.*100000", class = "tfevents_error"
     )

@@ -70,3 +70,69 @@ test_that("a batch with a tag for each item is that many summaries", {
   sounds <- summary_audio(array(c(0, -0.5), c(2, 1, 1)), tag = c("a", "b"))
   expect_equal(unlist(value(sounds, as_list = TRUE)), c(0, -0.5), tolerance = 1e-4)
 })
+
+test_that("summaries behave the same whether or not vctrs is loaded", {
+  skip_if_not_installed("vctrs")
+  results <- in_child(logdir = fixture("keras"), function(logdir) {
+    try_all <- function() {
+      events <- collect_events(logdir)
+      summary <- summary_scalar(1:2, tag = c("a", "b"))
+      renamed <- summary
+      renamed$tag <- c("c", "d")
+      list(
+        tag = summary$tag, plugin = summary$metadata$plugin_name, renamed = format(renamed),
+        lengths = lengths(events$summary), listed = lengths(as.list(events$summary)),
+        others = list(anyNA(summary), anyNA(events$summary), anyDuplicated(rep(summary, 2))),
+        steps = events$event$step, ones = lengths(summary)
+      )
+    }
+    before <- try_all()
+    was_loaded <- isNamespaceLoaded("vctrs")
+    loadNamespace("vctrs")
+    list(before = before, after = try_all(), was_loaded = was_loaded)
+  })
+  expect_false(results$was_loaded)
+  expect_identical(results$after, results$before)
+  expect_equal(results$after[c("tag", "renamed", "others", "ones")], list(
+    tag = c("a", "b"), renamed = c("<c>", "<d>"), others = list(FALSE, TRUE, 3), ones = c(1, 1)
+  ))
+  expect_equal(results$after$lengths, as.integer(results$after$listed > 0))
+  expect_setequal(results$after$lengths, 0:1)
+})
+
+test_that("saved events print in an R that has not loaded the package", {
+  skip_if_not_installed("dplyr")
+  events <- collect_events(fixture("keras"), type = "summary")
+  path <- withr::local_tempfile()
+  for (saved in list(events, events[2:3, ], dplyr::filter(events, step > 0), events$event[1])) {
+    saveRDS(saved, path)
+    printed <- callr::r(function(path) utils::capture.output(print(readRDS(path))), list(path))
+    expect_match(printed, "<train/", all = FALSE)
+  }
+
+  older <- events
+  attr(older$summary$metadata, "package") <- NULL
+  older$event$step <- older$step + 3e9
+  both <- dplyr::bind_rows(events, older)
+  expect_equal(both$summary$tag, both$tag)
+  expect_equal(both$event$step, c(events$step, events$step + 3e9))
+})
+
+test_that("value() works beside future's, whichever masks the other", {
+  skip_if_not_installed("future")
+  values <- in_child(function() {
+    use_both <- function() {
+      mesh <- summary_mesh(diag(3))
+      list(
+        value(summary_scalar(2)), names(value(mesh)), value(summary_scalar(1:2), as_list = TRUE),
+        value(future(3)), value(list(a = future(4)))
+      )
+    }
+    library(future)
+    theirs_first <- use_both()
+    detach("package:tfevents")
+    library(tfevents)
+    list(theirs_first, use_both())
+  })
+  expect_equal(values, rep(list(list(2, "vertex", list(1, 2), 3, list(a = 4))), 2))
+})

@@ -206,3 +206,32 @@ test_that("log_result() puts a summary's own tag behind its path", {
     c("p/train/loss", "p/valid/loss", "p/loss", "_hparams_/session_start_info")
   )
 })
+
+test_that("only the code's own return(), break or next leaves a trial with success", {
+  logdir <- local_test_logdir()
+  caught <- function(code) tryCatch(code, condition = identity)
+  stop_here <- function() signalCondition(simpleCondition("stop here"))
+  caught(with_trial(logdir, NULL, name = "failure 1", {
+    for (i in 1:2) break
+    warning("x")
+  }))
+  caught(with_trial(logdir, NULL, name = "failure 2", {
+    while (TRUE) if (i > 0) break else next
+    lapply(1, function(x) return(x)) # nolint: return_linter.
+    stop_here()
+  }))
+  wrapper <- function(name, code) with_trial(logdir, NULL, code, name)
+  caught(wrapper("failure 3", as.integer("x")))
+  caught(wrapper("failure 4", message("x")))
+
+  for (i in 1:2) with_trial(logdir, NULL, if (i == 1) next else break, name = "success")
+  in_loop <- function() with_trial(logdir, NULL, for (i in 1:2) return(i), name = "success")
+  in_loop()
+  muffled <- function() {
+    with_trial(logdir, NULL, name = "success", return(c(log(-1), warning("y"), message("z"))))
+  }
+  suppressMessages(suppressWarnings(muffled()))
+
+  trials <- read_trials(logdir)
+  expect_equal(trials$status, rep(c("failure", "success"), each = 4))
+})

@@ -1,4 +1,10 @@
-# Logging must not change the course of training, even where it runs a plot or the user's own code.
+# The R session: its clock, and the state that logging must leave as it was, even where it runs a
+# plot or the user's own code.
+
+now <- function() as.double(Sys.time())
+
+# As interactive(), but tests can replace it.
+is_interactive <- function() interactive()
 
 # Closes the devices that the code opens, and returns to the one that was current.
 keeping_devices <- function(code) {

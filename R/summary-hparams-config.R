@@ -1,31 +1,3 @@
-#' Choose the columns of the HParams tab
-#'
-#' You rarely need this: without a configuration TensorBoard shows every hyperparameter and metric
-#' that it finds. With one it shows only those listed. One configuration rules all the trials that
-#' TensorBoard was started on, so log at most one, in the directory above them.
-#'
-#' @param hparams A list of `hparams_hparam()`.
-#' @param metrics A list of `hparams_metric()`.
-#' @param time_created_secs When the experiment began, as `POSIXct` or seconds since 1970.
-#' @return `summary_hparams_config()` returns a summary to pass to [log_event()] without a name.
-#'   `log_hparams_config()` logs it at step 0, and returns what [log_event()] does. The other two
-#'   return descriptions of one column each.
-#' @family hyperparameters
-#' @examples
-#' with_logdir(tempfile(), log_hparams_config(
-#'   hparams = list(
-#'     hparams_hparam("lr", domain = c(min_value = 1e-4, max_value = 0.1)),
-#'     hparams_hparam("optimizer", domain = c("adam", "sgd"))
-#'   ),
-#'   metrics = list(hparams_metric("loss", group = "valid", dataset_type = "validation"))
-#' ))
-#'
-#' value(summary_hparams_config(list(), list(hparams_metric("accuracy"))))$metrics
-#' @export
-log_hparams_config <- function(hparams, metrics, time_created_secs = Sys.time()) {
-  log_event(summary_hparams_config(hparams, metrics, time_created_secs), step = 0)
-}
-
 #' @rdname log_hparams_config
 #' @export
 summary_hparams_config <- function(hparams, metrics, time_created_secs = Sys.time()) {
@@ -47,15 +19,15 @@ as_list_of <- function(x, class, arg = label(substitute(x))) {
 
 #' @param name The name of a hyperparameter, as in [log_hparams()].
 #' @param domain The values that it can take, as a vector; or its range, as
-#'   `c(min_value = , max_value = )`; or `NA` to leave that open.
+#'   `c(min_value = , max_value = )`; or `NA` to leave that open. A range with an end that is
+#'   `NA` is open too.
 #' @param display_name The heading of the column.
 #' @param description An explanation, in Markdown.
 #' @rdname log_hparams_config
 #' @export
 hparams_hparam <- function(name, domain = NA, display_name = name, description = name) {
   if (is_range(domain)) {
-    check_number(domain[["min_value"]], arg = "min_value")
-    check_number(domain[["max_value"]], min = domain[["min_value"]], arg = "max_value")
+    check_range(domain)
   } else if (!is.null(domain) && !is.atomic(domain) && !is.list(domain)) {
     stop_argument("domain", "a vector of values, `c(min_value = , max_value = )` or NA", domain)
   }
@@ -84,16 +56,27 @@ as_label <- function(x, arg = label(substitute(x))) {
   if (is_absent(x) || identical(x, "")) NA_character_ else as_string(x, arg)
 }
 
-unless_na <- function(x) if (!is_absent(x)) x
-
 is_range <- function(domain) {
   is.vector(domain) && setequal(names(domain), c("min_value", "max_value"))
+}
+
+check_range <- function(domain) {
+  ends <- Filter(Negate(is_absent), as.list(domain))
+  for (end in names(ends)) {
+    check_number(ends[[end]], arg = end)
+  }
+  if (length(ends) == 2) {
+    check_number(ends$max_value, min = ends$min_value, arg = "max_value")
+  } else if (length(ends) == 1) {
+    inform_tfevents("domain", "TensorBoard has no range with one end, so `domain` is left open.")
+  }
 }
 
 hparam_info <- function(hparam) {
   info <- lapply(unclass(hparam)[c("name", "display_name", "description")], unless_na)
   if (is_range(hparam$domain)) {
-    return(c(info, list(type = "float64", domain_interval = lapply(hparam$domain, as.double))))
+    interval <- if (!any(vapply(hparam$domain, is_absent, TRUE))) lapply(hparam$domain, as.double)
+    return(c(info, list(type = "float64", domain_interval = interval)))
   }
   if (is_absent(hparam$domain) || length(hparam$domain) == 0) {
     return(info)

@@ -1,7 +1,5 @@
 # Getting numbers out of torch tensors. No other file computes with one.
 
-is_tensor <- function(x) inherits(x, "torch_tensor")
-
 # The tensor's values as an R array of the same shape: a plain vector for ranks 0 and 1.
 tensor_array <- function(x) {
   x <- as_real_tensor(x)
@@ -9,20 +7,40 @@ tensor_array <- function(x) {
   # With the dimensions reversed, torch's order of elements is R's.
   reversed <- if (length(shape) > 1) x$permute(rev(seq_along(shape))) else x
   values <- as.double(unlist(tensor_pieces(reversed, float32 = FALSE)))
-  if (length(shape) > 1) `dim<-`(values, shape) else values
-}
-
-#' @rdname summary_histogram
-#' @export
-summary_histogram.torch_tensor <- function(data, ..., metadata = NULL, tag = NA, buckets = 30) {
-  check_dots_empty(...)
-  histogram_summary(count_in_buckets(histogram_pieces(data), buckets), metadata, tag)
+  dim(values) <- if (length(shape) > 1) shape
+  values
 }
 
 histogram_pieces <- function(x) {
   x <- as_real_tensor(x)
   exact_in_float32 <- c("Float", "Half", "BFloat16", "Bool", "Byte", "Char", "Short")
   tensor_pieces(x, float32 = as.character(x$dtype) %in% exact_in_float32)
+}
+
+# A torch tensor as an R array of the same shape and kind of number. Anything else stays as it is.
+from_torch <- function(x) {
+  if (!is_tensor(x)) {
+    return(x)
+  }
+  if (x$is_complex()) {
+    stop_tfevents("argument", "Can't use a complex tensor.", "Take its `$abs()` or its `$real`.")
+  }
+  array <- tensor_array(x)
+  if (x$dtype == torch::torch_bool()) {
+    storage.mode(array) <- "logical"
+  } else if (is_integer_type(x) && all(abs(array) <= .Machine$integer.max)) {
+    storage.mode(array) <- "integer"
+  }
+  array
+}
+
+# Whether `x` is of a type for whole numbers, which from_torch() may not show.
+is_integer_type <- function(x) {
+  if (is_tensor(x)) {
+    !x$is_floating_point() && x$dtype != torch::torch_bool()
+  } else {
+    is.integer(x) || inherits(x, "integer64")
+  }
 }
 
 # A dense tensor of real numbers on the CPU.

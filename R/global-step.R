@@ -16,29 +16,21 @@
 #' })
 #' @export
 get_global_step <- function(increment = TRUE) {
-  check_flag(increment)
-  logdir <- current_logdir()
-  if (increment) {
-    logdir$step <- logdir$step + 1
-    if (logdir$step == 0) {
-      note_restart(logdir)
-    }
+  if (!is_number(increment) || !increment %in% 0:1) {
+    check_flag(increment)
   }
-  if (abs(logdir$step) <= .Machine$integer.max) as.integer(logdir$step) else logdir$step
+  logdir <- current_logdir()
+  state <- logdir$state
+  if (increment) {
+    advance_step(logdir$path, state)
+  }
+  if (abs(state$step) <= .Machine$integer.max) as.integer(state$step) else state$step
 }
 
 #' @rdname get_global_step
 #' @export
 set_global_step <- function(step) {
-  logdir <- current_logdir()
-  logdir$step <- as_counter(step)
+  state <- current_logdir()$state
+  state$step <- as_counter(step)
   invisible()
-}
-
-# Beyond 2^53, adding 1 to a double changes nothing.
-as_counter <- function(step) {
-  .Call(ffi_check_moment, step, NULL)
-  step <- .Call(ffi_as_doubles, step)
-  check_number(step, -2^53 + 1, 2^53 - 1)
-  step
 }

@@ -10,7 +10,7 @@ session_summary <- function() {
     paste("Packages:", paste(attached, versions, collapse = ", ")),
     if (!is.null(commit)) paste("Git commit:", commit)
   )
-  text_summary(paste(lines, collapse = "  \n"), NULL, session_tag)
+  text_summary(paste(lines, collapse = "  \n"), NULL, session_info_tag)
 }
 
 # Reads the repository's files: starting git for each trial would cost more than the rest of it,

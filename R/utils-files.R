@@ -12,7 +12,7 @@ with_io_errors <- function(action, path, code) {
     }
   )
   if (!is.null(reason)) {
-    stop_system(action, path, sub(".*: +", "", reason))
+    stop_system(action, path, reason)
   }
   result
 }

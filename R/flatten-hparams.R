@@ -1,0 +1,37 @@
+# Turns any R objects into what the HParams tab can show: a flat list of single, finite values with
+# distinct names.
+
+flatten_hparams <- function(x, convert = as_hparam) {
+  is_branch <- function(x) is_hparams_group(unwrap_cell(x))
+  flat <- flatten_tags(x, is_branch = is_branch, needs_no_name = is_branch)
+  flat <- lapply(flat, function(value) convert(unwrap_cell(value)))
+  named(flat, make.unique(names(flat), sep = "_"))
+}
+
+is_hparams_group <- function(x) {
+  if (is.data.frame(x)) nrow(x) == 1 else is.list(x) && !is.object(x) && any(nzchar(names(x)))
+}
+
+# A data frame wraps a cell that is not atomic in a list.
+unwrap_cell <- function(x) {
+  is_wrapped <- is.list(x) && all(oldClass(x) == "AsIs") && length(x) == 1 && is.null(names(x))
+  if (is_wrapped) x[[1]] else x
+}
+
+as_hparam <- function(x) {
+  if (!is.atomic(x) || length(x) != 1 || is.na(x)) {
+    short_text(x)
+  } else if (is.factor(x) || is.character(x)) {
+    readable_text(as.character(x))
+  } else if (is.logical(x)) {
+    isTRUE(x)
+  } else if (is.numeric(x) && is.finite(number <- .Call(ffi_as_doubles, x))) {
+    number
+  } else {
+    short_text(x)
+  }
+}
+
+hparam_as_text <- function(x) {
+  if (is.list(x)) short_text(x) else if (is.numeric(x)) sprintf("%.15g", x) else as.character(x)
+}

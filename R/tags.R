@@ -1,0 +1,25 @@
+# The tags that are the package's own. Each is written once in a run, at step 0.
+
+# Readers look for these by their exact names, so they never get a prefix.
+reserved_tags <- c(
+  config = "_hparams_/experiment",
+  start = "_hparams_/session_start_info",
+  end = "_hparams_/session_end_info",
+  layout = "custom_scalars__config__"
+)
+
+# Users may have a tag of this name too. It is ours only where is_session_info() says so.
+session_info_tag <- "session_info"
+
+# Which of the reader's rows start_trial() wrote as its second: in one call with the start record.
+is_session_info <- function(rows) {
+  is_ours <- rows$tag %in% session_info_tag & rows$step == 0
+  at <- which(is_ours)
+  before <- pmax(at - 1, 1)
+  is_ours[at] <- rows$tag[before] %in% reserved_tags[["start"]] &
+    rows$run[before] == rows$run[at] & rows$wall_time[before] == rows$wall_time[at]
+  is_ours
+}
+
+# Which of the reader's rows describe a run, and are no part of a curve.
+is_bookkeeping <- function(rows) rows$tag %in% reserved_tags | is_session_info(rows)

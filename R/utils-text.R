@@ -1,0 +1,34 @@
+# Any string or object as UTF-8 text to store.
+
+# UTF-8, with bytes that cannot be converted shown as escapes.
+readable_text <- function(strings) {
+  text <- .Call(ffi_as_utf8, strings)
+  text[is.na(text)] <- encodeString(strings[is.na(text)], na.encode = TRUE, quote = "")
+  text
+}
+
+short_text <- function(x, width = 60) {
+  text <- tryCatch(suppressWarnings(object_text(x)), error = function(e) class_text(x))
+  text <- gsub("\\s+", " ", readable_text(text))
+  if (nchar(text) > width) paste0(substr(text, 1, width - 3), "...") else text
+}
+
+object_text <- function(x, depth = 1) {
+  first <- function(x) x[seq_len(min(length(x), 30))]
+  if (is.null(x)) {
+    "NULL"
+  } else if (is.atomic(x) && length(dim(x)) > 1) {
+    sprintf("<%s array>", format_shape(dim(x)))
+  } else if (is.atomic(x) && length(x) > 0) {
+    items <- if (inherits(x, "difftime")) format(first(x)) else as.character(first(x))
+    paste(items, collapse = ", ")
+  } else if (is.list(x) && !is.object(x) && depth < 4) {
+    sprintf("list(%s)", paste(vapply(first(x), object_text, "", depth + 1), collapse = "; "))
+  } else if (is.language(x) || is.atomic(x) || (is.function(x) && !is.object(x))) {
+    paste(trimws(deparse(x, nlines = 200)), collapse = " ")
+  } else {
+    class_text(x)
+  }
+}
+
+class_text <- function(x) sprintf("<%s>", class(x)[[1]])

@@ -1,0 +1,71 @@
+# Checks the R code against the table of layers in CONTRIBUTING.md: Rscript tools/layers.R
+#
+# Each file must be in one layer, no call may go up, and no two files may call each other, even
+# through others.
+
+# A pattern for the files of each layer, from the top down.
+read_layers <- function(lines) {
+  table <- lines[cumsum(startsWith(lines, "| Layer |")) == 1]
+  table <- table[cumsum(!startsWith(table, "|")) == 0][-(1:2)]
+  cells <- strsplit(table, " *[|] *")
+  files <- vapply(cells, `[[`, "", 3)
+  globs <- regmatches(files, gregexpr("[a-z*-]+", files))
+  patterns <- vapply(globs, function(x) paste(utils::glob2rx(paste0(x, ".R")), collapse = "|"), "")
+  names(patterns) <- vapply(cells, `[[`, "", 2)
+  patterns
+}
+
+# A row for each top-level definition in a file and each name that it uses.
+read_uses <- function(file) {
+  is_definition <- function(x) is.call(x) && identical(x[[1]], quote(`<-`)) && is.symbol(x[[2]])
+  do.call(rbind, lapply(Filter(is_definition, parse(file)), function(definition) {
+    code <- definition[[3]]
+    uses <- codetools::findGlobals(as.function(list(code)))
+    data.frame(file = basename(file), name = as.character(definition[[2]]), uses = c("", uses))
+  }))
+}
+
+# What is left once the files that call none of the others, or that none calls, are taken away.
+calls_on_cycles <- function(calls) {
+  repeat {
+    is_live <- calls$file %in% calls$to & calls$to %in% calls$file
+    if (all(is_live)) {
+      return(calls)
+    }
+    calls <- calls[is_live, ]
+  }
+}
+
+describe_calls <- function(calls, what) {
+  unique(sprintf("%s: %s() uses %s, %s", calls$file, calls$name, calls$uses, what))
+}
+
+layers <- read_layers(readLines("CONTRIBUTING.md"))
+files <- list.files("R")
+is_in_layer <- vapply(layers, grepl, logical(length(files)), files)
+layer_of <- function(file) apply(is_in_layer, 1, which.max)[match(file, files)]
+
+uses <- do.call(rbind, lapply(file.path("R", files), read_uses))
+defined <- uses[uses$uses == "", ]
+uses$to <- defined$file[match(uses$uses, defined$name)]
+calls <- uses[!is.na(uses$to) & uses$to != uses$file, ]
+upward <- calls[layer_of(calls$to) < layer_of(calls$file), ]
+cycles <- calls_on_cycles(calls)
+
+exports <- sub("^export[(](.*)[)]$", "\\1", readLines("NAMESPACE"))
+default_logdir <- c(defined$name[defined$file == "logdir-default.R"], "log_event")
+may_use_default <- calls$name %in% exports | calls$file == "tracker.R"
+# log_event() says why it is the exception.
+is_io <- grepl("^ffi_(log|read|list|close|copy)_", uses$uses) & uses$name != "log_event"
+
+problems <- c(
+  sprintf("%s: must be in exactly one layer", files[rowSums(is_in_layer) != 1]),
+  sprintf("%s is defined twice", defined$name[duplicated(defined$name)]),
+  describe_calls(upward, paste("which is higher up, in", upward$to)),
+  describe_calls(cycles, paste("on a cycle through", cycles$to)),
+  describe_calls(calls[calls$uses %in% default_logdir & !may_use_default, ], "but is not exported"),
+  describe_calls(uses[is_io & names(layers)[layer_of(uses$file)] != "store", ], "outside the store")
+)
+writeLines(problems)
+cat(length(files), "files in", length(layers), "layers;", length(problems), "problems\n")
+quit(status = as.integer(length(problems) > 0))
