@@ -7,10 +7,15 @@
 #' Rows are written in the order of their steps, because a step that goes back is a restart to
 #' TensorBoard. All get the current time.
 #'
-#' @param data A data frame, or a model fitted by luz. A model's metrics go to the runs `train` and
-#'   `valid`, with the epoch as the step and the tags of [luz_callback_tensorboard()].
-#' @param step The name of the column that holds the steps, which must be whole numbers. Not used
-#'   for a luz model.
+#' A long table, as [read_scalars()] gives, has a row for each point instead. Its numeric columns
+#' are just the step, `value` and perhaps `wall_time`, and it has a `tag` and perhaps a `run`. Its
+#' runs, times and restarts are written as they are.
+#'
+#' @param data A data frame, a matrix with column names, or a model fitted by luz. A model's metrics
+#'   go to the runs `train` and `valid`, with the epoch as the step and the tags of
+#'   [luz_callback_tensorboard()].
+#' @param step The name of the column that holds the steps, which must be whole numbers. A matrix
+#'   with no column `step` counts its rows from 1. Not used for a luz model.
 #' @param run The run to write to, or `NULL` for the default logdir itself.
 #' @return `data`, invisibly.
 #' @examples
@@ -22,33 +27,54 @@
 #' @export
 log_history <- function(data, step = "step", run = NULL) {
   run <- if (is.null(run)) "" else as_run_name(run)
+  if (is.data.frame(data) && is_long_table(data, as_string(step))) {
+    write_values(get_default_logdir(), list(long_table_events(data, step, run)), step = 0)
+    inform_skipped(setdiff(names(data), c(scalar_columns, step)))
+    return(invisible(data))
+  }
   if (inherits(data, "luz_module_fitted")) {
     sets <- data$records$metrics
     histories <- lapply(sets, luz_history)
     runs <- paste0(run, if (nzchar(run)) "/", names(sets))
-  } else if (is.data.frame(data)) {
-    histories <- list(frame_history(data, as_string(step)))
+  } else if (is.data.frame(data) || is.matrix(data)) {
+    step <- as_string(step)
+    columns <- if (is.matrix(data)) matrix_columns(data, step) else as.list(data)
+    histories <- list(frame_history(columns, step))
     runs <- run
   } else {
-    stop_argument("data", "a data frame or a fitted luz model", data)
+    stop_argument("data", "a data frame, a matrix or a fitted luz model", data)
   }
 
   for (i in seq_along(histories)) {
     write_history(get_default_logdir(), runs[[i]], histories[[i]])
   }
-  skipped <- unique(unlist(lapply(histories, `[[`, "skipped")))
+  inform_skipped(unique(gather(histories, "skipped")))
+  invisible(data)
+}
+
+inform_skipped <- function(skipped) {
   if (length(skipped) > 0) {
     inform_tfevents(
       "skipped", sprintf("Skipped what is not numeric: %s.", enumerate(quoted(skipped)))
     )
   }
-  invisible(data)
+}
+
+matrix_columns <- function(x, step) {
+  if (!is.numeric(x) || is.null(colnames(x))) {
+    stop_argument("data", "a numeric matrix with column names", x, "The names become tags.")
+  }
+  columns <- lapply(seq_len(ncol(x)), function(i) unname(unclass(x)[, i]))
+  names(columns) <- colnames(x)
+  if (step == "step" && !step %in% colnames(x)) {
+    columns$step <- seq_len(nrow(x))
+  }
+  columns
 }
 
 # A history has `steps`, a double in each of its `columns` for each, and the names it `skipped`.
 
-frame_history <- function(data, step) {
-  columns <- as.list(data)
+frame_history <- function(columns, step) {
   names(columns) <- as_utf8(names_or_blanks(columns), "names(data)")
   is_numeric <- vapply(columns, is_numeric_column, TRUE)
   check_column_names(names(columns)[is_numeric])
@@ -70,8 +96,6 @@ frame_history <- function(data, step) {
   )
 }
 
-is_numeric_column <- function(x) is.atomic(x) && is.numeric(x) && length(x) == NROW(x)
-
 check_column_names <- function(names) {
   unusable <- names[is.na(names) | !nzchar(names) | duplicated(names)]
   if (length(unusable) > 0) {
@@ -81,19 +105,6 @@ check_column_names <- function(names) {
       "Rename it: the names become tags."
     )
   }
-}
-
-as_step_column <- function(x, arg) {
-  if (!is_numeric_column(x)) {
-    stop_argument(arg, "whole numbers", x, "Set `step` to a column that counts, such as the epoch.")
-  }
-  is_exact <- inherits(x, "integer64")
-  steps <- .Call(ffi_as_steps, if (is_exact) x else as_doubles(x))
-  if (anyNA(steps)) {
-    row <- which.max(is.na(steps))
-    stop_bad_step(as_doubles(x[row]), sprintf("%s[%.0f]", arg, row))
-  }
-  if (is_exact) x else steps
 }
 
 luz_history <- function(epochs) {

@@ -11,6 +11,7 @@ new_fit <- function(ctx, options) {
     can_resume = any(vapply(ctx$callbacks, inherits, TRUE, "auto_resume_callback")),
     checkpoint = NULL,
     interrupted = FALSE,
+    error = NULL,
     epoch = NULL, # the one in progress; see begin_epoch()
     update = NULL # likewise; see begin_update()
   ))
@@ -38,6 +39,11 @@ histogram_names <- function(histograms, parameters) {
 begin_fit <- function(fit) {
   tracker <- fit$tracker
   at_fit_exit(tracker, function() guarded(tracker, abandon_fit(fit)))
+  note_error <- function(error) {
+    fit$error <- error
+    rlang::zap() # lets it go on its way
+  }
+  fit$ctx$handlers <- c(list(error = note_error), fit$ctx$handlers)
   if (fit$options$gradients && !is.null(fit$ctx$model$step)) {
     attempt(tracker, "gradients", lapply(fit$ctx$optimizers, watch_optimizer, fit = fit))
   }
@@ -75,15 +81,20 @@ describe_fit <- function(fit) {
 
 end_fit <- function(fit) {
   # Whatever stopped the fit early may have kept the last epoch's end from this callback.
-  if (fit$interrupted) log_new_metrics(fit) else end_epoch(fit)
-  track_status(fit$tracker, if (fit$interrupted) "failure" else "success")
+  if (fit$interrupted) {
+    log_new_metrics(fit)
+    track_status(fit$tracker, "failure", rlang::cnd("interrupt"))
+  } else {
+    end_epoch(fit)
+    track_status(fit$tracker, "success")
+  }
 }
 
 # Runs however fit() ends, and finds something to do only if end_fit() has not run.
 abandon_fit <- function(fit) {
   log_new_metrics(fit)
   if (!fit$can_resume) {
-    track_status(fit$tracker, "failure")
+    track_status(fit$tracker, "failure", fit$error)
   }
 }
 

@@ -32,19 +32,26 @@ is_among <- function(points, others) {
 
 # The points that a view shows, as a list of columns with each series in one piece, by step.
 current_points <- function(scalars, columns = scalar_columns, arg = label(substitute(scalars))) {
-  points <- as_points_table(scalars, columns, arg)
-  known <- attr(scalars, "superseded")
-  is_superseded <- if (!is.null(known) && is.numeric(scalars[["wall_time"]])) {
-    is_among(c(points[c("run", "tag", "step")], scalars["wall_time"]), known)
-  } else {
-    logical(nrow(scalars))
-  }
-  rows <- written_order(scalars)
-  points <- take(points, rows[!is_superseded[rows]])
-  guessed <- is_repeated_over(points)
-  inform_superseded(sum(is_superseded), sum(guessed))
-  points <- take(points, !guessed)
+  points <- judged_points(scalars, columns, arg)
+  inform_superseded(points$verdict)
+  points <- take(points[columns], points$verdict == "current")
   take(points, order(series_ids(points), points$step, method = "radix"))
+}
+
+# The rows in the order of logging, as far as it is known, each with a `verdict`: "current",
+# "superseded", or "guessed" to be superseded.
+judged_points <- function(scalars, columns, arg) {
+  points <- as_points_table(scalars, columns, arg)
+  points$verdict <- rep.int("current", nrow(scalars))
+  known <- attr(scalars, "superseded")
+  if (!is.null(known) && is.numeric(scalars[["wall_time"]])) {
+    identities <- c(points[c("run", "tag", "step")], list(wall_time = scalars[["wall_time"]]))
+    points$verdict[is_among(identities, known)] <- "superseded"
+  }
+  points <- take(points, written_order(scalars))
+  open <- which(points$verdict == "current")
+  points$verdict[open[is_repeated_over(take(points, open))]] <- "guessed"
+  points
 }
 
 # Sorting a data frame leaves each row its number.
@@ -67,12 +74,12 @@ is_repeated_over <- function(points) {
   ifelse(ids %in% rises, is_dropped & ids %in% ids[is_repeat], is_repeat)
 }
 
-inform_superseded <- function(known, guessed) {
-  if (known + guessed > 0) {
+inform_superseded <- function(verdicts) {
+  count <- sum(verdicts != "current")
+  if (count > 0) {
     inform_tfevents(
-      "superseded",
-      sprintf("Left out %s that a restart superseded.", count_of(known + guessed, "point")),
-      if (guessed > 0) {
+      "superseded", sprintf("Left out %s that a restart superseded.", count_of(count, "point")),
+      if ("guessed" %in% verdicts) {
         "Where a run and tag has a step twice, the rows were taken to be in the order of logging."
       },
       "`read_scalars(purge = TRUE)` leaves them out without this message."

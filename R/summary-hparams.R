@@ -39,9 +39,22 @@ session_start_summary <- function(hparams, group = NULL, time = now()) {
   hparams_summary("start", list(session_start_info = start))
 }
 
-# `status` is "success" or "failure".
-session_end_summary <- function(status, time = now()) {
-  hparams_summary("end", list(session_end_info = list(status = status, end_time_secs = time)))
+# What records the end of a trial or a fit. `status` is "success" or "failure", and `cause` is the
+# condition that ended it, if there was one.
+session_end_summaries <- function(status, cause = NULL) {
+  end <- list(session_end_info = list(status = status, end_time_secs = now()))
+  list(hparams_summary("end", end), if (!is.null(cause)) cause_summary(cause))
+}
+
+cause_summary <- function(cause) {
+  text <- if (inherits(cause, "interrupt")) {
+    "Interrupted"
+  } else {
+    tryCatch(paste(conditionMessage(cause), collapse = "\n"), error = function(e) class_text(cause))
+  }
+  # Without the terminal's colours, which rlang's errors may have.
+  text <- trimws(gsub("\033\\[[0-9;]*m", "", readable_text(text)))
+  text_summary(text, NULL, reserved_tags[["error"]])
 }
 
 hparams_value <- function(content) {

@@ -5,7 +5,8 @@ reserved_tags <- c(
   config = "_hparams_/experiment",
   start = "_hparams_/session_start_info",
   end = "_hparams_/session_end_info",
-  layout = "custom_scalars__config__"
+  layout = "custom_scalars__config__",
+  error = "_trial_/error"
 )
 
 # Users may have a tag of this name too. It is ours only where is_session_info() says so.

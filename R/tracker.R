@@ -100,10 +100,11 @@ track_hparams <- function(tracker, hparams) {
   })
 }
 
-track_status <- function(tracker, status) {
+# `cause` is the condition that ended the fit, if there was one.
+track_status <- function(tracker, status, cause = NULL) {
   if (tracker$owes_status) {
     tracker$owes_status <- FALSE
-    write_values(tracker$logdir, list(session_end_summary(status)), step = 0)
+    write_values(tracker$logdir, session_end_summaries(status, cause), step = 0)
   }
 }
 

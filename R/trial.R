@@ -2,8 +2,8 @@
 #'
 #' A trial is a directory with hyperparameters and a status: one row in TensorBoard's HParams tab
 #' and in [read_trials()]. `with_trial()` runs code as one, with the trial as the default logdir. An
-#' error, an interrupt or another jump out of the code records failure, then goes on its way. A
-#' trial whose process is killed stays unfinished.
+#' error, an interrupt or another jump out of the code records failure, with its message for
+#' `list_runs()`, then goes on its way. A trial whose process is killed stays unfinished.
 #'
 #' `start_trial()` and `end_trial()` are its two halves, for when they happen in different places.
 #' Any number of processes can start trials in one `logdir` at once.
@@ -41,11 +41,15 @@ with_trial <- function(logdir, hparams, code, name = NULL) {
   # Whatever cuts the code short is a failure, but for its own return(). R does not say which jump
   # was taken, so for code that may have one, it takes a condition to fail.
   failed <- !may_leave(substitute(code))
-  fail <- function(condition) failed <<- TRUE
-  fail_if_caught <- function(condition) if (!failed) when_caught(fail)
+  cause <- NULL
+  fail <- function(condition) {
+    failed <<- TRUE
+    cause <<- condition
+  }
+  fail_if_caught <- function(condition) when_caught(function() fail(condition))
   on.exit({
     the$trial <- outer
-    if (failed) record_failure(trial) else end_trial(trial, "success")
+    if (failed) record_failure(trial, cause) else end_trial(trial, "success")
   })
   result <- tryCatch(
     withCallingHandlers(
@@ -94,8 +98,8 @@ when_caught <- function(action) {
 }
 
 # The code's own error matters more than one in recording it.
-record_failure <- function(trial) {
-  tryCatch(end_trial(trial, "failure"), tfevents_error = function(error) {
+record_failure <- function(trial, cause) {
+  tryCatch(record_end(trial$logdir, "failure", cause), tfevents_error = function(error) {
     warn_tfevents("trial", "Can't record that the trial failed.", conditionMessage(error))
   })
 }
@@ -124,14 +128,17 @@ start_trial <- function(logdir, hparams, name = NULL) {
 #' @rdname with_trial
 #' @export
 end_trial <- function(trial, status = c("success", "failure")) {
-  path <- trial_path(trial)
-  status <- as_choice(status, c("success", "failure"))
+  record_end(trial_path(trial), as_choice(status, c("success", "failure")))
+  invisible(trial)
+}
+
+record_end <- function(path, status, cause = NULL) {
+  summaries <- session_end_summaries(status, cause)
   # Only the disk knows: a copy of the handle may have been ended in another process.
   if (!holds_tag(path, reserved_tags[["end"]])) {
-    write_values(path, list(session_end_summary(status)), step = 0)
+    write_values(path, summaries, step = 0)
   }
   close_logdir(path)
-  invisible(trial)
 }
 
 #' @export

@@ -7,11 +7,12 @@
 log_history(data, step = "step", run = NULL)
 }
 \arguments{
-\item{data}{A data frame, or a model fitted by luz. A model's metrics go to the runs \code{train} and
-\code{valid}, with the epoch as the step and the tags of \code{\link[=luz_callback_tensorboard]{luz_callback_tensorboard()}}.}
+\item{data}{A data frame, a matrix with column names, or a model fitted by luz. A model's metrics
+go to the runs \code{train} and \code{valid}, with the epoch as the step and the tags of
+\code{\link[=luz_callback_tensorboard]{luz_callback_tensorboard()}}.}
 
-\item{step}{The name of the column that holds the steps, which must be whole numbers. Not used
-for a luz model.}
+\item{step}{The name of the column that holds the steps, which must be whole numbers. A matrix
+with no column \code{step} counts its rows from 1. Not used for a luz model.}
 
 \item{run}{The run to write to, or \code{NULL} for the default logdir itself.}
 }
@@ -26,6 +27,10 @@ columns can have different rhythms; \code{NaN} is a point. Other columns are ski
 \details{
 Rows are written in the order of their steps, because a step that goes back is a restart to
 TensorBoard. All get the current time.
+
+A long table, as \code{\link[=read_scalars]{read_scalars()}} gives, has a row for each point instead. Its numeric columns
+are just the step, \code{value} and perhaps \code{wall_time}, and it has a \code{tag} and perhaps a \code{run}. Its
+runs, times and restarts are written as they are.
 }
 \examples{
 history <- data.frame(iter = 1:4, loss = c(0.9, 0.5, 0.4, 0.35), auc = c(NA, 0.7, NA, 0.8))

@@ -34,8 +34,8 @@ list, which can be sent to a worker, of the \code{logdir} that is its own and it
 \description{
 A trial is a directory with hyperparameters and a status: one row in TensorBoard's HParams tab
 and in \code{\link[=read_trials]{read_trials()}}. \code{with_trial()} runs code as one, with the trial as the default logdir. An
-error, an interrupt or another jump out of the code records failure, then goes on its way. A
-trial whose process is killed stays unfinished.
+error, an interrupt or another jump out of the code records failure, with its message for
+\code{list_runs()}, then goes on its way. A trial whose process is killed stays unfinished.
 }
 \details{
 \code{start_trial()} and \code{end_trial()} are its two halves, for when they happen in different places.

@@ -54,3 +54,14 @@ expect_clean_page <- function(page) {
   testthat::expect_equal(page$problems, character())
   testthat::expect_equal(page$requests[!startsWith(page$requests, "data:")], page$url)
 }
+
+# The content of a report, as its scripts get it.
+report_json <- function(path) {
+  lines <- readLines(path, encoding = "UTF-8")
+  jsonlite::parse_json(lines[[grep('id="content">$', lines) + 1]])
+}
+
+unpack_numbers <- function(base64, size) {
+  bytes <- jsonlite::base64_dec(base64)
+  readBin(bytes, "double", length(bytes) / size, size, endian = "little")
+}

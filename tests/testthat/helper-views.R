@@ -20,17 +20,6 @@ drawn <- function(code, width = 7, height = 7) {
   list(text = text, pages = sum(is_page))
 }
 
-# The content of a report, as its scripts get it.
-report_json <- function(path) {
-  lines <- readLines(path, encoding = "UTF-8")
-  jsonlite::parse_json(lines[[grep('id="content">$', lines) + 1]])
-}
-
-unpack_numbers <- function(base64, size) {
-  bytes <- jsonlite::base64_dec(base64)
-  readBin(bytes, "double", length(bytes) / size, size, endian = "little")
-}
-
 # The lines, points and polygons that base graphics drew, each with `x`, `y` and its `colour`.
 shapes_drawn <- function(code) {
   withr::local_pdf(NULL)

@@ -89,3 +89,44 @@ test_that("a fitted luz model gives the callback's curves", {
   log_history(fit_stand_in(valid_data = NULL))
   expect_equal(list.files(logdir), "train")
 })
+
+test_that("the table of read_scalars() is written back as it was, restarts and all", {
+  for (writer in c("torch", "torch-resumed", "keras")) {
+    local_test_logdir()
+    scalars <- read_scalars(fixture(writer))
+    scalars$value <- float32(scalars$value)
+    expect_silent(log_history(scalars))
+    expect_identical(read_scalars(), scalars)
+  }
+})
+
+test_that("a long table may be sorted, lack runs and times, and go below a run", {
+  local_test_logdir()
+  scalars <- read_scalars(fixture("torch-resumed"))
+  sorted <- scalars[order(-scalars$step), ]
+  rownames(sorted) <- NULL
+  expect_message(log_history(sorted, run = "copy"), "superseded")
+  expect_equal(read_scalars()[-1], read_scalars(fixture("torch-resumed"), purge = TRUE)[-1])
+  expect_equal(unique(read_scalars()$run), "copy")
+
+  logdir <- local_test_logdir()
+  long <- data.frame(epoch = c(2, 1, 1, 3), tag = c("a", "a", "b", "b"), value = c(1, 2, NaN, NA))
+  expect_refused(log_history(cbind(long, run = "../x"), "epoch"), "outside")
+  expect_refused(log_history(cbind(long, wall_time = NA_real_), "epoch"), "`data\\$wall_time`")
+  expect_false(dir.exists(logdir))
+  expect_message(log_history(cbind(long, note = "x"), "epoch"), '"note"')
+  expect_equal(sort_scalars(read_scalars()), data.frame(
+    run = ".", tag = c("a", "a", "b"), step = c(1, 2, 1), value = c(2, 1, NaN)
+  ))
+})
+
+test_that("a matrix has its steps in a column, or else counts its rows", {
+  local_test_logdir()
+  log_history(cbind(loss = c(4, 3)))
+  log_history(cbind(iter = c(10, 20), auc = c(0.5, 0.75)), step = "iter")
+  expect_equal(sort_scalars(read_scalars())[-1], data.frame(
+    tag = rep(c("auc", "loss"), each = 2), step = c(10, 20, 1, 2), value = c(0.5, 0.75, 4, 3)
+  ))
+  expect_refused(log_history(diag(2)), "column names")
+  expect_refused(log_history(cbind(loss = 1), step = "iter"), 'no column "iter"')
+})

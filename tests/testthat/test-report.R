@@ -180,3 +180,12 @@ test_that("the demo logs a run that TensorBoard serves exactly, and writes the r
     )
   }
 })
+
+test_that("the order of the file decides what a restart supersedes, not the clock", {
+  logdir <- local_test_logdir()
+  for (step in 1:10) log_event(loss = step, step = step)
+  resume_logdir(6)
+  for (step in 6:8) log_event(loss = -step, .wall_time = Sys.time() - 60)
+  packed <- report_json(html_report(logdir, withr::local_tempfile()))$scalars
+  expect_equal(unpack_numbers(packed$value, 8), c(1:5, -(6:8)))
+})

@@ -8,7 +8,7 @@ plotted <- function(scalars) {
 }
 
 test_that("the order of the file decides, not the clock", {
-  logdir <- local_test_logdir()
+  local_test_logdir()
   for (step in 1:10) log_event(loss = step, step = step)
   resume_logdir(6)
   for (step in 6:8) log_event(loss = -step, .wall_time = Sys.time() - 60)
@@ -17,9 +17,6 @@ test_that("the order of the file decides, not the clock", {
   expect_equal(read_scalars(purge = TRUE)$value, expected)
   expect_equal(summarised(read_scalars())$mean, expected)
   expect_equal(plotted(read_scalars())$y, expected)
-  skip_without_report()
-  packed <- report_json(html_report(logdir, withr::local_tempfile()))$scalars
-  expect_equal(unpack_numbers(packed$value, 8), expected)
 })
 
 test_that("a restart within one tick of the clock is a restart", {
