@@ -145,3 +145,10 @@ as_step_column <- function(x, arg) {
   }
   if (is_exact) x else steps
 }
+
+as_tags <- function(x, arg = label(substitute(x))) {
+  if (!is.character(x) || length(x) == 0 || anyNA(x) || !all(nzchar(x))) {
+    stop_argument(arg, "one or more tags", x)
+  }
+  as_utf8(x, arg)
+}

@@ -10,16 +10,21 @@
 #' Every record's checksums are verified. Damage is skipped, with one warning. A last record that is
 #' not whole yet is left for later, without one.
 #'
-#' @param logdir The path of a directory or of one event file, or a connection.
+#' @param logdir One or more paths, as for [read_scalars()], or a connection.
 #' @param n The most rows to read, or `NULL` for all.
 #' @param type Which rows: `"any"` for all, including events without a summary, such as the version
-#'   record that opens each file; `"summary"` for those with one; `"scalar"` for scalars.
+#'   record that opens each file; `"summary"` for those with one; `"scalar"` for scalars; or
+#'   likewise `"histogram"`, `"image"`, `"audio"`, `"text"` or `"pr_curve"`.
+#' @param ... Must be empty.
+#' @param runs,tags Regular expressions, as for [read_scalars()]. What they or `type` exclude takes
+#'   no memory. A connection passes over it for good, except in runs that `runs` excludes.
 #' @return `collect_events()` returns a tibble, sorted by run, then as written, with the columns
-#'   `event`, `run`, `step`, `summary` and `wall_time` (seconds since 1970). `"summary"` adds `tag`
-#'   and `plugin`, and `"scalar"` adds `value` to those. With `"any"`, `summary[[i]]` is `NULL`
-#'   where there is none. `step` is an integer if all steps fit one.
+#'   `event`, `run`, `step`, `summary` and `wall_time` (seconds since 1970). All types but `"any"`
+#'   add `tag` and `plugin`, and `"scalar"` adds `value` too. With `"any"`, `summary[[i]]` is
+#'   `NULL` where there is none. `step` is an integer if all steps fit one.
 #'
 #'   `events_logdir()` returns a connection.
+#' @family readers
 #' @examples
 #' logdir <- tempfile()
 #' with_logdir(logdir, log_event(loss = 0.5, note = "warming up"))
@@ -31,16 +36,21 @@
 #' collect_events(connection, type = "scalar")$value
 #' @export
 collect_events <- function(logdir = get_default_logdir(), n = NULL,
-                           type = c("any", "summary", "scalar")) {
-  type <- as_choice(type, c("any", "summary", "scalar"))
+                           type = c("any", "summary", "scalar"), ..., runs = NULL, tags = NULL) {
+  check_dots_empty(...)
+  type <- if (identical(type, c("any", "summary", "scalar"))) "any" else type
+  type <- as_choice(type, c("any", "summary", kinds_with("shown")))
+  wants_run <- as_matcher(runs)
+  wants_tag <- as_matcher(tags)
   if (!is.null(n) && !identical(n, Inf) && !(is_number(n) && n >= 1 && n == trunc(n))) {
     stop_argument("n", "positive and whole, or NULL", n)
   }
   connection <- events_logdir(logdir)
-  files <- unread_files(connection)
+  files <- files_of_runs(unread_files(connection), wants_run)
   scan <- read_files(
-    files, if (type == "any") "any" else "summary",
-    kinds = if (type == "scalar") type, n = n %||% Inf, payloads = TRUE
+    files, if (type == "any" && is.null(tags)) "any" else "summary",
+    kinds = if (!type %in% c("any", "summary")) type, wants_tag = wants_tag, n = n %||% Inf,
+    payloads = TRUE
   )
   events <- events_table(scan$rows, scan$details, type)
   # Last, so that a read that is interrupted loses nothing.

@@ -18,22 +18,9 @@ events_logdir <- function(logdir = get_default_logdir()) {
 
 #' @export
 print.tfevents_logdir_connection <- function(x, ...) {
-  cat(sprintf("<connection to %s: %s bytes read>\n", x$logdir, format_count(sum(x$files$offset))))
+  bytes <- format_count(sum(x$files$offset))
+  cat(sprintf("<connection to %s: %s bytes read>\n", enumerate(x$logdir), bytes))
   invisible(x)
-}
-
-as_existing_path <- function(logdir) {
-  if (inherits(logdir, "tfevents_logdir_connection")) {
-    return(logdir$logdir)
-  }
-  path <- as_path(logdir)
-  if (!file.exists(path) && !is_off(path)) {
-    stop_tfevents(
-      "io", sprintf("Can't read %s: it does not exist.", quoted_path(path)),
-      "Check that `logdir` is the path of a log directory or an event file."
-    )
-  }
-  path
 }
 
 unread_files <- function(connection) {

@@ -1,10 +1,42 @@
 # Which runs make one trial.
 
-# The trials among the reader's rows: each `run` that has hyperparameters, and whether it `is_apart`
-# from the logdir above it. Only start_trial() makes one so; the others may be its train or valid.
+# The trials among the reader's rows. Each has its `run`, the run that holds its `record` of
+# hyperparameters, and whether it `is_apart` from the logdir above it. Only start_trial() makes one
+# so; the others may be that logdir's train or valid.
 find_trials <- function(rows) {
-  runs <- unique(rows$run[rows$tag %in% reserved_tags[["start"]]])
-  list(run = runs, is_apart = runs %in% rows$run[is_session_info(rows)])
+  records <- unique(rows$run[rows$tag %in% reserved_tags[["start"]]])
+  is_lifted <- describes_parent(records, rows)
+  list(
+    run = replace(records, is_lifted, parent_run(records[is_lifted])),
+    record = records, is_apart = records %in% rows$run[is_session_info(rows)]
+  )
+}
+
+# add_hparams() of PyTorch and tensorboardX writes a configuration, the record and one value for
+# each metric to a subdirectory, by default named by the time. The curves are in the directory above.
+describes_parent <- function(records, rows) {
+  has <- function(tag) records %in% rows$run[rows$tag %in% tag]
+  is_candidate <- has(reserved_tags[["config"]]) & has(reserved_tags[["end"]]) &
+    !has(session_info_tag) & records != "."
+  if (!any(is_candidate)) {
+    return(is_candidate)
+  }
+  parents <- parent_run(records)
+  own <- take(rows[c("run", "tag")], rows$run %in% records[is_candidate] & !is.na(rows$tag))
+  has_curves <- records %in% own$run[duplicated(series_ids(own))]
+  has_logging_parent <- parents %in% rows$run | grepl("(^|/)[0-9]{10}[.][0-9]+$", records)
+  enclosing <- trial_of(records, parents[is_candidate])
+  is_alone <- !parents %in% c(enclosing[duplicated(enclosing)], records)
+  is_candidate & !has_curves & has_logging_parent & is_alone
+}
+
+# The trials that the directories at a depth make. The `record` of each is that of the only trial in
+# or below it, or of the directory's own, or else NA.
+trials_at_depth <- function(trials, files, depth) {
+  runs <- setdiff(directory_at_depth(files, depth), NA)
+  within <- trial_of(trials$run, runs)
+  is_only <- !within %in% within[duplicated(within)] | trials$run == within
+  list(run = runs, record = trials$record[which(is_only)][match(runs, within[which(is_only)])])
 }
 
 # For each run, the nearest of the trials that it is or lies within, or NA.

@@ -31,7 +31,3 @@ as_hparam <- function(x) {
     short_text(x)
   }
 }
-
-hparam_as_text <- function(x) {
-  if (is.list(x)) short_text(x) else if (is.numeric(x)) sprintf("%.15g", x) else as.character(x)
-}

@@ -28,3 +28,14 @@ from_proto_entries <- function(entries) {
   names(values) <- vapply(entries, `[[`, "", "key")
   values[!duplicated(names(values), fromLast = TRUE)]
 }
+
+hparam_as_text <- function(x) {
+  if (is.list(x)) short_text(x) else if (is.numeric(x)) sprintf("%.15g", x) else as.character(x)
+}
+
+brief_hparam <- function(x) {
+  if (!is.numeric(x)) {
+    return(as.character(x))
+  }
+  sprintf(if (is.finite(x) && x == trunc(x) && abs(x) <= 2^53) "%.0f" else "%.4g", x)
+}

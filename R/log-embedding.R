@@ -28,15 +28,9 @@ log_embedding <- function(x, tag = "default", labels = NULL, images = NULL, step
   label_lines <- if (!is.null(labels)) as_label_lines(labels, nrow(points))
   sprite <- if (!is.null(images)) as_sprite(images, nrow(points))
 
-  name <- paste0(tag, ":", step_label(step))
+  name <- paste0(tag, ":", padded_step(step))
   add_embedding(get_default_logdir(), name, points, label_lines, sprite)
   invisible(x)
-}
-
-# Padded as other writers do, so that steps sort.
-step_label <- function(step) {
-  digits <- format(step, scientific = FALSE, trim = TRUE)
-  paste0(strrep("0", if (step < 0) 0 else max(5 - nchar(digits), 0)), digits)
 }
 
 as_points <- function(x) {

@@ -1,5 +1,8 @@
 # When there is nothing to show, this says what there is instead.
 describe_logdir <- function(logdir) {
+  if (length(logdir) > 1) {
+    return(unlist(lapply(unname(logdir), describe_logdir)))
+  }
   name <- quoted_path(logdir)
   if (is_off(logdir)) {
     return("Logging is off: the logdir is `nullfile()`.")

@@ -24,11 +24,13 @@ draw_figure <- function(figure) {
 draw_page <- function(figure, panels) {
   page <- graphics::par("fin")
   graphics::plot.window(c(0, page[[1]]), c(0, page[[2]]), xaxs = "i", yaxs = "i")
-  foot <- draw_legend(figure, page) + 0.6 * line_height()
-  graphics::text(page[[1]] / 2, foot, figure$x_label, cex = 0.85)
+  foot <- draw_notes(figure$notes, page)
+  foot <- foot + draw_legend(figure, page, foot) + 0.6 * line_height()
+  graphics::text(page[[1]] / 2, foot, figure$xlab %||% figure$x_axis$label, cex = 0.85)
   foot <- min(foot + 0.5 * line_height(), page[[2]] / 2)
+  titled <- draw_titles(figure, page, foot)
 
-  area <- c(page[[1]], page[[2]] - foot)
+  area <- page - titled - c(0, foot)
   ncol <- min(figure$ncol %||% best_ncol(length(panels), area), length(panels))
   cell <- area / c(ncol, ceiling(length(panels) / ncol))
   # Text shrinks until a panel is 13 lines wide and 8 high.
@@ -42,13 +44,37 @@ draw_page <- function(figure, panels) {
     fit_text(tag, wrap_title, cell[[1]] - left - 0.2 * line_height(), cex = 0.85, font = 2)
   }, "")
   top <- if (any(grepl("\n", titles, fixed = TRUE))) 2.4 else 1.5
-  margins <- pmin(c(left, c(0.9, 1.3, top) * line_height()), rep(0.35 * cell, each = 2))
+  bottom <- 1.3 * line_height() + max(0, text_width(axis_names(figure$x_axis), 0.65))
+  margins <- c(left, 0.9 * line_height(), bottom, top * line_height())
+  margins <- pmin(margins, rep(0.35 * cell, each = 2))
   for (i in seq_along(panels)) {
-    x <- cell[[1]] * ((i - 1) %% ncol + 0:1) + c(1, -1) * margins[1:2]
-    y <- page[[2]] - cell[[2]] * ((i - 1) %/% ncol + 1:0) + c(1, -1) * margins[3:4]
+    x <- titled[[1]] + cell[[1]] * ((i - 1) %% ncol + 0:1) + c(1, -1) * margins[1:2]
+    y <- page[[2]] - titled[[2]] - cell[[2]] * ((i - 1) %/% ncol + 1:0) + c(1, -1) * margins[3:4]
     graphics::par(plt = c(x / page[[1]], y / page[[2]]))
     draw_panel(contents[[i]], titles[[i]], figure)
   }
+}
+
+# Returns the room that they take at the left and at the top.
+draw_titles <- function(figure, page, foot) {
+  line <- line_height()
+  if (!is.null(figure$main)) {
+    graphics::text(page[[1]] / 2, page[[2]] - 0.9 * line, figure$main, cex = 1.1, font = 2)
+  }
+  if (!is.null(figure$ylab)) {
+    graphics::text(0.7 * line, (page[[2]] + foot) / 2, figure$ylab, cex = 0.85, srt = 90)
+  }
+  pmin(line * c(1.2 * !is.null(figure$ylab), 1.6 * !is.null(figure$main)), page / 5)
+}
+
+# Draws them at the very foot of the page, and returns their height.
+draw_notes <- function(notes, page) {
+  line <- 0.7 * line_height()
+  if (length(notes) > 0) {
+    y <- line * (rev(seq_along(notes)) - 0.3)
+    graphics::text(page[[1]] - line / 2, y, notes, adj = c(1, 0.5), cex = 0.7, col = "grey35")
+  }
+  length(notes) * line
 }
 
 line_height <- function() graphics::par("cin")[[2]] * graphics::par("cex")
@@ -72,8 +98,8 @@ fit_text <- function(names, abridge, inches, cex, font = 1) {
   short
 }
 
-# Draws it along the foot of the page, and returns its height.
-draw_legend <- function(figure, page) {
+# Draws it above the `foot` of the page, and returns its height.
+draw_legend <- function(figure, page, foot) {
   named <- legend_runs(figure)
   unnamed <- if (length(named) > 0) length(figure$runs) - length(named) else 0
   marks <- mark_shapes[levels(droplevels(figure$marks$kind))]
@@ -88,14 +114,14 @@ draw_legend <- function(figure, page) {
     line <- cex * line_height()
     key <- 1.7 * line
     room <- page[[1]] / attempt[[2]] - key - line
-    labels <- c(fit_text(figure$runs[named], shorten, room, cex), extras)
+    labels <- c(fit_text(distinct_parts(figure$runs)[named], shorten, room, cex), extras)
     width <- key + max(text_width(labels, cex)) + 0.9 * line
     nrow <- ceiling(length(labels) / max(1, page[[1]] %/% width))
     if (nrow * line <= page[[2]] / 4) break
   }
   column <- (seq_along(labels) - 1) %/% nrow
   x <- (page[[1]] - width * (max(column) + 1) + line) / 2 + width * column
-  y <- line * (nrow - (seq_along(labels) - 1) %% nrow)
+  y <- foot + line * (nrow - (seq_along(labels) - 1) %% nrow)
   colours <- run_colours(length(figure$runs))[named]
   graphics::segments(x[named], y[named], x[named] + 1.3 * line, col = colours, lwd = 2.5)
   marked <- length(labels) - length(marks) + seq_along(marks)
@@ -104,49 +130,54 @@ draw_legend <- function(figure, page) {
   (nrow + 0.7) * line
 }
 
-# One tag's part of each layer, with heights as they are drawn, and its y axis.
+# One tag's part of each layer, with positions as they are drawn, and its axes.
 panel_contents <- function(figure, panel) {
-  height <- if (figure$log) log10 else identity
-  layers <- Filter(is.data.frame, figure)
-  layers <- lapply(layers, function(layer) {
+  across <- if (figure$log_x) log10 else as.double
+  height <- if (figure$log_y) log10 else identity
+  layers <- lapply(Filter(is.data.frame, figure), function(layer) {
     layer <- take(layer, as.integer(layer$tag) == panel)
     heights <- intersect(c("y", "lower", "upper"), names(layer))
+    layer$x <- across(layer$x)
     replace(layer, heights, lapply(layer[heights], height))
   })
-  limits <- padded_range(unlist(lapply(layers, `[`, c("y", "lower", "upper")), use.names = FALSE))
-  ticks <- if (figure$log) log_ticks(10^pmin(pmax(limits, -307), 308)) else pretty(limits, 4)
+  heights <- unlist(lapply(layers, `[`, c("y", "lower", "upper")), use.names = FALSE)
+  limits <- padded_range(if (is.null(figure$ylim)) heights else height(figure$ylim))
+  ticks <- if (figure$log_y) log_ticks(from_logarithms(limits)) else pretty(limits, 4)
   ticks <- ticks[height(ticks) >= limits[[1]] & height(ticks) <= limits[[2]]]
   ticks <- ticks[figure$has_values[[panel]]]
   c(layers, list(
-    x_limits = padded_range(figure$x_range[[panel]], least = 1),
+    x_limits = padded_range(across(figure$xlim %||% figure$x_range[[panel]]), least = 1),
     y_axis = list(limits = limits, at = height(ticks), labels = tick_labels(ticks))
   ))
 }
 
+from_logarithms <- function(x) 10^pmin(pmax(x, -307), 308)
+
 x_axis_ticks <- function(limits, figure) {
   count <- max(2, min(6, graphics::par("pin")[[1]] %/% (3.5 * line_height())))
-  ticks <- switch(figure$x_label,
-    Step = step_ticks(limits, count),
-    Time = pretty(.POSIXct(limits), count),
-    pretty(limits, count)
-  )
-  ticks <- ticks[ticks >= limits[[1]] & ticks <= limits[[2]]]
-  label <- if (figure$x_label == "Time") time_labels else tick_labels
-  list(at = as.double(ticks), labels = label(ticks))
+  scale <- x_scale(figure, count)
+  ticks <- scale$ticks(if (figure$log_x) from_logarithms(limits) else limits)
+  at <- if (figure$log_x) log10(ticks) else as.double(ticks)
+  is_inside <- at >= limits[[1]] & at <= limits[[2]]
+  list(at = at[is_inside], labels = scale$labels(ticks[is_inside]))
 }
 
 draw_panel <- function(panel, title, figure) {
   graphics::plot.window(panel$x_limits, panel$y_axis$limits, xaxs = "i", yaxs = "i")
   x_axis <- x_axis_ticks(panel$x_limits, figure)
-  draw_axis <- function(side, axis, gap) {
+  draw_axis <- function(side, axis, gap, las = 1, cex = 0.75) {
     graphics::par(mgp = c(0, gap * line_height() / graphics::par("csi"), 0))
     graphics::axis(
       side, axis$at, axis$labels,
-      lwd = 0, lwd.ticks = 0.7, tcl = -0.2, col = "grey45", col.axis = "grey25", cex.axis = 0.75,
-      las = 1, gap.axis = 0.25
+      lwd = 0, lwd.ticks = 0.7, tcl = -0.2, col = "grey45", col.axis = "grey25", cex.axis = cex,
+      las = las, gap.axis = 0.25
     )
   }
-  draw_axis(1, x_axis, 0.05)
+  if (figure$x_axis$scale == "names") {
+    draw_axis(1, x_axis, 0.4, las = 2, cex = 0.65)
+  } else {
+    draw_axis(1, x_axis, 0.05)
+  }
   draw_axis(2, panel$y_axis, 0.4)
   graphics::mtext(title, line = 0.25, adj = 0, font = 2, cex = 0.85 * graphics::par("cex"))
 
@@ -163,22 +194,24 @@ draw_layers <- function(panel, colours, width) {
   pale <- pale_colours(colours)
   if (!is.null(panel$bands)) {
     for (band in pieces(panel$bands)) {
-      x <- as.double(band$x)
       y <- c(band$lower, rev(band$upper))
-      graphics::polygon(c(x, rev(x)), y, col = pale[band$run[1]], border = NA)
+      graphics::polygon(c(band$x, rev(band$x)), y, col = pale[band$run[1]], border = NA)
     }
   }
   for (line in pieces(panel$faint)) {
-    graphics::lines(as.double(line$x), line$y, col = pale[line$run[1]], lwd = 0.8)
+    graphics::lines(line$x, line$y, col = pale[line$run[1]], lwd = 0.8)
   }
   for (line in pieces(panel$lines)) {
-    graphics::lines(as.double(line$x), line$y, col = colours[line$run[1]], lwd = width)
+    graphics::lines(line$x, line$y, col = colours[line$run[1]], lwd = width)
+  }
+  for (line in pieces(panel$dashed)) {
+    graphics::lines(line$x, line$y, col = colours[line$run[1]], lwd = width, lty = 2)
   }
   dots <- panel$dots
-  graphics::points(as.double(dots$x), dots$y, col = colours[dots$run], pch = 16, cex = 0.7)
+  graphics::points(dots$x, dots$y, col = colours[dots$run], pch = 16, cex = 0.7)
   marks <- panel$marks
   graphics::points(
-    as.double(marks$x), marks$y,
+    marks$x, marks$y,
     col = colours[marks$run], pch = mark_shapes[marks$kind], cex = 0.8, lwd = 1.2
   )
 }

@@ -10,9 +10,20 @@ as_ggplot <- function(figure) {
     legend_scales(figure) +
     axis_scales(figure) +
     ggplot2::facet_wrap("tag", ncol = figure$ncol, scales = "free", labeller = titles) +
-    ggplot2::coord_cartesian(clip = "off") +
-    ggplot2::labs(x = figure$x_label, y = NULL, colour = NULL, shape = NULL) +
+    ggplot_window(figure) +
+    ggplot2::labs(
+      title = figure$main, x = figure$xlab %||% figure$x_axis$label, y = figure$ylab, colour = NULL,
+      shape = NULL, caption = if (length(figure$notes) > 0) paste(figure$notes, collapse = "\n")
+    ) +
     ggplot_theme(figure)
+}
+
+ggplot_window <- function(figure) {
+  is_time <- figure$x_axis$scale == "time" && !is.null(figure$xlim)
+  ggplot2::coord_cartesian(
+    if (is_time) .POSIXct(figure$xlim) else figure$xlim, figure$ylim,
+    clip = if (is.null(c(figure$xlim, figure$ylim))) "off" else "on"
+  )
 }
 
 map_columns <- function(...) do.call(ggplot2::aes, lapply(list(...), as.name))
@@ -40,6 +51,12 @@ ggplot_layers <- function(figure) {
       joined,
       linewidth = 0.36 * line_width(figure), show.legend = c(colour = TRUE, shape = FALSE)
     ),
+    if (nrow(figure$dashed) > 0) {
+      ggplot2::geom_path(
+        joined, figure$dashed,
+        linewidth = 0.36 * line_width(figure), linetype = 2, show.legend = FALSE
+      )
+    },
     if (nrow(figure$dots) > 0) {
       ggplot2::geom_point(data = figure$dots, size = 1.2, show.legend = FALSE)
     },
@@ -54,7 +71,8 @@ legend_scales <- function(figure) {
   colours <- run_colours(length(figure$runs))
   named <- figure$runs[legend_runs(figure)]
   unnamed <- length(figure$runs) - length(named)
-  labels <- shorten(named, if (length(named) > 8) 24 else 40)
+  labels <- distinct_parts(figure$runs)[legend_runs(figure)]
+  labels <- shorten(labels, if (length(named) > 8) 24 else 40)
   per_row <- max(1, (if (length(named) > 8) 125 else 90) %/% (max(0, nchar(labels)) + 7))
   list(
     ggplot2::scale_colour_manual(
@@ -76,17 +94,21 @@ legend_scales <- function(figure) {
 
 axis_scales <- function(figure) {
   count <- if (length(figure$tags) > 6) 3 else 4
-  ticks_by <- function(choose) function(limits) choose(limits, count)
+  x <- x_scale(figure, count)
+  scale_x <- if (figure$log_x) {
+    ggplot2::scale_x_log10
+  } else if (figure$x_axis$scale == "time") {
+    ggplot2::scale_x_datetime
+  } else {
+    ggplot2::scale_x_continuous
+  }
   list(
-    switch(figure$x_label,
-      Step = ggplot2::scale_x_continuous(breaks = ticks_by(step_ticks), labels = tick_labels),
-      Time = ggplot2::scale_x_datetime(breaks = ticks_by(pretty), labels = time_labels),
-      ggplot2::scale_x_continuous(breaks = ticks_by(pretty), labels = tick_labels)
-    ),
-    if (figure$log) {
+    scale_x(breaks = x$ticks, labels = x$labels),
+    if (figure$x_axis$scale == "names") ggplot2::guides(x = ggplot2::guide_axis(angle = 90)),
+    if (figure$log_y) {
       ggplot2::scale_y_log10(breaks = log_ticks, labels = tick_labels)
     } else {
-      ggplot2::scale_y_continuous(breaks = ticks_by(pretty), labels = tick_labels)
+      ggplot2::scale_y_continuous(breaks = function(x) pretty(x, count), labels = tick_labels)
     }
   )
 }

@@ -1,159 +1,78 @@
 #' Compare trials
 #'
 #' Reads the trials in a logdir into a leaderboard. A trial is any run with hyperparameters, from
-#' [with_trial()], [log_hparams()], or PyTorch's and TensorFlow's writers.
+#' [with_trial()], [log_hparams()] or another program, and the runs below it. With `depth`, it is
+#' any directory at that depth.
+#'
+#' # Other programs' trials
+#'
+#' | Writer | Its habit | Here |
+#' |---|---|---|
+#' | PyTorch, tensorboardX | Puts the record in a subdirectory | A lone one counts for its parent |
+#' | Lightning | Logs `hp_metric = -1` beside the record | That is no value |
+#' | Lightning | Records success before training | A message says so |
+#' | Ray | Starts each tag with `ray/tune/` | `metric` may leave that out |
+#' | Ray | Writes the record at the end, and always success | `depth` finds those under way |
+#' | All four | State no times | `duration` spans the trial's values |
 #'
 #' @inheritParams read_scalars
 #' @param metric The tag of a scalar to rank by, or `NULL`. For one in a run within the trial, put
-#'   the run first, as in `"valid/loss"`. Points that a restart superseded do not count.
-#' @param goal Whether the metric's best value is its smallest or its largest.
+#'   the run first, as in `"valid/loss"`. Points that a restart superseded do not count. Of several
+#'   metrics, the first ranks.
+#' @param goal Whether the first metric's best value is its smallest or its largest.
+#' @param ... Must be empty.
+#' @param depth `NULL`, or a number of levels below the logdir. `1` makes a trial of each
+#'   subdirectory that has events in or below it, with or without hyperparameters.
 #' @return A data frame with a row for each trial: its `run`; its `status`, which is `"success"`,
 #'   `"failure"` or `"unfinished"`; its `duration` in seconds; and a column for each hyperparameter,
 #'   with `NA` where a trial lacks it. A hyperparameter that has values of several types is text,
 #'   and one named like another column gets the prefix `hparam_`.
 #'
 #'   With a `metric`, the rows are sorted best first, and also have its `best` value (`NaN` never
-#'   is), the first step with that value as `best_step`, and its `last` value.
+#'   is), the first step with that value as `best_step`, and its `last` value. Each further metric
+#'   is a column of that name, with its value at `best_step`, or else the last one before it.
 #' @family hyperparameters
 #' @examples
 #' logdir <- tempfile()
 #' grid <- expand.grid(degree = 1:2, span = c(0.5, 0.9))
 #' for (i in seq_len(nrow(grid))) {
 #'   with_trial(logdir, grid[i, ], {
-#'     log_event(error = loess(dist ~ speed, cars, degree = grid$degree[i], span = grid$span[i])$s)
+#'     fit <- loess(dist ~ speed, cars, degree = grid$degree[i], span = grid$span[i])
+#'     log_event(error = fit$s, size = fit$enp)
 #'   })
 #' }
-#' read_trials(logdir, metric = "error")
+#' read_trials(logdir, metric = c("error", "size"))
 #' @export
-read_trials <- function(logdir = get_default_logdir(), metric = NULL, goal = c("min", "max")) {
-  files <- list_event_files(as_existing_path(logdir))
-  metric <- if (!is.null(metric)) as_string(metric)
-  goal <- as_choice(goal, c("min", "max"))
-
-  # One pass reads both the hyperparameters and every tag that the metric could mean.
-  could_be_metric <- function(tag) endsWith(paste0("/", metric), paste0("/", tag))
-  wants_tag <- function(tag) tag %in% reserved_tags[c("start", "end")] || could_be_metric(tag)
-  scan <- read_files(files, details = TRUE, wants_tag = wants_tag)
-  series <- score_series(scan, goal)
-
-  sessions <- read_sessions(series, scan$details$metadata$plugin_content)
-  columns <- c(sessions[c("run", "status", "duration")], hparam_columns(sessions$hparams))
-  if (is.null(metric)) {
-    return(new_data_frame(columns))
+read_trials <- function(logdir = get_default_logdir(), metric = NULL, goal = c("min", "max"), ...,
+                        depth = NULL) {
+  check_dots_empty(...)
+  path <- as_existing_path(logdir)
+  metrics <- if (!is.null(metric)) unique(as_tags(metric))
+  goal <- as_goal(goal, metrics)
+  if (!is.null(depth)) {
+    check_number(depth, 0, 1000, whole = TRUE)
   }
-  scalars <- take(series, series$kind == "scalar")
-  wanted <- match(within_run(sessions$run, metric), within_run(scalars$run, scalars$tag))
-  if (length(wanted) > 0 && all(is.na(wanted))) {
-    stop_unknown_metric(metric, files, sessions$run)
-  }
-  columns <- c(columns, take(scalars[c("best", "best_step", "last")], wanted))
-  new_data_frame(take(columns, order(columns$best, decreasing = goal == "max", method = "radix")))
-}
+  trials <- score_trials(path, metrics, goal, depth)
 
-# A row for each run and tag, with what its first row says and how its values turned out.
-score_series <- function(scan, goal) {
-  first <- which(!duplicated(series_ids(scan$rows)))
-  series <- take(scan$rows[c("run", "tag", "wall_time")], first)
-  rows <- current_rows(scan)
-  at <- find_landmarks(rows, goal)
-  at <- take(at, match_series(series, take(rows, at$last)))
-  c(series, list(
-    metadata_id = scan$details$metadata_id[first], kind = row_kinds(scan)[first],
-    best = rows$value[at$best], best_step = rows$step[at$best], last = rows$value[at$last]
-  ))
-}
-
-# As in TensorBoard, only a run's first start and first end count.
-read_sessions <- function(series, contents) {
-  starts <- take(series, series$tag == reserved_tags[["start"]])
-  ends <- take(series, series$tag == reserved_tags[["end"]])
-  ends <- take(ends, match(starts$run, ends$run))
-  start <- decode_sessions(contents[starts$metadata_id], "session_start_info", starts$run)
-  end <- decode_sessions(contents[ends$metadata_id], "session_end_info", starts$run)
-
-  member <- function(messages, name, absent) {
-    values <- lapply(messages, `[[`, name)
-    values[lengths(values) == 0] <- absent
-    c(absent[0], unlist(values))
-  }
-  # PyTorch leaves the times out, but each record has its own.
-  time <- function(messages, name, records) {
-    stated <- member(messages, name, 0)
-    replace(stated, stated == 0, records$wall_time[stated == 0])
-  }
-  status <- member(end, "status", "unfinished")
-  list(
-    run = starts$run,
-    status = replace(status, !status %in% c("success", "failure"), "unfinished"),
-    duration = time(end, "end_time_secs", ends) - time(start, "start_time_secs", starts),
-    hparams = lapply(start, `[[`, "hparams")
-  )
-}
-
-decode_sessions <- function(contents, kind, runs) {
-  decode <- function(content) decode_message("HParamsPluginData", content)[[kind]]
-  decode_or_warn <- function(content, run) {
-    tryCatch(decode(content), tfevents_error = function(error) {
-      warn_tfevents("damage", sprintf("Skipped a malformed hparams record of %s.", quoted(run)))
-      NULL
-    })
-  }
-  # A handler for each record would take as long as decoding it.
-  tryCatch(
-    lapply(contents, decode),
-    tfevents_error = function(error) Map(decode_or_warn, contents, runs)
-  )
-}
-
-# `entries` has, for each trial, its list of keys and values.
-hparam_columns <- function(entries) {
-  trial <- rep(seq_along(entries), lengths(entries))
-  all_entries <- unlist(entries, recursive = FALSE)
-  keys <- vapply(all_entries, `[[`, "", "key")
-  values <- lapply(all_entries, function(entry) from_proto_value(entry$value))
-  columns <- lapply(split(seq_along(keys), factor(keys, unique(keys))), function(cells) {
-    cells <- cells[!vapply(values[cells], is.null, TRUE)]
-    column <- common_vector(values[cells])
-    replace(column[rep(NA_integer_, length(entries))], trial[cells], column)
-  })
+  scores <- trials$scores
   fixed <- c("run", "status", "duration", "best", "best_step", "last")
-  named(columns, avoid_names(names(columns), c(fixed, "")))
+  further <- seq_along(scores) > 3
+  names(scores)[further] <- avoid_names(metrics[-1], fixed, "metric_")
+  hparams <- hparam_columns(trials$hparams)
+  names(hparams) <- avoid_names(names(hparams), c(fixed, names(scores), ""), "hparam_")
+  columns <- c(trials[c("run", "status", "duration")], hparams, scores)
+  new_data_frame(if (is.null(metric)) columns else take(columns, best_first(scores$best, goal)))
 }
 
-common_vector <- function(values) {
-  types_of <- function(values) unique(vapply(values, typeof, ""))
-  types <- types_of(values)
-  if (length(types) <= 1 && !identical(types, "list")) {
-    return(c(logical(), unlist(values)))
-  }
-  # These had to be stored as text, and should not make text of the numbers beside them.
-  stand_ins <- list("NA" = NA, "NULL" = NA, "NaN" = NaN, "Inf" = Inf, "-Inf" = -Inf)
-  text <- vapply(values, hparam_as_text, "")
-  is_stand_in <- text %in% names(stand_ins)
-  if (isTRUE(types_of(values[!is_stand_in]) %in% c("double", "logical"))) {
-    unlist(replace(values, is_stand_in, stand_ins[text[is_stand_in]]))
-  } else {
-    text
-  }
-}
+best_first <- function(values, goal) order(values, decreasing = goal == "max", method = "radix")
 
-avoid_names <- function(names, taken) {
-  for (i in which(names %in% taken)) {
-    while (names[[i]] %in% c(taken, names[-i])) {
-      names[[i]] <- paste0("hparam_", names[[i]])
-    }
+as_goal <- function(goal, metrics) {
+  goals <- c("min", "max")
+  if (identical(goal, goals) && isTRUE(reads_like_score(metrics[1]))) {
+    inform_tfevents(
+      "goal", sprintf("%s reads like a score, but is being minimised.", quoted(metrics[[1]])),
+      'Use `goal = "max"` if more is better, or `goal = "min"` to confirm.'
+    )
   }
-  names
-}
-
-stop_unknown_metric <- function(metric, files, trials) {
-  rows <- scan_files(files, kinds = "scalar")$rows
-  series <- take(rows, !duplicated(series_ids(rows)))
-  trial <- trial_of(series$run, trials)
-  metrics <- metric_name(series$run, series$tag, trial)[!is.na(trial)]
-  choices <- enumerate(quoted(sort(unique(metrics), method = "radix")), most = 50)
-  stop_tfevents(
-    "argument", sprintf("No trial has the `metric` %s.", quoted(metric)),
-    if (length(metrics) > 0) sprintf("Use one of %s.", choices) else "They have no scalars."
-  )
+  as_choice(goal, goals)
 }

@@ -12,12 +12,40 @@ within_run <- function(runs, names) {
   paste0(ifelse(runs == ".", "", paste0(runs, "/")), names, recycle0 = TRUE)
 }
 
+# NA for the logdir's own.
+parent_run <- function(runs) {
+  parents <- replace(sub("/[^/]*$", "", runs), !grepl("/", runs, fixed = TRUE), ".")
+  replace(parents, runs == ".", NA)
+}
+
 # For each run, the nearest of `candidates` that it is or lies within, or NA.
 enclosing_run <- function(runs, candidates) {
   while (any(open <- !is.na(runs) & !runs %in% candidates)) {
-    inner <- runs[open]
-    parent <- ifelse(grepl("/", inner, fixed = TRUE), sub("/[^/]*$", "", inner), ".")
-    runs[open] <- replace(parent, inner == ".", NA)
+    runs[open] <- parent_run(runs[open])
   }
   runs
+}
+
+# Long names, less the parts that they all share: "a=1,b=2/train" and "a=1,b=3/train" give "b=2" and
+# "b=3". They stay as they are if that would leave any of them empty, or two the same.
+distinct_parts <- function(names, longer_than = 24) {
+  if (length(names) < 2 || max(nchar(names)) <= longer_than) {
+    return(names)
+  }
+  for (separators in c("[/,]", "[/,_ -]")) {
+    short <- without_shared_parts(names, separators)
+    if (all(nzchar(short)) && !anyDuplicated(short) && max(nchar(short)) < max(nchar(names))) {
+      names <- short
+    }
+    if (max(nchar(names)) <= longer_than) break
+  }
+  names
+}
+
+without_shared_parts <- function(names, separators) {
+  parts <- strsplit(names, sprintf("(?<=%s)", separators), perl = TRUE)
+  bare <- lapply(parts, sub, pattern = paste0(separators, "$"), replacement = "")
+  shared <- Reduce(intersect, bare)
+  kept <- Map(function(parts, bare) paste(parts[!bare %in% shared], collapse = ""), parts, bare)
+  sub(paste0(separators, "$"), "", unlist(kept))
 }

@@ -3,37 +3,42 @@
 
 scalar_columns <- c("run", "tag", "step", "wall_time", "value")
 
-# Only the reader knows the order of the file, so the table remembers what a restart superseded.
 new_scalars <- function(scan, purge) {
   scalars <- new_data_frame(if (purge) current_rows(scan) else scan$rows, "tfevents_scalars")
-  if (!purge && scan$has_repeats) {
-    attr(scalars, "superseded") <- superseded_points(scan$rows)
-  }
-  scalars
+  if (!purge && scan$has_repeats) remember_superseded(scalars, scan$rows) else scalars
+}
+
+# So that a plot of nothing can say what there is.
+with_origin <- function(table, logdir) {
+  attr(table, "logdir") <- if (nrow(table) == 0) logdir
+  table
 }
 
 point_identity <- c("run", "tag", "step", "wall_time")
 
-# Without those that cannot be told from a current point.
-superseded_points <- function(rows) {
+# Only the reader knows the order of the file, so the table remembers what a restart superseded:
+# those of the reader's `rows` that can be told from every current one.
+remember_superseded <- function(table, rows) {
   current <- is_current(rows)
-  superseded <- take(rows[point_identity], !current)
-  take(superseded, !is_among(superseded, take(rows[point_identity], current)))
+  if (!all(current)) {
+    superseded <- take(rows[point_identity], !current)
+    rivals <- take(rows[point_identity], current & rows$wall_time %in% superseded$wall_time)
+    attr(table, "superseded") <- take(superseded, !is_among(superseded, rivals))
+  }
+  table
 }
 
 is_among <- function(points, others) {
-  # A complex number is a pair that match() can hash.
-  moment <- function(x) complex(real = x$step, imaginary = x$wall_time)
-  key <- function(x) {
-    complex(real = match_series(x, others), imaginary = match(moment(x), moment(others)))
-  }
-  key(points) %in% key(others)
+  ids <- row_ids(bind_tables(list(points[point_identity], others[point_identity])))
+  is_point <- seq_along(ids) <= length(points$run)
+  ids[is_point] %in% ids[!is_point]
 }
 
 # The points that a view shows, as a list of columns with each series in one piece, by step.
-current_points <- function(scalars, columns = scalar_columns, arg = label(substitute(scalars))) {
+current_points <- function(scalars, columns = scalar_columns, arg = label(substitute(scalars)),
+                           noun = "point") {
   points <- judged_points(scalars, columns, arg)
-  inform_superseded(points$verdict)
+  inform_superseded(points$verdict, noun)
   points <- take(points[columns], points$verdict == "current")
   take(points, order(series_ids(points), points$step, method = "radix"))
 }
@@ -46,7 +51,8 @@ judged_points <- function(scalars, columns, arg) {
   known <- attr(scalars, "superseded")
   if (!is.null(known) && is.numeric(scalars[["wall_time"]])) {
     identities <- c(points[c("run", "tag", "step")], list(wall_time = scalars[["wall_time"]]))
-    points$verdict[is_among(identities, known)] <- "superseded"
+    suspects <- which(identities$wall_time %in% known$wall_time)
+    points$verdict[suspects[is_among(take(identities, suspects), known)]] <- "superseded"
   }
   points <- take(points, written_order(scalars))
   open <- which(points$verdict == "current")
@@ -68,21 +74,21 @@ is_repeated_over <- function(points) {
     return(is_dropped)
   }
   ids <- series_ids(points)
-  is_repeat <- duplicated(complex(real = ids, imaginary = points$step), fromLast = TRUE)
+  is_repeat <- duplicated(row_ids(list(ids, points$step)), fromLast = TRUE)
   rows <- order(ids, method = "radix")
   rises <- ids[rows][-1][diff(ids[rows]) == 0 & diff(points$step[rows]) > 0]
   ifelse(ids %in% rises, is_dropped & ids %in% ids[is_repeat], is_repeat)
 }
 
-inform_superseded <- function(verdicts) {
+inform_superseded <- function(verdicts, noun = "point") {
   count <- sum(verdicts != "current")
   if (count > 0) {
     inform_tfevents(
-      "superseded", sprintf("Left out %s that a restart superseded.", count_of(count, "point")),
+      "superseded", sprintf("Left out %s that a restart superseded.", count_of(count, noun)),
       if ("guessed" %in% verdicts) {
         "Where a run and tag has a step twice, the rows were taken to be in the order of logging."
       },
-      "`read_scalars(purge = TRUE)` leaves them out without this message."
+      "Reading with `purge = TRUE` leaves them out without this message."
     )
   }
 }
@@ -113,10 +119,10 @@ as_point_column <- function(x, column, arg) {
   if (column == "step") x else as.double(x)
 }
 
-inform_no_scalars <- function(scalars, verb) {
+inform_no_scalars <- function(scalars, verb, what = "scalars") {
   logdir <- attr(scalars, "logdir")
   inform_tfevents(
-    "empty", sprintf("There are no scalars to %s.", verb),
+    "empty", sprintf("There are no %s to %s.", what, verb),
     if (is.null(logdir)) "The table has no rows." else describe_logdir(logdir)
   )
 }

@@ -18,11 +18,24 @@ problem_words <- function(problems) {
     step_back = c(
       "the step of %s goes back",
       "Rust hides the earlier points from this step on; Python's line doubles back, unless resumed."
-    )
+    ),
+    step_repeated = c(
+      "the tag %s has several values at one step",
+      "Rust shows only the last of each step, and hides <count>; Python draws them all."
+    ),
+    second_training = c(
+      "several trainings share this directory: %s starts over in a new file",
+      "Rust shows only the last; Python joins them in one line. Give each its own directory."
+    ),
+    second_hparams = c("a second hyperparameter record, %s", "It is ignored: the first counts.")
   )
   what <- unname(words[problems$kind, 1])
   detail <- ifelse(problems$kind == "unreadable", problems$detail, quoted(problems$detail))
   has_detail <- grepl("%s", what, fixed = TRUE)
   what[has_detail] <- sprintf(what[has_detail], detail[has_detail])
-  list(what = what, effect = unname(words[problems$kind, 2]))
+  effect <- unname(words[problems$kind, 2])
+  for (i in which(problems$kind == "step_repeated")) {
+    effect[[i]] <- sub("<count>", count_of(problems$count[[i]], "value"), effect[[i]])
+  }
+  list(what = what, effect = effect)
 }

@@ -1,18 +1,5 @@
 # The R side of the reader in src/ffi/read.c, which every function that reads goes through.
 
-no_files <- list(path = character(), run = character(), size = double(), error = character())
-
-# A list of columns, `path`, `run`, `size` and `error`, in the order TensorBoard reads files in,
-# with the columns that say to read each from its start.
-list_event_files <- function(logdir) {
-  files <- if (is_off(logdir)) no_files else .Call(ffi_list_event_files, logdir)
-  count <- length(files$path)
-  c(files, list(
-    offset = double(count), values_done = integer(count), lost = logical(count),
-    memory = vector("list", count)
-  ))
-}
-
 # `mode` is "summary", "any", "history" or "problems": see tfe_read_mode in src/core/reader.h.
 # `kinds` are names in kinds(), and `wants_tag` is a function of one tag. With `other_ends`, each
 # tag that is not wanted still gives its first and last row in each run. Returns:
@@ -22,7 +9,7 @@ list_event_files <- function(logdir) {
 #   `attached`. That says where each `row`'s payload or version string is, and with `payloads` has
 #   its `bytes`;
 # - `positions`: where to go on in each file, and with a run's last file the `memory` of that run;
-# - `problems`: `file`, `offset`, `kind` and `detail`.
+# - `problems`: `file`, `offset`, `kind`, `detail` and `count`.
 scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, other_ends = FALSE,
                        n = Inf, payloads = FALSE, details = payloads) {
   failed <- !is.na(files$error)
@@ -43,7 +30,8 @@ scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, 
     file = c(files$path[failed], listed$path[found$file]),
     offset = c(files$offset[failed], found$offset),
     kind = c(rep("unreadable", sum(failed)), found$kind),
-    detail = c(files$error[failed], found$detail)
+    detail = c(files$error[failed], found$detail),
+    count = c(rep(1, sum(failed)), found$count)
   )
   scan
 }
@@ -55,26 +43,54 @@ read_files <- function(...) {
   if (count > 0) {
     shown <- take(scan$problems, seq_len(min(count, 5)))
     what <- problem_words(shown)$what
-    warn_tfevents(
-      "damage", "Skipped a part of the log that cannot be read:",
-      sprintf("%s, offset %.0f: %s", quoted_path(shown$file), shown$offset, what),
-      if (count > 5) sprintf("... and %s more.", format_count(count - 5)),
-      "The rest was read. See `check_logdir()` for what this does to TensorBoard."
-    )
+    warn_damage(sprintf("%s, offset %.0f: %s", quoted_path(shown$file), shown$offset, what), count)
   }
   scan
 }
 
+# Names the first few of `count` places.
+warn_damage <- function(places, count = length(places)) {
+  if (count > 0) {
+    warn_tfevents(
+      "damage", "Skipped a part of the log that cannot be read:", utils::head(places, 5),
+      if (count > 5) sprintf("... and %s more.", format_count(count - 5)),
+      "The rest was read. See `check_logdir()` for what this does to TensorBoard."
+    )
+  }
+}
+
 # The kind of each row of a scan with details.
-row_kinds <- function(scan) kind_of(scan$details$metadata$plugin_name)[scan$details$metadata_id]
+row_kinds <- function(scan, rows = seq_along(scan$rows$run)) {
+  kind_of(scan$details$metadata$plugin_name)[scan$details$metadata_id[rows]]
+}
 
 # The rows of a scan with details that have a payload, each with its `kind` and its place.
 located_rows <- function(scan) {
   attached <- scan$details$attached
   rows <- take(scan$rows[c("run", "tag", "step", "wall_time")], attached$row)
-  rows$kind <- row_kinds(scan)[attached$row]
+  rows$kind <- row_kinds(scan, attached$row)
   c(rows, attached[c("file", "offset", "index", "size")])
 }
 
 # The payloads of some of located_rows().
 read_payloads <- function(rows) .Call(ffi_read_payloads, rows$file, rows$offset, rows$index)
+
+# For some of located_rows(), the `lower`, `upper` and `count` of all their buckets, and the `sizes`
+# that say how many each has: NA for one that cannot be decoded.
+read_buckets <- function(rows) .Call(ffi_read_buckets, rows$file, rows$offset, rows$index)
+
+# The located_rows() of some kinds that a reader's arguments ask for.
+locate_values <- function(path, kinds, runs, tags, purge) {
+  wants_run <- as_matcher(runs)
+  wants_tag <- as_matcher(tags)
+  check_flag(purge)
+  files <- files_of_runs(list_event_files(path), wants_run)
+  scan <- read_files(files, kinds = kinds, wants_tag = wants_tag, details = TRUE)
+  rows <- located_rows(scan)
+  if (purge && scan$has_repeats) drop_superseded(rows) else rows
+}
+
+warn_undecodable <- function(rows) {
+  steps <- format_step(rows$step)
+  warn_damage(sprintf("%s of run %s, at step %s", quoted(rows$tag), quoted(rows$run), steps))
+}

@@ -61,3 +61,34 @@ is_in_outline <- function(ids, values, most) {
   }
   is_kept
 }
+
+# For each of `wanted`, a table of `id` and `step`, the row of `points` that has that id and the
+# latest step up to that one; or NA. In `points`, the steps of each id rise.
+last_point_by <- function(wanted, points) {
+  count <- length(points$id)
+  ids <- c(points$id, wanted$id)
+  rows <- order(ids, c(points$step, wanted$step), method = "radix")
+  latest <- c(NA, rows)[cummax(ifelse(rows <= count, seq_along(rows), 0)) + 1]
+  found <- latest[order(rows)][count + seq_along(wanted$id)]
+  is_found <- points$id[found] == wanted$id & !is.na(wanted$step)
+  replace(found, !is_found %in% TRUE, NA)
+}
+
+# The range of the finite values, less those that are far beyond the middle nine tenths of them.
+inlier_range <- function(values) {
+  values <- sort(values[is.finite(values)])
+  trimmed <- ceiling(0.05 * length(values))
+  if (length(values) < 5) {
+    return(if (length(values) > 0) range(values) else c(NA_real_, NA_real_))
+  }
+  middle <- values[c(1 + trimmed, length(values) - trimmed)]
+  reach <- 1.5 * diff(middle)
+  range(values[values >= middle[[1]] - reach & values <= middle[[2]] + reach])
+}
+
+# The `lower` and `upper` ends of the t interval for each `mean` of `n` values with this `sd`.
+t_interval <- function(statistics, level) {
+  n <- replace(statistics$n, statistics$n < 2, NA)
+  margin <- stats::qt((1 + level) / 2, n - 1) * statistics$sd / sqrt(n)
+  list(lower = statistics$mean - margin, upper = statistics$mean + margin)
+}

@@ -1,15 +1,25 @@
 #' Summarise scalars over seeds or folds
 #'
-#' Puts runs into groups by their names, and summarises each group's values at each tag and step.
+#' Puts runs into groups, and summarises each group's values at each tag and step.
 #' [plot()][plot.tfevents_scalars] draws the result as a mean with a band.
 #'
 #' Points that a restart superseded do not count, and a message says so. A run that has `NaN` at a
 #' step makes the group's statistics `NaN` there, so that a seed that diverged cannot go unseen; to
 #' leave such points out, pass `scalars[is.finite(scalars$value), ]`.
 #'
+#' Once some runs have ended, as with early stopping, a mean of the rest says little about the
+#' group. By default a message says so, and the plot's line is dashed from there on.
+#'
 #' @param scalars The result of [read_scalars()], or some of its rows.
 #' @param group A Perl-style regular expression on the run's name, whose first capture names the
-#'   group. Runs that it does not match are left out, with a message.
+#'   group. Or a data frame of `run` and the columns to group by, such as
+#'   `read_trials(logdir)[c("run", "lr")]`; the runs below those stay apart, in groups such as
+#'   `"lr=0.1/valid"`. Runs that it does not match are left out, with a message.
+#' @param ... Must be empty.
+#' @param align What a run gives at a step that only others logged: `"exact"`, nothing; or
+#'   `"interpolate"`, the value on the straight line between its points on either side.
+#' @param ended What happens after a run's last step: `"drop"` goes on with the other runs,
+#'   `"truncate"` ends the group's curve there, and `"carry"` repeats the run's last value.
 #' @return A data frame with a row for each `group`, `tag` and `step`, in that order: the `mean`,
 #'   `sd`, `min` and `max` of the values, and the number of runs that have one, `n`. `sd` is `NA`
 #'   where `n` is 1. It has the class `tfevents_run_summary` too, for its `plot()` method.
@@ -18,72 +28,87 @@
 #' logdir <- tempfile()
 #' for (rate in c(0.05, 0.2)) {
 #'   for (seed in 1:5) {
-#'     with_logdir(file.path(logdir, sprintf("rate%s/seed%d", rate, seed)), for (step in 1:30) {
+#'     with_trial(logdir, list(rate = rate, seed = seed), for (step in 1:30) {
 #'       log_event(loss = exp(-rate * step) + runif(1, 0, 0.2), step = step)
 #'     })
 #'   }
 #' }
-#' by_rate <- summarise_runs(read_scalars(logdir), group = "(.*)/seed")
-#' head(by_rate)
-#' plot(by_rate)
+#' scalars <- read_scalars(logdir)
+#' head(summarise_runs(scalars, group = "(.*),seed"))
+#' plot(summarise_runs(scalars, group = read_trials(logdir)[c("run", "rate")]), band = "ci")
 #' @export
-summarise_runs <- function(scalars, group) {
+summarise_runs <- function(scalars, group, ..., align = c("exact", "interpolate"),
+                           ended = c("drop", "truncate", "carry")) {
+  check_dots_empty(...)
   points <- current_points(scalars, c("run", "tag", "step", "value"))
-  pattern <- as_capturing_pattern(group)
+  name_groups <- as_grouping(group)
+  align <- as_choice(align, c("exact", "interpolate"))
+  ended <- as_choice(ended, c("drop", "truncate", "carry"))
   if (length(points$run) == 0) {
     inform_no_scalars(scalars, "summarise")
   }
   runs <- unique(points$run)
-  points$group <- group_runs(runs, pattern)[match(points$run, runs)]
+  groups <- name_groups(runs)
+  inform_ungrouped(runs, is.na(groups))
+  points$group <- groups[match(points$run, runs)]
   points <- take(points, !is.na(points$group))
 
+  layout <- lay_out_cells(points)
+  cells <- layout$cells
+  statistics <- .Call(
+    ffi_summarise_series, layout$members, as.double(cells$step), cells$curve_end,
+    align == "interpolate", ended == "carry"
+  )
+  statistics$sd[statistics$n == 1] <- NA
+  is_kept <- ended != "truncate" | cells$ended == 0
+  if (ended == "drop") {
+    inform_ended(cells)
+  }
+  has_gap <- statistics$n + cells$ended * (ended != "carry") < cells$runs
+  inform_gaps(take(cells, has_gap & is_kept), align)
+  columns <- c(cells[c("group", "tag", "step")], statistics)
+  new_data_frame(take(columns, is_kept), "tfevents_run_summary")
+}
+
+# A *curve* is one group and tag, and a *cell* is one step of it. Returns the `members` as C takes
+# them, and the `cells`, each with its curve's last cell, its number of `runs` and how many `ended`.
+lay_out_cells <- function(points) {
   position <- function(names) match(names, sort_names(names))
-  points <- take(points, order(
-    position(points$group), position(points$tag), points$step, points$value,
-    method = "radix"
-  ))
-  keys <- points[c("group", "tag", "step")]
-  is_first <- Reduce(`|`, lapply(keys, differs_from_previous))
-  statistics <- summarise_sorted(points$value, is_first)
-  new_data_frame(c(take(keys, is_first), statistics), "tfevents_run_summary")
+  keys <- list(position(points$group), position(points$tag), points$step)
+  rows <- do.call(order, c(keys, method = "radix"))
+  changes <- lapply(take(keys, rows), differs_from_previous)
+  starts_cell <- Reduce(`|`, changes)
+  members <- list(series = series_ids(points), cell = integer(length(rows)), value = points$value)
+  members$cell[rows] <- cumsum(starts_cell)
+
+  cells <- take(points[c("group", "tag", "step")], rows[starts_cell])
+  curve <- cumsum((changes[[1]] | changes[[2]])[starts_cell])
+  cells$curve_end <- cumsum(tabulate(curve))[curve]
+  endings <- tabulate(members$cell[!duplicated(members$series, fromLast = TRUE)], length(curve))
+  ended_before <- cumsum(endings) - endings
+  cells$ended <- ended_before - ended_before[match(curve, curve)]
+  cells$runs <- (cells$ended + endings)[cells$curve_end]
+  list(members = members, cells = cells)
 }
 
-as_capturing_pattern <- function(pattern, arg = label(substitute(pattern))) {
-  converted <- as_string(pattern, arg)
-  trial <- tryCatch(suppressWarnings(regexpr(converted, "", perl = TRUE)), error = function(e) NULL)
-  if (is.null(attr(trial, "capture.start"))) {
-    stop_argument(
-      arg, "a valid regular expression with a capture", pattern,
-      'Put parentheses round the part that names the group, as in "(.*)/seed".'
-    )
-  }
-  converted
-}
-
-# NA for a run that the pattern does not match.
-group_runs <- function(runs, pattern) {
-  found <- regexpr(pattern, runs, perl = TRUE)
-  start <- attr(found, "capture.start")[, 1]
-  groups <- substring(runs, start, start + attr(found, "capture.length")[, 1] - 1)
-  missed <- found == -1
-  if (any(missed)) {
-    problem <- if (all(missed)) "matches none of the runs" else "leaves out these runs"
+inform_ended <- function(cells) {
+  groups <- cells$group[cells$ended > 0]
+  if (length(groups) > 0) {
     inform_tfevents(
-      "unmatched",
-      sprintf("`group` (%s) %s: %s.", quoted(pattern), problem, list_names(runs[missed]))
+      "ended", sprintf("Some runs end before the others in %s.", list_names(groups)),
+      "From there on the statistics are of the rest, and a plot's line is dashed.",
+      'Use `ended = "truncate"` to stop there, or `"carry"` to repeat their last values.'
     )
   }
-  replace(groups, missed, NA)
 }
 
-# `values` is in cells that start at `is_first`, each sorted with NaN last.
-summarise_sorted <- function(values, is_first) {
-  cell <- cumsum(is_first)
-  n <- tabulate(cell, sum(is_first))
-  sum_cells <- function(x) c(rowsum(x, cell, reorder = FALSE))
-  mean <- sum_cells(values) / n
-  sd <- sqrt(sum_cells((values - mean[cell])^2) / (n - 1))
-  max <- values[cumsum(n)]
-  min <- replace(values[is_first], is.na(max), max[is.na(max)])
-  list(mean = mean, sd = replace(sd, n == 1, NA), min = min, max = max, n = n)
+inform_gaps <- function(cells, align) {
+  if (length(cells$group) > 0) {
+    verb <- if (align == "exact") "log" else "start"
+    inform_tfevents(
+      "align", sprintf("The runs of %s %s at different steps.", list_names(cells$group), verb),
+      "At a step, only the runs that have a value count; see `n`.",
+      if (align == "exact") 'Use `align = "interpolate"` to average them all.'
+    )
+  }
 }

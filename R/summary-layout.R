@@ -27,13 +27,6 @@ print.tfevents_chart <- function(x, ...) {
   invisible(x)
 }
 
-as_tags <- function(x, arg = label(substitute(x))) {
-  if (!is.character(x) || length(x) == 0 || anyNA(x) || !all(nzchar(x))) {
-    stop_argument(arg, "one or more tags", x)
-  }
-  as_utf8(x, arg)
-}
-
 check_titled <- function(x, requirement, holds = TRUE) {
   titles <- names_or_blanks(x)
   if (!holds || length(x) == 0 || anyNA(titles) || !all(nzchar(titles)) || anyDuplicated(titles)) {

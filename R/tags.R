@@ -1,4 +1,4 @@
-# The tags that are the package's own. Each is written once in a run, at step 0.
+# What a tag's name tells. The package's own are each written once in a run, at step 0.
 
 # Readers look for these by their exact names, so they never get a prefix.
 reserved_tags <- c(
@@ -24,3 +24,11 @@ is_session_info <- function(rows) {
 
 # Which of the reader's rows describe a run, and are no part of a curve.
 is_bookkeeping <- function(rows) rows$tag %in% reserved_tags | is_session_info(rows)
+
+# Whether a metric's name suggests that more of it is better.
+reads_like_score <- function(metric) {
+  words <- tolower(gsub("([a-z])([A-Z])", "\\1 \\2", metric))
+  has <- function(pattern) grepl(sprintf("(^|[^a-z])(%s)s?([^a-z]|$)", pattern), words)
+  has("acc|accuracy|auc|auroc|aucpr|precision|recall|f1|r2|rsq|reward|return|score|iou|dice|bleu") &
+    !has("loss|error|err|brier")
+}

@@ -3,7 +3,7 @@
 #' A trial is a directory with hyperparameters and a status: one row in TensorBoard's HParams tab
 #' and in [read_trials()]. `with_trial()` runs code as one, with the trial as the default logdir. An
 #' error, an interrupt or another jump out of the code records failure, with its message for
-#' `list_runs()`, then goes on its way. A trial whose process is killed stays unfinished.
+#' [list_runs()], then goes on its way. A trial whose process is killed stays unfinished.
 #'
 #' `start_trial()` and `end_trial()` are its two halves, for when they happen in different places.
 #' Any number of processes can start trials in one `logdir` at once.
@@ -14,8 +14,9 @@
 #' @param logdir The directory that holds all the trials.
 #' @param hparams A named list or a one-row data frame, as for [log_hparams()].
 #' @param code The code of the trial.
-#' @param name The name of its directory. By default it spells out the hyperparameters. A name that
-#'   is taken gets `-2`, `-3` and so on.
+#' @param name The name of its directory. By default it spells out the hyperparameters, and if that
+#'   takes over 80 characters, is cut and ends in a hash of them all. A name that is
+#'   taken gets `-2`, `-3` and so on.
 #' @return `with_trial()` returns the value of `code`. `start_trial()` returns a trial: a plain
 #'   list, which can be sent to a worker, of the `logdir` that is its own and its `name`.
 #'   `end_trial()` returns the trial, invisibly.
@@ -149,11 +150,14 @@ print.tfevents_trial <- function(x, ...) {
 
 # Such as "lr=0.01,optimizer=adam": short, and a legal name on every system.
 trial_name <- function(hparams, width = 80) {
-  brief <- function(x) if (is.numeric(x)) sprintf("%.4g", x) else as.character(x)
-  values <- vapply(hparams, brief, "")
+  values <- vapply(hparams, brief_hparam, "")
   parts <- gsub("[^A-Za-z0-9=.+_-]+", "_", paste(names(hparams), values, sep = "="), perl = TRUE)
   # TensorBoard's Python loader hides a directory with "tfevents" in its name.
-  name <- substr(gsub("tfevents", "tf-events", paste(parts, collapse = ",")), 1, width)
-  name <- gsub("^[.]+|[.,]+$", "", name)
+  name <- gsub("^[.]+|[.,]+$", "", gsub("tfevents", "tf-events", paste(parts, collapse = ",")))
+  if (nchar(name) > width) {
+    whole <- paste(names(hparams), vapply(hparams, hparam_as_text, ""), collapse = "\n")
+    hash <- substr(rlang::hash(charToRaw(whole)), 1, 8)
+    name <- paste0(substr(name, 1, width - nchar(hash) - 1), "_", hash)
+  }
   if (nzchar(name)) name else "trial"
 }

@@ -32,6 +32,12 @@ format_step <- function(step) {
   if (inherits(step, "integer64")) as.character(step) else sprintf("%.0f", step)
 }
 
+# As other writers have it, so that steps sort.
+padded_step <- function(step) {
+  digits <- format_step(step)
+  paste0(strrep("0", ifelse(step < 0, 0, pmax(5 - nchar(digits), 0))), digits)
+}
+
 format_shape <- function(extents) {
   paste(format(extents, scientific = FALSE, trim = TRUE), collapse = " x ")
 }
@@ -63,3 +69,16 @@ list_names <- function(names) {
 }
 
 label <- function(expression) deparse(expression)[[1]]
+
+# One line of at most `width` characters. The middle goes, as names differ most at their ends.
+shorten <- function(names, width) {
+  names <- gsub("[[:cntrl:]]", " ", names)
+  size <- nchar(names)
+  head <- (width - 3) %/% 3
+  short <- paste0(substr(names, 1, head), "...", substring(names, size - (width - head - 4)))
+  ifelse(size > width, short, names)
+}
+
+cut_short <- function(text, width) {
+  ifelse(nchar(text, "width") > width, paste0(strtrim(text, width - 3), "..."), text)
+}

@@ -43,8 +43,7 @@ without_parents <- function(path) {
   parts <- strsplit(substring(path, nchar(resolved) + 1), "/", fixed = TRUE)[[1]]
   for (part in parts[!parts %in% c("", ".")]) {
     if (part == "..") {
-      is_link <- isTRUE(nzchar(Sys.readlink(resolved), keepNA = TRUE))
-      resolved <- dirname(if (is_link) real_path(resolved) else resolved)
+      resolved <- dirname(if (is_link(resolved)) real_path(resolved) else resolved)
     } else {
       resolved <- join_path(resolved, part)
     }
@@ -67,4 +66,23 @@ join_path <- function(directory, name) paste(sub("/$", "", directory), name, sep
 
 path_within <- function(directory, name) {
   if (is_off(directory)) directory else join_path(directory, .Call(ffi_as_path, name))
+}
+
+is_link <- function(path) isTRUE(nzchar(Sys.readlink(path), keepNA = TRUE))
+
+# For a directory to write to, which need not exist yet.
+as_directory <- function(path, arg = label(substitute(path))) {
+  directory <- as_path(path, arg)
+  if (is_off(directory) || (file.exists(directory) && !dir.exists(directory))) {
+    stop_argument(arg, "the path of a directory", path, "That is a file.")
+  }
+  directory
+}
+
+# Any text as one part of a path that is legal on every system.
+safe_file_name <- function(text) {
+  names <- substr(gsub("[^\\p{L}\\p{N}=,.+_-]+", "_", text, perl = TRUE), 1, 60)
+  # TensorBoard takes anything with "tfevents" in its name for an event file.
+  names <- gsub("tfevents", "tf-events", gsub("^[.]|[.]$|^$", "_", names), fixed = TRUE)
+  sub("^(?i)(con|prn|aux|nul|com[0-9]|lpt[0-9])(?=[.]|$)", "_\\1", names, perl = TRUE)
 }

@@ -20,3 +20,29 @@ fill <- function(x, rows, values) if (length(rows) > 0) replace(x, rows, values)
 split_rows <- function(columns, groups) {
   lapply(split(seq_along(groups), groups), take, columns = columns)
 }
+
+# The rows of one or more tables, one after another.
+bind_tables <- function(tables) {
+  if (length(tables) == 1) tables[[1]] else do.call(Map, c(list(c), unname(tables)))
+}
+
+# Numbers the distinct rows, in order of appearance.
+row_ids <- function(columns, count = length(columns[[1]])) {
+  ids <- rep.int(1L, count)
+  for (column in columns) {
+    values <- match(column, column)
+    rows <- order(ids, values, method = "radix")
+    ids[rows] <- cumsum(differs_from_previous(ids[rows]) | differs_from_previous(values[rows]))
+  }
+  match(ids, unique(ids))
+}
+
+# For columns that users name, beside those that we do.
+avoid_names <- function(names, taken, prefix) {
+  for (i in which(names %in% taken)) {
+    while (names[[i]] %in% c(taken, names[-i])) {
+      names[[i]] <- paste0(prefix, names[[i]])
+    }
+  }
+  names
+}

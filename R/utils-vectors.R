@@ -33,3 +33,6 @@ sort_names <- function(names) {
   keys <- gsub("(?<![0-9])0*([0-9]{21})(?![0-9])", "\\1", padded, perl = TRUE)
   names[order(keys, names, method = "radix")]
 }
+
+# At most so many elements, with the first and the last among them.
+spread_evenly <- function(x, most) x[unique(round(seq(1, length(x), length.out = most)))]

@@ -7,19 +7,30 @@
 check_logdir(logdir = get_default_logdir())
 }
 \arguments{
-\item{logdir}{The path of a directory or of one event file.}
+\item{logdir}{The path of a directory or of one event file. With several paths, their names go
+before the names of their runs; a path with no name gets its shortest distinct end.}
 }
 \value{
 A data frame with a row for each problem, and none for a healthy logdir: the \code{file}, the
 \code{offset} of the record in bytes, \code{what} is wrong, and its \code{effect} in TensorBoard. "Python" and
-"Rust" are its two loaders; Rust is the default where it is installed.
+"Rust" are its two loaders. Rust is the default on x86-64 Linux and Intel Macs.
 }
 \description{
 Looks for the usual reasons why TensorBoard shows less than was logged: damage, a cut last
-record, text that is not UTF-8, one tag used for two kinds of value, and steps that go back.
+record, text that is not UTF-8, one tag used for two kinds of value, steps that go back, several
+values at one step, several trainings in one directory, and a second set of hyperparameters.
 }
 \examples{
 logdir <- tempfile()
 with_logdir(logdir, for (step in c(1, 2, 1)) log_event(loss = 0.5, step = step))
 check_logdir(logdir)[c("offset", "what", "effect")]
 }
+\seealso{
+Other readers:
+\code{\link[=collect_events]{collect_events()}},
+\code{\link[=export_media]{export_media()}},
+\code{\link[=list_runs]{list_runs()}},
+\code{\link[=read_histograms]{read_histograms()}},
+\code{\link[=read_scalars]{read_scalars()}}
+}
+\concept{readers}

@@ -8,24 +8,33 @@
 collect_events(
   logdir = get_default_logdir(),
   n = NULL,
-  type = c("any", "summary", "scalar")
+  type = c("any", "summary", "scalar"),
+  ...,
+  runs = NULL,
+  tags = NULL
 )
 
 events_logdir(logdir = get_default_logdir())
 }
 \arguments{
-\item{logdir}{The path of a directory or of one event file, or a connection.}
+\item{logdir}{One or more paths, as for \code{\link[=read_scalars]{read_scalars()}}, or a connection.}
 
 \item{n}{The most rows to read, or \code{NULL} for all.}
 
 \item{type}{Which rows: \code{"any"} for all, including events without a summary, such as the version
-record that opens each file; \code{"summary"} for those with one; \code{"scalar"} for scalars.}
+record that opens each file; \code{"summary"} for those with one; \code{"scalar"} for scalars; or
+likewise \code{"histogram"}, \code{"image"}, \code{"audio"}, \code{"text"} or \code{"pr_curve"}.}
+
+\item{...}{Must be empty.}
+
+\item{runs, tags}{Regular expressions, as for \code{\link[=read_scalars]{read_scalars()}}. What they or \code{type} exclude takes
+no memory. A connection passes over it for good, except in runs that \code{runs} excludes.}
 }
 \value{
 \code{collect_events()} returns a tibble, sorted by run, then as written, with the columns
-\code{event}, \code{run}, \code{step}, \code{summary} and \code{wall_time} (seconds since 1970). \code{"summary"} adds \code{tag}
-and \code{plugin}, and \code{"scalar"} adds \code{value} to those. With \code{"any"}, \code{summary[[i]]} is \code{NULL}
-where there is none. \code{step} is an integer if all steps fit one.
+\code{event}, \code{run}, \code{step}, \code{summary} and \code{wall_time} (seconds since 1970). All types but \code{"any"}
+add \code{tag} and \code{plugin}, and \code{"scalar"} adds \code{value} too. With \code{"any"}, \code{summary[[i]]} is
+\code{NULL} where there is none. \code{step} is an integer if all steps fit one.
 
 \code{events_logdir()} returns a connection.
 }
@@ -51,3 +60,12 @@ collect_events(connection, type = "scalar")$value
 with_logdir(logdir, log_event(loss = 0.25))
 collect_events(connection, type = "scalar")$value
 }
+\seealso{
+Other readers:
+\code{\link[=check_logdir]{check_logdir()}},
+\code{\link[=export_media]{export_media()}},
+\code{\link[=list_runs]{list_runs()}},
+\code{\link[=read_histograms]{read_histograms()}},
+\code{\link[=read_scalars]{read_scalars()}}
+}
+\concept{readers}

@@ -14,7 +14,8 @@ html_report(
 )
 }
 \arguments{
-\item{logdir}{The path of a directory or of one event file.}
+\item{logdir}{The path of a directory or of one event file. With several paths, their names go
+before the names of their runs; a path with no name gets its shortest distinct end.}
 
 \item{file}{The path to write to, or \code{NULL} for a temporary file, which goes when R ends. A file
 that is there is replaced once the new one is whole.}
@@ -66,7 +67,9 @@ file.size(path)
 \seealso{
 Other views:
 \code{\link[=launch_tensorboard]{launch_tensorboard()}},
+\code{\link[=plot.tfevents_histograms]{plot.tfevents_histograms()}},
 \code{\link[=plot.tfevents_scalars]{plot.tfevents_scalars()}},
+\code{\link[=plot.tfevents_trial_summary]{plot.tfevents_trial_summary()}},
 \code{\link[=summarise_runs]{summarise_runs()}}
 }
 \concept{views}

@@ -62,7 +62,9 @@ try({
 \seealso{
 Other views:
 \code{\link[=html_report]{html_report()}},
+\code{\link[=plot.tfevents_histograms]{plot.tfevents_histograms()}},
 \code{\link[=plot.tfevents_scalars]{plot.tfevents_scalars()}},
+\code{\link[=plot.tfevents_trial_summary]{plot.tfevents_trial_summary()}},
 \code{\link[=summarise_runs]{summarise_runs()}}
 }
 \concept{views}

@@ -70,6 +70,7 @@ Other hyperparameters:
 \code{\link[=log_hparams]{log_hparams()}},
 \code{\link[=log_result]{log_result()}},
 \code{\link[=read_trials]{read_trials()}},
+\code{\link[=summarise_trials]{summarise_trials()}},
 \code{\link[=with_trial]{with_trial()}}
 }
 \concept{hyperparameters}

@@ -53,6 +53,7 @@ Other hyperparameters:
 \code{\link[=log_hparams]{log_hparams()}},
 \code{\link[=log_hparams_config]{log_hparams_config()}},
 \code{\link[=read_trials]{read_trials()}},
+\code{\link[=summarise_trials]{summarise_trials()}},
 \code{\link[=with_trial]{with_trial()}}
 }
 \concept{hyperparameters}

@@ -13,10 +13,29 @@
   smoothing = 0,
   log = FALSE,
   x_axis = c("step", "elapsed", "wall_time"),
-  ncol = NULL
+  ncol = NULL,
+  main = NULL,
+  xlab = NULL,
+  ylab = NULL,
+  xlim = NULL,
+  ylim = NULL,
+  outliers = TRUE
 )
 
-\method{plot}{tfevents_run_summary}(x, ..., smoothing = 0, log = FALSE, band = c("sd", "range"), ncol = NULL)
+\method{plot}{tfevents_run_summary}(
+  x,
+  ...,
+  smoothing = 0,
+  log = FALSE,
+  band = c("sd", "range"),
+  ncol = NULL,
+  main = NULL,
+  xlab = NULL,
+  ylab = NULL,
+  xlim = NULL,
+  ylim = NULL,
+  outliers = TRUE
+)
 
 \method{autoplot}{tfevents_scalars}(
   object,
@@ -24,7 +43,13 @@
   smoothing = 0,
   log = FALSE,
   x_axis = c("step", "elapsed", "wall_time"),
-  ncol = NULL
+  ncol = NULL,
+  main = NULL,
+  xlab = NULL,
+  ylab = NULL,
+  xlim = NULL,
+  ylim = NULL,
+  outliers = TRUE
 )
 
 \method{autoplot}{tfevents_run_summary}(
@@ -33,7 +58,13 @@
   smoothing = 0,
   log = FALSE,
   band = c("sd", "range"),
-  ncol = NULL
+  ncol = NULL,
+  main = NULL,
+  xlab = NULL,
+  ylab = NULL,
+  xlim = NULL,
+  ylim = NULL,
+  outliers = TRUE
 )
 }
 \arguments{
@@ -44,15 +75,22 @@
 \item{smoothing}{The weight of TensorBoard's moving average, from 0 for none to 0.999. The values
 as logged stay visible as a faint line.}
 
-\item{log}{Whether the y axis is logarithmic.}
+\item{log}{Which axes are logarithmic: \code{"x"}, \code{"y"} or \code{"xy"}. \code{TRUE} is \code{"y"}.}
 
-\item{x_axis}{\code{"step"}; \code{"elapsed"} for the time since the run's first point; or \code{"wall_time"}
-for the time of day.}
+\item{x_axis}{\code{"step"}; \code{"elapsed"} for the time since the run's first point; \code{"wall_time"} for
+the time of day; or a tag such as \code{"epoch"}, for its latest value in the same run. \code{"layer"}
+draws tags of the form \verb{<measure>/<layer>} across the layers, in the order of logging, with a
+line for each of five steps.}
 
 \item{ncol}{The number of columns of panels, or \code{NULL} to have it chosen.}
 
-\item{band}{\code{"sd"} for one standard deviation either side of the mean, or \code{"range"} for the
-smallest to the largest value.}
+\item{main, xlab, ylab, xlim, ylim}{A title, the labels of the axes, and their limits in all panels.}
+
+\item{outliers}{With \code{FALSE}, values far beyond the middle nine tenths of a panel are drawn at
+its edge and marked, so that one explosion does not flatten the rest.}
+
+\item{band}{\code{"sd"} for one standard deviation either side of the mean; \code{"range"} for the smallest
+to the largest value; or \code{"ci"} for the 95\% t interval of the mean.}
 }
 \value{
 \code{plot()} returns \code{x}, invisibly, and \code{autoplot()} a ggplot. If there are no rows, a
@@ -72,7 +110,7 @@ the value before it. On a log axis, one that is zero or negative is marked with 
 foot of the panel. Series of over 6,000 points are thinned in a way that keeps their spikes.
 
 \code{plot()} fills one figure of the device's layout, and starts another after 36 tags. The legend
-names up to 60 runs.
+names up to 60 runs, and shortens long names to the parts that differ.
 }
 \examples{
 logdir <- tempfile()
@@ -93,6 +131,8 @@ if (requireNamespace("ggplot2", quietly = TRUE)) {
 Other views:
 \code{\link[=html_report]{html_report()}},
 \code{\link[=launch_tensorboard]{launch_tensorboard()}},
+\code{\link[=plot.tfevents_histograms]{plot.tfevents_histograms()}},
+\code{\link[=plot.tfevents_trial_summary]{plot.tfevents_trial_summary()}},
 \code{\link[=summarise_runs]{summarise_runs()}}
 }
 \concept{views}

@@ -12,7 +12,8 @@ read_scalars(
 )
 }
 \arguments{
-\item{logdir}{The path of a directory or of one event file.}
+\item{logdir}{The path of a directory or of one event file. With several paths, their names go
+before the names of their runs; a path with no name gets its shortest distinct end.}
 
 \item{runs, tags}{Regular expressions that the run and the tag must match, or \code{NULL} for all. The
 logdir's own run is \code{"."}. Of several expressions, any may match.}
@@ -37,3 +38,12 @@ with_logdir(logdir, for (step in c(1, 2, 3, 2)) {
 read_scalars(logdir, tags = "loss")
 read_scalars(logdir, tags = "loss", purge = TRUE)
 }
+\seealso{
+Other readers:
+\code{\link[=check_logdir]{check_logdir()}},
+\code{\link[=collect_events]{collect_events()}},
+\code{\link[=export_media]{export_media()}},
+\code{\link[=list_runs]{list_runs()}},
+\code{\link[=read_histograms]{read_histograms()}}
+}
+\concept{readers}

@@ -7,16 +7,25 @@
 read_trials(
   logdir = get_default_logdir(),
   metric = NULL,
-  goal = c("min", "max")
+  goal = c("min", "max"),
+  ...,
+  depth = NULL
 )
 }
 \arguments{
-\item{logdir}{The path of a directory or of one event file.}
+\item{logdir}{The path of a directory or of one event file. With several paths, their names go
+before the names of their runs; a path with no name gets its shortest distinct end.}
 
 \item{metric}{The tag of a scalar to rank by, or \code{NULL}. For one in a run within the trial, put
-the run first, as in \code{"valid/loss"}. Points that a restart superseded do not count.}
+the run first, as in \code{"valid/loss"}. Points that a restart superseded do not count. Of several
+metrics, the first ranks.}
 
-\item{goal}{Whether the metric's best value is its smallest or its largest.}
+\item{goal}{Whether the first metric's best value is its smallest or its largest.}
+
+\item{...}{Must be empty.}
+
+\item{depth}{\code{NULL}, or a number of levels below the logdir. \code{1} makes a trial of each
+subdirectory that has events in or below it, with or without hyperparameters.}
 }
 \value{
 A data frame with a row for each trial: its \code{run}; its \code{status}, which is \code{"success"},
@@ -25,27 +34,43 @@ with \code{NA} where a trial lacks it. A hyperparameter that has values of sever
 and one named like another column gets the prefix \code{hparam_}.
 
 With a \code{metric}, the rows are sorted best first, and also have its \code{best} value (\code{NaN} never
-is), the first step with that value as \code{best_step}, and its \code{last} value.
+is), the first step with that value as \code{best_step}, and its \code{last} value. Each further metric
+is a column of that name, with its value at \code{best_step}, or else the last one before it.
 }
 \description{
 Reads the trials in a logdir into a leaderboard. A trial is any run with hyperparameters, from
-\code{\link[=with_trial]{with_trial()}}, \code{\link[=log_hparams]{log_hparams()}}, or PyTorch's and TensorFlow's writers.
+\code{\link[=with_trial]{with_trial()}}, \code{\link[=log_hparams]{log_hparams()}} or another program, and the runs below it. With \code{depth}, it is
+any directory at that depth.
 }
+\section{Other programs' trials}{
+\tabular{lll}{
+   Writer \tab Its habit \tab Here \cr
+   PyTorch, tensorboardX \tab Puts the record in a subdirectory \tab A lone one counts for its parent \cr
+   Lightning \tab Logs \code{hp_metric = -1} beside the record \tab That is no value \cr
+   Lightning \tab Records success before training \tab A message says so \cr
+   Ray \tab Starts each tag with \verb{ray/tune/} \tab \code{metric} may leave that out \cr
+   Ray \tab Writes the record at the end, and always success \tab \code{depth} finds those under way \cr
+   All four \tab State no times \tab \code{duration} spans the trial's values \cr
+}
+}
+
 \examples{
 logdir <- tempfile()
 grid <- expand.grid(degree = 1:2, span = c(0.5, 0.9))
 for (i in seq_len(nrow(grid))) {
   with_trial(logdir, grid[i, ], {
-    log_event(error = loess(dist ~ speed, cars, degree = grid$degree[i], span = grid$span[i])$s)
+    fit <- loess(dist ~ speed, cars, degree = grid$degree[i], span = grid$span[i])
+    log_event(error = fit$s, size = fit$enp)
   })
 }
-read_trials(logdir, metric = "error")
+read_trials(logdir, metric = c("error", "size"))
 }
 \seealso{
 Other hyperparameters:
 \code{\link[=log_hparams]{log_hparams()}},
 \code{\link[=log_hparams_config]{log_hparams_config()}},
 \code{\link[=log_result]{log_result()}},
+\code{\link[=summarise_trials]{summarise_trials()}},
 \code{\link[=with_trial]{with_trial()}}
 }
 \concept{hyperparameters}

@@ -4,13 +4,29 @@
 \alias{summarise_runs}
 \title{Summarise scalars over seeds or folds}
 \usage{
-summarise_runs(scalars, group)
+summarise_runs(
+  scalars,
+  group,
+  ...,
+  align = c("exact", "interpolate"),
+  ended = c("drop", "truncate", "carry")
+)
 }
 \arguments{
 \item{scalars}{The result of \code{\link[=read_scalars]{read_scalars()}}, or some of its rows.}
 
 \item{group}{A Perl-style regular expression on the run's name, whose first capture names the
-group. Runs that it does not match are left out, with a message.}
+group. Or a data frame of \code{run} and the columns to group by, such as
+\code{read_trials(logdir)[c("run", "lr")]}; the runs below those stay apart, in groups such as
+\code{"lr=0.1/valid"}. Runs that it does not match are left out, with a message.}
+
+\item{...}{Must be empty.}
+
+\item{align}{What a run gives at a step that only others logged: \code{"exact"}, nothing; or
+\code{"interpolate"}, the value on the straight line between its points on either side.}
+
+\item{ended}{What happens after a run's last step: \code{"drop"} goes on with the other runs,
+\code{"truncate"} ends the group's curve there, and \code{"carry"} repeats the run's last value.}
 }
 \value{
 A data frame with a row for each \code{group}, \code{tag} and \code{step}, in that order: the \code{mean},
@@ -18,31 +34,36 @@ A data frame with a row for each \code{group}, \code{tag} and \code{step}, in th
 where \code{n} is 1. It has the class \code{tfevents_run_summary} too, for its \code{plot()} method.
 }
 \description{
-Puts runs into groups by their names, and summarises each group's values at each tag and step.
+Puts runs into groups, and summarises each group's values at each tag and step.
 \link[=plot.tfevents_scalars]{plot()} draws the result as a mean with a band.
 }
 \details{
 Points that a restart superseded do not count, and a message says so. A run that has \code{NaN} at a
 step makes the group's statistics \code{NaN} there, so that a seed that diverged cannot go unseen; to
 leave such points out, pass \code{scalars[is.finite(scalars$value), ]}.
+
+Once some runs have ended, as with early stopping, a mean of the rest says little about the
+group. By default a message says so, and the plot's line is dashed from there on.
 }
 \examples{
 logdir <- tempfile()
 for (rate in c(0.05, 0.2)) {
   for (seed in 1:5) {
-    with_logdir(file.path(logdir, sprintf("rate\%s/seed\%d", rate, seed)), for (step in 1:30) {
+    with_trial(logdir, list(rate = rate, seed = seed), for (step in 1:30) {
       log_event(loss = exp(-rate * step) + runif(1, 0, 0.2), step = step)
     })
   }
 }
-by_rate <- summarise_runs(read_scalars(logdir), group = "(.*)/seed")
-head(by_rate)
-plot(by_rate)
+scalars <- read_scalars(logdir)
+head(summarise_runs(scalars, group = "(.*),seed"))
+plot(summarise_runs(scalars, group = read_trials(logdir)[c("run", "rate")]), band = "ci")
 }
 \seealso{
 Other views:
 \code{\link[=html_report]{html_report()}},
 \code{\link[=launch_tensorboard]{launch_tensorboard()}},
-\code{\link[=plot.tfevents_scalars]{plot.tfevents_scalars()}}
+\code{\link[=plot.tfevents_histograms]{plot.tfevents_histograms()}},
+\code{\link[=plot.tfevents_scalars]{plot.tfevents_scalars()}},
+\code{\link[=plot.tfevents_trial_summary]{plot.tfevents_trial_summary()}}
 }
 \concept{views}

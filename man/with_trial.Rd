@@ -19,8 +19,9 @@ end_trial(trial, status = c("success", "failure"))
 
 \item{code}{The code of the trial.}
 
-\item{name}{The name of its directory. By default it spells out the hyperparameters. A name that
-is taken gets \code{-2}, \code{-3} and so on.}
+\item{name}{The name of its directory. By default it spells out the hyperparameters, and if that
+takes over 80 characters, is cut and ends in a hash of them all. A name that is
+taken gets \code{-2}, \code{-3} and so on.}
 
 \item{trial}{A trial from \code{start_trial()}.}
 
@@ -35,7 +36,7 @@ list, which can be sent to a worker, of the \code{logdir} that is its own and it
 A trial is a directory with hyperparameters and a status: one row in TensorBoard's HParams tab
 and in \code{\link[=read_trials]{read_trials()}}. \code{with_trial()} runs code as one, with the trial as the default logdir. An
 error, an interrupt or another jump out of the code records failure, with its message for
-\code{list_runs()}, then goes on its way. A trial whose process is killed stays unfinished.
+\code{\link[=list_runs]{list_runs()}}, then goes on its way. A trial whose process is killed stays unfinished.
 }
 \details{
 \code{start_trial()} and \code{end_trial()} are its two halves, for when they happen in different places.
@@ -63,6 +64,7 @@ Other hyperparameters:
 \code{\link[=log_hparams]{log_hparams()}},
 \code{\link[=log_hparams_config]{log_hparams_config()}},
 \code{\link[=log_result]{log_result()}},
-\code{\link[=read_trials]{read_trials()}}
+\code{\link[=read_trials]{read_trials()}},
+\code{\link[=summarise_trials]{summarise_trials()}}
 }
 \concept{hyperparameters}

@@ -54,9 +54,23 @@ tfe_status tfe_buckets_parse(tfe_slice payload, tfe_buckets *buckets) {
   return buckets->is_tensor ? parse_tensor(buckets) : parse_proto(buckets);
 }
 
+static void read_tensor(const tfe_tensor *tensor, size_t count, double *out) {
+  if (tensor->content.size != 3 * count * sizeof(double) || tensor->dtype->family != TFE_FLOAT) {
+    tfe_tensor_numbers(tensor, out);
+    return;
+  }
+  // The usual form, for which that takes several times as long.
+  const uint8_t *at = tensor->content.data;
+  for (size_t i = 0; i < count; i++) {
+    for (size_t column = 0; column < 3; column++, at += sizeof(double)) {
+      out[column * count + i] = tfe_bits_double(tfe_load64(at));
+    }
+  }
+}
+
 void tfe_buckets_read(const tfe_buckets *buckets, double *out) {
   if (buckets->is_tensor) {
-    tfe_tensor_numbers(&buckets->tensor, out);
+    read_tensor(&buckets->tensor, buckets->count, out);
     return;
   }
   size_t count = buckets->count;
@@ -73,4 +87,23 @@ void tfe_buckets_read(const tfe_buckets *buckets, double *out) {
     lower[i] = edge;
     upper[i] = edge = i + 1 == count ? max : fmin(fmax(upper[i], edge), max);
   }
+}
+
+double tfe_buckets_quantile(const double *lower, const double *upper, const double *counts,
+                            size_t size, double probability) {
+  double total = 0;
+  for (size_t i = 0; i < size; i++) {
+    total += counts[i] > 0 ? counts[i] : 0;
+  }
+  double wanted = probability * total, below = 0;
+  for (size_t i = 0; i < size; i++) {
+    if (counts[i] > 0) {
+      if (below + counts[i] >= wanted) {
+        double share = (wanted - below) / counts[i];
+        return (1 - share) * lower[i] + share * upper[i];
+      }
+      below += counts[i];
+    }
+  }
+  return (double)NAN;
 }

@@ -18,4 +18,8 @@ tfe_status tfe_buckets_parse(tfe_slice payload, tfe_buckets *buckets);
 // `out` has room for three columns of `count`: the lower edges, the upper edges and the counts.
 void tfe_buckets_read(const tfe_buckets *buckets, double *out);
 
+// Takes each bucket's values to be spread evenly over it. NaN if there are none.
+double tfe_buckets_quantile(const double *lower, const double *upper, const double *counts,
+                            size_t size, double probability);
+
 #endif

@@ -17,8 +17,10 @@ typedef struct {
   uint32_t run; // the fields below are of this run
   uint32_t first_metadata;
   uint64_t count;
-  int64_t last_step;
+  int64_t first_step, last_step;
   size_t last_row;
+  uint32_t last_file, last_restart;
+  size_t repeats; // the position of that problem, from 1
   bool told_two_kinds, told_encoding;
 } tfe_tag;
 

@@ -40,6 +40,7 @@ enum {
 
 #define TFE_SCALARS_PLUGIN "scalars"
 #define TFE_TEXT_PLUGIN "text"
+#define TFE_HPARAMS_PLUGIN "hparams"
 
 typedef struct {
   int64_t step;

@@ -5,6 +5,7 @@
 
 #include "event.h"
 #include "os.h"
+#include "parked.h"
 #include "path.h"
 
 // Well under the smallest usual limit on descriptors, which is macOS's 256.
@@ -23,6 +24,18 @@ static int release_descriptor(tfe_event_file *file) {
   return error;
 }
 
+static const char *name_of(const tfe_event_file *file) {
+  return tfe_path_base((const char *)file->path.data);
+}
+
+static void park(tfe_event_file *file) {
+  release_descriptor(file);
+  if (file != NULL && !file->was_parked) {
+    file->was_parked = true;
+    tfe_parked_add(name_of(file));
+  }
+}
+
 static int acquire_descriptor(tfe_event_file *file, tfe_open_mode mode) {
   if (file->descriptor != TFE_NO_FILE) {
     return 0;
@@ -31,13 +44,13 @@ static int acquire_descriptor(tfe_event_file *file, tfe_open_mode mode) {
   for (size_t tried = 0; tried < MOST_OPEN && open_files[next_slot] != NULL; tried++) {
     next_slot = (next_slot + 1) % MOST_OPEN;
   }
-  release_descriptor(open_files[next_slot]);
+  park(open_files[next_slot]);
 
   const char *path = (const char *)file->path.data;
   int error = tfe_os_open(path, mode, &file->descriptor);
   if (error == EMFILE || error == ENFILE) {
     for (size_t slot = 0; slot < MOST_OPEN; slot++) {
-      release_descriptor(open_files[slot]);
+      park(open_files[slot]);
     }
     error = tfe_os_open(path, mode, &file->descriptor);
   }
@@ -89,7 +102,7 @@ static bool has_moved(tfe_event_file *file, tfe_buffer *directory, const tfe_fil
   }
   tfe_file_info named;
   size_t directory_size = directory->size;
-  tfe_path_append(directory, tfe_slice_of(tfe_path_base((const char *)file->path.data)));
+  tfe_path_append(directory, tfe_slice_of(name_of(file)));
   const char *path = tfe_buffer_string(directory);
   int error = path == NULL ? ENOMEM : tfe_os_describe(path, &named);
   directory->size = directory_size;
@@ -140,6 +153,9 @@ int tfe_event_file_sync(tfe_event_file *file) {
 
 int tfe_event_file_close(tfe_event_file *file) {
   int error = release_descriptor(file);
+  if (file->was_parked) {
+    tfe_parked_remove(name_of(file));
+  }
   tfe_buffer_free(&file->path);
   return error;
 }

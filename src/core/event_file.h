@@ -13,6 +13,7 @@ typedef struct {
   double seen_at_path; // when it last was
   int descriptor;
   size_t slot; // among the open files
+  bool was_parked;
 } tfe_event_file;
 
 // Starts a new file with its version record. Call tfe_event_file_close() even if this fails.

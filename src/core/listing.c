@@ -61,7 +61,8 @@ static int visit_entry(tfe_listing *listing, size_t run_start, size_t directory_
     return stack->failed ? ENOMEM : 0;
   }
   bool counts = error == 0 ? info.is_file : error != ENOENT && error != ELOOP;
-  if (counts && tfe_is_event_name(name) && !has_suffix(name, ".profile-empty")) {
+  bool is_event_file = tfe_is_event_name(name) && !has_suffix(name, ".profile-empty");
+  if (counts && is_event_file != listing->lists_others) {
     return add(listing, run_start, directory_size, info.size, error);
   }
   return 0;

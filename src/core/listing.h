@@ -15,6 +15,7 @@ typedef struct {
 // Start from all zero.
 typedef struct {
   void (*pause)(void); // called for each directory, or NULL; it need not return
+  bool lists_others;   // the files that are not event files, in their place
   tfe_buffer found;    // of tfe_listed
   tfe_buffer directories, links, path, names;
   tfe_map visited;

@@ -83,8 +83,8 @@ int tfe_make_directories(tfe_buffer *path) {
   return error != 0 && first_error != 0 ? first_error : error;
 }
 
-static void safe_host_name(char *out, size_t size) {
-  tfe_os_host_name(out, size);
+void tfe_host_name(char out[TFE_HOST_NAME_SIZE]) {
+  tfe_os_host_name(out, TFE_HOST_NAME_SIZE);
   for (char *at = out; *at != '\0'; at++) {
     if (!is_letter(*at) && !is_digit(*at) && *at != '.') {
       *at = '-';
@@ -98,8 +98,8 @@ int tfe_append_new_event_name(tfe_buffer *path) {
   if (directory == NULL) {
     return ENOMEM;
   }
-  char host[65], rest[128], name[192];
-  safe_host_name(host, sizeof host);
+  char host[TFE_HOST_NAME_SIZE], rest[128], name[192];
+  tfe_host_name(host);
   (void)snprintf(rest, sizeof rest, "%s.%ld.%06lu.v2", host, tfe_os_process_id(), files_named++);
   double seconds = floor(tfe_os_now());
   (void)snprintf(name, sizeof name, NAME_PREFIX "%010.0f.%s", seconds, rest);

@@ -22,6 +22,10 @@ bool tfe_is_event_name(const char *name);
 // Makes the directory and any missing parents.
 int tfe_make_directories(tfe_buffer *path);
 
+// This machine's name, as it stands in the names of event files.
+enum { TFE_HOST_NAME_SIZE = 65 };
+void tfe_host_name(char out[TFE_HOST_NAME_SIZE]);
+
 // Given a directory, appends a name for a new event file that sorts after those already there:
 // TensorBoard reads a run's files in order of name, and follows only the last.
 int tfe_append_new_event_name(tfe_buffer *path);

@@ -28,7 +28,7 @@ static bool is_full(const tfe_reader *reader) {
 }
 
 static tfe_status report(tfe_reader *reader, tfe_problem_kind kind, uint32_t tag) {
-  tfe_problem problem = {kind, reader->file, tag, reader->scanner.start, reader->scanner.error};
+  tfe_problem problem = {kind, reader->file, tag, reader->scanner.start, 1, reader->scanner.error};
   tfe_buffer_append(&reader->problems, &problem, sizeof problem);
   return tfe_buffer_status(&reader->problems);
 }
@@ -73,6 +73,38 @@ static tfe_buffer *attach(tfe_reader *reader, uint32_t index, size_t size) {
   return &attachment->bytes;
 }
 
+static tfe_status inspect_step(tfe_reader *reader, const tfe_row *row, tfe_slice plugin) {
+  tfe_tag *tag = tfe_catalog_tag(&reader->catalog, row->tag);
+  int64_t step = row->moment.step, last_step = tag->last_step;
+  bool is_in_new_file = tag->last_file != reader->file;
+  bool is_resumed = tag->last_restart != reader->restarts;
+  tag->last_step = step;
+  tag->last_file = reader->file;
+  tag->last_restart = reader->restarts;
+  if (tag->count++ == 0) {
+    tag->first_step = step;
+    return TFE_OK;
+  }
+  if (tfe_slice_is(plugin, TFE_HPARAMS_PLUGIN)) {
+    return tag->count == 2 ? report(reader, TFE_PROBLEM_SECOND_HPARAMS, row->tag) : TFE_OK;
+  }
+  bool repeats = step == last_step && !is_resumed;
+  if (repeats && tag->repeats > 0) {
+    TFE_ITEMS(tfe_problem, reader->problems)[tag->repeats - 1].count++;
+  } else if (repeats) {
+    TFE_TRY(report(reader, TFE_PROBLEM_STEP_REPEATED, row->tag));
+    tag->repeats = TFE_COUNT(tfe_problem, reader->problems);
+  } else if (step < last_step) {
+    TFE_TRY(report(reader, TFE_PROBLEM_STEP_BACK, row->tag));
+    bool starts_over = is_in_new_file && !is_resumed && step <= tag->first_step;
+    if (starts_over && reader->run_told_of != reader->catalog.run) {
+      reader->run_told_of = reader->catalog.run;
+      return report(reader, TFE_PROBLEM_SECOND_TRAINING, row->tag);
+    }
+  }
+  return TFE_OK;
+}
+
 // Looks for what is readable, but troubles TensorBoard.
 static tfe_status inspect(tfe_reader *reader, const tfe_row *row, const tfe_value *value) {
   tfe_tag *tag = tfe_catalog_tag(&reader->catalog, row->tag);
@@ -95,9 +127,7 @@ static tfe_status inspect(tfe_reader *reader, const tfe_row *row, const tfe_valu
     tag->told_two_kinds = true;
     TFE_TRY(report(reader, TFE_PROBLEM_TWO_KINDS, row->tag));
   }
-  bool goes_back = tag->count++ > 0 && row->moment.step < tag->last_step;
-  tag->last_step = row->moment.step;
-  return goes_back ? report(reader, TFE_PROBLEM_STEP_BACK, row->tag) : TFE_OK;
+  return inspect_step(reader, row, metadata.plugin);
 }
 
 static tfe_status read_new_value(tfe_reader *reader, tfe_moment moment, tfe_slice message,
@@ -111,9 +141,8 @@ static tfe_status read_new_value(tfe_reader *reader, tfe_moment moment, tfe_slic
     return TFE_NO_MEMORY;
   }
   tfe_interest interest = tfe_catalog_tag(&reader->catalog, row.tag)->interest;
-  if (interest != TFE_KEEP_NONE) {
-    TFE_TRY(tfe_catalog_metadata_id(&reader->catalog, row.tag, &value, &row.metadata));
-  }
+  // Even if the tag is not wanted: a later read, which may want it, will not see this value.
+  TFE_TRY(tfe_catalog_metadata_id(&reader->catalog, row.tag, &value, &row.metadata));
   if (reader->mode == TFE_READ_PROBLEMS) {
     return interest == TFE_KEEP_NONE ? TFE_OK : inspect(reader, &row, &value);
   }
@@ -121,9 +150,6 @@ static tfe_status read_new_value(tfe_reader *reader, tfe_moment moment, tfe_slic
     tfe_rhythm_learn(&reader->rhythm, message, value.number, row.tag, row.metadata);
     row.number = tfe_bits_float(tfe_load32(value.number));
     return keep_row(reader, row);
-  }
-  if (interest == TFE_KEEP_NONE) {
-    return TFE_OK;
   }
   tfe_metadata_traits traits = tfe_catalog_traits(&reader->catalog, row.metadata);
   bool is_decoded = value.kind == TFE_VALUE_EMPTY ||
@@ -193,6 +219,8 @@ static tfe_status read_event(tfe_reader *reader, tfe_slice record, uint32_t *val
   if (malformed) {
     return TFE_MALFORMED;
   }
+  // Some writers mark a restart at step 0 whenever they open a file.
+  reader->restarts += seen == 0 && event.moment.step > 0 && tfe_is_restart(&event);
   bool is_wanted =
       reader->mode == TFE_READ_ANY || (reader->mode == TFE_READ_HISTORY && tfe_is_restart(&event));
   return seen == 0 && is_wanted ? read_bare_event(reader, &event) : TFE_OK;

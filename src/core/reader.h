@@ -37,13 +37,16 @@ typedef enum {
   TFE_PROBLEM_LABEL_ENCODING,
   TFE_PROBLEM_TEXT_ENCODING,
   TFE_PROBLEM_TWO_KINDS,
-  TFE_PROBLEM_STEP_BACK
+  TFE_PROBLEM_STEP_BACK,
+  TFE_PROBLEM_STEP_REPEATED,
+  TFE_PROBLEM_SECOND_TRAINING,
+  TFE_PROBLEM_SECOND_HPARAMS
 } tfe_problem_kind;
 
 typedef struct {
   tfe_problem_kind kind;
   uint32_t file, tag;
-  uint64_t offset;
+  uint64_t offset, count; // the second is of repeated steps
   int error;
 } tfe_problem;
 
@@ -66,7 +69,9 @@ typedef struct {
 
   tfe_catalog catalog;
   tfe_buffer rows, attachments, problems;
-  bool has_repeats; // of a tag's step in a run, or a step back
+  uint32_t restarts;    // the marks of them so far
+  uint32_t run_told_of; // the last that had a second training
+  bool has_repeats;     // of a tag's step in a run, or a step back
   tfe_scanner scanner;
   tfe_rhythm rhythm;
   uint64_t bytes_read, next_pause;

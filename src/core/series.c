@@ -48,23 +48,32 @@ void tfe_smooth(tfe_points points, const double *values, double weight, double *
   }
 }
 
+void tfe_outline_add(tfe_outline *outline, size_t position, double value) {
+  if (!(fabs(value) <= DBL_MAX)) {
+    outline->at[TFE_FIRST_GAP] =
+        outline->at[TFE_FIRST_GAP] > 0 ? outline->at[TFE_FIRST_GAP] : position;
+    return;
+  }
+  if (outline->at[TFE_HIGHEST] == 0 || value > outline->highest) {
+    outline->at[TFE_HIGHEST] = position;
+    outline->highest = value;
+  }
+  if (outline->at[TFE_LOWEST] == 0 || value < outline->lowest) {
+    outline->at[TFE_LOWEST] = position;
+    outline->lowest = value;
+  }
+}
+
 void tfe_mark_outline(const double *values, size_t count, size_t stride, int *is_kept) {
   for (size_t start = 0; start < count; start += stride) {
-    size_t end = count - start < stride ? count : start + stride;
-    size_t lowest = end, highest = end, gap = end;
-    for (size_t i = start; i < end; i++) {
-      if (fabs(values[i]) <= DBL_MAX) {
-        lowest = lowest == end || values[i] < values[lowest] ? i : lowest;
-        highest = highest == end || values[i] > values[highest] ? i : highest;
-      } else if (gap == end) {
-        gap = i;
+    tfe_outline outline = {0};
+    for (size_t i = start; i < count && i - start < stride; i++) {
+      tfe_outline_add(&outline, i + 1, values[i]);
+    }
+    for (int point = 0; point < TFE_OUTLINE_POINTS; point++) {
+      if (outline.at[point] > 0) {
+        is_kept[outline.at[point] - 1] = 1;
       }
-    }
-    if (lowest < end) {
-      is_kept[lowest] = is_kept[highest] = 1;
-    }
-    if (gap < end) {
-      is_kept[gap] = 1;
     }
   }
   if (count > 0) {

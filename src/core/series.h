@@ -29,6 +29,15 @@ void tfe_find_landmarks(tfe_points points, const double *values, bool highest, t
 void tfe_smooth(tfe_points points, const double *values, double weight, double *scratch,
                 double *out);
 
+// The points that stand for a stretch of a series. Start from all zero.
+enum { TFE_HIGHEST, TFE_LOWEST, TFE_FIRST_GAP, TFE_OUTLINE_POINTS };
+typedef struct {
+  size_t at[TFE_OUTLINE_POINTS]; // positions from 1; 0 for none
+  double highest, lowest;
+} tfe_outline;
+
+void tfe_outline_add(tfe_outline *outline, size_t position, double value);
+
 // Marks points of one series that keep its outline: of each stretch of `stride`, the lowest, the
 // highest and the first that is not finite; and both ends. `is_kept` starts as all 0.
 void tfe_mark_outline(const double *values, size_t count, size_t stride, int *is_kept);

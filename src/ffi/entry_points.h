@@ -10,9 +10,11 @@
   X(ffi_as_pixels, 4)                                                                              \
   X(ffi_as_steps, 1)                                                                               \
   X(ffi_as_utf8, 1)                                                                                \
+  X(ffi_bucket_quantiles, 5)                                                                       \
   X(ffi_bytes_as_text, 1)                                                                          \
   X(ffi_check_moment, 2)                                                                           \
   X(ffi_close_writers, 2)                                                                          \
+  X(ffi_copy_run, 3)                                                                               \
   X(ffi_decode_buckets, 1)                                                                         \
   X(ffi_decode_message, 2)                                                                         \
   X(ffi_decode_png, 1)                                                                             \
@@ -30,10 +32,11 @@
   X(ffi_has_dynamic_syntax, 1)                                                                     \
   X(ffi_has_splice_box, 1)                                                                         \
   X(ffi_histogram, 2)                                                                              \
+  X(ffi_host_name, 0)                                                                              \
   X(ffi_is_safe_run, 1)                                                                            \
   X(ffi_is_wav, 1)                                                                                 \
   X(ffi_limits, 0)                                                                                 \
-  X(ffi_list_event_files, 1)                                                                       \
+  X(ffi_list_files, 2)                                                                             \
   X(ffi_log_columns, 5)                                                                            \
   X(ffi_log_event, 4)                                                                              \
   X(ffi_log_messages, 5)                                                                           \
@@ -42,12 +45,14 @@
   X(ffi_measure_png, 1)                                                                            \
   X(ffi_only_picture, 1)                                                                           \
   X(ffi_pr_curve, 4)                                                                               \
+  X(ffi_read_buckets, 3)                                                                           \
   X(ffi_read_files, 2)                                                                             \
   X(ffi_read_payloads, 3)                                                                          \
   X(ffi_select_cpu, 1)                                                                             \
   X(ffi_series_ids, 2)                                                                             \
   X(ffi_shut_down, 0)                                                                              \
   X(ffi_smooth, 3)                                                                                 \
+  X(ffi_summarise_series, 5)                                                                       \
   X(ffi_system_reasons, 0)                                                                         \
   X(ffi_tile_pixels, 3)
 

@@ -46,3 +46,23 @@ SEXP ffi_decode_buckets(SEXP payload) {
   }
   return cells;
 }
+
+// A column for each probability. The histograms follow each other, with `sizes` buckets each.
+SEXP ffi_bucket_quantiles(SEXP lower, SEXP upper, SEXP counts, SEXP sizes, SEXP probabilities) {
+  R_xlen_t rows = XLENGTH(sizes), left = XLENGTH(counts), start = 0;
+  r_expect(XLENGTH(lower) == left && XLENGTH(upper) == left, "buckets");
+  SEXP out = PROTECT(Rf_allocMatrix(REALSXP, (int)rows, LENGTH(probabilities)));
+  for (R_xlen_t row = 0; row < rows; row++) {
+    int size = INTEGER_ELT(sizes, row);
+    r_expect(size >= 0 && size <= left - start, "the sizes of histograms");
+    for (R_xlen_t column = 0; column < XLENGTH(probabilities); column++) {
+      REAL(out)
+      [column * rows + row] = tfe_buckets_quantile(REAL_RO(lower) + start, REAL_RO(upper) + start,
+                                                   REAL_RO(counts) + start, (size_t)size,
+                                                   REAL_ELT(probabilities, column));
+    }
+    start += size;
+  }
+  UNPROTECT(1);
+  return out;
+}

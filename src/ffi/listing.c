@@ -1,4 +1,5 @@
 #include "../core/listing.h"
+#include "../core/path.h"
 #include "entry_points.h"
 
 typedef struct {
@@ -30,7 +31,14 @@ static SEXP list_files(void *data) {
 
 static void clean_up(void *data) { tfe_listing_free(&((job *)data)->listing); }
 
-SEXP ffi_list_event_files(SEXP logdir) {
-  job task = {r_path(logdir), {.pause = R_CheckUserInterrupt}};
+SEXP ffi_list_files(SEXP logdir, SEXP others) {
+  job task = {r_path(logdir),
+              {.pause = R_CheckUserInterrupt, .lists_others = Rf_asLogical(others) == TRUE}};
   return R_ExecWithCleanup(list_files, &task, clean_up, &task);
+}
+
+SEXP ffi_host_name(void) {
+  char host[TFE_HOST_NAME_SIZE];
+  tfe_host_name(host);
+  return Rf_mkString(host);
 }

@@ -216,16 +216,22 @@ static SEXP problems(const tfe_reader *reader, SEXP names) {
                                       [TFE_PROBLEM_LABEL_ENCODING] = "label_encoding",
                                       [TFE_PROBLEM_TEXT_ENCODING] = "text_encoding",
                                       [TFE_PROBLEM_TWO_KINDS] = "two_kinds",
-                                      [TFE_PROBLEM_STEP_BACK] = "step_back"};
+                                      [TFE_PROBLEM_STEP_BACK] = "step_back",
+                                      [TFE_PROBLEM_STEP_REPEATED] = "step_repeated",
+                                      [TFE_PROBLEM_SECOND_TRAINING] = "second_training",
+                                      [TFE_PROBLEM_SECOND_HPARAMS] = "second_hparams"};
   R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_problem, reader->problems);
-  SEXP out = PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"file", "offset", "kind", "detail", ""}));
+  SEXP out = PROTECT(
+      Rf_mkNamed(VECSXP, (const char *[]){"file", "offset", "kind", "detail", "count", ""}));
   int *files = INTEGER(r_new_element(out, 0, INTSXP, count));
   double *offsets = REAL(r_new_element(out, 1, REALSXP, count));
   SEXP kind = r_new_element(out, 2, STRSXP, count), detail = r_new_element(out, 3, STRSXP, count);
+  double *counts = REAL(r_new_element(out, 4, REALSXP, count));
   for (R_xlen_t i = 0; i < count; i++) {
     tfe_problem problem = TFE_ITEMS(tfe_problem, reader->problems)[i];
     files[i] = (int)problem.file + 1;
     offsets[i] = (double)problem.offset;
+    counts[i] = (double)problem.count;
     SET_STRING_ELT(kind, i, Rf_mkChar(kinds[problem.kind]));
     SET_STRING_ELT(detail, i,
                    problem.tag != TFE_NO_ID ? STRING_ELT(names, problem.tag)

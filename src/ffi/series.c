@@ -1,5 +1,6 @@
 #include "../core/series.h"
 #include "../core/map.h"
+#include "../core/statistics.h"
 #include "entry_points.h"
 
 // Numbers the distinct pairs of run and tag, from 1, in order of appearance. R keeps one copy of
@@ -91,4 +92,28 @@ SEXP ffi_mark_outline(SEXP values, SEXP stride) {
   }
   UNPROTECT(1);
   return marks;
+}
+
+// `members` has `series`, `cell` and `value`; see core/statistics.h.
+SEXP ffi_summarise_series(SEXP members, SEXP steps, SEXP group_ends, SEXP interpolates,
+                          SEXP carries) {
+  SEXP series = r_element(members, "series"), cell = r_element(members, "cell");
+  SEXP values = r_element(members, "value");
+  R_xlen_t count = XLENGTH(steps);
+  r_expect(XLENGTH(cell) == XLENGTH(series) && XLENGTH(group_ends) == count &&
+               points_from(cell, values).series_count <= (size_t)count + 1,
+           "a cell for each point");
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"mean", "sd", "min", "max", "n", ""}));
+  double *columns[4];
+  for (int i = 0; i < 4; i++) {
+    columns[i] = REAL(r_new_element(out, i, REALSXP, count));
+  }
+  int *n = INTEGER(r_new_element(out, 4, INTSXP, count));
+  tfe_summarise((tfe_members){(size_t)XLENGTH(series), INTEGER_RO(series), INTEGER_RO(cell),
+                              REAL_RO(values), Rf_asLogical(interpolates) == TRUE,
+                              Rf_asLogical(carries) == TRUE},
+                (tfe_cells){(size_t)count, REAL_RO(steps), INTEGER_RO(group_ends), columns[0],
+                            columns[1], columns[2], columns[3], n});
+  UNPROTECT(1);
+  return out;
 }

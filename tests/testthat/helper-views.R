@@ -34,6 +34,9 @@ shapes_drawn <- function(code) {
   list(
     lines = Filter(function(curve) curve$type == "l", curves),
     points = Filter(function(curve) curve$type == "p", curves),
+    segments = lapply(of_routine("C_segments"), function(call) {
+      list(x0 = call[[2]], x1 = call[[4]])
+    }),
     polygons = lapply(of_routine("C_polygon"), function(call) {
       list(x = call[[2]], y = call[[3]], colour = call[[4]])
     })

@@ -27,6 +27,10 @@ use_everything <- function(log_every_kind, inputs) {
   value(collect_events()$summary, as_list = TRUE)
   check_logdir()
   read_payloads(located_rows(scan_files(list_event_files(get_default_logdir()), details = TRUE)))
+  histogram_quantiles(current_histograms(read_histograms(), "x"), 0.5)
+  summarise_runs(read_scalars(purge = TRUE), "(.*)")
+  list_runs()
+  copy_logdir(get_default_logdir(), tempfile(), rename = c(error = "loss"), max_points = 2)
   try(stop_system("read", "a", "b"), silent = TRUE)
   read_trials(metric = "error")
   scalars <- read_scalars(tags = "error", purge = TRUE)
@@ -60,9 +64,14 @@ test_that("every C entry point gives the same result under gctorture()", {
         bytes
       })
     }
+    copied_by <- function(routine, files, ...) {
+      files$target <- tempfile(basename(files$target))
+      list(.Call(routine, files, ...), lapply(files$target, readBin, "raw", 1e5))
+    }
     twice <- function(routine, ...) {
       result <- .Call(routine, ...)
       run <- if (startsWith(routine$name, "ffi_log_")) written_by else .Call
+      run <- if (routine$name == "ffi_copy_run") copied_by else run
       # Each routine once for each shape of result or of data to write.
       data <- if (routine$name == "ffi_log_event") ..2 else result
       case <- paste(routine$name, class(data)[[1]], toString(names(data)))

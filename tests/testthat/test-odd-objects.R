@@ -34,16 +34,21 @@ good_calls <- function(logdir) {
     chart_lines = list(tags = "a"),
     check_logdir = list(logdir = trial$logdir),
     close_logdir = list(logdir = trial$logdir, sync = FALSE),
-    collect_events = list(logdir = trial$logdir, n = 1, type = "any"),
+    collect_events = list(logdir = trial$logdir, n = 1, type = "any", runs = ".", tags = "."),
+    copy_logdir = list(
+      from = trial$logdir, to = "copy", runs = ".", rename = c(loss = "a"), max_points = 5
+    ),
     dump_metrics = list(logger = logger, step = 1),
     end_trial = list(trial = trial, status = "success"),
     events_logdir = list(logdir = trial$logdir),
+    export_media = list(logdir = trial$logdir, to = "media", tags = ".", purge = TRUE),
     get_default_logdir = list(),
     get_global_step = list(increment = FALSE),
     hparams_hparam = list(name = "a", domain = 1:2, display_name = "A", description = ""),
     hparams_metric = list(tag = "a", group = "b", display_name = "A", dataset_type = NA),
     html_report = list(logdir = trial$logdir, file = "report.html", runs = NULL, tags = NULL),
     launch_tensorboard = list(logdir = trial$logdir, port = NULL, args = "", timeout = 1),
+    list_runs = list(logdir = logdir, depth = 1),
     local_logdir = list(logdir = logdir, .env = new.env()),
     log_embedding = list(x = diag(3), tag = "a", labels = 1:3, images = NULL, step = 0),
     log_event = list(a = 1, list(), step = 1, .wall_time = 1),
@@ -56,14 +61,19 @@ good_calls <- function(logdir) {
     luz_callback_tensorboard = list(logdir = logdir, histograms = TRUE, every = 1, extra = NULL),
     metric_logger = list(logdir = logdir, outputs = "csv", prefix = "a"),
     new_logdir = list(root = logdir, name = "a"),
+    read_histograms = list(logdir = trial$logdir, runs = ".", tags = ".", purge = TRUE),
+    read_text = list(logdir = trial$logdir, runs = ".", tags = ".", purge = TRUE),
     read_scalars = list(logdir = trial$logdir, runs = ".", tags = ".", purge = TRUE),
-    read_trials = list(logdir = trial$logdir, metric = "loss", goal = "min"),
+    read_trials = list(logdir = trial$logdir, metric = "loss", goal = "min", depth = 0),
     record_metrics = list(logger = logger, a = 1, .reduce = "mean"),
     resume_logdir = list(step = 1),
     set_default_logdir = list(logdir = logdir),
     set_global_step = list(step = 1),
     start_trial = list(logdir = logdir, hparams = list(a = 1), name = NULL),
-    summarise_runs = list(scalars = read_scalars(trial$logdir), group = "(.*)"),
+    summarise_runs = list(
+      scalars = read_scalars(trial$logdir), group = "(.*)", align = "exact", ended = "drop"
+    ),
+    summarise_trials = list(logdir = trial$logdir, metric = "loss", over = "a", level = 0.9),
     summary_audio = c(list(audio = c(0, 1), sample_rate = 8000), extras),
     summary_histogram = c(list(data = 1:3, buckets = 2), extras),
     summary_hparams = list(a = 1, trial_id = NA),
@@ -87,6 +97,7 @@ good_calls <- function(logdir) {
 # The message of an error that is not ours, or NULL. A summary that comes of the call is logged.
 foreign_error <- function(name, arguments, logdir) {
   local_logdir(logdir)
+  unlink("copy", recursive = TRUE)
   tryCatch(
     suppressMessages(suppressWarnings({
       result <- do.call(name, arguments, quote = TRUE)

@@ -1,5 +1,5 @@
 figure_of <- function(scalars, smoothing = 0, log = FALSE, x_axis = "step") {
-  scalars_figure(scalars, smoothing, log, x_axis, ncol = NULL, arg = "x")
+  scalars_figure(scalars, figure_options(smoothing, log), x_axis)
 }
 
 plotters <- list(plot = plot, autoplot = function(...) {
@@ -22,7 +22,7 @@ test_that("what the axis cannot show breaks the line and is marked", {
   expect_equal(figure$dots$y, 2)
   expect_equal(figure$marks$x, c(1, 4, 6, 7))
   expect_equal(figure$marks$y, c(4, 3, 2, 2))
-  expect_equal(as.character(figure$marks$kind), rep(names(mark_shapes), each = 2))
+  expect_equal(as.character(figure$marks$kind), rep(names(mark_shapes)[1:2], each = 2))
 })
 
 test_that("smoothing is TensorBoard's, for each series apart", {
@@ -44,7 +44,7 @@ test_that("a long series keeps its spike and its NaN", {
 test_that("a band is the standard deviation or the range", {
   scalars <- scalars_table(c(1, 2, 6), step = rep(1:2, each = 3), run = paste0("a", 1:3))
   summary <- summarise_runs(scalars, "(a)")
-  edges <- function(band) unlist(run_summary_figure(summary, 0, FALSE, band, NULL)$bands[1, 4:5])
+  edges <- function(band) unlist(run_summary_figure(summary, figure_options(), band)$bands[1, 4:5])
   expect_equal(edges("sd"), 3 + c(lower = -1, upper = 1) * sqrt(7))
   expect_equal(edges("range"), c(lower = 1, upper = 6))
 })
@@ -101,7 +101,7 @@ for (name in names(plotters)) {
   test_that(paste(name, "explains its marks and its axis"), {
     scalars <- scalars_table(c(1, 2, NaN, 0), wall_time = 1.8e9 + 3600 * 0:3)
     text <- drawn(draw(scalars, log = TRUE, x_axis = "elapsed"))$text
-    expect_contains(text, c(names(mark_shapes), "Elapsed time (hours)"))
+    expect_contains(text, c(names(mark_shapes)[1:2], "Elapsed time (hours)"))
     withr::local_timezone("UTC")
     expect_contains(drawn(draw(scalars, x_axis = "wall_time"))$text, c("Time", "10:00"))
   })
@@ -115,8 +115,9 @@ for (name in names(plotters)) {
       scalars$wall_time <- 1.8e9 + scalars$step %% 1000
       scalars$value <- sample(sample(pool, sample(3, 1))[c(1, 1:3)], nrow(scalars), replace = TRUE)
       options <- list(smoothing = sample(c(0, 0.9), 1), log = runif(1) < 0.5)
+      options$outliers <- runif(1) < 0.5
       arguments <- if (i %% 3 == 0) {
-        list(summarise_runs(scalars, "(a)"))
+        list(summarise_runs(scalars, "(a)"), band = sample(c("sd", "range", "ci"), 1))
       } else {
         list(scalars, x_axis = sample(c("step", "elapsed", "wall_time"), 1))
       }
@@ -138,8 +139,25 @@ for (name in names(plotters)) {
     expect_match(said(runs = "valid"), contents)
   })
 
+  test_that(paste(name, "takes base R's titles, limits and log axes"), {
+    scalars <- scalars_table(10^(0:4), step = c(0, 10^(2:5)))
+    text <- drawn(draw(scalars, main = "Mine", xlab = "Update", ylab = "Nats", log = "xy"))$text
+    expect_contains(text, c("Mine", "Update", "Nats", "1000", "The log axis leaves out x <= 0."))
+    expect_false("Step" %in% text)
+    expect_contains(drawn(draw(scalars))$text, c("50k", "100k"))
+    text <- drawn(draw(scalars, xlim = c(200, 800), ylim = c(-0.5, 0.5)))$text
+    expect_contains(text, c("400", "600", "-0.4"))
+    expect_false("100k" %in% text)
+  })
+
+  test_that(paste(name, "names long runs by what differs"), {
+    runs <- paste0("optimizer=adam,batch_size=64,lr=", 1:2, ",seed=1/train")
+    expect_contains(drawn(draw(scalars_grid(runs, "loss")))$text, c("lr=1", "lr=2"))
+  })
+
   test_that(paste(name, "names a bad option"), {
     bad <- list(smoothing = 1, log = "yes", x_axis = "epoch", ncol = 0, colour = "red")
+    bad <- c(bad, list(main = 1, xlim = 2:1, ylim = NA, outliers = "no"))
     for (option in names(bad)) {
       call_it <- function() do.call(draw, c(list(scalars_table(1:3)), bad[option]))
       expect_error(call_it(), option, class = "tfevents_error_argument")
@@ -195,4 +213,56 @@ test_that("loading the package does not load ggplot2, yet autoplot() is found", 
     c(isNamespaceLoaded("ggplot2"), inherits(ggplot2::autoplot(scalars), "ggplot"))
   }, scalars_table(1:3))
   expect_equal(seen, c(FALSE, TRUE))
+})
+
+test_that("a ggplot holds the lines, the dashes and the band", {
+  skip_if_not_installed("ggplot2", "3.4.0")
+  scalars <- rbind(scalars_table(c(1, 2, 5), run = "a1"), scalars_table(c(3, 6), run = "a2"))
+  plot <- ggplot2::autoplot(suppressMessages(summarise_runs(scalars, "(a)")), band = "ci")
+  drawn(layers <- ggplot2::ggplot_build(plot)$data)
+  expect_equal(layers[[1]]$ymax, c(t.test(c(1, 3))$conf.int[[2]], t.test(c(2, 6))$conf.int[[2]]))
+  expect_equal(list(layers[[2]]$y, layers[[3]]$y), list(c(2, 4), c(4, 5)))
+  expect_equal(unique(layers[[3]]$linetype), 2)
+})
+
+test_that("a tag as the x axis gives each point its run's latest value", {
+  scalars <- rbind(
+    scalars_table(1:5), scalars_table(c(10, 20), step = c(2, 4), tag = "epoch"),
+    scalars_table(7:8, run = "b"), scalars_table(1:2, run = "b", tag = "epoch")
+  )
+  expect_equal(
+    coordinates(shapes_drawn(plot(scalars, x_axis = "epoch"))$lines),
+    list(list(x = c(10, 10, 20, 20), y = 2:5), list(x = 1:2, y = 7:8))
+  )
+  text <- drawn(plot(scalars, x_axis = "epoch"))$text
+  expect_contains(text, c("epoch", 'Left out 1 point with no "epoch" by then.'))
+})
+
+test_that("one measure is drawn across layers, in the order of logging", {
+  local_test_logdir()
+  for (i in 1:9) log_event("dead/z" = i, "dead/a" = 0, "dead/m" = -i, loss = 1, step = i)
+  lines <- shapes_drawn(plot(read_scalars(), x_axis = "layer"))$lines
+  expect_equal(lapply(lines, `[[`, "y"), lapply(c(1, 3, 5, 7, 9), `*`, c(1, 0, -1)))
+  for (draw in plotters) {
+    text <- drawn(draw(read_scalars(), x_axis = "layer"))$text
+    expect_equal(intersect(text, c("a", "m", "z")), c("z", "a", "m"))
+    expect_contains(text, c("dead", "step 9", "Left out 1 tag with no layer."))
+  }
+  expect_refused(plot(scalars_table(1:3), x_axis = "layer"), "<measure>/<layer>")
+})
+
+test_that("outliers can be left off the scale, and are marked", {
+  values <- c(9:1, 1e6, 1, 2)
+  figure <- scalars_figure(scalars_table(values), figure_options(outliers = FALSE))
+  expect_equal(figure$lines$y, pmin(values, 9))
+  expect_equal(as.list(figure$marks[c("x", "y")]), list(x = 10, y = 9))
+  expect_contains(drawn(plot(scalars_table(values), outliers = FALSE))$text, "off the scale")
+  expect_equal(figure_of(scalars_table(values))$lines$y, values)
+})
+
+test_that("within `xlim`, a long series is drawn whole and the y axis fits it", {
+  figure <- scalars_figure(scalars_table(1:1e5), figure_options(xlim = c(500, 600)))
+  expect_equal(figure$lines$y, 499:601)
+  expect_null(figure$notes)
+  expect_match(figure_of(scalars_table(1:1e5))$notes, "thinned")
 })

@@ -34,6 +34,9 @@ test_that("a sorted table of the user's own keeps every row, and a guess is anno
   table$step <- c(4, 3, 2, 2, 1)
   expect_message(summary <- summarise_runs(table, "(a)"), "1 point .*order of logging")
   expect_equal(summary$mean, c(5, 4, 2, 1))
+
+  restarted <- data.frame(run = "a", tag = "loss", step = c(1, 2, 3, 2), value = c(4, 3, 2, 1))
+  expect_equal(summarised(restarted[order(restarted$value), ])$mean, c(4, 1))
 })
 
 test_that("views agree with `purge`, however the table is sorted or filtered", {

@@ -4,7 +4,7 @@ test_that("the statistics are those of base R, for any runs and steps", {
     scalars <- scalars_grid(paste0(c("a", "b"), "/seed", 1:8), c("acc", "loss"))
     scalars$value <- 1e6 + rnorm(nrow(scalars))
     scalars <- scalars[runif(nrow(scalars)) < 0.6, ]
-    summary <- summarise_runs(scalars, "(.)/seed")
+    summary <- suppressMessages(summarise_runs(scalars, "(.)/seed"))
     expect_named(summary, c("group", "tag", "step", "mean", "sd", "min", "max", "n"))
 
     cells <- split(scalars$value, paste(substr(scalars$run, 1, 1), scalars$tag, scalars$step))
@@ -20,7 +20,8 @@ test_that("a restarted run counts once, and a diverged one shows", {
     scalars_table(c(9, 9, 1, NaN), step = c(1, 2, 1, 2), run = "x-1"),
     scalars_table(c(3, 4, 5), run = "x-2")
   )
-  expect_message(summary <- summarise_runs(scalars, "(x)-\\d"), "Left out 2 points")
+  said <- capture_messages(summary <- summarise_runs(scalars, "(x)-\\d"))
+  expect_match(said[[1]], "Left out 2 points")
   expect_equal(summary$n, c(2, 2, 1))
   expect_identical(summary$mean, c(2, NaN, 5))
   expect_identical(summary$min, c(1, NaN, 5))
@@ -51,4 +52,74 @@ test_that("bad arguments are named", {
     name <- paste0("`scalars\\$", column)
     expect_error(summarise_runs(broken, "(a)"), name, class = "tfevents_error")
   }
+})
+
+test_that("runs that end early are pointed out, cut or carried on", {
+  scalars <- rbind(scalars_table(c(1, 1, 1), run = "a1"), scalars_table(c(3, 3), run = "a2"))
+  expect_message(summary <- summarise_runs(scalars, "(a)"), class = "tfevents_message_ended")
+  expect_equal(as.list(summary)[c("mean", "n")], list(mean = c(2, 2, 1), n = c(2, 2, 1)))
+  expect_equal(expect_silent(summarise_runs(scalars, "(a)", ended = "truncate"))$mean, c(2, 2))
+  expect_equal(expect_silent(summarise_runs(scalars, "(a)", ended = "carry"))$mean, c(2, 2, 2))
+
+  lines <- shapes_drawn(plot(summary))$lines
+  expect_equal(coordinates(lines), list(list(x = 1:2, y = c(2, 2)), list(x = 2:3, y = c(2, 1))))
+  expect_equal(vapply(lines, function(line) line$lty %in% c(2, "dashed"), TRUE), c(FALSE, TRUE))
+  expect_contains(drawn(plot(summary))$text, "Dashed where some runs have ended.")
+})
+
+test_that("runs that log at different steps are pointed out, or interpolated", {
+  scalars <- rbind(
+    scalars_table(c(0, 4, 8), c(0, 4, 8), "a1"), scalars_table(c(10, 10, 10), c(0, 3, 8), "a2")
+  )
+  expect_message(summary <- summarise_runs(scalars, "(a)"), 'align = "interpolate"')
+  expect_equal(summary$n, c(2, 1, 1, 2))
+  summary <- expect_silent(summarise_runs(scalars, "(a)", align = "interpolate"))
+  expect_equal(summary$mean, c(5, 6.5, 7, 9))
+  expect_message(summarise_runs(scalars[-1, ], "(a)", align = "interpolate"), "start at different")
+})
+
+test_that("interpolating and carrying are what approx() does, for any steps", {
+  withr::local_seed(1)
+  for (i in 1:30) {
+    runs <- lapply(1:4, function(run) {
+      steps <- sort(sample(40, sample(2:10, 1)))
+      scalars_table(rnorm(length(steps)), steps, paste0("a", run))
+    })
+    ended <- sample(c("drop", "truncate", "carry"), 1)
+    scalars <- do.call(rbind, c(runs, list(scalars_table(1:50, run = "b1"))))
+    summary <- suppressMessages(
+      summarise_runs(scalars, "(.)", align = "interpolate", ended = ended)
+    )
+    steps <- sort(unique(gather(runs, "step")))
+    steps <- steps[ended != "truncate" | steps <= min(vapply(runs, function(x) max(x$step), 1))]
+    values <- vapply(runs, function(run) {
+      stats::approx(run$step, run$value, steps, rule = c(1, if (ended == "carry") 2 else 1))$y
+    }, as.double(steps))
+    values <- matrix(values, length(steps))
+    summary <- summary[summary$group == "a", ]
+    expect_equal(summary$mean, rowMeans(values, na.rm = TRUE))
+    expect_equal(summary$sd, apply(values, 1, sd, na.rm = TRUE))
+    expect_equal(summary$n, rowSums(!is.na(values)))
+  }
+})
+
+test_that("a data frame groups trials by hyperparameters, with their child runs apart", {
+  logdir <- local_test_logdir()
+  for (depth in 2:3) {
+    for (seed in 1:2) {
+      with_trial(logdir, list(depth = depth, seed = seed), {
+        log_event(loss = depth, train = list(loss = depth * seed), valid = list(loss = -seed))
+      })
+    }
+  }
+  summary <- summarise_runs(read_scalars(), read_trials()[c("run", "depth")])
+  expect_equal(summary$group, paste0("depth=", rep(2:3, each = 3), c("", "/train", "/valid")))
+  expect_equal(summary$mean, c(2, 3, -1.5, 3, 4.5, -1.5))
+
+  scalars <- scalars_grid(c("a", "b", "c"), "loss")
+  close <- data.frame(run = c("a", "b"), lr = c(0.100001, 0.100002), kind = factor("x"))
+  expect_message(summary <- summarise_runs(scalars, close), 'leaves out these runs: "c"')
+  expect_equal(unique(summary$group), c("lr=0.100001, kind=x", "lr=0.100002, kind=x"))
+  expect_refused(summarise_runs(scalars, close["run"]), "`group`")
+  expect_refused(summarise_runs(scalars, data.frame(run = "a", lr = 1:2)), "several groups")
 })

@@ -131,7 +131,7 @@ test_that("missing and infinite hyperparameters keep a column's type", {
 test_that("the trials of other writers are read", {
   metrics <- c(torch = "hp/acc", tensorboardX = "hp/acc", hparams = "acc", "r-package" = "acc")
   for (name in names(metrics)) {
-    trials <- read_trials(fixture(name), metrics[[name]])[1:2, ]
+    trials <- read_trials(fixture(name), metrics[[name]], "min")[1:2, ]
     expect_equal(trials[c("run", "lr", "opt", "best")], data.frame(
       run = c("trial1", "trial2"), lr = c(0.1, 0.01), opt = c("sgd", "adam"), best = c(0.5, 0.75)
     ))
@@ -234,4 +234,15 @@ test_that("only the code's own return(), break or next leaves a trial with succe
 
   trials <- read_trials(logdir)
   expect_equal(trials$status, rep(c("failure", "success"), each = 4))
+})
+
+test_that("a name that is cut ends in a hash of all the values, and whole numbers are whole", {
+  logdir <- local_test_logdir()
+  fixed <- as.list(setNames(1:5 / 7, paste0("a_long_parameter_", 1:5)))
+  name_of <- function(...) start_trial(logdir, list(...))$name
+  names <- vapply(c(0.1, 0.01, 0.1), function(lr) name_of(fixed, lr = lr), "")
+  expect_match(names[1:2], "^.{71}_[0-9a-f]{8}$")
+  expect_false(names[[1]] == names[[2]])
+  expect_equal(names[[3]], paste0(names[[1]], "-2"))
+  expect_equal(name_of(seed = 123456789, lr = 1 / 3, n = 1e5), "seed=123456789,lr=0.3333,n=100000")
 })

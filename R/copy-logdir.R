@@ -1,0 +1,192 @@
+#' Copy, merge, thin or tidy logs
+#'
+#' Writes a new logdir from one or several, and never changes those. With no options the event files
+#' are copied record for record, less any damage, and TensorBoard serves the copy as it does the
+#' original. It streams, so a log of any size takes little memory. If it fails, it leaves nothing.
+#'
+#' Graphs, hyperparameters, layouts, and a trial's session info and error are kept whatever `tags`
+#' says. So is what the package does not understand. A chosen run's other files, such as
+#' embeddings, `metrics.csv` or checkpoints, are copied as they are.
+#'
+#' @param from One or more paths, as for the `logdir` of [read_scalars()].
+#' @param to The directory to write. It must hold no event files, and lie outside `from`.
+#' @param ... Must be empty.
+#' @param runs,tags Regular expressions that choose what to copy, as for [read_scalars()]. `tags`
+#'   matches the old names.
+#' @param rename New names for tags, as in `c(old = "new")`. A layout or a configuration of the
+#'   HParams tab goes on naming the old ones.
+#' @param max_points The most values to keep of each run and tag; at least 2. The first and the last
+#'   are kept. In between, scalars keep the lowest, the highest and the first `NaN` of each stretch,
+#'   and other kinds evenly spaced steps. A limit implies `purge`.
+#' @param purge Whether to merge restarts, by dropping the values that they superseded.
+#' @return The absolute path of the copy, invisibly. A message counts the values that were dropped.
+#' @examples
+#' logdir <- tempfile()
+#' with_logdir(logdir, log_history(data.frame(step = 1:1000, Loss = 1 / 1:1000, lr = 0.1)))
+#'
+#' to <- tempfile()
+#' copy_logdir(logdir, to, tags = "Loss", rename = c(Loss = "loss"), max_points = 8)
+#' read_scalars(to)
+#' @export
+copy_logdir <- function(from, to, ..., runs = NULL, tags = NULL, rename = NULL, max_points = Inf,
+                        purge = FALSE) {
+  check_dots_empty(...)
+  from <- as_existing_path(from, "from")
+  to <- as_copy_target(to, from)
+  wants_run <- as_matcher(runs)
+  plans <- new_tag_plans(as_matcher(tags), as_renaming(rename))
+  if (!identical(max_points, Inf)) {
+    check_number(max_points, 2, whole = TRUE)
+  }
+  check_flag(purge)
+  options <- list(max_points = max_points, purge = purge || max_points < Inf)
+
+  all_files <- list_event_files(from)
+  files <- files_of_runs(all_files, wants_run)
+  others <- other_files(from, unique(all_files$run), wants_run)
+  check_readable(c(files$error, others$error), c(files$path, others$path))
+
+  output <- new_output(to)
+  on.exit(discard_output(output))
+  by_run <- split_rows(files, factor(files$run, unique(files$run)))
+  outcomes <- lapply(by_run, copy_run, output, plans, options, others$owner)
+  if (!any(gather(outcomes, "is_kept"))) {
+    stop_tfevents("argument", "There is nothing to copy.", describe_logdir(from))
+  }
+  check_all_renamed(plans)
+  copy_other_files(others, output)
+  keep_output(output)
+
+  report_copy(outcomes, files)
+  invisible(to)
+}
+
+as_copy_target <- function(to, from) {
+  path <- as_directory(to)
+  sources <- vapply(from, real_path, "")
+  if (any(is_within(real_path(path), sources))) {
+    stop_argument("to", "a directory outside `from`", to, "The copy would be part of the original.")
+  }
+  if (dir.exists(path) && length(list_event_files(path)$path) > 0) {
+    stop_argument("to", "a directory that holds no events", to, "Try `new_logdir()`.")
+  }
+  path
+}
+
+as_renaming <- function(rename) {
+  if (length(rename) == 0) {
+    return(character())
+  }
+  is_valid <- is.character(rename) && has_full_names(rename) && !anyDuplicated(names(rename)) &&
+    !anyNA(rename) && all(nzchar(rename)) && !any(c(rename, names(rename)) %in% reserved_tags)
+  if (!is_valid) {
+    stop_argument("rename", 'new tags named by the old ones, as in `c(old = "new")`', rename)
+  }
+  named(as_utf8(rename), as_utf8(names(rename)))
+}
+
+new_tag_plans <- function(wants_tag, rename) {
+  list2env(list(wants_tag = wants_tag, rename = rename, met = character()), parent = emptyenv())
+}
+
+# A function that says what to do with each tag of one run, in the order of the file.
+tag_planner <- function(plans) {
+  has_started <- FALSE
+  function(tag) {
+    has_started <<- has_started || tag == reserved_tags[["start"]]
+    if (tag %in% reserved_tags || (has_started && tag == session_info_tag)) {
+      return(list(name = tag, is_series = FALSE))
+    }
+    is_renamed <- tag %in% names(plans$rename)
+    if (is_renamed) {
+      plans$met <- union(plans$met, tag)
+    }
+    is_wanted <- is.null(plans$wants_tag) || plans$wants_tag(tag)
+    name <- if (!is_wanted) NA_character_ else if (is_renamed) plans$rename[[tag]] else tag
+    list(name = name, is_series = TRUE)
+  }
+}
+
+check_all_renamed <- function(plans) {
+  unknown <- setdiff(names(plans$rename), plans$met)
+  if (length(unknown) > 0) {
+    stop_tfevents(
+      "argument", sprintf("`rename` names tags that these runs lack: %s.", list_names(unknown)),
+      'The old name comes first, as in `c(old = "new")`.'
+    )
+  }
+}
+
+# Each has the `owner` that it goes with: the nearest run that it lies in, or else the logdir.
+other_files <- function(from, runs, wants_run) {
+  files <- list_files(from, others = TRUE)
+  files <- take(files, !files$path %in% from)
+  owner <- trial_of(files$run, runs)
+  files$owner <- ifelse(is.na(owner), files$root, owner)
+  if (is.null(wants_run)) files else take(files, wants_run(files$owner))
+}
+
+check_readable <- function(errors, paths) {
+  first <- match(FALSE, is.na(errors))
+  if (!is.na(first)) {
+    stop_system("read", paths[[first]], errors[[first]])
+  }
+}
+
+# Where the files go. One that was given by its own path may have any name.
+target_paths <- function(files, directory, names = basename(files$path)) {
+  folders <- vapply(files$run, function(run) {
+    if (run == ".") directory else path_within(directory, run)
+  }, "", USE.NAMES = FALSE)
+  join_path(folders, names)
+}
+
+copy_run <- function(files, output, plans, options, owners) {
+  names <- basename(files$path)
+  names <- ifelse(grepl("tfevents", names, fixed = TRUE), names, paste0(names, ".tfevents"))
+  files$target <- target_paths(files, output$directory, names)
+  run_output <- new_output(output$directory)
+  on.exit(discard_output(run_output))
+  for (path in files$target) {
+    claim_output(run_output, path)
+  }
+  outcome <- copy_events(files, tag_planner(plans), options)
+  # TensorBoard finds embeddings only beside an event file.
+  outcome$is_kept <- !outcome$is_emptied || files$run[[1]] %in% owners
+  if (outcome$is_kept) {
+    for (path in run_output$made) note_made(output, path)
+    keep_output(run_output)
+  }
+  outcome
+}
+
+copy_other_files <- function(files, output) {
+  targets <- target_paths(files, output$directory)
+  for (i in seq_along(targets)) {
+    claim_output(output, targets[[i]])
+    is_copied <- with_io_errors("write", targets[[i]], file.copy(files$path[[i]], targets[[i]]))
+    if (!is_copied) {
+      stop_system("write", targets[[i]], "the copy failed")
+    }
+  }
+}
+
+report_copy <- function(outcomes, files) {
+  warn_damage(quoted_path(files$path[gather(outcomes, "is_damaged")]))
+  joined <- names(outcomes)[gather(outcomes, "joins_tags")]
+  if (length(joined) > 0) {
+    warn_tfevents(
+      "joined_tags", sprintf("`rename` gave two tags one name in %s.", list_names(joined)),
+      "They are now one series, in which a step that goes back is a restart."
+    )
+  }
+  superseded <- sum(gather(outcomes, "superseded"))
+  thinned <- sum(gather(outcomes, "thinned"))
+  if (superseded + thinned > 0) {
+    inform_tfevents(
+      "dropped",
+      if (superseded > 0) sprintf("Dropped %s.", count_of(superseded, "superseded value")),
+      if (thinned > 0) sprintf("Dropped %s to keep to `max_points`.", count_of(thinned, "value"))
+    )
+  }
+}

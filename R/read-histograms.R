@@ -1,0 +1,79 @@
+#' Read histograms or text as a plain table
+#'
+#' Like [read_scalars()], these read from any writer, and hold nothing of what they are not asked
+#' for. A value that cannot be decoded is left out, with a warning.
+#'
+#' @inheritParams read_scalars
+#' @return A data frame, sorted by run, then as written, of `run`, `tag`, `step`, `wall_time` and:
+#'
+#'   * for `read_histograms()`, the `lower` and `upper` edge and the `count`, with a row for each
+#'     bucket. It has the class `tfevents_histograms` too, for
+#'     [its plots][plot.tfevents_histograms].
+#'   * for `read_text()`, the `text`. Where a writer stored a table of strings, it has a line for
+#'     each row and tabs between the cells.
+#' @family readers
+#' @examples
+#' logdir <- tempfile()
+#' with_logdir(logdir, for (step in 1:2) {
+#'   log_event(weights = summary_histogram(rnorm(100), buckets = 3), note = paste("Epoch", step))
+#' })
+#' read_histograms(logdir)
+#' read_text(logdir)
+#' @export
+read_histograms <- function(logdir = get_default_logdir(), runs = NULL, tags = NULL,
+                            purge = FALSE) {
+  path <- as_existing_path(logdir)
+  rows <- locate_values(path, "histogram", runs, tags, purge)
+  buckets <- read_buckets(rows)
+  warn_undecodable(take(rows, is.na(buckets$sizes)))
+  sizes <- replace(buckets$sizes, is.na(buckets$sizes), 0L)
+
+  # Strings come last: an allocation may start a collection, which would walk all of them.
+  columns <- rev(lapply(rev(rows[point_identity]), rep.int, sizes))
+  columns <- c(columns, buckets[bucket_columns])
+  histograms <- with_origin(new_data_frame(columns, "tfevents_histograms"), path)
+  remember_superseded(histograms, rows)
+}
+
+#' @rdname read_histograms
+#' @export
+read_text <- function(logdir = get_default_logdir(), runs = NULL, tags = NULL, purge = FALSE) {
+  rows <- locate_values(as_existing_path(logdir), "text", runs, tags, purge)
+  text <- vapply(read_payloads(rows), function(payload) {
+    tryCatch(joined_text(text_value(payload)), tfevents_error = function(error) NA_character_)
+  }, "")
+  warn_undecodable(take(rows, is.na(text)))
+  new_data_frame(take(c(rows[point_identity], list(text = text)), !is.na(text)))
+}
+
+joined_text <- function(text) {
+  lines <- if (length(dim(text)) > 1) apply(text, 1, paste, collapse = "\t") else text
+  paste(lines, collapse = "\n")
+}
+
+bucket_columns <- c("lower", "upper", "count")
+
+# For a view: a row for each current histogram of such a table, with a list of its `buckets`.
+current_histograms <- function(table, arg) {
+  columns <- c(point_identity, bucket_columns)
+  if (!is.data.frame(table) || !all(columns %in% names(table))) {
+    stop_argument(arg, "all the columns that `read_histograms()` gives", table)
+  }
+  rows <- take(as_points_table(table, columns, arg), written_order(table))
+  ids <- row_ids(rows[point_identity]) # two that share even their time count as one
+  histograms <- new_data_frame(take(rows[point_identity], !duplicated(ids)))
+  histograms$id <- seq_len(nrow(histograms))
+  attr(histograms, "superseded") <- attr(table, "superseded")
+  histograms <- current_points(histograms, names(histograms), arg, noun = "histogram")
+
+  by_edge <- order(rows$lower, rows$upper, method = "radix")
+  buckets <- split_rows(take(rows[bucket_columns], by_edge), ids[by_edge])
+  c(histograms, list(buckets = unname(buckets[histograms$id])))
+}
+
+# A matrix with a row for each of current_histograms(), and a column for each probability.
+histogram_quantiles <- function(histograms, probabilities) {
+  columns <- lapply(bucket_columns, gather, values = histograms$buckets)
+  sizes <- lengths(lapply(histograms$buckets, `[[`, "count"))
+  .Call(ffi_bucket_quantiles, columns[[1]], columns[[2]], columns[[3]], sizes, probabilities)
+}

@@ -1,0 +1,142 @@
+# What the log says of each trial: its hyperparameters, how it ended, and when it ran.
+
+# One pass over the files, which keeps only the ends of each series but those of `wants_tag`.
+# Returns the scan, with the `files`, and the `series`: the `run`, `tag` and `kind` of each, and
+# the rows of its `first` and `last` value.
+survey_runs <- function(files, wants_tag = function(tag) FALSE) {
+  is_wanted <- function(tag) tag %in% reserved_tags || wants_tag(tag)
+  survey <- read_files(files, wants_tag = is_wanted, other_ends = TRUE, details = TRUE)
+  ids <- series_ids(survey$rows)
+  first <- last <- integer(max(0L, ids))
+  last[ids] <- seq_along(ids)
+  first[rev(ids)] <- rev(seq_along(ids))
+  survey$series <- c(take(survey$rows[c("run", "tag")], first), list(first = first, last = last))
+  survey$series$kind <- row_kinds(survey, first)
+  survey$files <- files
+  survey
+}
+
+# The first and last row of each series, in the order of the file.
+survey_ends <- function(survey) {
+  take(survey$rows, sort(union(survey$series$first, survey$series$last)))
+}
+
+# Adds to `trials`, a table of `run` and `record` as find_trials() gives:
+# - `status`, `error`, `duration` and `hparams`, a list of the entries of each;
+# - `started` and `last_write`, the times of the first and last value in its runs, and `last_step`;
+# - `ended_early`, if it went on training after it was marked as ended.
+describe_trials <- function(survey, trials = find_trials(survey_ends(survey))) {
+  trials <- c(trials, trial_spans(survey_ends(survey), trials$run))
+  # As in TensorBoard, only a run's first start and first end count.
+  first_row <- function(tag) {
+    wanted <- list(run = trials$record, tag = rep(reserved_tags[[tag]], length(trials$record)))
+    survey$series$first[match_series(wanted, survey$series)]
+  }
+  decode <- function(rows, kind) {
+    contents <- survey$details$metadata$plugin_content[survey$details$metadata_id[rows]]
+    decode_sessions(contents, kind, trials$run)
+  }
+  end_row <- first_row("end")
+  start <- decode(first_row("start"), "session_start_info")
+  end <- decode(end_row, "session_end_info")
+
+  status <- member_of(end, "status", "unfinished")
+  trials$status <- replace(status, !status %in% c("success", "failure"), "unfinished")
+  trials$error <- read_errors(survey, first_row("error"))
+  trials$hparams <- lapply(start, `[[`, "hparams")
+
+  # PyTorch, tensorboardX, Lightning and Ray state no times, and write both records at one moment.
+  end_time <- member_of(end, "end_time_secs", 0)
+  start_time <- member_of(start, "start_time_secs", 0)
+  is_stated <- start_time > 0 & end_time > 0
+  duration <- ifelse(is_stated, end_time - start_time, trials$last_write - trials$started)
+  trials$duration <- replace(as.double(duration), is.na(end_row) & !is.na(trials$record), NA)
+  goes_on <- trials$last_write > survey$rows$wall_time[end_row] + 1
+  trials$ended_early <- !is_stated & goes_on %in% TRUE
+  trials
+}
+
+member_of <- function(messages, name, absent) {
+  values <- lapply(messages, `[[`, name)
+  values[lengths(values) == 0] <- absent
+  c(absent[0], unlist(values))
+}
+
+trial_spans <- function(rows, trials) {
+  trial <- match(trial_of(rows$run, trials), trials)
+  extreme <- function(values, rows, decreasing) {
+    rows <- rows[order(values[rows], decreasing = decreasing, method = "radix")]
+    values[rows[match(seq_along(trials), trial[rows])]]
+  }
+  is_last <- !duplicated(series_ids(rows), fromLast = TRUE)
+  list(
+    started = extreme(rows$wall_time, seq_along(trial), decreasing = FALSE),
+    last_write = extreme(rows$wall_time, seq_along(trial), decreasing = TRUE),
+    last_step = extreme(rows$step, which(is_last & !is_bookkeeping(rows)), decreasing = TRUE)
+  )
+}
+
+read_errors <- function(survey, rows) {
+  attached <- survey$details$attached
+  at <- match(rows, attached$row)
+  read <- function(payload) {
+    tryCatch(text_value(payload)[1], tfevents_error = function(error) NA_character_)
+  }
+  errors <- rep(NA_character_, length(rows))
+  replace(errors, !is.na(at), vapply(read_payloads(take(attached, at[!is.na(at)])), read, ""))
+}
+
+inform_ended_early <- function(trials) {
+  runs <- trials$run[trials$ended_early]
+  if (length(runs) > 0) {
+    inform_tfevents(
+      "status", sprintf("These trials went on after their end record: %s.", list_names(runs)),
+      "Lightning records success at the start, so it does not tell whether they finished."
+    )
+  }
+}
+
+decode_sessions <- function(contents, kind, runs) {
+  decode <- function(content) decode_message("HParamsPluginData", content)[[kind]]
+  decode_or_warn <- function(content, run) {
+    tryCatch(decode(content), tfevents_error = function(error) {
+      warn_tfevents("damage", sprintf("Skipped a malformed hparams record of %s.", quoted(run)))
+      NULL
+    })
+  }
+  # A handler for each record would take as long as decoding it.
+  tryCatch(
+    lapply(contents, decode),
+    tfevents_error = function(error) Map(decode_or_warn, contents, runs)
+  )
+}
+
+# `entries` has, for each trial, its list of keys and values.
+hparam_columns <- function(entries) {
+  trial <- rep(seq_along(entries), lengths(entries))
+  all_entries <- unlist(entries, recursive = FALSE)
+  keys <- vapply(all_entries, `[[`, "", "key")
+  values <- lapply(all_entries, function(entry) from_proto_value(entry$value))
+  lapply(split(seq_along(keys), factor(keys, unique(keys))), function(cells) {
+    cells <- cells[!vapply(values[cells], is.null, TRUE)]
+    column <- common_vector(values[cells])
+    replace(column[rep(NA_integer_, length(entries))], trial[cells], column)
+  })
+}
+
+common_vector <- function(values) {
+  types_of <- function(values) unique(vapply(values, typeof, ""))
+  types <- types_of(values)
+  if (length(types) <= 1 && !identical(types, "list")) {
+    return(c(logical(), unlist(values)))
+  }
+  # These had to be stored as text, and should not make text of the numbers beside them.
+  stand_ins <- list("NA" = NA, "NULL" = NA, "NaN" = NaN, "Inf" = Inf, "-Inf" = -Inf)
+  text <- vapply(values, hparam_as_text, "")
+  is_stand_in <- text %in% names(stand_ins)
+  if (isTRUE(types_of(values[!is_stand_in]) %in% c("double", "logical"))) {
+    unlist(replace(values, is_stand_in, stand_ins[text[is_stand_in]]))
+  } else {
+    text
+  }
+}

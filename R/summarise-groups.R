@@ -1,0 +1,80 @@
+# The groups that summarise_runs() puts runs in.
+
+# A function from runs to the names of their groups, with NA for those in none.
+as_grouping <- function(group) {
+  if (is.data.frame(group)) {
+    table <- as_group_table(group)
+    return(function(runs) group_by_table(runs, table))
+  }
+  pattern <- as_capturing_pattern(group)
+  function(runs) group_by_pattern(runs, pattern)
+}
+
+as_capturing_pattern <- function(pattern, arg = label(substitute(pattern))) {
+  converted <- as_string(pattern, arg)
+  trial <- tryCatch(suppressWarnings(regexpr(converted, "", perl = TRUE)), error = function(e) NULL)
+  if (is.null(attr(trial, "capture.start"))) {
+    stop_argument(
+      arg, "a valid regular expression with a capture", pattern,
+      'Put parentheses round the part that names the group, as in "(.*)/seed".'
+    )
+  }
+  converted
+}
+
+group_by_pattern <- function(runs, pattern) {
+  found <- regexpr(pattern, runs, perl = TRUE)
+  start <- attr(found, "capture.start")[, 1]
+  groups <- substring(runs, start, start + attr(found, "capture.length")[, 1] - 1)
+  replace(groups, found == -1, NA)
+}
+
+# Each `run` once, with the `name` of its group.
+as_group_table <- function(group) {
+  by <- as.list(group)[names(group) != "run"]
+  is_plain <- function(x) is.atomic(x) && length(x) == nrow(group)
+  if (!"run" %in% names(group) || length(by) == 0 || !all(vapply(group, is_plain, TRUE))) {
+    stop_argument(
+      "group", "a data frame of `run` and the columns to group by", group,
+      'For example: `read_trials(logdir)[c("run", "lr")]`.'
+    )
+  }
+  table <- list(run = as_point_column(group$run, "run", "group$run"), name = setting_names(by))
+  table <- take(table, !duplicated(row_ids(table)))
+  repeated <- table$run[duplicated(table$run)]
+  if (length(repeated) > 0) {
+    stop_tfevents(
+      "argument", sprintf("`group` puts %s in several groups.", list_names(repeated)),
+      "Give each run one row."
+    )
+  }
+  table
+}
+
+group_by_table <- function(runs, table) {
+  listed <- trial_of(runs, table$run)
+  names <- table$name[match(listed, table$run)]
+  is_below <- which(runs != listed)
+  below <- substring(runs[is_below], nchar(within_run(listed[is_below], "")) + 1)
+  replace(names, is_below, paste(names[is_below], below, sep = "/"))
+}
+
+# Such as "lr=0.1, depth=2", for each row of a table. Rows that differ get names that differ.
+setting_names <- function(columns) {
+  cells <- Map(names(columns), columns, f = function(name, column) {
+    values <- if (is.object(column)) as.character(column) else column
+    text <- vapply(values, brief_hparam, "")
+    if (length(unique(text)) < length(unique(column))) {
+      text <- vapply(values, describe, "")
+    }
+    paste0(name, "=", text, recycle0 = TRUE)
+  })
+  readable_text(do.call(paste, c(unname(cells), sep = ", ")))
+}
+
+inform_ungrouped <- function(runs, is_missed) {
+  if (any(is_missed)) {
+    problem <- if (all(is_missed)) "matches none of the runs" else "leaves out these runs"
+    inform_tfevents("unmatched", sprintf("`group` %s: %s.", problem, list_names(runs[is_missed])))
+  }
+}

@@ -1,0 +1,212 @@
+#include "copier.h"
+
+#include <math.h>
+
+#include "record.h"
+#include "tensor.h"
+
+typedef struct {
+  uint32_t series; // TFE_NO_ID if the tag is not wanted
+  bool is_renamed;
+} tag_state;
+
+typedef struct {
+  bool is_series, is_scalar, has_started;
+  tfe_sieve sieve;
+  tfe_buffer metadata; // of the first value that has any, which may be the only one
+} series_state;
+
+static series_state *series_at(const tfe_copier *copier, uint32_t id) {
+  return tfe_map_value(&copier->series, id);
+}
+
+void tfe_copier_init(tfe_copier *copier) {
+  *copier = (tfe_copier){.most_points = SIZE_MAX,
+                         .tags = {.value_size = sizeof(tag_state)},
+                         .series = {.value_size = sizeof(series_state)}};
+}
+
+void tfe_copier_free(tfe_copier *copier) {
+  for (uint32_t id = 0; id < copier->series.count; id++) {
+    tfe_sieve_free(&series_at(copier, id)->sieve);
+    tfe_buffer_free(&series_at(copier, id)->metadata);
+  }
+  tfe_map_free(&copier->tags);
+  tfe_map_free(&copier->series);
+  tfe_buffer_free(&copier->event);
+}
+
+bool tfe_copier_next_pass(tfe_copier *copier, bool is_first) {
+  bool may_thin = false;
+  for (uint32_t id = 0; id < copier->series.count; id++) {
+    may_thin |= series_at(copier, id)->sieve.seen > copier->most_points;
+    tfe_sieve_rewind(&series_at(copier, id)->sieve);
+  }
+  if (is_first) {
+    copier->pass = copier->purges ? TFE_PASS_RESTARTS : TFE_PASS_COPY;
+  } else if (copier->pass == TFE_PASS_COPY) {
+    return false;
+  } else {
+    copier->pass = may_thin ? (tfe_pass)(copier->pass + 1) : TFE_PASS_COPY;
+  }
+  return true;
+}
+
+static tfe_status start_series(tfe_copier *copier, tfe_tag_plan plan, const tfe_value *value,
+                               uint32_t *id) {
+  tfe_slice name = plan.name.size > 0 ? plan.name : value->tag;
+  if ((*id = tfe_map_find(&copier->series, name)) != TFE_NO_ID) {
+    copier->joins_tags = true;
+    return TFE_OK;
+  }
+  if ((*id = tfe_map_add(&copier->series, name)) == TFE_NO_ID) {
+    return TFE_NO_MEMORY;
+  }
+  tfe_metadata metadata;
+  bool is_scalar =
+      value->kind == TFE_VALUE_NUMBER || (tfe_decode_metadata(value->metadata, &metadata) &&
+                                          tfe_slice_is(metadata.plugin, TFE_SCALARS_PLUGIN));
+  *series_at(copier, *id) = (series_state){
+      .is_series = plan.is_series, .is_scalar = is_scalar, .sieve = {.most = copier->most_points}};
+  return TFE_OK;
+}
+
+static tfe_status find_tag(tfe_copier *copier, const tfe_value *value, tag_state *tag) {
+  uint32_t id = tfe_map_find(&copier->tags, value->tag);
+  if (id == TFE_NO_ID) {
+    tfe_tag_plan plan = copier->plan(copier->context, value->tag);
+    *tag = (tag_state){TFE_NO_ID, plan.name.size > 0};
+    TFE_TRY(plan.is_wanted ? start_series(copier, plan, value, &tag->series) : TFE_OK);
+    if ((id = tfe_map_add(&copier->tags, value->tag)) == TFE_NO_ID) {
+      return TFE_NO_MEMORY;
+    }
+    *(tag_state *)tfe_map_value(&copier->tags, id) = *tag;
+  }
+  *tag = *(tag_state *)tfe_map_value(&copier->tags, id);
+  return TFE_OK;
+}
+
+static tfe_verdict judge(tfe_pass pass, series_state *series, int64_t step,
+                         const tfe_value *value) {
+  if (!series->is_series) {
+    return TFE_KEPT;
+  }
+  double number = (double)NAN;
+  if (value->kind == TFE_VALUE_NUMBER) {
+    number = tfe_bits_float(tfe_load32(value->number));
+  } else if (series->is_scalar && pass == TFE_PASS_OUTLINE) {
+    tfe_tensor_scalar(value->payload, &number);
+  }
+  return tfe_sieve_add(&series->sieve, pass, step, series->is_scalar ? &number : NULL);
+}
+
+// Appends the fields of a message that have the key, or with `are_others` those that do not.
+static void append_fields(tfe_buffer *out, tfe_slice message, uint32_t key, bool are_others) {
+  tfe_cursor cursor = tfe_cursor_over(message);
+  tfe_field field;
+  for (const uint8_t *start = cursor.at; tfe_next_field(&cursor, &field); start = cursor.at) {
+    if ((field.key == key) != are_others) {
+      tfe_buffer_append(out, start, (size_t)(cursor.at - start));
+    }
+  }
+}
+
+// Appends what is left of a Value to the event. Sets `is_changed` unless that is just what it was.
+static tfe_status copy_value(tfe_copier *copier, int64_t step, tfe_slice message,
+                             bool *is_changed) {
+  bool is_copying = copier->pass == TFE_PASS_COPY;
+  tfe_buffer *out = &copier->event;
+  tfe_value value;
+  if (!tfe_decode_value(message, &value)) {
+    tfe_put_bytes(out, TFE_SUMMARY_VALUE, message);
+    return TFE_OK;
+  }
+  tag_state tag;
+  TFE_TRY(find_tag(copier, &value, &tag));
+  if (tag.series == TFE_NO_ID) {
+    copier->unwanted += is_copying;
+    *is_changed = true;
+    return TFE_OK;
+  }
+  series_state *series = series_at(copier, tag.series);
+  tfe_verdict verdict = judge(copier->pass, series, step, &value);
+  if (!is_copying) {
+    return tfe_sieve_status(&series->sieve);
+  }
+  copier->verdicts[verdict]++;
+  if (verdict != TFE_KEPT) {
+    if (series->metadata.size == 0) {
+      append_fields(&series->metadata, value.metadata, TFE_VALUE_METADATA, false);
+    }
+    *is_changed = true;
+    return tfe_buffer_status(&series->metadata);
+  }
+
+  size_t start = out->size;
+  if (tag.is_renamed) {
+    tfe_put_bytes(out, TFE_VALUE_TAG, tfe_map_key(&copier->series, tag.series));
+    append_fields(out, message, TFE_VALUE_TAG, true);
+  } else {
+    tfe_buffer_append(out, message.data, message.size);
+  }
+  bool inherits = !series->has_started && value.metadata.size == 0 && series->metadata.size > 0;
+  if (inherits) {
+    tfe_buffer_append(out, series->metadata.data, series->metadata.size);
+  }
+  tfe_wrap_field(out, TFE_SUMMARY_VALUE, start);
+  series->has_started = true;
+  *is_changed |= tag.is_renamed || inherits;
+  return TFE_OK;
+}
+
+// Makes `record` what is left of a summary's, which may be nothing.
+static tfe_status copy_summary(tfe_copier *copier, const tfe_event *event, tfe_slice *record) {
+  tfe_buffer *out = &copier->event;
+  out->size = 0;
+  append_fields(out, *record, TFE_EVENT_SUMMARY, true);
+  size_t start = out->size;
+  bool is_changed = false;
+  tfe_child_cursor fields = tfe_cursor_into(event->body, TFE_EVENT_SUMMARY);
+  for (tfe_field field; tfe_next_child_field(&fields, &field);) {
+    if (field.key == TFE_SUMMARY_VALUE) {
+      TFE_TRY(copy_value(copier, event->moment.step, field.bytes, &is_changed));
+    }
+  }
+  if (is_changed && out->size == start) {
+    *record = (tfe_slice){0};
+  } else if (is_changed) {
+    tfe_cursor pieces = tfe_cursor_over(event->body);
+    for (tfe_field piece; tfe_next_field(&pieces, &piece);) {
+      if (piece.key == TFE_EVENT_SUMMARY) {
+        append_fields(out, piece.bytes, TFE_SUMMARY_VALUE, true);
+      }
+    }
+    tfe_wrap_field(out, TFE_EVENT_SUMMARY, start);
+    *record = tfe_buffer_slice(out);
+  }
+  return tfe_buffer_status(out);
+}
+
+tfe_status tfe_copier_add(tfe_copier *copier, tfe_slice record, tfe_buffer *out) {
+  tfe_event event;
+  bool is_understood = tfe_decode_event(record, &event);
+  if (is_understood && event.kind == TFE_EVENT_SUMMARY) {
+    TFE_TRY(copy_summary(copier, &event, &record));
+    if (record.size == 0) {
+      return TFE_OK;
+    }
+  }
+  // With the superseded points gone, the mark of a restart could only drop current ones.
+  if (copier->pass != TFE_PASS_COPY ||
+      (is_understood && copier->purges && tfe_is_restart(&event))) {
+    return TFE_OK;
+  }
+  uint8_t *body = tfe_record_begin(out, record.size);
+  if (body == NULL) {
+    return TFE_NO_MEMORY;
+  }
+  tfe_store_slice(body, record);
+  tfe_record_seal(body, record.size);
+  copier->kept_records += !is_understood || event.kind != TFE_EVENT_FILE_VERSION;
+  return TFE_OK;
+}

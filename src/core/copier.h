@@ -1,0 +1,41 @@
+// Copies the records of one run, less some values, and with some tags renamed. All else, including
+// what it does not understand, stays as it is to the byte.
+#ifndef TFE_COPIER_H
+#define TFE_COPIER_H
+
+#include "map.h"
+#include "sieve.h"
+
+typedef struct {
+  bool is_wanted;
+  bool is_series; // if not, all of it is kept
+  tfe_slice name; // in the copy; empty to leave it
+} tfe_tag_plan;
+
+// Set the first four fields after tfe_copier_init().
+typedef struct {
+  // Asked once about each tag. It need not return: the copier owns all that it holds.
+  tfe_tag_plan (*plan)(void *context, tfe_slice tag);
+  void *context;
+  bool purges;
+  size_t most_points; // less than SIZE_MAX only if it purges
+
+  tfe_pass pass;
+  tfe_map tags, series;
+  tfe_buffer event;
+  uint64_t verdicts[3], unwanted; // how many values had each fate
+  uint64_t kept_records;          // other than version records
+  bool joins_tags;                // two tags have one name in the copy
+} tfe_copier;
+
+void tfe_copier_init(tfe_copier *copier);
+void tfe_copier_free(tfe_copier *copier);
+
+// Moves to the next pass that is needed. In each, show it all the records of the run, in order.
+// False once the last is over.
+bool tfe_copier_next_pass(tfe_copier *copier, bool is_first);
+
+// In the last pass, appends what is left of the record to `out`, framed.
+tfe_status tfe_copier_add(tfe_copier *copier, tfe_slice record, tfe_buffer *out);
+
+#endif

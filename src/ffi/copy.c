@@ -1,0 +1,134 @@
+// Runs the copier over the files of one run.
+#include "../core/copier.h"
+#include "../core/scan.h"
+#include "entry_points.h"
+
+enum { BYTES_A_WRITE = 256 * 1024, BYTES_A_PAUSE = 4 * 1024 * 1024 };
+
+typedef struct {
+  SEXP files, plan;
+  tfe_copier copier;
+  tfe_scanner scanner;
+  tfe_buffer records;
+  int target;
+} job;
+
+static tfe_tag_plan plan_tag(void *data, tfe_slice tag) {
+  SEXP own = PROTECT(Rf_ScalarString(r_string(tag)));
+  SEXP answer = PROTECT(Rf_eval(PROTECT(Rf_lang2(((job *)data)->plan, own)), R_BaseEnv));
+  SEXP name = Rf_asChar(r_element(answer, "name"));
+  tfe_tag_plan plan = {
+      name != NA_STRING, Rf_asLogical(r_element(answer, "is_series")) == TRUE, {0}};
+  if (plan.is_wanted && name != STRING_ELT(own, 0)) {
+    tfe_slice text = r_utf8(name);
+    uint8_t *lasting = (uint8_t *)R_alloc(text.size + 1, 1);
+    tfe_store_slice(lasting, text);
+    plan.name = (tfe_slice){lasting, text.size};
+  }
+  UNPROTECT(3);
+  return plan;
+}
+
+static const char *path_at(const job *task, const char *column, R_xlen_t i) {
+  return CHAR(STRING_ELT(r_element(task->files, column), i));
+}
+
+static void check_target(const job *task, R_xlen_t i, int error) {
+  if (error != 0) {
+    r_stop_system("write", path_at(task, "target", i), error);
+  }
+}
+
+static void write_records(job *task, R_xlen_t i) {
+  check_target(task, i, tfe_os_write(task->target, tfe_buffer_slice(&task->records)));
+  task->records.size = 0;
+}
+
+// Returns whether it skipped any damage.
+static bool pass_over_file(job *task, R_xlen_t i) {
+  tfe_scanner *scanner = &task->scanner;
+  if (!tfe_scanner_open(scanner, path_at(task, "path", i), 0)) {
+    r_stop_system("read", path_at(task, "path", i), scanner->error);
+  }
+  // The file may be growing, and each pass must see the same records.
+  uint64_t size = (uint64_t)REAL_ELT(r_element(task->files, "size"), i), next_pause = 0;
+  scanner->size = size < scanner->size ? size : scanner->size;
+
+  bool is_damaged = false;
+  for (;;) {
+    if (scanner->offset >= next_pause) {
+      R_CheckUserInterrupt();
+      next_pause = scanner->offset + BYTES_A_PAUSE;
+    }
+    tfe_slice record;
+    tfe_scan_result result = tfe_scan_next(scanner, &record);
+    if (result == TFE_SCAN_END || result == TFE_SCAN_CUT) {
+      return is_damaged;
+    }
+    if (result == TFE_SCAN_FAILED) {
+      r_stop_system("read", path_at(task, "path", i), scanner->error);
+    }
+    is_damaged |= result != TFE_SCAN_RECORD;
+    if (result == TFE_SCAN_RECORD) {
+      r_check(tfe_copier_add(&task->copier, record, &task->records), "record");
+    }
+    if (task->records.size >= BYTES_A_WRITE) {
+      write_records(task, i);
+    }
+  }
+}
+
+static bool copy_file(job *task, R_xlen_t i) {
+  check_target(task, i, tfe_os_open(path_at(task, "target", i), TFE_OPEN_CREATE, &task->target));
+  bool is_damaged = pass_over_file(task, i);
+  write_records(task, i);
+  int error = tfe_os_close(task->target);
+  task->target = TFE_NO_FILE;
+  check_target(task, i, error);
+  return is_damaged;
+}
+
+static SEXP copy_run(void *data) {
+  job *task = data;
+  tfe_copier *copier = &task->copier;
+  R_xlen_t count = Rf_xlength(r_element(task->files, "path"));
+  const char *fields[] = {"is_damaged", "superseded", "thinned", "is_emptied", "joins_tags", ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
+  int *is_damaged = LOGICAL(r_new_element(out, 0, LGLSXP, count));
+  for (bool is_first = true; tfe_copier_next_pass(copier, is_first); is_first = false) {
+    for (R_xlen_t i = 0; i < count; i++) {
+      is_damaged[i] = copier->pass == TFE_PASS_COPY ? copy_file(task, i) : pass_over_file(task, i);
+    }
+  }
+  SET_VECTOR_ELT(out, 1, Rf_ScalarReal((double)copier->verdicts[TFE_SUPERSEDED]));
+  SET_VECTOR_ELT(out, 2, Rf_ScalarReal((double)copier->verdicts[TFE_THINNED]));
+  SET_VECTOR_ELT(out, 3, Rf_ScalarLogical(copier->kept_records == 0 && copier->unwanted > 0));
+  SET_VECTOR_ELT(out, 4, Rf_ScalarLogical(copier->joins_tags));
+  UNPROTECT(1);
+  return out;
+}
+
+static void clean_up(void *data) {
+  job *task = data;
+  if (task->target != TFE_NO_FILE) {
+    tfe_os_close(task->target);
+  }
+  tfe_scanner_free(&task->scanner);
+  tfe_copier_free(&task->copier);
+  tfe_buffer_free(&task->records);
+}
+
+// See copy_events() in R for the arguments.
+SEXP ffi_copy_run(SEXP files, SEXP plan, SEXP options) {
+  job task = {
+      .files = files, .plan = plan, .scanner = {.file = TFE_NO_FILE}, .target = TFE_NO_FILE};
+  double most = Rf_asReal(r_element(options, "max_points"));
+  r_expect(most >= 2, "room for both ends");
+  tfe_copier_init(&task.copier);
+  task.copier.plan = plan_tag;
+  task.copier.context = &task;
+  task.copier.most_points = most < (double)SIZE_MAX ? (size_t)most : SIZE_MAX;
+  task.copier.purges = Rf_asLogical(r_element(options, "purge")) == TRUE;
+  tfe_os_survive_size_limit(true);
+  return R_ExecWithCleanup(copy_run, &task, clean_up, &task);
+}

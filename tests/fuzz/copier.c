@@ -1,0 +1,41 @@
+// The copier, on a whole file whose checksums are not looked at.
+// What it writes must be whole records.
+#include <stdlib.h>
+
+#include "../../src/core/copier.h"
+#include "../../src/core/record.h"
+
+static tfe_tag_plan plan_by_size(void *context, tfe_slice tag) {
+  (void)context;
+  return (tfe_tag_plan){tag.size != 1, tag.size != 2, tfe_slice_of(tag.size % 3 == 0 ? "new" : "")};
+}
+
+static void copy(tfe_slice file, size_t most_points) {
+  tfe_copier copier;
+  tfe_copier_init(&copier);
+  copier.plan = plan_by_size;
+  copier.most_points = most_points;
+  copier.purges = most_points < SIZE_MAX;
+  tfe_buffer out = {0};
+  for (bool is_first = true; tfe_copier_next_pass(&copier, is_first); is_first = false) {
+    for (size_t at = 0; file.size - at >= TFE_RECORD_FRAME;) {
+      size_t most = file.size - at - TFE_RECORD_FRAME, size = tfe_load16(file.data + at);
+      size = size < most ? size : most;
+      tfe_copier_add(&copier, (tfe_slice){file.data + at + TFE_RECORD_HEADER, size}, &out);
+      at += size + TFE_RECORD_FRAME;
+    }
+  }
+  for (size_t at = 0; at < out.size; at += tfe_load64(out.data + at) + TFE_RECORD_FRAME) {
+    if (!tfe_record_body_is_intact(out.data + at + TFE_RECORD_HEADER, tfe_load64(out.data + at))) {
+      abort();
+    }
+  }
+  tfe_buffer_free(&out);
+  tfe_copier_free(&copier);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  copy((tfe_slice){data, size}, SIZE_MAX);
+  copy((tfe_slice){data, size}, 2 + size % 7);
+  return 0;
+}

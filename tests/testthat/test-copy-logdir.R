@@ -1,0 +1,159 @@
+files_in <- function(directory) {
+  names <- list.files(directory, recursive = TRUE, all.files = TRUE)
+  named(lapply(file.path(directory, names), read_bytes), names)
+}
+
+copy_of <- function(from, ..., env = parent.frame()) {
+  suppressMessages(copy_logdir(from, withr::local_tempfile(.local_envir = env), ...))
+}
+
+test_that("a plain copy has every byte, and both loaders serve it as the original", {
+  for (writer in c("v0.1.0", "torch", "torch-resumed", "tensorboardX", "tensorflow", "hparams")) {
+    expect_identical(files_in(copy_of(fixture(writer))), files_in(fixture(writer)))
+  }
+  # Looking at every value, but changing none.
+  copy <- copy_of(fixture("torch"), tags = ".", max_points = 1e6)
+  for (loader in loaders) {
+    expect_equal(tb_dump(copy, loader), tb_dump(fixture("torch"), loader))
+  }
+})
+
+test_that("runs and tags are chosen and renamed, and trials stay trials", {
+  logdir <- local_test_logdir()
+  log_every_kind()
+  with_logdir(file.path(logdir, "other"), log_event(session_info = 1))
+  before <- files_in(logdir)
+  copy <- copy_of(logdir, tags = "^(error|image)$", rename = c(error = "caf\u00e9"))
+  expect_identical(files_in(logdir), before)
+  expect_equal(read_trials(copy, "caf\u00e9"), read_trials(logdir, "error"))
+  expect_equal(logged_value(copy, "image"), every_kind$pixels)
+  expect_setequal(list.files(copy, "^[^e]"), c("projector_config.pbtxt", "tuning"))
+  expect_equal(with_logdir(file.path(copy, "tuning"), resume_logdir()), 0)
+  for (loader in loaders) {
+    rows <- tb_dump(copy, loader)
+    expect_no_serving_errors(rows)
+    expect_equal(served_scalars(rows)$tag, rep("caf\u00e9", 3))
+    expect_length(rows_where(rows, plugin = "graphs"), 1)
+    expect_length(rows_where(rows, plugin = "projector"), 1)
+  }
+  expect_equal(list.files(copy_of(logdir, runs = "^train$")), "train")
+})
+
+test_that("several logdirs become one", {
+  copy <- copy_of(c(k = fixture("keras"), fixture("v0.1.0")))
+  expect_identical(files_in(file.path(copy, "k")), files_in(fixture("keras")))
+  expect_identical(files_in(file.path(copy, "v0.1.0")), files_in(fixture("v0.1.0")))
+  one_file <- withr::local_tempfile()
+  file.copy(event_files(fixture("tensorflow")), one_file)
+  expect_equal(read_scalars(copy_of(one_file)), read_scalars(fixture("tensorflow")))
+})
+
+test_that("purging keeps what the reader does, and thinning its ends and spikes", {
+  withr::local_seed(1)
+  for (i in 1:40) {
+    logdir <- local_test_logdir()
+    steps <- cumsum(sample(c(1, 2, 0, -4), 80, TRUE, c(20, 5, 1, 1)))
+    for (step in steps) {
+      log_event(a = rcauchy(1), b = if (runif(1) < 0.05) NaN else step, step = step)
+      if (runif(1) < 0.03) close_logdir()
+    }
+    current <- read_scalars(purge = TRUE)
+    expect_identical(read_scalars(copy_of(logdir, purge = TRUE)), current)
+
+    most <- sample(c(2:6, 20, 200), 1)
+    thinned <- read_scalars(copy_of(logdir, max_points = most))
+    expect_true(all(do.call(paste, thinned) %in% do.call(paste, current)))
+    expect_lte(max(table(thinned$tag)), most)
+    landmarks <- function(scalars) {
+      lapply(split(scalars$value, scalars$tag), function(x) {
+        c(x[[1]], x[[length(x)]], if (most >= 5) c(range(x, finite = TRUE), anyNA(x)))
+      })
+    }
+    expect_equal(landmarks(thinned), landmarks(current))
+    expect_gte(nrow(thinned), min(nrow(current), most))
+  }
+})
+
+test_that("with restarts merged, the Python loader shows what the Rust one does", {
+  logdir <- local_test_logdir()
+  for (step in 1:9) log_event(loss = step, rare = step, step = step)
+  resume_logdir(5)
+  for (step in c(5, 6, 6)) log_event(loss = -step, step = step)
+  to <- withr::local_tempfile()
+  expect_message(copy_logdir(logdir, to, purge = TRUE), "Dropped 6 superseded values")
+  expect_equal(nrow(check_logdir(to)), 0)
+  for (loader in loaders) {
+    expect_equal(served_scalars(tb_dump(to, loader)), sort_scalars(read_scalars(purge = TRUE)))
+  }
+})
+
+test_that("other kinds are thinned evenly, and keep the metadata of a value that is dropped", {
+  text <- function(step, ...) {
+    event_record_of(step, pb_value("note", ..., pb_tensor(7, NULL, pb_bytes(8, paste(step)))))
+  }
+  logdir <- local_crafted(c(text(1, pb_plugin("text")), unlist(lapply(1:9, text))))
+  to <- withr::local_tempfile()
+  expect_message(copy_logdir(logdir, to, max_points = 4), "Dropped 5 values to keep")
+  expect_equal(read_text(to)$text, c("1", "3", "6", "9"))
+  for (loader in loaders) {
+    expect_length(rows_where(tb_dump(to, loader), plugin = "text"), 4)
+  }
+})
+
+test_that("what it does not understand stays, beside what it changes", {
+  strange <- pb_bytes(2047, "kept")
+  event <- function(...) record(strange, pb_int(2, 1), pb_bytes(5, ..., strange))
+  value <- function(tag) pb_value(tag, pb_float(2, 1), strange)
+  junk <- c(record(as.raw(c(0xff, 0xff))), record(pb_bytes(99, "future")))
+  logdir <- local_crafted(c(event(value("a"), value("b"), value("c")), junk))
+  copy <- copy_of(logdir, tags = "[ac]", rename = c(a = "longer"))
+  expect_identical(read_bytes(event_files(copy)), c(event(value("longer"), value("c")), junk))
+})
+
+test_that("damage is skipped with a warning, and joining two tags is pointed out", {
+  damaged <- replace(scalar_record(2), 20, as.raw(1))
+  logdir <- local_crafted(c(scalar_record(1), damaged, scalar_record(3, tag = "y")))
+  expect_warning(copy <- copy_of(logdir), class = "tfevents_warning_damage")
+  expect_equal(expect_silent(read_scalars(copy))$step, c(1, 3))
+  expect_warning(copy_of(copy, rename = c(x = "y")), "two tags one name")
+})
+
+test_that("a bad target or option is refused, and nothing is left behind", {
+  skip_on_os("windows")
+  root <- withr::local_tempdir()
+  logdir <- file.path(root, "logs")
+  with_logdir(logdir, log_event(a = list(x = 1), b = list(x = 1)))
+  writeLines("notes", file.path(logdir, "notes.txt"))
+  file.symlink(logdir, file.path(root, "link"))
+  dir.create(file.path(root, "used"))
+  writeLines("mine", file.path(root, "used", "notes.txt"))
+  listing <- function() list.files(root, recursive = TRUE, include.dirs = TRUE, all.files = TRUE)
+  before <- listing()
+
+  to <- file.path(root, "new", "copy")
+  for (inside in file.path(root, c("logs", "logs/new", "link/new", "used/../logs/new"))) {
+    expect_refused(copy_logdir(logdir, inside), "outside `from`")
+  }
+  expect_refused(copy_logdir(file.path(logdir, "a"), file.path(logdir, "b")), "holds no events")
+  expect_refused(copy_logdir(logdir, to, rename = c(absent = "x")), '"absent"')
+  expect_refused(copy_logdir(logdir, to, rename = "x"), "`rename`")
+  expect_refused(copy_logdir(logdir, to, runs = "absent"), "nothing to copy")
+  expect_refused(copy_logdir(logdir, to, max_points = 1), "`max_points`")
+  expect_refused(copy_logdir(logdir, file.path(root, "used")), "exists already", "io")
+  expect_equal(listing(), before)
+  expect_equal(readLines(file.path(root, "used", "notes.txt")), "mine")
+})
+
+test_that("a full disk leaves nothing behind", {
+  skip_on_os("windows")
+  logdir <- local_test_logdir()
+  log_event(a = list(x = 1), b = list(x = summary_tensor(raw(1e5))))
+  to <- file.path(withr::local_tempdir(), "copy")
+  script <- withr::local_tempfile(lines = deparse(bquote(
+    tryCatch(tfevents::copy_logdir(.(logdir), .(to)), tfevents_error_io = \(e) cat("refused"))
+  )))
+  withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = ":"), R_TESTS = "")
+  command <- paste("ulimit -f 20;", shQuote(file.path(R.home("bin"), "Rscript")), shQuote(script))
+  expect_equal(system(command, intern = TRUE), "refused")
+  expect_false(file.exists(to))
+})
