@@ -150,7 +150,8 @@ copy_run <- function(files, output, plans, options, owners) {
   for (path in files$target) {
     claim_output(run_output, path)
   }
-  outcome <- copy_events(files, tag_planner(plans), options)
+  is_plain <- is.null(plans$wants_tag) && length(plans$rename) == 0 && !options$purge
+  outcome <- copy_events(files, if (!is_plain) tag_planner(plans), options)
   # TensorBoard finds embeddings only beside an event file.
   outcome$is_kept <- !outcome$is_emptied || files$run[[1]] %in% owners
   if (outcome$is_kept) {

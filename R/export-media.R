@@ -90,7 +90,8 @@ save_new_file <- function(output, stem, extension, bytes) {
   }
   output$taken[[tolower(path)]] <- TRUE
   if (!file.exists(path)) {
-    with_file(claim_output(output, path), "wb", function(file) writeBin(bytes, file))
+    claim_output(output, path)
+    with_file(path, "wb", function(file) writeBin(bytes, file))
   }
   path
 }

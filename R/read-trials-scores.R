@@ -22,8 +22,7 @@ score_trials <- function(path, metrics, goal, depth) {
   series <- scalar_series(survey, trials)
   inform_unscored(series, metrics[[1]], depth)
   points <- metric_points(survey, series, metrics[[1]], trials)
-  at <- find_landmarks(points, goal)
-  at <- take(at, match(seq_along(trials$run), points$id[at$last]))
+  at <- take(find_landmarks(points, goal, points$id), seq_along(trials$run))
   scores <- list(
     best = points$value[at$best], best_step = points$step[at$best], last = points$value[at$last]
   )
@@ -55,15 +54,17 @@ metric_points <- function(survey, series, metric, trials) {
     stop_unknown_metric(metric, series$metric)
   }
   chosen <- take(series, chosen[!duplicated(series$trial[chosen])])
-  points <- survey$rows[c("run", "tag", "step", "value")]
-  points$id <- match(chosen$trial, trials$run)[match_series(points, chosen)]
-  is_wanted <- !is.na(points$id)
+  rows <- survey$rows
+  id <- match(chosen$trial, trials$run)[match(survey$series$id, chosen$id)][survey$ids]
   if ("hp_metric" %in% chosen$tag) {
     # Lightning's placeholder, which it logs again, at step 0, for each test.
-    is_wanted <- is_wanted & !(points$tag == "hp_metric" & points$step == 0 & points$value %in% -1)
+    id[rows$tag == "hp_metric" & rows$step == 0 & rows$value %in% -1] <- NA
   }
-  points <- if (all(is_wanted)) points else take(points, is_wanted)
-  if (survey$has_repeats) drop_superseded(points) else points
+  at <- which(!is.na(id))
+  if (survey$has_repeats) {
+    at <- at[is_current(take(rows[c("run", "tag", "step")], at))]
+  }
+  take(list(id = id, step = rows$step, value = rows$value), at)
 }
 
 # Says where else the metric is, so that no training is passed over in silence.

@@ -53,6 +53,10 @@ live_process <- function(id) {
 # See src/core/parked.h.
 files_in_use <- function(handle) {
   paths <- ps::ps_open_files(handle)$path
+  # On Linux, ps passes over the descriptor that has the number of its own. This gives it another.
+  placeholder <- file(nullfile(), "rb", raw = TRUE)
+  on.exit(close(placeholder))
+  paths <- union(paths, ps::ps_open_files(handle)$path)
   lists <- paths[basename(paths) == paste0("parked-runs.", ps::ps_pid(handle))]
   lines <- as.character(unlist(lapply(lists, readLines, warn = FALSE)))
   names <- substring(lines, 2)

@@ -1,16 +1,19 @@
 # What the log says of each trial: its hyperparameters, how it ended, and when it ran.
 
 # One pass over the files, which keeps only the ends of each series but those of `wants_tag`.
-# Returns the scan, with the `files`, and the `series`: the `run`, `tag` and `kind` of each, and
-# the rows of its `first` and `last` value.
+# Returns the scan, with the `files`; the `series`, each with its `id`, `run`, `tag` and `kind` and
+# the rows of its `first` and `last` value; and the `ids` of the rows.
 survey_runs <- function(files, wants_tag = function(tag) FALSE) {
   is_wanted <- function(tag) tag %in% reserved_tags || wants_tag(tag)
   survey <- read_files(files, wants_tag = is_wanted, other_ends = TRUE, details = TRUE)
-  ids <- series_ids(survey$rows)
-  first <- last <- integer(max(0L, ids))
+  ids <- survey$ids <- series_ids(survey$rows)
+  # Series are numbered as they appear, so each starts where the highest id so far goes up.
+  stretches <- tabulate(cummax(ids), max(0L, ids))
+  first <- last <- cumsum(stretches) - stretches + 1L
   last[ids] <- seq_along(ids)
-  first[rev(ids)] <- rev(seq_along(ids))
-  survey$series <- c(take(survey$rows[c("run", "tag")], first), list(first = first, last = last))
+  survey$series <- c(
+    take(survey$rows[c("run", "tag")], first), list(id = ids[first], first = first, last = last)
+  )
   survey$series$kind <- row_kinds(survey, first)
   survey$files <- files
   survey

@@ -35,8 +35,8 @@ drop_superseded <- function(rows) {
 current_rows <- function(scan) if (scan$has_repeats) drop_superseded(scan$rows) else scan$rows
 
 # For each series, the rows of its `best` and its `last` point.
-find_landmarks <- function(rows, goal) {
-  .Call(ffi_find_landmarks, series_ids(rows), rows$value, goal == "max")
+find_landmarks <- function(rows, goal, ids = series_ids(rows)) {
+  .Call(ffi_find_landmarks, ids, rows$value, goal == "max")
 }
 
 # Seconds since the first point of each point's run.

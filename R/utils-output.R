@@ -4,7 +4,7 @@ new_output <- function(directory) {
   list2env(list(directory = directory, made = character()), parent = emptyenv())
 }
 
-# Makes the directories that a new file needs, and returns its path.
+# Makes the directories that a new file needs, and notes them and it.
 claim_output <- function(output, path) {
   if (!is_within(real_path(dirname(path)), real_path(output$directory))) {
     stop_tfevents(
@@ -20,7 +20,6 @@ claim_output <- function(output, path) {
     )
   }
   note_made(output, path)
-  path
 }
 
 make_output_directory <- function(output, directory) {

@@ -190,7 +190,7 @@ static tfe_status copy_summary(tfe_copier *copier, const tfe_event *event, tfe_s
 tfe_status tfe_copier_add(tfe_copier *copier, tfe_slice record, tfe_buffer *out) {
   tfe_event event;
   bool is_understood = tfe_decode_event(record, &event);
-  if (is_understood && event.kind == TFE_EVENT_SUMMARY) {
+  if (is_understood && event.kind == TFE_EVENT_SUMMARY && copier->plan != NULL) {
     TFE_TRY(copy_summary(copier, &event, &record));
     if (record.size == 0) {
       return TFE_OK;

@@ -14,7 +14,8 @@ typedef struct {
 
 // Set the first four fields after tfe_copier_init().
 typedef struct {
-  // Asked once about each tag. It need not return: the copier owns all that it holds.
+  // Asked once about each tag, or NULL to keep all as it is. It need not return: the copier owns
+  // all that it holds.
   tfe_tag_plan (*plan)(void *context, tfe_slice tag);
   void *context;
   bool purges;

@@ -125,7 +125,7 @@ SEXP ffi_copy_run(SEXP files, SEXP plan, SEXP options) {
   double most = Rf_asReal(r_element(options, "max_points"));
   r_expect(most >= 2, "room for both ends");
   tfe_copier_init(&task.copier);
-  task.copier.plan = plan_tag;
+  task.copier.plan = plan == R_NilValue ? NULL : plan_tag;
   task.copier.context = &task;
   task.copier.most_points = most < (double)SIZE_MAX ? (size_t)most : SIZE_MAX;
   task.copier.purges = Rf_asLogical(r_element(options, "purge")) == TRUE;

@@ -67,7 +67,7 @@ SEXP ffi_find_landmarks(SEXP ids, SEXP values, SEXP highest) {
   double *last = REAL(r_new_element(out, 1, REALSXP, count));
   for (R_xlen_t i = 0; i < count; i++) {
     best[i] = marks[i + 1].best > 0 ? (double)marks[i + 1].best : NA_REAL;
-    last[i] = (double)marks[i + 1].last;
+    last[i] = marks[i + 1].last > 0 ? (double)marks[i + 1].last : NA_REAL;
   }
   UNPROTECT(1);
   return out;

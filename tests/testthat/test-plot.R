@@ -144,7 +144,7 @@ for (name in names(plotters)) {
     text <- drawn(draw(scalars, main = "Mine", xlab = "Update", ylab = "Nats", log = "xy"))$text
     expect_contains(text, c("Mine", "Update", "Nats", "1000", "The log axis leaves out x <= 0."))
     expect_false("Step" %in% text)
-    expect_contains(drawn(draw(scalars))$text, c("50k", "100k"))
+    expect_contains(drawn(draw(scalars))$text, c("20k", "100k"))
     text <- drawn(draw(scalars, xlim = c(200, 800), ylim = c(-0.5, 0.5)))$text
     expect_contains(text, c("400", "600", "-0.4"))
     expect_false("100k" %in% text)

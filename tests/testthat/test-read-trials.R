@@ -92,7 +92,7 @@ test_that("Lightning's placeholder is no value, and its early success is pointed
     begin(100)
     log_curve("hp_metric", c(3, 2), c(200, 6256))
     close_logdir()
-    begin(6256) # trainer.test()
+    begin(6256) # again for a test
   })
   with_logdir(file.path(logdir, "version_1"), begin(100))
   expect_message(trials <- read_trials(logdir, "hp_metric"), '"version_0"[.]\nLightning')
