@@ -13,7 +13,7 @@ find_trials <- function(rows) {
 }
 
 # add_hparams() of PyTorch and tensorboardX writes a configuration, the record and one value for
-# each metric to a subdirectory, by default named by the time. The curves are in the directory above.
+# each metric to a subdirectory, by default named by the time. The curves are in the one above.
 describes_parent <- function(records, rows) {
   has <- function(tag) records %in% rows$run[rows$tag %in% tag]
   is_candidate <- has(reserved_tags[["config"]]) & has(reserved_tags[["end"]]) &

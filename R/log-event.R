@@ -10,7 +10,7 @@
 #'
 #' | Value | Logged as |
 #' |---|---|
-#' | One number or logical | A scalar, in 32 bits; `NA` becomes `NaN` |
+#' | One number or logical | A scalar, with all its digits; `NA` becomes `NaN` |
 #' | One `difftime` (as seconds), or other number with a class, such as `units` | A scalar |
 #' | A torch tensor of one element | A scalar |
 #' | A named numeric vector | A scalar for each element, tagged `<tag>/<name>` |

@@ -1,7 +1,7 @@
 #' Summarise a number
 #'
 #' [log_event()] makes a scalar of any single number, so you need this only to give it `metadata` or
-#' its own `tag`. Scalars are stored in 32 bits, as TensorBoard requires: about 7 digits.
+#' its own `tag`. This package reads a scalar back exactly; TensorBoard shows about 7 digits of it.
 #'
 #' @param value A number, logical, `difftime` (logged as seconds), `integer64`, `logLik` or torch
 #'   tensor. `NA` is logged as `NaN`. Several numbers make several summaries.

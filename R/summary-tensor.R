@@ -26,11 +26,12 @@ summary_tensor <- function(x, dtype = NA, ..., metadata = NULL, tag = NA) {
   arrays <- if (is_plain_list(x) && length(x) > 0) unname(x) else list(x)
   has_plugin <- is_metadata(metadata)
   plugin <- if (has_plugin) field(metadata, "plugin_name") else "tensor"
-  if (identical(kind_of(plugin), "scalar") && length(x) == 1) {
-    # As a tensor, TensorBoard's default loader would hide all but one form of it.
-    return(summary_scalar(x, metadata = metadata, tag = tag))
+  payloads <- lapply(arrays, tensor_payload, dtype)
+  if (identical(kind_of(plugin), "scalar") && all(lengths(arrays) == 1)) {
+    # As a tensor, TensorBoard's Rust loader would hide all but one form of it.
+    return(summary_scalar(unlist(lapply(payloads, decode_tensor)), metadata = metadata, tag = tag))
   }
-  summary <- new_summary(plugin, metadata, tag, payload = lapply(arrays, tensor_payload, dtype))
+  summary <- new_summary(plugin, metadata, tag, payload = payloads)
   if (has_plugin) {
     check_suits_dashboard(summary)
   }

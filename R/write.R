@@ -85,8 +85,8 @@ warn_notice <- function(kind, directory, tag) {
       "TensorBoard shows only the first kind. Give each kind its own tag."
     ),
     overflow = c(
-      sprintf("A value of %s in %s was logged as infinite.", tag, directory),
-      "Scalars have 32 bits, and end near 3.4e38. Log its logarithm instead."
+      sprintf("TensorBoard will show a value of %s in %s as infinite.", tag, directory),
+      "Its scalars have 32 bits, and end near 3.4e38. Log the logarithm instead."
     )
   ))
 }

@@ -41,6 +41,15 @@ const char *tfe_buffer_string(tfe_buffer *buffer) {
   return (const char *)buffer->data;
 }
 
+void tfe_buffer_shrink(tfe_buffer *buffer, size_t size) {
+  uint8_t *data = realloc(buffer->data, size + 1);
+  buffer->size = size;
+  if (data != NULL) {
+    buffer->data = data;
+    buffer->capacity = size + 1;
+  }
+}
+
 void tfe_buffer_clear(tfe_buffer *buffer) {
   if (buffer->capacity > KEPT_CAPACITY) {
     tfe_buffer_free(buffer);

@@ -33,6 +33,9 @@ void tfe_buffer_append(tfe_buffer *buffer, const void *data, size_t size);
 // The contents as a C string, valid until the next change. NULL after a failure.
 const char *tfe_buffer_string(tfe_buffer *buffer);
 
+// Keeps the first `size` bytes, and gives the memory of the rest back.
+void tfe_buffer_shrink(tfe_buffer *buffer, size_t size);
+
 // Empties the buffer, and keeps its memory only if that is small.
 void tfe_buffer_clear(tfe_buffer *buffer);
 

@@ -7,6 +7,12 @@
 #include <stdint.h>
 #include <string.h>
 
+#if defined(__GNUC__)
+#define TFE_HOT static inline __attribute__((always_inline))
+#else
+#define TFE_HOT static inline
+#endif
+
 // Borrowed bytes. `data` may be NULL when `size` is 0.
 typedef struct {
   const uint8_t *data;

@@ -93,7 +93,7 @@ static tfe_verdict judge(tfe_pass pass, series_state *series, int64_t step,
   }
   double number = (double)NAN;
   if (value->kind == TFE_VALUE_NUMBER) {
-    number = tfe_bits_float(tfe_load32(value->number));
+    number = tfe_load_scalar(value->number, value->exact);
   } else if (series->is_scalar && pass == TFE_PASS_OUTLINE) {
     tfe_tensor_scalar(value->payload, &number);
   }

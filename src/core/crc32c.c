@@ -1,6 +1,7 @@
 #include "crc32c.h"
 
 #include "cpu.h"
+#include "record.h"
 
 // Compiler builtins, because <nmmintrin.h> would double the time to compile this file.
 #if defined(TFE_X86)
@@ -16,8 +17,23 @@
 #define CRC_OF_1 __crc32cb
 #endif
 
+TFE_HOT size_t intact_records(tfe_slice bytes, uint32_t (*crc)(const uint8_t *, size_t)) {
+  size_t at = 0;
+  while (bytes.size - at >= TFE_RECORD_FRAME) {
+    const uint8_t *header = bytes.data + at, *body = header + TFE_RECORD_HEADER;
+    uint64_t size = tfe_load64(header);
+    if (size > bytes.size - at - TFE_RECORD_FRAME ||
+        tfe_load32(header + 8) != tfe_mask_crc(crc(header, 8)) ||
+        tfe_load32(body + size) != tfe_mask_crc(crc(body, (size_t)size))) {
+      break;
+    }
+    at += (size_t)size + TFE_RECORD_FRAME;
+  }
+  return at;
+}
+
 #ifdef HARDWARE
-HARDWARE static uint32_t crc_in_hardware(const uint8_t *data, size_t size) {
+HARDWARE static inline uint32_t crc_in_hardware(const uint8_t *data, size_t size) {
   uint32_t crc = UINT32_MAX;
   for (; size >= 8; data += 8, size -= 8) {
     crc = CRC_OF_8(crc, tfe_load64(data));
@@ -31,6 +47,10 @@ HARDWARE static uint32_t crc_in_hardware(const uint8_t *data, size_t size) {
     crc = CRC_OF_1(crc, data[i]);
   }
   return ~crc;
+}
+
+HARDWARE static size_t intact_in_hardware(tfe_slice bytes) {
+  return intact_records(bytes, crc_in_hardware);
 }
 #endif
 
@@ -74,4 +94,13 @@ uint32_t tfe_crc32c(const uint8_t *data, size_t size) {
   }
 #endif
   return crc_by_tables(data, size);
+}
+
+size_t tfe_intact_records(tfe_slice bytes) {
+#ifdef HARDWARE
+  if (tfe_cpu.crc32c) {
+    return intact_in_hardware(bytes);
+  }
+#endif
+  return intact_records(bytes, crc_by_tables);
 }

@@ -1,5 +1,7 @@
 #include "event.h"
 
+#include <math.h>
+
 #include "record.h"
 
 enum {
@@ -69,10 +71,14 @@ tfe_status tfe_encode_summary(tfe_buffer *out, tfe_moment moment, const tfe_summ
   size_t labels_size = optional_size(metadata->display_name) + optional_size(metadata->description);
   // Without a data class, TensorBoard's Rust loader drops a scalar's labels.
   bool needs_class = is_number && labels_size > 0;
+  float rounded = is_number ? (float)summary->number : 0;
+  bool needs_exact = is_number && rounded != summary->number && !isnan(rounded);
+  size_t number_size = 1 + sizeof(float) + (needs_exact ? TFE_EXACT_KEY_SIZE + sizeof(double) : 0);
 
   size_t plugin_size = optional_size(metadata->plugin) + optional_size(metadata->content);
   size_t metadata_size = tfe_field_size(plugin_size) + labels_size + (needs_class ? 2 : 0);
-  size_t value_size = tfe_field_size(summary->tag.size) + (is_number ? 5 : summary->payload.size) +
+  size_t value_size = tfe_field_size(summary->tag.size) +
+                      (is_number ? number_size : summary->payload.size) +
                       tfe_field_size(metadata_size);
   size_t event_size = 0;
   uint8_t *at =
@@ -85,7 +91,10 @@ tfe_status tfe_encode_summary(tfe_buffer *out, tfe_moment moment, const tfe_summ
   at = tfe_store_field(at, TFE_VALUE_TAG, summary->tag);
   if (is_number) {
     *at++ = TFE_VALUE_NUMBER;
-    at = tfe_store32(at, tfe_float_bits((float)summary->number));
+    at = tfe_store32(at, tfe_float_bits(rounded));
+  }
+  if (needs_exact) {
+    at = tfe_store64(tfe_store_varint(at, TFE_VALUE_EXACT), tfe_double_bits(summary->number));
   }
   at = tfe_store_slice(at, summary->payload);
   at = tfe_store_head(at, TFE_VALUE_METADATA, metadata_size);

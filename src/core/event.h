@@ -35,7 +35,10 @@ enum {
   TFE_EVENT_STEP = TFE_KEY(2, TFE_VARINT),
   TFE_SUMMARY_VALUE = TFE_KEY(1, TFE_BYTES),
   TFE_VALUE_TAG = TFE_KEY(1, TFE_BYTES),
-  TFE_VALUE_METADATA = TFE_KEY(9, TFE_BYTES)
+  TFE_VALUE_METADATA = TFE_KEY(9, TFE_BYTES),
+  // This package's own: a scalar's double, where its float is not that. Other readers skip it.
+  TFE_VALUE_EXACT = TFE_KEY(2047, TFE_FIXED64),
+  TFE_EXACT_KEY_SIZE = 2
 };
 
 #define TFE_SCALARS_PLUGIN "scalars"
@@ -78,8 +81,8 @@ typedef struct {
 typedef struct {
   tfe_slice tag;
   tfe_value_kind kind;
-  const uint8_t *number;       // where its float is
-  tfe_slice metadata, payload; // stretches of the Value
+  const uint8_t *number, *exact; // where its float is, and its double or NULL
+  tfe_slice metadata, payload;   // stretches of the Value
 } tfe_value;
 
 // Makes `stretch` end at `end`, and start at `start` if it was empty.
@@ -114,6 +117,30 @@ TFE_HOT bool tfe_decode_event(tfe_slice message, tfe_event *event) {
   return !cursor.failed;
 }
 
+// Most events are a time, a step and a summary of one short value, in that order. For those, this
+// gives what tfe_decode_event() would, and that Value, in a third of the time.
+TFE_HOT bool tfe_decode_usual_event(tfe_slice message, tfe_moment *moment, tfe_slice *value) {
+  enum { TIME_SIZE = 9, HEADS_SIZE = 4, LONGEST = 0x7F };
+  if (message.size < TIME_SIZE + HEADS_SIZE || message.data[0] != TFE_EVENT_WALL_TIME) {
+    return false;
+  }
+  tfe_cursor rest = {message.data + TIME_SIZE, message.size - TIME_SIZE, false};
+  uint64_t step = 0;
+  if (rest.at[0] == TFE_EVENT_STEP) {
+    tfe_cursor_skip(&rest, 1);
+    tfe_read_varint(&rest, &step);
+  }
+  if (rest.left < HEADS_SIZE || rest.left > LONGEST || rest.at[0] != TFE_EVENT_SUMMARY ||
+      rest.at[1] != rest.left - 2 || rest.at[2] != TFE_SUMMARY_VALUE ||
+      rest.at[3] != rest.left - HEADS_SIZE) {
+    return false;
+  }
+  moment->wall_time = tfe_bits_double(tfe_load64(message.data + 1));
+  moment->step = (int64_t)step;
+  *value = (tfe_slice){rest.at + HEADS_SIZE, rest.left - HEADS_SIZE};
+  return true;
+}
+
 TFE_HOT bool tfe_decode_value(tfe_slice message, tfe_value *value) {
   *value = (tfe_value){.kind = TFE_VALUE_EMPTY};
   tfe_cursor cursor = tfe_cursor_over(message);
@@ -126,6 +153,8 @@ TFE_HOT bool tfe_decode_value(tfe_slice message, tfe_value *value) {
     } else if (field.key == TFE_VALUE_NUMBER) {
       value->kind = TFE_VALUE_NUMBER;
       value->number = field.bytes.data;
+    } else if (field.key == TFE_VALUE_EXACT) {
+      value->exact = field.bytes.data;
     } else if (field.key == TFE_VALUE_TENSOR || field.key == TFE_VALUE_IMAGE ||
                field.key == TFE_VALUE_HISTOGRAM || field.key == TFE_VALUE_AUDIO ||
                field.key == TFE_VALUE_OBSOLETE) {
@@ -137,6 +166,13 @@ TFE_HOT bool tfe_decode_value(tfe_slice message, tfe_value *value) {
     }
   }
   return !cursor.failed;
+}
+
+// A program that does not know the double may have changed the float and passed the double on.
+static inline double tfe_load_scalar(const uint8_t *number, const uint8_t *exact) {
+  uint32_t bits = tfe_load32(number);
+  double precise = exact == NULL ? 0 : tfe_bits_double(tfe_load64(exact));
+  return exact != NULL && tfe_float_bits((float)precise) == bits ? precise : tfe_bits_float(bits);
 }
 
 // Whether it is a SessionLog that says START, which voids the run's points from its step on.

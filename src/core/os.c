@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { LARGEST_TRANSFER = 1 << 30 };
+enum { LARGEST_TRANSFER = 1 << 30, LARGE_BLOCK = 4 << 20 };
 
 static int outcome(long long result) { return result < 0 ? errno : 0; }
 
@@ -21,10 +21,11 @@ static void append_name(tfe_buffer *names, const char *name) {
 }
 
 static int open_flags(tfe_open_mode mode) {
-  int append = O_WRONLY | O_APPEND;
-  return mode == TFE_OPEN_READ     ? O_RDONLY
-         : mode == TFE_OPEN_APPEND ? append
-                                   : append | O_CREAT | O_EXCL;
+  const int flags[] = {[TFE_OPEN_READ] = O_RDONLY,
+                       [TFE_OPEN_APPEND] = O_WRONLY | O_APPEND,
+                       [TFE_OPEN_CREATE] = O_WRONLY | O_APPEND | O_CREAT | O_EXCL,
+                       [TFE_OPEN_SHARED] = O_RDWR | O_APPEND | O_CREAT};
+  return flags[mode];
 }
 
 #ifdef _WIN32
@@ -173,10 +174,20 @@ void tfe_os_host_name(char *out, size_t size) {
 
 void tfe_os_survive_size_limit(bool on) { (void)on; }
 
+void tfe_os_expect_fill(void *start, size_t size) { (void)start, (void)size; }
+
+// The byte lies beyond any file, as Windows keeps others from reading what is locked.
+int tfe_os_lock(int file) {
+  OVERLAPPED place = {.OffsetHigh = MAXDWORD >> 1};
+  HANDLE handle = (HANDLE)_get_osfhandle(file);
+  return LockFileEx(handle, LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, &place) ? 0 : ENOLCK;
+}
+
 #else
 
 #include <dirent.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -288,6 +299,27 @@ long tfe_os_process_id(void) { return getpid(); }
 void tfe_os_host_name(char *out, size_t size) {
   memset(out, 0, size);
   gethostname(out, size - 1);
+}
+
+void tfe_os_expect_fill(void *start, size_t size) {
+#ifdef MADV_HUGEPAGE
+  // Whole pages round the block, so that the allocator's mapping stays one that it can resize.
+  size_t page = (size_t)sysconf(_SC_PAGESIZE), before = (uintptr_t)start % page;
+  if (size >= LARGE_BLOCK) {
+    madvise((char *)start - before, before + size, MADV_HUGEPAGE);
+  }
+#else
+  (void)start, (void)size;
+#endif
+}
+
+int tfe_os_lock(int file) {
+  struct flock all = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+  int error = 0;
+  do {
+    error = outcome(fcntl(file, F_SETLKW, &all));
+  } while (error == EINTR);
+  return error;
 }
 
 // A handler, not SIG_IGN, which the programs that R starts would inherit.

@@ -16,7 +16,8 @@ enum { TFE_NO_FILE = -1 };
 typedef enum {
   TFE_OPEN_READ,
   TFE_OPEN_APPEND,
-  TFE_OPEN_CREATE // to append; fails if the file exists
+  TFE_OPEN_CREATE, // to append; fails if the file exists
+  TFE_OPEN_SHARED  // to read and append; creates it if need be
 } tfe_open_mode;
 
 typedef struct {
@@ -35,6 +36,9 @@ int tfe_os_read(int file, uint64_t offset, uint8_t *out, size_t size, size_t *go
 // Writes all, or fails, perhaps after writing some.
 int tfe_os_write(int file, tfe_slice bytes);
 
+// Waits until no other process has the lock. Closing the file gives it up.
+int tfe_os_lock(int file);
+
 int tfe_os_truncate(int file, uint64_t size);
 int tfe_os_sync(int file);
 int tfe_os_sync_directory(const char *path);
@@ -48,6 +52,9 @@ int tfe_os_real_path(const char *path, tfe_buffer *out);
 
 // Appends the names in a directory, each ending in NUL, less `.` and `..`.
 int tfe_os_list(const char *path, tfe_buffer *names);
+
+// A hint that a large block is about to be filled, which spares the system many page faults.
+void tfe_os_expect_fill(void *start, size_t size);
 
 double tfe_os_now(void); // Unix seconds
 long tfe_os_process_id(void);

@@ -33,12 +33,21 @@ static tfe_status report(tfe_reader *reader, tfe_problem_kind kind, uint32_t tag
   return tfe_buffer_status(&reader->problems);
 }
 
+TFE_HOT void store_row(tfe_reader *reader, tfe_row *place, tfe_row row) {
+  reader->has_large_steps |= row.moment.step < -INT32_MAX || row.moment.step > INT32_MAX;
+  *place = row;
+}
+
 TFE_HOT tfe_status add_row(tfe_reader *reader, tfe_row row) {
+  size_t capacity = reader->rows.capacity;
   tfe_row *room = tfe_buffer_extend(&reader->rows, sizeof row);
   if (room == NULL) {
     return TFE_NO_MEMORY;
   }
-  *room = row;
+  if (reader->rows.capacity != capacity) {
+    tfe_os_expect_fill(reader->rows.data, reader->rows.capacity);
+  }
+  store_row(reader, room, row);
   return TFE_OK;
 }
 
@@ -52,7 +61,7 @@ TFE_HOT tfe_status keep_row(tfe_reader *reader, tfe_row row) {
   reader->has_repeats |= tag->count++ > 0 && row.moment.step <= tag->last_step;
   tag->last_step = row.moment.step;
   if (tag->interest == TFE_KEEP_ENDS && tag->count > 2) {
-    TFE_ITEMS(tfe_row, reader->rows)[tag->last_row] = row;
+    store_row(reader, TFE_ITEMS(tfe_row, reader->rows) + tag->last_row, row);
     return TFE_OK;
   }
   tag->last_row = TFE_COUNT(tfe_row, reader->rows);
@@ -147,8 +156,8 @@ static tfe_status read_new_value(tfe_reader *reader, tfe_moment moment, tfe_slic
     return interest == TFE_KEEP_NONE ? TFE_OK : inspect(reader, &row, &value);
   }
   if (value.kind == TFE_VALUE_NUMBER) {
-    tfe_rhythm_learn(&reader->rhythm, message, value.number, row.tag, row.metadata);
-    row.number = tfe_bits_float(tfe_load32(value.number));
+    tfe_rhythm_learn(&reader->rhythm, message, &value, row.tag, row.metadata);
+    row.number = tfe_load_scalar(value.number, value.exact);
     return keep_row(reader, row);
   }
   tfe_metadata_traits traits = tfe_catalog_traits(&reader->catalog, row.metadata);
@@ -174,7 +183,7 @@ TFE_HOT tfe_status read_value(tfe_reader *reader, tfe_moment moment, tfe_slice m
   if (beat == NULL) {
     return read_new_value(reader, moment, message, index);
   }
-  float number = tfe_bits_float(tfe_load32(message.data + beat->number_at));
+  double number = tfe_beat_number(beat, message);
   return keep_row(reader, (tfe_row){moment, number, beat->tag, beat->metadata});
 }
 
@@ -195,6 +204,11 @@ static tfe_status read_bare_event(tfe_reader *reader, const tfe_event *event) {
 static tfe_status read_event(tfe_reader *reader, tfe_slice record, uint32_t *values_done) {
   uint32_t to_skip = *values_done, seen = 0;
   *values_done = 0;
+  tfe_moment moment;
+  tfe_slice only_value;
+  if (to_skip == 0 && tfe_decode_usual_event(record, &moment, &only_value)) {
+    return read_value(reader, moment, only_value, 0);
+  }
   tfe_event event;
   if (!tfe_decode_event(record, &event)) {
     return TFE_MALFORMED;
@@ -239,10 +253,11 @@ tfe_status tfe_reader_read_records(tfe_reader *reader, tfe_position *position) {
   reader->rhythm.count = reader->rhythm.next = 0; // another run may give a tag other metadata
   scanner->offset = position->offset;
   scanner->lost = position->lost;
+  scanner->checked_end = 0;
   while (!is_full(reader)) {
     tfe_slice record = {0};
     uint64_t before = scanner->offset;
-    tfe_scan_result result = tfe_scan_next(scanner, &record);
+    tfe_scan_result result = tfe_scan_on(scanner, &record);
     if (result == TFE_SCAN_RECORD) {
       tfe_status status = read_event(reader, record, &position->values_done);
       TFE_TRY(status == TFE_MALFORMED ? report(reader, TFE_PROBLEM_UNDECODABLE, TFE_NO_ID)

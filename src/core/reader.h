@@ -71,6 +71,7 @@ typedef struct {
   tfe_buffer rows, attachments, problems;
   uint32_t restarts;    // the marks of them so far
   uint32_t run_told_of; // the last that had a second training
+  bool has_large_steps; // beyond 32 bits
   bool has_repeats;     // of a tag's step in a run, or a step back
   tfe_scanner scanner;
   tfe_rhythm rhythm;

@@ -4,15 +4,15 @@
 #ifndef TFE_RHYTHM_H
 #define TFE_RHYTHM_H
 
-#include "bytes.h"
+#include "event.h"
 
 enum { TFE_RHYTHM_BEATS = 256, TFE_BEAT_BYTES = 112 };
 
-// A Value message that was decoded, and what came of it.
+// A Value message that was decoded, and what came of it. `mask` is 0 where its number is.
 typedef struct {
   uint32_t tag, metadata;
-  uint32_t size, number_at;
-  uint8_t bytes[TFE_BEAT_BYTES];
+  uint32_t size, number_at, exact_at; // the last is 0 for none
+  uint8_t bytes[TFE_BEAT_BYTES], mask[TFE_BEAT_BYTES];
 } tfe_beat;
 
 // Set the first two fields to 0 to start, or to forget all.
@@ -21,10 +21,27 @@ typedef struct {
   tfe_beat beats[TFE_RHYTHM_BEATS];
 } tfe_rhythm;
 
+static inline uint64_t tfe_beat_difference(const tfe_beat *beat, tfe_slice message, size_t at) {
+  return (tfe_load64(message.data + at) ^ tfe_load64(beat->bytes + at)) &
+         tfe_load64(beat->mask + at);
+}
+
+// A word at a time; the last may overlap the one before.
 static inline bool tfe_beat_matches(const tfe_beat *beat, tfe_slice message) {
-  size_t after = beat->number_at + sizeof(float);
-  return message.size == beat->size && memcmp(message.data, beat->bytes, beat->number_at) == 0 &&
-         memcmp(message.data + after, beat->bytes + after, message.size - after) == 0;
+  if (message.size != beat->size) {
+    return false;
+  }
+  size_t last = message.size - sizeof(uint64_t);
+  uint64_t difference = tfe_beat_difference(beat, message, last);
+  for (size_t at = 0; at < last; at += sizeof(uint64_t)) {
+    difference |= tfe_beat_difference(beat, message, at);
+  }
+  return difference == 0;
+}
+
+static inline double tfe_beat_number(const tfe_beat *beat, tfe_slice message) {
+  return tfe_load_scalar(message.data + beat->number_at,
+                         beat->exact_at > 0 ? message.data + beat->exact_at : NULL);
 }
 
 // The beat that the message repeats, if it is the next or the first. Else NULL.
@@ -39,10 +56,9 @@ static inline const tfe_beat *tfe_rhythm_recall(tfe_rhythm *rhythm, tfe_slice me
   return NULL;
 }
 
-// `number` points to the float within the message.
-static inline void tfe_rhythm_learn(tfe_rhythm *rhythm, tfe_slice message, const uint8_t *number,
+static inline void tfe_rhythm_learn(tfe_rhythm *rhythm, tfe_slice message, const tfe_value *value,
                                     uint32_t tag, uint32_t metadata) {
-  if (message.size > TFE_BEAT_BYTES) {
+  if (message.size < sizeof(uint64_t) || message.size > TFE_BEAT_BYTES) {
     return;
   }
   rhythm->next %= TFE_RHYTHM_BEATS;
@@ -51,8 +67,12 @@ static inline void tfe_rhythm_learn(tfe_rhythm *rhythm, tfe_slice message, const
   beat->tag = tag;
   beat->metadata = metadata;
   beat->size = (uint32_t)message.size;
-  beat->number_at = (uint32_t)(number - message.data);
+  beat->number_at = (uint32_t)(value->number - message.data);
+  beat->exact_at = value->exact == NULL ? 0 : (uint32_t)(value->exact - message.data);
   tfe_store_slice(beat->bytes, message);
+  memset(beat->mask, 0xFF, message.size);
+  memset(beat->mask + beat->number_at, 0, sizeof(float));
+  memset(beat->mask + beat->exact_at, 0, value->exact == NULL ? 0 : sizeof(double));
 }
 
 #endif

@@ -2,8 +2,6 @@
 
 #include <errno.h>
 
-#include "record.h"
-
 enum { CHUNK = 128 * 1024, SEARCH_STRETCH = 4 * 1024 * 1024 };
 
 bool tfe_scanner_open(tfe_scanner *scanner, const char *path, uint64_t offset) {
@@ -166,4 +164,14 @@ tfe_scan_result tfe_scan_next(tfe_scanner *scanner, tfe_slice *record) {
   }
   scanner->offset += length + TFE_RECORD_FRAME;
   return TFE_SCAN_RECORD;
+}
+
+tfe_scan_result tfe_scan_ahead(tfe_scanner *scanner, tfe_slice *record) {
+  tfe_scan_result result = tfe_scan_next(scanner, record);
+  if (result == TFE_SCAN_RECORD) {
+    size_t used = (size_t)(scanner->offset - scanner->window_start);
+    tfe_slice rest = {scanner->window.data + used, scanner->window.size - used};
+    scanner->checked_end = scanner->offset + tfe_intact_records(rest);
+  }
+  return result;
 }

@@ -3,6 +3,7 @@
 #define TFE_SCAN_H
 
 #include "os.h"
+#include "record.h"
 
 typedef enum {
   TFE_SCAN_RECORD,
@@ -24,6 +25,7 @@ typedef struct {
   int error;
   uint64_t wasted;
   uint64_t window_start;
+  uint64_t checked_end; // from `offset` to here, the window holds records that have been checked
   tfe_buffer window;
 } tfe_scanner;
 
@@ -34,5 +36,20 @@ void tfe_scanner_free(tfe_scanner *scanner);
 
 // The record is valid until the next call.
 tfe_scan_result tfe_scan_next(tfe_scanner *scanner, tfe_slice *record);
+
+// The same, and then checks the records after it that are in the window already.
+tfe_scan_result tfe_scan_ahead(tfe_scanner *scanner, tfe_slice *record);
+
+// The same, but faster for a caller that reads on and on, and never sets `offset` between calls.
+TFE_HOT tfe_scan_result tfe_scan_on(tfe_scanner *scanner, tfe_slice *record) {
+  if (scanner->offset >= scanner->checked_end) {
+    return tfe_scan_ahead(scanner, record);
+  }
+  const uint8_t *header = scanner->window.data + (scanner->offset - scanner->window_start);
+  *record = (tfe_slice){header + TFE_RECORD_HEADER, (size_t)tfe_load64(header)};
+  scanner->start = scanner->offset;
+  scanner->offset += record->size + TFE_RECORD_FRAME;
+  return TFE_SCAN_RECORD;
+}
 
 #endif

@@ -85,12 +85,6 @@ static inline void tfe_cursor_skip(tfe_cursor *cursor, size_t size) {
   cursor->left -= size;
 }
 
-#if defined(__GNUC__)
-#define TFE_HOT static inline __attribute__((always_inline))
-#else
-#define TFE_HOT static inline
-#endif
-
 TFE_HOT bool tfe_read_varint(tfe_cursor *cursor, uint64_t *number) {
   if (cursor->left > 0 && cursor->at[0] < 0x80) {
     *number = cursor->at[0];

@@ -61,7 +61,7 @@ static bool pass_over_file(job *task, R_xlen_t i) {
       next_pause = scanner->offset + BYTES_A_PAUSE;
     }
     tfe_slice record;
-    tfe_scan_result result = tfe_scan_next(scanner, &record);
+    tfe_scan_result result = tfe_scan_on(scanner, &record);
     if (result == TFE_SCAN_END || result == TFE_SCAN_CUT) {
       return is_damaged;
     }

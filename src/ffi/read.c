@@ -1,4 +1,6 @@
 // Runs the reader over a list of files, then makes each R column once.
+#include <math.h>
+
 #include "../core/reader.h"
 #include "entry_points.h"
 
@@ -6,6 +8,7 @@ typedef struct {
   SEXP files, wants_tag, plugins, on_progress;
   bool with_details, keeps_other_ends;
   size_t *row_ends; // after each file
+  tfe_buffer tag_ids;
   tfe_reader reader;
 } job;
 
@@ -93,53 +96,68 @@ static SEXP tag_names(const tfe_catalog *catalog) {
   return names;
 }
 
-static SEXP step_column(const tfe_row *rows, size_t count) {
-  bool fits = true;
-  for (size_t i = 0; i < count; i++) {
-    fits &= rows[i].moment.step >= -INT_MAX && rows[i].moment.step <= INT_MAX;
-  }
-  SEXP steps = Rf_allocVector(fits ? INTSXP : REALSXP, (R_xlen_t)count);
-  int *integers = fits ? INTEGER(steps) : NULL;
-  double *doubles = fits ? NULL : REAL(steps);
-  for (size_t i = 0; i < count; i++) {
-    if (fits) {
-      integers[i] = (int)rows[i].moment.step;
-    } else {
-      doubles[i] = (double)rows[i].moment.step;
-    }
-  }
-  return steps;
+static void *large(void *column, R_xlen_t count, size_t width) {
+  tfe_os_expect_fill(column, (size_t)count * width);
+  return column;
 }
 
-static SEXP plain_columns(const job *task, SEXP names) {
-  const tfe_reader *reader = &task->reader;
-  const tfe_row *rows = TFE_ITEMS(tfe_row, reader->rows);
+// Fills the three columns of numbers, and leaves each row's tag in `tags`. It works from the end
+// and frees the rows as it goes, so that memory never holds both in full.
+static void move_numbers(tfe_reader *reader, SEXP out, uint32_t *tags) {
+  enum { ROWS_AT_ONCE = 1 << 17 };
   R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_row, reader->rows);
-  SEXP out =
-      PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"run", "tag", "step", "wall_time", "value", ""}));
-  SET_VECTOR_ELT(out, 2, step_column(rows, (size_t)count));
-  double *wall_times = REAL(r_new_element(out, 3, REALSXP, count));
-  double *values = REAL(r_new_element(out, 4, REALSXP, count));
-  // Strings come last: an allocation may start a collection, which would walk all of them.
-  SEXP runs = r_new_element(out, 0, STRSXP, count), tags = r_new_element(out, 1, STRSXP, count);
+  bool is_large = reader->has_large_steps;
+  SEXP steps = r_new_element(out, 2, is_large ? REALSXP : INTSXP, count);
+  double *large_steps = is_large ? large(REAL(steps), count, sizeof(double)) : NULL;
+  int *small_steps = is_large ? NULL : large(INTEGER(steps), count, sizeof(int));
+  double *wall_times = large(REAL(r_new_element(out, 3, REALSXP, count)), count, sizeof(double));
+  double *values = large(REAL(r_new_element(out, 4, REALSXP, count)), count, sizeof(double));
+  const double absent = NA_REAL, not_a_number = R_NaN;
 
-  const SEXP *run_of_file = STRING_PTR_RO(r_element(task->files, "run")),
-             *name_of = STRING_PTR_RO(names);
-  size_t file = 0;
-  for (R_xlen_t i = 0; i < count; i++) {
-    while ((size_t)i == task->row_ends[file]) {
-      file++;
+  for (R_xlen_t end = count, start = 0; end > 0; end = start) {
+    start = end > ROWS_AT_ONCE ? end - ROWS_AT_ONCE : 0;
+    const tfe_row *rows = TFE_ITEMS(tfe_row, reader->rows);
+    for (R_xlen_t i = start; i < end; i++) {
+      if (is_large) {
+        large_steps[i] = (double)rows[i].moment.step;
+      } else {
+        small_steps[i] = (int)rows[i].moment.step;
+      }
+      wall_times[i] = rows[i].moment.wall_time;
+      tags[i] = rows[i].tag;
+      bool is_scalar =
+          tags[i] != TFE_NO_ID && tfe_catalog_traits(&reader->catalog, rows[i].metadata).is_scalar;
+      // One NaN, whatever its bits, so that none passes for NA.
+      values[i] = !is_scalar ? absent : isnan(rows[i].number) ? not_a_number : rows[i].number;
     }
-    bool has_value = rows[i].tag != TFE_NO_ID;
-    SET_STRING_ELT(runs, i, run_of_file[file]);
-    SET_STRING_ELT(tags, i, has_value ? name_of[rows[i].tag] : NA_STRING);
-    wall_times[i] = rows[i].moment.wall_time;
-    bool is_scalar = has_value && tfe_catalog_traits(&reader->catalog, rows[i].metadata).is_scalar;
-    // One NaN, whatever its bits, so that none passes for NA.
-    values[i] = !is_scalar ? NA_REAL : ISNAN(rows[i].number) ? R_NaN : rows[i].number;
+    tfe_buffer_shrink(&reader->rows, (size_t)start * sizeof(tfe_row));
   }
   for (size_t i = 0; i < TFE_COUNT(tfe_attachment, reader->attachments); i++) {
-    values[TFE_ITEMS(tfe_attachment, reader->attachments)[i].row] = NA_REAL;
+    values[TFE_ITEMS(tfe_attachment, reader->attachments)[i].row] = absent;
+  }
+}
+
+// Uses up the reader's rows.
+static SEXP plain_columns(job *task, SEXP names) {
+  R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_row, task->reader.rows);
+  SEXP out =
+      PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"run", "tag", "step", "wall_time", "value", ""}));
+  uint32_t *ids = tfe_buffer_extend(&task->tag_ids, (size_t)count * sizeof *ids);
+  r_check(tfe_buffer_status(&task->tag_ids), "logdir");
+  move_numbers(&task->reader, out, large(ids, count, sizeof *ids));
+
+  // Strings come last: an allocation may start a collection, which would walk all of them.
+  SEXP tags = r_new_element(out, 1, STRSXP, count);
+  const SEXP *name_of = STRING_PTR_RO(names);
+  for (R_xlen_t i = 0; i < count; i++) {
+    SET_STRING_ELT(tags, i, ids[i] == TFE_NO_ID ? NA_STRING : name_of[ids[i]]);
+  }
+  tfe_buffer_free(&task->tag_ids);
+  SEXP runs = r_new_element(out, 0, STRSXP, count), run_of_file = r_element(task->files, "run");
+  for (R_xlen_t file = 0, i = 0; i < count; file++) {
+    for (SEXP run = STRING_ELT(run_of_file, file); (size_t)i < task->row_ends[file]; i++) {
+      SET_STRING_ELT(runs, i, run);
+    }
   }
   UNPROTECT(1);
   return out;
@@ -256,7 +274,11 @@ static SEXP run(void *data) {
   return out;
 }
 
-static void clean_up(void *data) { tfe_reader_free(&((job *)data)->reader); }
+static void clean_up(void *data) {
+  job *task = data;
+  tfe_reader_free(&task->reader);
+  tfe_buffer_free(&task->tag_ids);
+}
 
 static tfe_read_mode mode_named(const char *name) {
   static const char *const names[] = {[TFE_READ_ANY] = "any",
