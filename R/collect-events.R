@@ -45,17 +45,16 @@ collect_events <- function(logdir = get_default_logdir(), n = NULL,
   if (!is.null(n) && !identical(n, Inf) && !(is_number(n) && n >= 1 && n == trunc(n))) {
     stop_argument("n", "positive and whole, or NULL", n)
   }
-  connection <- events_logdir(logdir)
-  files <- files_of_runs(unread_files(connection), wants_run)
-  scan <- read_files(
-    files, if (type == "any" && is.null(tags)) "any" else "summary",
-    kinds = if (!type %in% c("any", "summary")) type, wants_tag = wants_tag, n = n %||% Inf,
-    payloads = TRUE
-  )
-  events <- events_table(scan$rows, scan$details, type)
-  # Last, so that a read that is interrupted loses nothing.
-  advance(connection, files, scan$positions)
-  events
+  n <- n %||% Inf
+  read <- function(files) {
+    scan_files(
+      files, if (type == "any" && is.null(tags)) "any" else "summary",
+      kinds = if (!type %in% c("any", "summary")) type, wants_tag = wants_tag, n = n,
+      payloads = TRUE
+    )
+  }
+  use <- function(scan) events_table(scan$rows, scan$details, type)
+  read_on(events_logdir(logdir), n, wants_run, read, use)
 }
 
 events_table <- function(rows, details, type) {

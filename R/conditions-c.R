@@ -1,7 +1,12 @@
 # The errors that C raises. It calls these functions by name, and R uses them too.
 
 # The limits live in src/core/status.h.
-limit <- function(name) .Call(ffi_limits)[[name]]
+limit <- function(name) {
+  if (is.null(the$limits)) {
+    the$limits <- .Call(ffi_limits)
+  }
+  the$limits[[name]]
+}
 
 # For each subject that C may name: what it is, its limit, and the cure for passing that.
 subjects <- function() {

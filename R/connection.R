@@ -1,5 +1,6 @@
-# A connection is an environment that holds how far each file was read, and for each run the
-# metadata of its tags, which later values may leave out.
+# A connection is an environment that holds the `files` as they were last listed, with how far each
+# was read and the `memory` of its run's metadata, which later values may leave out. Those before
+# `next_file` were read to their ends.
 
 #' @rdname collect_events
 #' @export
@@ -9,10 +10,8 @@ events_logdir <- function(logdir = get_default_logdir()) {
   }
   connection <- new.env(parent = emptyenv())
   connection$logdir <- as_existing_path(logdir)
-  connection$files <- list(
-    path = character(), offset = double(), values_done = integer(), lost = logical()
-  )
-  connection$runs <- list(run = character(), memory = list())
+  connection$files <- list_event_files(nullfile())
+  connection$next_file <- 1
   structure(connection, class = "tfevents_logdir_connection")
 }
 
@@ -23,21 +22,73 @@ print.tfevents_logdir_connection <- function(x, ...) {
   invisible(x)
 }
 
-unread_files <- function(connection) {
-  files <- list_event_files(connection$logdir)
-  seen <- match(files$path, connection$files$path)
-  # A file that has shrunk was replaced, and is read from its start.
-  known <- which(connection$files$offset[seen] <= files$size)
-  for (column in c("offset", "values_done", "lost")) {
-    files[[column]][known] <- connection$files[[column]][seen[known]]
+# Reads up to `n` rows that are new, with `read(files)`, and returns what `use(scan)` makes of them.
+read_on <- function(connection, n, wants_run, read, use) {
+  turn <- if (n < Inf) read_from_listing(connection, n, wants_run, read)
+  if (is.null(turn)) {
+    list_again(connection)
+    turn <- read_turn(connection, seq_along(connection$files$path), wants_run, read)
+    warn_of_problems(turn$scan)
   }
-  files$memory <- connection$runs$memory[match(files$run, connection$runs$run)]
-  take(files, files$offset < files$size | !is.na(files$error))
+  result <- use(turn$scan)
+  # Last, so that a read that is interrupted loses nothing.
+  suspendInterrupts(advance(connection, turn))
+  result
 }
 
-advance <- function(connection, files, positions) {
-  read <- c(take(files[c("path", "run")], is.na(files$error)), positions)
-  files <- upsert(connection$files, read)
-  runs <- upsert(connection$runs, take(read, !duplicated(read$run, fromLast = TRUE)))
-  list2env(list(files = files, runs = runs), connection)
+# For paging, where listing every file for each page would take quadratic time. NULL unless the
+# files that are known already fill the page, with nothing amiss.
+read_from_listing <- function(connection, n, wants_run, read) {
+  left <- length(connection$files$path) - connection$next_file + 1
+  count <- 2
+  while (left > 0) {
+    rows <- connection$next_file - 1 + seq_len(min(count, left))
+    turn <- read_turn(connection, rows, wants_run, read)
+    if (length(turn$scan$problems$file) > 0) break
+    if (length(turn$scan$rows$run) == n) {
+      return(turn)
+    }
+    if (count >= left) break
+    count <- 4 * count
+  }
+  NULL
+}
+
+# The `scan` of those of these files that have anything new, and the `rows` that it could open.
+read_turn <- function(connection, rows, wants_run, read) {
+  files <- take(connection$files, rows)
+  is_unread <- files$offset < files$size | !is.na(files$error)
+  is_read <- if (is.null(wants_run)) is_unread else is_unread & wants_run(files$run)
+  files <- take(files, is_read)
+  files$memory <- connection$files$memory[files$run_start]
+  list(scan = read(files), rows = rows[is_read][is.na(files$error)])
+}
+
+list_again <- function(connection) {
+  old <- connection$files
+  files <- list_event_files(connection$logdir)
+  seen <- match(files$path, old$path)
+  # A file that has shrunk was replaced, and is read from its start.
+  known <- which(old$offset[seen] <= files$size)
+  for (column in c("offset", "values_done", "lost")) {
+    files[[column]][known] <- old[[column]][seen[known]]
+  }
+  files$run_start <- match(files$run, files$run)
+  files$memory <- old$memory[match(files$run, old$run)]
+  list2env(list(files = files, next_file = 1), connection)
+}
+
+advance <- function(connection, turn) {
+  files <- connection$files
+  connection$files <- NULL # so that R can change its columns in place
+  positions <- turn$scan$positions
+  files$offset[turn$rows] <- positions$offset
+  files$values_done[turn$rows] <- positions$values_done
+  files$lost[turn$rows] <- positions$lost
+  is_run_end <- !duplicated(files$run[turn$rows], fromLast = TRUE)
+  files$memory[files$run_start[turn$rows][is_run_end]] <- positions$memory[is_run_end]
+  connection$files <- files
+
+  unfinished <- turn$rows[positions$offset < files$size[turn$rows]]
+  connection$next_file <- c(unfinished, max(turn$rows, connection$next_file - 1) + 1)[[1]]
 }

@@ -100,7 +100,7 @@ label_cells <- function(column) {
   if (is.double(column) && !is.object(column) && is.null(dim(column))) {
     column <- sprintf("%.15g", column) # format() could round two labels to one
   }
-  text <- gsub("\r\n|[\t\n\v\f\r]", " ", cell_text(column, "labels"))
+  text <- replace_all(cell_text(column, "labels"), "\r\n|[\t\n\v\f\r]", " ")
   # What JavaScript's trim() removes.
   blank <- "^[ \u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]*$"
   replace(text, grepl(blank, text, perl = TRUE), "(blank)")

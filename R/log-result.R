@@ -37,23 +37,27 @@ log_result <- function(result, step = NULL, prefix = NULL, trial = NULL) {
     stop_argument("result", "a named list", result)
   }
   prefix <- if (!is.null(prefix)) sub("/$", "", as_string(prefix))
-  logdir <- if (is.null(trial)) get_default_logdir() else trial_path(trial)
+  logdir <- if (is.null(trial)) current_logdir() else as_logdir(trial_path(trial))
   values <- unclass(result)
-  step <- step %||%
-    unless_na(values[["timesteps_total"]]) %||%
-    unless_na(values[["training_iteration"]])
-  step <- if (!is.null(step)) as_step(step)
+  if (is.null(step)) {
+    step <- unless_na(values[["timesteps_total"]]) %||% unless_na(values[["training_iteration"]])
+  }
+  values <- values[match(names(values), unlogged_entries, nomatch = 0L) == 0L]
 
-  left_out <- c("config", "pid", "timestamp", "time_total_s", "training_iteration")
   errors <- list()
-  note <- function(error, tag) errors[[tag]] <<- error
-  values <- tagged_values(values[!names(values) %in% left_out], "shape", prefix, on_error = note)
-  write_values(logdir, list(values), step)
+  tagged <- .Call(ffi_plain_numbers, values, prefix)
+  if (is.null(tagged)) {
+    note <- function(error, tag) errors[[tag]] <<- error
+    tagged <- tagged_values(values, "shape", prefix, on_error = note)
+  }
+  write_values(logdir$path, list(tagged), step, state = logdir$state)
   if (length(errors) > 0) {
-    warn_unloggable(errors, logdir_state(logdir))
+    warn_unloggable(errors, logdir$state)
   }
   invisible(result)
 }
+
+unlogged_entries <- c("config", "pid", "timestamp", "time_total_s", "training_iteration")
 
 warn_unloggable <- function(errors, state) {
   for (tag in setdiff(names(errors), state$unloggable)) {

@@ -10,21 +10,32 @@ fresh_state <- list(
   step = -1, # the last automatic one
   is_checked = FALSE, # for older curves that step 0 would draw over
   has_graph = FALSE,
+  embeddings = NULL, # see known_embeddings()
   unloggable = character() # the tags that log_result() has warned about
 )
 
-logdir_state <- function(path) {
-  key <- real_path(path)
-  if (is.null(the$states[[key]])) {
-    the$states[[key]] <- list2env(fresh_state, parent = emptyenv())
+logdir_state <- function(path) state_at(real_path(path))
+
+# Each state is also listed in that of its parent directory, as one of those `below` it.
+state_at <- function(key) {
+  state <- the$states[[key]]
+  if (is.null(state)) {
+    state <- the$states[[key]] <- list2env(fresh_state, parent = emptyenv())
+    if (dirname(key) != key) {
+      parent <- state_at(dirname(key))
+      parent$below <- parent$below %||% new.env(parent = emptyenv())
+      assign(key, state, envir = parent$below)
+    }
   }
-  the$states[[key]]
+  state
 }
 
 # Starts afresh in and below a directory.
 forget_logdirs <- function(path) {
-  keys <- names(the$states)
-  for (state in mget(keys[is_within(keys, real_path(path))], the$states)) {
+  forget <- function(state) {
     list2env(fresh_state, state)
+    lapply(as.list(state$below, all.names = TRUE), forget)
   }
+  state <- the$states[[real_path(path)]]
+  if (!is.null(state)) forget(state)
 }

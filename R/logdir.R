@@ -16,12 +16,9 @@
 new_logdir <- function(root = "logs", name = NULL) {
   name <- if (is.null(name)) format(Sys.time(), "%Y-%m-%d_%H-%M-%S") else as_run_name(name)
   wanted <- path_within(as_path(root), sub("/$", "", name))
-  path <- wanted
-  attempt <- 1L
-  while (!is_off(path) && !create_directory(path)) {
-    attempt <- attempt + 1L
-    path <- paste0(wanted, "-", attempt)
-  }
+  path <- if (is_off(wanted)) wanted else claim_directory(function(number) {
+    if (number == 1) wanted else sprintf("%s-%.0f", wanted, number)
+  })
   # What is known of this path is of a directory that was deleted.
   close_writers(path)
   forget_logdirs(path)

@@ -1,18 +1,18 @@
 # Markdown that shows users' text as it is.
 
 markdown_literal <- function(text) {
-  text <- gsub("([][\\\\`*|])", "\\\\\\1", text)
+  text <- replace_all(text, "([][\\\\`*|])", "\\\\\\1")
   # Within a word, as in `learning_rate`, an underscore means nothing.
-  text <- gsub("(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])", "\\\\_", text, perl = TRUE)
-  text <- gsub("&", "&amp;", text, fixed = TRUE)
-  text <- gsub("<", "&lt;", text, fixed = TRUE)
-  text <- gsub(">", "&gt;", text, fixed = TRUE)
-  gsub("\r\n?|\n", "<br>", text)
+  text <- replace_all(text, "(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])", "\\\\_")
+  text <- replace_all(text, "&", "&amp;")
+  text <- replace_all(text, "<", "&lt;")
+  text <- replace_all(text, ">", "&gt;")
+  replace_all(text, "\r\n?|\n", "<br>")
 }
 
 markdown_code <- function(lines) {
-  backticks <- unlist(regmatches(lines, gregexpr("`+", lines)))
-  fence <- strrep("`", max(3, nchar(backticks) + 1))
+  backticks <- unlist(regmatches(lines, gregexpr("`+", lines, perl = TRUE, useBytes = TRUE)))
+  fence <- strrep("`", max(3, nchar(backticks, "bytes") + 1))
   paste(c(fence, lines, fence), collapse = "\n")
 }
 

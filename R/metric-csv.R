@@ -4,46 +4,66 @@ csv_columns <- c("step", "wall_time", "tag", "value")
 
 csv_path <- function(logdir) path_within(logdir, "metrics.csv")
 
-append_dump <- function(logdir, dump) {
-  if (is_off(logdir)) {
+# The logger remembers the file's layout and its tags' cells, which seldom change.
+append_dump <- function(logger, dump) {
+  if (is_off(logger$logdir)) {
     return()
   }
-  path <- csv_path(logdir)
-  layout <- csv_layout(path)
-  number <- function(text) chartr(".", layout$decimal_mark, text)
+  tags <- names(dump$values)
+  if (!identical(tags, logger$csv_tags$tags)) {
+    logger$csv_tags <- list(tags = tags, cells = csv_text(tags))
+  }
+  append <- function(layout) append_text(layout$path, layout$ends, csv_rows(dump, logger, layout))
+  if (!is.null(logger$csv_layout) && dir.exists(logger$logdir) && append(logger$csv_layout)) {
+    return()
+  }
+  create_directory(logger$logdir)
+  for (attempt in 1:10) {
+    logger$csv_layout <- csv_layout(csv_path(logger$logdir))
+    if (append(logger$csv_layout)) {
+      return()
+    }
+  }
+  stop_changed_file(logger$csv_layout$path)
+}
+
+csv_rows <- function(dump, logger, layout) {
   cells <- list(
-    step = format_step(dump$step), wall_time = number(sprintf("%.6f", dump$wall_time)),
-    tag = csv_text(names(dump$values)), value = number(csv_number(dump$values))
+    step = format_step(dump$step), wall_time = sprintf("%.6f", dump$wall_time),
+    tag = logger$csv_tags$cells, value = csv_number(dump$values), other = ""
   )
-  cells <- lapply(layout$columns, function(column) cells[[column]] %||% "")
-  rows <- paste0(do.call(paste, c(cells, sep = layout$separator)), layout$line_end, collapse = "")
-  create_directory(logdir)
-  append_whole(path, charToRaw(paste0(layout$lead, rows)))
+  if (layout$decimal_mark != ".") {
+    numbers <- c("wall_time", "value")
+    cells[numbers] <- lapply(cells[numbers], chartr, old = ".", new = layout$decimal_mark)
+  }
+  rows <- do.call(paste, c(unname(cells[layout$cells]), sep = layout$separator))
+  paste0(layout$lead, paste0(rows, layout$line_end, collapse = ""))
 }
 
 csv_text <- function(text) {
   text <- sub("^(?=[\t\r\n]|\\s*[-=+@])", "'", text, perl = TRUE)
   # Where the separator is `;` or a tab, an unquoted one would start a cell that could be a formula.
-  ifelse(grepl('[",;\t\r\n]|^ | $', text), paste0('"', gsub('"', '""', text), '"'), text)
+  needs_quotes <- grepl('[",;\t\r\n]|^ | $', text)
+  ifelse(needs_quotes, paste0('"', replace_all(text, '"', '""'), '"'), text)
 }
 
 # With 15 digits if they give the same number back.
 csv_number <- function(x) {
-  short <- sprintf("%.15g", x)
-  ifelse(!is.finite(x) | as.double(short) == x, short, sprintf("%.17g", x))
+  text <- sprintf("%.15g", x)
+  is_rounded <- is.finite(x) & as.double(text) != x
+  text[is_rounded] <- sprintf("%.17g", x[is_rounded])
+  text
 }
 
-# How to add rows that look like the file's own, and the text that must `lead` them.
+# How to add rows that look like the file's own: which of our `cells` goes in each of its columns,
+# and the text that must `lead` them.
 csv_layout <- function(path) {
   ends <- read_ends(path)
-  if (length(ends$first) == 0) {
-    return(list(
-      columns = csv_columns, separator = ",", decimal_mark = ".", line_end = "\n",
-      lead = paste0(paste(csv_columns, collapse = ","), "\n")
-    ))
+  if (is.null(ends)) {
+    return(new_csv_layout(path, ends, lead = paste0(paste(csv_columns, collapse = ","), "\n")))
   }
-  # Only ASCII matters here, whatever the encoding of the rest.
-  start <- if (!any(ends$first == 0)) rawToChar(ends$first[ends$first < 128]) else ""
+  # Only ASCII matters here, whatever the encoding of the rest. That leaves out a byte order mark.
+  start <- if (!any(ends$start == 0)) rawToChar(ends$start[ends$start < 128]) else ""
   header <- sub("[\r\n].*", "", start)
   separator <- Find(function(mark) has_csv_columns(split_header(header, mark)), c(",", ";", "\t"))
   if (is.null(separator)) {
@@ -54,10 +74,17 @@ csv_layout <- function(path) {
     )
   }
   line_end <- c(regmatches(start, regexpr("\r\n|\r|\n", start)), "\n")[[1]]
+  new_csv_layout(
+    path, ends, split_header(header, separator), separator, decimal_mark(start, separator),
+    line_end, lead = if (ends$ends_line) "" else line_end
+  )
+}
+
+new_csv_layout <- function(path, ends, columns = csv_columns, separator = ",", decimal_mark = ".",
+                           line_end = "\n", lead = "") {
   list(
-    columns = split_header(header, separator), separator = separator,
-    decimal_mark = decimal_mark(start, separator), line_end = line_end,
-    lead = if (ends$last %in% charToRaw("\r\n")) "" else line_end
+    path = path, ends = ends, cells = replace(columns, !columns %in% csv_columns, "other"),
+    separator = separator, decimal_mark = decimal_mark, line_end = line_end, lead = lead
   )
 }
 
@@ -76,32 +103,4 @@ decimal_mark <- function(text, separator) {
   number <- '^"?-?[0-9]+[%s][0-9]+([eE][-+][0-9]+)?"?$'
   shows <- function(mark) any(grepl(sprintf(number, mark), cells))
   if (separator != "," && (shows(",") || (separator == ";" && !shows(".")))) "," else "."
-}
-
-# The `first` bytes of a file, less a byte order mark, and the `last` one. NULL if there is none.
-read_ends <- function(path) {
-  size <- file.size(path)
-  if (is.na(size) || size == 0) {
-    return(NULL)
-  }
-  with_file(path, "rb", function(file) {
-    first <- readBin(file, "raw", 4096)
-    seek(file, size - 1)
-    has_mark <- identical(first[1:3], as.raw(c(0xef, 0xbb, 0xbf)))
-    list(first = if (has_mark) first[-(1:3)] else first, last = readBin(file, "raw"))
-  })
-}
-
-# After a failure the file ends where it did, not in the middle of a row.
-append_whole <- function(path, bytes) {
-  size <- max(0, file.size(path), na.rm = TRUE)
-  tryCatch(with_file(path, "ab", function(file) writeBin(bytes, file)), error = function(error) {
-    if (isTRUE(file.size(path) > size)) {
-      with_file(path, "r+b", function(file) {
-        seek(file, size, rw = "write")
-        truncate(file)
-      })
-    }
-    stop(error)
-  })
 }

@@ -9,7 +9,7 @@
 #' | Output | Gets |
 #' |---|---|
 #' | `"tensorboard"` | Scalars in `logdir`, in the same file as those of [log_event()] |
-#' | `"console"` | An aligned table |
+#' | `"console"` | An aligned table, with enough digits to show each value's change |
 #' | `"csv"` | Rows of `step`, `wall_time`, `tag` and `value`, added to `metrics.csv` in `logdir` |
 #'
 #' If an output fails, the others still get their values, and then its error is raised. It catches
@@ -50,10 +50,10 @@ metric_logger <- function(logdir = get_default_logdir(), outputs = c("tensorboar
   }
   logger <- new.env(parent = emptyenv())
   logger$logdir <- as_path(logdir)
-  logger$outputs <- unique(vapply(outputs, as_choice, "", names(metric_outputs()), "outputs"))
+  logger$outputs <- unique(vapply(outputs, as_choice, "", names(metric_outputs), "outputs"))
   logger$prefix <- if (!is.null(prefix)) sub("/$", "", as_string(prefix))
-  logger$tallies <- list()
-  logger$unsent <- list()
+  logger$tally <- NULL # see src/ffi/tally.c
+  logger$unsent <- list() # for each output, the dumps that it has yet to take
   if ("csv" %in% outputs) {
     csv_layout(csv_path(logger$logdir)) # A file that can't be added to is better found now.
   }
@@ -63,25 +63,50 @@ metric_logger <- function(logdir = get_default_logdir(), outputs = c("tensorboar
 #' @rdname metric_logger
 #' @export
 record_metrics <- function(..., logger, .reduce = c("last", "mean", "min", "max", "sum")) {
-  # Before `...`, `logger` would take any metric whose name it starts with, such as `l` or `log`.
-  values <- rlang::dots_list(..., .named = NULL)
-  at <- Position(is_logger, values)
-  if (!is.na(at)) {
-    metric <- if (!missing(logger)) list(logger = logger)
-    logger <- values[[at]]
-    values <- c(values[-at], metric)
+  # As in log_event(), and for the same reason, the usual call goes through no other R function.
+  if (
+    .Call(ffi_has_dynamic_syntax, substitute(list(...))) ||
+      .Call(ffi_has_splice_box, values <- list(...))
+  ) {
+    values <- rlang::dots_list(..., .named = NULL)
   }
-  check_logger(if (!missing(logger)) logger else if (length(values) > 0) values[[1]])
-  reduce <- as_choice(.reduce, c("last", "mean", "min", "max", "sum"))
-  values <- tagged_numbers(values, logger$prefix)
-  # The logger changes only once every value has been accepted.
-  tallies <- logger$tallies
-  for (i in seq_along(values)) {
-    tag <- names(values)[[i]]
-    tallies[[tag]] <- add_to_tally(tallies[[tag]], values[[i]], reduce, tag)
+  if (missing(logger) && length(values) > 0 && inherits(values[[1]], "tfevents_logger")) {
+    logger <- values[[1]]
+    values <- values[-1]
+  } else {
+    arguments <- pick_logger(values, if (!missing(logger)) list(logger = logger))
+    logger <- arguments$logger
+    values <- arguments$values
   }
-  logger$tallies <- tallies
+  if (!is.environment(logger)) check_logger(logger)
+  reduction <- if (missing(.reduce)) 1L else match(as_choice(.reduce, reductions), reductions)
+  numbers <- .Call(ffi_plain_numbers, values, .subset2(logger, "prefix"))
+  if (is.null(numbers)) {
+    numbers <- tagged_numbers(values, logger$prefix)
+  }
+  tally <- .Call(ffi_add_to_tally, .subset2(logger, "tally"), numbers, reduction)
+  assign("tally", tally, envir = logger)
   invisible(logger)
+}
+
+reductions <- c("last", "mean", "min", "max", "sum")
+
+# Before `...`, `logger` would take any metric whose name it starts with, such as `l` or `log`. So
+# it comes after them, and the logger is whichever argument is one.
+pick_logger <- function(values, named_logger) {
+  values <- c(values, named_logger)
+  at <- Position(is_logger, values, nomatch = if (is.null(named_logger)) 1 else length(values))
+  logger <- if (at <= length(values)) values[[at]]
+  check_logger(logger)
+  list(logger = logger, values = values[-at])
+}
+
+# src/ffi/tally.c calls this.
+stop_other_reduction <- function(tag, earlier, given) {
+  stop_argument(
+    ".reduce", sprintf("%s for %s until the next dump", quoted(reductions[[earlier]]), quoted(tag)),
+    reductions[[given]], "Give each way of reducing it its own tag."
+  )
 }
 
 #' @rdname metric_logger
@@ -89,21 +114,15 @@ record_metrics <- function(..., logger, .reduce = c("last", "mean", "min", "max"
 dump_metrics <- function(logger, step) {
   check_logger(logger)
   step <- as_step(if (!missing(step)) step)
-  values <- vapply(logger$tallies, tally_value, 1)
-  if (length(values) > 0) {
-    dump <- list(values = values, step = step, wall_time = now())
-    for (output in logger$outputs) {
-      logger$unsent[[output]] <- c(logger$unsent[[output]], list(dump))
-    }
-    logger$tallies <- list()
+  values <- tally_values(logger$tally)
+  dump <- if (length(values) > 0) list(list(values = values, step = step, wall_time = now()))
+  logger$tally <- NULL
+  unsent <- logger$unsent
+  for (output in logger$outputs) {
+    unsent[[output]] <- c(unsent[[output]], dump)
   }
-  outcomes <- lapply(logger$outputs, function(output) {
-    tryCatch(send_unsent(logger, output), error = identity)
-  })
-  failure <- Find(Negate(is.null), outcomes)
-  if (!is.null(failure)) {
-    stop(failure)
-  }
+  logger$unsent <- unsent
+  send_unsent(logger, logger$outputs)
   invisible(values)
 }
 
@@ -145,56 +164,10 @@ is_fully_named <- function(x) {
   is.null(x) || (!is.object(x) && length(names(x)) == length(x) && all(nzchar(names(x))))
 }
 
-add_to_tally <- function(tally, value, reduce, tag) {
-  if (is.null(tally)) {
-    return(list(reduce = reduce, value = value, count = 1))
-  }
-  if (tally$reduce != reduce) {
-    stop_argument(
-      ".reduce", sprintf("%s for %s until the next dump", quoted(tally$reduce), quoted(tag)),
-      reduce, "Give each way of reducing it its own tag."
-    )
-  }
-  value <- switch(reduce,
-    last = value,
-    min = min(tally$value, value),
-    max = max(tally$value, value),
-    tally$value + value
-  )
-  list(reduce = reduce, value = value, count = tally$count + 1)
-}
-
-tally_value <- function(tally) {
-  value <- if (tally$reduce == "mean") tally$value / tally$count else tally$value
-  if (is.na(value)) NaN else value
-}
-
-# The outputs. Each takes a logdir and a dump, and writes it whole or raises an error.
-
-metric_outputs <- function() list(tensorboard = log_dump, console = print_dump, csv = append_dump)
-
-send_unsent <- function(logger, output) {
-  send <- metric_outputs()[[output]]
-  for (dump in logger$unsent[[output]]) {
-    # A warning comes after the write, and its handler may not return here.
-    warnings <- list()
-    withCallingHandlers(send(logger$logdir, dump), tfevents_warning = function(warning) {
-      warnings <<- c(warnings, list(warning))
-      invokeRestart("muffleWarning")
-    })
-    logger$unsent[[output]] <- logger$unsent[[output]][-1]
-    lapply(warnings, warning)
-  }
-}
-
-log_dump <- function(logdir, dump) {
-  write_values(logdir, list(as.list(dump$values)), dump$step, dump$wall_time)
-}
-
-print_dump <- function(logdir, dump) {
-  tags <- encodeString(c("step", names(dump$values)), width = NA)
-  is_count <- is.finite(dump$values) & dump$values == trunc(dump$values) & abs(dump$values) < 1e15
-  values <- c(format_step(dump$step), sprintf(ifelse(is_count, "%.0f", "%.5g"), dump$values))
-  rows <- paste(tags, format(values, justify = "right"), sep = "  ")
-  writeLines(c(rows[[1]], strrep("-", nchar(rows[[1]], "width")), rows[-1], ""))
+tally_values <- function(tally) {
+  used <- seq_len(tally$size %||% 0)
+  values <- tally$values[used] / tally$counts[used]
+  values[is.na(values)] <- NaN
+  names(values) <- tally$tags[used]
+  values
 }

@@ -32,15 +32,8 @@ add_embedding <- function(logdir, name, points, label_lines, sprite) {
 }
 
 claim_folder <- function(logdir) {
-  taken <- list.files(path_within(logdir, "embeddings"), "^[0-9]{5,9}$")
-  number <- max(0, as.integer(taken))
-  repeat {
-    number <- number + 1
-    folder <- sprintf("embeddings/%05d", number)
-    if (create_directory(path_within(logdir, folder))) {
-      return(folder)
-    }
-  }
+  path_of <- function(number) path_within(logdir, sprintf("embeddings/%05.0f", number))
+  paste0("embeddings/", basename(claim_directory(path_of)))
 }
 
 # In pieces, so that the text of a large matrix is never in memory whole.
@@ -63,9 +56,43 @@ text_format_string <- function(string) {
 # entries that were replaced.
 update_config <- function(logdir, name, fields) {
   config <- path_within(logdir, "projector_config.pbtxt")
-  lines <- if (file.exists(config)) with_io_errors("read", config, readLines(config, warn = FALSE))
-  lines <- as.character(lines)
   key <- paste("tensor_name:", text_format_string(name))
+  entry <- paste(c("embeddings {", key, fields, "}"), collapse = " ")
+  state <- logdir_state(logdir)
+  known <- known_embeddings(config, state)
+  ends <- read_ends(config)
+  is_added <- is.null(known[[short_key(key)]]) && isTRUE(ends$ends_line) &&
+    append_text(config, ends, paste0(entry, "\n"))
+  replaced <- if (!is_added) rewrite_config(config, name, key, entry)
+  known[[short_key(key)]] <- TRUE
+  state$embeddings <- list(keys = known, stamp = file_stamp(config))
+  replaced
+}
+
+# An environment with the short_key() of each `tensor_name: "..."` in the config, which is read only
+# if another process has changed it.
+known_embeddings <- function(config, state) {
+  if (identical(state$embeddings$stamp, file_stamp(config))) {
+    return(state$embeddings$keys)
+  }
+  lines <- read_config(config)
+  keys <- unlist(regmatches(lines, gregexpr('tensor_name: "[^"]*"', lines, useBytes = TRUE)))
+  marks <- named(as.list(rep(TRUE, length(keys))), short_key(keys))
+  list2env(marks, parent = emptyenv(), hash = TRUE)
+}
+
+# Short enough for a name in R. Keys that it confuses only cost a rewrite.
+short_key <- function(keys) substr(iconv(as.character(keys), "latin1", "ASCII", "?"), 1, 2000)
+
+file_stamp <- function(path) file.info(path, extra_cols = FALSE)[c("size", "mtime")]
+
+read_config <- function(config) {
+  lines <- if (file.exists(config)) with_io_errors("read", config, readLines(config, warn = FALSE))
+  as.character(lines)
+}
+
+rewrite_config <- function(config, name, key, entry) {
+  lines <- read_config(config)
   same_name <- grepl(key, lines, fixed = TRUE, useBytes = TRUE)
   ours <- '^embeddings [{] tensor_name: "[^"]*" tensor_path: "(embeddings/[0-9]+)/.* [}]$'
   if (!all(grepl(ours, lines[same_name], useBytes = TRUE))) {
@@ -74,8 +101,6 @@ update_config <- function(logdir, name, fields) {
       "Use another `tag` or `step`."
     )
   }
-
-  entry <- paste(c("embeddings {", key, fields, "}"), collapse = " ")
   replace_file(config, c(lines[!same_name], entry))
   sub(ours, "\\1", lines[same_name])
 }

@@ -39,13 +39,17 @@ scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, 
 # As scan_files(), with one warning for all that had to be skipped.
 read_files <- function(...) {
   scan <- scan_files(...)
+  warn_of_problems(scan)
+  scan
+}
+
+warn_of_problems <- function(scan) {
   count <- length(scan$problems$file)
   if (count > 0) {
     shown <- take(scan$problems, seq_len(min(count, 5)))
     what <- problem_words(shown)$what
     warn_damage(sprintf("%s, offset %.0f: %s", quoted_path(shown$file), shown$offset, what), count)
   }
-  scan
 }
 
 # Names the first few of `count` places.

@@ -73,7 +73,8 @@ count_in_buckets <- function(pieces, buckets) {
 }
 
 histogram_summary <- function(buckets, metadata, tag) {
-  new_summary("histograms", metadata, tag, payload = encode_tensor(buckets, "float64"))
+  payload <- encode_tensor(buckets, "float64", dim(buckets))
+  new_summary("histograms", metadata, tag, payload = payload)
 }
 
 histogram_value <- function(payload) {

@@ -15,8 +15,9 @@
 #' with_logdir(tempfile(), log_event(summary_scalar(0.5, tag = "loss")))
 #' @export
 summary_scalar <- function(value, ..., metadata = NULL, tag = NA) {
-  check_dots_empty(...)
-  new_summary("scalars", metadata, tag, value = as_scalars(value))
+  if (...length() > 0) check_dots_empty(...)
+  is_ready <- is.double(value) && is.null(attributes(value)) && length(value) > 0 && !anyNA(value)
+  new_summary("scalars", metadata, tag, value = if (is_ready) value else as_scalars(value))
 }
 
 as_scalars <- function(value) {

@@ -4,7 +4,17 @@
 # What every constructor ends in. `payload` is a raw vector or a list of them; a scalar has `value`
 # instead. `content` is the plugin's own, and gives way to any in the user's `metadata`.
 new_summary <- function(plugin, metadata, tag, value = NA_real_, payload = NULL, content = NULL,
-                        image = no_images(1)) {
+                        image = NULL) {
+  is_untagged <- is.logical(tag) && length(tag) == 1 && is.na(tag)
+  is_bare <- is_untagged && is.null(metadata) && is.null(content) && is.null(image)
+  if (is_bare && length(value) == 1 && !is.list(payload)) {
+    # Most are made in a loop, so they share all but their content.
+    blank <- the$blank_summaries[[plugin]]
+    if (is.null(blank)) {
+      blank <- the$blank_summaries[[plugin]] <- new_summary(plugin, NULL, NA_character_)
+    }
+    return(.Call(ffi_fill_summary, blank, value, payload))
+  }
   metadata <- as_metadata(metadata, plugin, content)
   tag <- as_optional_strings(tag)
   tag[!nzchar(tag)] <- NA
@@ -12,7 +22,7 @@ new_summary <- function(plugin, metadata, tag, value = NA_real_, payload = NULL,
   size <- common_size(list(value = value, tag = tag, metadata = metadata, value = payload))
   summary_record(
     recycle(metadata, size), recycle(tag, size), recycle(value, size), recycle(payload, size),
-    recycle(image, size)
+    recycle(image %||% no_images(1), size)
   )
 }
 

@@ -21,6 +21,8 @@ the <- new.env(parent = emptyenv())
 the$logdir <- NULL # the default, from as_logdir()
 the$states <- new.env(parent = emptyenv()) # see logdir_state()
 the$trial <- NULL # the one whose with_trial() is running
+the$blank_summaries <- list() # see plain_summary()
+the$limits <- NULL # see limit()
 the$tensorboards <- list()
 the$hidden_runs <- character() # those that have been warned about
 

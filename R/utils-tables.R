@@ -8,12 +8,6 @@ new_data_frame <- function(columns, class = NULL) {
 
 take <- function(columns, rows) lapply(columns, `[`, rows)
 
-# Adds rows to a table, in place of those with the same value in its first column.
-upsert <- function(table, rows) {
-  key <- names(table)[[1]]
-  Map(c, take(table, !table[[key]] %in% rows[[key]]), rows[names(table)])
-}
-
 # replace(), without its copy when there is nothing to replace.
 fill <- function(x, rows, values) if (length(rows) > 0) replace(x, rows, values) else x
 

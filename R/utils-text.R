@@ -9,7 +9,7 @@ readable_text <- function(strings) {
 
 short_text <- function(x, width = 60) {
   text <- tryCatch(suppressWarnings(object_text(x)), error = function(e) class_text(x))
-  text <- gsub("\\s+", " ", readable_text(text))
+  text <- replace_all(readable_text(text), "[ \t\n\v\f\r]+", " ")
   if (nchar(text) > width) paste0(substr(text, 1, width - 3), "...") else text
 }
 
@@ -32,3 +32,10 @@ object_text <- function(x, depth = 1) {
 }
 
 class_text <- function(x) sprintf("<%s>", class(x)[[1]])
+
+# gsub() for UTF-8 text and a pattern in ASCII. By characters, R takes quadratic time.
+replace_all <- function(text, pattern, replacement) {
+  text <- gsub(pattern, replacement, text, perl = TRUE, useBytes = TRUE)
+  Encoding(text) <- "UTF-8"
+  text
+}

@@ -4,7 +4,7 @@ unless_na <- function(x) if (!is_absent(x)) x
 
 names_or_blanks <- function(x) names(x) %||% character(length(x))
 
-shape_of <- function(x) unname(dim(x) %||% length(x))
+shape_of <- function(x) if (is.null(dim(x))) length(x) else as.vector(dim(x))
 
 named <- function(x, names) {
   names(x) <- names

@@ -3,13 +3,20 @@
 
 # `values` is a list like the arguments of log_event(). With no `step` it takes the automatic one,
 # which a call that fails does not use up.
-write_values <- function(logdir, values, step = NULL, wall_time = NULL) {
-  state <- if (is.null(step)) logdir_state(logdir)
-  notices <- .Call(ffi_log_event, logdir, values, step %||% (state$step + 1), wall_time)
-  if (!is.null(state)) {
+write_values <- function(logdir, values, step = NULL, wall_time = NULL,
+                         state = logdir_state(logdir)) {
+  if (is.null(step)) {
+    notices <- .Call(ffi_log_event, logdir, values, state$step + 1, wall_time)
     advance_step(logdir, state)
+  } else {
+    notices <- .Call(ffi_log_event, logdir, values, step, wall_time)
   }
   if (!is.null(notices)) warn_notices(notices)
+}
+
+# The same, for a caller that must note its success before it passes the result to warn_notices().
+write_quietly <- function(logdir, values, step, wall_time) {
+  .Call(ffi_log_event, logdir, values, step, wall_time)
 }
 
 advance_step <- function(logdir, state) {

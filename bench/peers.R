@@ -56,6 +56,9 @@ run <- file.path(scalar_logdir(1e6), "run1")
 ours <- fastest(read = read_scalars(run))[["read"]]
 compare("Reading 1e6 scalars", ours, list("Rust data server" = in_python("server", run)), 8)
 compare("Reading 1e6 scalars", ours, list(EventAccumulator = in_python("accumulator", run)), 100)
+spread <- scalar_logdir(1e7, runs = 100)
+ours <- fastest(read = read_scalars(spread))[["read"]]
+compare("1e7 scalars in 100 runs", ours, list("Rust data server" = in_python("server", spread)), 6)
 
 # Loading and installing
 load_time <- function(libraries = character()) {

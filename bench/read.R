@@ -14,7 +14,17 @@ report("collect_events(), 1e6 scalars", time[["events"]] / time[["bytes"]], agai
 
 large <- scalar_logdir(1e7)
 time <- fastest(small = read_scalars(logdir), large = read_scalars(large), times = 3)
-report("read_scalars(), 1e7 rows", time[["large"]] / time[["small"]], "1e6 rows")
+report("read_scalars(), 1e7 rows", time[["large"]] / time[["small"]], "1e6 rows", at_most = 12)
+
+spread <- scalar_logdir(1e7, runs = 100)
+files <- list.files(spread, recursive = TRUE, full.names = TRUE)
+time <- fastest(
+  bytes = lapply(files, function(file) readBin(file, "raw", file.size(file))),
+  scalars = read_scalars(spread)
+)
+against <- sprintf("readBin() (%s)", format_time(time[["bytes"]]))
+ratio <- time[["scalars"]] / time[["bytes"]]
+report("read_scalars(), 1e7 rows in 100 runs", ratio, against, at_most = 2.5)
 
 some_runs <- scalar_logdir(1e5, runs = 1000)
 many_runs <- scalar_logdir(1e6, runs = 10000)
@@ -43,6 +53,7 @@ if (has_peak_memory) {
   growth <- function(logdir) peak_growth(bquote(read_scalars(.(logdir))))
   report("Peak memory a row, 1e6 rows", growth(logdir) / 1e6, "1 byte", at_most = 120)
   report("Peak memory a row, 1e7 rows", growth(large) / 1e7, "1 byte", at_most = 120)
+  report("Peak memory a row, 1e7 in 100 runs", growth(spread) / 1e7, "1 byte", at_most = 45)
   report("Peak memory a row, 10,000 runs", growth(many_runs) / 1e6, "1 byte", at_most = 120)
 
   pictures <- scratch_path()

@@ -1,7 +1,7 @@
 # Logging, beside the least that R can do to get a line into a file.
 
 calls <- 1e5
-x <- 0.5
+x <- 0.1
 line <- paste0(strrep("x", 49), "\n")
 connection <- file(scratch_path(), "w")
 
@@ -34,9 +34,9 @@ if (has_peak_memory) {
   growth <- peak_growth(
     first = quote({
       set_default_logdir(tempfile())
-      for (i in seq_len(1e6)) log_event(loss = 0.5)
+      for (i in seq_len(1e6)) log_event(loss = 0.1)
     }),
-    quote(for (i in seq_len(1e7)) log_event(loss = 0.5))
+    quote(for (i in seq_len(1e7)) log_event(loss = 0.1))
   )
   report("Memory growth over 1e7 more calls", growth / 1e6, "1 MB", at_most = 1)
 }

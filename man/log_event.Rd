@@ -29,7 +29,7 @@ A call is written whole or not at all, and is in the file when it returns.
 \section{What can be logged}{
 \tabular{ll}{
    Value \tab Logged as \cr
-   One number or logical \tab A scalar, in 32 bits; \code{NA} becomes \code{NaN} \cr
+   One number or logical \tab A scalar, with all its digits; \code{NA} becomes \code{NaN} \cr
    One \code{difftime} (as seconds), or other number with a class, such as \code{units} \tab A scalar \cr
    A torch tensor of one element \tab A scalar \cr
    A named numeric vector \tab A scalar for each element, tagged \verb{<tag>/<name>} \cr

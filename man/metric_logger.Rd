@@ -47,7 +47,7 @@ starts afresh.
 \tabular{ll}{
    Output \tab Gets \cr
    \code{"tensorboard"} \tab Scalars in \code{logdir}, in the same file as those of \code{\link[=log_event]{log_event()}} \cr
-   \code{"console"} \tab An aligned table \cr
+   \code{"console"} \tab An aligned table, with enough digits to show each value's change \cr
    \code{"csv"} \tab Rows of \code{step}, \code{wall_time}, \code{tag} and \code{value}, added to \code{metrics.csv} in \code{logdir} \cr
 }
 

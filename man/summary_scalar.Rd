@@ -22,7 +22,7 @@ A summary to pass to \code{\link[=log_event]{log_event()}}.
 }
 \description{
 \code{\link[=log_event]{log_event()}} makes a scalar of any single number, so you need this only to give it \code{metadata} or
-its own \code{tag}. Scalars are stored in 32 bits, as TensorBoard requires: about 7 digits.
+its own \code{tag}. This package reads a scalar back exactly; TensorBoard shows about 7 digits of it.
 }
 \examples{
 with_logdir(tempfile(), log_event(summary_scalar(0.5, tag = "loss")))

@@ -35,8 +35,8 @@ def time_writer(module: str, inputs: Path) -> None:
                 rounds.append((time.perf_counter() - start) / count)
         print(work, min(rounds))
 
-    measure("scalar", CALLS, lambda w, step: w.add_scalar("loss", 0.5, step))
-    measure("ten", CALLS // 10, lambda w, step: [w.add_scalar(t, 0.5, step) for t in "abcdefghij"])
+    measure("scalar", CALLS, lambda w, step: w.add_scalar("loss", 0.1, step))
+    measure("ten", CALLS // 10, lambda w, step: [w.add_scalar(t, 0.1, step) for t in "abcdefghij"])
     # 30 buckets is the same work as ours, and quicker than their default of 1,549.
     measure("histogram", 3, lambda w, step: w.add_histogram("h", numbers, step, bins=30))
     measure("image", 10, lambda w, step: w.add_image("image", image, step, dataformats="HWC"))

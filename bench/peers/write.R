@@ -20,7 +20,7 @@ measure <- function(work, count, log) {
   cat(work, min(rounds), "\n")
 }
 
-x <- 0.5
+x <- 0.1
 measure("scalar", calls, function(step) log_event(loss = x, step = step))
 measure("ten", calls / 10, function(step) {
   log_event(a = x, b = x, c = x, d = x, e = x, f = x, g = x, h = x, i = x, j = x, step = step)

@@ -6,7 +6,6 @@
 #include "event.h"
 #include "os.h"
 #include "parked.h"
-#include "path.h"
 
 // Well under the smallest usual limit on descriptors, which is macOS's 256.
 enum { MOST_OPEN = 64, MOST_NAME_CLASHES = 100 };
@@ -71,14 +70,14 @@ static int write_version(tfe_event_file *file) {
   return error;
 }
 
-int tfe_event_file_create(tfe_event_file *file, const char *directory) {
+int tfe_event_file_create(tfe_event_file *file, const char *directory, tfe_naming *naming) {
   *file = (tfe_event_file){.descriptor = TFE_NO_FILE};
   tfe_os_survive_size_limit(true);
   int error = EEXIST;
   for (int tried = 0; error == EEXIST && tried < MOST_NAME_CLASHES; tried++) {
     tfe_buffer_clear(&file->path);
     tfe_path_append(&file->path, tfe_slice_of(directory));
-    error = tfe_append_new_event_name(&file->path);
+    error = tfe_append_new_event_name(&file->path, naming);
     error = error != 0 ? error : acquire_descriptor(file, TFE_OPEN_CREATE);
   }
   if (error != 0) {

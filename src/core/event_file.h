@@ -5,7 +5,7 @@
 #ifndef TFE_EVENT_FILE_H
 #define TFE_EVENT_FILE_H
 
-#include "buffer.h"
+#include "path.h"
 
 typedef struct {
   tfe_buffer path;
@@ -17,7 +17,7 @@ typedef struct {
 } tfe_event_file;
 
 // Starts a new file with its version record. Call tfe_event_file_close() even if this fails.
-int tfe_event_file_create(tfe_event_file *file, const char *directory);
+int tfe_event_file_create(tfe_event_file *file, const char *directory, tfe_naming *naming);
 
 // ENOENT if the file was deleted, moved or replaced, or something else changed its size.
 // `directory` is any spelling of its own, and is as it was when the call returns.

@@ -7,7 +7,7 @@ static uint64_t mix(uint64_t state, uint64_t word) {
   return state ^ state >> 32;
 }
 
-static size_t hash(tfe_slice key) {
+size_t tfe_hash(tfe_slice key) {
   uint64_t state = key.size;
   size_t i = 0;
   for (; i + 8 <= key.size; i += 8) {
@@ -23,7 +23,7 @@ static size_t hash(tfe_slice key) {
 // The slot that holds the key, or else the free one where it belongs.
 static uint32_t *slot_for(const tfe_map *map, tfe_slice key) {
   size_t mask = map->slot_count - 1;
-  for (size_t i = hash(key) & mask;; i = (i + 1) & mask) {
+  for (size_t i = tfe_hash(key) & mask;; i = (i + 1) & mask) {
     if (map->slots[i] == 0 || tfe_slice_equal(tfe_map_key(map, map->slots[i] - 1), key)) {
       return &map->slots[i];
     }

@@ -19,6 +19,8 @@ typedef struct {
   size_t offset, size;
 } tfe_span;
 
+size_t tfe_hash(tfe_slice key);
+
 // TFE_NO_ID if the key is absent.
 uint32_t tfe_map_find(const tfe_map *map, tfe_slice key);
 

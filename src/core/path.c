@@ -21,12 +21,6 @@ const char *tfe_path_base(const char *path) {
   return slash == NULL ? path : slash + 1;
 }
 
-bool tfe_path_is_within(const char *path, const char *directory) {
-  size_t size = strlen(directory);
-  return strncmp(path, directory, size) == 0 &&
-         (size == 0 || path[size] == '\0' || path[size] == '/' || directory[size - 1] == '/');
-}
-
 static bool is_letter(int byte) { return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z'; }
 static bool is_digit(int byte) { return byte >= '0' && byte <= '9'; }
 
@@ -92,30 +86,53 @@ void tfe_host_name(char out[TFE_HOST_NAME_SIZE]) {
   }
 }
 
-int tfe_append_new_event_name(tfe_buffer *path) {
-  static unsigned long files_named;
-  const char *directory = tfe_buffer_string(path);
-  if (directory == NULL) {
-    return ENOMEM;
-  }
-  char host[TFE_HOST_NAME_SIZE], rest[128], name[192];
-  tfe_host_name(host);
-  (void)snprintf(rest, sizeof rest, "%s.%ld.%06lu.v2", host, tfe_os_process_id(), files_named++);
-  double seconds = floor(tfe_os_now());
-  (void)snprintf(name, sizeof name, NAME_PREFIX "%010.0f.%s", seconds, rest);
+enum { LONGEST_NAME = 192 };
 
+static void format_name(char name[LONGEST_NAME], double seconds, const char *rest) {
+  (void)snprintf(name, LONGEST_NAME, NAME_PREFIX "%010.0f.%s", seconds, rest);
+}
+
+// The least time, from `seconds` on, that makes a name with this rest sort after all the others.
+static double seconds_after_all(const char *directory, double seconds, const char *rest,
+                                size_t *count) {
+  char name[LONGEST_NAME];
+  format_name(name, seconds, rest);
   // A directory that cannot be listed may still be written to.
   tfe_buffer names = {0};
   tfe_os_list(directory, &names);
   for (size_t at = 0; at < names.size; at += strlen((char *)names.data + at) + 1) {
     const char *other = (char *)names.data + at;
+    ++*count;
     if (strncmp(other, NAME_PREFIX, strlen(NAME_PREFIX)) == 0 && strcmp(other, name) >= 0) {
       double after = (double)strtoull(other + strlen(NAME_PREFIX), NULL, 10) + 1;
       seconds = after > seconds && after < 1e10 ? after : seconds;
-      (void)snprintf(name, sizeof name, NAME_PREFIX "%010.0f.%s", seconds, rest);
+      format_name(name, seconds, rest);
     }
   }
   tfe_buffer_free(&names);
+  return seconds;
+}
+
+int tfe_append_new_event_name(tfe_buffer *path, tfe_naming *naming) {
+  static unsigned long files_named;
+  const char *directory = tfe_buffer_string(path);
+  if (directory == NULL) {
+    return ENOMEM;
+  }
+  char host[TFE_HOST_NAME_SIZE], rest[128], name[LONGEST_NAME];
+  tfe_host_name(host);
+  (void)snprintf(rest, sizeof rest, "%s.%ld.%06lu.v2", host, tfe_os_process_id(), files_named++);
+
+  // Listing thousands of files for each new one would take quadratic time. So a look at a directory
+  // serves for 20 microseconds for each file beyond the first hundred.
+  double now = tfe_os_now();
+  if (fabs(now - naming->looked_at) >= naming->trusted_for) {
+    size_t count = 0;
+    naming->least_seconds = seconds_after_all(directory, floor(now), rest, &count);
+    naming->looked_at = now;
+    naming->trusted_for = count > 100 ? 20e-6 * (double)(count - 100) : 0;
+  }
+  format_name(name, fmax(floor(now), naming->least_seconds), rest);
   tfe_path_append(path, tfe_slice_of(name));
   return tfe_buffer_string(path) == NULL ? ENOMEM : 0;
 }

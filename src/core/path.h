@@ -8,7 +8,6 @@
 void tfe_path_append(tfe_buffer *path, tfe_slice name);
 
 const char *tfe_path_base(const char *path);
-bool tfe_path_is_within(const char *path, const char *directory);
 
 // False if the run could lie outside its logdir, on any system.
 bool tfe_run_is_safe(tfe_slice run);
@@ -26,8 +25,14 @@ int tfe_make_directories(tfe_buffer *path);
 enum { TFE_HOST_NAME_SIZE = 65 };
 void tfe_host_name(char out[TFE_HOST_NAME_SIZE]);
 
+// What the last look at a directory's files showed. Start from all zero.
+typedef struct {
+  double least_seconds; // for a name that sorts after them
+  double looked_at, trusted_for;
+} tfe_naming;
+
 // Given a directory, appends a name for a new event file that sorts after those already there:
 // TensorBoard reads a run's files in order of name, and follows only the last.
-int tfe_append_new_event_name(tfe_buffer *path);
+int tfe_append_new_event_name(tfe_buffer *path, tfe_naming *naming);
 
 #endif

@@ -8,7 +8,7 @@
 #include "event_file.h"
 #include "map.h"
 #include "os.h"
-#include "path.h"
+#include "tree.h"
 
 typedef struct {
   uint32_t plugin;
@@ -20,18 +20,28 @@ struct tfe_writer {
   tfe_event_file file;
   tfe_map tags; // to tag_history
   tfe_buffer staged;
+  uint64_t serial;
   bool in_batch;
-  tfe_writer *next, *next_in_batch;
+  tfe_writer *next_in_batch;
 };
+
+// A spelling of a path stands for one writer. Once that has ended, it may lead somewhere else.
+typedef struct {
+  uint32_t node;
+  uint64_t serial;
+} spelling;
 
 static struct {
   long process;
-  tfe_writer *all, *batch;
-  tfe_map by_path; // each spelling seen so far, to its writer
+  uint64_t started;
+  tfe_writer *batch;
+  tfe_tree directories; // each with its writer, or NULL
+  tfe_map spellings;
   tfe_map plugins;
-  tfe_buffer path, real_path, notices;
+  tfe_buffer path, real_path, failed_path, notices;
   int error;
-} writers = {.by_path = {.value_size = sizeof(tfe_writer *)}};
+} writers = {.directories = {.value_size = sizeof(tfe_node)},
+             .spellings = {.value_size = sizeof(spelling)}};
 
 static const char *directory_of(const tfe_writer *writer) {
   return (const char *)writer->directory.data;
@@ -58,17 +68,23 @@ static void notice(const char *kind, const char *directory, tfe_slice tag) {
 
 // Finding and ending writers
 
-static tfe_writer *look_up(const tfe_buffer *path) {
-  uint32_t id = tfe_map_find(&writers.by_path, tfe_buffer_slice(path));
-  return id == TFE_NO_ID ? NULL : *(tfe_writer **)tfe_map_value(&writers.by_path, id);
+// The writer for writers.path, if it has one yet.
+static tfe_writer *look_up(void) {
+  uint32_t id = tfe_map_find(&writers.spellings, tfe_buffer_slice(&writers.path));
+  if (id == TFE_NO_ID) {
+    return NULL;
+  }
+  const spelling *known = tfe_map_value(&writers.spellings, id);
+  tfe_writer *writer = tfe_tree_node(&writers.directories, known->node)->thing;
+  return writer != NULL && writer->serial == known->serial ? writer : NULL;
 }
 
-static void remember(const tfe_buffer *path, tfe_writer *writer) {
-  if (look_up(path) == NULL) {
-    uint32_t id = tfe_map_add(&writers.by_path, tfe_buffer_slice(path));
-    if (id != TFE_NO_ID) {
-      *(tfe_writer **)tfe_map_value(&writers.by_path, id) = writer;
-    }
+static void remember(uint32_t node, const tfe_writer *writer) {
+  tfe_slice path = tfe_buffer_slice(&writers.path);
+  uint32_t id = tfe_map_find(&writers.spellings, path);
+  id = id != TFE_NO_ID ? id : tfe_map_add(&writers.spellings, path);
+  if (id != TFE_NO_ID) {
+    *(spelling *)tfe_map_value(&writers.spellings, id) = (spelling){node, writer->serial};
   }
 }
 
@@ -81,43 +97,62 @@ static int destroy(tfe_writer *writer) {
   return error;
 }
 
-typedef bool (*writer_test)(tfe_writer *writer, const char *directory);
+// The functions for visit_writers(). They keep the first errno, and the path that it is about.
 
-// Ends the writers that pass a test, and returns the first error in closing their files.
-static int end_writers(writer_test test, const char *directory) {
-  int first_error = 0;
-  tfe_map_free(&writers.by_path);
-  for (tfe_writer **link = &writers.all; *link != NULL;) {
-    tfe_writer *writer = *link;
-    if (test(writer, directory)) {
-      *link = writer->next;
-      int error = destroy(writer);
-      first_error = first_error != 0 ? first_error : error;
-    } else {
-      remember(&writer->directory, writer);
-      link = &writer->next;
-    }
+static void note_error(const tfe_buffer *path, int error, int *first_error) {
+  if (*first_error == 0) {
+    *first_error = error;
+    tfe_buffer_clear(&writers.failed_path);
+    tfe_buffer_append(&writers.failed_path, path->data, path->size);
   }
+}
+
+static void *end(void *thing, void *first_error) {
+  tfe_writer *writer = thing;
+  tfe_buffer directory = writer->directory;
+  writer->directory = (tfe_buffer){0};
+  int error = destroy(writer);
+  if (error != 0) {
+    note_error(&directory, error, first_error);
+  }
+  tfe_buffer_free(&directory);
+  return NULL;
+}
+
+static void *end_if_lost(void *thing, void *first_error) {
+  tfe_writer *writer = thing;
+  bool is_lost =
+      !writer->in_batch && tfe_event_file_check(&writer->file, &writer->directory) == ENOENT;
+  return is_lost ? end(writer, first_error) : writer;
+}
+
+static void *sync_file(void *thing, void *first_error) {
+  tfe_writer *writer = thing;
+  int error = tfe_event_file_sync(&writer->file);
+  error = error != 0 ? error : tfe_os_sync_directory(directory_of(writer));
+  if (error != 0 && error != ENOENT) {
+    note_error(&writer->file.path, error, first_error);
+  }
+  return writer;
+}
+
+// Those in and below a real path. Returns the first error.
+static int visit_writers(tfe_slice directory, void *(*visit)(void *, void *)) {
+  int first_error = 0;
+  tfe_tree_visit(&writers.directories, directory, visit, &first_error);
   return first_error;
 }
 
-static bool is_within(tfe_writer *writer, const char *directory) {
-  return tfe_path_is_within(directory_of(writer), directory);
-}
-
-static bool is_lost(tfe_writer *writer, const char *directory) {
-  return !writer->in_batch && is_within(writer, directory) &&
-         tfe_event_file_check(&writer->file, &writer->directory) == ENOENT;
-}
-
-static tfe_status start_writer(tfe_writer **started) {
+static tfe_status start_writer(tfe_node *node) {
   tfe_writer *writer = calloc(1, sizeof *writer);
   if (writer == NULL) {
     return TFE_NO_MEMORY;
   }
   writer->tags.value_size = sizeof(tag_history);
+  writer->serial = ++writers.started;
   tfe_buffer_append(&writer->directory, writers.real_path.data, writers.real_path.size);
-  int error = tfe_event_file_create(&writer->file, (const char *)writers.real_path.data);
+  int error =
+      tfe_event_file_create(&writer->file, (const char *)writers.real_path.data, &node->naming);
   if (error != 0 || tfe_buffer_string(&writer->directory) == NULL) {
     destroy(writer);
     return fail(error != 0 ? error : ENOMEM, &writers.path);
@@ -125,9 +160,7 @@ static tfe_status start_writer(tfe_writer **started) {
   if (tfe_is_event_name(tfe_path_base(directory_of(writer)))) {
     notice("hidden_run", directory_of(writer), (tfe_slice){0});
   }
-  writer->next = writers.all;
-  writers.all = *started = writer;
-  remember(&writer->directory, writer);
+  node->thing = writer;
   return TFE_OK;
 }
 
@@ -140,7 +173,7 @@ static int resolve(const char *path) {
 
 // The writer for writers.path.
 static tfe_status find_or_start(tfe_writer **writer) {
-  if ((*writer = look_up(&writers.path)) != NULL) {
+  if ((*writer = look_up()) != NULL) {
     return TFE_OK;
   }
   int error = tfe_make_directories(&writers.path);
@@ -148,11 +181,23 @@ static tfe_status find_or_start(tfe_writer **writer) {
   if (error != 0) {
     return fail(error, &writers.path);
   }
-  if ((*writer = look_up(&writers.real_path)) == NULL) {
-    TFE_TRY(start_writer(writer));
+  uint32_t id = tfe_tree_add(&writers.directories, tfe_buffer_slice(&writers.real_path));
+  if (id == TFE_NO_ID) {
+    return TFE_NO_MEMORY;
   }
-  remember(&writers.path, *writer);
+  tfe_node *node = tfe_tree_node(&writers.directories, id);
+  TFE_TRY(node->thing == NULL ? start_writer(node) : TFE_OK);
+  *writer = node->thing;
+  remember(id, *writer);
   return TFE_OK;
+}
+
+// For one whose link now leads elsewhere, while its writer goes on under another.
+static void forget_spelling(void) {
+  uint32_t id = tfe_map_find(&writers.spellings, tfe_buffer_slice(&writers.path));
+  if (id != TFE_NO_ID) {
+    ((spelling *)tfe_map_value(&writers.spellings, id))->serial = 0;
+  }
 }
 
 // Ends all of the logdir's writers that lost their files, so that the user is told once.
@@ -163,10 +208,11 @@ static tfe_status replace_lost(const char *logdir, tfe_writer **writer) {
   if (tfe_buffer_string(&writers.real_path) == NULL) {
     return TFE_NO_MEMORY;
   }
-  end_writers(is_lost, (const char *)writers.real_path.data);
+  visit_writers(tfe_buffer_slice(&writers.real_path), end_if_lost);
+  forget_spelling();
   TFE_TRY(find_or_start(writer));
   if (resolve(logdir) == 0) {
-    end_writers(is_lost, (const char *)writers.real_path.data);
+    visit_writers(tfe_buffer_slice(&writers.real_path), end_if_lost);
   }
   return find_or_start(writer);
 }
@@ -207,7 +253,7 @@ void tfe_writers_begin(void) {
   long process = tfe_os_process_id();
   if (process != writers.process) {
     writers.process = process;
-    end_writers(is_within, "");
+    visit_writers((tfe_slice){0}, end);
   }
 }
 
@@ -265,18 +311,6 @@ tfe_status tfe_writers_commit(void) {
 
 // Closing
 
-static tfe_status sync_writers(const char *directory) {
-  tfe_status status = TFE_OK;
-  for (tfe_writer *writer = writers.all; writer != NULL; writer = writer->next) {
-    if (is_within(writer, directory)) {
-      int error = tfe_event_file_sync(&writer->file);
-      error = error != 0 ? error : tfe_os_sync_directory(directory_of(writer));
-      status = error != 0 && error != ENOENT ? fail(error, &writer->file.path) : status;
-    }
-  }
-  return status;
-}
-
 tfe_status tfe_writers_close(const char *directory, bool sync) {
   tfe_writers_begin();
   tfe_buffer target = {0};
@@ -284,10 +318,13 @@ tfe_status tfe_writers_close(const char *directory, bool sync) {
   if (directory != NULL && tfe_os_real_path(directory, &target) != 0) {
     tfe_path_append(&target, tfe_slice_of(directory));
   }
-  const char *path = tfe_buffer_string(&target);
-  tfe_status status = path == NULL ? TFE_NO_MEMORY : sync ? sync_writers(path) : TFE_OK;
-  int error = path == NULL ? 0 : end_writers(is_within, path);
-  status = status == TFE_OK && error != 0 ? fail(error, &target) : status;
+  int error = target.failed ? ENOMEM : 0;
+  if (error == 0) {
+    int sync_error = sync ? visit_writers(tfe_buffer_slice(&target), sync_file) : 0;
+    int close_error = visit_writers(tfe_buffer_slice(&target), end);
+    error = sync_error != 0 ? sync_error : close_error;
+  }
+  tfe_status status = error != 0 ? fail(error, &writers.failed_path) : TFE_OK;
   tfe_buffer_free(&target);
   return status;
 }
@@ -302,6 +339,9 @@ tfe_buffer *tfe_writers_notices(void) { return &writers.notices; }
 
 void tfe_writers_shut_down(void) {
   tfe_writers_close(NULL, false);
+  tfe_map_free(&writers.directories);
+  tfe_map_free(&writers.spellings);
+  tfe_buffer_free(&writers.failed_path);
   tfe_map_free(&writers.plugins);
   tfe_buffer_free(&writers.path);
   tfe_buffer_free(&writers.real_path);

@@ -5,6 +5,8 @@
 #include "ffi.h"
 
 #define FOR_EACH_ENTRY_POINT(X)                                                                    \
+  X(ffi_add_to_tally, 3)                                                                           \
+  X(ffi_append_file, 3)                                                                            \
   X(ffi_as_doubles, 1)                                                                             \
   X(ffi_as_path, 1)                                                                                \
   X(ffi_as_pixels, 4)                                                                              \
@@ -28,6 +30,7 @@
   X(ffi_encode_tensor, 3)                                                                          \
   X(ffi_encode_tsv, 3)                                                                             \
   X(ffi_encode_wav, 4)                                                                             \
+  X(ffi_fill_summary, 3)                                                                           \
   X(ffi_find_landmarks, 3)                                                                         \
   X(ffi_has_dynamic_syntax, 1)                                                                     \
   X(ffi_has_splice_box, 1)                                                                         \
@@ -44,6 +47,7 @@
   X(ffi_mark_outline, 2)                                                                           \
   X(ffi_measure_png, 1)                                                                            \
   X(ffi_only_picture, 1)                                                                           \
+  X(ffi_plain_numbers, 2)                                                                          \
   X(ffi_pr_curve, 4)                                                                               \
   X(ffi_read_buckets, 3)                                                                           \
   X(ffi_read_files, 2)                                                                             \

@@ -1,9 +1,10 @@
-// Plain numbers, strings, lists and summaries are taken apart here. All else goes through
-// as_event() in R, as does anything that looks wrong: there the errors are worded.
+// Plain numbers, durations, strings, lists and summaries are taken apart here. All else goes
+// through as_event() in R, as does anything that looks wrong: there the errors are worded.
 #include "flatten.h"
 
 #include "../core/path.h"
 #include "../core/tensor.h"
+#include "entry_points.h"
 
 static SEXP keep(r_flat *flat, SEXP object) {
   SETCDR(flat->kept, Rf_cons(object, CDR(flat->kept)));
@@ -122,10 +123,12 @@ static void add_through_r(r_flat *flat, SEXP x) {
 
 // Plain values. Each of these adds nothing, and returns false, to leave a value to R.
 
+static bool has_first_class(SEXP x, const char *name) {
+  return strcmp(CHAR(STRING_ELT(Rf_getAttrib(x, R_ClassSymbol), 0)), name) == 0;
+}
+
 static bool try_summary(r_flat *flat, SEXP x, tfe_slice run, tfe_slice name) {
-  SEXP classes = Rf_getAttrib(x, R_ClassSymbol);
-  if (strcmp(CHAR(STRING_ELT(classes, 0)), "tfevents_summary_values") != 0 ||
-      Rf_xlength(r_element(x, "tag")) != 1) {
+  if (!has_first_class(x, "tfevents_summary_values") || Rf_xlength(r_element(x, "tag")) != 1) {
     return false;
   }
   summary_columns columns = columns_of(x, 1);
@@ -138,37 +141,73 @@ static bool try_summary(r_flat *flat, SEXP x, tfe_slice run, tfe_slice name) {
   return true;
 }
 
-static bool try_atom(r_flat *flat, SEXP x, tfe_slice run, tfe_slice tag) {
-  int type = TYPEOF(x);
-  bool is_number = type == REALSXP || type == INTSXP || type == LGLSXP;
-  if ((!is_number && type != STRSXP) || XLENGTH(x) != 1 || tag.size == 0) {
-    return false;
+static tfe_slice joined(tfe_slice path, tfe_slice name) {
+  if (path.size == 0 || name.size == 0) {
+    return path.size == 0 ? name : path;
   }
-  tfe_summary summary = {.tag = tag};
-  if (is_number) {
-    summary.metadata.plugin = tfe_slice_of(TFE_SCALARS_PLUGIN);
-    summary.number = plain_number(x, 0);
-  } else {
-    tfe_slice text;
-    if (!r_try_utf8(STRING_ELT(x, 0), &text)) {
-      return false;
-    }
-    tfe_status status = tfe_tensor_encode_strings(r_scratch(), &(tfe_shape){.count = 1}, &text);
-    summary.metadata.plugin = tfe_slice_of(TFE_TEXT_PLUGIN);
-    summary.payload = r_bytes(keep(flat, PROTECT(r_scratch_raw(status, "record"))));
-    UNPROTECT(1);
-  }
-  add(flat, run, flat->moment, &summary);
-  return true;
+  uint8_t *both = (uint8_t *)R_alloc(path.size + 1 + name.size, 1);
+  tfe_store_slice(tfe_store_slice(tfe_store_slice(both, path), tfe_slice_of("/")), name);
+  return (tfe_slice){both, path.size + 1 + name.size};
 }
 
-static tfe_slice run_within(tfe_slice run, tfe_slice name) {
-  if (run.size == 0 || name.size == 0) {
-    return run.size == 0 ? name : run;
+static bool is_numbers(SEXP x) {
+  return TYPEOF(x) == REALSXP || TYPEOF(x) == INTSXP || TYPEOF(x) == LGLSXP;
+}
+
+static void add_number(r_flat *flat, tfe_slice run, tfe_slice tag, double number) {
+  tfe_summary summary = {
+      .tag = tag, .metadata = {.plugin = tfe_slice_of(TFE_SCALARS_PLUGIN)}, .number = number};
+  add(flat, run, flat->moment, &summary);
+}
+
+static bool try_numbers(r_flat *flat, SEXP x, tfe_slice run, tfe_slice tag) {
+  if (XLENGTH(x) == 1 && tag.size > 0) {
+    add_number(flat, run, tag, plain_number(x, 0));
+    return true;
   }
-  uint8_t *joined = (uint8_t *)R_alloc(run.size + 1 + name.size, 1);
-  tfe_store_slice(tfe_store_slice(tfe_store_slice(joined, run), tfe_slice_of("/")), name);
-  return (tfe_slice){joined, run.size + 1 + name.size};
+  SEXP names = Rf_getAttrib(x, R_NamesSymbol); // which `x` keeps alive
+  size_t count = flat->count;
+  for (R_xlen_t i = 0; i < Rf_xlength(names); i++) {
+    tfe_slice name;
+    if (!r_try_utf8(STRING_ELT(names, i), &name) || name.size == 0) {
+      flat->count = count;
+      break;
+    }
+    add_number(flat, run, joined(tag, name), plain_number(x, i));
+  }
+  return flat->count > count;
+}
+
+static bool try_duration(r_flat *flat, SEXP x, tfe_slice run, tfe_slice tag) {
+  static const struct {
+    const char *name;
+    double seconds;
+  } units[] = {{"secs", 1}, {"mins", 60}, {"hours", 3600}, {"days", 86400}, {"weeks", 604800}};
+  SEXP unit = Rf_getAttrib(x, Rf_install("units"));
+  if (!has_first_class(x, "difftime") || XLENGTH(x) != 1 || tag.size == 0 ||
+      TYPEOF(unit) != STRSXP || XLENGTH(unit) != 1) {
+    return false;
+  }
+  for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
+    if (strcmp(CHAR(STRING_ELT(unit, 0)), units[i].name) == 0) {
+      add_number(flat, run, tag, plain_number(x, 0) * units[i].seconds);
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool try_string(r_flat *flat, SEXP x, tfe_slice run, tfe_slice tag) {
+  tfe_slice text;
+  if (XLENGTH(x) != 1 || tag.size == 0 || !r_try_utf8(STRING_ELT(x, 0), &text)) {
+    return false;
+  }
+  tfe_status status = tfe_tensor_encode_strings(r_scratch(), &(tfe_shape){.count = 1}, &text);
+  tfe_summary summary = {.tag = tag, .metadata = {.plugin = tfe_slice_of(TFE_TEXT_PLUGIN)}};
+  summary.payload = r_bytes(keep(flat, PROTECT(r_scratch_raw(status, "record"))));
+  UNPROTECT(1);
+  add(flat, run, flat->moment, &summary);
+  return true;
 }
 
 static void add_list(r_flat *flat, SEXP list, tfe_slice run);
@@ -179,16 +218,20 @@ static bool try_plain(r_flat *flat, SEXP x, tfe_slice run) {
     return false;
   }
   if (Rf_isObject(x)) {
-    return TYPEOF(x) == VECSXP && try_summary(flat, x, run, name);
+    return is_numbers(x) ? try_duration(flat, x, run, name)
+                         : TYPEOF(x) == VECSXP && try_summary(flat, x, run, name);
   }
   if (TYPEOF(x) == VECSXP) {
     if (!tfe_run_name_is_safe(name)) {
       stop_unsafe_run(name);
     }
-    add_list(flat, x, run_within(run, name));
+    add_list(flat, x, joined(run, name));
     return true;
   }
-  return x == R_NilValue || try_atom(flat, x, run, name);
+  if (is_numbers(x)) {
+    return try_numbers(flat, x, run, name);
+  }
+  return x == R_NilValue || (TYPEOF(x) == STRSXP && try_string(flat, x, run, name));
 }
 
 static void add_list(r_flat *flat, SEXP list, tfe_slice run) {
@@ -224,4 +267,62 @@ SEXP r_flatten(r_flat *flat, SEXP data, SEXP step, tfe_moment moment) {
   add_list(flat, data, (tfe_slice){0});
   UNPROTECT(1);
   return flat->kept;
+}
+
+// The same walk for tagged_values(), where lists make tags
+
+// Counts the numbers, and stores them if there are `tags`. False if anything else is among them.
+static bool collect_numbers(SEXP list, tfe_slice path, int depth, SEXP numbers, SEXP tags,
+                            R_xlen_t *count) {
+  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+  if (depth > TFE_MAX_DEPTH || Rf_xlength(names) != XLENGTH(list)) {
+    return false;
+  }
+  for (R_xlen_t i = 0; i < XLENGTH(list); i++) {
+    SEXP x = VECTOR_ELT(list, i);
+    tfe_slice name;
+    if (Rf_isObject(x) || !r_try_utf8(STRING_ELT(names, i), &name) || name.size == 0) {
+      return false;
+    }
+    if (is_numbers(x) && XLENGTH(x) == 1) {
+      if (tags != R_NilValue) {
+        REAL(numbers)[*count] = plain_number(x, 0);
+        SET_STRING_ELT(tags, *count, r_string(joined(path, name)));
+      }
+      ++*count;
+    } else if (x != R_NilValue &&
+               (TYPEOF(x) != VECSXP ||
+                !collect_numbers(x, joined(path, name), depth + 1, numbers, tags, count))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// The single numbers in nested named lists, named by their tags; or NULL if there is anything else.
+SEXP ffi_plain_numbers(SEXP list, SEXP prefix) {
+  tfe_slice path = prefix == R_NilValue ? (tfe_slice){0} : r_utf8(Rf_asChar(prefix));
+  R_xlen_t count = 0;
+  if (TYPEOF(list) != VECSXP || !collect_numbers(list, path, 1, R_NilValue, R_NilValue, &count) ||
+      count == 0 || (prefix != R_NilValue && path.size == 0)) {
+    return R_NilValue;
+  }
+  SEXP numbers = PROTECT(Rf_allocVector(REALSXP, count));
+  SEXP tags = PROTECT(Rf_allocVector(STRSXP, count));
+  count = 0;
+  collect_numbers(list, path, 1, numbers, tags, &count);
+  Rf_setAttrib(numbers, R_NamesSymbol, tags);
+  UNPROTECT(2);
+  return numbers;
+}
+
+// A copy of a summary, as summary_record() lays it out, with other content.
+SEXP ffi_fill_summary(SEXP blank, SEXP value, SEXP payload) {
+  enum { VALUE = 2, PAYLOAD = 4, FIELDS };
+  r_expect(TYPEOF(blank) == VECSXP && XLENGTH(blank) == FIELDS, "a summary");
+  SEXP summary = PROTECT(Rf_shallow_duplicate(blank));
+  SET_VECTOR_ELT(summary, VALUE, value);
+  SET_VECTOR_ELT(r_new_element(summary, PAYLOAD, VECSXP, 1), 0, payload);
+  UNPROTECT(1);
+  return summary;
 }

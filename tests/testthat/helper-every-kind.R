@@ -1,4 +1,4 @@
-# The inputs of log_every_kind(). fixtures/v0.1.0 holds them too, so add to them but change none.
+# The inputs of log_every_kind(). Frozen fixtures hold them too, so add to them but change none.
 every_kind <- list(
   pixels = array(seq(0, 255, length.out = 4 * 37 * 3) %/% 1 / 255, c(4, 37, 3)),
   frames = array(0:71 / 255, c(2, 3, 4, 3)),

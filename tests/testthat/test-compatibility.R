@@ -28,6 +28,14 @@ test_that("what version 0.1.0 wrote is read whole", {
   expect_every_kind(fixture("v0.1.0"))
 })
 
+test_that("what version 0.2.0 wrote is read whole, and its scalars exactly", {
+  expect_every_kind(fixture("v0.2.0", "kinds"))
+  scalars <- read_scalars(fixture("v0.2.0", "exact"))
+  expect_identical(scalars$value, c(0.1, 10000000.4, 2^24 + 1, 1e300, -1e-300, 0.5))
+  expect_equal(read_trials(fixture("v0.2.0", "failed"))$status, "failure")
+  expect_equal(list_runs(fixture("v0.2.0", "failed"))$error, "It broke.")
+})
+
 test_that("what this version writes is read the same", {
   logdir <- local_test_logdir()
   log_every_kind()

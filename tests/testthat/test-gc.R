@@ -21,6 +21,7 @@ use_everything <- function(log_every_kind, inputs) {
     tiles = summary_image(inputs$frames, grid = TRUE, boxes = boxes), many = rep(list(a = 1), 40),
     file = summary_image(field(field(summary_image(diag(2)), "image"), "buffer")[[1]], grid = TRUE),
     sound = summary_audio(decode_tensor(field(summary_audio(0), "payload")[[1]], "bytes")[[1]]),
+    named = c(a = 0.1, b = 2), took = as.difftime(1, units = "mins"),
     run = setNames(list(factor(latin1), latin1), c("f", latin1))
   )
   suppressWarnings(log_event(loss = "a second kind", step = 0))
@@ -30,6 +31,8 @@ use_everything <- function(log_every_kind, inputs) {
   histogram_quantiles(current_histograms(read_histograms(), "x"), 0.5)
   summarise_runs(read_scalars(purge = TRUE), "(.*)")
   list_runs()
+  record_metrics(metric_logger(), a = 1, b = list(c = 2))
+  append_text(tempfile(), NULL, "a")
   copy_logdir(get_default_logdir(), tempfile(), rename = c(error = "loss"), max_points = 2)
   try(stop_system("read", "a", "b"), silent = TRUE)
   read_trials(metric = "error")

@@ -26,12 +26,12 @@ test_that("both of TensorBoard's loaders serve exactly what was logged", {
     run = c(rep(".", 10), "a/b", "caf\u00e9"),
     tag = c(rep("odd", 7), "far", "far", "lr", "c/d e", "\U0001f600"),
     step = c(0:6, 3e9, 2^53, 7, -5, 0),
-    value = float32(c(replace(odd, 2, NaN), 1, 2, 0.1, -1, 1))
+    value = c(replace(odd, 2, NaN), 1, 2, 0.1, -1, 1)
   ))
   for (loader in loaders) {
     rows <- tb_dump(logdir, loader)
     expect_no_serving_errors(rows)
-    expect_identical(served_scalars(rows), expected)
+    expect_identical(served_scalars(rows), transform(expected, value = float32(value)))
     expect_identical(rows_where(rows, tag = "far")[[1]]$wall_time, 1700000000.25)
     expect_equal(rows_where(rows, plugin = "text")[[1]]$value, "<p>caf\u00e9</p>")
     expect_equal(json_numbers(rows_where(rows, tag = "h")[[1]]$value), c(0, 2, 2, 2, 4, 3))
@@ -51,7 +51,7 @@ test_that("every kind of single number is a scalar", {
     time = as.difftime(2, units = "mins"), big = bit64::as.integer64(2^40), fit = fit, asis = I(5)
   )
   scalars <- read_scalars(logdir)
-  expect_identical(scalars$value, float32(c(2, 1, NaN, NaN, 3, 4, 120, 2^40, fit, 5)))
+  expect_identical(scalars$value, c(2, 1, NaN, NaN, 3, 4, 120, 2^40, fit, 5))
   expect_equal(scalars$tag[5], "named")
 })
 
@@ -214,7 +214,6 @@ test_that("random calls read back as they were logged", {
     log_event(!!row$run := setNames(list(row$value), row$tag), step = row$step)
     row
   }))
-  expected$value <- float32(expected$value)
   expect_identical(sort_scalars(read_scalars(logdir)), sort_scalars(expected))
 })
 

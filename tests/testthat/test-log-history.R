@@ -94,7 +94,6 @@ test_that("the table of read_scalars() is written back as it was, restarts and a
   for (writer in c("torch", "torch-resumed", "keras")) {
     local_test_logdir()
     scalars <- read_scalars(fixture(writer))
-    scalars$value <- float32(scalars$value)
     expect_silent(log_history(scalars))
     expect_identical(read_scalars(), scalars)
   }

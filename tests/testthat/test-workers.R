@@ -24,7 +24,7 @@ expect_whole_grid <- function(logdir) {
   expect_equal(trials[c("a", "b")], grid, ignore_attr = TRUE)
   expect_equal(trials$status, rep(c("success", "unfinished"), c(199, 1)))
   scalars <- read_scalars(logdir)
-  expect_identical(sort(scalars$value), sort(float32(outer(1 / 1:10, 1:200, `+`)[1:1994])))
+  expect_identical(sort(scalars$value), sort(outer(1 / 1:10, 1:200, `+`)[1:1994]))
   expect_equal(nrow(check_logdir(logdir)), 0)
 }
 
@@ -77,7 +77,7 @@ test_that("workers without a shared file system return summaries for the driver 
     for (result in results[[a]]) log_result(result, trial = trials[[a]])
     end_trial(trials[[a]])
   }
-  expect_equal(read_trials(logdir, "loss")$best, float32(1:4 / 3))
+  expect_equal(read_trials(logdir, "loss")$best, 1:4 / 3)
   events <- collect_events(logdir, type = "summary")
   histograms <- value(events$summary[events$tag == "weights"], as_list = TRUE)
   expect_equal(vapply(histograms, function(x) sum(x$count), 1), rep(1:4, each = 3))
