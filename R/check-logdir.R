@@ -2,7 +2,8 @@
 #'
 #' Looks for the usual reasons why TensorBoard shows less than was logged: damage, a cut last
 #' record, text that is not UTF-8, one tag used for two kinds of value, steps that go back, several
-#' values at one step, several trainings in one directory, and a second set of hyperparameters.
+#' values at one step, several trainings in one directory, a second set of hyperparameters, and
+#' temporary copies of event files, which this package's readers skip.
 #'
 #' @inheritParams read_scalars
 #' @return A data frame with a row for each problem, and none for a healthy logdir: the `file`, the
@@ -15,7 +16,8 @@
 #' check_logdir(logdir)[c("offset", "what", "effect")]
 #' @export
 check_logdir <- function(logdir = get_default_logdir()) {
-  problems <- find_problems(list_event_files(as_existing_path(logdir)))
+  path <- as_existing_path(logdir)
+  problems <- bind_tables(list(find_problems(list_event_files(path)), find_leftovers(path)))
   new_data_frame(c(problems[c("file", "offset")], problem_words(problems)))
 }
 
@@ -28,4 +30,11 @@ find_problems <- function(files) {
   starts <- problems$file[is_second & problems$detail %in% reserved_tags[["start"]]]
   is_echo <- is_second & problems$detail != reserved_tags[["start"]] & problems$file %in% starts
   take(problems, !is_layout & !is_echo)
+}
+
+find_leftovers <- function(logdir) {
+  paths <- list_files(logdir)$path
+  paths <- paths[is_leftover(paths, logdir)]
+  fields <- list(offset = 0, kind = "leftover", detail = "", count = 1)
+  c(list(file = paths), lapply(fields, rep, length(paths)))
 }

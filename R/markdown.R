@@ -86,7 +86,7 @@ cell_text <- function(column, arg) {
   } else if (is.list(column) && !inherits(column, c("POSIXlt", "vctrs_rcrd", "numeric_version"))) {
     vapply(column, short_text, "")
   } else {
-    trimws(format(column))
+    trimws(format_plainly(column))
   }
   text <- as_utf8(as.character(text), arg)
   replace(text, is.na(text), "NA")

@@ -90,7 +90,7 @@ new_csv_layout <- function(path, ends, columns = csv_columns, separator = ",", d
 
 split_header <- function(header, separator) {
   cells <- suppressWarnings(scan(text = header, what = "", sep = separator, quiet = TRUE))
-  tolower(trimws(cells))
+  lower_ascii(trimws(cells))
 }
 
 has_csv_columns <- function(columns) {

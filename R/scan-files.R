@@ -49,11 +49,23 @@ distinct_ends <- function(paths) {
 # `root`, the run of the logdir that each is in; and those that say to read each from its start.
 list_event_files <- function(logdir) {
   files <- list_files(logdir)
+  files <- take(files, !is_leftover(files$path, logdir))
   count <- length(files$path)
   c(files, list(
     offset = double(count), values_done = integer(count), lost = logical(count),
     memory = vector("list", count)
   ))
+}
+
+# What copiers and systems keep beside an event file, under a name made from its own: part of its
+# points again, or no events at all. One that the user names is read all the same.
+is_leftover <- function(paths, logdir) {
+  endings <- c(
+    "partial", "part", "filepart", "tmp", "temp", "crdownload", "download", "gstmp", "crc", "md5",
+    "sha256", "lock", "bak", "swp", "Zone[.]Identifier"
+  )
+  name <- sprintf("/([.~][^/]*|[^/]*([.:](%s)|~))$", paste(endings, collapse = "|"))
+  grepl(name, paths, perl = TRUE, useBytes = TRUE) & !paths %in% logdir
 }
 
 # With `others`, all the files that are not event files, whose `run` is just their directory.

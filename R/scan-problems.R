@@ -27,6 +27,10 @@ problem_words <- function(problems) {
       "several trainings share this directory: %s starts over in a new file",
       "Rust shows only the last; Python joins them in one line. Give each its own directory."
     ),
+    leftover = c(
+      "a hidden, temporary or backup file, which this package skips",
+      "It is read as an event file, and may repeat points. Remove it once copying is over."
+    ),
     second_hparams = c("a second hyperparameter record, %s", "It is ignored: the first counts.")
   )
   what <- unname(words[problems$kind, 1])

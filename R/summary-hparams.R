@@ -13,7 +13,7 @@ as_trial_id <- function(trial_id, given) {
   if (is_absent(trial_id)) {
     setting_id(given)
   } else if (is_number(trial_id) || is.factor(trial_id)) {
-    as_string(format(trial_id, scientific = FALSE), "trial_id")
+    as_string(format_plainly(trial_id, scientific = FALSE), "trial_id")
   } else if (!identical(trial_id, "")) {
     as_string(trial_id)
   }

@@ -27,7 +27,7 @@ is_bookkeeping <- function(rows) rows$tag %in% reserved_tags | is_session_info(r
 
 # Whether a metric's name suggests that more of it is better.
 reads_like_score <- function(metric) {
-  words <- tolower(gsub("([a-z])([A-Z])", "\\1 \\2", metric))
+  words <- lower_ascii(gsub("([a-z])([A-Z])", "\\1 \\2", metric))
   has <- function(pattern) grepl(sprintf("(^|[^a-z])(%s)s?([^a-z]|$)", pattern), words)
   has("acc|accuracy|auc|auroc|aucpr|precision|recall|f1|r2|rsq|reward|return|score|iou|dice|bleu") &
     !has("loss|error|err|brier")

@@ -28,6 +28,15 @@ format_exactly <- function(x) {
   if (as.double(short) == x) short else sprintf("%.17g", x)
 }
 
+# format(), as it is when no option is set: what is stored must not depend on them.
+format_plainly <- function(x, digits = 7, scientific = 0L) {
+  if (is.numeric(x) || is.complex(x) || inherits(x, "difftime")) {
+    format(x, digits = digits, scientific = scientific, decimal.mark = ".")
+  } else {
+    format(x)
+  }
+}
+
 format_step <- function(step) {
   if (inherits(step, "integer64")) as.character(step) else sprintf("%.0f", step)
 }

@@ -20,8 +20,7 @@ object_text <- function(x, depth = 1) {
   } else if (is.atomic(x) && length(dim(x)) > 1) {
     sprintf("<%s array>", format_shape(dim(x)))
   } else if (is.atomic(x) && length(x) > 0) {
-    items <- if (inherits(x, "difftime")) format(first(x)) else as.character(first(x))
-    paste(items, collapse = ", ")
+    paste(item_text(first(x)), collapse = ", ")
   } else if (is.list(x) && !is.object(x) && depth < 4) {
     sprintf("list(%s)", paste(vapply(first(x), object_text, "", depth + 1), collapse = "; "))
   } else if (is.language(x) || is.atomic(x) || (is.function(x) && !is.object(x))) {
@@ -30,6 +29,19 @@ object_text <- function(x, depth = 1) {
     class_text(x)
   }
 }
+
+item_text <- function(x) {
+  if (inherits(x, "difftime")) {
+    format_plainly(x)
+  } else if (is.numeric(x) && !is.object(x)) {
+    vapply(x, format_plainly, "", digits = 15)
+  } else {
+    as.character(x)
+  }
+}
+
+# tolower() turns I into a dotless i in Turkish.
+lower_ascii <- function(text) chartr("A-Z", "a-z", text)
 
 class_text <- function(x) sprintf("<%s>", class(x)[[1]])
 

@@ -18,7 +18,8 @@ A data frame with a row for each problem, and none for a healthy logdir: the \co
 \description{
 Looks for the usual reasons why TensorBoard shows less than was logged: damage, a cut last
 record, text that is not UTF-8, one tag used for two kinds of value, steps that go back, several
-values at one step, several trainings in one directory, and a second set of hyperparameters.
+values at one step, several trainings in one directory, a second set of hyperparameters, and
+temporary copies of event files, which this package's readers skip.
 }
 \examples{
 logdir <- tempfile()

@@ -188,3 +188,17 @@ test_that("check_logdir() reports a second set of hyperparameters, at any step",
     expect_equal(read_trials()$lr, 1)
   }
 })
+
+test_that("what copiers leave beside an event file is not read again", {
+  logdir <- local_test_logdir()
+  for (i in 1:3) log_event(x = i)
+  file <- event_files(logdir)
+  patterns <- c(".%s.Xy12Ab", "._%s", "%s.5f3a1c2e.partial", "~syncthing~%s.tmp", "%s~", ".%s.crc")
+  copies <- file.path(logdir, sprintf(patterns, basename(file)))
+  file.copy(file, copies)
+  expect_identical(expect_silent(read_scalars(logdir))$value, c(1, 2, 3))
+  expect_equal(nrow(collect_events(logdir, type = "scalar")), 3)
+  expect_setequal(basename(check_logdir(logdir)$file), basename(copies))
+  expect_identical(read_scalars(copies[[1]])$value, c(1, 2, 3))
+  expect_equal(nrow(check_logdir(copies[[1]])), 0)
+})

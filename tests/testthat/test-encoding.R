@@ -52,3 +52,19 @@ test_that("our idea of valid UTF-8 is R's", {
   Encoding(strings) <- "UTF-8"
   expect_equal(!is.na(.Call(ffi_as_utf8, strings)), validUTF8(strings))
 })
+
+test_that("options for printing numbers do not change what is stored", {
+  stored <- function() {
+    logdir <- local_test_logdir()
+    table <- data.frame(x = c(0.5, 1 / 3), y = 1e-20)
+    table$took <- as.difftime(1:2 / 4, units = "mins")
+    setting <- list(rates = c(0.5, 1e-10), sizes = c(100000L, 2L), wait = table$took)
+    with_trial(logdir, setting, log_event(table = table))
+    trials <- read_trials(logdir)[c("run", names(setting))]
+    list(trials, logged_value(logdir, "table"), as_trial_id(0.5))
+  }
+  expected <- stored()
+  expect_equal(expected[[1]]$rates, "0.5, 1e-10")
+  withr::local_options(OutDec = ",", scipen = 100, digits = 3)
+  expect_identical(stored(), expected)
+})
