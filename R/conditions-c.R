@@ -129,3 +129,7 @@ check_distinct_names <- function(names) {
     )
   }
 }
+
+stop_bad_open_seconds <- function(seconds) {
+  stop_argument("options(tfevents.max_open_seconds)", "a number of at least 0, or NULL", seconds)
+}

@@ -29,6 +29,7 @@ read_on <- function(connection, n, wants_run, read, use) {
     list_again(connection)
     turn <- read_turn(connection, seq_along(connection$files$path), wants_run, read)
     warn_of_problems(turn$scan)
+    warn_replaced(turn$replaced)
   }
   result <- use(turn$scan)
   # Last, so that a read that is interrupted loses nothing.
@@ -44,7 +45,7 @@ read_from_listing <- function(connection, n, wants_run, read) {
   while (left > 0) {
     rows <- connection$next_file - 1 + seq_len(min(count, left))
     turn <- read_turn(connection, rows, wants_run, read)
-    if (length(turn$scan$problems$file) > 0) break
+    if (length(c(turn$scan$problems$file, turn$replaced)) > 0) break
     if (length(turn$scan$rows$run) == n) {
       return(turn)
     }
@@ -57,20 +58,34 @@ read_from_listing <- function(connection, n, wants_run, read) {
 # The `scan` of those of these files that have anything new, and the `rows` that it could open.
 read_turn <- function(connection, rows, wants_run, read) {
   files <- take(connection$files, rows)
-  is_unread <- files$offset < files$size | !is.na(files$error)
+  is_unread <- files$offset != files$size | !is.na(files$error)
   is_read <- if (is.null(wants_run)) is_unread else is_unread & wants_run(files$run)
   files <- take(files, is_read)
   files$memory <- connection$files$memory[files$run_start]
-  list(scan = read(files), rows = rows[is_read][is.na(files$error)])
+  is_replaced <- is.na(files$error) & read_seals(files$path, files$offset) != files$seal
+  files$offset[is_replaced] <- 0
+  files$values_done[is_replaced] <- 0L
+  files$lost[is_replaced] <- FALSE
+  list(
+    scan = read(files), rows = rows[is_read][is.na(files$error)], replaced = files$path[is_replaced]
+  )
+}
+
+warn_replaced <- function(paths) {
+  if (length(paths) > 0) {
+    warn_tfevents("replaced", c(
+      sprintf("Another file has taken the place of %s.", enumerate(quoted_path(paths))),
+      "It was read from its start. Rows that you got from the old one may no longer be in the log."
+    ))
+  }
 }
 
 list_again <- function(connection) {
   old <- connection$files
   files <- list_event_files(connection$logdir)
   seen <- match(files$path, old$path)
-  # A file that has shrunk was replaced, and is read from its start.
-  known <- which(old$offset[seen] <= files$size)
-  for (column in c("offset", "values_done", "lost")) {
+  known <- which(!is.na(seen))
+  for (column in c("offset", "values_done", "lost", "seal")) {
     files[[column]][known] <- old[[column]][seen[known]]
   }
   files$run_start <- match(files$run, files$run)
@@ -85,6 +100,7 @@ advance <- function(connection, turn) {
   files$offset[turn$rows] <- positions$offset
   files$values_done[turn$rows] <- positions$values_done
   files$lost[turn$rows] <- positions$lost
+  files$seal[turn$rows] <- read_seals(files$path[turn$rows], positions$offset)
   is_run_end <- !duplicated(files$run[turn$rows], fromLast = TRUE)
   files$memory[files$run_start[turn$rows][is_run_end]] <- positions$memory[is_run_end]
   connection$files <- files

@@ -31,8 +31,13 @@ new_logdir <- function(root = "logs", name = NULL) {
 #' so it survives the end of R, however that comes. Close a logdir to move or delete it, or with
 #' `sync = TRUE` to have it survive a power cut too. Logging to it again starts a new file.
 #'
+#' A mounted object store may show and keep a file only once it is closed. There, set
+#' `options(tfevents.max_open_seconds = 60)`: each call that logs then closes the event files that
+#' are that old. With 0, each call's data is in a closed file when it returns.
+#'
 #' @param logdir The directory whose files to close, with those below it. `NULL` closes all.
-#' @param sync Whether to wait until the data is on the disk.
+#' @param sync Whether to wait until all that this process wrote there is on the disk, including
+#'   embeddings, `metrics.csv` and files that were closed earlier.
 #' @return `NULL`, invisibly.
 #' @examples
 #' logdir <- tempfile()

@@ -13,6 +13,7 @@ add_embedding <- function(logdir, name, points, label_lines, sprite) {
   store <- function(field, name, write) {
     path <- paste(folder, name, sep = "/")
     with_file(path_within(logdir, path), "wb", write)
+    note_written(path_within(logdir, path))
     paste0(field, ": ", text_format_string(path))
   }
 
@@ -102,6 +103,7 @@ rewrite_config <- function(config, name, key, entry) {
     )
   }
   replace_file(config, c(lines[!same_name], entry))
+  note_written(config)
   sub(ours, "\\1", lines[same_name])
 }
 

@@ -53,7 +53,7 @@ list_event_files <- function(logdir) {
   count <- length(files$path)
   c(files, list(
     offset = double(count), values_done = integer(count), lost = logical(count),
-    memory = vector("list", count)
+    seal = double(count), memory = vector("list", count)
   ))
 }
 
@@ -64,7 +64,7 @@ is_leftover <- function(paths, logdir) {
     "partial", "part", "filepart", "tmp", "temp", "crdownload", "download", "gstmp", "crc", "md5",
     "sha256", "lock", "bak", "swp", "Zone[.]Identifier"
   )
-  name <- sprintf("/([.~][^/]*|[^/]*([.:](%s)|~))$", paste(endings, collapse = "|"))
+  name <- sprintf("/([.~][^/]+tfevents[^/]*|[^/]*([.:](%s)|~))$", paste(endings, collapse = "|"))
   grepl(name, paths, perl = TRUE, useBytes = TRUE) & !paths %in% logdir
 }
 
@@ -82,6 +82,9 @@ list_files <- function(logdir, others = FALSE) {
 }
 
 no_files <- list(path = character(), run = character(), size = double(), error = character())
+
+# What ends each file's first `offset` bytes. If that changes, another file has taken its place.
+read_seals <- function(path, offset) .Call(ffi_read_seals, path, offset)
 
 # `wants_run` comes from as_matcher().
 files_of_runs <- function(files, wants_run) {

@@ -116,8 +116,12 @@ start_trial <- function(logdir, hparams, name = NULL) {
   }
   hparams <- flatten_hparams(unclass(hparams))
   name <- name %||% trial_name(hparams)
+  summaries <- list(session_start_summary(hparams), session_summary())
   path <- new_logdir(as_path(logdir), name)
-  write_values(path, list(session_start_summary(hparams), session_summary()), step = 0)
+  withCallingHandlers(
+    write_values(path, summaries, step = 0),
+    error = function(error) if (!is_off(path)) remove_path(path) # or a retry would be named `-2`
+  )
   # Whoever runs the trial may be another process, and TensorBoard follows one file of a run.
   close_logdir(path)
   name <- basename(if (is_off(path)) name else path)
@@ -154,6 +158,8 @@ trial_name <- function(hparams, width = 80) {
   parts <- gsub("[^A-Za-z0-9=.+_-]+", "_", paste(names(hparams), values, sep = "="), perl = TRUE)
   # TensorBoard's Python loader hides a directory with "tfevents" in its name.
   name <- gsub("^[.]+|[.,]+$", "", gsub("tfevents", "tf-events", paste(parts, collapse = ",")))
+  # Windows takes these for devices, whatever follows the dot.
+  name <- sub("^((?i)con|prn|aux|nul|com[0-9]|lpt[0-9])[.]", "\\1_", name, perl = TRUE)
   if (nchar(name) > width) {
     whole <- paste(names(hparams), vapply(hparams, hparam_as_text, ""), collapse = "\n")
     hash <- substr(rlang::hash(charToRaw(whole)), 1, 8)

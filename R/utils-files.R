@@ -35,6 +35,9 @@ replace_file <- function(path, lines) {
   with_io_errors("write", path, file.rename(draft, path))
 }
 
+# For close_logdir(sync = TRUE). The C writers do this themselves.
+note_written <- function(path) .Call(ffi_note_written, path)
+
 # TRUE if this call made the directory, FALSE if it was there. Of racing processes one gets TRUE.
 create_directory <- function(path) {
   tryCatch(

@@ -9,7 +9,8 @@ close_logdir(logdir = NULL, sync = FALSE)
 \arguments{
 \item{logdir}{The directory whose files to close, with those below it. \code{NULL} closes all.}
 
-\item{sync}{Whether to wait until the data is on the disk.}
+\item{sync}{Whether to wait until all that this process wrote there is on the disk, including
+embeddings, \code{metrics.csv} and files that were closed earlier.}
 }
 \value{
 \code{NULL}, invisibly.
@@ -18,6 +19,11 @@ close_logdir(logdir = NULL, sync = FALSE)
 You rarely need this: each call to \code{\link[=log_event]{log_event()}} hands its data to the system before it returns,
 so it survives the end of R, however that comes. Close a logdir to move or delete it, or with
 \code{sync = TRUE} to have it survive a power cut too. Logging to it again starts a new file.
+}
+\details{
+A mounted object store may show and keep a file only once it is closed. There, set
+\code{options(tfevents.max_open_seconds = 60)}: each call that logs then closes the event files that
+are that old. With 0, each call's data is in a closed file when it returns.
 }
 \examples{
 logdir <- tempfile()

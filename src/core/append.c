@@ -1,6 +1,7 @@
 #include "append.h"
 
 #include "os.h"
+#include "unsynced.h"
 
 enum { LONGEST_START = 4096 };
 
@@ -28,6 +29,7 @@ int tfe_append_text(const char *path, tfe_text_seen seen, tfe_slice bytes, bool 
   tfe_os_lock(file); // Where there are no locks, one write still keeps the lines whole.
   tfe_file_info info;
   error = tfe_os_describe_open(file, &info);
+  error = error != 0 ? error : tfe_unsynced_add(path);
   error = error != 0 ? error : compare(file, info.size, seen, is_as_seen);
   if (error == 0 && *is_as_seen && (error = tfe_os_write(file, bytes)) != 0) {
     tfe_os_truncate(file, info.size);

@@ -6,6 +6,7 @@
 #include "event.h"
 #include "os.h"
 #include "parked.h"
+#include "unsynced.h"
 
 // Well under the smallest usual limit on descriptors, which is macOS's 256.
 enum { MOST_OPEN = 64, MOST_NAME_CLASHES = 100 };
@@ -13,14 +14,14 @@ enum { MOST_OPEN = 64, MOST_NAME_CLASHES = 100 };
 static tfe_event_file *open_files[MOST_OPEN];
 static size_t next_slot;
 
-static int release_descriptor(tfe_event_file *file) {
-  if (file == NULL || file->descriptor == TFE_NO_FILE) {
-    return 0;
+// A network file system may report a failed write only now.
+static void release_descriptor(tfe_event_file *file) {
+  if (file != NULL && file->descriptor != TFE_NO_FILE) {
+    int error = tfe_os_close(file->descriptor);
+    file->close_error = file->close_error != 0 ? file->close_error : error;
+    file->descriptor = TFE_NO_FILE;
+    open_files[file->slot] = NULL;
   }
-  int error = tfe_os_close(file->descriptor);
-  file->descriptor = TFE_NO_FILE;
-  open_files[file->slot] = NULL;
-  return error;
 }
 
 static const char *name_of(const tfe_event_file *file) {
@@ -54,6 +55,7 @@ static int acquire_descriptor(tfe_event_file *file, tfe_open_mode mode) {
     error = tfe_os_open(path, mode, &file->descriptor);
   }
   if (error == 0) {
+    file->is_reopened = mode == TFE_OPEN_APPEND;
     file->slot = next_slot;
     open_files[next_slot] = file;
     next_slot = (next_slot + 1) % MOST_OPEN;
@@ -70,26 +72,7 @@ static int write_version(tfe_event_file *file) {
   return error;
 }
 
-int tfe_event_file_create(tfe_event_file *file, const char *directory, tfe_naming *naming) {
-  *file = (tfe_event_file){.descriptor = TFE_NO_FILE};
-  tfe_os_survive_size_limit(true);
-  int error = EEXIST;
-  for (int tried = 0; error == EEXIST && tried < MOST_NAME_CLASHES; tried++) {
-    tfe_buffer_clear(&file->path);
-    tfe_path_append(&file->path, tfe_slice_of(directory));
-    error = tfe_append_new_event_name(&file->path, naming);
-    error = error != 0 ? error : acquire_descriptor(file, TFE_OPEN_CREATE);
-  }
-  if (error != 0) {
-    return error;
-  }
-  error = write_version(file);
-  if (error != 0) {
-    release_descriptor(file);
-    tfe_os_remove((const char *)file->path.data);
-  }
-  return error;
-}
+static bool is_gone(int error) { return error == ENOENT || error == ENOTDIR; }
 
 // An open file notices neither a move, which is how file managers delete, nor a changed link.
 // Looking up its path costs a fifth of a call, so a burst of calls shares one look.
@@ -106,34 +89,94 @@ static bool has_moved(tfe_event_file *file, tfe_buffer *directory, const tfe_fil
   int error = path == NULL ? ENOMEM : tfe_os_describe(path, &named);
   directory->size = directory_size;
   directory->data[directory_size] = '\0';
-  bool moved = error == 0 ? named.identity != open->identity : error == ENOENT || error == ENOTDIR;
+  bool moved = error == 0 ? named.identity != open->identity : is_gone(error);
   file->seen_at_path = moved ? 0 : now;
   return moved;
 }
 
-int tfe_event_file_check(tfe_event_file *file, tfe_buffer *directory) {
-  tfe_file_info info;
-  int error = acquire_descriptor(file, TFE_OPEN_APPEND);
-  error = error != 0 ? error : tfe_os_describe_open(file->descriptor, &info);
-  if (error != 0) {
-    return error == ENOTDIR ? ENOENT : error;
+static int look_for_signs(tfe_event_file *file, tfe_buffer *directory, unsigned *signs) {
+  tfe_file_info info = {0};
+  int error = tfe_os_describe_open(file->descriptor, &info);
+  if (error == 0) {
+    bool moved = !(file->false_signs & TFE_MOVED) && has_moved(file, directory, &info);
+    *signs = (info.is_deleted ? TFE_UNLINKED : 0U) | (info.size != file->size ? TFE_RESIZED : 0U) |
+             (moved ? TFE_MOVED : 0U);
   }
-  return info.is_deleted || info.size != file->size || has_moved(file, directory, &info) ? ENOENT
-                                                                                         : 0;
+  return error;
 }
 
-// If this fails, the size is not what tfe_event_file_check() expects, and a new file is started.
+int tfe_event_file_create(tfe_event_file *file, tfe_buffer *directory, tfe_naming *naming) {
+  *file = (tfe_event_file){.descriptor = TFE_NO_FILE, .started = tfe_os_now()};
+  tfe_os_survive_size_limit(true);
+  int error = tfe_buffer_string(directory) == NULL ? ENOMEM : EEXIST;
+  for (int tried = 0; error == EEXIST && tried < MOST_NAME_CLASHES; tried++) {
+    tfe_buffer_clear(&file->path);
+    tfe_path_append(&file->path, tfe_buffer_slice(directory));
+    error = tfe_append_new_event_name(&file->path, naming);
+    error = error != 0 ? error : acquire_descriptor(file, TFE_OPEN_CREATE);
+  }
+  if (error != 0) {
+    file->is_finished = true;
+    return error;
+  }
+  unsigned signs = 0;
+  error = write_version(file);
+  error = error != 0 ? error : look_for_signs(file, directory, &signs);
+  error = error != 0 ? error : tfe_unsynced_add((const char *)file->path.data);
+  file->false_signs = signs;
+  file->seen_at_path = 0;
+  if (error != 0) {
+    tfe_event_file_discard(file);
+  }
+  return error;
+}
+
+void tfe_event_file_discard(tfe_event_file *file) {
+  release_descriptor(file);
+  tfe_os_remove((const char *)file->path.data);
+  file->is_finished = true;
+}
+
+int tfe_event_file_check(tfe_event_file *file, tfe_buffer *directory) {
+  if (file->close_error != 0) {
+    int error = file->close_error;
+    file->close_error = 0;
+    file->is_finished = true;
+    return error;
+  }
+  if (file->is_finished) {
+    tfe_file_info info;
+    return is_gone(tfe_os_describe(tfe_buffer_string(directory), &info)) ? ENOENT : 0;
+  }
+  int error = acquire_descriptor(file, TFE_OPEN_APPEND);
+  if (error != 0) {
+    file->is_finished = !is_gone(error);
+    return is_gone(error) ? ENOENT : 0;
+  }
+  unsigned signs = 0;
+  error = look_for_signs(file, directory, &signs);
+  return (signs & ~file->false_signs) != 0 ? ENOENT : error;
+}
+
 static void cut_back(tfe_event_file *file) {
-  if (acquire_descriptor(file, TFE_OPEN_APPEND) == 0) {
-    tfe_os_truncate(file->descriptor, file->size);
+  if (acquire_descriptor(file, TFE_OPEN_APPEND) != 0 ||
+      tfe_os_truncate(file->descriptor, file->size) != 0) {
+    file->is_finished = true;
   }
 }
 
 int tfe_event_file_append(tfe_event_file *file, tfe_slice records) {
+  bool is_reopened = file->is_reopened || file->descriptor == TFE_NO_FILE;
   int error = acquire_descriptor(file, TFE_OPEN_APPEND);
   error = error != 0 ? error : tfe_os_write(file->descriptor, records);
   if (error == 0) {
     file->size += records.size;
+    file->is_reopened = false;
+  } else if (is_reopened && (error == ESPIPE || error == EPERM || error == ENOTSUP)) {
+    // A refusal, so nothing was written. Such a mount may repeat it on closing.
+    release_descriptor(file);
+    file->close_error = 0;
+    file->is_finished = true;
   } else {
     cut_back(file);
   }
@@ -145,16 +188,24 @@ void tfe_event_file_retract(tfe_event_file *file, size_t size) {
   cut_back(file);
 }
 
-int tfe_event_file_sync(tfe_event_file *file) {
-  int error = acquire_descriptor(file, TFE_OPEN_APPEND);
-  return error != 0 ? error : tfe_os_sync(file->descriptor);
+void tfe_event_files_finish(double seconds) {
+  double now = tfe_os_now();
+  for (size_t slot = 0; slot < MOST_OPEN; slot++) {
+    tfe_event_file *file = open_files[slot];
+    if (file != NULL && fabs(now - file->started) >= seconds) {
+      file->is_finished = true;
+      park(file);
+    }
+  }
 }
 
 int tfe_event_file_close(tfe_event_file *file) {
-  int error = release_descriptor(file);
+  release_descriptor(file);
   if (file->was_parked) {
     tfe_parked_remove(name_of(file));
   }
   tfe_buffer_free(&file->path);
+  int error = file->close_error;
+  *file = (tfe_event_file){.descriptor = TFE_NO_FILE, .is_finished = true};
   return error;
 }

@@ -36,16 +36,22 @@ int tfe_os_read(int file, uint64_t offset, uint8_t *out, size_t size, size_t *go
 // Writes all, or fails, perhaps after writing some.
 int tfe_os_write(int file, tfe_slice bytes);
 
+// What those two are built on: how many bytes were moved, or -1 with errno set.
+long long tfe_os_read_some(int file, uint64_t offset, uint8_t *out, size_t size);
+long long tfe_os_write_some(int file, const uint8_t *data, size_t size);
+
 // Waits until no other process has the lock. Closing the file gives it up.
 int tfe_os_lock(int file);
 
 int tfe_os_truncate(int file, uint64_t size);
-int tfe_os_sync(int file);
-int tfe_os_sync_directory(const char *path);
 int tfe_os_describe_open(int file, tfe_file_info *info);
 int tfe_os_describe(const char *path, tfe_file_info *info);
 int tfe_os_remove(const char *path);
 int tfe_os_make_directory(const char *path);
+int tfe_os_remove_directory(const char *path); // if it is empty
+
+// Waits until a file, or the names in a directory, are on the disk.
+int tfe_os_sync(const char *path);
 
 // Appends the absolute path without links, with `/` between its parts.
 int tfe_os_real_path(const char *path, tfe_buffer *out);

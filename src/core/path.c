@@ -47,8 +47,9 @@ bool tfe_run_name_is_safe(tfe_slice name) {
 bool tfe_is_event_name(const char *name) { return strstr(name, "tfevents") != NULL; }
 
 // Another process may make the same directory at the same time, so the result counts, not the call.
-static int ensure_directory(const char *path) {
+static int ensure_directory(const char *path, int *made) {
   int error = tfe_os_make_directory(path);
+  *made += error == 0;
   tfe_file_info info;
   if (error != 0 && tfe_os_describe(path, &info) == 0) {
     return info.is_directory ? 0 : ENOTDIR;
@@ -56,25 +57,35 @@ static int ensure_directory(const char *path) {
   return error;
 }
 
-int tfe_make_directories(tfe_buffer *path) {
+int tfe_make_directories(tfe_buffer *path, int *made) {
   if (tfe_buffer_string(path) == NULL) {
     return ENOMEM;
   }
   char *text = (char *)path->data;
-  int error = ensure_directory(text);
+  int error = ensure_directory(text, made);
   if (error != ENOENT || path->size == 0) {
     return error;
   }
   int first_error = 0;
   for (char *slash = strchr(text + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
     *slash = '\0';
-    error = ensure_directory(text);
+    error = ensure_directory(text, made);
     first_error = error == 0 || first_error == 0 ? error : first_error;
     *slash = '/';
   }
   // The parent that could not be made tells more than its child's "no such directory".
-  error = ensure_directory(text);
+  error = ensure_directory(text, made);
   return error != 0 && first_error != 0 ? first_error : error;
+}
+
+void tfe_remove_directories(tfe_buffer *path, int count) {
+  for (; count > 0 && tfe_buffer_string(path) != NULL; count--) {
+    const char *text = (const char *)path->data, *slash = strrchr(text, '/');
+    if (tfe_os_remove_directory(text) != 0 || slash == NULL) {
+      break;
+    }
+    path->size = (size_t)(slash - text);
+  }
 }
 
 void tfe_host_name(char out[TFE_HOST_NAME_SIZE]) {

@@ -18,8 +18,11 @@ bool tfe_run_name_is_safe(tfe_slice name);
 // Whether TensorBoard takes a name for that of an event file.
 bool tfe_is_event_name(const char *name);
 
-// Makes the directory and any missing parents.
-int tfe_make_directories(tfe_buffer *path);
+// Makes the directory and any missing parents, and adds their number to `made`.
+int tfe_make_directories(tfe_buffer *path, int *made);
+
+// Takes back the last `count` of them, as far as they are empty, and cuts `path` short.
+void tfe_remove_directories(tfe_buffer *path, int count);
 
 // This machine's name, as it stands in the names of event files.
 enum { TFE_HOST_NAME_SIZE = 65 };

@@ -1,26 +1,25 @@
 #include "writer.h"
 
 #include <errno.h>
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "event_file.h"
 #include "map.h"
 #include "os.h"
+#include "tag_history.h"
 #include "tree.h"
-
-typedef struct {
-  uint32_t plugin;
-  bool told_two_kinds, told_overflow;
-} tag_history;
+#include "unsynced.h"
 
 struct tfe_writer {
   tfe_buffer directory; // its real path
   tfe_event_file file;
-  tfe_map tags; // to tag_history
+  tfe_tag_history tags;
   tfe_buffer staged;
   uint64_t serial;
+  uint32_t node;
+  int directories_made; // for it
+  bool is_new;          // until its first commit
   bool in_batch;
   tfe_writer *next_in_batch;
 };
@@ -37,7 +36,6 @@ static struct {
   tfe_writer *batch;
   tfe_tree directories; // each with its writer, or NULL
   tfe_map spellings;
-  tfe_map plugins;
   tfe_buffer path, real_path, failed_path, notices;
   int error;
 } writers = {.directories = {.value_size = sizeof(tfe_node)},
@@ -92,7 +90,7 @@ static int destroy(tfe_writer *writer) {
   int error = tfe_event_file_close(&writer->file);
   tfe_buffer_free(&writer->directory);
   tfe_buffer_free(&writer->staged);
-  tfe_map_free(&writer->tags);
+  tfe_tag_history_free(&writer->tags);
   free(writer);
   return error;
 }
@@ -126,16 +124,6 @@ static void *end_if_lost(void *thing, void *first_error) {
   return is_lost ? end(writer, first_error) : writer;
 }
 
-static void *sync_file(void *thing, void *first_error) {
-  tfe_writer *writer = thing;
-  int error = tfe_event_file_sync(&writer->file);
-  error = error != 0 ? error : tfe_os_sync_directory(directory_of(writer));
-  if (error != 0 && error != ENOENT) {
-    note_error(&writer->file.path, error, first_error);
-  }
-  return writer;
-}
-
 // Those in and below a real path. Returns the first error.
 static int visit_writers(tfe_slice directory, void *(*visit)(void *, void *)) {
   int first_error = 0;
@@ -143,24 +131,36 @@ static int visit_writers(tfe_slice directory, void *(*visit)(void *, void *)) {
   return first_error;
 }
 
-static tfe_status start_writer(tfe_node *node) {
-  tfe_writer *writer = calloc(1, sizeof *writer);
+static tfe_node *node_of(const tfe_writer *writer) {
+  return tfe_tree_node(&writers.directories, writer->node);
+}
+
+static int start_file(tfe_writer *writer) {
+  int error = tfe_event_file_close(&writer->file);
+  return error != 0
+             ? error
+             : tfe_event_file_create(&writer->file, &writer->directory, &node_of(writer)->naming);
+}
+
+static tfe_status start_writer(uint32_t node, int directories_made) {
+  tfe_writer *writer = malloc(sizeof *writer);
   if (writer == NULL) {
     return TFE_NO_MEMORY;
   }
-  writer->tags.value_size = sizeof(tag_history);
-  writer->serial = ++writers.started;
+  *writer = (tfe_writer){.file = {.descriptor = TFE_NO_FILE},
+                         .serial = ++writers.started,
+                         .node = node,
+                         .directories_made = directories_made,
+                         .is_new = true};
+  tfe_tag_history_init(&writer->tags);
   tfe_buffer_append(&writer->directory, writers.real_path.data, writers.real_path.size);
-  int error =
-      tfe_event_file_create(&writer->file, (const char *)writers.real_path.data, &node->naming);
-  if (error != 0 || tfe_buffer_string(&writer->directory) == NULL) {
+  int error = start_file(writer);
+  if (error != 0) {
+    tfe_remove_directories(&writer->directory, directories_made);
     destroy(writer);
-    return fail(error != 0 ? error : ENOMEM, &writers.path);
+    return fail(error, &writers.path);
   }
-  if (tfe_is_event_name(tfe_path_base(directory_of(writer)))) {
-    notice("hidden_run", directory_of(writer), (tfe_slice){0});
-  }
-  node->thing = writer;
+  node_of(writer)->thing = writer;
   return TFE_OK;
 }
 
@@ -176,7 +176,8 @@ static tfe_status find_or_start(tfe_writer **writer) {
   if ((*writer = look_up()) != NULL) {
     return TFE_OK;
   }
-  int error = tfe_make_directories(&writers.path);
+  int made = 0;
+  int error = tfe_make_directories(&writers.path, &made);
   error = error != 0 ? error : resolve((const char *)writers.path.data);
   if (error != 0) {
     return fail(error, &writers.path);
@@ -186,7 +187,7 @@ static tfe_status find_or_start(tfe_writer **writer) {
     return TFE_NO_MEMORY;
   }
   tfe_node *node = tfe_tree_node(&writers.directories, id);
-  TFE_TRY(node->thing == NULL ? start_writer(node) : TFE_OK);
+  TFE_TRY(node->thing == NULL ? start_writer(id, made) : TFE_OK);
   *writer = node->thing;
   remember(id, *writer);
   return TFE_OK;
@@ -232,6 +233,9 @@ tfe_status tfe_writers_find(const char *logdir, tfe_slice run, tfe_writer **writ
   } else if (error != 0) {
     return fail(error, &(*writer)->file.path);
   }
+  if ((*writer)->file.is_finished && (error = start_file(*writer)) != 0) {
+    return fail(error, &(*writer)->directory);
+  }
   (*writer)->in_batch = true;
   (*writer)->next_in_batch = writers.batch;
   writers.batch = *writer;
@@ -240,15 +244,26 @@ tfe_status tfe_writers_find(const char *logdir, tfe_slice run, tfe_writer **writ
 
 // Writing
 
-static void drop_batch(void) {
-  for (; writers.batch != NULL; writers.batch = writers.batch->next_in_batch) {
-    writers.batch->in_batch = false;
-    tfe_buffer_clear(&writers.batch->staged);
+void tfe_writers_drop(void) {
+  while (writers.batch != NULL) {
+    tfe_writer *writer = writers.batch;
+    writers.batch = writer->next_in_batch;
+    writer->in_batch = false;
+    tfe_buffer_clear(&writer->staged);
+    tfe_tag_history_drop(&writer->tags);
+    if (writer->is_new) {
+      if (!writer->file.is_finished) {
+        tfe_event_file_discard(&writer->file);
+      }
+      tfe_remove_directories(&writer->directory, writer->directories_made);
+      node_of(writer)->thing = NULL;
+      destroy(writer);
+    }
   }
 }
 
 void tfe_writers_begin(void) {
-  drop_batch();
+  tfe_writers_drop();
   // A forked child must not append to its parent's files.
   long process = tfe_os_process_id();
   if (process != writers.process) {
@@ -257,35 +272,10 @@ void tfe_writers_begin(void) {
   }
 }
 
-static tfe_status watch_tag(tfe_writer *writer, const tfe_summary *summary) {
-  tfe_slice plugin = summary->metadata.plugin;
-  uint32_t id = tfe_map_find(&writer->tags, summary->tag);
-  if (id == TFE_NO_ID) {
-    uint32_t plugin_id = tfe_map_find(&writers.plugins, plugin);
-    plugin_id = plugin_id != TFE_NO_ID ? plugin_id : tfe_map_add(&writers.plugins, plugin);
-    if (plugin_id == TFE_NO_ID || (id = tfe_map_add(&writer->tags, summary->tag)) == TFE_NO_ID) {
-      return TFE_NO_MEMORY;
-    }
-    ((tag_history *)tfe_map_value(&writer->tags, id))->plugin = plugin_id;
-  }
-  tag_history *history = tfe_map_value(&writer->tags, id);
-  if (!history->told_two_kinds &&
-      !tfe_slice_equal(plugin, tfe_map_key(&writers.plugins, history->plugin))) {
-    history->told_two_kinds = true;
-    notice("two_kinds", directory_of(writer), summary->tag);
-  }
-  bool overflows = fabs(summary->number) <= DBL_MAX && fabsf((float)summary->number) > FLT_MAX;
-  if (overflows && !history->told_overflow) {
-    history->told_overflow = true;
-    notice("overflow", directory_of(writer), summary->tag);
-  }
-  return TFE_OK;
-}
-
 tfe_status tfe_writer_stage_summary(tfe_writer *writer, tfe_moment moment,
                                     const tfe_summary *summary) {
   TFE_TRY(tfe_encode_summary(&writer->staged, moment, summary));
-  return watch_tag(writer, summary);
+  return tfe_tag_history_stage(&writer->tags, summary);
 }
 
 tfe_status tfe_writer_stage_event(tfe_writer *writer, tfe_moment moment, tfe_event_kind kind,
@@ -293,20 +283,36 @@ tfe_status tfe_writer_stage_event(tfe_writer *writer, tfe_moment moment, tfe_eve
   return tfe_encode_event(&writer->staged, moment, kind, body);
 }
 
-tfe_status tfe_writers_commit(void) {
-  tfe_status status = TFE_OK;
+static int write_staged(tfe_writer *writer) {
+  int error = tfe_event_file_append(&writer->file, tfe_buffer_slice(&writer->staged));
+  if (error != 0 && writer->file.is_finished && start_file(writer) == 0) {
+    error = tfe_event_file_append(&writer->file, tfe_buffer_slice(&writer->staged));
+  }
+  return error;
+}
+
+tfe_status tfe_writers_commit(double most_open_seconds) {
   for (tfe_writer *writer = writers.batch; writer != NULL; writer = writer->next_in_batch) {
-    int error = tfe_event_file_append(&writer->file, tfe_buffer_slice(&writer->staged));
+    int error = write_staged(writer);
     if (error != 0) {
       for (tfe_writer *done = writers.batch; done != writer; done = done->next_in_batch) {
         tfe_event_file_retract(&done->file, done->staged.size);
       }
-      status = fail(error, &writer->file.path);
-      break;
+      return fail(error, writer->file.is_finished ? &writer->directory : &writer->file.path);
     }
   }
-  drop_batch();
-  return status;
+  for (tfe_writer *writer = writers.batch; writer != NULL; writer = writer->next_in_batch) {
+    if (writer->is_new && tfe_is_event_name(tfe_path_base(directory_of(writer)))) {
+      notice("hidden_run", directory_of(writer), (tfe_slice){0});
+    }
+    writer->is_new = false;
+    tfe_tag_history_commit(&writer->tags, notice, directory_of(writer));
+  }
+  tfe_writers_drop();
+  if (most_open_seconds < (double)INFINITY) {
+    tfe_event_files_finish(most_open_seconds);
+  }
+  return TFE_OK;
 }
 
 // Closing
@@ -320,9 +326,10 @@ tfe_status tfe_writers_close(const char *directory, bool sync) {
   }
   int error = target.failed ? ENOMEM : 0;
   if (error == 0) {
-    int sync_error = sync ? visit_writers(tfe_buffer_slice(&target), sync_file) : 0;
-    int close_error = visit_writers(tfe_buffer_slice(&target), end);
-    error = sync_error != 0 ? sync_error : close_error;
+    error = visit_writers(tfe_buffer_slice(&target), end);
+  }
+  if (error == 0 && sync) {
+    error = tfe_unsynced_sync(tfe_buffer_slice(&target), &writers.failed_path);
   }
   tfe_status status = error != 0 ? fail(error, &writers.failed_path) : TFE_OK;
   tfe_buffer_free(&target);
@@ -342,7 +349,7 @@ void tfe_writers_shut_down(void) {
   tfe_map_free(&writers.directories);
   tfe_map_free(&writers.spellings);
   tfe_buffer_free(&writers.failed_path);
-  tfe_map_free(&writers.plugins);
+  tfe_unsynced_free();
   tfe_buffer_free(&writers.path);
   tfe_buffer_free(&writers.real_path);
   tfe_buffer_free(&writers.notices);

@@ -9,8 +9,10 @@
 
 typedef struct tfe_writer tfe_writer;
 
-// Drops whatever was staged and not committed.
 void tfe_writers_begin(void);
+
+// After a failure: drops what was staged, and removes the files and directories made for it.
+void tfe_writers_drop(void);
 
 // Finds or starts the writer of a run, which the caller has checked with tfe_run_is_safe().
 tfe_status tfe_writers_find(const char *logdir, tfe_slice run, tfe_writer **writer);
@@ -20,7 +22,8 @@ tfe_status tfe_writer_stage_summary(tfe_writer *writer, tfe_moment moment,
 tfe_status tfe_writer_stage_event(tfe_writer *writer, tfe_moment moment, tfe_event_kind kind,
                                   tfe_slice body);
 
-tfe_status tfe_writers_commit(void);
+// Then closes every file that is `most_open_seconds` old. Its run goes on in a new one.
+tfe_status tfe_writers_commit(double most_open_seconds);
 
 // Ends the writers in and below a directory, or all if it is NULL.
 tfe_status tfe_writers_close(const char *directory, bool sync);

@@ -46,12 +46,14 @@
   X(ffi_mark_current, 3)                                                                           \
   X(ffi_mark_outline, 2)                                                                           \
   X(ffi_measure_png, 1)                                                                            \
+  X(ffi_note_written, 1)                                                                           \
   X(ffi_only_picture, 1)                                                                           \
   X(ffi_plain_numbers, 2)                                                                          \
   X(ffi_pr_curve, 4)                                                                               \
   X(ffi_read_buckets, 3)                                                                           \
   X(ffi_read_files, 2)                                                                             \
   X(ffi_read_payloads, 3)                                                                          \
+  X(ffi_read_seals, 2)                                                                             \
   X(ffi_select_cpu, 1)                                                                             \
   X(ffi_series_ids, 2)                                                                             \
   X(ffi_shut_down, 0)                                                                              \

@@ -1,6 +1,7 @@
 // Runs the reader over a list of files, then makes each R column once.
 #include <math.h>
 
+#include "../core/os.h"
 #include "../core/reader.h"
 #include "entry_points.h"
 
@@ -315,4 +316,26 @@ SEXP ffi_read_files(SEXP files, SEXP options) {
   reader->catalog.filter = (tfe_filter){task.wants_tag == R_NilValue ? NULL : interest_in_tag,
                                         task.plugins == R_NilValue ? NULL : wants_plugin, &task};
   return R_ExecWithCleanup(run, &task, clean_up, &task);
+}
+
+// The four bytes before each offset: the checksum of the last record that was read, by which a file
+// is known again. -1 if the file is shorter or cannot be read, and 0 at its start.
+SEXP ffi_read_seals(SEXP paths, SEXP offsets) {
+  r_expect(TYPEOF(paths) == STRSXP && TYPEOF(offsets) == REALSXP &&
+               XLENGTH(paths) == XLENGTH(offsets),
+           "paths and offsets");
+  SEXP seals = PROTECT(Rf_allocVector(REALSXP, XLENGTH(paths)));
+  for (R_xlen_t i = 0; i < XLENGTH(paths); i++) {
+    uint8_t bytes[4];
+    double start = REAL_ELT(offsets, i) - (double)sizeof bytes;
+    int file = TFE_NO_FILE;
+    size_t got = 0;
+    if (start >= 0 && tfe_os_open(CHAR(STRING_ELT(paths, i)), TFE_OPEN_READ, &file) == 0) {
+      tfe_os_read(file, (uint64_t)start, bytes, sizeof bytes, &got);
+      tfe_os_close(file);
+    }
+    REAL(seals)[i] = got == sizeof bytes ? (double)tfe_load32(bytes) : start < 0 ? 0 : -1;
+  }
+  UNPROTECT(1);
+  return seals;
 }

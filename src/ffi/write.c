@@ -1,11 +1,15 @@
 // The entry points that write. Each returns the writers' notices, or NULL, for R to warn about.
 #include "../core/os.h"
 #include "../core/path.h"
+#include "../core/unsynced.h"
 #include "../core/writer.h"
 #include "entry_points.h"
 #include "flatten.h"
 
 static void check_write(tfe_status status) {
+  if (status != TFE_OK) {
+    tfe_writers_drop();
+  }
   if (status == TFE_SYSTEM_ERROR) {
     const char *path = NULL;
     int error = tfe_writers_failure(&path);
@@ -17,8 +21,23 @@ static void check_write(tfe_status status) {
 // With R's nullfile() as the logdir, values are checked and then dropped.
 static bool is_off(SEXP logdir) { return strcmp(r_path(logdir), TFE_NULL_DEVICE) == 0; }
 
+static double most_open_seconds(void) {
+  static SEXP name;
+  name = name != NULL ? name : Rf_install("tfevents.max_open_seconds");
+  SEXP option = Rf_GetOption1(name);
+  if (option == R_NilValue) {
+    return R_PosInf;
+  }
+  bool is_number = !Rf_isObject(option) && Rf_isNumeric(option) && XLENGTH(option) == 1;
+  if (!is_number || !(Rf_asReal(option) >= 0)) {
+    tfe_writers_drop();
+    r_stop("stop_bad_open_seconds", 1, &option);
+  }
+  return Rf_asReal(option);
+}
+
 static SEXP commit(void) {
-  check_write(tfe_writers_commit());
+  check_write(tfe_writers_commit(most_open_seconds()));
   tfe_buffer *notices = tfe_writers_notices();
   if (notices->size == 0) {
     return R_NilValue;
@@ -162,5 +181,13 @@ SEXP ffi_log_columns(SEXP logdir, SEXP run, SEXP columns, SEXP steps, SEXP wall_
 SEXP ffi_close_writers(SEXP logdir, SEXP sync) {
   const char *path = logdir == R_NilValue ? NULL : r_path(logdir);
   check_write(tfe_writers_close(path, Rf_asLogical(sync) == TRUE));
+  return R_NilValue;
+}
+
+SEXP ffi_note_written(SEXP path) {
+  int error = tfe_unsynced_add(r_path(path));
+  if (error != 0) {
+    r_stop_system("write", r_path(path), error);
+  }
   return R_NilValue;
 }

@@ -187,3 +187,22 @@ test_that("an interrupt stops a read, leaks no descriptor, and loses a connectio
   expect_equal(ps::ps_num_fds(), descriptors)
   expect_equal(collect_events(connection, type = "scalar")$value, 1:20)
 })
+
+test_that("a followed file that another replaces is read from its start, but not a longer copy", {
+  logdir <- local_crafted(scalar_record(1), scalar_record(2))
+  connection <- events_logdir(logdir)
+  steps_of <- function(...) {
+    writeBin(c(...), event_files(logdir))
+    collect_events(connection, type = "scalar")$step
+  }
+  expect_equal(collect_events(connection, type = "scalar")$step, 1:2)
+  expect_equal(expect_silent(steps_of(scalar_record(1), scalar_record(2), scalar_record(3))), 3)
+  for (steps in list(11:15, 21:22)) {
+    expect_warning(
+      read <- steps_of(unlist(lapply(steps, scalar_record))),
+      class = "tfevents_warning_replaced"
+    )
+    expect_equal(read, steps)
+    expect_equal(nrow(expect_silent(collect_events(connection))), 0)
+  }
+})

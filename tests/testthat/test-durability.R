@@ -176,3 +176,34 @@ test_that("a logdir that is a link follows it", {
   expect_warning(log_event(x = 3), class = "tfevents_warning_deleted")
   expect_equal(lapply(c(targets, link), function(path) read_scalars(path)$value), list(1, 2, 3))
 })
+
+test_that("a call that fails leaves no trace", {
+  logdir <- local_test_logdir()
+  log_event(b = 1)
+  file.create(file.path(logdir, "f"))
+  everything <- function() list.files(logdir, recursive = TRUE, include.dirs = TRUE)
+  before <- everything()
+  expect_refused(
+    log_event(a = "x", b = "x", "new/tfevents" = list(c = 1e300), f = list(b = 1)), "is a file", "io"
+  )
+  expect_equal(everything(), before)
+  expect_silent(log_event(a = 1))
+  expect_warning(log_event(b = "x"), class = "tfevents_warning_two_kinds")
+})
+
+test_that("two processes that dump to one CSV file write whole rows under one header", {
+  logdir <- local_test_logdir()
+  signals <- withr::local_tempdir()
+  work <- function(id, logdir, signals) {
+    logger <- metric_logger(logdir, "csv")
+    values <- setNames(as.list(rep(id, 500)), paste0("tag", 1:500))
+    record_metrics(logger, values)
+    file.create(file.path(signals, id))
+    while (length(list.files(signals)) < 2) Sys.sleep(0.0001)
+    for (step in 1:40) dump_metrics(record_metrics(logger, values), step)
+  }
+  workers <- lapply(1:2, function(id) in_child(work, id, logdir, signals, background = TRUE))
+  for (worker in workers) worker$wait()
+  rows <- read.csv(file.path(logdir, "metrics.csv"))
+  expect_equal(as.vector(table(rows$tag, rows$value)), rep(40, 1000))
+})

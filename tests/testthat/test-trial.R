@@ -246,3 +246,11 @@ test_that("a name that is cut ends in a hash of all the values, and whole number
   expect_equal(names[[3]], paste0(names[[1]], "-2"))
   expect_equal(name_of(seed = 123456789, lr = 1 / 3, n = 1e5), "seed=123456789,lr=0.3333,n=100000")
 })
+
+test_that("a default name is no device on Windows", {
+  names <- c("aux.weight", "NUL.x", "com1.y", "auxiliary.weight", "aux")
+  expect_equal(
+    vapply(names, function(name) trial_name(setNames(list(0.3), name)), "", USE.NAMES = FALSE),
+    paste0(c("aux_weight", "NUL_x", "com1_y", "auxiliary.weight", "aux"), "=0.3")
+  )
+})

@@ -1,0 +1,182 @@
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#define _FILE_OFFSET_BITS 64
+
+#include "os.h"
+
+#ifndef _WIN32
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { LARGE_BLOCK = 4 << 20 };
+
+static int outcome(long long result) { return result < 0 ? errno : 0; }
+
+long long tfe_os_read_some(int file, uint64_t offset, uint8_t *out, size_t size) {
+  return pread(file, out, size, (off_t)offset);
+}
+
+long long tfe_os_write_some(int file, const uint8_t *data, size_t size) {
+  return write(file, data, size);
+}
+
+static tfe_file_info info_from(mode_t mode, uint64_t links, uint64_t size, uint64_t identity) {
+  return (tfe_file_info){.is_file = S_ISREG(mode),
+                         .is_directory = S_ISDIR(mode),
+                         .is_link = S_ISLNK(mode),
+                         .is_deleted = links == 0,
+                         .size = size,
+                         .identity = identity};
+}
+
+// Of the open file, or else of the path.
+static int describe(int file, const char *path, int flags, tfe_file_info *info) {
+  bool is_open = file != TFE_NO_FILE;
+#ifdef STATX_TYPE
+  // Asking for a file's times, as stat() does, makes Linux record the next write's more finely,
+  // which doubles its cost.
+  const unsigned wanted = STATX_TYPE | STATX_NLINK | STATX_SIZE | STATX_INO;
+  struct statx some;
+  if (statx(is_open ? file : AT_FDCWD, path, is_open ? AT_EMPTY_PATH : flags, wanted, &some) == 0 &&
+      (some.stx_mask & wanted) == wanted) {
+    *info = info_from(some.stx_mode, some.stx_nlink, some.stx_size, some.stx_ino);
+    return 0;
+  }
+#endif
+  struct stat all = {0};
+  int error = outcome(is_open ? fstat(file, &all) : fstatat(AT_FDCWD, path, &all, flags));
+  *info = info_from(all.st_mode, all.st_nlink, (uint64_t)all.st_size, all.st_ino);
+  return error == ESTALE ? ENOENT : error; // on NFS: another machine deleted it
+}
+
+int tfe_os_open(const char *path, tfe_open_mode mode, int *file) {
+  const int flags[] = {[TFE_OPEN_READ] = O_RDONLY,
+                       [TFE_OPEN_APPEND] = O_WRONLY | O_APPEND,
+                       [TFE_OPEN_CREATE] = O_WRONLY | O_APPEND | O_CREAT | O_EXCL,
+                       [TFE_OPEN_SHARED] = O_RDWR | O_APPEND | O_CREAT};
+  do {
+    // Without O_NONBLOCK, a pipe that took a file's place would hang the call.
+    *file = open(path, flags[mode] | O_CLOEXEC | O_NONBLOCK, 0666);
+  } while (*file < 0 && errno == EINTR);
+  return outcome(*file);
+}
+
+int tfe_os_close(int file) { return outcome(close(file)); }
+int tfe_os_truncate(int file, uint64_t size) { return outcome(ftruncate(file, (off_t)size)); }
+
+static int sync_open(int file) {
+#ifdef F_FULLFSYNC
+  // On macOS, fsync() leaves the data in the drive's own cache.
+  if (fcntl(file, F_FULLFSYNC) == 0) {
+    return 0;
+  }
+#endif
+  return outcome(fsync(file));
+}
+
+int tfe_os_sync(const char *path) {
+  int file = TFE_NO_FILE;
+  int error = tfe_os_open(path, TFE_OPEN_READ, &file);
+  if (error == 0) {
+    error = sync_open(file);
+    close(file);
+  }
+  return error == EINVAL ? 0 : error; // some file systems cannot sync a directory
+}
+
+int tfe_os_describe_open(int file, tfe_file_info *info) { return describe(file, "", 0, info); }
+
+int tfe_os_describe(const char *path, tfe_file_info *info) {
+  int error = describe(TFE_NO_FILE, path, AT_SYMLINK_NOFOLLOW, info);
+  if (error == 0 && info->is_link) {
+    error = describe(TFE_NO_FILE, path, 0, info);
+    info->is_link = true;
+  }
+  return error;
+}
+
+int tfe_os_remove(const char *path) { return outcome(unlink(path)); }
+int tfe_os_make_directory(const char *path) { return outcome(mkdir(path, 0777)); }
+int tfe_os_remove_directory(const char *path) { return outcome(rmdir(path)); }
+
+int tfe_os_real_path(const char *path, tfe_buffer *out) {
+  char *real = realpath(path, NULL);
+  if (real == NULL) {
+    return errno;
+  }
+  tfe_buffer_append(out, real, strlen(real));
+  free(real);
+  return out->failed ? ENOMEM : 0;
+}
+
+int tfe_os_list(const char *path, tfe_buffer *names) {
+  DIR *directory = opendir(path);
+  if (directory == NULL) {
+    return errno;
+  }
+  errno = 0;
+  for (const struct dirent *entry; (entry = readdir(directory)) != NULL; errno = 0) {
+    if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) {
+      tfe_buffer_append(names, entry->d_name, strlen(entry->d_name) + 1);
+    }
+  }
+  int error = names->failed ? ENOMEM : errno;
+  closedir(directory);
+  return error;
+}
+
+double tfe_os_now(void) {
+  struct timespec now = {0};
+  clock_gettime(CLOCK_REALTIME, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+long tfe_os_process_id(void) { return getpid(); }
+
+void tfe_os_host_name(char *out, size_t size) {
+  memset(out, 0, size);
+  gethostname(out, size - 1);
+}
+
+void tfe_os_expect_fill(void *start, size_t size) {
+#ifdef MADV_HUGEPAGE
+  // Whole pages round the block, so that the allocator's mapping stays one that it can resize.
+  size_t page = (size_t)sysconf(_SC_PAGESIZE), before = (uintptr_t)start % page;
+  if (size >= LARGE_BLOCK) {
+    madvise((char *)start - before, before + size, MADV_HUGEPAGE);
+  }
+#else
+  (void)start, (void)size;
+#endif
+}
+
+int tfe_os_lock(int file) {
+  struct flock all = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+  int error = 0;
+  do {
+    error = outcome(fcntl(file, F_SETLKW, &all));
+  } while (error == EINTR);
+  return error;
+}
+
+// A handler, not SIG_IGN, which the programs that R starts would inherit.
+static void do_nothing(int signal_number) { (void)signal_number; }
+
+void tfe_os_survive_size_limit(bool on) {
+  struct sigaction action;
+  if (sigaction(SIGXFSZ, NULL, &action) == 0 && action.sa_handler == (on ? SIG_DFL : do_nothing)) {
+    action.sa_handler = on ? do_nothing : SIG_DFL;
+    sigaction(SIGXFSZ, &action, NULL);
+  }
+}
+
+#endif

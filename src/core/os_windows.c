@@ -1,0 +1,257 @@
+#include "os.h"
+
+#ifdef _WIN32
+
+#if !defined(_WIN32_WINNT) || _WIN32_WINNT < 0x0602
+#undef _WIN32_WINNT
+#define _WIN32_WINNT 0x0602 // Windows 8, for the precise clock
+#endif
+
+#include <errno.h>
+#include <fcntl.h>
+#include <io.h>
+#include <wchar.h>
+#include <windows.h>
+
+enum { LONGEST_PATH = 4096, LONGEST_PREFIX = 8, LONGEST_PLAIN_PATH = 240 };
+
+static int last_error(void) {
+  switch (GetLastError()) {
+  case ERROR_FILE_NOT_FOUND:
+  case ERROR_PATH_NOT_FOUND:
+  case ERROR_INVALID_NAME:
+  case ERROR_DELETE_PENDING:
+    return ENOENT;
+  case ERROR_FILE_EXISTS:
+  case ERROR_ALREADY_EXISTS:
+    return EEXIST;
+  case ERROR_ACCESS_DENIED:
+  case ERROR_SHARING_VIOLATION:
+    return EACCES;
+  case ERROR_DISK_FULL:
+  case ERROR_HANDLE_DISK_FULL:
+    return ENOSPC;
+  case ERROR_DIRECTORY:
+    return ENOTDIR;
+  case ERROR_FILENAME_EXCED_RANGE:
+    return ENAMETOOLONG;
+  case ERROR_TOO_MANY_OPEN_FILES:
+    return EMFILE;
+  case ERROR_WRITE_PROTECT:
+    return EROFS;
+  default:
+    return EIO;
+  }
+}
+
+static int outcome(BOOL succeeded) { return succeeded ? 0 : last_error(); }
+
+// Paths
+
+typedef struct {
+  wchar_t text[LONGEST_PREFIX + LONGEST_PATH + sizeof "\\*"];
+} wide_path;
+
+// The absolute path. A long one takes the form \\?\C:\dir or \\?\UNC\host\dir, which has no limit
+// of 260 characters. One that does not convert becomes "", which no call accepts.
+static wchar_t *widen(const char *path, wide_path *wide) {
+  wchar_t given[LONGEST_PATH], *full = wide->text + LONGEST_PREFIX;
+  DWORD length = MultiByteToWideChar(CP_UTF8, 0, path, -1, given, LONGEST_PATH) == 0
+                     ? 0
+                     : GetFullPathNameW(given, LONGEST_PATH, full, NULL);
+  if (length == 0 || length >= LONGEST_PATH) {
+    return wcscpy(full, L"");
+  }
+  if (length < LONGEST_PLAIN_PATH || wcsncmp(full, L"\\\\?\\", 4) == 0) {
+    return full;
+  }
+  return full[0] == L'\\' ? wmemcpy(full - 6, L"\\\\?\\UNC", 7) : wmemcpy(full - 4, L"\\\\?\\", 4);
+}
+
+static bool narrow(const wchar_t *wide, char out[3 * LONGEST_PATH]) {
+  return WideCharToMultiByte(CP_UTF8, 0, wide, -1, out, 3 * LONGEST_PATH, NULL, NULL) != 0;
+}
+
+// Others may go on to read, write, move and delete it, as on Unix.
+static int open_handle(const char *path, DWORD access, DWORD disposition, HANDLE *handle) {
+  wide_path wide;
+  DWORD sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+  DWORD flags = access == 0 ? FILE_FLAG_BACKUP_SEMANTICS : FILE_ATTRIBUTE_NORMAL; // for directories
+  *handle = CreateFileW(widen(path, &wide), access, sharing, NULL, disposition, flags, NULL);
+  return outcome(*handle != INVALID_HANDLE_VALUE);
+}
+
+int tfe_os_real_path(const char *path, tfe_buffer *out) {
+  HANDLE handle = NULL;
+  int error = open_handle(path, 0, OPEN_EXISTING, &handle);
+  if (error != 0) {
+    return error;
+  }
+  wide_path wide;
+  DWORD length = GetFinalPathNameByHandleW(handle, wide.text, LONGEST_PATH, 0);
+  CloseHandle(handle);
+  char real[3 * LONGEST_PATH];
+  // RAM disks and WinFsp drives have no final paths. There, links stay as they are.
+  if (length >= LONGEST_PATH || !narrow(length > 0 ? wide.text : widen(path, &wide), real)) {
+    return ENAMETOOLONG;
+  }
+  char *start = strncmp(real, "\\\\?\\", 4) == 0 ? real + 4 : real;
+  if (start != real && strncmp(start, "UNC\\", 4) == 0) {
+    start += 2;
+    *start = '/';
+  }
+  for (char *at = start; *at != '\0'; at++) {
+    *at = *at == '\\' ? '/' : *at;
+  }
+  tfe_buffer_append(out, start, strlen(start));
+  return out->failed ? ENOMEM : 0;
+}
+
+// Open files
+
+static HANDLE handle_of(int file) { return (HANDLE)_get_osfhandle(file); }
+
+int tfe_os_open(const char *path, tfe_open_mode mode, int *file) {
+  const struct {
+    DWORD access, disposition;
+  } ways[] = {[TFE_OPEN_READ] = {GENERIC_READ, OPEN_EXISTING},
+              [TFE_OPEN_APPEND] = {GENERIC_WRITE, OPEN_EXISTING},
+              [TFE_OPEN_CREATE] = {GENERIC_WRITE, CREATE_NEW},
+              [TFE_OPEN_SHARED] = {GENERIC_READ | GENERIC_WRITE, OPEN_ALWAYS}};
+  HANDLE handle = NULL;
+  DWORD access = ways[mode].access | FILE_READ_ATTRIBUTES;
+  int error = open_handle(path, access, ways[mode].disposition, &handle);
+  int flags = _O_NOINHERIT | (mode == TFE_OPEN_READ ? _O_RDONLY : _O_APPEND);
+  *file = error != 0 ? TFE_NO_FILE : _open_osfhandle((intptr_t)handle, flags);
+  if (error == 0 && *file == TFE_NO_FILE) {
+    CloseHandle(handle);
+    return EMFILE;
+  }
+  return error;
+}
+
+int tfe_os_close(int file) { return _close(file) < 0 ? errno : 0; }
+int tfe_os_truncate(int file, uint64_t size) { return _chsize_s(file, (long long)size); }
+
+long long tfe_os_read_some(int file, uint64_t offset, uint8_t *out, size_t size) {
+  return _lseeki64(file, (long long)offset, SEEK_SET) < 0 ? -1 : _read(file, out, (unsigned)size);
+}
+
+long long tfe_os_write_some(int file, const uint8_t *data, size_t size) {
+  return _write(file, data, (unsigned)size);
+}
+
+// The byte lies beyond any file, as Windows keeps others from reading what is locked.
+int tfe_os_lock(int file) {
+  OVERLAPPED place = {.OffsetHigh = MAXDWORD >> 1};
+  return outcome(LockFileEx(handle_of(file), LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, &place));
+}
+
+static int describe(HANDLE handle, tfe_file_info *info) {
+  BY_HANDLE_FILE_INFORMATION all = {0};
+  FILE_STANDARD_INFO standard = {0};
+  int error = outcome(GetFileInformationByHandle(handle, &all));
+  GetFileInformationByHandleEx(handle, FileStandardInfo, &standard, sizeof standard);
+  bool is_directory = (all.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
+  *info = (tfe_file_info){.is_file = !is_directory,
+                          .is_directory = is_directory,
+                          .is_deleted = standard.DeletePending || all.nNumberOfLinks == 0,
+                          .size = (uint64_t)all.nFileSizeHigh << 32 | all.nFileSizeLow,
+                          .identity = (uint64_t)all.nFileIndexHigh << 32 | all.nFileIndexLow};
+  return error;
+}
+
+int tfe_os_describe_open(int file, tfe_file_info *info) { return describe(handle_of(file), info); }
+
+// Files by their paths
+
+int tfe_os_describe(const char *path, tfe_file_info *info) {
+  *info = (tfe_file_info){0};
+  HANDLE handle = NULL;
+  int error = open_handle(path, 0, OPEN_EXISTING, &handle);
+  if (error == 0) {
+    wide_path wide;
+    error = describe(handle, info);
+    info->is_link = (GetFileAttributesW(widen(path, &wide)) & FILE_ATTRIBUTE_REPARSE_POINT) != 0;
+    CloseHandle(handle);
+  }
+  return error;
+}
+
+int tfe_os_sync(const char *path) {
+  tfe_file_info info;
+  int error = tfe_os_describe(path, &info);
+  if (error != 0 || info.is_directory) {
+    return error; // NTFS commits a file's name with the file
+  }
+  HANDLE handle = NULL;
+  error = open_handle(path, GENERIC_WRITE, OPEN_EXISTING, &handle);
+  if (error == 0) {
+    error = outcome(FlushFileBuffers(handle));
+    CloseHandle(handle);
+  }
+  return error;
+}
+
+int tfe_os_remove(const char *path) {
+  wide_path wide;
+  return outcome(DeleteFileW(widen(path, &wide)));
+}
+
+int tfe_os_make_directory(const char *path) {
+  wide_path wide;
+  return outcome(CreateDirectoryW(widen(path, &wide), NULL));
+}
+
+int tfe_os_remove_directory(const char *path) {
+  wide_path wide;
+  return outcome(RemoveDirectoryW(widen(path, &wide)));
+}
+
+int tfe_os_list(const char *path, tfe_buffer *names) {
+  wide_path wide;
+  wchar_t *pattern = widen(path, &wide);
+  size_t length = wcslen(pattern);
+  if (length == 0) {
+    return ENOENT;
+  }
+  WIN32_FIND_DATAW entry;
+  HANDLE search =
+      FindFirstFileW(wcscat(pattern, pattern[length - 1] == L'\\' ? L"*" : L"\\*"), &entry);
+  if (search == INVALID_HANDLE_VALUE) {
+    return last_error();
+  }
+  do {
+    char name[3 * LONGEST_PATH];
+    if (narrow(entry.cFileName, name) && strcmp(name, ".") != 0 && strcmp(name, "..") != 0) {
+      tfe_buffer_append(names, name, strlen(name) + 1);
+    }
+  } while (FindNextFileW(search, &entry));
+  FindClose(search);
+  return names->failed ? ENOMEM : 0;
+}
+
+// The process
+
+double tfe_os_now(void) {
+  const uint64_t ticks_before_1970 = UINT64_C(116444736000000000);
+  FILETIME now;
+  GetSystemTimePreciseAsFileTime(&now);
+  uint64_t ticks = (uint64_t)now.dwHighDateTime << 32 | now.dwLowDateTime;
+  return (double)(ticks - ticks_before_1970) / 1e7;
+}
+
+long tfe_os_process_id(void) { return (long)GetCurrentProcessId(); }
+
+void tfe_os_host_name(char *out, size_t size) {
+  DWORD room = (DWORD)size;
+  if (!GetComputerNameA(out, &room)) {
+    out[0] = '\0';
+  }
+}
+
+void tfe_os_survive_size_limit(bool on) { (void)on; }
+
+void tfe_os_expect_fill(void *start, size_t size) { (void)start, (void)size; }
+
+#endif

@@ -1,0 +1,64 @@
+#include "tag_history.h"
+
+#include <float.h>
+#include <math.h>
+
+typedef struct {
+  uint32_t plugin;
+  bool has_plugin, told_two_kinds, told_overflow;
+} tag_past;
+
+typedef struct {
+  uint32_t tag, plugin;
+  bool overflows;
+} tag_news;
+
+void tfe_tag_history_init(tfe_tag_history *history) {
+  *history = (tfe_tag_history){.tags = {.value_size = sizeof(tag_past)}};
+}
+
+void tfe_tag_history_free(tfe_tag_history *history) {
+  tfe_map_free(&history->tags);
+  tfe_map_free(&history->plugins);
+  tfe_buffer_free(&history->news);
+}
+
+static uint32_t id_in(tfe_map *map, tfe_slice key) {
+  uint32_t id = tfe_map_find(map, key);
+  return id != TFE_NO_ID ? id : tfe_map_add(map, key);
+}
+
+tfe_status tfe_tag_history_stage(tfe_tag_history *history, const tfe_summary *summary) {
+  tag_news news = {.tag = id_in(&history->tags, summary->tag)};
+  if (news.tag == TFE_NO_ID) {
+    return TFE_NO_MEMORY;
+  }
+  const tag_past *past = tfe_map_value(&history->tags, news.tag);
+  tfe_slice plugin = summary->metadata.plugin;
+  news.overflows = fabs(summary->number) <= DBL_MAX && fabsf((float)summary->number) > FLT_MAX;
+  if (past->has_plugin && !news.overflows &&
+      tfe_slice_equal(plugin, tfe_map_key(&history->plugins, past->plugin))) {
+    return TFE_OK;
+  }
+  news.plugin = id_in(&history->plugins, plugin);
+  tfe_buffer_append(&history->news, &news, sizeof news);
+  return news.plugin == TFE_NO_ID ? TFE_NO_MEMORY : tfe_buffer_status(&history->news);
+}
+
+void tfe_tag_history_commit(tfe_tag_history *history, tfe_tag_teller *tell, const char *directory) {
+  for (size_t i = 0; i < TFE_COUNT(tag_news, history->news); i++) {
+    tag_news news = TFE_ITEMS(tag_news, history->news)[i];
+    tag_past *past = tfe_map_value(&history->tags, news.tag);
+    if (!past->has_plugin) {
+      *past = (tag_past){.plugin = news.plugin, .has_plugin = true};
+    }
+    if (news.plugin != past->plugin && !past->told_two_kinds) {
+      past->told_two_kinds = true;
+      tell("two_kinds", directory, tfe_map_key(&history->tags, news.tag));
+    }
+    if (news.overflows && !past->told_overflow) {
+      past->told_overflow = true;
+      tell("overflow", directory, tfe_map_key(&history->tags, news.tag));
+    }
+  }
+}

@@ -1,0 +1,190 @@
+// Writes, lists and reads event files without R, so that it can run on Windows: files DIRECTORY
+// It leaves the logdir DIRECTORY/kept, for TensorBoard to read.
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "../../src/core/append.h"
+#include "../../src/core/cpu.h"
+#include "../../src/core/listing.h"
+#include "../../src/core/os.h"
+#include "../../src/core/path.h"
+#include "../../src/core/reader.h"
+#include "../../src/core/writer.h"
+
+enum { LONGEST = 2000 };
+
+static int failures, checks;
+static const char *root;
+
+#define CHECK(holds) check((holds), #holds, __LINE__)
+
+static void check(bool holds, const char *what, int line) {
+  checks++;
+  if (!holds) {
+    failures++;
+    printf("failed on line %d: %s\n", line, what);
+  }
+}
+
+// Valid until the fourth call from now.
+static const char *at(const char *name) {
+  static char paths[4][LONGEST];
+  static size_t next;
+  char *path = paths[next++ % 4];
+  (void)snprintf(path, LONGEST, "%s/%s", root, name);
+  return path;
+}
+
+static tfe_status stage(const char *logdir, const char *run, int64_t step) {
+  tfe_summary summary = {.tag = tfe_slice_of("loss"),
+                         .metadata = {.plugin = tfe_slice_of(TFE_SCALARS_PLUGIN)},
+                         .number = (double)step / 10};
+  tfe_writer *writer = NULL;
+  TFE_TRY(tfe_writers_find(at(logdir), tfe_slice_of(run), &writer));
+  return tfe_writer_stage_summary(writer, (tfe_moment){step, tfe_os_now()}, &summary);
+}
+
+static bool log_point(const char *logdir, const char *run, int64_t step) {
+  tfe_writers_begin();
+  return stage(logdir, run, step) == TFE_OK && tfe_writers_commit((double)INFINITY) == TFE_OK;
+}
+
+typedef struct {
+  size_t files, points, problems; // a point counts only if its value is exactly its own
+  char last_file[LONGEST];
+} contents;
+
+static contents read_logdir(const char *logdir) {
+  contents found = {0};
+  tfe_listing listing = {0};
+  tfe_reader reader;
+  tfe_reader_init(&reader, TFE_READ_SUMMARIES);
+  tfe_list_event_files(&listing, at(logdir));
+  for (; found.files < TFE_COUNT(tfe_listed, listing.found); found.files++) {
+    const char *path = TFE_ITEMS(tfe_listed, listing.found)[found.files].path;
+    (void)snprintf(found.last_file, LONGEST, "%s", path);
+    CHECK(tfe_reader_read_file(&reader, path, &(tfe_position){0}) == TFE_OK);
+  }
+  for (size_t i = 0; i < TFE_COUNT(tfe_row, reader.rows); i++) {
+    tfe_row row = TFE_ITEMS(tfe_row, reader.rows)[i];
+    found.points += row.number == (double)row.moment.step / 10;
+  }
+  found.problems = TFE_COUNT(tfe_problem, reader.problems);
+  tfe_reader_free(&reader);
+  tfe_listing_free(&listing);
+  return found;
+}
+
+static bool holds(const char *logdir, size_t files, size_t points) {
+  contents found = read_logdir(logdir);
+  return found.files == files && found.points == points && found.problems == 0;
+}
+
+static bool was_told(const char *kind) {
+  tfe_buffer *notices = tfe_writers_notices();
+  bool told = notices->size > 0 && strcmp((const char *)notices->data, kind) == 0;
+  tfe_buffer_clear(notices);
+  return told;
+}
+
+static void wait_a_moment(void) {
+  for (double start = tfe_os_now(); tfe_os_now() - start < 1e-3;) {
+  }
+}
+
+static void check_runs(void) {
+  char long_run[404] = "";
+  for (size_t i = 0; i + 1 < sizeof long_run; i++) {
+    long_run[i] = i % 101 == 100 && i + 2 < sizeof long_run ? '/' : 'x';
+  }
+  for (int64_t step = 1; step <= 3; step++) {
+    CHECK(log_point("kept", "", step) && log_point("kept", "caf\xC3\xA9/\xE4\xB8\xAD", step));
+    CHECK(log_point("kept", long_run, step));
+    // More than stay open.
+    for (int run = 0; run < 70; run++) {
+      char name[16];
+      (void)snprintf(name, sizeof name, "run%d", run);
+      CHECK(log_point("kept", name, step));
+    }
+  }
+  CHECK(holds("kept", 73, 219));
+  CHECK(tfe_writers_close(at("kept"), true) == TFE_OK);
+  CHECK(!was_told("deleted"));
+}
+
+static void check_spellings(void) {
+  CHECK(log_point("spelled", "", 1) && log_point("spelled/.", "", 2));
+  CHECK(log_point("kept/../spelled", "", 3));
+  CHECK(holds("spelled", 1, 3));
+}
+
+static void check_interference(void) {
+  CHECK(log_point("deleted", "", 1));
+  CHECK(tfe_os_remove(read_logdir("deleted").last_file) == 0);
+  if (read_logdir("deleted").files == 0) {
+    CHECK(log_point("deleted", "", 2) && was_told("deleted") && holds("deleted", 1, 1));
+  } else {
+    // Wine gives no sign of a deletion until the file is closed.
+    CHECK(tfe_writers_close(at("deleted"), false) == TFE_OK && holds("deleted", 0, 0));
+  }
+
+  CHECK(log_point("moved", "", 1));
+  CHECK(rename(read_logdir("moved").last_file, at("elsewhere")) == 0);
+  wait_a_moment();
+  CHECK(log_point("moved", "", 2) && was_told("deleted") && holds("moved", 1, 1));
+
+  int file = TFE_NO_FILE;
+  CHECK(log_point("damaged", "", 1));
+  CHECK(tfe_os_open(read_logdir("damaged").last_file, TFE_OPEN_APPEND, &file) == 0);
+  CHECK(tfe_os_write(file, tfe_slice_of("not a record at all")) == 0 && tfe_os_close(file) == 0);
+  CHECK(log_point("damaged", "", 2) && was_told("deleted"));
+  contents found = read_logdir("damaged");
+  CHECK(found.files == 2 && found.points == 2 && found.problems == 1);
+}
+
+static void check_failure(void) {
+  bool is_as_seen = false;
+  tfe_slice line = tfe_slice_of("a\n");
+  CHECK(log_point("failed", "", 1));
+  CHECK(tfe_append_text(at("failed/file"), (tfe_text_seen){0}, line, &is_as_seen) == 0 &&
+        is_as_seen);
+  CHECK(tfe_append_text(at("failed/file"), (tfe_text_seen){0}, line, &is_as_seen) == 0 &&
+        !is_as_seen);
+
+  tfe_writers_begin();
+  CHECK(stage("failed", "", 2) == TFE_OK && stage("failed", "new/run", 2) == TFE_OK);
+  const char *path = NULL;
+  CHECK(stage("failed", "file", 2) == TFE_SYSTEM_ERROR && tfe_writers_failure(&path) == ENOTDIR);
+  tfe_writers_drop();
+  tfe_file_info info;
+  CHECK(holds("failed", 1, 1) && tfe_os_describe(at("failed/new"), &info) == ENOENT);
+}
+
+static void check_clock(void) {
+  double least = 1;
+  for (int i = 0; i < 20; i++) {
+    double start = tfe_os_now(), end = start;
+    while (end == start) {
+      end = tfe_os_now();
+    }
+    least = fmin(least, end - start);
+  }
+  CHECK(least < 1e-4);
+}
+
+int main(int count, char **arguments) {
+  if (count != 2) {
+    return 2;
+  }
+  root = arguments[1];
+  tfe_cpu_select(false);
+  check_runs();
+  check_spellings();
+  check_interference();
+  check_failure();
+  check_clock();
+  tfe_writers_shut_down();
+  printf("%d checks of files, %d failed\n", checks, failures);
+  return failures > 0;
+}
