@@ -6,7 +6,10 @@
 #' * **A torch module** gives its modules as nested boxes, with their classes and the shapes of
 #'   their parameters. There are no edges: a module does not say how data flows through it.
 #' * **A module and example inputs** give the operations that ran on those inputs, and the shapes of
-#'   the tensors between them. So does the result of `torch::jit_trace()` or `torch::jit_load()`.
+#'   the tensors between them. Each call of a module is a box, which opens on a double click.
+#' * **The result of `torch::jit_trace()` or `torch::jit_load()`** gives the same, but knows only the
+#'   modules that have parameters. Another operation is drawn in the innermost box that holds both
+#'   its neighbours.
 #' * **A data frame** gives a node for each row.
 #'
 #' A module runs on its example inputs in evaluation mode. Its modes and buffers, and the random
@@ -54,11 +57,11 @@ log_graph <- function(x, ...) {
 graph_nodes <- function(x, ...) {
   if (inherits(x, c("script_module", "script_function"))) {
     check_dots_empty(...)
-    traced_nodes(x)
+    script_nodes(read_script(x), if (inherits(x, "nn_module")) x)
   } else if (inherits(x, c("nn_module_generator", "luz_module_generator"))) {
     stop_argument("x", "a module", x, "That is the function that makes one: call it first.")
   } else if (inherits(x, "nn_module")) {
-    if (...length() == 0) module_nodes(x) else traced_nodes(trace_module(x, list(...)))
+    if (...length() == 0) module_nodes(x) else script_nodes(trace_module(x, list(...)), x)
   } else if (is.data.frame(x)) {
     check_dots_empty(...)
     frame_nodes(x)

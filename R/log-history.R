@@ -11,11 +11,14 @@
 #' are just the step, `value` and perhaps `wall_time`, and it has a `tag` and perhaps a `run`. Its
 #' runs, times and restarts are written as they are.
 #'
-#' @param data A data frame, a matrix with column names, or a model fitted by luz. A model's metrics
-#'   go to the runs `train` and `valid`, with the epoch as the step and the tags of
-#'   [luz_callback_tensorboard()].
-#' @param step The name of the column that holds the steps, which must be whole numbers. A matrix
-#'   with no column `step` counts its rows from 1. Not used for a luz model.
+#' A model's metrics get the runs, tags and steps that its callback would have given them: see
+#' [luz_callback_tensorboard()] and [xgb_callback_tensorboard()].
+#'
+#' @param data A data frame, a matrix with column names, the result of `luz::lr_finder()`, a model
+#'   fitted by luz, xgboost or LightGBM, or a cross-validation by one of the last two.
+#' @param step The name of the column that holds the steps, which must be whole numbers. With no
+#'   column `step`, a matrix and the result of `lr_finder()` count their rows from 1. Not used for a
+#'   model.
 #' @param run The run to write to, or `NULL` for the default logdir itself.
 #' @return `data`, invisibly.
 #' @examples
@@ -32,17 +35,12 @@ log_history <- function(data, step = "step", run = NULL) {
     inform_skipped(setdiff(names(data), c(scalar_columns, step)))
     return(invisible(data))
   }
-  if (inherits(data, "luz_module_fitted")) {
-    sets <- data$records$metrics
-    histories <- lapply(sets, luz_history)
-    runs <- paste0(run, if (nzchar(run)) "/", names(sets))
-  } else if (is.data.frame(data) || is.matrix(data)) {
-    step <- as_string(step)
-    columns <- if (is.matrix(data)) matrix_columns(data, step) else as.list(data)
-    histories <- list(frame_history(columns, step))
+  if (is.data.frame(data) || is.matrix(data)) {
+    histories <- list(table_history(data, as_string(step)))
     runs <- run
   } else {
-    stop_argument("data", "a data frame, a matrix or a fitted luz model", data)
+    histories <- model_histories(data)
+    runs <- paste0(run, if (nzchar(run)) "/", names(histories))
   }
 
   for (i in seq_along(histories)) {
@@ -60,15 +58,34 @@ inform_skipped <- function(skipped) {
   }
 }
 
-matrix_columns <- function(x, step) {
+table_history <- function(data, step) {
+  columns <- if (is.matrix(data)) matrix_columns(data) else as.list(data)
+  counts_rows <- is.matrix(data) || inherits(data, "lr_records")
+  if (counts_rows && step == "step" && !step %in% names(columns)) {
+    columns$step <- seq_len(nrow(data))
+  }
+  frame_history(columns, step)
+}
+
+# One for each set of data, named by it.
+model_histories <- function(data) {
+  if (inherits(data, "luz_module_fitted")) {
+    lapply(data$records$metrics, luz_history)
+  } else if (inherits(data, c("xgb.Booster", "xgb.cv.synchronous"))) {
+    xgboost_histories(data)
+  } else if (inherits(data, c("lgb.Booster", "lgb.CVBooster"))) {
+    lightgbm_histories(data)
+  } else {
+    stop_argument("data", "a data frame, a matrix or a model of luz, xgboost or LightGBM", data)
+  }
+}
+
+matrix_columns <- function(x) {
   if (!is.numeric(x) || is.null(colnames(x))) {
     stop_argument("data", "a numeric matrix with column names", x, "The names become tags.")
   }
   columns <- lapply(seq_len(ncol(x)), function(i) unname(unclass(x)[, i]))
   names(columns) <- colnames(x)
-  if (step == "step" && !step %in% colnames(x)) {
-    columns$step <- seq_len(nrow(x))
-  }
   columns
 }
 

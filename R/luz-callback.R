@@ -1,11 +1,11 @@
 #' Log a luz training run
 #'
 #' A callback for `luz::fit()` that logs every metric, the learning rate, the model's graph and its
-#' hyperparameters, and on request histograms, gradients and your own values. See
-#' `vignette("luz")`.
+#' hyperparameters, and on request histograms, gradients, your own values and all that
+#' [watch_model()] does. It warns of the first NaN, and says where it arose. See `vignette("luz")`.
 #'
-#' Logging never stops or changes training. Something that cannot be logged, as when the disk is
-#' full, gives one warning, and the rest is logged.
+#' Logging never changes training, and stops it only if `watch` asks for that. Something that cannot
+#' be logged, as when the disk is full, gives one warning, and the rest is logged.
 #'
 #' While `fit()` runs, the callback's directory is the default logdir, so your own
 #' `log_event(train = list(...), step = ctx$epoch)` lands in the same file.
@@ -21,6 +21,7 @@
 #' | `gradients` | `train` | `gradient_norm/<parameter>`, `weight_norm/<parameter>` |
 #' | `histograms` | `weights` | Each parameter |
 #' | Both | `gradients` | Each parameter |
+#' | `watch` | `watch`, `layers` and others | See [watch_model()] |
 #'
 #' Metrics that are lists, vectors or tensors give tags such as `loss/generator` and `recall/2`, or
 #' a histogram beyond 1,000 numbers. Several optimizers or parameter groups give `lr/<name>`. A tag
@@ -30,12 +31,25 @@
 #' `batch/loss` is the mean since the last point. With `every`, the three totals of `gradients` go
 #' under `batch/` too.
 #'
-#' An update is one training batch. The learning rate and the gradients of a point are those of
-#' its last update.
+#' An update is one training batch. The learning rate of a point is that of its last update. Its
+#' gradients are those of each optimizer's last real step since the point before, and
+#' `non_finite_gradients` counts over all updates since then.
+#'
+#' What `watch` logs counts real steps instead. Beside `histograms`, its own histograms of weights
+#' and gradients go under `batch/`.
 #'
 #' Gradients are read just before the optimizer steps. Callbacks run in the order you list them, so
 #' list this one before `luz::luz_callback_gradient_clip()` to see them unclipped. With mixed
 #' precision they include the loss scale.
+#'
+#' # The first NaN
+#'
+#' Each batch's loss and each real step's gradients are checked. The first NaN or infinite value
+#' gives a warning, and the text `non_finite` in the run `watch`. The callback replays the batch,
+#' without side effects, to name the first module whose output is not finite, or else the input, the
+#' target, the loss function or the backward pass. Gradients that overflow in a step which mixed
+#' precision skips are no alarm. Use `watch = list(on_non_finite = "stop")` for an error before the
+#' weights change.
 #'
 #' # Resuming and evaluating
 #'
@@ -56,12 +70,16 @@
 #' @param gradients Whether to log the L2 norms of gradients and weights, and how many elements of
 #'   the gradients are not finite.
 #' @param extra A function that takes luz's context `ctx` and returns a named list of values for
-#'   [log_event()]. It is called each epoch, or with `every` that often, and then its tags go under
-#'   `batch/`. The model is in evaluation mode meanwhile, and random numbers that it draws on the
-#'   CPU or with CUDA do not affect training.
+#'   [log_event()]. The model is in evaluation mode meanwhile, and random numbers that it draws on
+#'   the CPU or with CUDA do not affect training.
 #' @param graph Whether to log the model's modules, as [log_graph()] does, in the run `train`.
 #' @param hparams Whether to log the values of `luz::set_hparams()` and `luz::set_opt_hparams()`,
-#'   and whether the fit succeeded. A trial keeps its own instead.
+#'   the `optimizer`, `batch_size` and `epochs`, and whether the fit succeeded. A named list adds
+#'   your own. A trial keeps its own instead.
+#' @param watch `TRUE` to log all that [watch_model()] does, or a list of its options `every`,
+#'   `parameters`, `histograms`, `activations` and `on_non_finite`.
+#' @param extra_every When to call `extra`: each `"epoch"`, or after every so many updates, and then
+#'   its tags go under `batch/`. `NULL` follows `every`.
 #' @return A luz callback.
 #' @examplesIf requireNamespace("luz", quietly = TRUE) && torch::torch_is_installed()
 #' logdir <- tempfile()
@@ -80,7 +98,7 @@
 #' @export
 luz_callback_tensorboard <- function(logdir = NULL, histograms = FALSE, ..., every = NULL,
                                      gradients = FALSE, extra = NULL, graph = TRUE,
-                                     hparams = TRUE) {
+                                     hparams = TRUE, watch = NULL, extra_every = NULL) {
   check_dots_empty(...)
   names_parameters <- is.character(histograms) && !anyNA(histograms)
   if (!isTRUE(histograms) && !isFALSE(histograms) && !names_parameters) {
@@ -94,13 +112,38 @@ luz_callback_tensorboard <- function(logdir = NULL, histograms = FALSE, ..., eve
   }
   check_flag(gradients)
   check_flag(graph)
-  check_flag(hparams)
+  check_callback_hparams(hparams)
+  extra_every <- as_extra_every(extra_every, extra, every)
+  watch <- as_watch_options(watch)
   logdir <- if (!is.null(logdir)) as_path(logdir)
   check_installed("luz", "for its callback")
   new_luz_callback(list(
     logdir = logdir, histograms = histograms, every = every, gradients = gradients, extra = extra,
-    graph = graph, hparams = hparams
+    graph = graph, hparams = hparams, watch = watch, extra_every = extra_every
   ))
+}
+
+check_callback_hparams <- function(hparams) {
+  is_table <- is.data.frame(hparams) && nrow(hparams) == 1
+  is_named <- (is_plain_list(hparams) || is_table) && all(nzchar(names_or_blanks(hparams)))
+  if (!isTRUE(hparams) && !isFALSE(hparams) && !is_named) {
+    stop_argument("hparams", "TRUE, FALSE or a named list", hparams)
+  }
+}
+
+# A number or "epoch", and NULL if there is no `extra`.
+as_extra_every <- function(extra_every, extra, every) {
+  if (is.null(extra_every)) {
+    return(if (!is.null(extra)) every %||% "epoch")
+  }
+  is_count <- is_number(extra_every) && extra_every >= 1 && extra_every == trunc(extra_every)
+  if (!is_count && !identical(extra_every, "epoch")) {
+    stop_argument("extra_every", 'a whole number of at least 1, "epoch" or NULL', extra_every)
+  }
+  if (is.null(extra)) {
+    stop_tfevents("argument", "`extra_every` is of no use without `extra`.", "Pass both or neither.")
+  }
+  extra_every
 }
 
 # The callback only passes luz's hooks on. All that changes is in `fit`, which each fit() makes
@@ -121,17 +164,31 @@ new_luz_callback <- function(options) {
   })
   callback$on_train_begin <- hook(begin_training)
   callback$on_train_batch_begin <- hook(begin_update)
-  callback$on_train_batch_before_step <- hook(function(fit) measure_gradients(fit, fit$ctx$opt))
-  callback$on_train_batch_end <- hook(end_update)
+  if (options$gradients) {
+    callback$on_train_batch_before_step <- hook(function(fit) {
+      if (!fit$has_own_step) measure_gradients(fit, fit$ctx$opt)
+    })
+  }
+  callback$on_train_batch_end <- function() {
+    if (is_fitting()) {
+      check_batch_loss(fit)
+      guarded(fit$tracker, end_update(fit))
+    }
+  }
   callback$on_train_end <- hook(end_training)
   callback$on_valid_end <- function() {
     if (!is_fitting()) log_evaluation(callback$ctx, options)
   }
   callback$on_epoch_end <- hook(end_epoch)
   callback$on_interrupt <- hook(function(fit) fit$interrupted <- TRUE)
-  callback$on_fit_end <- hook(end_fit)
+  callback$on_fit_end <- function() {
+    if (is_fitting()) {
+      check_final_weights(fit)
+      guarded(fit$tracker, end_fit(fit))
+    }
+  }
 
-  callback$state_dict <- function() tracker_checkpoint(fit$tracker)
+  callback$state_dict <- function() fit_checkpoint(fit)
   callback$load_state_dict <- function(state) if (is_fitting()) fit$checkpoint <- state
   callback
 }

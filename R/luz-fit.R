@@ -3,10 +3,17 @@
 # An error here is the only one that reaches fit(), and comes before any training.
 new_fit <- function(ctx, options) {
   fit_method <- utils::getS3method("fit", "luz_module_generator", envir = asNamespace("luz"))
+  tracker <- new_tracker(options$logdir, last_frame_of(list(fit_method)))
+  check_watched_parameters(options$watch, ctx$model)
   list2env(parent = emptyenv(), list(
     ctx = ctx,
     options = options,
-    tracker = new_tracker(options$logdir, last_frame_of(list(fit_method))),
+    tracker = tracker,
+    alarm = new_alarm(tracker, options$watch$on_non_finite %||% "warn"),
+    watcher = NULL,
+    has_own_step = !is.null(ctx$model$step),
+    parameters = NULL, # the model's, if they are wanted: it is slow to list them
+    gradients = new_gradient_log(),
     histograms = histogram_names(options$histograms, names(ctx$model$parameters)),
     can_resume = any(vapply(ctx$callbacks, inherits, TRUE, "auto_resume_callback")),
     checkpoint = NULL,
@@ -44,9 +51,7 @@ begin_fit <- function(fit) {
     rlang::zap() # lets it go on its way
   }
   fit$ctx$handlers <- c(list(error = note_error), fit$ctx$handlers)
-  if (fit$options$gradients && !is.null(fit$ctx$model$step)) {
-    attempt(tracker, "gradients", lapply(fit$ctx$optimizers, watch_optimizer, fit = fit))
-  }
+  attempt(tracker, "the optimizer's steps", listen_to_fit(fit))
   # A checkpoint, which says where to go on, is loaded after this hook.
   if (!fit$can_resume) {
     open_fit(fit)
@@ -63,19 +68,49 @@ open_fit <- function(fit) {
   fit$checkpoint <- NULL
   if (open_tracker(tracker, checkpoint)) {
     describe_fit(fit)
-  } else if (!is.null(fit$options$every)) {
+    watch_fit(fit, updates = NULL)
+    return()
+  }
+  fit$gradients$non_finite <- checkpoint$non_finite
+  if (!is.null(fit$options$every) || is.numeric(fit$options$extra_every)) {
     # The points between the checkpoint and the crash will be logged again.
     write_restart(tracker$logdir, "train", tracker$updates + 1)
   }
+  watch_fit(fit, checkpoint$watched_updates)
+}
+
+fit_checkpoint <- function(fit) {
+  own <- list(watched_updates = fit$watcher$updates, non_finite = fit$gradients$non_finite)
+  c(tracker_checkpoint(fit$tracker), own)
 }
 
 describe_fit <- function(fit) {
-  if (fit$options$hparams) {
-    track_hparams(fit$tracker, c(fit$ctx$hparams, fit$ctx$opt_hparams))
+  if (!isFALSE(fit$options$hparams)) {
+    attempt(fit$tracker, "hyperparameters", log_fit_hparams(fit))
   }
   train <- path_within(fit$tracker$logdir, "train")
   if (fit$options$graph && !has_graph(train)) {
     attempt(fit$tracker, "the graph", write_graph(train, module_nodes(fit$ctx$model)))
+  }
+}
+
+log_fit_hparams <- function(fit) {
+  ctx <- fit$ctx
+  own <- if (is.list(fit$options$hparams)) fit$options$hparams
+  given <- c(ctx$hparams, ctx$opt_hparams, own)
+  loader <- ctx$train_data
+  found <- list(
+    optimizer = one_or_list(lapply(ctx$optimizers, function(optimizer) class(optimizer)[[1]])),
+    batch_size = loader$batch_sampler$batch_size %||% loader$batch_size,
+    epochs = ctx$max_epochs
+  )
+  is_new <- lengths(found) > 0 & !names(found) %in% names(given)
+  track_hparams(fit$tracker, c(given, found[is_new]))
+  if (length(own) > 0 && !fit$tracker$owes_status) {
+    inform_tfevents(
+      "hparams", "`hparams` is not recorded: the trial or the directory has its own.",
+      "Give them to the trial, or give this fit a directory of its own."
+    )
   }
 }
 

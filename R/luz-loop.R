@@ -13,6 +13,10 @@ begin_epoch <- function(fit) {
 begin_training <- function(fit) {
   fit$tracker$window <- resume_window(fit$tracker$window)
   fit$update <- NULL
+  fit$gradients$epoch <- double()
+  if (fit$options$gradients || length(fit$histograms) > 0) {
+    fit$parameters <- fit$ctx$model$parameters
+  }
   fit$epoch$batches <- tryCatch(length(fit$ctx$data), error = function(error) NA)
 }
 
@@ -26,6 +30,7 @@ end_training <- function(fit) {
     attempt(tracker, "gradients", track_in_epoch(tracker, "train", epoch_norms(fit)))
   }
   attempt(tracker, "histograms", log_histograms(fit))
+  fit$gradients$copies <- list()
 }
 
 end_epoch <- function(fit) {
@@ -33,7 +38,7 @@ end_epoch <- function(fit) {
   if (isTRUE(fit$epoch$is_trained)) {
     fit$epoch$is_trained <- FALSE
     seconds <- list(epoch_seconds = now() - fit$epoch$start)
-    extra <- if (is.null(fit$options$every)) extra_values(fit)
+    extra <- if (identical(fit$options$extra_every, "epoch")) extra_values(fit)
     track_in_epoch(fit$tracker, "train", c(seconds, extra))
   }
 }
@@ -55,28 +60,44 @@ log_new_metrics <- function(fit) {
 # Updates
 
 begin_update <- function(fit) {
-  every <- fit$options$every
-  ends_window <- !is.null(every) && (fit$tracker$updates + 1) %% every == 0
-  # If the data does not know its length, any batch may be the last.
-  ends_epoch <- !isTRUE(fit$ctx$iter < fit$epoch$batches)
-  fit$update <- list(
-    ends_window = ends_window, ends_epoch = ends_epoch, is_measured = ends_window || ends_epoch
+  ctx <- fit$ctx
+  number <- fit$tracker$updates + 1
+  update <- list(
+    ends_window = is_multiple_of(number, fit$options$every),
+    has_extra = is_multiple_of(number, fit$options$extra_every),
+    # If the data does not know its length, any batch may be the last.
+    ends_epoch = !isTRUE(ctx$iter < fit$epoch$batches),
+    checked_loss = ctx$loss,
+    old_prediction = if (fit$has_own_step) ctx$pred,
+    rewind = if (fit$alarm$is_armed) save_generators()
   )
-  if (fit$update$is_measured) {
+  if (update$ends_window || update$ends_epoch || update$has_extra) {
     # Now, because a scheduler may have moved on by the end of the update.
-    fit$update$rates <- learning_rates(fit$ctx$optimizers, fit$tracker)
+    update$rates <- learning_rates(ctx$optimizers, fit$tracker)
   }
+  fit$update <- update
 }
+
+is_multiple_of <- function(number, every) is.numeric(every) && number %% every == 0
 
 end_update <- function(fit) {
   tracker <- fit$tracker
+  update <- fit$update
   tracker$updates <- tracker$updates + 1
-  if (is.null(fit$options$every)) {
-    return()
+  taken <- NULL
+  if (!is.null(fit$options$every)) {
+    tracker$window$updates <- tracker$window$updates + 1
+    attempt(tracker, "the loss", tracker$window <- add_losses(tracker$window, fit$ctx$loss))
+    # Whether or not they are due, so that `extra` has the same tags at every step.
+    taken <- c(
+      names(tracker$window$losses), names(update$rates), "updates_per_second",
+      if (fit$options$gradients) overall_tags
+    )
   }
-  tracker$window$updates <- tracker$window$updates + 1
-  attempt(tracker, "the loss", tracker$window <- add_losses(tracker$window, fit$ctx$loss))
-  if (fit$update$ends_window) {
-    track_window(tracker, fit$update$rates, c(window_norms(fit), extra_values(fit)))
+  if (update$ends_window) {
+    track_in_batch(tracker, c(close_window(tracker, update$rates), window_norms(fit)))
+  }
+  if (update$has_extra) {
+    track_in_batch(tracker, with_free_tags(extra_values(fit), taken))
   }
 }

@@ -1,113 +1,85 @@
-# Norms and histograms of a model's weights and gradients.
+# Norms and histograms of a model's weights and gradients, for `gradients` and `histograms`.
 
-# Called as an optimizer is about to step: afterwards the gradients are gone. Only its own
-# parameters count, since the others may hold gradients that will never be applied.
-measure_gradients <- function(fit, optimizer) {
-  if (!fit$options$gradients || !isTRUE(fit$update$is_measured)) {
-    return()
-  }
-  attempt(fit$tracker, "gradients", {
-    parameters <- parameters_of(optimizer, fit$ctx$model)
-    gradients <- Filter(Negate(is.null), lapply(parameters, gradient_of))
-    for (name in names(gradients)) {
-      norm <- tensor_norm(gradients[[name]])
-      fit$update$gradients[[name]] <- list(
-        norm = norm,
-        non_finite = if (is.finite(norm)) 0 else count_non_finite(gradients[[name]]),
-        histogram = if (fit$update$ends_epoch && name %in% fit$histograms) {
-          parameter_histogram(gradients[[name]], name, fit)
-        }
-      )
-    }
-  })
-}
-
-parameters_of <- function(optimizer, model) {
-  owned <- unlist(lapply(optimizer$param_groups, `[[`, "params"), use.names = FALSE)
-  parameters <- model$parameters
-  parameters[duplicated(c(owned, parameters))[length(owned) + seq_along(parameters)]]
-}
-
-# A model with its own step() calls no hook between the backward pass and the optimizer's step, so
-# for as long as the fit lasts, the optimizer tells us itself.
-watch_optimizer <- function(optimizer, fit) {
-  if (!is.environment(optimizer)) {
-    return()
-  }
-  step <- optimizer$step
-  set_step <- function(method) {
-    was_locked <- rlang::env_binding_unlock(optimizer, "step")
-    optimizer$step <- method
-    if (was_locked) rlang::env_binding_lock(optimizer, "step")
-  }
-  set_step(function(...) {
-    guarded(fit$tracker, measure_gradients(fit, optimizer))
-    step(...)
-  })
-  at_fit_exit(fit$tracker, function() set_step(step))
-}
-
-weight_norms <- function(fit) {
-  norms <- lapply(fit$ctx$model$parameters, tensor_norm)
-  for (name in names(Filter(Negate(is.finite), norms))) {
-    note_non_finite(fit, name)
-  }
-  norms
-}
-
-overall_norms <- function(fit, weights) {
-  gradients <- fit$update$gradients
-  together <- function(norms) sqrt(sum(unlist(norms)^2))
-  c(
-    if (length(gradients) > 0) {
-      list(
-        gradient_norm = together(gather(gradients, "norm")),
-        non_finite_gradients = sum(gather(gradients, "non_finite"))
-      )
-    },
-    if (length(weights) > 0) list(weight_norm = together(weights))
+new_gradient_log <- function() {
+  list(
+    epoch = double(), # for each parameter, the norm at its last real step in this epoch
+    window = double(), # the same, since the last point under `batch/`
+    copies = list(), # of the gradients of that step, for the epoch's histograms
+    non_finite = NULL # how many elements since the last point, if any were looked at
   )
 }
 
+# luz's hook comes in the order of the callbacks, which lets the user choose between clipped and
+# unclipped gradients. But only the optimizer knows whether it steps, and a model with its own
+# step() calls no hook.
+listen_for_gradients <- function(optimizer, fit) {
+  listen_to_steps(optimizer, function(step) {
+    guarded(fit$tracker, {
+      if (fit$has_own_step) {
+        measure_gradients(fit, optimizer)
+      }
+      keep_gradients(fit)
+    })
+  })
+}
+
+# Only the optimizer's own parameters count: the others may hold gradients that are never applied.
+measure_gradients <- function(fit, optimizer) {
+  fit$update$gradients <- NULL
+  attempt(fit$tracker, "gradients", {
+    parameters <- named_parameters_of(optimizer, fit$parameters)
+    gradients <- gradients_of(parameters[nzchar(names(parameters))])
+    norms <- tensor_norms(gradients)
+    if (length(norms) > 0) {
+      counts <- non_finite_counts(gradients[!is.finite(norms)])
+      fit$gradients$non_finite <- sum(fit$gradients$non_finite, counts)
+    }
+    # A copy costs far less than a histogram, and only the epoch's last is wanted.
+    may_be_last <- fit$update$ends_epoch || fit$has_own_step
+    copies <- copy_tensors(gradients[may_be_last & names(gradients) %in% fit$histograms])
+    fit$update$gradients <- list(norms = norms, copies = copies)
+  })
+}
+
+keep_gradients <- function(fit) {
+  measured <- fit$update$gradients
+  fit$update$gradients <- NULL
+  if (length(measured$norms) > 0) {
+    fit$gradients$epoch[names(measured$norms)] <- measured$norms
+    fit$gradients$window[names(measured$norms)] <- measured$norms
+    fit$gradients$copies[names(measured$copies)] <- measured$copies
+  }
+}
+
+overall_tags <- c("gradient_norm", "non_finite_gradients", "weight_norm")
+
+# Each point starts a new count.
+overall_norms <- function(fit, weights) {
+  gradients <- fit$gradients
+  fit$gradients$window <- double()
+  fit$gradients$non_finite <- NULL
+  values <- list(total_norm(gradients$window), gradients$non_finite, total_norm(weights))
+  Filter(Negate(is.null), named(values, overall_tags))
+}
+
 epoch_norms <- function(fit) {
-  weights <- weight_norms(fit)
-  each <- list(gradient_norm = lapply(fit$update$gradients, `[[`, "norm"), weight_norm = weights)
-  c(if (is.null(fit$options$every)) overall_norms(fit, weights), tagged_values(each, "named"))
+  weights <- tensor_norms(fit$parameters)
+  c(
+    if (is.null(fit$options$every)) overall_norms(fit, weights),
+    with_prefix("gradient_norm/", in_model_order(fit$gradients$epoch, fit$parameters)),
+    with_prefix("weight_norm/", weights)
+  )
 }
 
 window_norms <- function(fit) {
   if (fit$options$gradients) {
-    attempt(fit$tracker, "gradients", overall_norms(fit, weight_norms(fit)))
+    attempt(fit$tracker, "gradients", overall_norms(fit, tensor_norms(fit$parameters)))
   }
 }
 
 log_histograms <- function(fit) {
-  if (length(fit$histograms) == 0) {
-    return()
-  }
-  parameters <- fit$ctx$model$parameters[fit$histograms]
-  weights <- Map(parameter_histogram, parameters, fit$histograms, list(fit))
-  gradients <- lapply(fit$update$gradients, `[[`, "histogram")
-  track_in_epoch(fit$tracker, "weights", tagged_values(weights, "named"))
-  track_in_epoch(fit$tracker, "gradients", tagged_values(gradients, "named"))
-}
-
-parameter_histogram <- function(tensor, name, fit) {
-  attempt(fit$tracker, "a histogram", withCallingHandlers(
-    summary_histogram(tensor),
-    tfevents_warning_non_finite = function(warning) {
-      note_non_finite(fit, name)
-      invokeRestart("muffleWarning")
-    }
-  ))
-}
-
-note_non_finite <- function(fit, name) {
-  note_trouble(fit$tracker, "non_finite", new_condition("warning", "non_finite", c(
-    sprintf(
-      "In epoch %d, the parameter %s or its gradient has NaN or infinite values.",
-      fit$tracker$epoch, quoted(name)
-    ),
-    "Histograms leave them out. Training goes on, and this warning is not repeated."
-  )))
+  tracker <- fit$tracker
+  gradients <- in_model_order(fit$gradients$copies, fit$parameters)
+  track_in_epoch(tracker, "weights", tensor_histograms(fit$parameters[fit$histograms], tracker))
+  track_in_epoch(tracker, "gradients", tensor_histograms(gradients, tracker))
 }

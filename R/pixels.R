@@ -7,8 +7,8 @@ image_layouts <- list(
 )
 
 # `layouts` name the axes of R's arrays. Those of `batch` and `time` must come first.
-as_pixels <- function(x, layouts, arg) {
-  white <- if (is_integer_type(x)) 255 else 1
+as_pixels <- function(x, layouts, arg, normalize = FALSE) {
+  white <- if (is_integer_type(x) && !normalize) 255 else 1
   if (is_tensor(x)) {
     layouts <- lapply(layouts, channels_first)
     x <- from_torch(x)
@@ -18,6 +18,9 @@ as_pixels <- function(x, layouts, arg) {
   }
   shape <- named_shape(x, layouts, most_channels = 4, arg)
   check_samples(length(x), "image")
+  if (normalize) {
+    x <- stretched(x)
+  }
   strides <- cumprod(shape) / shape
   axes <- c("channels", "width", "height")
   converted <- gather_pixels(
@@ -29,6 +32,17 @@ as_pixels <- function(x, layouts, arg) {
     converted, arg, sprintf("the range 0 to %d", white),
     "Doubles go from 0 to 1, and integers from 0 to 255. Rescale them to keep the contrast."
   )
+}
+
+# From 0 for the smallest finite number to 1 for the largest.
+stretched <- function(x) {
+  x <- if (is.raw(x)) as.double(x) else as_doubles(x)
+  is_finite <- is.finite(x)
+  if (!any(is_finite)) {
+    return(x)
+  }
+  ends <- range(x[is_finite]) / 2 # halved, or their difference could overflow
+  if (ends[[1]] == ends[[2]]) replace(x, is_finite, 0.5) else (x / 2 - ends[[1]]) / diff(ends)
 }
 
 gather_pixels <- function(x, size, strides, white = 255) {

@@ -26,9 +26,21 @@ summary_histogram <- function(data, ..., metadata = NULL, tag = NA) UseMethod("s
 summary_histogram.default <- function(data, ..., metadata = NULL, tag = NA, buckets = 30) {
   check_dots_empty(...)
   if (!is_numbers(data)) {
-    stop_argument("data", "a numeric or logical vector or array", data, "Try `as.numeric()`.")
+    stop_argument("data", "a numeric or logical vector or array", data, histogram_cure(data))
   }
   histogram_summary(count_in_buckets(list(data), buckets), metadata, tag)
+}
+
+histogram_cure <- function(data) {
+  if (!is_plain_list(data) && !is.data.frame(data)) {
+    return("Try `as.numeric()`.")
+  }
+  has_tensors <- any(vapply(data, is_tensor, TRUE))
+  pooled <- if (has_tensors) "torch_cat(lapply(data, torch_flatten))" else "unlist(data)"
+  c(
+    "For a histogram of each element, log `lapply(data, summary_histogram)`.",
+    sprintf("For one of them all, pass `%s`.", pooled)
+  )
 }
 
 #' @rdname summary_histogram

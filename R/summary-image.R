@@ -8,6 +8,7 @@
 #' | A matrix | Height x width, in grey |
 #' | An array | Height x width x channels, or batch x height x width x channels |
 #' | A torch tensor | The same, but with the channels before the height |
+#' | A two-way `table` | A confusion matrix, drawn with its labels and counts |
 #' | A `raster` or `nativeRaster` | Its colours |
 #' | A raw vector | The bytes of a PNG, JPEG or GIF file |
 #' | A `blob` | A batch of such files |
@@ -21,7 +22,8 @@
 #' A plot is drawn on a device of its own. Your devices are left as they were, even if it fails.
 #'
 #' @param img A picture; see the table.
-#' @param ... For plots and functions, passed on to [grDevices::png()]. Otherwise must be empty.
+#' @param ... For plots, functions and tables, passed on to [grDevices::png()]. Otherwise must be
+#'   empty.
 #' @param grid Whether to tile a batch into one picture, by rows, as nearly square as can be. Of
 #'   files, only PNGs can be tiled or given boxes.
 #' @param boxes Bounding boxes to draw: a data frame with the columns `xmin`, `ymin`, `xmax` and
@@ -29,7 +31,10 @@
 #'   Optional columns are `label` (shown in ASCII), `color`, and `image`: the position in the batch,
 #'   without which a box is drawn on every picture. A matrix of the four edges will do too; its row
 #'   names are the labels.
-#' @param width,height The size of a plot, in pixels. For files these are ignored, as is
+#' @param normalize Whether to stretch the numbers so that the smallest is black and the largest
+#'   white, as filters and feature maps need. A batch has one scale, so its pictures can be compared.
+#'   If all the numbers are the same, they are grey.
+#' @param width,height The size of a plot or a table, in pixels. For files these are ignored, as is
 #'   `colorspace`: the bytes say it all.
 #' @param res The resolution of a plot, in pixels per inch. More makes text and lines larger.
 #' @param colorspace Ignored.
@@ -44,6 +49,7 @@
 #' with_logdir(tempfile(), log_event(
 #'   volcano = summary_image(heights, boxes = peak),
 #'   digits = summary_image(digits, grid = TRUE),
+#'   filter = summary_image(matrix(rnorm(25), 5), normalize = TRUE),
 #'   cars = if (capabilities("png")) summary_image(function() plot(cars), width = 600)
 #' ))
 #' @export
@@ -51,10 +57,12 @@ summary_image <- function(img, ..., metadata = NULL, tag = NA) UseMethod("summar
 
 #' @rdname summary_image
 #' @export
-summary_image.array <- function(img, ..., grid = FALSE, boxes = NULL, metadata = NULL, tag = NA) {
+summary_image.array <- function(img, ..., grid = FALSE, boxes = NULL, metadata = NULL, tag = NA,
+                                normalize = FALSE) {
   check_dots_empty(...)
   check_flag(grid)
-  pixels <- image_pixels(img, "img")
+  check_flag(normalize)
+  pixels <- image_pixels(img, "img", normalize)
   if (!is.null(boxes)) {
     pixels <- draw_boxes(pixels, boxes)
   }
@@ -69,8 +77,11 @@ summary_image.array <- function(img, ..., grid = FALSE, boxes = NULL, metadata =
 #' @export
 summary_image.default <- summary_image.array
 
-image_pixels <- function(img, arg) {
+image_pixels <- function(img, arg, normalize = FALSE) {
   if (inherits(img, c("raster", "nativeRaster"))) {
+    if (normalize) {
+      stop_argument(arg, "numbers for `normalize = TRUE`", img, "A raster holds colours already.")
+    }
     return(raster_pixels(img, arg))
   }
   if (!is_numbers(img) && !is.raw(img) && !is_tensor(img)) {
@@ -80,7 +91,7 @@ image_pixels <- function(img, arg) {
       'Read a file with `readBin(path, "raw", file.size(path))`.'
     )
   }
-  as_pixels(img, image_layouts, arg)
+  as_pixels(img, image_layouts, arg, normalize)
 }
 
 #' @rdname summary_image

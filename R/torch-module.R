@@ -17,6 +17,17 @@ module_tree <- function(module, path = character(), classes = character()) {
   c(list(list(module = module, path = path, classes = classes)), unlist(below, recursive = FALSE))
 }
 
+# As in the names of its parameters, such as "body.0".
+module_name <- function(place) readable_text(paste(place$path, collapse = "."))
+
+# The R6 object behind a module, and its private part. These skip torch's slow methods for `$`.
+module_self <- function(module) attr(module, "module")
+
+module_private <- function(module) .subset2(module_self(module), ".__enclos_env__")$private
+
+# Modules, optimizers and parameters are the same only if they are one object.
+addresses_of <- function(objects) vapply(objects, rlang::obj_address, "", USE.NAMES = FALSE)
+
 # Runs code with the model in evaluation mode, then puts back whatever running a model can change:
 # the mode of each module, buffers such as batch-norm statistics, and the random number generators.
 without_side_effects <- function(model, code) {
@@ -28,6 +39,37 @@ without_side_effects <- function(model, code) {
   }
   # Around all of it, because any call to torch seeds R's generator if it has no seed.
   keeping_random_seed(run())
+}
+
+# R's and torch's.
+save_generators <- function() {
+  restore_torch <- save_torch_generators()
+  global <- globalenv()
+  seed <- global[[".Random.seed"]]
+  function() {
+    restore_torch()
+    if (!is.null(seed)) {
+      global[[".Random.seed"]] <- seed
+    }
+  }
+}
+
+# What a forward() may assign to `self` or `private`, such as a counter or a recurrent state.
+save_fields <- function(model) {
+  modules <- lapply(module_tree(model), `[[`, "module")
+  restorers <- lapply(c(lapply(modules, module_self), lapply(modules, module_private)), save_env)
+  function() for (restore in restorers) restore()
+}
+
+save_env <- function(env) {
+  bindings <- function() ls(env, all.names = TRUE, sorted = FALSE)
+  is_field <- function(name) !bindingIsActive(name, env) && !bindingIsLocked(name, env)
+  known <- bindings()
+  fields <- mget(Filter(is_field, known), env)
+  function() {
+    rm(list = setdiff(bindings(), known), envir = env)
+    list2env(fields, env)
+  }
 }
 
 save_modes <- function(model) {

@@ -1,4 +1,4 @@
-# Getting numbers out of torch tensors. No other file computes with one.
+# Getting numbers out of torch tensors. Only this file and torch-measure.R compute with one.
 
 # The tensor's values as an R array of the same shape: a plain vector for ranks 0 and 1.
 tensor_array <- function(x) {
@@ -12,6 +12,9 @@ tensor_array <- function(x) {
 }
 
 histogram_pieces <- function(x) {
+  if (is_plain_float32(x)) {
+    return(list(torch::buffer_from_torch_tensor(x)))
+  }
   x <- as_real_tensor(x)
   exact_in_float32 <- c("Float", "Half", "BFloat16", "Bool", "Byte", "Char", "Short")
   tensor_pieces(x, float32 = as.character(x$dtype) %in% exact_in_float32)
@@ -77,25 +80,9 @@ tensor_pieces <- function(x, float32, most = 2^24) {
   })
 }
 
-# Computed on the tensor's device, and in 64 bits: in 32, a large gradient's squares overflow.
-tensor_norm <- function(x) {
-  x <- as_dense(x)
-  if (x$device$type == "mps") {
-    x <- x$cpu() # which has 64-bit numbers
-  }
-  if (x$is_complex()) {
-    x <- x$abs()
-  } else if (!x$is_floating_point()) {
-    x <- x$to(dtype = torch::torch_float64())
-  }
-  torch::linalg_vector_norm(x, dtype = torch::torch_float64())$item()
-}
-
-count_non_finite <- function(x) as.double(as_dense(x)$isfinite()$logical_not()$sum()$item())
-
-# NULL for a parameter that is frozen, or that the loss did not depend on.
-gradient_of <- function(parameter) {
-  if (parameter$requires_grad && !torch::is_undefined_tensor(parameter$grad)) parameter$grad
+# The tensors in a tensor or in nested lists, as one list without names.
+tensors_in <- function(x) {
+  if (is_tensor(x)) list(x) else if (is.list(x)) concatenate(lapply(x, tensors_in)) else list()
 }
 
 # Each save_*() returns a function that puts back what it saved.
@@ -113,7 +100,9 @@ save_tensors <- function(tensors) {
 }
 
 save_torch_generators <- function() {
-  if (!torch::torch_is_installed()) {
+  # Asking torch takes longer than all the rest, and a fit comes here for every batch.
+  the$has_libtorch <- isTRUE(the$has_libtorch) || torch::torch_is_installed()
+  if (!the$has_libtorch) {
     return(function() NULL)
   }
   cpu <- torch::torch_get_rng_state()
@@ -125,3 +114,10 @@ save_torch_generators <- function() {
     }
   }
 }
+
+# In bytes, or NULL if there is no CUDA device.
+cuda_memory <- function() {
+  if (torch::cuda_is_available()) unname(torch::cuda_memory_stats()$allocated_bytes$all$current)
+}
+
+is_grad_enabled <- function() torch::jit_ops$aten$is_grad_enabled()

@@ -27,5 +27,9 @@ add_losses <- function(window, loss) {
 
 # For each tag, a list of plain numbers.
 window_losses <- function(window) {
-  lapply(window$losses, lapply, function(loss) if (is.object(loss)) loss$item() else loss)
+  lapply(window$losses, function(losses) {
+    is_unread <- vapply(losses, is_tensor, TRUE)
+    losses[is_unread] <- tensor_items(losses[is_unread])
+    losses
+  })
 }

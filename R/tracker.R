@@ -2,11 +2,13 @@
 # hyperparameters and status, and lets a fit resume. The adapter calls it within guarded().
 
 # `logdir` is the user's choice, or NULL. `frame` is that of the function that fits, if it is known:
-# while it lasts, the fit's directory is the default logdir.
-new_tracker <- function(logdir = NULL, frame = NULL) {
+# while it lasts, the fit's directory is the default logdir. If one of `runs` holds curves, the
+# directory has had a fit.
+new_tracker <- function(logdir = NULL, frame = NULL, runs = "train") {
   list2env(parent = emptyenv(), list(
     chosen = logdir,
     frame = frame,
+    runs = runs,
     logdir = NULL, # until open_tracker() succeeds
     owes_status = FALSE, # because it wrote the hyperparameters
     troubles = list(),
@@ -32,7 +34,7 @@ open_tracker <- function(tracker, checkpoint = NULL) {
     tracker$updates <- checkpoint$updates
     tracker$window$losses <- checkpoint$losses
   }
-  tracker$logdir <- tracker$chosen %||% choose_fit_logdir(checkpoint$logdir)
+  tracker$logdir <- tracker$chosen %||% choose_fit_logdir(checkpoint$logdir, tracker$runs)
   if (!is.null(tracker$frame)) {
     local_logdir(tracker$logdir, .env = tracker$frame)
   }
@@ -40,7 +42,7 @@ open_tracker <- function(tracker, checkpoint = NULL) {
     tracker$owes_status <- checkpoint$owes_status
     return(FALSE)
   }
-  if (has_trained(tracker$logdir)) {
+  if (has_trained(tracker$logdir, tracker$runs)) {
     inform_tfevents(
       "restart", sprintf("%s already holds a fit.", quoted_path(tracker$logdir)),
       what_restarts_do, "Use `logdir = NULL` to give each fit its own directory."
@@ -55,13 +57,13 @@ open_evaluation <- function(tracker, run) {
   if (is_off(tracker$logdir)) run else basename(new_logdir(tracker$logdir, run))
 }
 
-choose_fit_logdir <- function(resumed) {
+choose_fit_logdir <- function(resumed, runs) {
   trial <- current_trial()$logdir
   if (is.null(trial)) {
     resumed %||% fresh_logdir()
   } else if (!is.null(resumed) && is_within(resumed, trial)) {
     resumed
-  } else if (has_trained(trial)) {
+  } else if (has_trained(trial, runs)) {
     fresh_logdir(trial, "refit")
   } else {
     trial
@@ -77,9 +79,12 @@ fresh_logdir <- function(...) {
   logdir
 }
 
-has_trained <- function(logdir) {
-  train <- path_within(logdir, "train")
-  dir.exists(train) && holds_curves(list_event_files(train))
+has_trained <- function(logdir, runs) {
+  has_curves <- function(run) {
+    directory <- path_within(logdir, run)
+    dir.exists(directory) && holds_curves(list_event_files(directory))
+  }
+  any(vapply(runs, has_curves, TRUE))
 }
 
 # Plain values only, for any framework to save.
@@ -120,14 +125,11 @@ start_epoch <- function(tracker, number) {
   tracker$epoch_tags <- list()
 }
 
-# A second value for a tag and step would supersede the first, so it gets a tag of its own.
 track_in_epoch <- function(tracker, run, values) {
   taken <- tracker$epoch_tags[[run]]
-  tags <- make.unique(c(taken, names_or_blanks(values)), sep = "_")
-  tracker$epoch_tags[[run]] <- tags
-  if (length(values) > 0) {
-    track_values(tracker, run, named(values, utils::tail(tags, length(values))), tracker$epoch)
-  }
+  values <- with_free_tags(values, taken)
+  tracker$epoch_tags[[run]] <- c(taken, names(values))
+  track_values(tracker, run, values, tracker$epoch)
 }
 
 track_metrics <- function(tracker, run, metrics) {
@@ -135,13 +137,23 @@ track_metrics <- function(tracker, run, metrics) {
   track_in_epoch(tracker, run, tagged_metrics(metrics, on_error = on_error))
 }
 
-# Logs the window's mean losses, `rates`, its speed and `others` under `batch/`, and starts another.
-track_window <- function(tracker, rates, others) {
+# The window's mean losses, `rates` and its speed. Starts another.
+close_window <- function(tracker, rates) {
   window <- tracker$window
   speed <- window_speed(window)
   tracker$window <- new_window()
   losses <- attempt(tracker, "the loss", lapply(window_losses(window), function(x) mean(unlist(x))))
-  values <- c(losses, rates, list(updates_per_second = speed), others)
-  names(values) <- paste0("batch/", make.unique(names(values), sep = "_"))
+  c(losses, rates, list(updates_per_second = speed))
+}
+
+# Logs under `batch/`, where the step is the number of updates.
+track_in_batch <- function(tracker, values) {
+  names(values) <- paste0("batch/", names(values), recycle0 = TRUE)
   track_values(tracker, "train", values, tracker$updates)
+}
+
+# A second value for a tag and step would supersede the first, so it gets a tag of its own.
+with_free_tags <- function(values, taken) {
+  tags <- make.unique(c(taken, names_or_blanks(values)), sep = "_")
+  named(as.list(values), utils::tail(tags, length(values)))
 }

@@ -7,12 +7,12 @@
 log_history(data, step = "step", run = NULL)
 }
 \arguments{
-\item{data}{A data frame, a matrix with column names, or a model fitted by luz. A model's metrics
-go to the runs \code{train} and \code{valid}, with the epoch as the step and the tags of
-\code{\link[=luz_callback_tensorboard]{luz_callback_tensorboard()}}.}
+\item{data}{A data frame, a matrix with column names, the result of \code{luz::lr_finder()}, a model
+fitted by luz, xgboost or LightGBM, or a cross-validation by one of the last two.}
 
-\item{step}{The name of the column that holds the steps, which must be whole numbers. A matrix
-with no column \code{step} counts its rows from 1. Not used for a luz model.}
+\item{step}{The name of the column that holds the steps, which must be whole numbers. With no
+column \code{step}, a matrix and the result of \code{lr_finder()} count their rows from 1. Not used for a
+model.}
 
 \item{run}{The run to write to, or \code{NULL} for the default logdir itself.}
 }
@@ -31,6 +31,9 @@ TensorBoard. All get the current time.
 A long table, as \code{\link[=read_scalars]{read_scalars()}} gives, has a row for each point instead. Its numeric columns
 are just the step, \code{value} and perhaps \code{wall_time}, and it has a \code{tag} and perhaps a \code{run}. Its
 runs, times and restarts are written as they are.
+
+A model's metrics get the runs, tags and steps that its callback would have given them: see
+\code{\link[=luz_callback_tensorboard]{luz_callback_tensorboard()}} and \code{\link[=xgb_callback_tensorboard]{xgb_callback_tensorboard()}}.
 }
 \examples{
 history <- data.frame(iter = 1:4, loss = c(0.9, 0.5, 0.4, 0.35), auc = c(NA, 0.7, NA, 0.8))

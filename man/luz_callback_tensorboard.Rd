@@ -12,7 +12,9 @@ luz_callback_tensorboard(
   gradients = FALSE,
   extra = NULL,
   graph = TRUE,
-  hparams = TRUE
+  hparams = TRUE,
+  watch = NULL,
+  extra_every = NULL
 )
 }
 \arguments{
@@ -31,26 +33,32 @@ to log, as in \code{names(model$parameters)}.}
 the gradients are not finite.}
 
 \item{extra}{A function that takes luz's context \code{ctx} and returns a named list of values for
-\code{\link[=log_event]{log_event()}}. It is called each epoch, or with \code{every} that often, and then its tags go under
-\verb{batch/}. The model is in evaluation mode meanwhile, and random numbers that it draws on the
-CPU or with CUDA do not affect training.}
+\code{\link[=log_event]{log_event()}}. The model is in evaluation mode meanwhile, and random numbers that it draws on
+the CPU or with CUDA do not affect training.}
 
 \item{graph}{Whether to log the model's modules, as \code{\link[=log_graph]{log_graph()}} does, in the run \code{train}.}
 
 \item{hparams}{Whether to log the values of \code{luz::set_hparams()} and \code{luz::set_opt_hparams()},
-and whether the fit succeeded. A trial keeps its own instead.}
+the \code{optimizer}, \code{batch_size} and \code{epochs}, and whether the fit succeeded. A named list adds
+your own. A trial keeps its own instead.}
+
+\item{watch}{\code{TRUE} to log all that \code{\link[=watch_model]{watch_model()}} does, or a list of its options \code{every},
+\code{parameters}, \code{histograms}, \code{activations} and \code{on_non_finite}.}
+
+\item{extra_every}{When to call \code{extra}: each \code{"epoch"}, or after every so many updates, and then
+its tags go under \verb{batch/}. \code{NULL} follows \code{every}.}
 }
 \value{
 A luz callback.
 }
 \description{
 A callback for \code{luz::fit()} that logs every metric, the learning rate, the model's graph and its
-hyperparameters, and on request histograms, gradients and your own values. See
-\code{vignette("luz")}.
+hyperparameters, and on request histograms, gradients, your own values and all that
+\code{\link[=watch_model]{watch_model()}} does. It warns of the first NaN, and says where it arose. See \code{vignette("luz")}.
 }
 \details{
-Logging never stops or changes training. Something that cannot be logged, as when the disk is
-full, gives one warning, and the rest is logged.
+Logging never changes training, and stops it only if \code{watch} asks for that. Something that cannot
+be logged, as when the disk is full, gives one warning, and the rest is logged.
 
 While \code{fit()} runs, the callback's directory is the default logdir, so your own
 \code{log_event(train = list(...), step = ctx$epoch)} lands in the same file.
@@ -65,6 +73,7 @@ While \code{fit()} runs, the callback's directory is the default logdir, so your
    \code{gradients} \tab \code{train} \tab \verb{gradient_norm/<parameter>}, \verb{weight_norm/<parameter>} \cr
    \code{histograms} \tab \code{weights} \tab Each parameter \cr
    Both \tab \code{gradients} \tab Each parameter \cr
+   \code{watch} \tab \code{watch}, \code{layers} and others \tab See \code{\link[=watch_model]{watch_model()}} \cr
 }
 
 
@@ -76,12 +85,25 @@ The step is the epoch, except under \verb{batch/}, where it is the number of upd
 \code{batch/loss} is the mean since the last point. With \code{every}, the three totals of \code{gradients} go
 under \verb{batch/} too.
 
-An update is one training batch. The learning rate and the gradients of a point are those of
-its last update.
+An update is one training batch. The learning rate of a point is that of its last update. Its
+gradients are those of each optimizer's last real step since the point before, and
+\code{non_finite_gradients} counts over all updates since then.
+
+What \code{watch} logs counts real steps instead. Beside \code{histograms}, its own histograms of weights
+and gradients go under \verb{batch/}.
 
 Gradients are read just before the optimizer steps. Callbacks run in the order you list them, so
 list this one before \code{luz::luz_callback_gradient_clip()} to see them unclipped. With mixed
 precision they include the loss scale.
+}
+
+\section{The first NaN}{
+Each batch's loss and each real step's gradients are checked. The first NaN or infinite value
+gives a warning, and the text \code{non_finite} in the run \code{watch}. The callback replays the batch,
+without side effects, to name the first module whose output is not finite, or else the input, the
+target, the loss function or the backward pass. Gradients that overflow in a step which mixed
+precision skips are no alarm. Use \code{watch = list(on_non_finite = "stop")} for an error before the
+weights change.
 }
 
 \section{Resuming and evaluating}{

@@ -9,7 +9,7 @@ stand_in <- function(value, backward = NULL) {
 
 value_of <- function(x) if (inherits(x, "stand_in")) x$value else x
 
-# Replaces the few functions that compute with tensors, in torch and in R/torch.R.
+# Replaces the few functions that compute with tensors, in torch and in R/torch-*.R.
 local_stand_ins <- function(env = parent.frame()) {
   for (package in c("luz", "torch", "coro")) {
     testthat::skip_if_not_installed(package)
@@ -38,12 +38,39 @@ local_stand_ins <- function(env = parent.frame()) {
   testthat::local_mocked_bindings(
     tensor_array = value_of,
     histogram_pieces = function(x) list(x$value),
-    tensor_norm = function(x) sqrt(sum(x$value^2)),
-    count_non_finite = function(x) sum(!is.finite(x$value)),
-    gradient_of = function(x) if (x$requires_grad && !is.null(x$grad)) stand_in(x$grad),
+    measure = function(name) stand_in_measures[[name]],
+    save_tensors = function(tensors) {
+      values <- lapply(tensors, value_of)
+      function() Map(assign, "value", values, tensors)
+    },
+    cuda_memory = function() NULL,
+    is_grad_enabled = function() TRUE,
     .package = "tfevents", .env = env
   )
 }
+
+# The TorchScript of R/torch-measure.R in plain R. A test on real tensors holds the two together.
+stand_in_measures <- local({
+  each <- function(f) function(xs) vapply(xs, function(x) f(x$value), 1)
+  norm <- function(x) sqrt(sum(x^2))
+  statistics <- function(output, low, high) {
+    x <- as.array(output$value)
+    is_flat <- array((x <= low | x >= high) %in% TRUE, c(dim(x), 1))
+    units <- if (length(dim(x)) >= 4) 2 else seq_along(dim(is_flat))[-1]
+    c(mean(x), sqrt(mean((x - mean(x))^2)), mean(apply(is_flat, units, all)))
+  }
+  list(
+    numbers = each(identity),
+    norms = each(norm),
+    distances = function(xs, ys) mapply(function(x, y) norm(x$value - y$value), xs, ys),
+    non_finite_counts = each(function(x) sum(!is.finite(x))),
+    has_gradients = function(ps) vapply(ps, function(p) p$requires_grad && !is.null(p$grad), TRUE),
+    gradients = function(ps) lapply(ps, function(p) stand_in(p$grad)),
+    all_finite = function(xs, ps) all(is.finite(c(gather(xs, "value"), gather(ps, "grad")))),
+    copies = function(xs) lapply(xs, function(x) stand_in(x$value)),
+    output_statistics = function(outputs, lows, highs) c(mapply(statistics, outputs, lows, highs))
+  )
+})
 
 # Batches of y = 2 * x1 - x2 + 1.
 stand_in_loader <- function(count = 4, claimed_length = count) {

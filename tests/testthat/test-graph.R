@@ -102,10 +102,10 @@ test_that("TorchScript becomes the flow of its tensors", {
   weight <- 'my l"x (nn_linear)/weight'
   expected <- list(
     character(), character(), c("input", weight), linear, character(),
-    c("max:1", "input", "Constant"), "max.2", c("max", "max.2"), "If", linear
+    c("max:1", "input", "Constant"), "max (2)", c("max", "max (2)"), "If", linear
   )
   names(expected) <- c(
-    "input", weight, linear, "max", "Constant", "max.2", "Print", "If", "output", "output.2"
+    "input", weight, linear, "max", "Constant", "max (2)", "Print", "If", "output", "output (2)"
   )
   expect_equal(node_inputs(nodes), expected)
   expect_equal(node_shapes(nodes[[linear]]), list(c(4, -1)))
@@ -119,11 +119,11 @@ test_that("a parameter is one node, whatever it is called and however often it i
     "graph(%self : __torch__.net, %x : Tensor):",
     '  %1 : Tensor = prim::GetAttr[name="input"](%self)',
     '  %2 : Tensor = prim::GetAttr[name="input"](%self)',
-    '  %3 : Tensor = prim::GetAttr[name="input.2"](%self)',
+    '  %3 : Tensor = prim::GetAttr[name="input (2)"](%self)',
     "  %4 : Tensor = aten::addmm(%x, %1, %2, %3)",
     "  return (%4)"
   )))
-  expect_equal(node_inputs(nodes)$addmm, c("input", "input.2", "input.2.2"))
+  expect_equal(node_inputs(nodes)$addmm, c("input", "input (2)", "input (2) (2)"))
 })
 
 real_network <- function() {
@@ -169,14 +169,14 @@ test_that("a module and its inputs give the real data flow, and stay as they wer
 
   nodes <- stored_graphs(logdir)[[1]]
   inputs <- node_inputs(nodes)
-  expect_equal(
-    inputs[["body.0 (nn_linear)/linear"]],
-    c("input", paste0("body.0 (nn_linear)/", c("weight", "bias")))
-  )
-  expect_equal(inputs$dropout, "body.1 (nn_batch_norm1d)/batch_norm")
-  expect_equal(inputs$add, c("dropout", "input.2"))
-  expect_equal(inputs[c("output", "output.2")], list(output = "add", output.2 = "mul"))
-  expect_equal(nodes[["body.1 (nn_batch_norm1d)/running_mean"]]$op, "Buffer")
+  linear <- "body (nn_sequential)/0 (nn_linear)/"
+  norm <- "body (nn_sequential)/1 (nn_batch_norm1d)/"
+  dropout <- "drop (nn_dropout)/dropout"
+  expect_equal(inputs[[paste0(linear, "linear")]], c("input", paste0(linear, c("weight", "bias"))))
+  expect_equal(inputs[[dropout]], paste0(norm, "batch_norm"))
+  expect_equal(inputs$add, c(dropout, "input (2)"))
+  expect_equal(inputs[c("output", "output (2)")], list(output = "add", `output (2)` = "mul"))
+  expect_equal(nodes[[paste0(norm, "running_mean")]]$op, "Buffer")
 })
 
 test_that("traced, loaded and scripted code can be logged", {
@@ -195,4 +195,52 @@ test_that("traced, loaded and scripted code can be logged", {
   nodes <- graph_nodes(torch::jit_trace(function(x) x$relu(), x))
   expect_equal(node_inputs(nodes), list(input = character(), relu = "input", output = "relu"))
   expect_error(log_graph(traced$children[[1]]), class = "tfevents_error_argument")
+})
+
+test_that("each call of a module is a box, and no marks are left", {
+  skip_without_real_tensors()
+  block <- torch::nn_module(
+    "block",
+    initialize = function() {
+      self$dense <- torch::nn_linear(3, 3, bias = FALSE)
+      self$relu <- torch::nn_relu()
+    },
+    forward = function(x) self$relu(x + self$dense(self$relu(x)))
+  )
+  nodes <- graph_nodes(torch::nn_sequential(block()), torch::torch_ones(2, 3))
+  inner <- paste0("0 (block)/", c(
+    "relu (nn_relu)/relu", "dense (nn_linear)/weight", "dense (nn_linear)/linear", "add",
+    "relu (nn_relu) (2)/relu"
+  ))
+  expected <- list(
+    character(), "input", character(), inner[1:2], c("input", inner[[3]]), inner[[4]], inner[[5]]
+  )
+  expect_equal(node_inputs(nodes), named(expected, c("input", inner, "output")))
+  expect_named(graph_nodes(torch::nn_relu(), torch::torch_ones(1)), c("input", "relu", "output"))
+})
+
+test_that("no name ends in a number, which TensorBoard would fold", {
+  relus <- sprintf("  %%%d : Tensor = aten::relu(%%%d)", 1:6, 0:5)
+  nodes <- script_nodes(parse_script(c("graph(%0 : Tensor):", relus, "  return (%6)")))
+  expect_length(nodes, 8)
+  expect_no_match(names(nodes), "[0-9]$")
+})
+
+test_that("an inferred box holds its own operations, and is never entered twice", {
+  withr::local_seed(1)
+  owner <- function() {
+    path <- sample(c("a", "b"), sample(0:3, 1), TRUE)
+    paths <- Reduce(function(x, y) paste(x, y, sep = "."), path, accumulate = TRUE)
+    if (stats::runif(1) < 0.6) named(path, as.character(paths))
+  }
+  for (round in 1:50) {
+    owners <- replicate(12, owner(), simplify = FALSE)
+    scopes <- infer_scopes(owners)
+    is_known <- !vapply(owners, is.null, TRUE)
+    expect_equal(lapply(scopes[is_known], scope_paths), lapply(owners[is_known], names_or_blanks))
+    members <- split(rep(seq_along(scopes), lengths(scopes)), names(unlist(scopes)))
+    expect_true(all(unlist(lapply(members, diff)) == 1))
+  }
+  between <- list(c(a = "A", a.x = "X"), NULL, c(a = "A", a.y = "Y"), NULL)
+  expect_equal(lapply(infer_scopes(between), unname)[c(2, 4)], list("A", character()))
 })

@@ -75,7 +75,10 @@ test_that("hyperparameters can be any R objects", {
   fit_stand_in(luz_callback_tensorboard(logdir), module = luz::set_opt_hparams(module, lr = 0.2))
   expect_mapequal(
     as.list(read_trials(logdir)[-(1:3)]),
-    list(`1` = 0, layers = "4, 2", act = '.Primitive("sqrt")', lr = "inner", lr_1 = 0.2)
+    list(
+      `1` = 0, layers = "4, 2", act = '.Primitive("sqrt")', lr = "inner", lr_1 = 0.2,
+      optimizer = "torch_optimizer", epochs = 2
+    )
   )
 })
 
@@ -240,8 +243,8 @@ test_that("NaN weights give one warning, and show in the norms", {
   callback <- luz_callback_tensorboard(logdir, histograms = TRUE, gradients = TRUE)
   warnings <- warnings_of(fit_stand_in(callback, spoil, epochs = 3))
   expect_length(warnings, 1)
-  expect_match(warnings, 'epoch 2, the parameter "w"')
-  expect_curve(logdir, "train", "non_finite_gradients", c(0, 3, 3))
+  expect_match(warnings, 'update 5 [(]epoch 2, batch 1[)].*already.*: "w"')
+  expect_curve(logdir, "train", "non_finite_gradients", 4 * c(0, 3, 3))
   expect_equal(unname(is.nan(curve_of(logdir, "train", "weight_norm"))), c(FALSE, TRUE, TRUE))
 })
 

@@ -121,7 +121,7 @@ test_that("real NaN weights give one warning", {
   spoil <- on_hooks(on_fit_begin = function(ctx) ctx$model$head$weight$fill_(NaN))
   callback <- luz_callback_tensorboard(logdir, histograms = TRUE, gradients = TRUE)
   expect_length(warnings_of(fit_real(spoil, callback)), 1)
-  expect_curve(logdir, "train", "non_finite_gradients", c(35, 35))
+  expect_curve(logdir, "train", "non_finite_gradients", 4 * c(35, 35))
 })
 
 test_that("luz's own callback and log_history() agree with ours on a real fit", {

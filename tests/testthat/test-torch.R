@@ -75,8 +75,34 @@ test_that("sparse and quantized tensors are read, and those without real values 
 
 test_that("norms do not overflow", {
   skip_without_real_tensors()
-  expect_equal(tensor_norm(torch::torch_tensor(c(3e30, 4e30))), 5e30, tolerance = 1e-6)
-  expect_equal(tensor_norm(torch::torch_tensor(c(3, 4), dtype = torch::torch_float16())), 5)
-  expect_equal(tensor_norm(torch::torch_tensor(3:4)), 5)
-  expect_identical(count_non_finite(torch::torch_tensor(c(1, NaN, -Inf))), 2)
+  x <- torch::torch_tensor(c(3, 4))
+  expect_equal(tensor_norms(list(large = x * 1e30)), c(large = 5e30), tolerance = 1e-6)
+  others <- list(
+    x$to(dtype = torch::torch_float16()), torch::torch_tensor(3:4), x$to_sparse(),
+    torch::torch_complex(x, x * 0)
+  )
+  expect_equal(tensor_norms(others), rep(5, 4))
+  expect_true(all_finite(c(others, torch::torch_tensor(c(3e38, 3e38)))))
+  expect_identical(non_finite_counts(list(torch::torch_tensor(c(1, NaN, -Inf)))), 2)
+})
+
+test_that("the measures of real tensors are those of the stand-ins", {
+  skip_without_real_tensors()
+  withr::local_seed(1)
+  for (round in 1:25) {
+    arrays <- replicate(3, simplify = FALSE, {
+      shape <- sample(2:3, sample(5, 1), TRUE)
+      array(sample(c(-2, -1, 0, 0.5, 3), prod(shape), TRUE, c(9, 9, 9, 1, 1)), shape)
+    })
+    if (round %% 3 == 0) arrays[[2]][[1]] <- sample(c(NaN, Inf), 1)
+    real <- lapply(arrays, torch::torch_tensor)
+    fake <- lapply(arrays, stand_in)
+    agree <- function(name, ...) {
+      expect_equal(measure(name)(real, ...), stand_in_measures[[name]](fake, ...), label = name)
+    }
+    agree("norms")
+    agree("non_finite_counts")
+    agree("all_finite", list())
+    if (round %% 3 != 0) agree("output_statistics", c(0, -1, NaN), c(NaN, 3, NaN))
+  }
 })

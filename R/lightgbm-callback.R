@@ -1,0 +1,24 @@
+#' @rdname xgb_callback_tensorboard
+#' @export
+lgb_callback_tensorboard <- function(logdir = NULL) {
+  logdir <- if (!is.null(logdir)) as_path(logdir)
+  check_installed("lightgbm", "for its callback")
+  tracker <- NULL
+  # LightGBM has one hook, which it calls after each round.
+  callback <- function(env) {
+    scores <- env$eval_list
+    sets <- gather(scores, "data_name")
+    if (env$iteration == env$begin_iteration) {
+      frame <- last_frame_of(list(lightgbm::lgb.train, lightgbm::lgb.cv))
+      tracker <<- start_boosting(logdir, frame, unique(sets), frame$params)
+      at_fit_exit(tracker, function() tracker <<- NULL) # It holds the frame, and so the data.
+    }
+    if (length(scores) > 0) {
+      track_round(tracker, env$iteration, {
+        scores_by_set(sets, gather(scores, "name"), gather(scores, "value"), env$eval_err_list)
+      })
+    }
+  }
+  attr(callback, "name") <- "cb_tensorboard"
+  callback
+}

@@ -1,0 +1,125 @@
+# Measuring many tensors at once. Each call from R to torch costs about 0.1 ms, and each value that
+# is read makes R wait for the device. So the loops are TorchScript, and read their results once.
+
+measures_source <- "
+def real(x: Tensor):
+    x = x.detach().to_dense()
+    if x.is_mps:
+        x = x.cpu()  # which has 64-bit numbers
+    if x.is_complex():
+        x = x.abs()
+    return x if x.is_floating_point() else x.to(torch.float64)
+
+def joined(values: List[Tensor]):
+    return torch.stack([value.to(values[0].device) for value in values])
+
+def read(values: List[Tensor]):
+    numbers: List[float] = joined(values).cpu().to(torch.float64).tolist()
+    return numbers
+
+# In 64 bits: in 32, the squares of a large gradient overflow.
+def norm(x: Tensor):
+    return torch.linalg_vector_norm(real(x), dtype=torch.float64)
+
+def numbers(xs: List[Tensor]):
+    return read([real(x).reshape(()) for x in xs])
+
+def norms(xs: List[Tensor]):
+    return read([norm(x) for x in xs])
+
+def distances(xs: List[Tensor], ys: List[Tensor]):
+    return read([norm(xs[i].detach() - ys[i]) for i in range(len(xs))])
+
+def non_finite_counts(xs: List[Tensor]):
+    return read([real(x).isfinite().logical_not().sum() for x in xs])
+
+# A gradient that is not defined has no elements.
+def has_gradients(parameters: List[Tensor]):
+    return [p.requires_grad and p.grad.numel() > 0 for p in parameters]
+
+def gradients(parameters: List[Tensor]):
+    return [p.grad for p in parameters]
+
+# A sum is the quickest test, but finite numbers can overflow it.
+def all_finite(xs: List[Tensor], parameters: List[Tensor]):
+    tensors = [x.detach() for x in xs]
+    for p in parameters:
+        if p.grad.numel() > 0:
+            tensors.append(p.grad)
+    if len(tensors) == 0 or bool(joined([x.sum() for x in tensors]).sum().isfinite()):
+        return True
+    return sum(non_finite_counts(tensors)) == 0
+
+def copies(xs: List[Tensor]):
+    return [x.detach().clone() for x in xs]
+
+def output_statistics(outputs: List[Tensor], lows: List[float], highs: List[float]):
+    values: List[Tensor] = []
+    for i in range(len(outputs)):
+        x = torch.atleast_1d(real(outputs[i])).to(torch.float64)
+        is_flat = ((x <= lows[i]) | (x >= highs[i])).all(0)
+        if x.dim() >= 4:
+            is_flat = is_flat.flatten(1).all(1)
+        values += [x.mean(), x.std(False), is_flat.to(torch.float64).mean()]
+    return read(values)
+
+def is_plain_float32(x: Tensor):
+    if x.dtype != torch.float32 or x.layout != torch.strided or not x.is_cpu:
+        return False
+    return x.is_contiguous() and x.storage_offset() == 0 and 0 < x.numel() <= 16777216
+"
+
+# torch's Python side gives these constants their names. The compiler knows only the numbers.
+script_constants <- c(torch.float32 = "6", torch.float64 = "7", torch.strided = "0")
+
+# The compiled function of this name.
+measure <- function(name) {
+  if (is.null(the$measures)) {
+    source <- measures_source
+    for (constant in names(script_constants)) {
+      source <- gsub(constant, script_constants[[constant]], source, fixed = TRUE)
+    }
+    the$measures <- list(unit = torch::jit_compile(source))
+  }
+  if (is.null(the$measures[[name]])) {
+    the$measures[[name]] <- do.call(`$`, list(the$measures$unit, name))
+  }
+  the$measures[[name]]
+}
+
+# One result for each tensor, with its name. torch would take a list with names for a dictionary.
+measure_each <- function(name, tensors, ..., none = double()) {
+  if (length(tensors) == 0) none else named(measure(name)(unname(tensors), ...), names(tensors))
+}
+
+tensor_items <- function(tensors) measure_each("numbers", tensors)
+
+tensor_norms <- function(tensors) measure_each("norms", tensors)
+
+tensor_distances <- function(tensors, others) measure_each("distances", tensors, unname(others))
+
+non_finite_counts <- function(tensors) measure_each("non_finite_counts", tensors)
+
+# They hold on to no graph, and no later change to the originals reaches them.
+copy_tensors <- function(tensors) measure_each("copies", tensors, none = list())
+
+# Without those of parameters that are frozen, or that the loss did not depend on.
+gradients_of <- function(parameters) {
+  has_gradient <- measure_each("has_gradients", parameters, none = logical())
+  measure_each("gradients", parameters[has_gradient], none = list())
+}
+
+# Of the tensors, and of the gradients of the parameters. Both are lists without names.
+all_finite <- function(tensors, parameters = list()) measure("all_finite")(tensors, parameters)
+
+# A matrix with a column for each output. Its rows are the mean, the standard deviation, and the
+# fraction of units that are at most `lows` or at least `highs` for the whole batch. The batch is
+# the first dimension. A unit is a channel from four dimensions on, and otherwise one element.
+output_statistics <- function(outputs, lows, highs) {
+  matrix(measure("output_statistics")(unname(outputs), lows, highs), nrow = 3)
+}
+
+# Whether the tensor's storage starts with its elements, as few enough float32 values to copy.
+is_plain_float32 <- function(x) {
+  tryCatch(measure("is_plain_float32")(x), error = function(error) FALSE)
+}

@@ -1,0 +1,65 @@
+#' Log the training of boosted trees
+#'
+#' Callbacks for `xgboost::xgb.train()` and `xgb.cv()`, and for `lightgbm::lgb.train()`, `lgb.cv()`
+#' and `lightgbm()`. They log each round's metrics, the parameters as hyperparameters, and whether
+#' the training succeeded. They never stop or change it: what cannot be logged gives one warning.
+#'
+#' Each evaluation set is a run, so that training and test data share a chart. The tag is the
+#' metric, and the step is the round. Under cross-validation the value is the mean of the folds, and
+#' `<metric>_sd` is their standard deviation as the package reports it: xgboost divides by one less
+#' than the number of folds, and LightGBM by their number. As in xgboost's own log, `-` in the name
+#' of one of its metrics becomes `_`.
+#'
+#' [log_history()] gives the same runs and tags to a model that is already trained.
+#'
+#' @inheritParams luz_callback_tensorboard
+#' @return A callback, for the list in the argument `callbacks`. It can serve many trainings.
+#' @examplesIf requireNamespace("xgboost", quietly = TRUE)
+#' cars <- xgboost::xgb.DMatrix(as.matrix(mtcars[-1]), label = mtcars$mpg, nthread = 1)
+#' logdir <- tempfile()
+#' folds <- xgboost::xgb.cv(
+#'   list(max_depth = 2, nthread = 1), cars,
+#'   nrounds = 5, nfold = 4, verbose = FALSE, callbacks = list(xgb_callback_tensorboard(logdir))
+#' )
+#' read_scalars(logdir, runs = "test")
+#' @export
+xgb_callback_tensorboard <- function(logdir = NULL) {
+  logdir <- if (!is.null(logdir)) as_path(logdir)
+  check_installed("xgboost", "for its callback")
+  xgboost::xgb.Callback(
+    "tensorboard",
+    f_before_training = function(env, model, data, evals, begin_iteration, end_iteration) {
+      frame <- last_frame_of(list(xgboost::xgb.train, xgboost::xgb.cv))
+      env$sets <- names(if (inherits(model, "xgb.Booster")) evals else model[[1]]$evals)
+      hparams <- xgboost_hparams(frame$params, end_iteration - begin_iteration + 1)
+      env$tracker <- start_boosting(logdir, frame, env$sets, hparams)
+    },
+    f_before_iter = NULL,
+    f_after_iter = function(env, model, data, evals, iteration, iter_feval) {
+      track_round(env$tracker, iteration, xgboost_round(iter_feval, env$sets))
+      FALSE # Training goes on.
+    },
+    f_after_training = function(env, ...) {
+      env$tracker <- NULL # It holds the training's frame, and so its data.
+      NULL
+    }
+  )
+}
+
+# xgboost adds switches for its own use, and each `eval_metric` once more.
+xgboost_hparams <- function(params, rounds) {
+  metrics <- unique(unlist(params[names(params) == "eval_metric"], use.names = FALSE))
+  is_added <- names(params) %in% c("validate_parameters", "silent", "eval_metric")
+  c(params[!is_added], list(eval_metric = metrics, nrounds = rounds))
+}
+
+# Under cross-validation, `scores` has a column for each fold.
+xgboost_round <- function(scores, sets) {
+  if (length(scores) == 0) {
+    return(NULL)
+  }
+  scores <- as.matrix(scores)
+  means <- rowMeans(scores)
+  spreads <- if (ncol(scores) > 1) sqrt(rowSums((scores - means)^2) / (ncol(scores) - 1))
+  xgboost_scores(rownames(scores), sets, means, spreads)
+}
