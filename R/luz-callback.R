@@ -171,8 +171,8 @@ new_luz_callback <- function(options) {
   }
   callback$on_train_batch_end <- function() {
     if (is_fitting()) {
-      check_batch_loss(fit)
-      guarded(fit$tracker, end_update(fit))
+      check_update(fit)
+      end_update(fit)
     }
   }
   callback$on_train_end <- hook(end_training)

@@ -80,10 +80,18 @@ begin_update <- function(fit) {
 
 is_multiple_of <- function(number, every) is.numeric(every) && number %% every == 0
 
+# With the default options this only counts, and guarded() would take longer than that.
 end_update <- function(fit) {
   tracker <- fit$tracker
-  update <- fit$update
   tracker$updates <- tracker$updates + 1
+  if (!is.null(fit$options$every) || isTRUE(fit$update$has_extra)) {
+    guarded(tracker, log_update(fit))
+  }
+}
+
+log_update <- function(fit) {
+  tracker <- fit$tracker
+  update <- fit$update
   taken <- NULL
   if (!is.null(fit$options$every)) {
     tracker$window$updates <- tracker$window$updates + 1

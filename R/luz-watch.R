@@ -54,15 +54,16 @@ watch_fit <- function(fit, updates) {
 listen_for_alarm <- function(optimizer, fit) {
   # luz's own step runs the model anew for each optimizer.
   runs_again <- !fit$has_own_step && length(fit$ctx$optimizers) > 1
+  parameters <- parameter_source(optimizer)
   listen_to_steps(
     optimizer,
-    before = function(step) check_batch_loss(fit, optimizer_parameters(optimizer), step),
+    before = function(step) check_update(fit, parameters(), step),
     after = if (runs_again) function() fit$update$rewind <- save_generators()
   )
 }
 
 # Called before each real step, and at the end of the batch for a loss that no step has followed.
-check_batch_loss <- function(fit, parameters = list(), step = NULL) {
+check_update <- function(fit, parameters = list(), step = NULL) {
   loss <- fit$ctx$loss
   is_new <- !identical(loss, fit$update$checked_loss)
   fit$update$checked_loss <- loss

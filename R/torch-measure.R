@@ -46,9 +46,10 @@ def all_finite(xs: List[Tensor], parameters: List[Tensor]):
     for p in parameters:
         if p.grad.numel() > 0:
             tensors.append(p.grad)
-    if len(tensors) == 0 or bool(joined([x.sum() for x in tensors]).sum().isfinite()):
+    if len(tensors) == 0:
         return True
-    return sum(non_finite_counts(tensors)) == 0
+    total = float(joined([x.sum() for x in tensors]).sum().abs())
+    return total < float('inf') or sum(non_finite_counts(tensors)) == 0
 
 def copies(xs: List[Tensor]):
     return [x.detach().clone() for x in xs]

@@ -1,11 +1,22 @@
 # Hearing an optimizer's real steps, whoever takes them.
 
 optimizer_parameters <- function(optimizer) {
-  groups <- optimizer$param_groups
-  if (length(groups) == 1) {
-    return(unname(groups[[1]]$params))
+  unname(concatenate(lapply(optimizer$param_groups, `[[`, "params")))
+}
+
+# A function that gives optimizer_parameters(), for use at every step. The optim_ignite_*() family
+# fetches its groups from C++ each time, so for them it goes by a list that grows with each group.
+parameter_source <- function(optimizer) {
+  private <- optimizer$.__enclos_env__$private
+  seen <- parameters <- NULL
+  function() {
+    groups <- private$.additional_param_groups %||% optimizer$param_groups
+    if (is.null(parameters) || !identical(groups, seen)) {
+      seen <<- groups
+      parameters <<- optimizer_parameters(optimizer)
+    }
+    parameters
   }
-  unname(concatenate(lapply(groups, `[[`, "params")))
 }
 
 # The optimizer's parameters, with the names that they have in `known`, or else "".

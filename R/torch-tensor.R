@@ -82,7 +82,11 @@ tensor_pieces <- function(x, float32, most = 2^24) {
 
 # The tensors in a tensor or in nested lists, as one list without names.
 tensors_in <- function(x) {
-  if (is_tensor(x)) list(x) else if (is.list(x)) concatenate(lapply(x, tensors_in)) else list()
+  tensors <- if (is_tensor(x)) list(x) else list()
+  if (is.list(x)) {
+    for (element in x) tensors <- c(tensors, tensors_in(element))
+  }
+  tensors
 }
 
 # Each save_*() returns a function that puts back what it saved.

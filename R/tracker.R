@@ -12,6 +12,7 @@ new_tracker <- function(logdir = NULL, frame = NULL, runs = "train") {
     logdir = NULL, # until open_tracker() succeeds
     owes_status = FALSE, # because it wrote the hyperparameters
     troubles = list(),
+    has_non_finite = FALSE, # once the user has been warned of it
     epoch = NULL, # the number of the one in progress
     epoch_tags = list(), # those logged in it, by run
     updates = 0,

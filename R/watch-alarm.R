@@ -17,10 +17,11 @@ is_alarming <- function(alarm, loss, parameters = list()) {
 
 # `x` is a tensor, numbers, or nested lists of them.
 is_finite_data <- function(x, parameters = list()) {
-  is_finite_in_r <- function(x) {
-    if (is.list(x)) all(vapply(x, is_finite_in_r, TRUE)) else !is.double(x) || all(is.finite(x))
-  }
   is_finite_in_r(x) && all_finite(tensors_in(x), parameters)
+}
+
+is_finite_in_r <- function(x) {
+  if (is.list(x)) all(vapply(x, is_finite_in_r, TRUE)) else !is.double(x) || all(is.finite(x))
 }
 
 # Not to be called within guarded(), which would catch the error of "stop". `cause` is code that
@@ -30,6 +31,7 @@ sound_alarm <- function(alarm, update, cause, when = NULL, step = NULL, policy =
   is_news <- !alarm$has_sounded && is.null(step$has_sounded)
   alarm$has_sounded <- TRUE
   alarm$is_armed <- policy == "stop"
+  tracker$has_non_finite <- policy == "warn"
   if (!is.null(step)) {
     step$has_sounded <- TRUE
   }

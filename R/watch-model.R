@@ -179,12 +179,12 @@ check_watched_parameters <- function(options, model) {
 
 listen_for_non_finite <- function(i, watcher, alarm) {
   optimizer <- watcher$optimizers[[i]]
+  parameters <- parameter_source(optimizer)
   listen_to_steps(optimizer, function(step) {
-    parameters <- optimizer_parameters(optimizer)
-    if (is_alarming(alarm, step$loss, parameters)) {
+    if (is_alarming(alarm, step$loss, parameters())) {
       update <- update_of_step(watcher, i)
       sound_alarm(alarm, update, step = step, cause = {
-        spoiled_weights(watcher$model) %||% symptoms(step$loss, parameters)
+        spoiled_weights(watcher$model) %||% symptoms(step$loss, parameters())
       })
     }
   })

@@ -45,7 +45,7 @@ tensor_histograms <- function(tensors, tracker) {
 
 # Unless sound_alarm() has said so.
 note_left_out <- function(tracker, name) {
-  if (is.null(tracker$troubles$non_finite)) {
+  if (!tracker$has_non_finite) {
     note_trouble(tracker, "left_out", new_condition("warning", "non_finite", c(
       sprintf("A histogram of %s leaves out NaN or infinite values.", quoted(name)),
       "Training goes on, and this warning is not repeated."

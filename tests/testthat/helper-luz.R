@@ -86,7 +86,8 @@ stand_in_loader <- function(count = 4, claimed_length = count) {
 stand_in_optimizer <- function(params, lr = 0.1, groups = list(list(params = params, lr = lr))) {
   optimizer <- list2env(list(param_groups = groups, gradients = list()))
   parameters <- unlist(lapply(groups, `[[`, "params"))
-  optimizer$step <- function() {
+  optimizer$step <- function(closure = NULL) {
+    if (!is.null(closure)) closure()
     optimizer$gradients <- c(optimizer$gradients, list(lapply(parameters, function(p) p$grad)))
     for (group in optimizer$param_groups) {
       for (p in Filter(function(p) !is.null(p$grad), group$params)) {
@@ -127,7 +128,8 @@ stand_in_module <- function(..., metrics = NULL) {
     state_dict = function() lapply(self$parameters, value_of),
     load_state_dict = function(state) Map(assign, "value", state, self$parameters)
   )
-  module <- do.call(torch::nn_module, c("line", utils::modifyList(methods, list(...))))
+  methods <- utils::modifyList(methods, list(...))
+  module <- do.call(torch::nn_module, c("line", methods, parent_env = parent.frame()))
   luz::setup(module, metrics = metrics)
 }
 
@@ -180,3 +182,5 @@ tags_of <- function(logdir, run) {
   events <- collect_events(logdir, type = "summary")
   unique(events$tag[events$run == run])
 }
+
+status_of <- function(logdir) read_trials(logdir)$status

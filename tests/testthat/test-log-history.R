@@ -129,3 +129,12 @@ test_that("a matrix has its steps in a column, or else counts its rows", {
   expect_refused(log_history(diag(2)), "column names")
   expect_refused(log_history(cbind(loss = 1), step = "iter"), 'no column "iter"')
 })
+
+test_that("the result of lr_finder() counts its rows", {
+  logdir <- local_test_logdir()
+  records <- data.frame(lr = c(0.01, 0.1), loss = c(2, 1))
+  class(records) <- c("lr_records", "data.frame")
+  log_history(records, run = "search")
+  expect_curve(logdir, "search", "lr", c(0.01, 0.1))
+  expect_curve(logdir, "search", "loss", c(2, 1))
+})

@@ -4,8 +4,6 @@ local_working_directory <- function(env = parent.frame()) {
   withr::defer(close_logdir(), envir = env)
 }
 
-status_of <- function(logdir) read_trials(logdir)$status
-
 test_that("each fit gets a directory of its own, announced once", {
   local_stand_ins()
   local_working_directory()

@@ -140,3 +140,45 @@ test_that("luz's own callback and log_history() agree with ours on a real fit", 
   }
   expect_equal(histograms("ours"), histograms("luz"))
 })
+
+test_that("a real NaN is traced to its module, and the replay changes nothing", {
+  skip_without_real_tensors()
+  self <- NULL # R6 supplies it.
+  # Dividing by what dropout has zeroed fails only with the batch's own random numbers.
+  fragile <- torch::nn_module("fragile", forward = function(x) {
+    x / torch::nnf_dropout(torch::torch_ones(1), 0.2, self$training)
+  })
+  add_fragile <- on_hooks(on_fit_begin = function(ctx) ctx$model$body$add_module("3", fragile()))
+  logdir <- local_test_logdir()
+  callback <- luz_callback_tensorboard(logdir, watch = list(every = 1, activations = TRUE))
+  warnings <- warnings_of(fitted <- fit_real(add_fragile, callback, epochs = 3))
+  expect_length(warnings, 1)
+  expect_match(warnings, 'not finite is "body.3" (fragile)', fixed = TRUE)
+  first <- names(which(!is.finite(curve_of(logdir, "watch", "gradient_norm"))))[[1]]
+  expect_match(warnings, sprintf("at update %s ", first))
+  expect_identical(fitted$outcome, fit_real(add_fragile, epochs = 3)$outcome)
+  expected <- list(optimizer = "optim_adam", batch_size = 8, epochs = 3)
+  expect_equal(as.list(read_trials(logdir))[names(expected)], expected)
+})
+
+test_that("a real backward pass is blamed, and stopped before the weights change", {
+  skip_without_real_tensors()
+  model <- NULL
+  # The slope of a square root at 0 is infinite.
+  spoil <- on_hooks(on_train_batch_before_backward = function(ctx) {
+    model <<- ctx$model
+    if (ctx$iter == 3) torch::with_enable_grad(ctx$loss_grad <- (ctx$loss_grad * 0)$sqrt())
+  })
+  callback <- luz_callback_tensorboard(local_test_logdir(), watch = list(on_non_finite = "stop"))
+  expect_refused(fit_real(spoil, callback), "update 3 .*backward pass", "non_finite")
+  expect_true(is_finite_data(model$parameters))
+})
+
+test_that("log_history() takes a real search for the learning rate", {
+  skip_without_real_tensors()
+  logdir <- local_test_logdir()
+  data <- torch::tensor_dataset(torch::torch_randn(64, 3), torch::torch_randn(64, 1))
+  records <- luz::lr_finder(real_module(), data, steps = 5, verbose = FALSE)
+  log_history(records)
+  expect_curve(logdir, ".", "lr", records$lr)
+})

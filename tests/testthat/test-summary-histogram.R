@@ -113,3 +113,8 @@ test_that("both loaders serve extreme histograms", {
     }
   }
 })
+
+test_that("a list is refused with both cures", {
+  expect_refused(summary_histogram(list(1, 2)), "lapply.data, summary_histogram.*unlist")
+  expect_refused(summary_histogram(list(stand_in(1))), "torch_cat")
+})

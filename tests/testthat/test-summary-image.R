@@ -28,7 +28,7 @@ test_that("each type of number has its own scale", {
   expect_identical(value(summary_image(matrix(as.raw(levels), 2))), levels / 255)
   expect_identical(value(summary_image(levels > 100)), (levels > 100) + 0)
   expect_identical(value(summary_image(matrix(c(0.49, 0.51) / 255))), matrix(c(0, 1) / 255))
-  expect_identical(value(summary_image(as.table(levels))), levels / 255)
+  expect_identical(value(summary_image(structure(levels, class = "counts"))), levels / 255)
 })
 
 test_that("a batch is one summary, and a list of pictures", {
@@ -185,4 +185,40 @@ test_that("torch tensors have their channels first, and the scale of their type"
   wide <- torch::torch_tensor(matrix(c(51, 2^40)), dtype = torch::torch_int64())
   expect_warning(summary <- summary_image(wide), "0 to 255")
   expect_identical(value(summary), matrix(c(0.2, 1)))
+})
+
+test_that("`normalize` stretches any numbers from black to white", {
+  withr::local_seed(1)
+  for (scale in c(1e-300, 1, 1e308)) {
+    x <- matrix(stats::runif(12, -1, 1), 3)
+    picture <- expect_silent(value(summary_image(x * scale, normalize = TRUE)))
+    expect_lt(max(abs(c(picture) - (x - min(x)) / diff(range(x)))), 0.51 / 255)
+  }
+  stretch <- function(x) round(255 * unlist(value(summary_image(x, normalize = TRUE))))
+  expect_equal(c(stretch(array(c(-10L, 41L, 245L), c(3, 1, 1, 1)))), c(0, 51, 255))
+  expect_equal(c(stretch(matrix(as.raw(1:2)))), c(0, 255))
+  expect_equal(c(stretch(matrix(7, 2))), c(128, 128))
+  expect_warning(expect_equal(c(stretch(matrix(c(1, 2, NA, Inf)))), c(0, 255, 0, 255)), "Clamped")
+  expect_refused(summary_image(diag(2), normalize = NA), "`normalize`")
+  expect_refused(summary_image(grDevices::as.raster(diag(2)), normalize = TRUE), "colours already")
+})
+
+test_that("a two-way table is drawn as it prints, with its labels", {
+  skip_if_not(capabilities("png"))
+  counts <- table(truth = c("a", "a", "b"), guess = c("y", "y", "x"))
+  picture <- value(summary_image(counts, width = 300, height = 200))
+  expect_equal(dim(picture)[1:2], c(200, 300))
+  red <- picture[c(65, 175), c(70, 270), 1]
+  expect_equal(order(red)[1:2], c(3, 2)) # darkest at the top right, then at the bottom left
+
+  path <- withr::local_tempfile()
+  keeping_devices({
+    grDevices::pdf(path, compress = FALSE, useKerning = FALSE)
+    draw_table(counts)
+  })
+  texts <- sub(".*[(](.*)[)] Tj$", "\\1", grep("Tj$", readLines(path), value = TRUE, useBytes = TRUE))
+  expect_equal(texts, c("0", "1", "2", "0", "a", "b", "x", "y", "truth", "guess"))
+
+  expect_equal(dim(value(summary_image(counts, grid = TRUE)))[1:2], c(2, 2))
+  expect_refused(summary_image(table(NULL, NULL)), "at least one cell")
 })

@@ -1,0 +1,47 @@
+# Layers on the stand-ins of helper-luz.R. A layer applies `f` to its input's numbers.
+stand_in_layer <- function(class = "layer", f = identity, weight = NULL) {
+  self <- NULL # R6 supplies it.
+  torch::nn_module(
+    class,
+    initialize = function() {
+      self$f <- function(x) stand_in(f(value_of(x)))
+      if (!is.null(weight)) self$register_parameter("weight", stand_in(weight))
+    },
+    forward = function(x) self$f(x)
+  )()
+}
+
+# Its parameters are "0.weight" and "2.weight".
+stand_in_layers <- function() {
+  torch::nn_sequential(
+    stand_in_layer(weight = c(3, 4)),
+    stand_in_layer("nn_relu", function(x) pmax(x, 0)),
+    stand_in_layer(f = function(x) 10 * x, weight = 12),
+    stand_in_layer("nn_tanh", tanh)
+  )
+}
+
+# One update, in which every element of the gradients is `gradient`.
+step_stand_in <- function(optimizer, gradient = 1) {
+  for (p in optimizer_parameters(optimizer)) p$grad <- rep(gradient, length(p$value))
+  optimizer$step()
+  optimizer$zero_grad()
+}
+
+# A model, its optimizer, and a watcher that ends with the test.
+local_watched <- function(..., env = parent.frame()) {
+  local_stand_ins(env)
+  logdir <- local_test_logdir(env)
+  model <- stand_in_layers()
+  optimizer <- stand_in_optimizer(model$parameters)
+  watcher <- watch_model(model, optimizer, ...)
+  withr::defer(unwatch_model(watcher), envir = env)
+  list(logdir = logdir, model = model, optimizer = optimizer, watcher = watcher)
+}
+
+histogram_at <- function(logdir, run, tag, step) {
+  events <- collect_events(file.path(logdir, run), type = "summary")
+  value(events$summary[events$tag == tag & events$step == step])
+}
+
+alarm_text <- function(logdir) logged_value(file.path(logdir, "watch"), "non_finite")
