@@ -22,7 +22,7 @@ script_nodes <- function(script, module = NULL) {
       add_node(graph, "input", "Input", outputs = script$inputs[name])
     }
   }
-  for (operation in with_scopes(script, graph$attributes)) {
+  for (operation in scoped_operations(script, graph$attributes)) {
     add_operation(graph, operation)
   }
   for (source in sources_of(graph, mget(script$outputs, graph$values), character())) {
@@ -53,7 +53,7 @@ read_attributes <- function(script) {
 }
 
 # The operations, each that is drawn with a `scope`.
-with_scopes <- function(script, attributes) {
+scoped_operations <- function(script, attributes) {
   operations <- script$operations
   if (isTRUE(script$is_marked)) {
     return(operations)
@@ -63,7 +63,6 @@ with_scopes <- function(script, attributes) {
     used <- attributes[intersect(operation$arguments, names(attributes))]
     common_start(lapply(used, `[[`, "owner"))
   })
-  with_scope <- function(operation, scope) c(operation, list(scope = scope))
   operations[is_drawn] <- Map(with_scope, operations[is_drawn], infer_scopes(owners))
   operations
 }

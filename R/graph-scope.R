@@ -6,6 +6,8 @@
 
 scope_paths <- function(scope) sub("#[0-9]+$", "", names_or_blanks(scope))
 
+with_scope <- function(operation, scope) c(operation, list(scope = scope))
+
 enter_scope <- function(scope, path, classes, call) {
   dotted <- readable_text(paste(path, collapse = "."))
   label <- box_label(name_within(scope, dotted), classes[[length(classes)]])
@@ -15,7 +17,8 @@ enter_scope <- function(scope, path, classes, call) {
 # "0.weight" for "body.0.weight" in the scope of "body".
 name_within <- function(scope, dotted) {
   prefix <- paste0(utils::tail(scope_paths(scope), 1), ".")
-  if (length(scope) > 0 && startsWith(dotted, prefix)) substring(dotted, nchar(prefix) + 1) else dotted
+  is_inside <- length(scope) > 0 && startsWith(dotted, prefix)
+  if (is_inside) substring(dotted, nchar(prefix) + 1) else dotted
 }
 
 # For a trace without marks. `owners` has for each operation, in order, the labels of the modules

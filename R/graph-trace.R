@@ -73,8 +73,7 @@ without_marks <- function(script, scopes) {
 
   is_mark <- vapply(operations, function(operation) any(names(operation$outputs) %in% marks), TRUE)
   scopes <- c(list(character()), scopes)[cumsum(is_mark) + 1]
-  operations <- Map(function(operation, scope) c(operation, list(scope = scope)), operations, scopes)
-  script$operations <- operations[!is_mark]
+  script$operations <- Map(with_scope, operations, scopes)[!is_mark]
   script$is_marked <- TRUE
   script
 }

@@ -77,8 +77,11 @@ xgboost_sets <- function(columns, call) {
   prefixes <- paste0(chartr("-", "_", as.character(sets)), "_", recycle0 = TRUE)
   unknown <- Filter(function(column) !any(startsWith(column, prefixes)), columns)
 
-  long_metrics <- "(poisson|gamma|cox|tweedie|aft)_nloglik|gamma_deviance|interval_regression_accuracy"
-  metric <- sprintf("_(%s|[^_]+)(@[^_]*)?_?$", long_metrics)
+  metrics <- c(
+    "(poisson|gamma|cox|tweedie|aft)_nloglik", "gamma_deviance", "interval_regression_accuracy",
+    "[^_]+"
+  )
+  metric <- sprintf("_(%s)(@[^_]*)?_?$", paste(metrics, collapse = "|"))
   is_custom <- any(c("custom_metric", "feval") %in% names(call))
   unique(c(sets, sub(if (is_custom) "(?<=.)_.*" else metric, "", unknown, perl = TRUE)))
 }

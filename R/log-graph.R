@@ -7,9 +7,9 @@
 #'   their parameters. There are no edges: a module does not say how data flows through it.
 #' * **A module and example inputs** give the operations that ran on those inputs, and the shapes of
 #'   the tensors between them. Each call of a module is a box, which opens on a double click.
-#' * **The result of `torch::jit_trace()` or `torch::jit_load()`** gives the same, but knows only the
-#'   modules that have parameters. Another operation is drawn in the innermost box that holds both
-#'   its neighbours.
+#' * **The result of `torch::jit_trace()` or `torch::jit_load()`** gives the same, but knows only
+#'   the modules that have parameters. Another operation is drawn in the innermost box that holds
+#'   both its neighbours.
 #' * **A data frame** gives a node for each row.
 #'
 #' A module runs on its example inputs in evaluation mode. Its modes and buffers, and the random

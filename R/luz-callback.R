@@ -141,7 +141,7 @@ as_extra_every <- function(extra_every, extra, every) {
     stop_argument("extra_every", 'a whole number of at least 1, "epoch" or NULL', extra_every)
   }
   if (is.null(extra)) {
-    stop_tfevents("argument", "`extra_every` is of no use without `extra`.", "Pass both or neither.")
+    stop_tfevents("argument", "`extra_every` needs `extra`.", "Pass both or neither.")
   }
   extra_every
 }

@@ -23,7 +23,7 @@ as_watch_options <- function(watch) {
 listen_to_fit <- function(fit) {
   optimizers <- fit$ctx$optimizers
   stoppers <- c(
-    lapply(optimizers, listen_for_alarm, fit),
+    lapply(Filter(is.environment, optimizers), listen_for_alarm, fit),
     if (fit$options$gradients) lapply(optimizers, listen_for_gradients, fit)
   )
   at_fit_exit(fit$tracker, function() for (stop_listening in stoppers) stop_listening())

@@ -32,8 +32,8 @@
 #'   without which a box is drawn on every picture. A matrix of the four edges will do too; its row
 #'   names are the labels.
 #' @param normalize Whether to stretch the numbers so that the smallest is black and the largest
-#'   white, as filters and feature maps need. A batch has one scale, so its pictures can be compared.
-#'   If all the numbers are the same, they are grey.
+#'   white, as filters and feature maps need. A batch has one scale, so its pictures can be
+#'   compared. If all the numbers are the same, they are grey.
 #' @param width,height The size of a plot or a table, in pixels. For files these are ignored, as is
 #'   `colorspace`: the bytes say it all.
 #' @param res The resolution of a plot, in pixels per inch. More makes text and lines larger.

@@ -111,7 +111,9 @@ gradients_of <- function(parameters) {
 }
 
 # Of the tensors, and of the gradients of the parameters. Both are lists without names.
-all_finite <- function(tensors, parameters = list()) measure("all_finite")(tensors, parameters)
+all_finite <- function(tensors, parameters = list()) {
+  length(tensors) + length(parameters) == 0 || measure("all_finite")(tensors, parameters)
+}
 
 # A matrix with a column for each output. Its rows are the mean, the standard deviation, and the
 # fraction of units that are at most `lows` or at least `highs` for the whole batch. The batch is

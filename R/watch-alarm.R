@@ -46,8 +46,9 @@ sound_alarm <- function(alarm, update, cause, when = NULL, step = NULL, policy =
       text <- summary_text(markdown_literal(lines))
       track_values(tracker, "watch", list(non_finite = text), update)
       if (policy == "warn") {
-        ending <- "Histograms leave them out. Training goes on, and this warning is not repeated."
-        note_trouble(tracker, "non_finite", new_condition("warning", "non_finite", c(lines, ending)))
+        note_trouble(tracker, "non_finite", new_condition("warning", "non_finite", c(
+          lines, "Histograms leave them out. Training goes on, and this warning is not repeated."
+        )))
       }
     })
   }

@@ -30,7 +30,7 @@
 #' steps again.
 #'
 #' Norms are L2. `update_ratio` is the norm of one update's change over that of the weights before
-#' it, so it is infinite when they leave zero.
+#' it, so it is infinite when they leave zero. It takes a copy of the weights during that update.
 #'
 #' # Activations
 #'

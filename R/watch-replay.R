@@ -20,9 +20,9 @@ blame_backward <- function(batch) {
 # NULL unless the model's output is known not to be finite.
 blame_forward <- function(model, batch) {
   if (is.null(batch$prediction)) {
-    # The model's own step() need not call it with the input alone.
     suspect <- tryCatch(replay(model, batch), error = function(error) NULL)
-    return(if (!is.null(suspect)) describe_suspect(suspect, batch))
+    doubt <- "That is if the model's `step()` passes it the input unchanged, as the replay did."
+    return(if (!is.null(suspect)) c(describe_suspect(suspect, batch), doubt))
   }
   if (is_finite_data(batch$prediction)) {
     return(NULL)
@@ -38,7 +38,11 @@ blame_loss <- function(batch) {
   if (!is_finite_data(batch$target)) {
     "They are in the target of this batch."
   } else if (!is.null(batch$prediction) && !is.null(batch$loss)) {
-    "The model's output and the target are finite: they arose in the loss function."
+    size <- total_norm(tensor_norms(tensors_in(batch$prediction)))
+    c(
+      "The model's output and the target are finite: they arose in the loss function.",
+      sprintf("The output has a norm of %.3g. If that is huge, training has diverged.", size)
+    )
   } else {
     c(
       if (!is_finite_data(batch$input)) "They are in the input of this batch.",

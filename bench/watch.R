@@ -67,7 +67,8 @@ if (requireNamespace("luz", quietly = TRUE) && torch::torch_is_installed()) {
     tiny <- as_luz(2, 16)
     data <- batches(500, 16)
     times <- fastest(bare = fit(tiny, data), default = fit(tiny, data, callback()), times = 15)
-    report("Callback, tiny MLP", times[["default"]] / times[["bare"]], "no callback", at_most = 1.05)
+    ratios <- times / times[["bare"]]
+    report("Callback, tiny MLP", ratios[["default"]], "no callback", at_most = 1.05)
 
     medium <- as_luz(10, 316)
     everything <- function() callback(histograms = TRUE, gradients = TRUE)

@@ -24,9 +24,9 @@ use \code{\link[=with_logdir]{with_logdir()}} to give each its own.
 their parameters. There are no edges: a module does not say how data flows through it.
 \item \strong{A module and example inputs} give the operations that ran on those inputs, and the shapes of
 the tensors between them. Each call of a module is a box, which opens on a double click.
-\item \strong{The result of \code{torch::jit_trace()} or \code{torch::jit_load()}} gives the same, but knows only the
-modules that have parameters. Another operation is drawn in the innermost box that holds both
-its neighbours.
+\item \strong{The result of \code{torch::jit_trace()} or \code{torch::jit_load()}} gives the same, but knows only
+the modules that have parameters. Another operation is drawn in the innermost box that holds
+both its neighbours.
 \item \strong{A data frame} gives a node for each row.
 }
 

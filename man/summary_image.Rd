@@ -98,8 +98,8 @@ without which a box is drawn on every picture. A matrix of the four edges will d
 names are the labels.}
 
 \item{normalize}{Whether to stretch the numbers so that the smallest is black and the largest
-white, as filters and feature maps need. A batch has one scale, so its pictures can be compared.
-If all the numbers are the same, they are grey.}
+white, as filters and feature maps need. A batch has one scale, so its pictures can be
+compared. If all the numbers are the same, they are grey.}
 
 \item{width, height}{The size of a plot or a table, in pixels. For files these are ignored, as is
 \code{colorspace}: the bytes say it all.}

@@ -81,7 +81,7 @@ made of them. Optimizers that step in turn share an update: the next begins when
 steps again.
 
 Norms are L2. \code{update_ratio} is the norm of one update's change over that of the weights before
-it, so it is infinite when they leave zero.
+it, so it is infinite when they leave zero. It takes a copy of the weights during that update.
 }
 
 \section{Activations}{

@@ -63,7 +63,8 @@ test_that("a NaN gradient that never reaches the weights is counted, and is no a
   spy <- optimizer_spy()
   callback <- luz_callback_tensorboard(logdir, TRUE, gradients = TRUE, watch = list(every = 1))
   expect_silent(fit_stand_in(in_batch(4, c(Inf, Inf)), skipper, callback, spy))
-  expect_curve(logdir, "train", "gradient_norm", vapply(spy$optimizer$gradients[c(3, 7)], norm_of, 1))
+  norms <- vapply(spy$optimizer$gradients, norm_of, 1)
+  expect_curve(logdir, "train", "gradient_norm", norms[c(3, 7)])
   expect_named(curve_of(logdir, "watch", "lr"), as.character(0:7))
 })
 
@@ -198,7 +199,7 @@ test_that("the first NaN is traced to where it arose", {
 
   expect_blame(faulty_fit(x = NaN), "in the input")
   expect_blame(faulty_fit(y = Inf), "in the target")
-  expect_blame(faulty_fit(loss = fails_at_99), "in the loss function")
+  expect_blame(faulty_fit(loss = fails_at_99), "in the loss function.*norm of 99")
   expect_blame(faulty_fit(loss = fails_at_99, gradient = function(x) 0), "in the loss function")
   expect_blame(faulty_fit(gradient = fails_at_99), "in the backward pass")
   between <- function(x) stand_in(fails_at_99(x$value))
@@ -236,7 +237,7 @@ test_that("a custom step() is judged only by what it has set in this batch", {
     ctx$opt$step()
     ctx$loss <- loss
   }
-  expect_blame(faulty_fit(step = step, layers = list(b = fails_at_99)), 'is "b"')
+  expect_blame(faulty_fit(step = step, layers = list(b = fails_at_99)), 'is "b".*That is if')
   expect_blame(faulty_fit(step = step, loss = fails_at_99), "To learn where")
   expect_blame(faulty_fit(step = step, loss = fails_at_99, gradient = function(x) 0), "To learn")
 })
@@ -249,10 +250,11 @@ test_that('"stop" fails the fit, and a second watcher adds no warning', {
   callback <- luz_callback_tensorboard(logdir, watch = list(on_non_finite = "stop"))
   expect_refused(fit_stand_in(spoil, callback, spy), "backward pass", "non_finite")
   expect_length(spy$optimizer$gradients, 0)
-  expect_equal(status_of(logdir), "failure")
+  expect_match(list_runs(logdir)$error, "at update 1")
 
   own <- on_hooks(on_fit_begin = function(ctx) watch_model(ctx$model, ctx$optimizers))
-  expect_length(warnings_of(fit_stand_in(spoil, luz_callback_tensorboard(local_test_logdir()), own)), 1)
+  callback <- luz_callback_tensorboard(local_test_logdir())
+  expect_length(warnings_of(fit_stand_in(spoil, callback, own)), 1)
 })
 
 test_that("weights that the last step spoils are noticed", {

@@ -216,7 +216,8 @@ test_that("a two-way table is drawn as it prints, with its labels", {
     grDevices::pdf(path, compress = FALSE, useKerning = FALSE)
     draw_table(counts)
   })
-  texts <- sub(".*[(](.*)[)] Tj$", "\\1", grep("Tj$", readLines(path), value = TRUE, useBytes = TRUE))
+  lines <- grep("Tj$", readLines(path), value = TRUE, useBytes = TRUE)
+  texts <- sub(".*[(](.*)[)] Tj$", "\\1", lines)
   expect_equal(texts, c("0", "1", "2", "0", "a", "b", "x", "y", "truth", "guess"))
 
   expect_equal(dim(value(summary_image(counts, grid = TRUE)))[1:2], c(2, 2))

@@ -121,7 +121,7 @@ test_that("activations are those of the last training pass", {
   expect_at_first("activation_mean/0", mean(batch))
   expect_at_first("activation_sd/0", sqrt(mean((batch - mean(batch))^2)))
   expect_equal(range(histogram_at(x$logdir, "activations", "2", 1)[1:2]), c(0, 20))
-  expect_equal(grep("dead|sat", tags_of(x$logdir, "layers"), value = TRUE), c("dead/1", "saturated/3"))
+  expect_setequal(read_scalars(x$logdir, tags = "dead|sat")$tag, c("dead/1", "saturated/3"))
 })
 
 test_that("each use of a module has a tag, and what is left out is named once", {
@@ -205,7 +205,7 @@ test_that("watching again doubles nothing, and goes on counting", {
 
 test_that("the first NaN gives one warning and a text, and blames no layer", {
   x <- local_watched(every = 2)
-  warnings <- warnings_of(for (gradient in c(1, 1, NaN, NaN, 1)) step_stand_in(x$optimizer, gradient))
+  warnings <- warnings_of(lapply(c(1, 1, NaN, NaN, 1), step_stand_in, optimizer = x$optimizer))
   expect_length(warnings, 1)
   expect_match(warnings, "at update 3.\nThey are in 2 of the optimizer's 2 gradients")
   expect_match(alarm_text(x$logdir), "at update 3")

@@ -113,7 +113,8 @@ test_that("recurrent, convolutional and traced modules can be watched", {
       self$conv$bias$detach()$copy_(torch::torch_tensor(c(-99, 0, 0, 0)))
       self$relu <- torch::nn_relu()
       self$lstm <- torch::nn_lstm(9, 2)
-      self$head <- torch::jit_trace(torch::nn_sequential(torch::nn_linear(2, 1)), torch::torch_ones(2))
+      head <- torch::nn_sequential(torch::nn_linear(2, 1))
+      self$head <- torch::jit_trace(head, torch::torch_ones(2))
     },
     forward = function(x) self$head(self$lstm(self$relu(self$conv(x))$view(c(1, 4, 9)))[[1]])
   )()
