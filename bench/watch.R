@@ -37,7 +37,7 @@ loop <- function(model, updates, watch = FALSE, ...) {
   x <- torch::torch_randn(32, 316)
   optimizer <- torch::optim_ignite_sgd(model$parameters, lr = 0.01)
   if (watch) {
-    watcher <- watch_model(model, optimizer, logdir = scratch_path(), ...)
+    watcher <- watch_model(model, optimizer, logdir = tempfile(), ...)
     on.exit(unwatch_model(watcher))
   }
   for (i in seq_len(updates)) {
@@ -47,48 +47,78 @@ loop <- function(model, updates, watch = FALSE, ...) {
   }
 }
 
-callback <- function(...) luz_callback_tensorboard(scratch_path(), ...)
+callback <- function(...) luz_callback_tensorboard(tempfile(), ...)
+
+# The processor time of `job(updates)` in a fresh R, because torch slows down as a process ages.
+cost_of <- function(job, updates) {
+  callr::r(args = list(job, updates), function(job, updates) {
+    library(tfevents)
+    torch::torch_set_num_threads(1)
+    job(3)
+    sum(system.time(job(updates))[c("user.self", "sys.self")])
+  })
+}
+
+# For each named job, the median over the rounds of its cost as a multiple of the first's.
+relative_costs <- function(..., updates, rounds) {
+  jobs <- list(...)
+  ratios <- replicate(rounds, {
+    costs <- vapply(jobs, cost_of, 1, updates)
+    costs / costs[[1]]
+  })
+  apply(ratios, 1, stats::median)
+}
+
+bench_tiny <- function() {
+  costs <- relative_costs(
+    bare = function(n) fit(as_luz(2, 16), batches(n, 16)),
+    default = function(n) fit(as_luz(2, 16), batches(n, 16), callback()),
+    updates = 300, rounds = 11
+  )
+  report("Callback, tiny MLP", costs[["default"]], "no callback", at_most = 1.05)
+}
+
+# 100 layers of 316 are 200 tensors and 10 million weights.
+bench_callback <- function() {
+  fit_large <- function(n, ...) fit(as_luz(100, 316), batches(n, 316), ...)
+  costs <- relative_costs(
+    bare = fit_large,
+    default = function(n) fit_large(n, callback()),
+    gradients = function(n) fit_large(n, callback(every = 1, gradients = TRUE)),
+    updates = 60, rounds = 5
+  )
+  report("Callback, 1e7 weights", costs[["default"]], "no callback", at_most = 1.05)
+  report("  every = 1, gradients = TRUE", costs[["gradients"]], "no callback", at_most = 1.5)
+}
+
+bench_unknown_length <- function() {
+  fit_all <- function(data) {
+    fit(as_luz(10, 316), data, callback(histograms = TRUE, gradients = TRUE))
+  }
+  costs <- relative_costs(
+    known = function(n) fit_all(batches(n, 316)),
+    unknown = function(n) fit_all(batches(n, 316, has_length = FALSE)),
+    updates = 50, rounds = 3
+  )
+  report("Histograms, data of unknown length", costs[["unknown"]], "a known length")
+}
+
+bench_watch_model <- function() {
+  costs <- relative_costs(
+    bare = function(n) loop(mlp(100, 316), n),
+    default = function(n) loop(mlp(100, 316), n, watch = TRUE),
+    activations = function(n) loop(mlp(100, 316), n, watch = TRUE, activations = TRUE),
+    updates = 200, rounds = 3
+  )
+  report("watch_model(), 1e7 weights", costs[["default"]], "the bare loop", at_most = 1.1)
+  report("  activations = TRUE", costs[["activations"]], "the bare loop", at_most = 1.1)
+}
 
 if (requireNamespace("luz", quietly = TRUE) && torch::torch_is_installed()) {
-  local({
-    torch::torch_set_num_threads(1)
-    large <- as_luz(100, 316) # 200 tensors and 10 million weights
-    data <- batches(100, 316)
-    times <- fastest(
-      bare = fit(large, data),
-      default = fit(large, data, callback()),
-      gradients = fit(large, data, callback(every = 1, gradients = TRUE)),
-      times = 3
-    )
-    ratios <- times / times[["bare"]]
-    report("Callback, 1e7 weights", ratios[["default"]], "no callback", at_most = 1.05)
-    report("  every = 1, gradients = TRUE", ratios[["gradients"]], "no callback", at_most = 1.5)
-
-    tiny <- as_luz(2, 16)
-    data <- batches(500, 16)
-    times <- fastest(bare = fit(tiny, data), default = fit(tiny, data, callback()), times = 15)
-    ratios <- times / times[["bare"]]
-    report("Callback, tiny MLP", ratios[["default"]], "no callback", at_most = 1.05)
-
-    medium <- as_luz(10, 316)
-    everything <- function() callback(histograms = TRUE, gradients = TRUE)
-    times <- fastest(
-      known = fit(medium, batches(50, 316), everything()),
-      unknown = fit(medium, batches(50, 316, has_length = FALSE), everything())
-    )
-    report("Histograms, data of unknown length", times[["unknown"]] / times[["known"]], "known")
-
-    model <- mlp(100, 316)
-    times <- fastest(
-      bare = loop(model, 200),
-      default = loop(model, 200, watch = TRUE),
-      activations = loop(model, 200, watch = TRUE, activations = TRUE),
-      times = 3
-    )
-    ratios <- times / times[["bare"]]
-    report("watch_model(), 1e7 weights", ratios[["default"]], "the bare loop", at_most = 1.1)
-    report("  activations = TRUE", ratios[["activations"]], "the bare loop", at_most = 1.1)
-  })
+  bench_tiny()
+  bench_callback()
+  bench_unknown_length()
+  bench_watch_model()
 } else {
   cat("Watching: skipped, as it needs luz and torch's native library.\n")
 }
