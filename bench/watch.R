@@ -72,10 +72,12 @@ relative_costs <- function(..., updates, rounds) {
 bench_tiny <- function() {
   costs <- relative_costs(
     bare = function(n) fit(as_luz(2, 16), batches(n, 16)),
+    idle = function(n) fit(as_luz(2, 16), batches(n, 16), luz::luz_callback("idle")()),
     default = function(n) fit(as_luz(2, 16), batches(n, 16), callback()),
     updates = 300, rounds = 11
   )
   report("Callback, tiny MLP", costs[["default"]], "no callback", at_most = 1.05)
+  report("  a callback that does nothing", costs[["idle"]], "no callback")
 }
 
 # 100 layers of 316 are 200 tensors and 10 million weights.

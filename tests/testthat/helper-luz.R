@@ -184,3 +184,10 @@ tags_of <- function(logdir, run) {
 }
 
 status_of <- function(logdir) read_trials(logdir)$status
+
+# A logdir's scalars as TensorBoard has them, in 32 bits.
+as_served <- function(logdir) {
+  scalars <- sort_scalars(read_scalars(logdir))
+  scalars$value <- float32(scalars$value)
+  scalars
+}

@@ -1,13 +1,12 @@
 # Layers on the stand-ins of helper-luz.R. A layer applies `f` to its input's numbers.
 stand_in_layer <- function(class = "layer", f = identity, weight = NULL) {
   self <- NULL # R6 supplies it.
+  force(f)
+  wrap <- stand_in # A copy of the layer that is saved and loaded would not find the helpers.
   torch::nn_module(
     class,
-    initialize = function() {
-      self$f <- function(x) stand_in(f(value_of(x)))
-      if (!is.null(weight)) self$register_parameter("weight", stand_in(weight))
-    },
-    forward = function(x) self$f(x)
+    initialize = function() if (!is.null(weight)) self$register_parameter("weight", wrap(weight)),
+    forward = function(x) wrap(f(if (is.environment(x)) x$value else x))
   )()
 }
 

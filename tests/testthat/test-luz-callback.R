@@ -16,7 +16,7 @@ test_that("TensorBoard serves a whole fit", {
     rows <- tb_dump(root, loader)
     expect_no_serving_errors(rows)
     scalars <- served_scalars(rows)
-    expect_equal(scalars, sort_scalars(read_scalars(root)))
+    expect_equal(scalars, as_served(root))
     for (set in c("train", "valid")) {
       served <- function(run) scalars$value[scalars$run == run & scalars$tag == "loss"]
       expect_equal(served(paste0("fit/", set)), float32(recorded(fitted, set)))
@@ -159,8 +159,8 @@ test_that("gradients are those of the last update, even if the data has no lengt
     expect_curve(logdir, "train", "gradient_norm/w", vapply(last, function(x) norm(x$w), 1))
     expect_curve(logdir, "train", "non_finite_gradients", c(0, 0))
     weights <- fitted$model$state_dict()
-    expect_equal(curve_of(logdir, "train", "weight_norm")[[2]], float32(norm(weights)))
-    expect_equal(curve_of(logdir, "train", "weight_norm/b")[[2]], float32(abs(weights$b)))
+    expect_equal(curve_of(logdir, "train", "weight_norm")[[2]], norm(weights))
+    expect_equal(curve_of(logdir, "train", "weight_norm/b")[[2]], abs(weights$b))
 
     histograms <- collect_events(logdir, type = "summary")
     histograms <- histograms[histograms$plugin == "histograms" & histograms$step == 2, ]
@@ -267,7 +267,7 @@ test_that("`extra` is logged each epoch, or under batch/", {
   expect_silent(fitted <- fit_stand_in(luz_callback_tensorboard(logdir, extra = extra)))
   tags <- c("bias", "parts/a", "parts/b/x", "parts/b/y", "loss_1", "spread", "own")
   expect_equal(tags_of(logdir, "train"), c("loss", "lr", "epoch_seconds", tags))
-  expect_equal(curve_of(logdir, "train", "bias")[["2"]], float32(fitted$model$b$value))
+  expect_equal(curve_of(logdir, "train", "bias")[["2"]], fitted$model$b$value)
 
   logdir <- local_test_logdir()
   fit_stand_in(luz_callback_tensorboard(logdir, every = 4, extra = extra))

@@ -134,7 +134,7 @@ test_that("auto-resume goes on in the same directory, as if nothing had happened
   untimed <- function(scalars) scalars[!grepl("second", scalars$tag), ]
   for (loader in loaders) {
     rows <- tb_dump(logdir, loader)
-    expect_equal(untimed(served_scalars(rows)), untimed(sort_scalars(read_scalars("unbroken"))))
+    expect_equal(untimed(served_scalars(rows)), untimed(as_served("unbroken")))
     expect_length(rows_where(rows, plugin = "graphs"), 1)
   }
 })
@@ -269,7 +269,7 @@ test_that("luz's own callback works on this package", {
   logdir <- file.path(outer, "luz")
   fitted <- fit_stand_in(luz::luz_callback_tfevents(logdir, histograms = TRUE))
   scalars <- collect_events(logdir, type = "scalar")
-  expect_equal(scalars$value, float32(c(recorded(fitted, "train"), recorded(fitted, "valid"))))
+  expect_equal(scalars$value, c(recorded(fitted, "train"), recorded(fitted, "valid")))
   summaries <- collect_events(logdir, type = "summary")
   expect_equal(summaries$tag[summaries$plugin == "histograms"], c("w", "b", "w", "b"))
   expect_equal(get_default_logdir(), outer)

@@ -25,7 +25,7 @@ test_that("TensorBoard serves all that is watched", {
   for (loader in loaders) {
     rows <- tb_dump(x$logdir, loader)
     expect_no_serving_errors(rows)
-    expect_equal(served_scalars(rows), sort_scalars(read_scalars(x$logdir)))
+    expect_equal(served_scalars(rows), as_served(x$logdir))
     expect_length(rows_where(rows, run = "activations", plugin = "histograms"), 4 * 3)
     expect_length(rows_where(rows, run = "watch", tag = "non_finite", step = 2), 1)
   }
@@ -175,15 +175,13 @@ test_that("unwatching leaves model and optimizer as they were, and so do most up
 test_that("a copy of a tapped model is not heard, and holds no watcher", {
   x <- local_watched(activations = TRUE)
   saved <- list()
-  # The helpers' environment would not survive being saved.
   bytes <- serialize(x$model, NULL, refhook = function(env) {
     saved <<- c(saved, env)
-    if (identical(env, environment(stand_in))) "helpers"
+    NULL
   })
   expect_false(rlang::obj_address(x$watcher$tracker) %in% addresses_of(saved))
   x$model(2)
-  copy <- unserialize(bytes, refhook = function(name) environment(stand_in))
-  expect_equal(copy(0.1)$value, tanh(1))
+  expect_equal(unserialize(bytes)(0.1)$value, tanh(1))
   step_stand_in(x$optimizer)
   expect_curve(x$logdir, "layers", "activation_mean/0", 2, 0)
 })
