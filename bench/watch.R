@@ -33,17 +33,20 @@ as_luz <- function(layers, width) {
   luz::set_opt_hparams(luz::setup(module, torch::nnf_mse_loss, torch::optim_ignite_sgd), lr = 0.01)
 }
 
-loop <- function(model, updates, watch = FALSE, ...) {
+# A function that makes one update of a hand-written loop, and gives its processor time.
+loop <- function(watch = FALSE, ...) {
+  model <- mlp(100, 316)
   x <- torch::torch_randn(32, 316)
   optimizer <- torch::optim_ignite_sgd(model$parameters, lr = 0.01)
   if (watch) {
-    watcher <- watch_model(model, optimizer, logdir = tempfile(), ...)
-    on.exit(unwatch_model(watcher))
+    watch_model(model, optimizer, logdir = tempfile(), ...)
   }
-  for (i in seq_len(updates)) {
+  function() {
+    start <- proc.time()
     optimizer$zero_grad()
     torch::nnf_mse_loss(model(x), x)$backward()
     optimizer$step()
+    sum((proc.time() - start)[c("user.self", "sys.self")])
   }
 }
 
@@ -105,13 +108,13 @@ bench_unknown_length <- function() {
   report("Histograms, data of unknown length", costs[["unknown"]], "a known length")
 }
 
+# The loops take turns at each update, for one whole period of `every` after the first update.
 bench_watch_model <- function() {
-  costs <- relative_costs(
-    bare = function(n) loop(mlp(100, 316), n),
-    default = function(n) loop(mlp(100, 316), n, watch = TRUE),
-    activations = function(n) loop(mlp(100, 316), n, watch = TRUE, activations = TRUE),
-    updates = 200, rounds = 3
-  )
+  torch::torch_set_num_threads(1)
+  loops <- list(bare = loop(), default = loop(TRUE), activations = loop(TRUE, activations = TRUE))
+  times <- replicate(101, vapply(loops, function(update) update(), 1))
+  totals <- rowSums(times[, -1])
+  costs <- totals / totals[["bare"]]
   report("watch_model(), 1e7 weights", costs[["default"]], "the bare loop", at_most = 1.1)
   report("  activations = TRUE", costs[["activations"]], "the bare loop", at_most = 1.1)
 }
