@@ -9,6 +9,7 @@
 #' | `tfevents_error_io` | The system refused to read or write |
 #' | `tfevents_error_decode` | A stored value that cannot be decoded |
 #' | `tfevents_error_missing` | A package or program that is not installed |
+#' | `tfevents_error_non_finite` | A NaN in training, with `on_non_finite = "stop"` |
 #' | `tfevents_error_launch` | TensorBoard did not start |
 #'
 #' Warnings have the class `tfevents_warning`, and messages `tfevents_message`.
@@ -23,6 +24,9 @@ the$states <- new.env(parent = emptyenv()) # see logdir_state()
 the$trial <- NULL # the one whose with_trial() is running
 the$blank_summaries <- list() # see plain_summary()
 the$limits <- NULL # see limit()
+the$watchers <- list() # weak references; see replace_watchers()
+the$measures <- NULL # compiled TorchScript; see measure()
+the$has_libtorch <- FALSE # until torch has said so
 the$tensorboards <- list()
 the$hidden_runs <- character() # those that have been warned about
 

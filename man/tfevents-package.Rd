@@ -18,6 +18,7 @@ Every error has the class \code{tfevents_error}, and one of these:\tabular{ll}{
    \code{tfevents_error_io} \tab The system refused to read or write \cr
    \code{tfevents_error_decode} \tab A stored value that cannot be decoded \cr
    \code{tfevents_error_missing} \tab A package or program that is not installed \cr
+   \code{tfevents_error_non_finite} \tab A NaN in training, with \code{on_non_finite = "stop"} \cr
    \code{tfevents_error_launch} \tab TensorBoard did not start \cr
 }
 

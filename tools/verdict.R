@@ -5,7 +5,11 @@ found <- tools::check_packages_in_dir_details(logs = commandArgs(trailingOnly = 
 # The incoming check always names the maintainer; anything more that it says counts.
 only_maintainer <- found$Check == "CRAN incoming feasibility" &
   grepl("^Maintainer: [^\n]*$", trimws(found$Output))
-problems <- found[!found$Status %in% c("OK", "INFO", "SKIPPED") & !only_maintainer, ]
+# xgboost and LightGBM have a stage of their own. Before R 4.5, their absence is a note.
+only_enhanced <- found$Check == "package dependencies" &
+  grepl("^Packages? which this enhances but not available for checking:[^:]*$", found$Output)
+is_excused <- only_maintainer | only_enhanced
+problems <- found[!found$Status %in% c("OK", "INFO", "SKIPPED") & !is_excused, ]
 
 if (nrow(problems) > 0) {
   print(problems)

@@ -49,6 +49,7 @@ good_calls <- function(logdir) {
     html_report = list(logdir = trial$logdir, file = "report.html", runs = NULL, tags = NULL),
     launch_tensorboard = list(logdir = trial$logdir, port = NULL, args = "", timeout = 1),
     list_runs = list(logdir = logdir, depth = 1),
+    lgb_callback_tensorboard = list(logdir = logdir),
     local_logdir = list(logdir = logdir, .env = new.env()),
     log_embedding = list(x = diag(3), tag = "a", labels = 1:3, images = NULL, step = 0),
     log_event = list(a = 1, list(), step = 1, .wall_time = 1),
@@ -58,7 +59,10 @@ good_calls <- function(logdir) {
     log_hparams_config = list(hparams = list(), metrics = list(), time_created_secs = 1),
     log_layout = list(a = list(b = chart_lines("a"))),
     log_result = list(result = list(a = 1), step = 1, prefix = "a", trial = trial),
-    luz_callback_tensorboard = list(logdir = logdir, histograms = TRUE, every = 1, extra = NULL),
+    luz_callback_tensorboard = list(
+      logdir = logdir, histograms = TRUE, every = 1, extra = identity, hparams = TRUE, watch = TRUE,
+      extra_every = 1
+    ),
     metric_logger = list(logdir = logdir, outputs = "csv", prefix = "a"),
     new_logdir = list(root = logdir, name = "a"),
     read_histograms = list(logdir = trial$logdir, runs = ".", tags = ".", purge = TRUE),
@@ -78,7 +82,7 @@ good_calls <- function(logdir) {
     summary_histogram = c(list(data = 1:3, buckets = 2), extras),
     summary_hparams = list(a = 1, trial_id = NA),
     summary_hparams_config = list(hparams = list(), metrics = list()),
-    summary_image = c(list(img = pixels, grid = FALSE, boxes = NULL), extras),
+    summary_image = c(list(img = pixels, grid = FALSE, boxes = NULL, normalize = TRUE), extras),
     summary_mesh = c(list(vertices = diag(3), faces = rbind(1:3), colors = NULL), extras),
     summary_metadata = list(plugin_name = "a", description = "b", plugin_content = NA),
     summary_pr_curve = c(
@@ -88,9 +92,15 @@ good_calls <- function(logdir) {
     summary_tensor = c(list(x = 1:3, dtype = NA), extras),
     summary_text = c(list(txt = "a"), extras),
     summary_video = c(list(frames = array(pixels, c(1, 3, 3, 3)), fps = 1), extras),
+    unwatch_model = list(watcher = NULL),
     value = list(x = summary_scalar(1), as_list = FALSE),
+    watch_model = list(
+      model = torch::nn_identity(), optimizer = stand_in_optimizer(list()), every = 1,
+      logdir = logdir, parameters = NULL, on_non_finite = "warn"
+    ),
     with_logdir = list(logdir = logdir, code = 1),
-    with_trial = list(logdir = logdir, hparams = list(a = 1), code = 1, name = NULL)
+    with_trial = list(logdir = logdir, hparams = list(a = 1), code = 1, name = NULL),
+    xgb_callback_tensorboard = list(logdir = logdir)
   )
 }
 
