@@ -9,7 +9,7 @@ stand_in <- function(value, backward = NULL) {
 
 value_of <- function(x) if (inherits(x, "stand_in")) x$value else x
 
-# Replaces the few functions that compute with tensors, in torch and in R/torch.R.
+# Replaces the few functions that compute with tensors, in torch and in R/torch-*.R.
 local_stand_ins <- function(env = parent.frame()) {
   for (package in c("luz", "torch", "coro")) {
     testthat::skip_if_not_installed(package)
@@ -38,12 +38,39 @@ local_stand_ins <- function(env = parent.frame()) {
   testthat::local_mocked_bindings(
     tensor_array = value_of,
     histogram_pieces = function(x) list(x$value),
-    tensor_norm = function(x) sqrt(sum(x$value^2)),
-    count_non_finite = function(x) sum(!is.finite(x$value)),
-    gradient_of = function(x) if (x$requires_grad && !is.null(x$grad)) stand_in(x$grad),
+    measure = function(name) stand_in_measures[[name]],
+    save_tensors = function(tensors) {
+      values <- lapply(tensors, value_of)
+      function() Map(assign, "value", values, tensors)
+    },
+    cuda_memory = function() NULL,
+    is_grad_enabled = function() TRUE,
     .package = "tfevents", .env = env
   )
 }
+
+# The TorchScript of R/torch-measure.R in plain R. A test on real tensors holds the two together.
+stand_in_measures <- local({
+  each <- function(f) function(xs) vapply(xs, function(x) f(x$value), 1)
+  norm <- function(x) sqrt(sum(x^2))
+  statistics <- function(output, low, high) {
+    x <- as.array(output$value)
+    is_flat <- array((x <= low | x >= high) %in% TRUE, c(dim(x), 1))
+    units <- if (length(dim(x)) >= 4) 2 else seq_along(dim(is_flat))[-1]
+    c(mean(x), sqrt(mean((x - mean(x))^2)), mean(apply(is_flat, units, all)))
+  }
+  list(
+    numbers = each(identity),
+    norms = each(norm),
+    distances = function(xs, ys) mapply(function(x, y) norm(x$value - y$value), xs, ys),
+    non_finite_counts = each(function(x) sum(!is.finite(x))),
+    has_gradients = function(ps) vapply(ps, function(p) p$requires_grad && !is.null(p$grad), TRUE),
+    gradients = function(ps) lapply(ps, function(p) stand_in(p$grad)),
+    all_finite = function(xs, ps) all(is.finite(c(gather(xs, "value"), gather(ps, "grad")))),
+    copies = function(xs) lapply(xs, function(x) stand_in(x$value)),
+    output_statistics = function(outputs, lows, highs) c(mapply(statistics, outputs, lows, highs))
+  )
+})
 
 # Batches of y = 2 * x1 - x2 + 1.
 stand_in_loader <- function(count = 4, claimed_length = count) {
@@ -59,7 +86,8 @@ stand_in_loader <- function(count = 4, claimed_length = count) {
 stand_in_optimizer <- function(params, lr = 0.1, groups = list(list(params = params, lr = lr))) {
   optimizer <- list2env(list(param_groups = groups, gradients = list()))
   parameters <- unlist(lapply(groups, `[[`, "params"))
-  optimizer$step <- function() {
+  optimizer$step <- function(closure = NULL) {
+    if (!is.null(closure)) closure()
     optimizer$gradients <- c(optimizer$gradients, list(lapply(parameters, function(p) p$grad)))
     for (group in optimizer$param_groups) {
       for (p in Filter(function(p) !is.null(p$grad), group$params)) {
@@ -100,7 +128,8 @@ stand_in_module <- function(..., metrics = NULL) {
     state_dict = function() lapply(self$parameters, value_of),
     load_state_dict = function(state) Map(assign, "value", state, self$parameters)
   )
-  module <- do.call(torch::nn_module, c("line", utils::modifyList(methods, list(...))))
+  methods <- utils::modifyList(methods, list(...))
+  module <- do.call(torch::nn_module, c("line", methods, parent_env = parent.frame()))
   luz::setup(module, metrics = metrics)
 }
 
@@ -152,4 +181,13 @@ expect_curve <- function(logdir, run, tag, values, steps = seq_along(values)) {
 tags_of <- function(logdir, run) {
   events <- collect_events(logdir, type = "summary")
   unique(events$tag[events$run == run])
+}
+
+status_of <- function(logdir) read_trials(logdir)$status
+
+# A logdir's scalars as TensorBoard has them, in 32 bits.
+as_served <- function(logdir) {
+  scalars <- sort_scalars(read_scalars(logdir))
+  scalars$value <- float32(scalars$value)
+  scalars
 }

@@ -4,8 +4,6 @@ local_working_directory <- function(env = parent.frame()) {
   withr::defer(close_logdir(), envir = env)
 }
 
-status_of <- function(logdir) read_trials(logdir)$status
-
 test_that("each fit gets a directory of its own, announced once", {
   local_stand_ins()
   local_working_directory()
@@ -75,7 +73,10 @@ test_that("hyperparameters can be any R objects", {
   fit_stand_in(luz_callback_tensorboard(logdir), module = luz::set_opt_hparams(module, lr = 0.2))
   expect_mapequal(
     as.list(read_trials(logdir)[-(1:3)]),
-    list(`1` = 0, layers = "4, 2", act = '.Primitive("sqrt")', lr = "inner", lr_1 = 0.2)
+    list(
+      `1` = 0, layers = "4, 2", act = '.Primitive("sqrt")', lr = "inner", lr_1 = 0.2,
+      optimizer = "torch_optimizer", epochs = 2
+    )
   )
 })
 
@@ -133,7 +134,7 @@ test_that("auto-resume goes on in the same directory, as if nothing had happened
   untimed <- function(scalars) scalars[!grepl("second", scalars$tag), ]
   for (loader in loaders) {
     rows <- tb_dump(logdir, loader)
-    expect_equal(untimed(served_scalars(rows)), untimed(sort_scalars(read_scalars("unbroken"))))
+    expect_equal(untimed(served_scalars(rows)), untimed(as_served("unbroken")))
     expect_length(rows_where(rows, plugin = "graphs"), 1)
   }
 })
@@ -240,8 +241,8 @@ test_that("NaN weights give one warning, and show in the norms", {
   callback <- luz_callback_tensorboard(logdir, histograms = TRUE, gradients = TRUE)
   warnings <- warnings_of(fit_stand_in(callback, spoil, epochs = 3))
   expect_length(warnings, 1)
-  expect_match(warnings, 'epoch 2, the parameter "w"')
-  expect_curve(logdir, "train", "non_finite_gradients", c(0, 3, 3))
+  expect_match(warnings, 'update 5 [(]epoch 2, batch 1[)].*already.*: "w"')
+  expect_curve(logdir, "train", "non_finite_gradients", 4 * c(0, 3, 3))
   expect_equal(unname(is.nan(curve_of(logdir, "train", "weight_norm"))), c(FALSE, TRUE, TRUE))
 })
 
@@ -268,7 +269,7 @@ test_that("luz's own callback works on this package", {
   logdir <- file.path(outer, "luz")
   fitted <- fit_stand_in(luz::luz_callback_tfevents(logdir, histograms = TRUE))
   scalars <- collect_events(logdir, type = "scalar")
-  expect_equal(scalars$value, float32(c(recorded(fitted, "train"), recorded(fitted, "valid"))))
+  expect_equal(scalars$value, c(recorded(fitted, "train"), recorded(fitted, "valid")))
   summaries <- collect_events(logdir, type = "summary")
   expect_equal(summaries$tag[summaries$plugin == "histograms"], c("w", "b", "w", "b"))
   expect_equal(get_default_logdir(), outer)
