@@ -3,7 +3,9 @@ how_to_get_tensorboard <- c(
   'with `options(tfevents.tensorboard = "/path/to/tensorboard")`.'
 )
 
-without_tensorboard <- "To look at your runs without TensorBoard or Python, use `html_report()`."
+without_tensorboard <- paste(
+  "To look at your runs without TensorBoard or Python,", "use `view_logdir()` or `html_report()`."
+)
 
 # The program and its first arguments. Pythons are tried in the empty directory `scratch`.
 find_tensorboard <- function(scratch) {

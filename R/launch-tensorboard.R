@@ -2,7 +2,7 @@
 #'
 #' Starts TensorBoard on this computer's own address, 127.0.0.1, waits until it answers, and opens
 #' it. It follows all the files of a run as they grow, and runs until you stop it or R ends. To look
-#' at runs without TensorBoard, use [html_report()].
+#' at runs without TensorBoard, use [view_logdir()].
 #'
 #' TensorBoard is the first of these that there is:
 #'
@@ -38,13 +38,8 @@
 launch_tensorboard <- function(logdir = get_default_logdir(), port = NULL, ..., args = character(),
                                browse = interactive(), timeout = 120) {
   check_dots_empty(...)
-  path <- as_path(logdir)
-  if (file.exists(path) && !dir.exists(path)) {
-    stop_argument("logdir", "a directory", logdir, "Use the one that this file is in.")
-  }
-  if (!is.null(port)) {
-    check_number(port, 1, 65535, whole = TRUE)
-  }
+  path <- as_served_path(logdir)
+  check_port(port)
   if (!is.character(args) || anyNA(args)) {
     stop_argument("args", "a character vector without NA", args)
   }
@@ -57,11 +52,11 @@ launch_tensorboard <- function(logdir = get_default_logdir(), port = NULL, ..., 
     "--reload_multifile=true", "--reload_multifile_inactive_secs=-1", args,
     paste0("--logdir=", path), "--host=127.0.0.1", sprintf("--port=%d", as.integer(port %||% 0))
   )
-  board <- running_tensorboard(arguments) %||% keeping_random_seed({
-    # An older processx draws the name by which it finds a process's children, which must be unique.
-    set.seed(NULL)
-    start_tensorboard(arguments, path, timeout)
-  })
+  server <- list(
+    key = arguments, logdir = path, class = "tfevents_tensorboard", command = find_tensorboard,
+    arguments = arguments, env = c(PYTHONUNBUFFERED = "1"), fail = stop_launch
+  )
+  board <- launch_server(server, timeout)
   inform_tfevents(
     "launch", sprintf("TensorBoard is at %s", board$url),
     if (!dir.exists(path) || length(list_event_files(path)$path) == 0) {
@@ -75,95 +70,13 @@ launch_tensorboard <- function(logdir = get_default_logdir(), port = NULL, ..., 
 }
 
 #' @export
-print.tfevents_tensorboard <- function(x, ...) {
-  state <- if (x$is_running()) paste("at", x$url) else "stopped"
-  cat(sprintf("<TensorBoard for %s, %s>\n", x$logdir, state))
-  invisible(x)
-}
+print.tfevents_tensorboard <- function(x, ...) print_handle(x, "TensorBoard")
 
-running_tensorboard <- function(arguments) {
-  the$tensorboards <- Filter(function(entry) entry$board$is_running(), the$tensorboards)
-  Find(function(entry) identical(entry$arguments, arguments), the$tensorboards)$board
-}
-
-start_tensorboard <- function(arguments, logdir, timeout) {
-  # It is TensorBoard's working and temporary directory, so that Python takes no file of the user's
-  # for a module, and nothing is left behind.
-  scratch <- tempfile("tensorboard")
-  create_directory(scratch)
-  process <- NULL
-  stop_server <- function() {
-    if (!is.null(process)) {
-      process$kill_tree()
-      process$wait(5000)
-    }
-    remove_path(scratch)
-    invisible()
-  }
-  on.exit(stop_server())
-
-  command <- find_tensorboard(scratch)
-  output <- file.path(scratch, "output")
-  process <- tryCatch(
-    # The supervisor ends it even if R is killed. A pipe for its output would fill up and stall it.
-    processx::process$new(
-      command[[1]], c(command[-1], arguments),
-      stdout = output, stderr = "2>&1", wd = scratch, supervise = TRUE, cleanup_tree = TRUE,
-      env = c("current", TMPDIR = scratch, PYTHONUNBUFFERED = "1")
-    ),
-    error = function(error) stop_launch(command, "could not be run", conditionMessage(error))
-  )
-  url <- await_tensorboard(process, command, output, timeout)
-  board <- list(url = url, logdir = logdir, stop = stop_server, is_running = process$is_alive)
-  class(board) <- "tfevents_tensorboard"
-  # Held here, or the garbage collector would end the server.
-  the$tensorboards <- c(the$tensorboards, list(list(arguments = arguments, board = board)))
-  on.exit()
-  board
-}
-
-# Returns its address. The system picks a free port, which TensorBoard then prints.
-await_tensorboard <- function(process, command, output, timeout) {
-  announcement <- "(?<= at )http://127\\.0\\.0\\.1:[0-9]+/\\S*(?= )"
-  deadline <- now() + timeout
-  repeat {
-    is_alive <- process$is_alive()
-    said <- iconv(readLines(output, warn = FALSE, skipNul = TRUE), "UTF-8", "UTF-8", sub = "byte")
-    if (!is_alive) {
-      stop_launch(command, sprintf("ended with status %s", process$get_exit_status()), said)
-    }
-    url <- regmatches(said, regexpr(announcement, said, perl = TRUE))
-    if (length(url) > 0 && answers_http(url[[1]])) {
-      return(url[[1]])
-    }
-    if (now() > deadline) {
-      stop_launch(
-        command, sprintf("did not answer in %s seconds", format(timeout)), said,
-        "If it is only slow, raise `timeout`."
-      )
-    }
-    process$wait(100)
-  }
-}
-
-# On a bare socket, as url() would ask the user's proxy.
-answers_http <- function(url) {
-  ask <- function() {
-    port <- as.integer(sub("^http://[^:]*:([0-9]+).*", "\\1", url))
-    socket <- socketConnection("127.0.0.1", port, blocking = TRUE, open = "r+b", timeout = 2)
-    on.exit(close(socket))
-    request <- sprintf("HEAD %s HTTP/1.0", sub("^http://[^/]*", "", url))
-    writeLines(c(request, "Host: 127.0.0.1", ""), socket, sep = "\r\n")
-    any(startsWith(readLines(socket, 1), "HTTP/"))
-  }
-  tryCatch(suppressWarnings(ask()), error = function(error) FALSE)
-}
-
-stop_launch <- function(command, what, said, cure = launch_cure(said)) {
-  said <- utils::tail(said[nzchar(trimws(said))], 20)
+stop_launch <- function(command, what, said, is_slow = FALSE) {
   stop_tfevents(
     "launch", sprintf("TensorBoard (%s) %s.", paste(command, collapse = " "), what),
-    if (length(said) > 0) c("It said:", paste(" ", said)), cure, without_tensorboard
+    last_words(said), if (is_slow) "If it is only slow, raise `timeout`." else launch_cure(said),
+    without_tensorboard
   )
 }
 

@@ -1,89 +1,96 @@
-# What a report shows, as a list for the scripts in inst/report. A `run` is a position in `runs`,
-# from 0. I() keeps a vector of length 1 an array in JSON.
+# What a report holds: the answers that the live page would ask its server for, within budgets.
 
-report_content <- function(logdir, wants_run, wants_tag) {
-  files <- list_event_files(logdir)
-  if (!is.null(wants_run)) {
-    files <- take(files, wants_run(files$run))
-  }
-  scan <- read_files(files, wants_tag = wants_tag, details = TRUE)
-  points <- drop_superseded(take(scan$rows, row_kinds(scan) == "scalar"))
-  points <- take(points, order(series_ids(points), method = "radix"))
-  others <- located_rows(scan)
-  others <- take(others, !others$kind %in% c("scalar", "hparams"))
-  trials <- quietly_read_trials(logdir)
-  trials <- trials[trials$run %in% files$run, , drop = FALSE]
+# A thinned curve can't be smoothed in the page, so the report holds it at each of these.
+report_weights <- c(0.6, 0.9, 0.97, 0.99)
 
-  runs <- sort_names(c(unique(points$run), others$run, trials$run))
-  content <- c(
-    list(
-      title = as_utf8(basename(logdir)), written = format(Sys.time(), "%Y-%m-%d %H:%M %Z"),
-      runs = I(runs), colours = I(run_colours(length(runs))),
-      scalars = scalars_content(points, runs), trials = trials_content(trials, points, runs)
-    ),
-    summaries_content(read_shown_summaries(others), runs)
+report_content <- function(board) {
+  check_board(board)
+  update_trials(board)
+  series <- all_series(board)
+  of_kinds <- function(kinds) series[gather(series, "kind") %in% kinds]
+  trials <- board$runs[board$trials$run]
+  content <- list(
+    written = format(Sys.time(), "%Y-%m-%d %H:%M %Z"),
+    index = index_content(board),
+    curves = report_curves(board, of_kinds("scalar")),
+    histograms = report_histograms(of_kinds("histogram")),
+    media = report_media(of_kinds(frame_kinds())),
+    sessions = named(lapply(trials, session_content), gather(trials, "id"))
   )
-  if (length(runs) == 0) {
-    content$notes <- I(c("There is nothing to report.", describe_logdir(logdir)))
-    inform_tfevents("empty", content$notes)
+  warn_of_damage(board, content)
+  if (is_blank(board)) {
+    inform_tfevents("empty", "There is nothing to report.", content$index$notes)
   }
   content
 }
 
-# The first reading has warned of any damage.
-quietly_read_trials <- function(logdir) {
-  suppressWarnings(read_trials(logdir), classes = "tfevents_warning_damage")
+report_curves <- function(board, series, budget = 100000) {
+  counts <- facts_table(series)$count
+  most <- min(most_in_curve, fair_share(counts, budget))
+  shared <- function(series) NULL
+  # Trials can be grouped, for which a third of the budget goes to steps that all their runs keep.
+  if (length(board$trials$run) > 1 && any(counts > most)) {
+    longest <- series[order(-counts)]
+    longest <- longest[!duplicated(gather(longest, "tag"))]
+    tags <- gather(longest, "tag")
+    steps <- lapply(longest, shared_steps, most = max(2, most %/% 3))
+    shared <- function(series) steps[[match(series$tag, tags)]]
+    most <- most - most %/% 3
+  }
+  curves_content(board, series, max(5, most), report_weights, shared = shared)
 }
 
-# Series follow each other in columns of packed numbers. So that the page can smooth a thinned
-# series, each point stands for those since the last: `count` finite ones, with the mean `mean`.
-scalars_content <- function(points, runs, budget = 100000) {
-  ids <- series_ids(points)
-  sizes <- tabulate(ids, max(0L, ids))
-  is_kept <- is_in_outline(ids, points$value, most = fair_share(sizes, budget))
-  stretch <- cumsum(is_kept) - is_kept + 1L
-  is_finite <- is.finite(points$value)
-  count <- tabulate(stretch[is_finite], sum(is_kept))
-  mean <- c(rowsum(replace(points$value, !is_finite, 0), stretch, reorder = FALSE)) / count
-
-  first <- !duplicated(ids)
-  tags <- sort_names(points$tag[first])
-  list(
-    tags = I(tags), tag = I(match(points$tag[first], tags) - 1L),
-    run = I(match(points$run[first], runs) - 1L),
-    logged = I(sizes), kept = I(tabulate(ids[is_kept], length(sizes))),
-    step = pack_numbers(points$step[is_kept], 8), value = pack_numbers(points$value[is_kept], 8),
-    elapsed = pack_numbers(elapsed_seconds(points)[is_kept], 4),
-    count = pack_numbers(count, 4), mean = pack_numbers(mean, 4)
-  )
+report_histograms <- function(series, ridge_budget = 4000, band_budget = 50000) {
+  counts <- facts_table(series)$count
+  ridges <- max(3, min(30, fair_share(counts, ridge_budget)))
+  bands <- max(10, min(1000, fair_share(counts, band_budget)))
+  contents <- lapply(series, histograms_content, ridges, bands)
+  named(contents, gather(series, "id"))
 }
 
-# The most points a series may keep for all to fit the budget. Short ones leave room for the rest.
-fair_share <- function(sizes, budget, most = 15000) {
-  sizes <- sort(sizes)
-  shares <- (budget - cumsum(sizes) + sizes) %/% rev(seq_along(sizes))
-  min(most, utils::head(shares[shares < sizes], 1))
-}
-
-trials_content <- function(trials, points, runs, most_metrics = 20) {
-  last <- take(points, !duplicated(series_ids(points), fromLast = TRUE))
-  last$trial <- trial_of(last$run, trials$run)
-  last <- take(last, !is.na(last$trial))
-  metric <- metric_name(last$run, last$tag, last$trial)
-  metrics <- utils::head(sort_names(metric), most_metrics)
-  scores <- lapply(metrics, function(name) {
-    last$value[metric == name][match(trials$run, last$trial[metric == name])]
+# Each series keeps its ends, and then steps spread between them as far as its share goes.
+report_media <- function(series, budget = 10e6, least_cost = 4000) {
+  costs <- lapply(series, function(one) pmax(one$points$size, least_cost))
+  ends <- vapply(costs, function(cost) sum(cost[unique(c(1, length(cost)))]), 1)
+  share <- fair_share(vapply(costs, sum, 1) - ends, max(0, budget - sum(ends)))
+  contents <- Map(series, costs, ends + share, f = function(one, cost, allowed) {
+    held <- spread_within(cost, allowed)
+    frames <- lapply(held, function(at) frame_content(one$kind, take(one$points, at)))
+    list(steps = pack_numbers(one$points$step[held]), frames = frames)
   })
-  column <- function(name, values, is_metric) {
-    is_blank <- is.na(values) & !is.nan(values)
-    cells <- if (is.numeric(values)) sprintf(if (is_metric) "%.5g" else "%.10g", values) else values
-    list(
-      name = name, cells = I(replace(as.character(cells), is_blank, "")),
-      isNumeric = is.numeric(values), isMetric = is_metric
+  list(budget = budget, series = named(contents, gather(series, "id")))
+}
+
+spread_within <- function(cost, allowed) {
+  count <- min(length(cost), floor(allowed / min(cost)))
+  repeat {
+    held <- spread_evenly(length(cost), max(2, count))
+    if (count <= 2 || sum(cost[held]) <= allowed) {
+      return(held)
+    }
+    count <- min(count - 1, floor(count * 0.95))
+  }
+}
+
+warn_of_damage <- function(board, content) {
+  damaged <- Filter(function(run) run$is_damaged, board$runs)
+  problems <- c(
+    lapply(content$histograms, `[[`, "problem"),
+    lapply(content$media$series, function(media) gather(media$frames, "problem")[1])
+  )
+  problems <- unlist(problems)
+  series <- board$series[as.double(names(problems))]
+  lines <- c(
+    sprintf("Run %s has bytes that cannot be read.", quoted(as.character(names(damaged)))),
+    sprintf(
+      "%s of run %s: %s", quoted(as.character(gather(series, "tag"))),
+      quoted(as.character(gather(series, "run"))), problems
+    )
+  )
+  if (length(lines) > 0) {
+    warn_tfevents(
+      "damage", "The report leaves out a part of the log, and says so where it does:",
+      utils::head(lines, 5), if (length(lines) > 5) sprintf("... and %d more.", length(lines) - 5)
     )
   }
-  trials$duration <- signif(trials$duration, 3)
-  names <- replace(names(trials), names(trials) == "duration", "duration (s)")
-  columns <- c(Map(column, names[-1], trials[-1], FALSE), Map(column, metrics, scores, TRUE))
-  list(run = I(match(trials$run, runs) - 1L), columns = unname(columns))
 }

@@ -1,28 +1,27 @@
 #' Write a report that needs only a browser
 #'
-#' Writes what a logdir holds to one HTML file, which works offline and can be sent to anyone. It
-#' needs neither Python nor pandoc. Its charts are drawn by Apache ECharts, which is copied into the
-#' file from the echarts4r package.
+#' Writes the page of [view_logdir()] to one HTML file, with what the logdir holds now. The file
+#' works offline and can be sent to anyone. It needs neither Python nor pandoc. Its charts are drawn
+#' by Apache ECharts, which is copied into the file from the echarts4r package.
+#' `vignette("board")` describes the page.
 #'
-#' | Section | Shows |
+#' So that the file stays small, it holds a part of a large log, and each card says what it left out:
+#'
+#' | Kind | The file holds |
 #' |---|---|
-#' | Scalars | A chart for each tag: point at it for values, and drag to zoom |
-#' | Trials | [read_trials()], with the last value of up to 20 metrics, sorted by any column |
-#' | Histograms | Up to 40 steps of each, spread evenly over the run |
-#' | PR curves, images, audio, text | The latest of each run and tag; up to 64 of a batch |
+#' | Scalars | 100,000 points in all and 6,000 of a series, with its ends, spikes and `NaN`s |
+#' | Histograms | The buckets of up to 30 steps and of the widest; quantiles over all steps |
+#' | Images, audio, text, PR curves | The first and last step, and as many between as fit in 10 MB |
 #'
-#' Runs can be switched off in all sections at once. What a restart superseded is left out, as in
-#' TensorBoard. Long series are thinned, to 100,000 points in all, in a way that keeps their spikes
-#' and `NaN`s. Text is shown as it was logged, with tables laid out; no HTML or link in it takes
-#' effect.
+#' In a knitr chunk with HTML output, the result prints as the page.
 #'
 #' @inheritParams read_scalars
 #' @param file The path to write to, or `NULL` for a temporary file, which goes when R ends. A file
 #'   that is there is replaced once the new one is whole.
 #' @param ... Must be empty.
 #' @param browse Whether to open the report, in the Viewer if there is one, or else in the browser.
-#' @return The file's path, invisibly. If there is nothing to show, a message says what the logdir
-#'   holds, and so does the report.
+#' @return The file's path, invisibly except in a knitr chunk. If there is nothing to show, a
+#'   message says what the logdir holds, and so does the report.
 #' @family views
 #' @examplesIf nzchar(system.file(package = "echarts4r"))
 #' logdir <- tempfile()
@@ -43,15 +42,32 @@ html_report <- function(logdir = get_default_logdir(), file = NULL, ..., runs = 
   wants_run <- as_matcher(runs)
   wants_tag <- as_matcher(tags)
   check_flag(browse)
-  chart_library <- find_chart_library()
-  check_installed("jsonlite", "to write a report")
+  check_page_packages("to write a report")
 
-  content <- report_content(path, wants_run, wants_tag)
-  replace_file(file, report_page(content, chart_library))
-  if (browse) {
+  content <- report_content(read_whole_board(new_board(path, wants_run, wants_tag)))
+  replace_file(file, board_page(content))
+  is_knitting <- isTRUE(getOption("knitr.in.progress"))
+  if (browse && !(is_knitting && missing(browse))) {
     open_report(file)
   }
-  invisible(file)
+  if (is_knitting) structure(file, class = c("tfevents_report", "character")) else invisible(file)
+}
+
+#' @exportS3Method knitr::knit_print
+knit_print.tfevents_report <- function(x, ...) { # nolint: object_name_linter.
+  if (!knitr::is_html_output() && !identical(knitr::opts_knit$get("out.format"), "html")) {
+    return(knitr::knit_print(unclass(x), ...))
+  }
+  page <- bytes_as_text(read_whole_file(x))
+  page <- gsub("&", "&amp;", page, fixed = TRUE)
+  page <- gsub('"', "&quot;", page, fixed = TRUE)
+  page <- gsub("\n", "&#10;", page, fixed = TRUE)
+  style <- "width: 100%; height: 720px; border: 1px solid #8884"
+  frame <- sprintf('<iframe title="Training report" style="%s" srcdoc="%s"></iframe>', style, page)
+  if (!is.null(knitr::pandoc_to())) {
+    frame <- paste0("\n```{=html}\n", frame, "\n```\n")
+  }
+  knitr::asis_output(frame)
 }
 
 as_report_path <- function(file) {
@@ -73,45 +89,11 @@ as_report_path <- function(file) {
   path
 }
 
-# The package is not loaded: that would take seconds, and only this one file of it is needed.
-find_chart_library <- function(folder = system.file("htmlwidgets", "lib", package = "echarts4r")) {
-  found <- list.files(folder, "^echarts\\.min\\.js$", recursive = TRUE, full.names = TRUE)
-  if (length(found) == 0) {
-    stop_tfevents(
-      "missing", "The package echarts4r, 0.5.0 or later, is needed to write a report.",
-      'Install it with `install.packages("echarts4r")`. `plot(read_scalars())` works without it.'
-    )
-  }
-  found[[1]]
-}
-
-# The page's lines. All that was logged goes in as JSON, which the scripts turn into text nodes.
-report_page <- function(content, chart_library) {
-  read <- function(path) readLines(path, encoding = "UTF-8", warn = FALSE)
-  own <- function(name) read(system.file("report", name, package = "tfevents", mustWork = TRUE))
-  script <- function(lines) {
-    c("<script>", gsub("</script", "<\\/script", lines, fixed = TRUE), "</script>")
-  }
-  json <- jsonlite::toJSON(content, auto_unbox = TRUE, digits = NA, na = "null", null = "null")
-  c(
-    own("head.html"), "<style>", own("report.css"), "</style>", own("body.html"),
-    # With no `<` in it, nothing can end this element early.
-    '<script type="application/json" id="content">',
-    gsub("<", "\\u003c", json, fixed = TRUE), "</script>",
-    script(read(chart_library)),
-    script(unlist(lapply(c("page.js", "charts.js", "scalars.js", "sections.js", "main.js"), own)))
-  )
-}
-
 open_report <- function(path) {
-  viewer <- getOption("viewer")
-  if (!is.function(viewer)) {
-    return(utils::browseURL(path))
-  }
   # The Viewer shows only files in the temporary directory.
-  if (!startsWith(path, tempdir())) {
+  if (is.function(getOption("viewer")) && !startsWith(path, tempdir())) {
     copy <- tempfile("report", fileext = ".html")
     path <- if (file.copy(path, copy)) copy else path
   }
-  viewer(path)
+  open_in_viewer(path)
 }

@@ -1,0 +1,80 @@
+# The points of scalar series, for the page to draw.
+
+# As in plot().
+most_in_curve <- 6000
+
+# The curves follow each other in columns. Each has at most `most` of its points in the `window` on
+# the `axis`. `shared` gives for a series the steps to keep besides, at which means over runs are
+# then exact. The page can't smooth a curve that is not whole, so that comes smoothed by `weights`.
+curves_content <- function(board, series, most, weights = double(), window = c(-Inf, Inf),
+                           axis = "step", shared = function(series) NULL) {
+  starts <- vapply(board$runs[unique(gather(series, "run"))], run_start, 1, board = board)
+  curves <- lapply(series, function(one) {
+    start <- starts[[one$run]]
+    rows <- rows_in_window(one$points, window, axis, start)
+    new_curve(one$points, rows, start, most, weights, shared(one))
+  })
+  size <- exact_size(gather(curves, "value"))
+  smoothed <- lapply(seq_along(weights), function(i) {
+    pack_numbers(unlist(lapply(curves, function(curve) curve$smoothed[[i]])), size)
+  })
+  list(
+    curves = pack_table(c(
+      list(series = gather(series, "id")), bind_tables(curves, c("logged", "kept", "isWhole"))
+    )),
+    step = pack_numbers(gather(curves, "step")),
+    value = pack_numbers(gather(curves, "value"), size),
+    elapsed = pack_numbers(gather(curves, "elapsed"), 4),
+    weights = I(weights), smoothed = smoothed
+  )
+}
+
+# The time of a run's first scalar.
+run_start <- function(run, board) {
+  series <- all_series(board, run$ids[startsWith(run$keys, "scalar ")])
+  min(Inf, vapply(series, function(one) one$facts[[match("started", fact_names)]], 1))
+}
+
+# With one more point at each end, so that the line reaches the edges.
+rows_in_window <- function(points, window, axis, start) {
+  count <- length(points$step)
+  if (all(is.infinite(window))) {
+    return(seq_len(count))
+  }
+  x <- if (axis == "step") points$step else points$wall_time - start
+  first <- min(which(x >= window[[1]]), count + 1) - 1
+  last <- max(which(x <= window[[2]]), 0) + 1
+  seq(max(1, min(first, last)), min(count, max(first, last)))
+}
+
+new_curve <- function(points, rows, start, most, weights, shared) {
+  kept <- rows
+  if (length(rows) > most) {
+    values <- if (length(rows) == length(points$value)) points$value else points$value[rows]
+    is_kept <- is_in_outline(rep.int(1L, length(rows)), values, most)
+    kept <- rows[if (is.null(shared)) is_kept else is_kept | points$step[rows] %in% shared]
+  }
+  is_whole <- length(kept) == length(points$step)
+  smooth <- function(weight) {
+    smooth_values(rep.int(1L, length(points$value)), points$value, weight)[kept]
+  }
+  list(
+    logged = length(rows), kept = length(kept), isWhole = is_whole,
+    step = points$step[kept], value = points$value[kept], elapsed = points$wall_time[kept] - start,
+    smoothed = if (!is_whole) lapply(weights, smooth)
+  )
+}
+
+# Steps spread over a series, for all the series of its tag to keep.
+shared_steps <- function(series, most, window = c(-Inf, Inf)) {
+  steps <- series$points$step
+  steps <- steps[steps >= window[[1]] & steps <= window[[2]]]
+  steps[spread_evenly(length(steps), most)]
+}
+
+# The most that each may have for all to fit the budget. Small ones leave room for the rest.
+fair_share <- function(sizes, budget) {
+  sizes <- sort(sizes)
+  shares <- (budget - cumsum(sizes) + sizes) %/% rev(seq_along(sizes))
+  min(Inf, utils::head(shares[shares < sizes], 1))
+}

@@ -1,0 +1,93 @@
+#' Watch training in a terminal
+#'
+#' Prints a line for each run and tag: its last step and value, a sparkline of all its values, its
+#' steps a second, and how long ago it was last logged. It needs no other package and no browser, so
+#' it suits a shell on a remote machine: `Rscript -e 'tfevents::tail_logdir("logs", follow = TRUE)'`.
+#'
+#' The lines fit `getOption("width")`: long names are shortened, and in a narrow console the rate
+#' and then the sparkline go. Each character of a sparkline is the mean of a stretch of points, and
+#' `x` marks a stretch with `NaN` or an infinite value. It is drawn in ASCII unless the locale is
+#' UTF-8. The rate is that of the last 20 points. Points that a restart superseded do not count, and
+#' a line below the table says so.
+#'
+#' @inheritParams read_scalars
+#' @param logdir The path of a log directory. With `follow`, training may have yet to make it.
+#' @param ... Must be empty.
+#' @param follow Whether to redraw each second until you interrupt it. Only what is new is read.
+#' @return A data frame of what was printed last, invisibly: `run`, `tag`, `kind`, `step`, `value`
+#'   (`NA` unless it is a scalar), `rate` in steps a second, and `age` in seconds.
+#' @family views
+#' @examples
+#' logdir <- tempfile()
+#' with_logdir(logdir, for (step in 1:50) {
+#'   log_event(train = list(loss = 1 / sqrt(step)), valid = list(accuracy = step / 60))
+#' })
+#' tail_logdir(logdir)
+#' @export
+tail_logdir <- function(logdir = get_default_logdir(), runs = NULL, tags = NULL, ...,
+                        follow = FALSE) {
+  check_dots_empty(...)
+  check_flag(follow)
+  path <- if (follow) as_path(logdir) else as_existing_path(logdir)
+  wants_run <- as_matcher(runs)
+  wants_tag <- as_matcher(tags)
+  board <- new_board(path, wants_run, wants_tag)
+
+  shown <- NULL
+  show <- function(clear = "") {
+    series <- tail_series(read_whole_board(board))
+    shown <<- tail_table(series)
+    lines <- c(tail_lines(shown, series, getOption("width")), tail_notes(board, series))
+    cat(clear, paste0(lines, "\n"), sep = "")
+    utils::flush.console()
+  }
+  if (!follow) {
+    show()
+    return(invisible(shown))
+  }
+  tryCatch(interrupt = function(condition) invisible(shown), repeat {
+    show(clear_screen())
+    Sys.sleep(1)
+  })
+}
+
+clear_screen <- function() {
+  if (identical(.Platform$GUI, "RStudio")) "\f" else if (isatty(stdout())) "\033[H\033[2J" else "\n"
+}
+
+tail_series <- function(board) {
+  series <- Filter(function(one) one$kind != "layout", all_series(board))
+  position <- function(names) match(names, sort_names(as.character(names)))
+  series[order(position(gather(series, "run")), position(gather(series, "tag")))]
+}
+
+tail_table <- function(series) {
+  facts <- facts_table(series)
+  text <- function(name) as.character(gather(series, name))
+  last_time <- vapply(series, function(one) utils::tail(one$points$wall_time, 1), 1)
+  new_data_frame(list(
+    run = text("run"), tag = text("tag"), kind = text("kind"), step = facts$lastStep,
+    value = replace(facts$last, text("kind") != "scalar", NA),
+    rate = vapply(series, recent_rate, 1), age = now() - last_time
+  ))
+}
+
+recent_rate <- function(series, most = 20) {
+  count <- length(series$points$step)
+  ends <- c(max(1, count - most + 1), count)
+  seconds <- diff(series$points$wall_time[ends])
+  if (isTRUE(seconds > 0)) diff(as.double(series$points$step[ends])) / seconds else NA_real_
+}
+
+tail_notes <- function(board, series) {
+  dropped <- sum(facts_table(series)$dropped)
+  damaged <- Filter(function(run) run$is_damaged, board$runs)
+  notes <- c(
+    if (length(series) == 0) c("There is nothing to show.", describe_logdir(board$logdir)),
+    if (dropped > 0) sprintf("Left out: %s that restarts superseded.", count_of(dropped, "point")),
+    if (length(damaged) > 0) {
+      sprintf("Part of %s can't be read: see `check_logdir()`.", list_names(names(damaged)))
+    }
+  )
+  strwrap(notes, getOption("width"))
+}

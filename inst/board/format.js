@@ -1,0 +1,56 @@
+// Numbers and names as text.
+
+/** @param {number} x */
+export function formatNumber(x, digits = 5) {
+  if (!Number.isFinite(x)) return String(x).replace("Infinity", "Inf");
+  const rounded = Number(x.toPrecision(digits));
+  const size = Math.abs(rounded);
+  return size !== 0 && (size < 1e-4 || size >= 1e7) ? rounded.toExponential() : String(rounded);
+}
+
+/** The fewest digits that give back what was stored, in 32 bits or in 64. @param {number} x */
+export function formatExactly(x) {
+  for (let digits = 1; digits <= 9 && Math.fround(x) === x; digits++) {
+    if (Math.fround(Number(x.toPrecision(digits))) === x) return formatNumber(x, digits);
+  }
+  return formatNumber(x, 17);
+}
+
+const counts = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+
+/** @param {number} count */
+export const formatCount = (count) => counts.format(count);
+
+/** @param {number} count @param {string} noun */
+export const countOf = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {number} step */
+export function formatStep(step) {
+  const power = Math.min(3, Math.floor(Math.log10(Math.abs(step) || 1) / 3));
+  const isRound = Number(step.toPrecision(3)) === step;
+  return isRound ? step / 1000 ** power + ["", "k", "M", "G"][power] : formatCount(step);
+}
+
+/** @param {number} seconds */
+export function formatDuration(seconds) {
+  if (!Number.isFinite(seconds)) return "";
+  if (seconds < 120) return `${formatNumber(seconds, 3)} s`;
+  if (seconds < 7200) return `${formatNumber(seconds / 60, 3)} min`;
+  return `${formatNumber(seconds / 3600, 3)} h`;
+}
+
+/** @param {Hyperparameter | undefined} value */
+export const formatHyperparameter = (value) =>
+  typeof value === "number" ? formatNumber(value, 15) : (value ?? "NA");
+
+/** The middle goes, as names differ most at their ends. @param {string} name @param {number} most */
+export function shorten(name, most) {
+  const head = Math.floor(most / 3);
+  return name.length > most ? `${name.slice(0, head)}\u2026${name.slice(head + 1 - most)}` : name;
+}
+
+/** Puts "seed2" before "seed10". */
+export const compareNames = new Intl.Collator("en", { numeric: true }).compare;
+
+/** @param {string} name @param {string} wanted */
+export const matches = (name, wanted) => name.toLowerCase().includes(wanted.trim().toLowerCase());

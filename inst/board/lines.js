@@ -1,0 +1,107 @@
+// A figure of lines over steps or time, whether they are runs or the means of groups.
+
+import { padded } from "board/axes.js";
+import { countOf } from "board/format.js";
+import { extent, inlierRange } from "board/numbers.js";
+import { view } from "board/state.js";
+
+/**
+ * @typedef {Track & { raw?: Numbers, lower?: Numbers, upper?: Numbers, solidUntil?: number }} Line
+ * `raw` is before smoothing, and the line is dashed after the x `solidUntil`.
+ */
+
+/** @param {number} y */
+const fitsAxis = (y) => Number.isFinite(y) && (!view.log || y > 0);
+
+/** The heights between two x's, or if there are none, of the points on either side. @param {Line} line @param {Range2} range */
+function heightsWithin({ x, y, raw, lower, upper }, [left, right]) {
+  const all = Array.from(x, (_, i) => i);
+  const within = all.filter((i) => x[i] >= left && x[i] <= right);
+  const crossing = () =>
+    all.filter((i) => x[i] < left && x[i + 1] > right).flatMap((i) => [i, i + 1]);
+  const rows = within.length > 0 ? within : crossing();
+  const columns = [raw ?? y, ...(lower && upper ? [lower, upper] : [])];
+  return columns.flatMap((column) => rows.map((i) => column[i]).filter(fitsAxis));
+}
+
+/** @param {Line[]} lines @param {Range2} xRange @param {Range2 | null} zoomed */
+function fitHeights(lines, xRange, zoomed) {
+  const heights = lines.flatMap((line) => heightsWithin(line, xRange));
+  const fitted = padded(view.inliers ? inlierRange(heights) : extent([heights]), 0.05, view.log);
+  if (zoomed && (!view.log || zoomed[0] > 0)) return { range: zoomed, offScale: 0 };
+  return { range: fitted, offScale: heights.filter((y) => y < fitted[0] || y > fitted[1]).length };
+}
+
+/**
+ * Stand-ins for what the axis cannot show, spaced so that they do not merge: a cross at the height
+ * of the value before, or for a number that has no logarithm, a triangle on the floor.
+ * @param {Line} line @param {Range2} xRange @param {Range2} yRange @returns {Layer[]}
+ */
+function standIns({ key: { colour }, x, y, raw = y }, xRange, [floor, ceiling]) {
+  /** @type {(Layer & { x: number[], y: number[] })[]} */
+  const [crosses, triangles] = [
+    { shape: "cross", colour, x: [], y: [] },
+    { shape: "triangle", colour, x: [], y: [] },
+  ];
+  let height = y.find(fitsAxis) ?? floor;
+  for (let i = 0; i < x.length; i++) {
+    if (fitsAxis(y[i])) height = Math.max(floor, Math.min(ceiling, y[i]));
+    if (fitsAxis(raw[i]) && fitsAxis(y[i])) continue;
+    const marks = Number.isFinite(raw[i]) ? triangles : crosses;
+    if (Math.abs(x[i] - marks.x[marks.x.length - 1]) < (xRange[1] - xRange[0]) / 20) continue;
+    marks.x.push(x[i]);
+    marks.y.push(marks === crosses ? height : floor);
+  }
+  return [crosses, triangles].filter((marks) => marks.x.length > 0);
+}
+
+/** What lies behind the line. @param {Line} line @param {number} floor @returns {Layer[]} */
+function backdrop({ key: { colour }, x, y, raw, lower, upper }, floor) {
+  if (lower && upper) {
+    const y2 = view.log ? lower.map((height) => Math.max(height, floor)) : lower;
+    return [{ shape: "area", colour, x, y: upper, y2, opacity: 0.18 }];
+  }
+  return raw && raw !== y ? [{ shape: "line", colour, x, y: raw, width: 1, opacity: 0.22 }] : [];
+}
+
+/** @param {Line} line @param {number} width @returns {Layer[]} */
+function strokes({ key: { colour, dash }, x, y, solidUntil }, width) {
+  /** @type {Layer} */
+  const whole = { shape: "line", colour, dash, width, x, y };
+  const last = solidUntil === undefined ? -1 : x.indexOf(solidUntil);
+  if (last < 0 || last === x.length - 1) return [whole];
+  return [
+    { ...whole, x: x.slice(0, last + 1), y: y.slice(0, last + 1) },
+    { ...whole, x: x.slice(last), y: y.slice(last), dash: [1, 3] },
+  ];
+}
+
+/**
+ * @param {Line[]} lines @param {Omit<Axis, "range">} xAxis
+ * @param {{ x: Range2 | null, y: Range2 | null }} zoom
+ * @returns {Omit<Figure, "header" | "table">}
+ */
+export function linesFigure(lines, xAxis, zoom) {
+  const xRange = zoom.x ?? padded(extent(lines.map((line) => line.x)), 0.02);
+  const { range, offScale } = fitHeights(lines, xRange, zoom.y);
+  const marks = lines.flatMap((line) => standIns(line, xRange, range));
+  const notes = [];
+  if (offScale > 0) notes.push(`Off the scale: ${countOf(offScale, "outlier")}.`);
+  if (marks.some(({ shape }) => shape === "cross"))
+    notes.push("\u00d7 marks NaN or infinite values.");
+  if (marks.some(({ shape }) => shape === "triangle"))
+    notes.push("\u25be marks zero or negative values.");
+  return {
+    x: { ...xAxis, range: xRange },
+    y: { range, isLog: view.log },
+    layers: [
+      ...lines.flatMap((line) => backdrop(line, range[0])),
+      ...lines.flatMap((line) => strokes(line, lines.length > 12 ? 1 : 1.7)),
+      ...marks,
+    ],
+    tracks: lines,
+    pick: "column",
+    legend: lines.map((line) => line.key),
+    notes,
+  };
+}

@@ -1,0 +1,107 @@
+// The cards of images, audio and text: one run and tag, a step at a time.
+
+import { groupOf, isPlaying } from "board/cards.js";
+import { button, changeDetector, element, quiet, refill, swatch, table } from "board/dom.js";
+import { versionsOf } from "board/log.js";
+import { renderMarkdown } from "board/markdown.js";
+import { restartNotes } from "board/notes.js";
+import { keyOf, selectedSeries } from "board/runs.js";
+import { source } from "board/source.js";
+import { change, redraw, view } from "board/state.js";
+import { budgetNotes, stepSlider } from "board/step-slider.js";
+
+/** @typedef {(frame: Content, id: string, tag: string) => Child | Promise<Child>} Show */
+
+/** @type {Show} */
+export async function showImages({ files }, id, tag) {
+  /** @type {HTMLImageElement[]} */
+  const images = files.map((/** @type {string} */ src) => element("img", { src, alt: tag }));
+  // Decoded first, so that the card does not flicker. One that can't be shows its `alt`.
+  await Promise.allSettled(images.map((image) => image.decode()));
+  for (const image of images) image.classList.toggle("small", image.naturalWidth < 300);
+  const enlarge = () => change({ big: view.big === id ? "" : id });
+  const grid = button(images, enlarge, {
+    className: "images",
+    name: id,
+    ariaLabel: `Enlarge ${tag}`,
+  });
+  grid.style.setProperty("--columns", String(Math.ceil(Math.sqrt(images.length))));
+  return grid;
+}
+
+/** @type {Show} */
+export const showAudio = ({ files }) =>
+  files.map((/** @type {string} */ src) =>
+    element("audio", { src, controls: true, onpause: redraw }),
+  );
+
+/** @type {Show} */
+export const showText = ({ html, cells }) =>
+  element(
+    "div",
+    { className: "prose", tabIndex: 0 },
+    cells ? table(null, cells) : renderMarkdown(html),
+  );
+
+/** @param {Series} series */
+const idOf = ({ kind, run, tag }) => `${kind}:${run.name}:${tag}`;
+
+/** @param {Series} first @param {Show} show @returns {CardBody} */
+function frameCard(first, show) {
+  const id = idOf(first);
+  const current = () => first.run.series.find((one) => idOf(one) === id) ?? first;
+  const slider = stepSlider(id);
+  const [about, content, caption] = [quiet(), element("div"), element("figcaption")];
+  const hasChanged = changeDetector();
+  /** @type {string[]} */
+  let frameNotes = [];
+
+  async function draw() {
+    // A new step waits for the sound to end.
+    if (isPlaying(content) && !view.step.has(id)) return;
+    const series = current();
+    const key = keyOf(series.run);
+    refill(about, swatch(key), key.label);
+    const steps = await source.steps(series);
+    const step = slider.offer(steps);
+    if (hasChanged(step, series.dropped)) {
+      const frame = await source.frame(series, step).catch((error) => {
+        hasChanged();
+        refill(content);
+        throw error;
+      });
+      const problem = frame.problem && element("p", { className: "problem" }, frame.problem);
+      refill(content, problem || (await show(frame, id, series.tag)));
+      frameNotes = frame.note ? [frame.note] : [];
+    }
+    const notes = [
+      ...frameNotes,
+      ...budgetNotes(steps.length, series.count),
+      ...restartNotes([series]),
+    ];
+    refill(
+      caption,
+      notes.map((note) => quiet(note)),
+    );
+  }
+  return {
+    node: element("div", {}, about, slider.node, content, caption),
+    inputs: () => [
+      versionsOf([current()]),
+      keyOf(first.run),
+      view.step.get(id),
+      isPlaying(content),
+    ],
+    draw,
+  };
+}
+
+/** @param {string} kind @param {Show} show @returns {CardPlan[]} */
+export const frameCards = (kind, show) =>
+  selectedSeries(kind).map((series) => ({
+    id: idOf(series),
+    title: series.tag,
+    group: groupOf(series.tag),
+    rank: groupOf(series.tag) ? 1 : 0,
+    make: () => frameCard(series, show),
+  }));

@@ -1,0 +1,108 @@
+// The two sources of data: the content of a report, or the server of R/board-routes.R.
+
+import { byId } from "board/dom.js";
+import { smooth } from "board/numbers.js";
+import { unpack, unpackRows } from "board/packing.js";
+
+/** @type {Content} Null on the live page. */
+export const embedded = JSON.parse(byId("content").textContent ?? "");
+
+/**
+ * Returns a function that gives the curve of a series, out of those of R/board-curves.R.
+ * @param {Content} content
+ */
+function readCurves(content) {
+  const [step, value, elapsed] = [content.step, content.value, content.elapsed].map(unpack);
+  const smoothed = content.smoothed.map(unpack);
+  const places = new Map();
+  let start = 0;
+  let smoothedStart = 0;
+  for (const row of unpackRows(content.curves)) {
+    places.set(row.series, { ...row, start, smoothedStart });
+    start += row.kept;
+    if (!row.isWhole) smoothedStart += row.kept;
+  }
+  /** @param {Series} series @param {number} weight @returns {Curve} */
+  return (series, weight) => {
+    const { logged, kept, isWhole, start, smoothedStart } = places.get(series.id);
+    /** @param {Float64Array} column */
+    const part = (column, from = start) => column.subarray(from, from + kept);
+    return {
+      series,
+      logged,
+      step: part(step),
+      value: part(value),
+      elapsed: part(elapsed),
+      smoothed:
+        isWhole || weight === 0
+          ? smooth(part(value), weight)
+          : part(smoothed[content.weights.indexOf(weight)], smoothedStart),
+    };
+  };
+}
+
+/** @returns {Source} */
+function reportSource() {
+  const curveOf = readCurves(embedded.curves);
+  const isThinned = unpack(embedded.curves.curves.isWhole).includes(0);
+  /** @param {Series} series */
+  const stepsOf = (series) => unpack(embedded.media.series[series.id].steps);
+  return {
+    isLive: false,
+    weights: isThinned ? [0, ...embedded.curves.weights] : null,
+    curves: async (series, { smoothing = 0 }) => series.map((one) => curveOf(one, smoothing)),
+    histograms: async (series) => embedded.histograms[series.id],
+    steps: async (series) => stepsOf(series),
+    frame: async (series, step) =>
+      embedded.media.series[series.id].frames[stepsOf(series).indexOf(step)],
+    session: async (run) => embedded.sessions[run.id],
+  };
+}
+
+/**
+ * The address is relative, so that it works behind any proxy.
+ * @param {string} route @param {Record<string, number | number[] | null | undefined>} query
+ * @returns {Promise<Content>}
+ */
+export async function ask(route, query) {
+  const given = Object.entries(query).filter(([, value]) => value !== null && value !== undefined);
+  const address = `${route}?${given.map(([name, value]) => `${name}=${value}`).join("&")}`;
+  const response = await fetch(address).catch(() => {
+    throw new Error("The server does not answer.");
+  });
+  if (!response.ok) throw new Error((await response.text()).slice(0, 200));
+  return response.json();
+}
+
+/** In batches, as a proxy may refuse a long address. @type {Source["curves"]} */
+async function fetchCurves(series, { most, smoothing = 0, window, isElapsed, align }) {
+  const curves = [];
+  for (let start = 0; start < series.length; start += 500) {
+    const batch = series.slice(start, start + 500);
+    const query = {
+      most: Math.min(most, 2 ** 31),
+      smoothing,
+      window,
+      elapsed: Number(isElapsed ?? 0),
+      align: align?.id,
+    };
+    const curveOf = readCurves(
+      await ask("curves", { series: batch.map(({ id }) => id), ...query }),
+    );
+    curves.push(...batch.map((one) => curveOf(one, smoothing)));
+  }
+  return curves;
+}
+
+/** @returns {Source} */
+const liveSource = () => ({
+  isLive: true,
+  weights: null,
+  curves: fetchCurves,
+  histograms: (series) => ask("histograms", { series: series.id }),
+  steps: async (series) => unpack(await ask("steps", { series: series.id })),
+  frame: (series, step) => ask("frame", { series: series.id, step }),
+  session: (run) => ask("trial", { run: run.id }),
+});
+
+export const source = embedded ? reportSource() : liveSource();

@@ -1,0 +1,233 @@
+// The table of trials. It lists them all; its boxes are those of their runs.
+
+import { button, element, quiet, swatch } from "board/dom.js";
+import {
+  compareNames,
+  formatCount,
+  formatDuration,
+  formatExactly,
+  formatHyperparameter,
+  formatNumber,
+} from "board/format.js";
+import { log } from "board/log.js";
+import { variedHyperparameters } from "board/metrics.js";
+import { groupBy } from "board/numbers.js";
+import { isOn, keyOf, pathOf, selectOnly, switchRuns } from "board/runs.js";
+import { bestOf, goalOf, switchGoal } from "board/scalars.js";
+import { source } from "board/source.js";
+import { change, changeEntry, redraw, view } from "board/state.js";
+
+/** @typedef {import("board/metrics.js").Metric} Metric */
+/**
+ * @typedef {object} Column
+ * @property {string} id
+ * @property {string} name
+ * @property {(trial: Trial) => Hyperparameter | undefined} value
+ * @property {(value: number) => string} [format]
+ * @property {boolean} [isFalling] Whether its highest comes first.
+ */
+
+/** @param {Metric} metric @returns {Column[]} */
+function metricColumns({ name, example }) {
+  const isFalling = goalOf(example) === "max";
+  /** @param {(series: Series) => number} pick */
+  const from = (pick) => (/** @type {Trial} */ trial) => {
+    const series = trial.metrics.get(name);
+    return series && pick(series);
+  };
+  /** @param {number} step */
+  const format = (step) => (Number.isNaN(step) ? "" : formatCount(step));
+  return [
+    {
+      id: `best:${name}`,
+      name: "best",
+      value: from((one) => bestOf(one).value),
+      format: formatNumber,
+      isFalling,
+    },
+    { id: `step:${name}`, name: "at step", value: from((one) => bestOf(one).step), format },
+    {
+      id: `last:${name}`,
+      name: "last",
+      value: from((one) => one.last),
+      format: formatNumber,
+      isFalling,
+    },
+  ];
+}
+
+/** @param {Metric} metric @param {boolean} canHide */
+function metricHeading({ name, example }, canHide) {
+  const goal = { name: `goal:${name}`, title: "Which end is best" };
+  const hide = { name: `hide:${name}`, ariaLabel: `Hide ${name}`, title: "Hide" };
+  return [
+    name,
+    button(goalOf(example), () => switchGoal(example), goal),
+    canHide && button("\u00d7", () => changeEntry("columns", name, false), hide),
+  ];
+}
+
+/** @param {string[]} names @returns {Column[]} */
+const hyperparameterColumns = (names) =>
+  names.map((name) => ({ id: `hparam:${name}`, name, value: (trial) => trial.hparams.get(name) }));
+
+/** @param {Metric[]} metrics @returns {{ heading: Child, columns: Column[] }[]} */
+function columnGroups(metrics) {
+  const varied = variedHyperparameters();
+  const [ranking, ...others] = metrics.map((metric, i) => ({
+    heading: metricHeading(metric, i > 0),
+    columns: metricColumns(metric),
+  }));
+  /** @type {Column[]} */
+  const [name, state, duration] = [
+    { id: "name", name: "trial", value: (trial) => trial.name },
+    { id: "state", name: "state", value: (trial) => trial.state },
+    { id: "duration", name: "duration", value: (trial) => trial.duration, format: formatDuration },
+  ];
+  return [
+    { heading: "", columns: [name] },
+    ...(ranking ? [ranking] : []),
+    { heading: "", columns: [state] },
+    { heading: "Hyperparameters", columns: hyperparameterColumns(varied) },
+    ...others,
+    { heading: "", columns: [duration] },
+    {
+      heading: "The same in all",
+      columns: hyperparameterColumns(log.hparams.filter((x) => !varied.includes(x))),
+    },
+  ].filter(({ columns }) => columns.length > 0);
+}
+
+/** Blanks come last, either way. @param {Column} column */
+function sortedTrials({ value, isFalling = false }) {
+  const sign = isFalling === view.reverse ? 1 : -1;
+  const rows = log.trials.map((trial) => ({ trial, key: value(trial) ?? NaN }));
+  rows.sort(({ key: a }, { key: b }) => {
+    if (Number.isNaN(a) || Number.isNaN(b))
+      return Number(Number.isNaN(a)) - Number(Number.isNaN(b));
+    if (typeof a === "number" && typeof b === "number") return sign * (a - b) || 0;
+    return sign * compareNames(String(a), String(b));
+  });
+  return rows.map(({ trial }) => trial);
+}
+
+/** @param {Column} column @param {boolean} isSorted */
+function columnHeading({ id, name, isFalling = false }, isSorted) {
+  const sort = () => change({ sort: id, reverse: isSorted && !view.reverse });
+  const ariaSort = isSorted ? (isFalling === view.reverse ? "ascending" : "descending") : null;
+  return element("th", { scope: "col", ariaSort }, button(name, sort, { name: id }));
+}
+
+/** @type {Map<string, string>} */
+const sessions = new Map();
+
+/** It is fetched when it is first wanted. @param {Trial} trial */
+function sessionOf({ name }) {
+  const run = log.runs.find((one) => one.name === name);
+  if (run && !sessions.has(name)) {
+    sessions.set(name, "");
+    source
+      .session(run)
+      .then(
+        ({ session }) => session ?? "No session info was logged.",
+        (error) => error.message,
+      )
+      .then((text) => sessions.set(name, text))
+      .then(redraw);
+  }
+  return sessions.get(name);
+}
+
+/** Changes when the table should be made again. */
+export const sessionTexts = () => [...sessions.values()].map((text) => text.length);
+
+/** @param {Trial} trial @param {Run[]} runs */
+function nameCell(trial, runs) {
+  const on = runs.filter((run) => isOn(run.name)).length;
+  const box = element("input", {
+    type: "checkbox",
+    name: `select:${trial.name}`,
+    ariaLabel: `Select ${trial.label}`,
+    checked: on === runs.length,
+    indeterminate: on > 0 && on < runs.length,
+    onchange: () => switchRuns([pathOf(trial)], box.checked),
+  });
+  const about = { name: `only:${trial.name}`, title: `Select only ${trial.name}` };
+  const name = button(trial.label, () => selectOnly([pathOf(trial)]), about);
+  return element(
+    "th",
+    { scope: "row" },
+    element("div", {}, box, on > 0 && swatch(keyOf(trial)), name),
+  );
+}
+
+/** @param {Trial} trial @param {Column} column */
+function valueCell(trial, { value, format = formatHyperparameter }) {
+  const x = value(trial);
+  if (typeof x === "number") return element("td", { title: formatExactly(x) }, format(x));
+  return element("td", { className: "words", title: x ?? "" }, x);
+}
+
+/** @param {Trial} trial @param {Run[]} runs @param {Column[]} columns */
+function trialRows(trial, runs, columns) {
+  const id = `trial:${trial.name}`;
+  const isOpen = view.open.get(id) ?? false;
+  const { failed, error } = log.findings;
+  const errors = runs.flatMap(({ name }) => error[failed.indexOf(name)] ?? []).join("\n");
+  const folder = button(trial.state, () => changeEntry("open", id, isOpen ? undefined : true), {
+    className: `fold ${trial.state}`,
+    name: id,
+    title: "Session info and error",
+    ariaExpanded: String(isOpen),
+  });
+  const state = element(
+    "td",
+    { className: "words", title: errors },
+    folder,
+    errors && ` ${errors}`,
+  );
+  const cells = columns
+    .slice(1)
+    .map((column) => (column.id === "state" ? state : valueCell(trial, column)));
+  const details = () =>
+    element(
+      "div",
+      {},
+      quiet(trial.name),
+      errors && element("p", { className: "problem" }, errors),
+      quiet(sessionOf(trial)),
+    );
+  return [
+    element("tr", {}, nameCell(trial, runs), cells),
+    isOpen &&
+      element(
+        "tr",
+        { className: "details" },
+        element("td", { colSpan: columns.length }, details()),
+      ),
+  ];
+}
+
+/** @param {Metric[]} metrics @param {number} most */
+export function trialsTable(metrics, most) {
+  const groups = columnGroups(metrics);
+  const columns = groups.flatMap((group) => group.columns);
+  const sorted = columns.find(({ id }) => id === view.sort) ?? columns[metrics.length > 0 ? 1 : 0];
+  const runsOf = groupBy(log.runs, (run) => run.trial);
+  const headings = groups.map(({ heading, columns }) =>
+    element("th", { colSpan: columns.length }, heading),
+  );
+  const head = element(
+    "thead",
+    {},
+    element("tr", {}, headings),
+    element(
+      "tr",
+      {},
+      columns.map((column) => columnHeading(column, column === sorted)),
+    ),
+  );
+  const trials = sortedTrials(sorted).slice(0, most);
+  const rows = trials.map((trial) => trialRows(trial, runsOf.get(trial.name) ?? [], columns));
+  return element("table", {}, head, element("tbody", {}, rows));
+}

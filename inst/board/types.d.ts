@@ -1,0 +1,182 @@
+// The types that the modules share, for their JSDoc comments. It is not part of the page.
+
+declare const echarts: {
+  init(node: HTMLElement, theme: null, options: object): ECharts;
+};
+
+interface ECharts {
+  setOption(option: object, how: object): void;
+  resize(size: { width: number; height: number }): void;
+  dispose(): void;
+}
+
+/** JSON from R, whose shape the R/board-*.R file that wrote it gives. */
+type Content = any;
+type Numbers = Float64Array | number[];
+type Range2 = [number, number];
+type Goal = "min" | "max";
+type Child = Node | string | false | null | undefined | Child[];
+
+// What was logged
+
+interface Run {
+  id: number;
+  name: string;
+  label: string;
+  /** The trial that it is or lies within, and what goes before a tag to name it there. */
+  trial: string | null;
+  prefix: string;
+  series: Series[];
+}
+
+interface Series {
+  id: number;
+  version: number;
+  run: Run;
+  tag: string;
+  kind: string;
+  role: "loss" | "score" | "other" | "layer";
+  count: number;
+  dropped: number;
+  firstStep: number;
+  lastStep: number;
+  last: number;
+  min: number;
+  minStep: number;
+  max: number;
+  maxStep: number;
+  restarts: { step: number; dropped: number; from: number; to: number }[];
+}
+
+type Hyperparameter = number | string | null;
+
+interface Trial {
+  name: string;
+  label: string;
+  state: string;
+  duration: number;
+  hparams: Map<string, Hyperparameter>;
+  metrics: Map<string, Series>;
+}
+
+interface Curve {
+  series: Series;
+  /** How many points it stands for. */
+  logged: number;
+  step: Float64Array;
+  value: Float64Array;
+  elapsed: Float64Array;
+  smoothed: Numbers;
+}
+
+interface CurveRequest {
+  most: number;
+  smoothing?: number;
+  window?: Range2 | null;
+  isElapsed?: boolean;
+  /** The series whose steps all are to keep. */
+  align?: Series;
+}
+
+interface Source {
+  isLive: boolean;
+  /** The only weights that it can smooth with, if it can't with any. */
+  weights: number[] | null;
+  curves(series: Series[], request: CurveRequest): Promise<Curve[]>;
+  histograms(series: Series): Promise<Content>;
+  steps(series: Series): Promise<Float64Array>;
+  frame(series: Series, step: number): Promise<Content>;
+  session(run: Run): Promise<Content>;
+}
+
+// What is drawn
+
+interface Key {
+  label: string;
+  colour: string;
+  dash?: number[];
+}
+
+interface Axis {
+  range: Range2;
+  name?: string;
+  isLog?: boolean;
+  isWhole?: boolean;
+  /** What 1 on its labels stands for. */
+  unit?: number;
+  ticks?: { at: number; label: string }[];
+}
+
+interface Layer {
+  shape: "line" | "area" | "box" | "dot" | "cross" | "triangle" | "ring" | "rule" | "text";
+  colour: string;
+  x: Numbers;
+  y: Numbers;
+  /** The other edge of an area, and the other corner of each box. */
+  x2?: Numbers;
+  y2?: Numbers;
+  text?: string;
+  width?: number;
+  opacity?: number;
+  dash?: number[];
+}
+
+/** Points that can be pointed at. One with no place on the y axis has a `y` of NaN. */
+interface Track {
+  key: Key;
+  x: Numbers;
+  y: Numbers;
+  cells(i: number): string[];
+}
+
+interface Table {
+  rows: (string | number)[][];
+  isThinned?: boolean;
+}
+
+interface Figure {
+  x: Axis;
+  y: Axis;
+  layers: Layer[];
+  tracks: Track[];
+  header: string[];
+  /** Whether pointing takes each track's point in that column, or the one point that is nearest. */
+  pick: "column" | "point";
+  legend: Key[];
+  notes: string[];
+  height?: number;
+  table(): Promise<Table>;
+  /** In place of zooming. */
+  onDrag?(x: Range2, y: Range2): void;
+}
+
+/** A figure's place in its chart. */
+interface Scales {
+  box: { left: number; top: number; width: number; height: number };
+  x(value: number): number;
+  y(value: number): number;
+  xAt(pixel: number): number;
+  yAt(pixel: number): number;
+}
+
+interface CardBody {
+  node: HTMLElement;
+  tools?: Child;
+  /** It is drawn again when these change. */
+  inputs(): unknown;
+  draw(): Promise<void>;
+  release?(): void;
+}
+
+interface CardPlan {
+  id: string;
+  title: string;
+  group: string;
+  rank: number;
+  make(): CardBody;
+}
+
+interface Panel {
+  node: HTMLElement;
+  update(): void;
+}
