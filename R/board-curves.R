@@ -20,7 +20,7 @@ curves_content <- function(board, series, most, weights = double(), window = c(-
   })
   list(
     curves = pack_table(c(
-      list(series = gather(series, "id")), bind_tables(curves, c("logged", "kept", "isWhole"))
+      list(series = gather(series, "id")), gather_columns(curves, c("logged", "kept", "isWhole"))
     )),
     step = pack_numbers(gather(curves, "step")),
     value = pack_numbers(gather(curves, "value"), size),
@@ -69,7 +69,7 @@ new_curve <- function(points, rows, start, most, weights, shared) {
 shared_steps <- function(series, most, window = c(-Inf, Inf)) {
   steps <- series$points$step
   steps <- steps[steps >= window[[1]] & steps <= window[[2]]]
-  steps[spread_evenly(length(steps), most)]
+  steps[spread_positions(length(steps), most)]
 }
 
 # The most that each may have for all to fit the budget. Small ones leave room for the rest.

@@ -38,7 +38,7 @@ pr_curve_frame <- function(payload, most = 2000) {
   curve <- pr_curve_value(payload)
   # Precision means nothing at a threshold that no prediction reaches.
   reached <- which(curve$tp + curve$fp > 0)
-  shown <- reached[spread_evenly(length(reached), most)]
+  shown <- reached[spread_positions(length(reached), most)]
   list(
     curve = pack_table(take(curve[c("threshold", "precision", "recall")], shown)),
     note = if (length(reached) > most) {

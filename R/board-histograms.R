@@ -7,7 +7,7 @@ histograms_content <- function(series, most_ridges = 30, most_bands = 1000) {
   points <- series$points
   count <- length(points$step)
   pieces <- lapply(split_rows(points, (seq_len(count) - 1) %/% 500), measure_histograms)
-  bands <- bind_tables(pieces, c("step", names(band_levels), "repeats", "isValid"))
+  bands <- gather_columns(pieces, c("step", names(band_levels), "repeats", "isValid"))
 
   # A blow-up is in the outline of an end, and the widest step is always a ridge.
   ids <- rep.int(1L, count)
@@ -15,7 +15,7 @@ histograms_content <- function(series, most_ridges = 30, most_bands = 1000) {
     is_in_outline(ids, bands$max, most_bands %/% 2)
   valid <- which(bands$isValid)
   widest <- which.max(bands$max / 2 - bands$min / 2)
-  ridges <- sort(union(valid[spread_evenly(length(valid), most_ridges)], widest))
+  ridges <- sort(union(valid[spread_positions(length(valid), most_ridges)], widest))
   c(
     list(bands = pack_table(take(bands[c("step", names(band_levels))], is_banded))),
     ridges_content(take(points, ridges)),
@@ -28,9 +28,11 @@ measure_histograms <- function(rows) {
   is_read <- repeats <= most_repeats
   buckets <- read_buckets(take(rows, is_read))
   is_valid <- replace(is_read, is_read, !is.na(buckets$sizes))
-  buckets$sizes <- buckets$sizes[!is.na(buckets$sizes)]
+  sizes <- buckets$sizes[!is.na(buckets$sizes)]
   quantiles <- matrix(NaN, length(repeats), length(band_levels))
-  quantiles[is_valid, ] <- bucket_quantiles(buckets, band_levels)
+  quantiles[is_valid, ] <- .Call(
+    ffi_bucket_quantiles, buckets$lower, buckets$upper, buckets$count, sizes, band_levels
+  )
   columns <- named(asplit(quantiles, 2), names(band_levels))
   c(list(step = rows$step, repeats = repeats, isValid = is_valid), columns)
 }

@@ -7,9 +7,9 @@ index_content <- function(board, since = 0) {
   series <- all_series(board, gather(runs[is_changed], "ids"))
   tags <- unique(gather(series, "tag"))
   list(
-    version = board$version, title = readable_text(basename(board$logdir)),
+    version = board$version, title = toString(readable_text(basename(board$logdir))),
     unread = length(board$unread),
-    runs = runs_content(runs, is_changed, board$trials$run),
+    runs = runs_content(runs, is_changed, board$trials),
     tags = tags_content(tags),
     kinds = as_strings(gather(series, "kind")),
     series = pack_table(c(
@@ -22,7 +22,7 @@ index_content <- function(board, since = 0) {
     )),
     restarts = pack_table(restarts_table(series)),
     trials = trials_content(board$trials),
-    findings = findings_content(runs, board$logdir),
+    findings = findings_content(runs),
     notes = as_strings(if (is_blank(board)) describe_logdir(board$logdir))
   )
 }
@@ -31,32 +31,32 @@ is_blank <- function(board) length(board$unread) == 0 && all(lengths(board$serie
 
 runs_content <- function(runs, is_changed, trials) {
   names <- as.character(names(runs))
-  trial <- trial_of(names, trials)
+  trial <- trial_of(names, as.character(trials$run))
   list(
     id = I(as.double(gather(runs, "id"))), name = I(names), short = I(distinct_parts(names)),
     isChanged = I(unname(is_changed)), trial = as_strings(trial),
     # What goes before a tag to name it within the trial, such as "valid/".
-    prefix = as_strings(ifelse(is.na(trial), "", metric_name(names, "", trial)))
+    prefix = as_strings(ifelse(is.na(trial), "", metric_name(names, "", trial))),
+    holdsRecord = I(names %in% trials$record)
   )
 }
 
 # A tag's `role` puts losses and scores first, and says which end of it is best.
 tags_content <- function(tags) {
   tags <- as.character(tags)
-  is_loss <- grepl("(^|[^a-z])(loss|losses|error|r?mse|mae|nll|perplexity)($|[^a-z])", tolower(tags))
-  is_score <- vapply(tags, reads_like_score, TRUE, USE.NAMES = FALSE)
-  role <- ifelse(is_score, "score", ifelse(is_loss, "loss", "other"))
+  losses <- "loss|losses|error|r?mse|mae|nll|perplexity"
+  is_loss <- grepl(sprintf("(^|[^a-z])(%s)($|[^a-z])|loss$", losses), tolower(tags))
+  role <- ifelse(reads_like_score(tags), "score", ifelse(is_loss, "loss", "other"))
   list(name = I(tags), role = as_strings(role))
 }
 
 # What check_logdir() finds, and why runs failed.
-findings_content <- function(runs, logdir, most = 500) {
-  found <- bind_tables(lapply(runs, `[[`, "findings"), c("run", "file", "offset", "what", "effect"))
+findings_content <- function(runs, most = 500) {
+  found <- gather_columns(lapply(runs, `[[`, "findings"), c("run", "file", "offset", "what", "effect"))
   shown <- take(found, seq_len(min(most, length(found$run))))
   failed <- Filter(function(run) !is.null(run$error), runs)
   list(
     count = length(found$run),
-    unchecked = sum(vapply(runs, function(run) is.null(run$check), TRUE)),
     run = as_strings(shown$run), file = as_strings(shown$file), offset = pack_numbers(shown$offset),
     what = as_strings(shown$what), effect = as_strings(shown$effect),
     failed = as_strings(names(failed)), error = as_strings(gather(failed, "error"))
@@ -81,10 +81,11 @@ check_board <- function(board, seconds = Inf) {
 
 check_run <- function(board, run) {
   start <- now()
-  found <- as.list(find_problems(run$files))
+  problems <- find_problems(run$files)
+  found <- c(problems[c("file", "offset")], problem_words(problems))
   found$file <- readable_text(basename(found$file))
   found$run <- rep(run$name, length(found$file))
-  if (!identical(found, run$findings)) {
+  if (length(c(found$run, run$findings$run)) > 0 && !identical(found, run$findings)) {
     board$version <- board$version + 1
   }
   run$findings <- found

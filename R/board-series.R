@@ -42,6 +42,9 @@ fact_names <- c(
 series_facts <- function(series) {
   step <- series$points$step
   value <- series$points$value %||% NaN
+  if (series$tag == "hp_metric") {
+    value[step == 0 & value %in% -1] <- NaN # Lightning's placeholder, as in read_trials()
+  }
   count <- length(step)
   lowest <- which.min(value)[1]
   highest <- which.max(value)[1]
@@ -58,7 +61,7 @@ facts_table <- function(series) {
 
 # The largest restarts of each series, as one table.
 restarts_table <- function(series, most = 20) {
-  bind_tables(lapply(series, function(one) {
+  gather_columns(lapply(series, function(one) {
     if (!is.null(one$restarts)) {
       largest <- take(one$restarts, sort(utils::head(order(-one$restarts$dropped), most)))
       about <- list(series = rep(one$id, length(largest$at)), step = one$points$step[largest$at])
@@ -67,7 +70,10 @@ restarts_table <- function(series, most = 20) {
   }), c("series", "step", "dropped", "from", "to"))
 }
 
-bind_tables <- function(tables, columns) named(lapply(columns, gather, values = tables), columns)
+# As bind_tables(), for tables that may be NULL, or none.
+gather_columns <- function(tables, columns) named(lapply(columns, gather, values = tables), columns)
 
 # At most `most` positions from 1 to `count`, with both ends.
-spread_evenly <- function(count, most) unique(round(seq(1, count, length.out = min(count, most))))
+spread_positions <- function(count, most) {
+  if (count <= most) seq_len(count) else spread_evenly(seq_len(count), most)
+}

@@ -8,16 +8,14 @@
 new_board <- function(logdir, wants_run = NULL, wants_tag = NULL) {
   list2env(parent = emptyenv(), list(
     logdir = logdir, wants_run = wants_run, wants_tag = wants_tag, version = 0,
-    files = no_files, unread = character(), runs = list(), series = list()
+    files = list_event_files(nullfile()), unread = character(), runs = list(), series = list()
   ))
 }
 
 # Finds which runs have changed. It opens no file.
 relist_board <- function(board) {
-  files <- list_event_files(if (file.exists(board$logdir)) board$logdir else nullfile())
-  if (!is.null(board$wants_run)) {
-    files <- take(files, board$wants_run(files$run))
-  }
+  logdir <- if (all(file.exists(board$logdir))) board$logdir else nullfile()
+  files <- files_of_runs(list_event_files(logdir), board$wants_run)
   if (identical(files, board$files)) {
     return(invisible())
   }
@@ -52,7 +50,7 @@ update_run <- function(board, name) {
     unread <- with_positions(unread, run$position, at = 1)
   } else {
     board$series[run$ids] <- list(NULL)
-    run[c("error", "session", "is_damaged")] <- NULL
+    run[c("error", "session", "is_damaged", "records")] <- NULL
     unread <- files
   }
   run$files <- files
@@ -103,6 +101,7 @@ add_scan <- function(board, run, scan) {
   is_scalar <- is_scalar[scan$details$metadata_id]
   run <- add_rows(board, run, take(scalars, is_scalar), "scalar")
 
+  run$records <- union(run$records, intersect(reserved_tags, scan$rows$tag[!is_scalar]))
   rows <- located_rows(scan)
   is_session <- is_session_info(scan$rows)[scan$details$attached$row]
   is_error <- rows$tag == reserved_tags[["error"]]

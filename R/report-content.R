@@ -8,7 +8,7 @@ report_content <- function(board) {
   update_trials(board)
   series <- all_series(board)
   of_kinds <- function(kinds) series[gather(series, "kind") %in% kinds]
-  trials <- board$runs[board$trials$run]
+  trials <- board$runs[intersect(board$trials$run, names(board$runs))]
   content <- list(
     written = format(Sys.time(), "%Y-%m-%d %H:%M %Z"),
     index = index_content(board),
@@ -64,7 +64,7 @@ report_media <- function(series, budget = 10e6, least_cost = 4000) {
 spread_within <- function(cost, allowed) {
   count <- min(length(cost), floor(allowed / min(cost)))
   repeat {
-    held <- spread_evenly(length(cost), max(2, count))
+    held <- spread_positions(length(cost), max(2, count))
     if (count <= 2 || sum(cost[held]) <= allowed) {
       return(held)
     }

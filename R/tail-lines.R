@@ -70,9 +70,3 @@ format_rate <- function(rate) {
   text <- ifelse(rate >= 100, sprintf("%.0f", rate), sprintf("%.3g", rate))
   replace(as.character(text), is.na(rate), "")
 }
-
-format_age <- function(seconds) {
-  units <- c(s = 1, m = 60, h = 3600, d = 86400)
-  unit <- pmax(1, findInterval(abs(seconds), 2 * units))
-  sprintf("%.0f%s", trunc(seconds / units[unit]) + 0, names(units)[unit])
-}

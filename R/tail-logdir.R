@@ -11,9 +11,9 @@
 #' a line below the table says so.
 #'
 #' @inheritParams read_scalars
-#' @param logdir The path of a log directory. With `follow`, training may have yet to make it.
 #' @param ... Must be empty.
-#' @param follow Whether to redraw each second until you interrupt it. Only what is new is read.
+#' @param follow Whether to redraw each second until you interrupt it. Only what is new is read,
+#'   and `logdir` may be one that training has yet to make.
 #' @return A data frame of what was printed last, invisibly: `run`, `tag`, `kind`, `step`, `value`
 #'   (`NA` unless it is a scalar), `rate` in steps a second, and `age` in seconds.
 #' @family views
@@ -28,7 +28,7 @@ tail_logdir <- function(logdir = get_default_logdir(), runs = NULL, tags = NULL,
                         follow = FALSE) {
   check_dots_empty(...)
   check_flag(follow)
-  path <- if (follow) as_path(logdir) else as_existing_path(logdir)
+  path <- if (follow && is_string(logdir)) as_path(logdir) else as_existing_path(logdir)
   wants_run <- as_matcher(runs)
   wants_tag <- as_matcher(tags)
   board <- new_board(path, wants_run, wants_tag)

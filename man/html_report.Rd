@@ -28,28 +28,25 @@ logdir's own run is \code{"."}. Of several expressions, any may match.}
 \item{browse}{Whether to open the report, in the Viewer if there is one, or else in the browser.}
 }
 \value{
-The file's path, invisibly. If there is nothing to show, a message says what the logdir
-holds, and so does the report.
+The file's path, invisibly except in a knitr chunk. If there is nothing to show, a
+message says what the logdir holds, and so does the report.
 }
 \description{
-Writes what a logdir holds to one HTML file, which works offline and can be sent to anyone. It
-needs neither Python nor pandoc. Its charts are drawn by Apache ECharts, which is copied into the
-file from the echarts4r package.
+Writes the page of \code{\link[=view_logdir]{view_logdir()}} to one HTML file, with what the logdir holds now. The file
+works offline and can be sent to anyone. It needs neither Python nor pandoc. Its charts are drawn
+by Apache ECharts, which is copied into the file from the echarts4r package.
+\code{vignette("board")} describes the page.
 }
 \details{
-\tabular{ll}{
-   Section \tab Shows \cr
-   Scalars \tab A chart for each tag: point at it for values, and drag to zoom \cr
-   Trials \tab \code{\link[=read_trials]{read_trials()}}, with the last value of up to 20 metrics, sorted by any column \cr
-   Histograms \tab Up to 40 steps of each, spread evenly over the run \cr
-   PR curves, images, audio, text \tab The latest of each run and tag; up to 64 of a batch \cr
+So that the file stays small, it holds a part of a large log, and each card says what it left out:\tabular{ll}{
+   Kind \tab The file holds \cr
+   Scalars \tab 100,000 points in all and 6,000 of a series, with its ends, spikes and \code{NaN}s \cr
+   Histograms \tab The buckets of up to 30 steps and of the widest; quantiles over all steps \cr
+   Images, audio, text, PR curves \tab The first and last step, and as many between as fit in 10 MB \cr
 }
 
 
-Runs can be switched off in all sections at once. What a restart superseded is left out, as in
-TensorBoard. Long series are thinned, to 100,000 points in all, in a way that keeps their spikes
-and \code{NaN}s. Text is shown as it was logged, with tables laid out; no HTML or link in it takes
-effect.
+In a knitr chunk with HTML output, the result prints as the page.
 }
 \examples{
 \dontshow{if (nzchar(system.file(package = "echarts4r"))) withAutoprint(\{ # examplesIf}
@@ -70,6 +67,8 @@ Other views:
 \code{\link[=plot.tfevents_histograms]{plot.tfevents_histograms()}},
 \code{\link[=plot.tfevents_scalars]{plot.tfevents_scalars()}},
 \code{\link[=plot.tfevents_trial_summary]{plot.tfevents_trial_summary()}},
-\code{\link[=summarise_runs]{summarise_runs()}}
+\code{\link[=summarise_runs]{summarise_runs()}},
+\code{\link[=tail_logdir]{tail_logdir()}},
+\code{\link[=view_logdir]{view_logdir()}}
 }
 \concept{views}

@@ -35,7 +35,7 @@ same arguments gives the handle back, and starts no other.
 \description{
 Starts TensorBoard on this computer's own address, 127.0.0.1, waits until it answers, and opens
 it. It follows all the files of a run as they grow, and runs until you stop it or R ends. To look
-at runs without TensorBoard, use \code{\link[=html_report]{html_report()}}.
+at runs without TensorBoard, use \code{\link[=view_logdir]{view_logdir()}}.
 }
 \details{
 TensorBoard is the first of these that there is:
@@ -65,6 +65,8 @@ Other views:
 \code{\link[=plot.tfevents_histograms]{plot.tfevents_histograms()}},
 \code{\link[=plot.tfevents_scalars]{plot.tfevents_scalars()}},
 \code{\link[=plot.tfevents_trial_summary]{plot.tfevents_trial_summary()}},
-\code{\link[=summarise_runs]{summarise_runs()}}
+\code{\link[=summarise_runs]{summarise_runs()}},
+\code{\link[=tail_logdir]{tail_logdir()}},
+\code{\link[=view_logdir]{view_logdir()}}
 }
 \concept{views}

@@ -10,10 +10,11 @@ const MOST_KEYS = 8;
 
 /** @param {Key[]} keys */
 function legend(keys) {
+  const count = keys.length > MOST_KEYS ? MOST_KEYS / 2 : keys.length;
   const items = keys
-    .slice(0, MOST_KEYS)
+    .slice(0, count)
     .map((key) => element("span", { title: key.label }, swatch(key), shorten(key.label, 44)));
-  const rest = keys.length > MOST_KEYS && `and ${formatCount(keys.length - MOST_KEYS)} more`;
+  const rest = keys.length > count && `and ${formatCount(keys.length - count)} more`;
   return element("p", { className: "legend" }, items, rest);
 }
 

@@ -2,6 +2,7 @@
 
 import { byId, changeDetector, element, refill } from "board/dom.js";
 import { log } from "board/log.js";
+import { variedHyperparameters } from "board/metrics.js";
 import { indexOfNearest } from "board/numbers.js";
 import { source } from "board/source.js";
 import { change, view } from "board/state.js";
@@ -67,6 +68,8 @@ export function updateControls(tab) {
       !control.getAttribute("data-tabs")?.split(" ").includes(shown),
     );
   }
-  byId("grouping").hidden = log.hparams.length === 0 || log.trials.length < 2;
-  if (haveGroupsChanged(log.hparams, view.group)) refill(byId("groups"), log.hparams.map(groupBox));
+  const varied = variedHyperparameters();
+  const names = log.hparams.filter((name) => varied.includes(name) || view.group.includes(name));
+  byId("grouping").hidden = names.length === 0;
+  if (haveGroupsChanged(names, view.group)) refill(byId("groups"), names.map(groupBox));
 }

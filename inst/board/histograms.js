@@ -48,8 +48,15 @@ function heightsOf({ buckets }) {
   return densities.map((density) => (density === Infinity ? 1 : density / highest || 0));
 }
 
-/** A run's ridges, the latest in front, from the height `top` to 1 below it. @param {Loaded} run @param {number} top */
-function lane({ key, ridges }, top) {
+/** @param {Ridge} ridge @param {Range2} range */
+const isBeyond = ({ range: own }, range) => own[0] < range[0] || own[1] > range[1];
+
+/**
+ * A run's ridges, the latest in front, from the height `top` to 1 below it. One that is beyond the
+ * `usual` range is only outlined, or it would hide those behind it.
+ * @param {Loaded} run @param {number} top @param {Range2} usual
+ */
+function lane({ key, ridges }, top, usual) {
   const rise = ridges.length > 1 ? 0.3 : 0.8;
   const [first, last] = extent([ridges.map(({ step }) => step)]);
   /** @param {number} step */
@@ -67,11 +74,13 @@ function lane({ key, ridges }, top) {
       const x = [buckets[0].lower, ...middles, buckets[buckets.length - 1].upper];
       const outline = { x, y: [floor, ...tops, floor], y2: x.map(() => floor) };
       const opacity = 0.15 + (0.5 * (position + 1)) / ridges.length;
-      layers.push(
-        { ...outline, shape: "area", colour: themeColour("card") },
-        { ...outline, shape: "area", colour: key.colour, opacity },
-        { ...outline, shape: "line", colour: key.colour, width: 0.8 },
-      );
+      if (!isBeyond(ridge, usual)) {
+        layers.push(
+          { ...outline, shape: "area", colour: themeColour("card") },
+          { ...outline, shape: "area", colour: key.colour, opacity },
+        );
+      }
+      layers.push({ ...outline, shape: "line", colour: key.colour, width: 0.8 });
     }
     /** @param {number} i */
     const cells = (i) => [
@@ -102,10 +111,8 @@ function ridgesFigure(runs, zoom) {
   const ridges = runs.flatMap((run) => run.ridges);
   const fitted = padded(view.widest ? extent(ridges.map(({ range }) => range)) : usualRange(runs));
   const range = zoom.x ?? fitted;
-  const lanes = runs.map((run, i) => lane(run, -i));
-  const beyond = zoom.x
-    ? []
-    : ridges.filter((ridge) => ridge.range[0] < range[0] || ridge.range[1] > range[1]);
+  const lanes = runs.map((run, i) => lane(run, -i, fitted));
+  const beyond = zoom.x ? [] : ridges.filter((ridge) => isBeyond(ridge, range));
   const logged = total(runs, ({ series }) => series.count);
   const notes = [];
   if (beyond.length > 0) {
@@ -138,7 +145,7 @@ function ridgesFigure(runs, zoom) {
       range: zoom.y ?? [-Math.max(1, runs.length), 0],
       ticks: lanes.flatMap(({ ticks }) => ticks),
     },
-    height: Math.max(230, 120 * runs.length),
+    height: Math.max(230, 150 * runs.length),
     layers: lanes.flatMap(({ layers }) => layers),
     tracks: lanes.flatMap(({ tracks }) => tracks),
     header: ["Run", "Step", "From", "To", "Count"],

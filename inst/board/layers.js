@@ -14,18 +14,20 @@ import { zoomOf } from "board/state.js";
 /** Rising in lightness, so that they read in order without colour. */
 const SHADES = Array.from(
   { length: 25 },
-  (_, i) => `hsl(${275 - 9 * i}, ${50 + 1.6 * i}%, ${20 + 1.7 * i}%)`,
+  (_, i) => `hsl(${275 - 9 * i}, ${48 + i}%, ${20 + 1.7 * i}%)`,
 );
 const NOT_FINITE = "#e5192e";
 
 export const layerSeries = () => selectedSeries("scalar").filter(({ role }) => role === "layer");
 
-/** Logarithmic if the values span over two decades, and none is negative. @param {Curve[]} curves */
+/** Logarithmic if none is negative, and on a linear scale half of them would look alike. @param {Curve[]} curves */
 function colourScale(curves) {
   const [lowest, high] = extent(curves.map(({ value }) => value));
-  const [leastPositive] = extent(curves.map(({ value }) => value.filter((x) => x > 0)));
-  const isLog = lowest >= 0 && high > 100 * leastPositive;
-  const low = isLog ? leastPositive : lowest;
+  const positives = Float64Array.from(
+    curves.flatMap(({ value }) => [...value]).filter((x) => x > 0),
+  ).sort();
+  const isLog = lowest >= 0 && high > 8 * positives[positives.length >> 1];
+  const low = isLog ? positives[0] : lowest;
   /** @param {number} x */
   const fraction = (x) =>
     isLog ? Math.log(x / low) / Math.log(high / low) : (x - low) / (high - low);

@@ -37,6 +37,7 @@ export function applyIndex(index) {
       label: runLabel(index.runs.short[i]),
       trial: index.runs.trial[i],
       prefix: index.runs.prefix[i],
+      holdsRecord: index.runs.holdsRecord[i],
       series: index.runs.isChanged[i] ? [] : run.series,
     });
   });
@@ -89,7 +90,7 @@ function readTrials(content) {
   const byName = new Map(trials.map((trial) => [trial.name, trial]));
   for (const series of log.series) {
     const metrics = byName.get(series.run.trial ?? "")?.metrics;
-    const name = series.run.prefix + series.tag;
+    const name = (series.run.holdsRecord ? "" : series.run.prefix) + series.tag;
     if (series.kind === "scalar" && !metrics?.has(name)) metrics?.set(name, series);
   }
   return trials;

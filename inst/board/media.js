@@ -12,7 +12,7 @@ import { budgetNotes, stepSlider } from "board/step-slider.js";
 
 /** @typedef {(frame: Content, id: string, tag: string) => Child | Promise<Child>} Show */
 
-/** @type {Show} */
+/** @param {Content} frame @param {string} id @param {string} tag */
 export async function showImages({ files }, id, tag) {
   /** @type {HTMLImageElement[]} */
   const images = files.map((/** @type {string} */ src) => element("img", { src, alt: tag }));

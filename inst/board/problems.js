@@ -1,6 +1,6 @@
 // The tab of what went wrong or is left out: failures, restarts, and check_logdir()'s findings.
 
-import { changeDetector, element, quiet, refill, table } from "board/dom.js";
+import { changeDetector, element, quiet, refill } from "board/dom.js";
 import { formatCount } from "board/format.js";
 import { log, runLabel } from "board/log.js";
 import { describeRestarts } from "board/notes.js";
@@ -13,12 +13,21 @@ const restarted = () => log.series.filter((series) => series.dropped > 0);
 export const countProblems = () =>
   log.findings.count + log.findings.failed.length + restarted().length;
 
-/** @param {string} title @param {string[]} header @param {string[][]} rows */
-function section(title, header, rows, count = rows.length) {
-  const shown = rows.slice(0, MOST_ROWS);
-  const rest = count > shown.length && quiet(`and ${formatCount(count - shown.length)} more`);
-  const list = element("div", { className: "prose" }, table(header, shown));
-  return count > 0 && element("section", {}, element("h2", {}, title), list, rest);
+/** @param {string} title @param {string[][]} rows Each is a run, what is wrong, and more on it. */
+function section(title, rows, count = rows.length) {
+  const items = rows.slice(0, MOST_ROWS).map(([run, what, ...more]) =>
+    element(
+      "li",
+      {},
+      element("b", {}, run),
+      `: ${what}`,
+      more.map((line) => quiet(line)),
+    ),
+  );
+  const rest = count > items.length && quiet(`and ${formatCount(count - items.length)} more`);
+  return (
+    count > 0 && element("section", {}, element("h2", {}, title), element("ul", {}, items), rest)
+  );
 }
 
 /** @returns {Panel} */
@@ -31,7 +40,7 @@ export function problemsPanel() {
     const findings = Array.from(unpack(offset), (at, i) => [
       runLabel(run[i]),
       what[i],
-      effect[i],
+      `In TensorBoard: ${effect[i]}`,
       `${file[i]}, byte ${formatCount(at)}`,
     ]);
     const failures = failed.map((/** @type {string} */ name, /** @type {number} */ i) => [
@@ -40,19 +49,18 @@ export function problemsPanel() {
     ]);
     const restarts = restarted().map((one) => [
       runLabel(one.run.name),
-      one.tag,
-      describeRestarts(one),
+      `in "${one.tag}", ${describeRestarts(one)}`,
     ]);
     refill(
       node,
-      section("Failures", ["Run", "Error"], failures),
+      section("Failures", failures),
       section(
         "Found by check_logdir()",
-        ["Run", "What", "In TensorBoard", "Where"],
+
         findings,
         count,
       ),
-      section("Restarts", ["Run", "Tag", "What is left out"], restarts),
+      section("Restarts", restarts),
     );
   }
   return { node, update };

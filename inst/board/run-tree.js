@@ -9,6 +9,8 @@ import { changeEntry, view } from "board/state.js";
 
 /** @type {{ path: string, runs: Run[], box: HTMLInputElement, mark: HTMLElement }[]} */
 let rows = [];
+/** @type {Map<string, string>} */
+let trialLabels = new Map();
 const hasChanged = changeDetector();
 
 const listedRuns = () => log.runs.filter((run) => matches(runLabel(run.name), view.filter));
@@ -33,7 +35,7 @@ function branch(path, runs, depth) {
   const mark = element("span");
   rows.push({ path, runs, box, mark });
 
-  const name = runLabel(path.split("/")[depth]);
+  const name = (depth === 0 && trialLabels.get(path)) || runLabel(path.split("/")[depth]);
   const folder = button("", () => changeEntry("open", id, !isOpen), {
     className: "fold",
     name: `fold:${path}`,
@@ -51,11 +53,13 @@ export function updateRunTree() {
   if (
     hasChanged(
       names,
+      log.trials.length,
       view.filter,
       [...view.open].filter(([id]) => /^run:/.test(id)),
     )
   ) {
     rows = [];
+    trialLabels = new Map(log.trials.map(({ name, label }) => [name, label]));
     const isFruitless = listed.length === 0 && view.filter !== "";
     refill(
       byId("runs"),

@@ -115,7 +115,11 @@ function sortedTrials({ value, isFalling = false }) {
 function columnHeading({ id, name, isFalling = false }, isSorted) {
   const sort = () => change({ sort: id, reverse: isSorted && !view.reverse });
   const ariaSort = isSorted ? (isFalling === view.reverse ? "ascending" : "descending") : null;
-  return element("th", { scope: "col", ariaSort }, button(name, sort, { name: id }));
+  return element(
+    "th",
+    { scope: "col", className: id === "state" ? "words" : "", ariaSort },
+    button(name, sort, { name: id }),
+  );
 }
 
 /** @type {Map<string, string>} */
@@ -124,7 +128,8 @@ const sessions = new Map();
 /** It is fetched when it is first wanted. @param {Trial} trial */
 function sessionOf({ name }) {
   const run = log.runs.find((one) => one.name === name);
-  if (run && !sessions.has(name)) {
+  if (!run) return "No session info was logged.";
+  if (!sessions.has(name)) {
     sessions.set(name, "");
     source
       .session(run)

@@ -76,7 +76,7 @@ export function trialsPanel() {
     redraw();
   });
   const charts = cardGrid();
-  charts.node.classList.add("halves");
+
   const hasChanged = changeDetector();
 
   function update() {

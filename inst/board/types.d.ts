@@ -26,6 +26,8 @@ interface Run {
   /** The trial that it is or lies within, and what goes before a tag to name it there. */
   trial: string | null;
   prefix: string;
+  /** Whether the trial's hyperparameters are in it. Its scalars then count as the trial's own. */
+  holdsRecord: boolean;
   series: Series[];
 }
 
