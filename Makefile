@@ -23,7 +23,7 @@ export $(SHARED)
 help:
 	@sed -n 's/^\([a-z]*\):.*## /make \1	/p' Makefile | expand -t 14
 
-demo: needs-demo ## Install the package, train a small network, log it and write a report
+demo: needs-demo ## Install the package, train a small network, and say how to look at the run
 	@$(MAKE) --no-print-directory install
 	R_LIBS="$(USER_LIBRARY):$(DEPS_LIBRARY)" Rscript inst/examples/demo.R
 
@@ -38,9 +38,10 @@ test: needs-test scratch-install ## Run the tests; FILTER=regex picks files
 docs: needs-docs ## Write man/ and NAMESPACE
 	Rscript -e 'roxygen2::roxygenise(load_code = "source")'
 
-format: needs-lint ## Format the C and Python code
+format: needs-lint ## Format the C, Python and JavaScript code
 	find src tests -name '*.[ch]' -exec clang-format -i {} +
 	"$(CACHE)/linters/bin/ruff" format
+	"$(CACHE)/biome/bin/biome" check --write
 
 lint: ## Run the linters
 	.ci/lint

@@ -20,7 +20,7 @@ or_problem <- function(content) {
 # One stored value may fill a tensor of any shape, so a few bytes could claim all memory.
 check_expansion <- function(payload) {
   repeats <- count_repeats(list(payload))
-  if (repeats > most_repeats) {
+  if (repeats > most_repeats || (repeats - 1) * length(payload) > 1e6) {
     stop_tfevents("limit", expansion_words(repeats))
   }
   payload

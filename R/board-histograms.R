@@ -6,7 +6,8 @@ band_levels <- c(min = 0, p05 = 0.05, p25 = 0.25, median = 0.5, p75 = 0.75, p95 
 histograms_content <- function(series, most_ridges = 30, most_bands = 1000) {
   points <- series$points
   count <- length(points$step)
-  pieces <- lapply(split_rows(points, (seq_len(count) - 1) %/% 500), measure_histograms)
+  # A few megabytes at a time.
+  pieces <- lapply(split_rows(points, cumsum(points$size) %/% 4e6), measure_histograms)
   bands <- gather_columns(pieces, c("step", names(band_levels), "repeats", "isValid"))
 
   # A blow-up is in the outline of an end, and the widest step is always a ridge.

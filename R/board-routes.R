@@ -12,7 +12,7 @@ index_route <- function(board, query) {
   relist_board(board)
   read_board(board, seconds = 0.1)
   update_trials(board)
-  if (since > 0 && since == board$version) {
+  if (since == board$version && !is_blank(board)) {
     return(list(version = board$version))
   }
   index_content(board, since)

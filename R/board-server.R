@@ -6,6 +6,7 @@
 # Never returns. It prints its address once it listens.
 serve_board <- function(logdir, port = NULL) {
   board <- new_board(logdir)
+  board$quiet_from <- 0
   token <- paste(.Call(ffi_random_bytes, 16L), collapse = "")
   app <- board_app(board, token, board_page())
   port <- port %||% httpuv::randomPort(host = "127.0.0.1")
@@ -21,10 +22,11 @@ serve_board <- function(logdir, port = NULL) {
   }
 }
 
-# Whether there is more to do. Reading comes before checking, which reads everything again.
+# Whether there is more to do. Checking reads everything again, so it waits until all has been read
+# and the page has stopped asking for data.
 work_on_board <- function(board, seconds) {
   read_board(board, seconds)
-  length(board$unread) > 0 || check_board(board, seconds)
+  length(board$unread) > 0 || (now() > board$quiet_from && check_board(board, seconds))
 }
 
 board_app <- function(board, token, page) {
@@ -51,6 +53,9 @@ board_app <- function(board, token, page) {
       return(http_response(404L, "There is no such page."))
     }
     content <- board_routes()[[route]](board, parse_query(request$QUERY_STRING))
+    if (route != "index") {
+      board$quiet_from <- now() + 0.2
+    }
     http_response(200L, as_json(content), "application/json")
   }
   list(

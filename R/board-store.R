@@ -3,12 +3,14 @@
 #
 # - `files`: the last listing; `unread`: the runs whose files have changed since they were read.
 # - `runs`: a record for each run, by name. `series`: a record for each run, tag and kind, by id.
+# - `trials`, and `survey`, which says when to look at them again: see update_trials().
 # - `version` rises with each change, and each record has the version at which it last changed.
 
-new_board <- function(logdir, wants_run = NULL, wants_tag = NULL) {
+new_board <- function(logdir, wants_run = NULL, wants_tag = NULL, piece = 5e5) {
   list2env(parent = emptyenv(), list(
-    logdir = logdir, wants_run = wants_run, wants_tag = wants_tag, version = 0,
-    files = list_event_files(nullfile()), unread = character(), runs = list(), series = list()
+    logdir = logdir, wants_run = wants_run, wants_tag = wants_tag, piece = piece, version = 0,
+    files = list_event_files(nullfile()), unread = character(), runs = list(), series = list(),
+    survey = list(version = -1, again = 0, running_again = 0)
   ))
 }
 
@@ -74,16 +76,16 @@ with_positions <- function(files, positions, at) {
   files
 }
 
-# In pieces, so that the reader's table never takes much memory.
-read_run <- function(board, run, files, piece = 5e5) {
+# A `piece` of so many rows at a time, so that the reader's table never takes much memory.
+read_run <- function(board, run, files) {
   wants_tag <- if (!is.null(board$wants_tag)) {
     function(tag) tag %in% c(reserved_tags, session_info_tag) || board$wants_tag(tag)
   }
   repeat {
-    scan <- scan_files(files, wants_tag = wants_tag, n = piece, details = TRUE)
+    scan <- scan_files(files, wants_tag = wants_tag, n = board$piece, details = TRUE)
     run <- add_scan(board, run, scan)
     run$position <- take(scan$positions, length(scan$positions$offset))
-    if (length(scan$rows$tag) < piece) {
+    if (length(scan$rows$tag) < board$piece) {
       return(run)
     }
     files <- with_positions(files, scan$positions, at = is.na(files$error))

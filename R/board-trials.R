@@ -7,7 +7,7 @@ trial_columns <- c("run", "record", "state", "duration", "hparams")
 # That reads their files again, so it gets at most a tenth of the time.
 update_trials <- function(board) {
   start <- now()
-  last <- board$survey %||% list(version = 0, again = 0, running_again = 0)
+  last <- board$survey
   old <- board$trials
   running <- if (start >= last$running_again) old$scope[old$state == "running"]
   if (start < last$again || (last$version == board$version && length(running) == 0)) {

@@ -21,7 +21,7 @@ tail_lines <- function(table, series, width) {
   }
   is_text <- names(widths) %in% c("run", "tag", "trend")
   cells <- Map(fit_cells, columns[names(widths)], widths, is_text)
-  strtrim(do.call(paste, unname(cells)), width)
+  do.call(paste, unname(cells))
 }
 
 # The widths of the columns that fit, with a space between them.
@@ -30,7 +30,7 @@ fit_widths <- function(wanted, width) {
   widths <- wanted
   widths[c("run", "tag", "trend")] <- pmin(wanted[c("run", "tag", "trend")], 8)
   room <- function() width + 1 - sum(widths + 1)
-  for (column in c("rate", "trend", "age")) {
+  for (column in c("rate", "trend", "age", "step", "value", "run")) {
     if (room() < 0) {
       widths <- widths[names(widths) != column]
     }

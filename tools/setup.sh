@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs what a target of the Makefile needs: tools/setup.sh package|demo|test|docs|lint|cran|bench
+# Installs what a target of the Makefile needs:
+# tools/setup.sh package|demo|test|docs|lint|types|cran|bench
 set -euo pipefail
 . tools/installers.sh
 
@@ -25,15 +26,15 @@ needs_package() {
   r_packages Imports
 }
 
-# The report takes its chart library from echarts4r.
+# The board takes its chart library from echarts4r.
 needs_demo() {
   needs_package
   Rscript -e 'quit(status = !nzchar(system.file(package = "echarts4r")))' || {
-    prebuilt broom corrplot dplyr htmlwidgets jsonlite rstudioapi scales shiny
+    prebuilt broom commonmark corrplot dplyr htmlwidgets httpuv jsonlite rstudioapi scales shiny
     system_packages 'cmake libicu-dev libuv1-dev' 'cmake libicu-devel libuv-devel' \
       'cmake libuv' || true
   }
-  quick_r_packages --no-byte-compile 'echarts4r (>= 0.5.0)' jsonlite
+  quick_r_packages --no-byte-compile 'echarts4r (>= 0.5.0)' commonmark httpuv jsonlite processx ps
 }
 
 needs_suggests() {
@@ -71,6 +72,10 @@ needs_lint() {
   environment biome biome
 }
 
+needs_types() {
+  environment typescript typescript
+}
+
 needs_cran() {
   if [ -z "${TFEVENTS_CRAN_LIBRARY:-}" ]; then
     system_packages 'libprotobuf-dev protobuf-compiler' 'protobuf-devel' 'protobuf' || true
@@ -83,7 +88,7 @@ needs_cran() {
 
 # A peer that can't be installed is reported as absent by the benchmark.
 needs_bench() {
-  needs_suggests
+  needs_test
   needs_cran || true
   if [ -z "${TFEVENTS_BENCH_PYTHON:-}" ]; then
     environment peers "${tensorboard[@]}" tensorboardx pytorch-cpu pillow || true

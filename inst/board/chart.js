@@ -195,7 +195,7 @@ export class Chart {
     if (!this.shown || tracks.length === 0) return;
     const { scales } = this.shown;
     const from = tracks[Math.min(this.cursor.track, tracks.length - 1)];
-    const at = clamp(this.cursor.i + along, 0, from.x.length - 1);
+    const at = clamp(Math.min(this.cursor.i, from.x.length) + along, 0, from.x.length - 1);
     this.cursor.track = (tracks.indexOf(from) + across + tracks.length) % tracks.length;
     const track = tracks[this.cursor.track];
     const i = track === from ? at : indexOfNearest(track.x, from.x[at]);

@@ -2,7 +2,7 @@
 
 import { groupOf, isPlaying } from "board/cards.js";
 import { button, changeDetector, element, quiet, refill, swatch, table } from "board/dom.js";
-import { versionsOf } from "board/log.js";
+import { log, versionsOf } from "board/log.js";
 import { renderMarkdown } from "board/markdown.js";
 import { restartNotes } from "board/notes.js";
 import { keyOf, selectedSeries } from "board/runs.js";
@@ -49,7 +49,9 @@ const idOf = ({ kind, run, tag }) => `${kind}:${run.name}:${tag}`;
 /** @param {Series} first @param {Show} show @returns {CardBody} */
 function frameCard(first, show) {
   const id = idOf(first);
-  const current = () => first.run.series.find((one) => idOf(one) === id) ?? first;
+  const current = () =>
+    log.runs.find(({ name }) => name === first.run.name)?.series.find((one) => idOf(one) === id) ??
+    first;
   const slider = stepSlider(id);
   const [about, content, caption] = [quiet(), element("div"), element("figcaption")];
   const hasChanged = changeDetector();

@@ -72,7 +72,7 @@ function familyOf({ name, trial }) {
 /** @type {Map<string, { colour: string, dash?: number[] }>} */
 let styles = new Map();
 
-/** While the palette is enough for all, a run keeps its colour whatever is selected. */
+/** A run keeps its colour, except that a few selected out of many get the palette's. */
 export function assignColours() {
   /** @param {Run} run */
   const hasCurves = (run) =>
@@ -84,9 +84,8 @@ export function assignColours() {
   if (families.filter(([, members]) => members.some(hasCurves)).length <= 1) {
     families = runs.map((run) => [run.name, [run]]);
   }
-  if (families.length > PALETTE.length) {
-    families = families.filter(([, members]) => members.some((run) => isOn(run.name)));
-  }
+  const selected = families.filter(([, members]) => members.some((run) => isOn(run.name)));
+  if (families.length > PALETTE.length && selected.length <= PALETTE.length) families = selected;
   styles = new Map();
   families.forEach(([name, members], slot) => {
     styles.set(name, lineStyle(slot));

@@ -14,7 +14,7 @@ import { source } from "board/source.js";
 import { changeEntry, view, zoomOf } from "board/state.js";
 
 /** What the live page asks for: the points of a chart, and as in plot(), of one of its curves. */
-const [CHART_POINTS, CURVE_POINTS] = [30000, 6000];
+const [CHART_POINTS, CURVE_POINTS] = [20000, 6000];
 
 /** @param {Series} series @returns {Goal} */
 export const goalOf = ({ tag, role }) =>

@@ -11,6 +11,7 @@ interface ECharts {
 }
 
 /** JSON from R, whose shape the R/board-*.R file that wrote it gives. */
+// biome-ignore lint/suspicious/noExplicitAny: it is checked where it is read, by the tests.
 type Content = any;
 type Numbers = Float64Array | number[];
 type Range2 = [number, number];

@@ -49,6 +49,9 @@ metrics <- function(network, rows) {
 
 logdir <- new_logdir()
 set_default_logdir(logdir)
+if (interactive()) {
+  view_logdir(logdir)
+}
 network <- list(hidden = new_layer(4, 128), output = new_layer(128, 3))
 
 for (epoch in 1:40) {
@@ -70,6 +73,9 @@ writeLines(c(
   sprintf("Trained for %d epochs.", epoch),
   sprintf("Accuracy on flowers it has not seen: %.0f%%.", 100 * metrics(network, valid)$accuracy),
   "",
+  "To open the live board, which needs no Python, run this in R:",
+  sprintf("  tfevents::view_logdir(%s)", deparse(logdir)),
+  "",
   "To see the run in TensorBoard's Scalars and Histograms tabs, use either of:",
   paste("  tensorboard --logdir", shQuote(logdir)),
   sprintf("  tfevents::launch_tensorboard(%s)", deparse(logdir)),
@@ -77,4 +83,4 @@ writeLines(c(
 ))
 
 report <- html_report(logdir, file.path(logdir, "report.html"))
-writeLines(c("To see it without Python, open this report in a browser:", paste0("  ", report)))
+writeLines(c("Or open this report, a snapshot of the board, in a browser:", paste0("  ", report)))

@@ -63,6 +63,7 @@ open_page <- function(browser, address, state = "", width = 1280, height = 1000,
   session$Log$entryAdded(callback_ = collect("problems", function(x) x$entry$text))
   session$Network$requestWillBeSent(callback_ = collect("requests", function(x) x$request$url))
   page$run <- function(code, ...) {
+    session$Page$bringToFront() # a tab behind another is not drawn
     code <- if (...length() > 0) sprintf(code, ...) else code
     frame <- "(async () => { %s await settled(); const x = await (%s); await settled(); return x })()"
     code <- sprintf(frame, page_tools, code)

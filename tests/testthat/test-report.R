@@ -1,33 +1,17 @@
 skip_without_report()
 
-test_that("it holds exactly the current scalars, from any writer", {
-  for (writer in c("keras", "torch", "torch-resumed", "tensorflow", "tensorboardX", "hparams")) {
-    content <- report_json(html_report(fixture(writer), withr::local_tempfile()))
-    packed <- content$scalars
-    name_of <- function(names, at) rep(unlist(names)[unlist(at) + 1], unlist(packed$kept))
-    held <- data.frame(
-      run = name_of(content$runs, packed$run), tag = name_of(packed$tags, packed$tag),
-      step = unpack_numbers(packed$step, 8), value = unpack_numbers(packed$value, 8)
-    )
-    expect_identical(sort_scalars(held), sort_scalars(read_scalars(fixture(writer), purge = TRUE)))
-  }
-})
-
 test_that("a million points give under 6 MB, however they are shared out, and keep their spikes", {
   withr::local_seed(1)
-  for (series in c(1, 10, 5000)) {
-    size <- 1e6 / series
-    values <- rnorm(1e6)
+  for (series in c(1, 20, 2000)) {
+    logdir <- local_test_logdir()
+    values <- matrix(rnorm(1e6), ncol = series)
     # Three points of each stretch are kept only if every stretch has a NaN.
     values[c(TRUE, FALSE)] <- NaN
-    spikes <- size * (seq_len(series) - 1) + 2 * sample(size / 2, series, replace = TRUE)
-    values[spikes] <- 100
-    runs <- paste0("trial", seq_len(series))
-    points <- as.list(scalars_table(values, rep(seq_len(size), series), rep(runs, each = size)))
-    packed <- scalars_content(points, runs)
-    page <- report_page(list(runs = runs, scalars = packed), find_chart_library())
-    expect_lt(sum(nchar(page, "bytes") + 1), 6e6)
-    expect_equal(sum(unpack_numbers(packed$value, 8) == 100, na.rm = TRUE), series)
+    values[cbind(2 * sample(nrow(values) / 2, series, replace = TRUE), seq_len(series))] <- 100
+    log_history(data.frame(step = seq_len(nrow(values)), values))
+    path <- local_page_address(logdir)
+    expect_lt(file.size(path), 6e6)
+    expect_equal(sum(unpack_numbers(report_json(path)$curves$value) == 100, na.rm = TRUE), series)
   }
 })
 
@@ -36,44 +20,28 @@ test_that("short series are whole, and long ones share the rest", {
   expect_gte(fair_share(c(10, 20), budget = 30), 20)
 })
 
-test_that("it takes the latest of each kind, and histograms from start to end", {
-  logdir <- local_test_logdir()
-  log_step <- function(step, shade) {
-    log_event(
-      picture = summary_image(array(shade, c(1, 2, 2, 1))), note = paste("shade", shade),
-      weights = summary_histogram(step + 1:10), step = step
-    )
+test_that("media of any sizes keep their ends, and their budget", {
+  withr::local_seed(1)
+  for (case in 1:100) {
+    cost <- rexp(sample(60, 1))^2 + 0.01
+    allowed <- runif(1, 0, 1.3) * sum(cost)
+    held <- spread_within(cost, allowed)
+    expect_equal(range(held), c(1, length(cost)))
+    expect_true(length(held) <= 2 || sum(cost[held]) <= allowed)
+    expect_true(length(held) == length(cost) || sum(cost) > allowed)
   }
-  for (step in 1:150) log_step(step, 0)
-  close_logdir()
-  for (step in 99:100) log_step(step, 1)
-  content <- report_json(html_report(logdir, withr::local_tempfile()))
-
-  expect_equal(content$text, list(list(run = 0, tag = "note", step = 100, text = "shade 1")))
-  events <- collect_events(logdir, type = "summary")
-  latest <- events$summary[max(which(events$tag == "picture"))]
-  expect_equal(
-    jsonlite::base64_dec(sub("data:image/png;base64,", "", content$images[[1]]$files[[1]])),
-    field(field(latest, "image"), "buffer")[[1]]
-  )
-  histogram <- content$histograms[[1]]
-  expect_equal(unlist(histogram$steps), round(seq(1, 100, length.out = 40)))
-  counts <- matrix(unpack_numbers(histogram$counts, 4), ncol = 40)
-  expect_equal(colSums(counts), rep(10, 40), tolerance = 1e-6)
 })
 
-test_that("new buckets keep every count, for any range", {
+test_that("merged buckets keep every count, and the ends", {
   withr::local_seed(1)
-  samples <- c(list(1, c(0, 0), c(-1e308, 1e308), 5e-324 * 0:3), replicate(20, rcauchy(50), FALSE))
-  for (data in samples) {
-    payload <- field(summary_histogram(data), "payload")[[1]]
-    card <- histogram_card(list(list(step = 1, payload = payload)))
-    counts <- unpack_numbers(card$counts, 4)
-    expect_equal(sum(counts), length(data), tolerance = 1e-6)
-    expect_true(all(counts > -1e-9, is.finite(diff(card$limits))))
-  }
-  histogram <- list(lower = c(0, 2), upper = c(2, 3), count = c(4, 1))
-  expect_equal(rebucket(histogram, 0:4), c(2, 2, 1, 0))
+  logdir <- local_test_logdir()
+  for (buckets in c(1, 200, 201, 1000)) log_event(w = summary_histogram(-1:98, buckets = buckets))
+  content <- report_json(local_page_address(logdir))$histograms[[1]]
+  sizes <- unpack_numbers(content$ridges$size)
+  buckets <- lapply(content$buckets, function(x) split(unpack_numbers(x), rep(1:4, sizes)))
+  expect_equal(sizes, c(1, 200, 101, 200))
+  expect_equal(unname(c(sapply(buckets$count, sum))), rep(100, 4))
+  expect_equal(unname(c(sapply(buckets$lower, min), sapply(buckets$upper, max))), rep(c(-1, 98), each = 4))
 })
 
 test_that("a value that cannot be decoded is a warning, and the rest is shown", {
@@ -82,8 +50,8 @@ test_that("a value that cannot be decoded is a warning, and the rest is shown", 
   log_event(bad = new_summary("images", NULL, NA, payload = junk), loss = 1)
   expect_warning(path <- html_report(logdir, withr::local_tempfile()), '"bad".*not PNG')
   content <- report_json(path)
-  expect_null(content$images[[1]]$files)
-  expect_equal(content$scalars$tags, list("loss"))
+  expect_named(content$media$series[[1]]$frames[[1]], c("step", "problem"))
+  expect_equal(unpack_numbers(content$curves$value), 1)
 })
 
 test_that("a damaged file is one warning", {
@@ -96,11 +64,11 @@ test_that("a damaged file is one warning", {
 test_that("filters narrow it, and with nothing left it says what there is", {
   logdir <- local_test_logdir()
   dir.create(logdir)
-  report <- function(...) report_json(html_report(logdir, withr::local_tempfile(), ...))
+  report <- function(...) report_json(html_report(logdir, withr::local_tempfile(), ...))$index
   expect_message(report(), "nothing to report.*is empty", class = "tfevents_message_empty")
   log_event(train = list(loss = 1, lr = 2), valid = list(loss = 3))
-  expect_equal(report(runs = "valid")$runs, list("valid"))
-  expect_equal(report(tags = "lr")$scalars$tags, list("lr"))
+  expect_equal(report(runs = "valid")$runs$name, list("valid"))
+  expect_equal(report(tags = "lr")$tags$name, list("lr"))
   expect_message(content <- report(tags = "acc"), '"train", "valid".*"loss", "lr"')
   expect_match(toString(content$notes), '"loss", "lr"')
 })
@@ -143,17 +111,24 @@ test_that("a failed write leaves the old file, and nothing else", {
 })
 
 test_that("without the chart library it says what to install", {
-  expect_error(find_chart_library(""), "install.*echarts4r", class = "tfevents_error_missing")
+  expect_error(find_chart_library(list()), "install.*echarts4r", class = "tfevents_error_missing")
 })
 
-test_that("text stays UTF-8 in the C locale", {
+test_that("text stays UTF-8 in the C locale, and whatever the option `encoding` is", {
   logdir <- file.path(local_test_logdir(), "caf\u00e9")
   with_logdir(logdir, log_event(summary_text("\U0001f600 <b>", tag = "\u00e9")))
   path <- withr::local_tempfile()
-  withr::with_locale(c(LC_CTYPE = "C"), html_report(logdir, path))
+  page <- function() {
+    text <- rawToChar(read_bytes(html_report(logdir, path)))
+    charToRaw(sub('"written":"[^"]*"', "", text, useBytes = TRUE))
+  }
+  expected <- page()
   content <- report_json(path)
-  expect_equal(content$title, "caf\u00e9")
-  expect_equal(content$text[[1]][c("tag", "text")], list(tag = "\u00e9", text = "\U0001f600 <b>"))
+  expect_equal(content$index$title, "caf\u00e9")
+  expect_equal(content$index$tags$name, list("\u00e9"))
+  expect_equal(content$media$series[[1]]$frames[[1]]$html, "<p>\U0001f600 \ufdd0b&gt;</p>\n")
+  expect_identical(withr::with_locale(c(LC_CTYPE = "C"), page()), expected)
+  expect_identical(withr::with_options(list(encoding = "latin1"), page()), expected)
 })
 
 test_that("the demo logs a run that TensorBoard serves exactly, and writes the report", {
@@ -165,6 +140,7 @@ test_that("the demo logs a run that TensorBoard serves exactly, and writes the r
   }, demo, directory)
   logdir <- list.dirs(file.path(directory, "logs"), recursive = FALSE)
   expect_match(said, "tensorboard --logdir", all = FALSE)
+  expect_match(said, "view_logdir(", fixed = TRUE, all = FALSE)
   expect_length(report_json(trimws(said[[length(said)]]))$histograms, 2)
   scalars <- read_scalars(logdir)
   expect_gt(utils::tail(read_scalars(logdir, "valid", "accuracy")$value, 1), 0.85)
@@ -186,6 +162,6 @@ test_that("the order of the file decides what a restart supersedes, not the cloc
   for (step in 1:10) log_event(loss = step, step = step)
   resume_logdir(6)
   for (step in 6:8) log_event(loss = -step, .wall_time = Sys.time() - 60)
-  packed <- report_json(html_report(logdir, withr::local_tempfile()))$scalars
-  expect_equal(unpack_numbers(packed$value, 8), c(1:5, -(6:8)))
+  packed <- report_json(html_report(logdir, withr::local_tempfile()))$curves
+  expect_equal(unpack_numbers(packed$value), c(1:5, -(6:8)))
 })

@@ -1,0 +1,116 @@
+skip_without_report()
+chromium <- local_browser()
+
+test_that("the page waits for a logdir, and shows what another process logs as it arrives", {
+  logdir <- local_test_logdir()
+  page <- open_logdir(chromium, logdir, "live")
+  expect_match(texts(page, "#notes"), "Waiting.*does not exist")
+  gate <- withr::local_tempfile()
+  trainer <- in_child(background = TRUE, logdir = logdir, gate = gate, function(logdir, gate) {
+    with_trial(logdir, list(lr = 1), name = "a", {
+      log_event(train = list(loss = 3), step = 1)
+      while (!file.exists(gate)) Sys.sleep(0.02)
+      log_event(train = list(loss = 2), valid = list(accuracy = 0.5), step = 2)
+      Sys.sleep(600)
+    })
+  })
+  withr::defer(trainer$kill())
+  await_page(page, "figure('loss')")
+  expect_equal(tracks_of(page, "loss"), list(3))
+  file.create(gate)
+  await_page(page, "figure('accuracy') && figure('loss').tracks[0].y.length === 2")
+  expect_equal(tracks_of(page, "loss"), list(c(3, 2)))
+  expect_equal(texts(page, "#runs label"), c("a", "train", "valid"))
+
+  click(page, "#tab-trials")
+  expect_equal(texts(page, "#trials .fold"), "running")
+  trainer$kill()
+  await_page(page, "one('#trials .stopped')")
+  expect_clean_page(page)
+})
+
+test_that("an update keeps the zoom, selection and scroll; a server that has gone is announced", {
+  logdir <- local_test_logdir()
+  log_steps <- function(steps, run) {
+    log_history(data.frame(step = steps, loss = matrix(steps, length(steps), 9)), run = run)
+  }
+  for (run in c("a", "b")) log_steps(1:50, run)
+  board <- local_board(logdir)
+  page <- open_page(chromium, board$url, height = 700)
+  click(page, "#runs input")
+  drag(page, "loss.3", c(10, 9), c(20, 9))
+  page$run("one('main').scrollTop = 250")
+  state <- "[one('main').scrollTop, figure('loss.3').x.range, one('#runs input').checked]"
+  before <- page$run(state)
+
+  for (run in c("a", "b", "c")) log_steps(51:60, run)
+  await_page(page, "figure('loss.4').tracks.map((x) => x.x.length).join() === '60,10'")
+  expect_equal(page$run(state), before)
+  expect_equal(before[c(1, 4)], c(250, 0))
+  expect_clean_page(page)
+
+  board$stop()
+  await_page(page, "one('#alert').textContent")
+  expect_match(texts(page, "#alert"), "does not answer.*view_logdir")
+  expect_length(tracks_of(page, "loss.4"), 2)
+})
+
+test_that("zooming in fetches the exact points, and CSV has them all", {
+  withr::local_seed(1)
+  logdir <- local_test_logdir()
+  values <- float32(rnorm(50000))
+  log_history(data.frame(step = seq_along(values), loss = values))
+  page <- open_logdir(chromium, logdir, "live", "smoothing=0.8")
+  expect_lte(length(tracks_of(page, "loss")[[1]]), 6000)
+  expect_identical(utils::read.csv(download(page, "loss", "CSV"))$value, values)
+  drag(page, "loss", c(20000, 0), c(23000, 0))
+  steps <- tracks_of(page, "loss", "x")[[1]]
+  expect_equal(steps, seq(steps[[1]], length.out = max(2500, length(steps))))
+  expect_identical(tracks_of(page, "loss", "raw")[[1]], values[steps])
+  smoothed <- smooth_values(rep(1L, 50000), values, 0.8)
+  expect_equal(tracks_of(page, "loss")[[1]], smoothed[steps], tolerance = 1e-7)
+  expect_no_match(notes_of(page, "loss"), "thinned")
+})
+
+test_that("only what is in view is fetched and drawn", {
+  logdir <- local_test_logdir()
+  log_history(data.frame(step = 1:2, loss = matrix(1, 2, 2000)))
+  for (i in 1:60) log_event(summary_image(array(0, c(1, 2, 2, 1)), tag = paste0("image", i)))
+  page <- open_logdir(chromium, logdir, "live")
+  count_requests <- function(route) sum(startsWith(page$requests, paste0(page$url, route)))
+  expect_length(texts(page, "h3"), 2000)
+  expect_lt(count_requests("curves"), 20)
+  page$run("one('main').scrollTop = 1e7")
+  await_page(page, "figure('loss.2000')")
+  expect_lt(page$run("all('canvas').length"), 20)
+
+  expect_equal(count_requests("frame"), 0)
+  click(page, "#tab-image")
+  expect_in(count_requests("frame"), 1:20)
+})
+
+test_that("the page works under another address, as behind a proxy", {
+  logdir <- local_test_logdir()
+  log_event(loss = 1)
+  board <- local_board(logdir)
+  proxy <- in_child(background = TRUE, url = board$url, function(url) {
+    forward <- function(request) {
+      if (!startsWith(request$PATH_INFO, "/p/1/")) {
+        return(list(status = 404L, headers = list(), body = ""))
+      }
+      target <- paste0(url, substring(request$PATH_INFO, 6), request$QUERY_STRING)
+      body <- paste(readLines(target, warn = FALSE), collapse = "\n")
+      list(status = 200L, headers = list("Content-Type" = "text/html"), body = body)
+    }
+    port <- httpuv::randomPort()
+    httpuv::startServer("127.0.0.1", port, list(call = forward))
+    cat(port, "\n", sep = "")
+    httpuv::service(0)
+  }, env = c(no_proxy = "*"))
+  withr::defer(proxy$kill())
+  port <- NULL
+  wait_until(function() length(port <<- proxy$read_output_lines()) > 0)
+  page <- open_page(chromium, sprintf("http://127.0.0.1:%s/p/1/", port))
+  expect_equal(tracks_of(page, "loss"), list(1))
+  expect_clean_page(page)
+})

@@ -1,0 +1,273 @@
+skip_without_report()
+chromium <- local_browser()
+
+x_range <- function(page, title) page$run("figure('%s').x.range", title)
+y_range <- function(page, title) page$run("figure('%s').y.range", title)
+
+test_that("it opens with no error and no request, and puts its curves on the canvas", {
+  logdir <- local_test_logdir()
+  for (step in 1:3) log_event(train = list(loss = step), valid = list(loss = 10 * step))
+  page <- open_logdir(chromium, logdir)
+  expect_equal(tracks_of(page, "loss"), list(1:3, 10 * 1:3))
+  is_inked <- "((canvas, { scales }) => canvas.getContext('2d')
+    .getImageData(scales.x(%s) - 2, scales.y(%s) - 2, 5, 5).data
+    .some((value, i, all) => i %% 4 === 0 && Math.abs(value - all[i + 2]) > 80)
+  )(one('canvas'), shown('loss'))"
+  expect_clean_page(page)
+  expect_true(page$run(is_inked, 0.5, 15))
+  expect_false(page$run(is_inked, 0.5, 25))
+
+  # The checks above can fail: the page's own policy refuses this, and says so.
+  page$run("fetch('data:,').catch(() => 0) && 0")
+  expect_match(page$problems, "Content Security Policy", all = FALSE)
+})
+
+test_that("smoothing, thinning and restarts give the numbers of plot(), in both forms", {
+  withr::local_seed(1)
+  logdir <- local_test_logdir()
+  for (tag in c("long", "short")) {
+    size <- c(long = 20000, short = 100)[[tag]]
+    for (steps in list(seq_len(size), seq(0.6 * size, 0.9 * size))) {
+      values <- replace(rexp(length(steps)), 7, NaN)
+      log_history(setNames(data.frame(steps, values), c("step", tag)))
+    }
+  }
+  plotted <- function(tag, weight) {
+    scalars <- read_scalars(logdir, tags = tag, purge = TRUE)
+    scalars_figure(scalars, figure_options(weight))$lines
+  }
+  for (form in c("report", "live")) {
+    page <- open_logdir(chromium, logdir, form)
+    drawn <- function(tag) {
+      points <- data.frame(x = tracks_of(page, tag, "x")[[1]], y = tracks_of(page, tag)[[1]])
+      points[!is.nan(points$y), ]
+    }
+    for (tag in c("long", "short")) {
+      expect_identical(as.list(drawn(tag)), as.list(plotted(tag, 0)[c("x", "y")]))
+    }
+    expect_match(notes_of(page, "long"), "18,000 points, thinned to")
+    set_control(page, "#smoothing", if (form == "live") "{ value: 0.9 }" else "{ value: 2 }")
+    for (tag in c("long", "short")) {
+      expected <- plotted(tag, 0.9)
+      expect_equal(drawn(tag)$y, expected$y[match(drawn(tag)$x, expected$x)], tolerance = 1e-7)
+    }
+    expect_clean_page(page)
+  }
+})
+
+test_that("the page smooths and finds outliers as R does, for any numbers", {
+  withr::local_seed(1)
+  page <- open_logdir(chromium, fixture("hparams"))
+  for (size in c(1, 4, 5, 6, 21, 200)) {
+    values <- replace(rcauchy(size), runif(size) < 0.1, NaN)
+    weight <- runif(1)
+    code <- sprintf("[%s]", toString(sprintf("%.17g", values)))
+    call <- function(call) as.double(page$run("use('numbers').then((x) => x.%s.map(String))", call))
+    expect_equal(call(sprintf("inlierRange(%s)", code)), inlier_range(values))
+    expect_equal(
+      call(sprintf("smooth(%s, %.17g)", code, weight)), smooth_values(rep(1L, size), values, weight)
+    )
+  }
+})
+
+test_that("main metrics come first, groups fold, and a search finds any tag", {
+  logdir <- local_test_logdir()
+  gradients <- setNames(as.list(1:100), paste0("gradient/layer", 1:100))
+  log_event(fit = c(gradients, list(lr = 1, loss = 1, accuracy = 1)))
+  page <- open_logdir(chromium, logdir)
+  expect_equal(texts(page, "h3"), c("loss", "accuracy", "lr"))
+  page$run("press('gradient100')")
+  expect_length(texts(page, "h3"), 103)
+  expect_lt(page$run("all('canvas').length"), 12)
+  set_control(page, "#search", "{ value: 'LAYER10' }")
+  expect_equal(texts(page, "h3"), c("gradient/layer10", "gradient/layer100"))
+  set_control(page, "#search", "{ value: 'absent' }")
+  expect_equal(texts(page, "#panel"), 'No tag matches "absent".')
+})
+
+test_that("a flat drag zooms x with y fitted, and the zoom survives other changes", {
+  logdir <- local_test_logdir()
+  for (run in c("a", "b")) log_history(data.frame(step = 1:100, loss = 100:1), run = run)
+  page <- open_logdir(chromium, logdir)
+  drag(page, "loss", c(20, 10), c(40, 10))
+  expect_equal(x_range(page, "loss"), c(20, 40), tolerance = 0.02)
+  expect_equal(y_range(page, "loss"), c(60, 82), tolerance = 0.02)
+  zoomed <- x_range(page, "loss")
+  set_control(page, "#smoothing", "{ value: 0.5 }")
+  click(page, "#runs input")
+  click(page, "#log")
+  expect_equal(x_range(page, "loss"), zoomed)
+
+  drag(page, "loss", c(25, 75), c(35, 65))
+  expect_equal(y_range(page, "loss"), c(65, 75), tolerance = 0.01)
+  page$run("press('Zoom out')")
+  expect_gt(diff(x_range(page, "loss")), 99)
+})
+
+test_that("the nearest real curve comes first, with all its digits", {
+  logdir <- local_test_logdir()
+  for (i in 1:40) {
+    loss <- if (i <= 20) NaN else i + 0.123456
+    log_history(data.frame(step = 1:3, loss = loss), run = paste0("run", i))
+  }
+  page <- open_logdir(chromium, logdir)
+  use_mouse(page, "loss", "mouseMoved", c(2, 34))
+  cells <- texts(page, "#tooltip td")
+  expect_equal(cells[1:3], c("run34", "2", "34.123455"))
+  expect_equal(sum(cells == "NaN"), 2)
+})
+
+test_that("outliers can be left off the scale, and a chart enlarges and marks its best point", {
+  logdir <- local_test_logdir()
+  log_history(data.frame(step = 1:100, loss = replace(abs(1:100 - 70), 50, 1e9)))
+  page <- open_logdir(chromium, logdir)
+  expect_gt(y_range(page, "loss")[[2]], 1e9)
+  click(page, "#inliers")
+  expect_lt(y_range(page, "loss")[[2]], 75)
+  expect_match(notes_of(page, "loss"), "Off the scale: 1 outlier")
+
+  best <- "figure('loss').layers.filter((x) => x.shape === 'ring').map(({ x, y }) => [x[0], y[0]])"
+  expect_equal(page$run(best), c(70, 0))
+  page$run("press('min')")
+  expect_equal(page$run(best), c(50, 1e9))
+
+  size <- function() page$run("[one('canvas').clientWidth, one('canvas').clientHeight]")
+  before <- size()
+  click(page, ".enlarge")
+  expect_true(all(size() > 1.8 * before))
+})
+
+test_that("restarts are marked where they happened, and check_logdir()'s findings are listed", {
+  logdir <- local_test_logdir()
+  for (step in c(1:100, 51:53)) log_event(loss = 1, step = step)
+  writeLines(strrep("not an event file", 9), file.path(logdir, "x.tfevents"))
+  for (form in c("report", "live")) {
+    page <- suppressWarnings(open_logdir(chromium, logdir, form))
+    expect_equal(page$run("figure('loss').layers.find((x) => x.shape === 'rule').x"), 51)
+    expect_match(notes_of(page, "loss"), "step 51 dropped 50 points (steps 51 to 100)", fixed = TRUE)
+    await_page(page, "one('#tab-problems').textContent === 'Problems3'")
+    click(page, "#tab-problems")
+    for (what in check_logdir(logdir)$what) {
+      expect_match(texts(page, "#problems"), what, fixed = TRUE)
+    }
+  }
+})
+
+test_that("a measure is drawn across layers in the model's order, and buries nothing", {
+  logdir <- local_test_logdir()
+  layers <- c("stem", "body.10", "body.2", "loss_head")
+  for (step in 1:3) {
+    norms <- setNames(as.list(step * 10^-(1:4)), paste0("gradient_norm/", layers))
+    log_event(fit = list(layers = norms, train = list(lr = 1)), step = step)
+  }
+  page <- open_logdir(chromium, logdir)
+  expect_equal(texts(page, "h3"), "lr")
+  click(page, "#tab-layers")
+  expect_equal(page$run("figure('gradient_norm').y.ticks.map((x) => x.label)"), layers)
+  use_mouse(page, "gradient_norm", "mouseMoved", c(2, -2))
+  expect_equal(texts(page, "#tooltip td"), c("body.2", "2", "0.002"))
+  expect_gt(page$run("figure('gradient_norm').layers.length"), 6)
+  expect_clean_page(page)
+})
+
+test_that("the choices are in the address, so that Reload and Back work", {
+  logdir <- local_test_logdir()
+  for (step in 1:9) log_event(a = list(loss = step), b = list(loss = 10 * step), step = step)
+  address <- local_page_address(logdir)
+  page <- open_page(chromium, address)
+  click(page, "#runs input")
+  drag(page, "loss", c(2, 50), c(6, 50))
+  click(page, "#log")
+
+  again <- open_page(chromium, address, page$run("location.hash.slice(1)"))
+  expect_equal(tracks_of(again, "loss"), list(10 * 1:9))
+  expect_equal(x_range(again, "loss"), x_range(page, "loss"))
+  expect_true(again$run("one('#log').checked && figure('loss').y.isLog"))
+
+  page$run("history.go(-3)")
+  await_page(page, "location.hash === ''")
+  expect_equal(page$run("all('#runs input, #log').map((x) => x.checked)"), c(TRUE, TRUE, FALSE))
+  expect_length(tracks_of(page, "loss"), 2)
+
+  broken <- open_page(chromium, address, 'runs=3&zoom=[["step:loss","a"]]&smoothing=7&search={')
+  expect_equal(tracks_of(broken, "loss"), list(1:9, 10 * 1:9))
+  expect_clean_page(broken)
+})
+
+test_that("a chart is saved as a picture with title and legend, and as CSV that stays text", {
+  logdir <- local_test_logdir()
+  tag <- '=HYPERLINK("a,b")'
+  for (step in 1:3) log_event(`@run` = list(summary_scalar(-step / 3, tag = tag)), step = step)
+  page <- open_logdir(chromium, logdir)
+  table <- utils::read.csv(download(page, tag, "CSV"))
+  expect_equal(unique(table[c("run", "tag")]), data.frame(run = "'@run", tag = paste0("'", tag)))
+  expect_identical(table$value, read_scalars(logdir)$value)
+
+  page$run("((pen, fill) => pen.fillText = function (...all) {
+    (window.written ??= []).push(all[0]); fill.apply(this, all);
+  })(CanvasRenderingContext2D.prototype, CanvasRenderingContext2D.prototype.fillText)")
+  picture <- .Call(ffi_decode_png, read_bytes(download(page, tag, "PNG")))
+  expect_contains(page$run("written"), c(tag, "@run", "Step"))
+  expect_gt(sum(picture[150:900, , 3] - picture[150:900, , 1] > 0.4), 1000)
+})
+
+test_that("it follows the colour scheme, works by keyboard, and fits the Viewer", {
+  logdir <- local_test_logdir()
+  run <- strrep("long-name-", 9)
+  for (tag in paste0("loss", 1:9)) {
+    log_history(setNames(data.frame(1:9, 9:1), c("step", tag)), run = run)
+  }
+  page <- open_logdir(chromium, logdir, width = 500, height = 600)
+  colours <- "[getComputedStyle(document.body).backgroundColor, figure('loss1').legend[0].colour]"
+  light <- page$run(colours)
+  scheme <- list(list(name = "prefers-color-scheme", value = "dark"))
+  page$session$Emulation$setEmulatedMedia(features = scheme)
+  expect_true(all(page$run(colours) != light))
+
+  for (i in 1:20) if (!page$run("document.activeElement.matches('.chart')")) press_keys(page, "Tab")
+  press_keys(page, "Home", "ArrowRight")
+  expect_equal(texts(page, "#tooltip td")[2:3], c("2", "8"))
+  is_in_window <- "(({ left, top, right, bottom }) =>
+    left >= 0 && top >= 0 && right > left && right <= 500 && bottom <= 600
+  )(one('%s').getBoundingClientRect())"
+  for (key in c("Home", "End")) {
+    press_keys(page, key)
+    expect_true(page$run(is_in_window, "#tooltip"))
+  }
+  press_keys(page, "+")
+  expect_lt(diff(x_range(page, "loss1")), 5)
+
+  page$run("one('main').scrollTop = 1500")
+  expect_true(page$run(is_in_window, "#smoothing"))
+  expect_true(page$run("one('main').scrollWidth <= 500"))
+  expect_null(texts(page, "#runs"))
+  page$run("one('#show-runs').focus()")
+  press_keys(page, "Enter")
+  expect_equal(texts(page, "#runs"), run)
+})
+
+test_that("any values can be drawn on either axis", {
+  withr::local_seed(1)
+  logdir <- local_test_logdir()
+  pool <- c(NaN, Inf, -Inf, 0, -1, 1, 1 + 1e-7, 1e-45, 1e-30, 3e38, -3e38)
+  for (tag in paste0("t", 1:24)) {
+    values <- sample(pool, sample(3, 1))
+    first <- sample(c(-5, 0, 2^53 - 9), 1)
+    for (i in seq_along(values)) log_event(!!tag := values[[i]], step = first + i)
+  }
+  for (data in list(double(), 0, c(-1e308, 1e308), c(0, 1e-300))) {
+    log_event(summary_histogram(data, tag = paste("h", toString(data))), step = 1)
+  }
+  page <- open_logdir(chromium, logdir, width = 2000, height = 2400)
+  sound <- "all('.chart').map((x) => chartOf.get(x).shown.figure)
+    .filter(({ x, y }) => [x, y].every(({ range: [a, b] }) => a < b && isFinite(a) && isFinite(b)))
+    .length"
+  expect_equal(page$run(sound), 24)
+  page$run("use('state').then((x) => x.change({ log: true, smoothing: 0.5, elapsed: true }))")
+  expect_equal(page$run(sound), 24)
+  click(page, "#tab-histogram")
+  expect_equal(page$run(sound), 4)
+  click(page, "#bands")
+  expect_equal(page$run(sound), 4)
+  expect_clean_page(page)
+})

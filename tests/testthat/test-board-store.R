@@ -1,0 +1,102 @@
+held_scalars <- function(board) {
+  tables <- lapply(all_series(board), function(series) {
+    data.frame(run = series$run, tag = series$tag, series$points[c("step", "value")])
+  })
+  sort_scalars(do.call(rbind, tables))
+}
+
+by_name <- function(board) {
+  series <- all_series(board)
+  names <- paste(gather(series, "run"), gather(series, "tag"))
+  lapply(series[order(names)], `[`, c("restarts", "facts"))
+}
+
+test_that("however the log grows, a board that follows it holds what a fresh reading gives", {
+  withr::local_seed(1)
+  for (case in 1:10) {
+    logdir <- local_test_logdir()
+    board <- new_board(logdir)
+    for (i in 1:25) {
+      steps <- sample(30, 1) + 0:sample(0:5, 1)
+      history <- setNames(data.frame(steps, runif(length(steps))), c("step", sample(letters[1:2], 1)))
+      log_history(history, run = sample(c("x", "y"), 1))
+      if (runif(1) < 0.2) close_logdir(logdir)
+      if (runif(1) < 0.6) read_whole_board(board)
+    }
+    read_whole_board(board)
+    expect_identical(held_scalars(board), sort_scalars(read_scalars(logdir, purge = TRUE)))
+    expect_equal(by_name(board), by_name(read_whole_board(new_board(logdir))))
+    facts <- facts_table(all_series(board))
+    expect_equal(sum(facts$count, facts$dropped), nrow(read_scalars(logdir)))
+  }
+})
+
+test_that("it follows a file that is not the last, one that is cut, and one that goes", {
+  source <- local_test_logdir()
+  for (step in 1:6) log_event(loss = step, step = step)
+  bytes <- read_bytes(event_files(source))
+  logdir <- withr::local_tempdir()
+  board <- new_board(logdir)
+  sizes <- list(c(a = 100), c(a = 130), c(b = 140), c(a = length(bytes)), c(b = 100), c(b = 0))
+  for (size in sizes) {
+    writeBin(bytes[seq_len(size)], file.path(logdir, paste0("tfevents.", names(size))))
+    expect_identical(held_scalars(read_whole_board(board)), sort_scalars(read_scalars(logdir, purge = TRUE)))
+  }
+  unlink(event_files(logdir))
+  expect_length(all_series(read_whole_board(board)), 0)
+  expect_length(board$runs, 0)
+})
+
+test_that("reading in pieces gives the same, from any writer", {
+  for (writer in c("keras", "torch", "torch-resumed", "tensorflow", "tensorboardX", "hparams")) {
+    whole <- read_whole_board(new_board(fixture(writer)))
+    pieces <- read_whole_board(new_board(fixture(writer), piece = 3))
+    expect_equal(by_name(pieces), by_name(whole))
+    pieces$series <- Filter(function(series) series$kind == "scalar", pieces$series)
+    expect_identical(held_scalars(pieces), sort_scalars(read_scalars(fixture(writer), purge = TRUE)))
+  }
+})
+
+test_that("a poll opens no file unless it has changed, and no media are held", {
+  skip_without_report()
+  withr::local_seed(1)
+  logdir <- local_test_logdir()
+  noise <- summary_image(array(runif(3e4), c(1, 100, 100, 3)))
+  for (step in 1:50) log_event(a = list(noise = noise), b = list(loss = 1))
+  board <- new_board(logdir)
+  version <- index_route(read_whole_board(board), list())$version
+  expect_lt(utils::object.size(as.list(board)), 30000)
+
+  scanned <- double()
+  real_scan <- scan_files
+  local_mocked_bindings(scan_files = function(files, ...) {
+    scanned <<- c(scanned, files$size - files$offset)
+    real_scan(files, ...)
+  })
+  expect_equal(index_route(board, list(since = version)), list(version = version))
+  expect_length(scanned, 0)
+  log_event(b = list(loss = 2))
+  expect_equal(c(index_route(board, list(since = version))$tags$name), "loss")
+  expect_lt(sum(scanned), 100)
+})
+
+test_that("a board that follows the log finds the trials of read_trials()", {
+  logdir <- local_test_logdir()
+  board <- new_board(logdir)
+  expect_same_trials <- function() {
+    read_whole_board(board)
+    board$survey$again <- 0
+    update_trials(board)
+    expect_setequal(board$trials$run, suppressMessages(read_trials(logdir))$run)
+  }
+  with_trial(logdir, list(a = 1), name = "outer", log_event(loss = 1))
+  expect_same_trials()
+  with_trial(logdir, list(a = 2), name = "outer/inner", log_event(loss = 1))
+  expect_same_trials()
+  for (writer in c("torch", "tensorboardX", "hparams")) {
+    file.copy(fixture(writer), logdir, recursive = TRUE, copy.mode = FALSE)
+    expect_same_trials()
+  }
+  unlink(file.path(logdir, c("outer/inner", "hparams")), recursive = TRUE)
+  expect_same_trials()
+})
