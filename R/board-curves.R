@@ -5,7 +5,8 @@ most_in_curve <- 6000
 
 # The curves follow each other in columns. Each has at most `most` of its points in the `window` on
 # the `axis`. `shared` gives for a series the steps to keep besides, at which means over runs are
-# then exact. The page can't smooth a curve that is not whole, so that comes smoothed by `weights`.
+# then exact. The page can't smooth a curve that is not whole, so that comes with the `shifts`
+# by which each of `weights` moves its values: unlike the values, those need only 32 bits.
 curves_content <- function(board, series, most, weights = double(), window = c(-Inf, Inf),
                            axis = "step", shared = function(series) NULL) {
   starts <- vapply(board$runs[unique(gather(series, "run"))], run_start, 1, board = board)
@@ -14,18 +15,18 @@ curves_content <- function(board, series, most, weights = double(), window = c(-
     rows <- rows_in_window(one$points, window, axis, start)
     new_curve(one$points, rows, start, most, weights, shared(one))
   })
-  size <- exact_size(gather(curves, "value"))
-  smoothed <- lapply(seq_along(weights), function(i) {
-    pack_numbers(unlist(lapply(curves, function(curve) curve$smoothed[[i]])), size)
+  shifts <- lapply(seq_along(weights), function(i) {
+    shift <- as.double(unlist(lapply(curves, function(curve) curve$shifts[[i]])))
+    pack_numbers(shift, if (fits_float32(shift)) 4 else 8)
   })
   list(
     curves = pack_table(c(
       list(series = gather(series, "id")), gather_columns(curves, c("logged", "kept", "isWhole"))
     )),
     step = pack_numbers(gather(curves, "step")),
-    value = pack_numbers(gather(curves, "value"), size),
+    value = pack_numbers(gather(curves, "value")),
     elapsed = pack_numbers(gather(curves, "elapsed"), 4),
-    weights = I(weights), smoothed = smoothed
+    weights = I(weights), shifts = shifts
   )
 }
 
@@ -55,13 +56,15 @@ new_curve <- function(points, rows, start, most, weights, shared) {
     kept <- rows[if (is.null(shared)) is_kept else is_kept | points$step[rows] %in% shared]
   }
   is_whole <- length(kept) == length(points$step)
-  smooth <- function(weight) {
-    smooth_values(rep.int(1L, length(points$value)), points$value, weight)[kept]
+  value <- points$value[kept]
+  shift <- function(weight) {
+    smoothed <- smooth_values(rep.int(1L, length(points$value)), points$value, weight)
+    replace(smoothed[kept] - value, !is.finite(value), 0)
   }
   list(
     logged = length(rows), kept = length(kept), isWhole = is_whole,
-    step = points$step[kept], value = points$value[kept], elapsed = points$wall_time[kept] - start,
-    smoothed = if (!is_whole) lapply(weights, smooth)
+    step = points$step[kept], value = value, elapsed = points$wall_time[kept] - start,
+    shifts = if (!is_whole) lapply(weights, shift)
   )
 }
 

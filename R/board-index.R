@@ -52,7 +52,8 @@ tags_content <- function(tags) {
 
 # What check_logdir() finds, and why runs failed.
 findings_content <- function(runs, most = 500) {
-  found <- gather_columns(lapply(runs, `[[`, "findings"), c("run", "file", "offset", "what", "effect"))
+  columns <- c("run", "file", "offset", "what", "effect")
+  found <- gather_columns(lapply(runs, `[[`, "findings"), columns)
   shown <- take(found, seq_len(min(most, length(found$run))))
   failed <- Filter(function(run) !is.null(run$error), runs)
   list(

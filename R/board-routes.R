@@ -68,7 +68,8 @@ query_numbers <- function(query, name, min = -Inf, max = Inf, count = 1, default
 query_series <- function(board, query, name, kinds, most = 1) {
   ids <- query_numbers(query, name, 1, length(board$series), count = seq_len(most))
   series <- all_series(board, unique(ids))
-  if (length(series) < length(ids) || any(ids %% 1 != 0) || !all(gather(series, "kind") %in% kinds)) {
+  is_found <- length(series) == length(ids) && all(gather(series, "id") == ids)
+  if (!is_found || !all(gather(series, "kind") %in% kinds)) {
     stop_tfevents("request", "There is no such series.")
   }
   series

@@ -130,11 +130,12 @@ add_rows <- function(board, run, rows, kind) {
 
   groups <- structure(match(rows$tag, tags), levels = keys, class = "factor")
   pieces <- .mapply(list, lapply(rows[names(rows) != "tag"], split, groups), NULL)
-  board$series[ids] <- Map(board$series[ids], ids, tags, pieces, f = function(old, id, tag, points) {
+  extend <- function(old, id, tag, points) {
     series <- old %||% list(id = id, run = run$name, tag = tag, kind = kind)
     series$version <- board$version
     extend_series(series, points)
-  })
+  }
+  board$series[ids] <- Map(extend, board$series[ids], ids, tags, pieces)
   run
 }
 

@@ -5,13 +5,15 @@
 #' by Apache ECharts, which is copied into the file from the echarts4r package.
 #' `vignette("board")` describes the page.
 #'
-#' So that the file stays small, it holds a part of a large log, and each card says what it left out:
+#' To stay small, the file holds a part of a large log, and each card says what it left out:
 #'
 #' | Kind | The file holds |
 #' |---|---|
 #' | Scalars | 100,000 points in all and 6,000 of a series, with its ends, spikes and `NaN`s |
 #' | Histograms | The buckets of up to 30 steps and of the widest; quantiles over all steps |
 #' | Images, audio, text, PR curves | The first and last step, and as many between as fit in 10 MB |
+#'
+#' A report with unfinished trials needs the ps package, to tell which are still running.
 #'
 #' In a knitr chunk with HTML output, the result prints as the page.
 #'

@@ -55,7 +55,8 @@ sparkline <- function(series, width) {
   if (is.null(values)) {
     return("")
   }
-  levels <- if (l10n_info()[["UTF-8"]]) intToUtf8(0x2581:0x2588, TRUE) else c("_", ".", "-", "=", "^")
+  blocks <- intToUtf8(0x2581:0x2588, multiple = TRUE)
+  levels <- if (l10n_info()[["UTF-8"]]) blocks else c("_", ".", "-", "=", "^")
   stretch <- ceiling(seq_along(values) * min(width, length(values)) / length(values))
   means <- c(rowsum(values / tabulate(stretch)[stretch], stretch))
   is_finite <- is.finite(means)

@@ -2,10 +2,11 @@
 #'
 #' Prints a line for each run and tag: its last step and value, a sparkline of all its values, its
 #' steps a second, and how long ago it was last logged. It needs no other package and no browser, so
-#' it suits a shell on a remote machine: `Rscript -e 'tfevents::tail_logdir("logs", follow = TRUE)'`.
+#' it suits a shell on a remote machine:
+#' `Rscript -e 'tfevents::tail_logdir("logs", follow = TRUE)'`.
 #'
-#' The lines fit `getOption("width")`: long names are shortened, and in a narrow console the rate
-#' and then the sparkline go. Each character of a sparkline is the mean of a stretch of points, and
+#' The lines fit `getOption("width")`: long names are shortened, and in a narrow console columns
+#' go, the rate first. Each character of a sparkline is the mean of a stretch of points, and
 #' `x` marks a stretch with `NaN` or an infinite value. It is drawn in ASCII unless the locale is
 #' UTF-8. The rate is that of the last 20 points. Points that a restart superseded do not count, and
 #' a line below the table says so.

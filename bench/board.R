@@ -18,7 +18,7 @@ first_chart <- c(
 
 is_true <- function(session, code) isTRUE(session$Runtime$evaluate(code)$result$value)
 
-# The seconds from the call until each of `conditions` holds. `then` gets the server before it stops.
+# The seconds from the call until each of `conditions` holds. `then` gets the running server.
 time_server <- function(browser, start, conditions, then = function(server) NULL) {
   session <- browser$new_session(width = 1400, height = 900)
   on.exit(session$close())
@@ -62,7 +62,7 @@ bench_first_chart <- function(browser) {
   }
   if (has_peak_memory) {
     peak <- max(vapply(rounds, `[[`, 1, "memory"))
-    report("  the server's peak memory, R's own included", peak / 1e7, "1 byte a point", at_most = 60)
+    report("  the server's peak memory, with R's own", peak / 1e7, "1 byte a point", at_most = 60)
   }
 
   page <- helpers$open_logdir(browser, logdir, "live", 'search="metric.10"')

@@ -38,13 +38,15 @@ by Apache ECharts, which is copied into the file from the echarts4r package.
 \code{vignette("board")} describes the page.
 }
 \details{
-So that the file stays small, it holds a part of a large log, and each card says what it left out:\tabular{ll}{
+To stay small, the file holds a part of a large log, and each card says what it left out:\tabular{ll}{
    Kind \tab The file holds \cr
    Scalars \tab 100,000 points in all and 6,000 of a series, with its ends, spikes and \code{NaN}s \cr
    Histograms \tab The buckets of up to 30 steps and of the widest; quantiles over all steps \cr
    Images, audio, text, PR curves \tab The first and last step, and as many between as fit in 10 MB \cr
 }
 
+
+A report with unfinished trials needs the ps package, to tell which are still running.
 
 In a knitr chunk with HTML output, the result prints as the page.
 }

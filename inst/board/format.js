@@ -10,6 +10,7 @@ export function formatNumber(x, digits = 5) {
 
 /** The fewest digits that give back what was stored, in 32 bits or in 64. @param {number} x */
 export function formatExactly(x) {
+  if (Number(x.toPrecision(12)) === x) return formatNumber(x, 12);
   for (let digits = 1; digits <= 9 && Math.fround(x) === x; digits++) {
     if (Math.fround(Number(x.toPrecision(digits))) === x) return formatNumber(x, digits);
   }

@@ -62,7 +62,7 @@ export function parallelFigure(metric) {
   const lines = trials.map((trial, i) => ({
     trial,
     isSelected: isOn(trial.name),
-    key: keyOf(trial),
+    key: { ...keyOf(trial), dash: undefined },
     x,
     y: axes.map(({ heights }) => heights[i]),
     cells: () =>

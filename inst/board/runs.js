@@ -1,5 +1,6 @@
 // Which runs are selected, and how each is drawn.
 
+import { compareNames } from "board/format.js";
 import { log } from "board/log.js";
 import { groupBy } from "board/numbers.js";
 import { change, view } from "board/state.js";
@@ -89,9 +90,14 @@ export function assignColours() {
   styles = new Map();
   families.forEach(([name, members], slot) => {
     styles.set(name, lineStyle(slot));
-    // A trial's own run is a solid line, and so is the first below it.
-    const below = members.filter((run) => run.name !== name);
-    for (const [variant, run] of below.entries()) styles.set(run.name, lineStyle(slot, variant));
+    // Those below come first, so that "train" is a solid line in every family.
+    const drawn = members
+      .filter(hasCurves)
+      .sort(
+        (a, b) => Number(a.name === name) - Number(b.name === name) || compareNames(a.name, b.name),
+      );
+    for (const run of members)
+      styles.set(run.name, lineStyle(slot, Math.max(0, drawn.indexOf(run))));
   });
 }
 

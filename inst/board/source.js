@@ -13,18 +13,18 @@ export const embedded = JSON.parse(byId("content").textContent ?? "");
  */
 function readCurves(content) {
   const [step, value, elapsed] = [content.step, content.value, content.elapsed].map(unpack);
-  const smoothed = content.smoothed.map(unpack);
+  const shifts = content.shifts.map(unpack);
   const places = new Map();
   let start = 0;
-  let smoothedStart = 0;
+  let shiftStart = 0;
   for (const row of unpackRows(content.curves)) {
-    places.set(row.series, { ...row, start, smoothedStart });
+    places.set(row.series, { ...row, start, shiftStart });
     start += row.kept;
-    if (!row.isWhole) smoothedStart += row.kept;
+    if (!row.isWhole) shiftStart += row.kept;
   }
   /** @param {Series} series @param {number} weight @returns {Curve} */
   return (series, weight) => {
-    const { logged, kept, isWhole, start, smoothedStart } = places.get(series.id);
+    const { logged, kept, isWhole, start, shiftStart } = places.get(series.id);
     /** @param {Float64Array} column */
     const part = (column, from = start) => column.subarray(from, from + kept);
     return {
@@ -36,7 +36,9 @@ function readCurves(content) {
       smoothed:
         isWhole || weight === 0
           ? smooth(part(value), weight)
-          : part(smoothed[content.weights.indexOf(weight)], smoothedStart),
+          : part(shifts[content.weights.indexOf(weight)], shiftStart).map(
+              (shift, i) => value[start + i] + shift,
+            ),
     };
   };
 }

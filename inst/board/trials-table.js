@@ -162,7 +162,7 @@ function nameCell(trial, runs) {
   return element(
     "th",
     { scope: "row" },
-    element("div", {}, box, on > 0 && swatch(keyOf(trial)), name),
+    element("div", {}, box, on > 0 && swatch({ ...keyOf(trial), dash: undefined }), name),
   );
 }
 

@@ -65,13 +65,14 @@ open_page <- function(browser, address, state = "", width = 1280, height = 1000,
   page$run <- function(code, ...) {
     session$Page$bringToFront() # a tab behind another is not drawn
     code <- if (...length() > 0) sprintf(code, ...) else code
-    frame <- "(async () => { %s await settled(); const x = await (%s); await settled(); return x })()"
-    code <- sprintf(frame, page_tools, code)
+    code <- sprintf("await settled(); const x = await (%s); await settled(); return x;", code)
+    code <- sprintf("(async () => { %s %s })()", page_tools, code)
     result <- session$Runtime$evaluate(code, awaitPromise = TRUE, returnByValue = TRUE)
     if (!is.null(result$exceptionDetails)) stop(result$exceptionDetails$exception$description)
     unlist(result$result$value)
   }
-  page$url <- if (startsWith(address, "http")) address else paste0("file://", normalizePath(address))
+  is_file <- !startsWith(address, "http")
+  page$url <- if (is_file) paste0("file://", normalizePath(address)) else address
   session$go_to(paste0(page$url, if (nzchar(state)) "#", state))
   await_page(page, "one('#status').textContent.match(/Live|Written/)")
   page
@@ -104,7 +105,9 @@ tracks_of <- function(page, title, column = "y") {
   lapply(strsplit(as.character(page$run(tracks, title, column)), " "), as.double)
 }
 
-notes_of <- function(page, title) page$run("card('%s').querySelector('figcaption').innerText", title)
+notes_of <- function(page, title) {
+  page$run("card('%s').querySelector('figcaption').innerText", title)
+}
 
 # Uses the real mouse, at a point in a chart's own units.
 use_mouse <- function(page, title, type, point, ...) {
@@ -128,7 +131,9 @@ press_keys <- function(page, ...) {
     text <- switch(key, Enter = "\r", " " = " ")
     code <- if (key %in% names(codes)) codes[[key]]
     for (type in c("keyDown", "keyUp")) {
-      page$session$Input$dispatchKeyEvent(type, key = key, text = text, windowsVirtualKeyCode = code)
+      page$session$Input$dispatchKeyEvent(
+        type = type, key = key, text = text, windowsVirtualKeyCode = code
+      )
     }
   }
 }

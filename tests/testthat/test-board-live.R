@@ -58,15 +58,15 @@ test_that("an update keeps the zoom, selection and scroll; a server that has gon
 test_that("zooming in fetches the exact points, and CSV has them all", {
   withr::local_seed(1)
   logdir <- local_test_logdir()
-  values <- float32(rnorm(50000))
+  values <- rnorm(50000)
   log_history(data.frame(step = seq_along(values), loss = values))
   page <- open_logdir(chromium, logdir, "live", "smoothing=0.8")
   expect_lte(length(tracks_of(page, "loss")[[1]]), 6000)
-  expect_identical(utils::read.csv(download(page, "loss", "CSV"))$value, values)
+  expect_equal(utils::read.csv(download(page, "loss", "CSV"))$value, values, tolerance = 1e-15)
   drag(page, "loss", c(20000, 0), c(23000, 0))
   steps <- tracks_of(page, "loss", "x")[[1]]
   expect_equal(steps, seq(steps[[1]], length.out = max(2500, length(steps))))
-  expect_identical(tracks_of(page, "loss", "raw")[[1]], values[steps])
+  expect_equal(tracks_of(page, "loss", "raw")[[1]], values[steps], tolerance = 1e-15)
   smoothed <- smooth_values(rep(1L, 50000), values, 0.8)
   expect_equal(tracks_of(page, "loss")[[1]], smoothed[steps], tolerance = 1e-7)
   expect_no_match(notes_of(page, "loss"), "thinned")

@@ -102,7 +102,8 @@ test_that("histograms of runs share an axis, keep their own buckets, and lose no
   for (form in c("report", "live")) {
     page <- open_logdir(chromium, logdir, form)
     expect_equal(page$run("figure('w').x.range"), c(-1.1, 1.1))
-    expect_equal(unique(tracks_of(page, "w", "x")), lapply(c(0.1, 1, 1000), `*`, c(-3, -1, 1, 3) / 4))
+    middles <- lapply(c(0.1, 1, 1000), `*`, c(-3, -1, 1, 3) / 4)
+    expect_equal(unique(tracks_of(page, "w", "x")), middles)
     expect_match(notes_of(page, "w"), "Off the scale: step 1,234, from -1000 to 1000")
     click(page, "#bands")
     highest <- tracks_of(page, "w", "upper")[[2]]

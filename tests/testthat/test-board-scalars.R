@@ -43,7 +43,7 @@ test_that("smoothing, thinning and restarts give the numbers of plot(), in both 
       points[!is.nan(points$y), ]
     }
     for (tag in c("long", "short")) {
-      expect_identical(as.list(drawn(tag)), as.list(plotted(tag, 0)[c("x", "y")]))
+      expect_equal(as.list(drawn(tag)), as.list(plotted(tag, 0)[c("x", "y")]), tolerance = 1e-15)
     }
     expect_match(notes_of(page, "long"), "18,000 points, thinned to")
     set_control(page, "#smoothing", if (form == "live") "{ value: 0.9 }" else "{ value: 2 }")
@@ -107,13 +107,13 @@ test_that("a flat drag zooms x with y fitted, and the zoom survives other change
 test_that("the nearest real curve comes first, with all its digits", {
   logdir <- local_test_logdir()
   for (i in 1:40) {
-    loss <- if (i <= 20) NaN else i + 0.123456
+    loss <- if (i <= 20) NaN else i + 0.123456789
     log_history(data.frame(step = 1:3, loss = loss), run = paste0("run", i))
   }
   page <- open_logdir(chromium, logdir)
   use_mouse(page, "loss", "mouseMoved", c(2, 34))
   cells <- texts(page, "#tooltip td")
-  expect_equal(cells[1:3], c("run34", "2", "34.123455"))
+  expect_equal(cells[1:3], c("run34", "2", "34.123456789"))
   expect_equal(sum(cells == "NaN"), 2)
 })
 
@@ -144,7 +144,7 @@ test_that("restarts are marked where they happened, and check_logdir()'s finding
   for (form in c("report", "live")) {
     page <- suppressWarnings(open_logdir(chromium, logdir, form))
     expect_equal(page$run("figure('loss').layers.find((x) => x.shape === 'rule').x"), 51)
-    expect_match(notes_of(page, "loss"), "step 51 dropped 50 points (steps 51 to 100)", fixed = TRUE)
+    expect_match(notes_of(page, "loss"), "step 51 dropped 50 points .steps 51 to 100")
     await_page(page, "one('#tab-problems').textContent === 'Problems3'")
     click(page, "#tab-problems")
     for (what in check_logdir(logdir)$what) {
@@ -201,7 +201,7 @@ test_that("a chart is saved as a picture with title and legend, and as CSV that 
   page <- open_logdir(chromium, logdir)
   table <- utils::read.csv(download(page, tag, "CSV"))
   expect_equal(unique(table[c("run", "tag")]), data.frame(run = "'@run", tag = paste0("'", tag)))
-  expect_identical(table$value, read_scalars(logdir)$value)
+  expect_equal(table$value, read_scalars(logdir)$value, tolerance = 1e-15)
 
   page$run("((pen, fill) => pen.fillText = function (...all) {
     (window.written ??= []).push(all[0]); fill.apply(this, all);

@@ -5,6 +5,8 @@ held_scalars <- function(board) {
   sort_scalars(do.call(rbind, tables))
 }
 
+current_scalars <- function(logdir) sort_scalars(read_scalars(logdir, purge = TRUE))
+
 by_name <- function(board) {
   series <- all_series(board)
   names <- paste(gather(series, "run"), gather(series, "tag"))
@@ -18,13 +20,14 @@ test_that("however the log grows, a board that follows it holds what a fresh rea
     board <- new_board(logdir)
     for (i in 1:25) {
       steps <- sample(30, 1) + 0:sample(0:5, 1)
-      history <- setNames(data.frame(steps, runif(length(steps))), c("step", sample(letters[1:2], 1)))
+      history <- data.frame(step = steps)
+      history[[sample(c("a", "b"), 1)]] <- runif(length(steps))
       log_history(history, run = sample(c("x", "y"), 1))
       if (runif(1) < 0.2) close_logdir(logdir)
       if (runif(1) < 0.6) read_whole_board(board)
     }
     read_whole_board(board)
-    expect_identical(held_scalars(board), sort_scalars(read_scalars(logdir, purge = TRUE)))
+    expect_identical(held_scalars(board), current_scalars(logdir))
     expect_equal(by_name(board), by_name(read_whole_board(new_board(logdir))))
     facts <- facts_table(all_series(board))
     expect_equal(sum(facts$count, facts$dropped), nrow(read_scalars(logdir)))
@@ -40,7 +43,7 @@ test_that("it follows a file that is not the last, one that is cut, and one that
   sizes <- list(c(a = 100), c(a = 130), c(b = 140), c(a = length(bytes)), c(b = 100), c(b = 0))
   for (size in sizes) {
     writeBin(bytes[seq_len(size)], file.path(logdir, paste0("tfevents.", names(size))))
-    expect_identical(held_scalars(read_whole_board(board)), sort_scalars(read_scalars(logdir, purge = TRUE)))
+    expect_identical(held_scalars(read_whole_board(board)), current_scalars(logdir))
   }
   unlink(event_files(logdir))
   expect_length(all_series(read_whole_board(board)), 0)
@@ -53,7 +56,7 @@ test_that("reading in pieces gives the same, from any writer", {
     pieces <- read_whole_board(new_board(fixture(writer), piece = 3))
     expect_equal(by_name(pieces), by_name(whole))
     pieces$series <- Filter(function(series) series$kind == "scalar", pieces$series)
-    expect_identical(held_scalars(pieces), sort_scalars(read_scalars(fixture(writer), purge = TRUE)))
+    expect_identical(held_scalars(pieces), current_scalars(fixture(writer)))
   }
 })
 

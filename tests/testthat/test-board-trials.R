@@ -33,9 +33,9 @@ test_that("the table agrees with read_trials(), for either goal, in both forms",
     for (goal in c("min", "max")) {
       expected <- read_trials(sweep, "valid/loss", goal)
       expect_equal(trial_names(page), expected$run)
-      expect_equal(float32(trial_column(page, 2)), expected$best)
+      expect_equal(trial_column(page, 2), expected$best)
       expect_equal(trial_column(page, 3), expected$best_step)
-      expect_equal(float32(trial_column(page, 4)), expected$last)
+      expect_equal(trial_column(page, 4), expected$last)
       click(page, "[name='goal:valid/loss']")
     }
     expect_clean_page(page)
@@ -56,7 +56,8 @@ test_that("losses and scores are shown, the rest on request, and any column sort
 
 test_that("a row has its state, error and session info, and a short name that stays in view", {
   page <- open_page(chromium, sweep_page, 'tab="trials"&sort="state"', width = 500)
-  expect_equal(texts(page, "#trials tbody td:nth-child(5)")[1:2], c("failure out of memory", "success"))
+  states <- texts(page, "#trials tbody td:nth-child(5)")
+  expect_equal(states[1:2], c("failure out of memory", "success"))
   expect_equal(texts(page, "#trials tbody th")[[1]], "seed=2,lr=0.01")
   click(page, "#trials .failure")
   expect_match(texts(page, ".details"), R.version.string, fixed = TRUE)

@@ -128,7 +128,7 @@ test_that("a failure to start is told in TensorBoard's words, with the cure", {
 
 test_that("random numbers that are drawn on the way are not the user's", {
   skip_if_not_installed("processx")
-  local_mocked_bindings(start_tensorboard = function(...) list(url = format(runif(1))))
+  local_mocked_bindings(start_server = function(...) list(url = format(runif(1))))
   withr::local_seed(1)
   seed <- .Random.seed
   urls <- replicate(2, suppressMessages(launch_tensorboard(tempdir()))$url)

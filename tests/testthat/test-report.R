@@ -41,7 +41,7 @@ test_that("merged buckets keep every count, and the ends", {
   buckets <- lapply(content$buckets, function(x) split(unpack_numbers(x), rep(1:4, sizes)))
   expect_equal(sizes, c(1, 200, 101, 200))
   expect_equal(unname(c(sapply(buckets$count, sum))), rep(100, 4))
-  expect_equal(unname(c(sapply(buckets$lower, min), sapply(buckets$upper, max))), rep(c(-1, 98), each = 4))
+  expect_equal(unname(Map(range, buckets$lower, buckets$upper)), rep(list(c(-1, 98)), 4))
 })
 
 test_that("a value that cannot be decoded is a warning, and the rest is shown", {
@@ -143,6 +143,7 @@ test_that("the demo logs a run that TensorBoard serves exactly, and writes the r
   expect_match(said, "view_logdir(", fixed = TRUE, all = FALSE)
   expect_length(report_json(trimws(said[[length(said)]]))$histograms, 2)
   scalars <- read_scalars(logdir)
+  scalars$value <- float32(scalars$value) # TensorBoard reads only that
   expect_gt(utils::tail(read_scalars(logdir, "valid", "accuracy")$value, 1), 0.85)
 
   events <- collect_events(logdir, type = "summary")

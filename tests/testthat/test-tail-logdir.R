@@ -64,7 +64,9 @@ test_that("it follows a logdir from before it exists until it is interrupted", {
   logdir <- local_test_logdir()
   child <- in_child(function(logdir) tail_logdir(logdir, follow = TRUE), logdir, background = TRUE)
   withr::defer(child$kill())
-  await_line <- function(pattern) wait_until(function() any(grepl(pattern, child$read_output_lines())))
+  await_line <- function(pattern) {
+    wait_until(function() any(grepl(pattern, child$read_output_lines())))
+  }
   await_line("does not")
   for (step in 1:2) {
     log_event(loss = step / 8, step = step)
