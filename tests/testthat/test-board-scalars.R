@@ -89,7 +89,7 @@ test_that("a flat drag zooms x with y fitted, and the zoom survives other change
   logdir <- local_test_logdir()
   for (run in c("a", "b")) log_history(data.frame(step = 1:100, loss = 100:1), run = run)
   page <- open_logdir(chromium, logdir)
-  drag(page, "loss", c(20, 10), c(40, 10))
+  drag(page, "loss", c(20, 10), c(40, 13))
   expect_equal(x_range(page, "loss"), c(20, 40), tolerance = 0.02)
   expect_equal(y_range(page, "loss"), c(60, 82), tolerance = 0.02)
   zoomed <- x_range(page, "loss")

@@ -44,6 +44,7 @@ test_that("it follows a file that is not the last, one that is cut, and one that
   for (size in sizes) {
     writeBin(bytes[seq_len(size)], file.path(logdir, paste0("tfevents.", names(size))))
     expect_identical(held_scalars(read_whole_board(board)), current_scalars(logdir))
+    expect_equal(by_name(board), by_name(read_whole_board(new_board(logdir))))
   }
   unlink(event_files(logdir))
   expect_length(all_series(read_whole_board(board)), 0)
