@@ -83,10 +83,13 @@ check_board <- function(board, seconds = Inf) {
 check_run <- function(board, run) {
   start <- now()
   problems <- find_problems(run$files)
-  found <- c(problems[c("file", "offset")], problem_words(problems))
-  found$file <- readable_text(basename(found$file))
-  found$run <- rep(run$name, length(found$file))
-  if (length(c(found$run, run$findings$run)) > 0 && !identical(found, run$findings)) {
+  found <- if (length(problems$file) > 0) {
+    c(problem_words(problems), list(
+      run = rep(run$name, length(problems$file)), file = readable_text(basename(problems$file)),
+      offset = problems$offset
+    ))
+  }
+  if (!identical(found, run$findings)) {
     board$version <- board$version + 1
   }
   run$findings <- found

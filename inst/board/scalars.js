@@ -10,7 +10,7 @@ import { log, rankOf, versionsOf } from "board/log.js";
 import { isThinned, restartNotes, thinningNotes } from "board/notes.js";
 import { clamp, extent, groupBy, indexOfNearest } from "board/numbers.js";
 import { keyOf, selectedSeries } from "board/runs.js";
-import { source } from "board/source.js";
+import { rememberingCurves, source } from "board/source.js";
 import { changeEntry, view, zoomOf } from "board/state.js";
 
 /** What the live page asks for: the points of a chart, and as in plot(), of one of its curves. */
@@ -100,14 +100,18 @@ export async function curvesTable(series, request) {
   return { rows: [header, ...rows], isThinned: curves.some(isThinned) };
 }
 
-/** @param {Series[]} series @param {ReturnType<typeof zoomOf>} zoom @returns {Promise<Figure>} */
-async function scalarFigure(series, zoom) {
-  const most = clamp(Math.floor(CHART_POINTS / series.length), 20, CURVE_POINTS);
+/**
+ * @param {Series[]} series @param {ReturnType<typeof zoomOf>} zoom @param {Source["curves"]} load
+ * @returns {Promise<Figure>}
+ */
+async function scalarFigure(series, zoom, load) {
+  // A power of two, so that one run more or less seldom changes the others' curves.
+  const most = clamp(2 ** Math.round(Math.log2(CHART_POINTS / series.length)), 20, CURVE_POINTS);
   const request = { most, smoothing: view.smoothing, window: zoom.x };
   if (isGrouped()) return groupsFigure(series, request, zoom);
 
   const timed = { ...request, isElapsed: view.elapsed };
-  const curves = await source.curves(series, timed);
+  const curves = await load(series, timed);
   const xAxis = view.elapsed
     ? timeAxis(zoom.x ?? extent(curves.map(xOf)))
     : { name: "Step", isWhole: true };
@@ -129,6 +133,7 @@ async function scalarFigure(series, zoom) {
 export function scalarCard(tag, isWanted = () => true) {
   const series = () => selectedSeries("scalar").filter((one) => one.tag === tag && isWanted(one));
   const zoomId = () => `${view.elapsed && !isGrouped() ? "time" : "step"}:${tag}`;
+  const load = rememberingCurves();
   const goal = button("", () => switchGoal(series()[0]), { title: "Which end is best" });
   return chartCard({
     title: tag,
@@ -144,7 +149,7 @@ export function scalarCard(tag, isWanted = () => true) {
       const shown = series();
       goal.hidden = shown.length === 0 || isGrouped();
       goal.textContent = goal.hidden ? "" : goalOf(shown[0]);
-      return scalarFigure(shown, zoomOf(zoomId()));
+      return scalarFigure(shown, zoomOf(zoomId()), load);
     },
   });
 }

@@ -108,3 +108,26 @@ const liveSource = () => ({
 });
 
 export const source = embedded ? reportSource() : liveSource();
+
+/**
+ * As `source.curves`, but of the series of its last call it asks again only for those that changed.
+ * @returns {Source["curves"]}
+ */
+export function rememberingCurves() {
+  /** @type {Map<string, Curve>} */
+  let known = new Map();
+  return async (series, request) => {
+    const asked = JSON.stringify(request);
+    /** @param {Series} one */
+    const keyOf = ({ id, version }) => `${id}:${version}:${asked}`;
+    const all = new Map(known);
+    const missing = series.filter((one) => !all.has(keyOf(one)));
+    for (const curve of await source.curves(missing, request)) all.set(keyOf(curve.series), curve);
+    const curves = series.map((one) => ({
+      .../** @type {Curve} */ (all.get(keyOf(one))),
+      series: one,
+    }));
+    known = new Map(curves.map((curve) => [keyOf(curve.series), curve]));
+    return curves;
+  };
+}
