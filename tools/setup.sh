@@ -72,7 +72,9 @@ needs_lint() {
   environment biome biome
 }
 
+# TypeScript is not on PyPI, so no venv can stand in.
 needs_types() {
+  find_conda >/dev/null || { echo "Please install micromamba, for TypeScript." >&2 && return 1; }
   environment typescript typescript
 }
 
