@@ -51,6 +51,8 @@ export function chartCard({ title, zoomId, inputs, figure, tools, above }) {
     inputs: () => [inputs(), view.zoom.get(zoomId())],
     async draw() {
       const drawn = await figure();
+      // Each chart in a task of its own, so that the page answers between them.
+      await new Promise((resolve) => setTimeout(resolve));
       chart.show(drawn);
       zoomOut.hidden = !view.zoom.has(zoomId());
       refill(
