@@ -23,7 +23,7 @@ the$states <- new.env(parent = emptyenv()) # see logdir_state()
 the$trial <- NULL # the one whose with_trial() is running
 the$blank_summaries <- list() # see plain_summary()
 the$limits <- NULL # see limit()
-the$tensorboards <- list()
+the$servers <- list() # see launch_server()
 the$hidden_runs <- character() # those that have been warned about
 
 .onUnload <- function(libpath) {

@@ -17,6 +17,7 @@
   X(ffi_check_moment, 2)                                                                           \
   X(ffi_close_writers, 2)                                                                          \
   X(ffi_copy_run, 3)                                                                               \
+  X(ffi_count_repeats, 1)                                                                          \
   X(ffi_decode_buckets, 1)                                                                         \
   X(ffi_decode_message, 2)                                                                         \
   X(ffi_decode_png, 1)                                                                             \
@@ -49,6 +50,7 @@
   X(ffi_only_picture, 1)                                                                           \
   X(ffi_plain_numbers, 2)                                                                          \
   X(ffi_pr_curve, 4)                                                                               \
+  X(ffi_random_bytes, 1)                                                                           \
   X(ffi_read_buckets, 3)                                                                           \
   X(ffi_read_files, 2)                                                                             \
   X(ffi_read_payloads, 3)                                                                          \

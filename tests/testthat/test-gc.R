@@ -39,6 +39,8 @@ use_everything <- function(log_every_kind, inputs) {
   scalars <- read_scalars(tags = "error", purge = TRUE)
   .Call(ffi_smooth, series_ids(scalars), scalars$value, 0.5)
   .Call(ffi_mark_outline, scalars$value, 2L)
+  count_repeats(list(encode_tensor(1, "float32")))
+  .Call(ffi_random_bytes, 0L)
   .Call(ffi_select_cpu, FALSE)
   .Call(ffi_shut_down)
 }

@@ -88,7 +88,9 @@ good_calls <- function(logdir) {
     summary_tensor = c(list(x = 1:3, dtype = NA), extras),
     summary_text = c(list(txt = "a"), extras),
     summary_video = c(list(frames = array(pixels, c(1, 3, 3, 3)), fps = 1), extras),
+    tail_logdir = list(logdir = trial$logdir, runs = ".", tags = "."),
     value = list(x = summary_scalar(1), as_list = FALSE),
+    view_logdir = list(logdir = trial$logdir, port = NULL),
     with_logdir = list(logdir = logdir, code = 1),
     with_trial = list(logdir = logdir, hparams = list(a = 1), code = 1, name = NULL)
   )
@@ -100,7 +102,7 @@ foreign_error <- function(name, arguments, logdir) {
   unlink("copy", recursive = TRUE)
   tryCatch(
     suppressMessages(suppressWarnings({
-      result <- do.call(name, arguments, quote = TRUE)
+      utils::capture.output(result <- do.call(name, arguments, quote = TRUE))
       if (startsWith(name, "summary_") && inherits(result, "tfevents_summary_values")) {
         log_event(result, step = 0)
       }
@@ -119,6 +121,7 @@ test_that("odd objects give a classed error or a right file, in every export", {
   withr::local_dir(root) # some odd objects are relative paths
   withr::defer(close_logdir())
   withr::local_options(tfevents.tensorboard = file.path(root, "absent"))
+  local_mocked_bindings(board_command = function(...) file.path(root, "absent"))
   calls <- good_calls(file.path(root, "shared"))
   expect_setequal(names(calls), getNamespaceExports("tfevents"))
 
