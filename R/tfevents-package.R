@@ -22,12 +22,12 @@ the <- new.env(parent = emptyenv())
 the$logdir <- NULL # the default, from as_logdir()
 the$states <- new.env(parent = emptyenv()) # see logdir_state()
 the$trial <- NULL # the one whose with_trial() is running
-the$blank_summaries <- list() # see plain_summary()
+the$blank_summaries <- list() # see new_summary()
 the$limits <- NULL # see limit()
 the$watchers <- list() # weak references; see replace_watchers()
 the$measures <- NULL # compiled TorchScript; see measure()
 the$has_libtorch <- FALSE # until torch has said so
-the$tensorboards <- list()
+the$servers <- list() # see launch_server()
 the$hidden_runs <- character() # those that have been warned about
 
 .onUnload <- function(libpath) {

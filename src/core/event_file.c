@@ -14,6 +14,9 @@ enum { MOST_OPEN = 64, MOST_NAME_CLASHES = 100 };
 static tfe_event_file *open_files[MOST_OPEN];
 static size_t next_slot;
 
+// Once a mount has refused, which takes rclone a second each time, no file is opened again.
+static int refusal_to_reopen;
+
 // A network file system may report a failed write only now.
 static void release_descriptor(tfe_event_file *file) {
   if (file != NULL && file->descriptor != TFE_NO_FILE) {
@@ -39,6 +42,9 @@ static void park(tfe_event_file *file) {
 static int acquire_descriptor(tfe_event_file *file, tfe_open_mode mode) {
   if (file->descriptor != TFE_NO_FILE) {
     return 0;
+  }
+  if (mode == TFE_OPEN_APPEND && refusal_to_reopen != 0) {
+    return refusal_to_reopen;
   }
   // Take a free slot if there is one; else this comes round to the next in turn.
   for (size_t tried = 0; tried < MOST_OPEN && open_files[next_slot] != NULL; tried++) {
@@ -144,14 +150,14 @@ int tfe_event_file_check(tfe_event_file *file, tfe_buffer *directory) {
     file->is_finished = true;
     return error;
   }
-  if (file->is_finished) {
-    tfe_file_info info;
-    return is_gone(tfe_os_describe(tfe_buffer_string(directory), &info)) ? ENOENT : 0;
+  int error = file->is_finished ? 0 : acquire_descriptor(file, TFE_OPEN_APPEND);
+  if (is_gone(error)) {
+    return ENOENT;
   }
-  int error = acquire_descriptor(file, TFE_OPEN_APPEND);
-  if (error != 0) {
-    file->is_finished = !is_gone(error);
-    return is_gone(error) ? ENOENT : 0;
+  if (error != 0 || file->is_finished) {
+    tfe_file_info info;
+    file->is_finished = true;
+    return is_gone(tfe_os_describe(tfe_buffer_string(directory), &info)) ? ENOENT : 0;
   }
   unsigned signs = 0;
   error = look_for_signs(file, directory, &signs);
@@ -174,6 +180,7 @@ int tfe_event_file_append(tfe_event_file *file, tfe_slice records) {
     file->is_reopened = false;
   } else if (is_reopened && (error == ESPIPE || error == EPERM || error == ENOTSUP)) {
     // A refusal, so nothing was written. Such a mount may repeat it on closing.
+    refusal_to_reopen = error;
     release_descriptor(file);
     file->close_error = 0;
     file->is_finished = true;
