@@ -46,7 +46,7 @@ update_run <- function(board, name) {
   board$version <- board$version + 1
   run <- board$runs[[name]] %||%
     list(name = name, id = board$version, ids = integer(), keys = character())
-  if (can_continue(run$files, files)) {
+  if (can_continue(run$files, files) && identical(last_seal(run), run$seal)) {
     last <- length(run$files$path)
     unread <- take(files, seq(last, length(files$path)))
     unread <- with_positions(unread, run$position, at = 1)
@@ -69,6 +69,10 @@ can_continue <- function(old, new) {
     identical(old$size[-last], new$size[seq_len(last - 1)]) && old$size[[last]] <= new$size[[last]]
 }
 
+last_seal <- function(run) {
+  read_seals(run$files$path[[length(run$files$path)]], c(run$position$offset, 0)[[1]])
+}
+
 with_positions <- function(files, positions, at) {
   for (column in names(positions)) {
     files[[column]][at] <- positions[[column]]
@@ -86,6 +90,7 @@ read_run <- function(board, run, files) {
     run <- add_scan(board, run, scan)
     run$position <- take(scan$positions, length(scan$positions$offset))
     if (length(scan$rows$tag) < board$piece) {
+      run$seal <- last_seal(run)
       return(run)
     }
     files <- with_positions(files, scan$positions, at = is.na(files$error))

@@ -84,7 +84,7 @@ inform_unscored <- function(series, metric, depth) {
     )
   }
   is_refit <- has_metric & !is.na(series$trial) &
-    sub("^refit(-[0-9]+)?/", "", series$metric) == metric & series$metric != metric
+    sub(sprintf("^%s(-[0-9]+)?/", refit_run), "", series$metric) == metric & series$metric != metric
   if (any(is_refit)) {
     refits <- take(series, is_refit)
     inform_tfevents(

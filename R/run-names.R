@@ -49,3 +49,6 @@ without_shared_parts <- function(names, separators) {
   kept <- Map(function(parts, bare) paste(parts[!bare %in% shared], collapse = ""), parts, bare)
   sub(paste0(separators, "$"), "", unlist(kept))
 }
+
+# Below a trial, the run of its second fit. Later ones are numbered.
+refit_run <- "refit"

@@ -32,6 +32,8 @@ draw_pages <- function(plot, width, height, res, options) {
   if (!is_absent(res)) {
     check_number(res, 1)
   }
+  # With alpha, so that whatever is accepted here can be read back.
+  check_samples(4 * width * height * pixels_in(options$units, res)^2, "image")
   directory <- tempfile("pages", tempdir(check = TRUE))
   create_directory(directory)
   on.exit(remove_path(directory))
@@ -61,6 +63,11 @@ draw_pages <- function(plot, width, height, res, options) {
   }
   files <- lapply(pages, function(page) readBin(page, "raw", file.size(page)))
   if (inherits(plot, "recordedplot")) lapply(files, on_background, options$bg) else files
+}
+
+pixels_in <- function(units, res) {
+  inches <- c("in" = 1, cm = 1 / 2.54, mm = 1 / 25.4)[as.character(units)[1]]
+  if (is.na(inches)) 1 else inches * (unless_na(res) %||% 72)
 }
 
 # A recorded plot brings the background of the device it was made on. That is often transparent,

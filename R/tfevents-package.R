@@ -1,3 +1,13 @@
+#' @section By task:
+#' | To | Use |
+#' |---|---|
+#' | Log | [log_event()], [log_history()], [metric_logger()], [with_trial()] |
+#' | Log a fit | [luz_callback_tensorboard()], [xgb_callback_tensorboard()] |
+#' | Watch | [view_logdir()], [tail_logdir()], [html_report()], [launch_tensorboard()] |
+#' | Compare | [read_scalars()], [summarise_runs()], [read_trials()], [summarise_trials()] |
+#' | Diagnose | [watch_model()], [read_histograms()], [list_runs()], [check_logdir()] |
+#' | Manage | [new_logdir()], [resume_logdir()], [copy_logdir()], [export_media()] |
+#'
 #' @section Conditions:
 #' Every error has the class `tfevents_error`, and one of these:
 #'
@@ -10,7 +20,7 @@
 #' | `tfevents_error_decode` | A stored value that cannot be decoded |
 #' | `tfevents_error_missing` | A package or program that is not installed |
 #' | `tfevents_error_non_finite` | A NaN in training, with `on_non_finite = "stop"` |
-#' | `tfevents_error_launch` | TensorBoard did not start |
+#' | `tfevents_error_launch` | TensorBoard or the board did not start |
 #'
 #' Warnings have the class `tfevents_warning`, and messages `tfevents_message`.
 #' @keywords internal

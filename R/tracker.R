@@ -65,7 +65,7 @@ choose_fit_logdir <- function(resumed, runs) {
   } else if (!is.null(resumed) && is_within(resumed, trial)) {
     resumed
   } else if (has_trained(trial, runs)) {
-    fresh_logdir(trial, "refit")
+    fresh_logdir(trial, refit_run)
   } else {
     trial
   }

@@ -133,6 +133,8 @@ Other views:
 \code{\link[=launch_tensorboard]{launch_tensorboard()}},
 \code{\link[=plot.tfevents_histograms]{plot.tfevents_histograms()}},
 \code{\link[=plot.tfevents_trial_summary]{plot.tfevents_trial_summary()}},
-\code{\link[=summarise_runs]{summarise_runs()}}
+\code{\link[=summarise_runs]{summarise_runs()}},
+\code{\link[=tail_logdir]{tail_logdir()}},
+\code{\link[=view_logdir]{view_logdir()}}
 }
 \concept{views}

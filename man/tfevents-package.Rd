@@ -6,8 +6,20 @@
 \alias{tfevents-package}
 \title{tfevents: Write and Read 'TensorBoard' Event Files}
 \description{
-Logs scalars, histograms, images, video, audio, text, graphs, embeddings and hyperparameters from training runs in the event file format of 'TensorBoard', and reads such files from any writer back as data frames. Includes a callback for 'luz', tuning trials, plots and an offline HTML report. Encoding and decoding are plain C; neither 'Python' nor 'Protocol Buffers' is needed.
+Logs scalars, histograms, images, video, audio, text, graphs, embeddings and hyperparameters from training runs in the event file format of 'TensorBoard', and reads such files from any writer back as data frames. Includes a live board that also works as one offline file, plots, tuning trials, diagnostics for 'torch' models, and callbacks for 'luz', 'xgboost' and 'LightGBM'. Encoding and decoding are plain C; neither 'Python' nor 'Protocol Buffers' is needed.
 }
+\section{By task}{
+\tabular{ll}{
+   To \tab Use \cr
+   Log \tab \code{\link[=log_event]{log_event()}}, \code{\link[=log_history]{log_history()}}, \code{\link[=metric_logger]{metric_logger()}}, \code{\link[=with_trial]{with_trial()}} \cr
+   Log a fit \tab \code{\link[=luz_callback_tensorboard]{luz_callback_tensorboard()}}, \code{\link[=xgb_callback_tensorboard]{xgb_callback_tensorboard()}} \cr
+   Watch \tab \code{\link[=view_logdir]{view_logdir()}}, \code{\link[=tail_logdir]{tail_logdir()}}, \code{\link[=html_report]{html_report()}}, \code{\link[=launch_tensorboard]{launch_tensorboard()}} \cr
+   Compare \tab \code{\link[=read_scalars]{read_scalars()}}, \code{\link[=summarise_runs]{summarise_runs()}}, \code{\link[=read_trials]{read_trials()}}, \code{\link[=summarise_trials]{summarise_trials()}} \cr
+   Diagnose \tab \code{\link[=watch_model]{watch_model()}}, \code{\link[=read_histograms]{read_histograms()}}, \code{\link[=list_runs]{list_runs()}}, \code{\link[=check_logdir]{check_logdir()}} \cr
+   Manage \tab \code{\link[=new_logdir]{new_logdir()}}, \code{\link[=resume_logdir]{resume_logdir()}}, \code{\link[=copy_logdir]{copy_logdir()}}, \code{\link[=export_media]{export_media()}} \cr
+}
+}
+
 \section{Conditions}{
 
 Every error has the class \code{tfevents_error}, and one of these:\tabular{ll}{
@@ -19,7 +31,7 @@ Every error has the class \code{tfevents_error}, and one of these:\tabular{ll}{
    \code{tfevents_error_decode} \tab A stored value that cannot be decoded \cr
    \code{tfevents_error_missing} \tab A package or program that is not installed \cr
    \code{tfevents_error_non_finite} \tab A NaN in training, with \code{on_non_finite = "stop"} \cr
-   \code{tfevents_error_launch} \tab TensorBoard did not start \cr
+   \code{tfevents_error_launch} \tab TensorBoard or the board did not start \cr
 }
 
 

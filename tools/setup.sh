@@ -69,7 +69,10 @@ needs_lint() {
     'clang-tools-extra libxml2-devel ShellCheck' 'clang-format llvm libxml2 shellcheck'
   quick_r_packages 'lintr (>= 3.4.0)'
   environment linters ruff mypy numpy
+  # PyPI has neither, only unrelated packages of these names.
+  find_conda >/dev/null || { echo "Biome and actionlint need micromamba or conda." >&2 && false; }
   environment biome biome
+  environment actionlint actionlint
 }
 
 # TypeScript is not on PyPI, so no venv can stand in.

@@ -62,6 +62,9 @@ int tfe_os_list(const char *path, tfe_buffer *names);
 // A hint that a large block is about to be filled, which spares the system many page faults.
 void tfe_os_expect_fill(void *start, size_t size);
 
+// Bytes that nobody can guess.
+int tfe_os_random(uint8_t *out, size_t size);
+
 double tfe_os_now(void); // Unix seconds
 long tfe_os_process_id(void);
 void tfe_os_host_name(char *out, size_t size);

@@ -134,6 +134,16 @@ int tfe_os_list(const char *path, tfe_buffer *names) {
   return error;
 }
 
+int tfe_os_random(uint8_t *out, size_t size) {
+  int source = TFE_NO_FILE;
+  int error = tfe_os_open("/dev/urandom", TFE_OPEN_READ, &source);
+  if (error == 0) {
+    error = read(source, out, size) == (ssize_t)size ? 0 : EIO;
+    close(source);
+  }
+  return error;
+}
+
 double tfe_os_now(void) {
   struct timespec now = {0};
   clock_gettime(CLOCK_REALTIME, &now);

@@ -1,3 +1,5 @@
+#define _CRT_RAND_S // NOLINT: it makes stdlib.h declare rand_s()
+
 #include "os.h"
 
 #ifdef _WIN32
@@ -10,6 +12,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <io.h>
+#include <stdlib.h>
 #include <wchar.h>
 #include <windows.h>
 
@@ -232,6 +235,16 @@ int tfe_os_list(const char *path, tfe_buffer *names) {
 }
 
 // The process
+
+int tfe_os_random(uint8_t *out, size_t size) {
+  int error = 0;
+  for (size_t i = 0; i < size && error == 0; i++) {
+    unsigned int number = 0;
+    error = rand_s(&number);
+    out[i] = (uint8_t)number;
+  }
+  return error;
+}
 
 double tfe_os_now(void) {
   const uint64_t ticks_before_1970 = UINT64_C(116444736000000000);

@@ -1,15 +1,14 @@
 // What only the board needs.
-#include <errno.h>
-
-#include "../core/entropy.h"
+#include "../core/os.h"
 #include "../core/tensor.h"
 #include "entry_points.h"
 
 SEXP ffi_random_bytes(SEXP size) {
   r_expect(Rf_asInteger(size) >= 0, "a size");
   SEXP bytes = PROTECT(Rf_allocVector(RAWSXP, Rf_asInteger(size)));
-  if (XLENGTH(bytes) > 0 && !tfe_random_bytes(RAW(bytes), (size_t)XLENGTH(bytes))) {
-    r_stop_system("read", "the system's random numbers", errno);
+  int error = tfe_os_random(RAW(bytes), (size_t)XLENGTH(bytes));
+  if (error != 0) {
+    r_stop_system("read", "the system's random numbers", error);
   }
   UNPROTECT(1);
   return bytes;

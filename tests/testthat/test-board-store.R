@@ -104,3 +104,14 @@ test_that("a board that follows the log finds the trials of read_trials()", {
   unlink(file.path(logdir, c("outer/inner", "hparams")), recursive = TRUE)
   expect_same_trials()
 })
+
+test_that("a board reads a run again if a longer, other file replaces its own", {
+  logdir <- local_crafted(scalar_record(1), scalar_record(2))
+  board <- new_board(logdir)
+  for (steps in list(1:2, 11:15)) {
+    writeBin(unlist(lapply(steps, scalar_record)), event_files(logdir))
+    relist_board(board)
+    read_board(board)
+  }
+  expect_equal(board$series[[1]]$count, 5)
+})

@@ -129,3 +129,12 @@ test_that("a function that jitters leaves the random numbers alone", {
   summary_image(function() stripchart(1:9, method = "jitter"))
   expect_identical(.Random.seed, seed)
 })
+
+test_that("a plot that is too large to read back is refused before it is drawn", {
+  never <- function() stop("It was drawn.")
+  expect_refused(summary_image(never, width = 30000, height = 30000), "samples", "limit")
+  expect_refused(summary_image(never, width = 8000, height = 6000), "samples", "limit")
+  expect_refused(
+    summary_image(never, width = 30, height = 20, units = "in", res = 300), "samples", "limit"
+  )
+})
