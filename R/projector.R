@@ -62,8 +62,9 @@ update_config <- function(logdir, name, fields) {
   state <- logdir_state(logdir)
   known <- known_embeddings(config, state)
   ends <- read_ends(config)
+  # Some mounts cannot append, but can replace a file.
   is_added <- is.null(known[[short_key(key)]]) && isTRUE(ends$ends_line) &&
-    append_text(config, ends, paste0(entry, "\n"))
+    tryCatch(append_text(config, ends, paste0(entry, "\n")), tfevents_error_io = function(e) FALSE)
   replaced <- if (!is_added) rewrite_config(config, name, key, entry)
   known[[short_key(key)]] <- TRUE
   state$embeddings <- list(keys = known, stamp = file_stamp(config))

@@ -113,5 +113,5 @@ test_that("a board reads a run again if a longer, other file replaces its own", 
     relist_board(board)
     read_board(board)
   }
-  expect_equal(board$series[[1]]$count, 5)
+  expect_equal(board$series[[1]]$points$step, 11:15)
 })

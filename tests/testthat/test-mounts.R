@@ -47,6 +47,14 @@ test_that("where a file cannot be opened again to append, its run goes on in a n
   }
 })
 
+test_that("embeddings are added where the config cannot be appended to", {
+  logdir <- withr::local_tempdir()
+  on_odd_mount("append", logdir = logdir, function(logdir) {
+    with_logdir(logdir, for (step in 1:3) log_embedding(diag(3), step = step))
+  })
+  expect_length(readLines(file.path(logdir, "projector_config.pbtxt")), 3)
+})
+
 test_that("an option bounds how long a file stays open", {
   logdir <- local_test_logdir()
   open_files <- function() {
