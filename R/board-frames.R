@@ -17,23 +17,6 @@ or_problem <- function(content) {
   })
 }
 
-# One stored value may fill a tensor of any shape, so a few bytes could claim all memory.
-check_expansion <- function(payload) {
-  repeats <- count_repeats(list(payload))
-  if (repeats > most_repeats || (repeats - 1) * length(payload) > 1e6) {
-    stop_tfevents("limit", expansion_words(repeats))
-  }
-  payload
-}
-
-most_repeats <- 200
-
-count_repeats <- function(payloads) .Call(ffi_count_repeats, payloads)
-
-expansion_words <- function(repeats) {
-  sprintf("Not shown: it stores one value, and claims to hold %s.", format_count(repeats))
-}
-
 pr_curve_frame <- function(payload, most = 2000) {
   curve <- pr_curve_value(payload)
   # Precision means nothing at a threshold that no prediction reaches.

@@ -26,7 +26,7 @@ histograms_content <- function(series, most_ridges = 30, most_bands = 1000) {
 
 measure_histograms <- function(rows) {
   repeats <- count_repeats(read_payloads(rows))
-  is_read <- repeats <= most_repeats
+  is_read <- repeats <= limit("repeats")
   buckets <- read_buckets(take(rows, is_read))
   is_valid <- replace(is_read, is_read, !is.na(buckets$sizes))
   sizes <- buckets$sizes[!is.na(buckets$sizes)]
@@ -47,7 +47,7 @@ histograms_problem <- function(bands) {
   sprintf(
     "%s left out, first at step %s. %s",
     count_of(sum(!bands$isValid), "step"), format_step(bands$step[[first]]),
-    if (repeats > most_repeats) expansion_words(repeats) else "It is not a valid histogram."
+    if (repeats > limit("repeats")) expansion_words(repeats) else "It is not a valid histogram."
   )
 }
 

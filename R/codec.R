@@ -21,3 +21,20 @@ decode_old_style <- function(payload, kind) decode_message("Value", payload)[[ki
 
 # Any bytes as a string, repaired if they are not UTF-8.
 bytes_as_text <- function(bytes) .Call(ffi_bytes_as_text, bytes)
+
+# One stored value may fill a tensor of any shape, so a few bytes could claim all memory. Whatever
+# decodes many values that the user has not picked checks each with this, and so needs memory only
+# in proportion to the file.
+check_expansion <- function(payload) {
+  repeats <- count_repeats(list(payload))
+  if (repeats > limit("repeats") || (repeats - 1) * length(payload) > 1e6) {
+    stop_tfevents("limit", expansion_words(repeats))
+  }
+  payload
+}
+
+count_repeats <- function(payloads) .Call(ffi_count_repeats, payloads)
+
+expansion_words <- function(repeats) {
+  sprintf("Not shown: it stores one value, and claims to hold %s.", format_count(repeats))
+}

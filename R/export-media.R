@@ -47,7 +47,7 @@ export_media <- function(logdir, to, runs = NULL, tags = NULL, purge = FALSE) {
 export_value <- function(row, stem, output) {
   kind <- kinds()[[row$kind]]
   payload <- read_payloads(row)[[1]]
-  files <- tryCatch(kind$files(payload), tfevents_error = function(error) NULL)
+  files <- tryCatch(kind$files(check_expansion(payload)), tfevents_error = function(error) NULL)
   if (is.null(files)) {
     return(NULL)
   }

@@ -4,7 +4,8 @@
 #' charts in TensorBoard. The names of the lists around it make up its *run*, which is a
 #' subdirectory, and one curve on the tag's chart.
 #'
-#' A call is written whole or not at all, and is in the file when it returns.
+#' A call is in the file when it returns, and one that fails writes nothing. If R is killed during a
+#' call, some of its values may be there and others not.
 #'
 #' # What can be logged
 #'

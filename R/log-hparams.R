@@ -21,9 +21,9 @@
 #' logdir <- tempfile()
 #' with_logdir(file.path(logdir, "first"), {
 #'   log_hparams(lr = 0.01, layers = c(64, 32), optimizer = list(name = "adam", amsgrad = TRUE))
-#'   log_event(loss = 0.3)
+#'   log_event(valid = list(loss = 0.3))
 #' })
-#' read_trials(logdir, metric = "loss")
+#' read_trials(logdir, metric = "valid/loss")
 #'
 #' value(summary_hparams(expand.grid(lr = 0.1, activation = "relu")))
 #' @export

@@ -40,7 +40,10 @@ read_histograms <- function(logdir = get_default_logdir(), runs = NULL, tags = N
 read_text <- function(logdir = get_default_logdir(), runs = NULL, tags = NULL, purge = FALSE) {
   rows <- locate_values(as_existing_path(logdir), "text", runs, tags, purge)
   text <- vapply(read_payloads(rows), function(payload) {
-    tryCatch(joined_text(text_value(payload)), tfevents_error = function(error) NA_character_)
+    tryCatch(
+      joined_text(text_value(check_expansion(payload))),
+      tfevents_error = function(error) NA_character_
+    )
   }, "")
   warn_undecodable(take(rows, is.na(text)))
   new_data_frame(take(c(rows[point_identity], list(text = text)), !is.na(text)))

@@ -21,19 +21,21 @@
 #'   list, which can be sent to a worker, of the `logdir` that is its own and its `name`.
 #'   `end_trial()` returns the trial, invisibly.
 #' @family hyperparameters
+#' @section TensorBoard on Windows:
+#' Its HParams table finds a metric only in a run below the trial, such as `train` in the example.
 #' @examples
 #' logdir <- tempfile()
 #' for (span in c(0.3, 0.75)) {
 #'   with_trial(logdir, list(span = span), {
-#'     log_event(error = loess(dist ~ speed, cars, span = span)$s)
+#'     log_event(train = list(error = loess(dist ~ speed, cars, span = span)$s))
 #'   })
 #' }
 #'
 #' trial <- start_trial(logdir, list(span = 1))
-#' log_result(list(error = loess(dist ~ speed, cars, span = 1)$s), trial = trial)
+#' log_result(list(train = list(error = loess(dist ~ speed, cars, span = 1)$s)), trial = trial)
 #' end_trial(trial)
 #'
-#' read_trials(logdir, metric = "error")
+#' read_trials(logdir, metric = "train/error")
 #' @export
 with_trial <- function(logdir, hparams, code, name = NULL) {
   trial <- start_trial(logdir, hparams, name)
@@ -115,7 +117,7 @@ start_trial <- function(logdir, hparams, name = NULL) {
     stop_argument("hparams", "a named list or a data frame of one row", hparams)
   }
   hparams <- flatten_hparams(unclass(hparams))
-  name <- name %||% trial_name(hparams)
+  name <- name %||% trial_name(hparams, as_path(logdir))
   summaries <- list(session_start_summary(hparams), session_summary())
   path <- new_logdir(as_path(logdir), name)
   withCallingHandlers(
@@ -153,17 +155,24 @@ print.tfevents_trial <- function(x, ...) {
 }
 
 # Such as "lr=0.01,optimizer=adam": short, and a legal name on every system.
-trial_name <- function(hparams, width = 80) {
+trial_name <- function(hparams, logdir, width = 80) {
   values <- vapply(hparams, brief_hparam, "")
   parts <- gsub("[^A-Za-z0-9=.+_-]+", "_", paste(names(hparams), values, sep = "="), perl = TRUE)
   # TensorBoard's Python loader hides a directory with "tfevents" in its name.
   name <- gsub("^[.]+|[.,]+$", "", gsub("tfevents", "tf-events", paste(parts, collapse = ",")))
   # Windows takes these for devices, whatever follows the dot.
   name <- sub("^((?i)con|prn|aux|nul|com[0-9]|lpt[0-9])[.]", "\\1_", name, perl = TRUE)
-  if (nchar(name) > width) {
+  if (nchar(name) > width || (any(vapply(hparams, is.character, TRUE)) && has_twin(logdir, name))) {
     whole <- paste(names(hparams), vapply(hparams, hparam_as_text, ""), collapse = "\n")
     hash <- substr(rlang::hash(charToRaw(whole)), 1, 8)
     name <- paste0(substr(name, 1, width - nchar(hash) - 1), "_", hash)
   }
   if (nzchar(name)) name else "trial"
+}
+
+# Whether a name there differs from this one only in case, which Windows and macOS ignore.
+has_twin <- function(logdir, name) {
+  others <- list.files(logdir)
+  others <- others[nchar(others, "bytes") == nchar(name) & others != name & validUTF8(others)]
+  lower_ascii(name) %in% lower_ascii(others)
 }

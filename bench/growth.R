@@ -14,7 +14,7 @@ grows <- function(work, size, prepare) {
     })
   }
   time <- do.call(pmin, replicate(3, c(time_of(size), time_of(10 * size)), simplify = FALSE))
-  against <- sprintf("%s (%s)", format(size, big.mark = ",", scientific = 9), format_time(time[[1]]))
+  against <- sprintf("%s (%s)", formatC(size, format = "d", big.mark = ","), format_time(time[[1]]))
   report(work, time[[2]] / time[[1]], against, at_most = 12)
 }
 
@@ -110,11 +110,15 @@ grows("summary_text(), a cell dense with _ and <", 2e4, using(
 grows("summary_histogram(), by values", 2e6, using(runif, summary_histogram))
 grows("summary_tensor(), by elements", 1e6, using(runif, summary_tensor))
 grows("summary_audio(), by samples", 1e6, using(runif, summary_audio))
-grows("summary_image(), by pixels", 1e5, using(function(size) matrix(runif(size), 500), summary_image))
+grows("summary_image(), by pixels", 1e5, using(
+  function(size) matrix(runif(size), 500), summary_image
+))
 grows("summary_video(), by frames", 10, using(
   function(size) array(runif(size * 64 * 64 * 3), c(size, 64, 64, 3)), summary_video
 ))
-grows("summary_mesh(), by vertices", 2e5, using(function(size) matrix(runif(3 * size), size), summary_mesh))
+grows("summary_mesh(), by vertices", 2e5, using(
+  function(size) matrix(runif(3 * size), size), summary_mesh
+))
 grows("summary_pr_curve(), by cases", 1e6, using(runif, function(x) summary_pr_curve(x > 0.5, x)))
 
 # Reading
@@ -133,7 +137,9 @@ grows("export_media(), by pictures", 200, using(pictures, function(logdir) {
 }))
 grows("list_runs(), by runs", 300, using(runs, list_runs))
 grows("check_logdir(), by runs", 300, using(runs, check_logdir))
-grows("copy_logdir(), by runs", 100, using(runs, function(logdir) copy_logdir(logdir, scratch_path())))
+grows("copy_logdir(), by runs", 100, using(runs, function(logdir) {
+  copy_logdir(logdir, scratch_path())
+}))
 grows("read_trials(), by trials", 100, using(trials, function(logdir) read_trials(logdir, "loss")))
 grows("summarise_trials(), by trials", 100, using(
   function(size) read_trials(trials(size), "loss"), summarise_trials

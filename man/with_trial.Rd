@@ -45,19 +45,24 @@ Any number of processes can start trials in one \code{logdir} at once.
 Each trial also logs the text \code{session_info}: the versions of R and of the attached packages, and
 the commit of the Git repository around the working directory, if there is one.
 }
+\section{TensorBoard on Windows}{
+
+Its HParams table finds a metric only in a run below the trial, such as \code{train} in the example.
+}
+
 \examples{
 logdir <- tempfile()
 for (span in c(0.3, 0.75)) {
   with_trial(logdir, list(span = span), {
-    log_event(error = loess(dist ~ speed, cars, span = span)$s)
+    log_event(train = list(error = loess(dist ~ speed, cars, span = span)$s))
   })
 }
 
 trial <- start_trial(logdir, list(span = 1))
-log_result(list(error = loess(dist ~ speed, cars, span = 1)$s), trial = trial)
+log_result(list(train = list(error = loess(dist ~ speed, cars, span = 1)$s)), trial = trial)
 end_trial(trial)
 
-read_trials(logdir, metric = "error")
+read_trials(logdir, metric = "train/error")
 }
 \seealso{
 Other hyperparameters:

@@ -10,9 +10,9 @@
 #include <R_ext/Visibility.h>
 
 SEXP ffi_limits(void) {
-  const char *names[] = {"record_bytes", "elements", "rank", "depth", "buckets", ""};
-  const double values[] = {TFE_MAX_RECORD_BYTES, TFE_MAX_ELEMENTS, TFE_MAX_RANK, TFE_MAX_DEPTH,
-                           TFE_MAX_BUCKETS};
+  const char *names[] = {"record_bytes", "elements", "rank", "depth", "buckets", "repeats", ""};
+  const double values[] = {TFE_MAX_RECORD_BYTES, TFE_MAX_ELEMENTS, TFE_MAX_RANK,
+                           TFE_MAX_DEPTH,        TFE_MAX_BUCKETS,  TFE_MAX_REPEATS};
   SEXP limits = Rf_mkNamed(REALSXP, names);
   memcpy(REAL(limits), values, sizeof values);
   return limits;

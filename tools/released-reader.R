@@ -31,4 +31,4 @@ stopifnot(
   identical(floats(older$scalars$value), floats(current$scalars$value)),
   identical(older$values, current$values)
 )
-cat(sprintf("The release reads %d scalars and %d other values\n", nrow(older$scalars), length(older$values)))
+cat("The release reads", nrow(older$scalars), "scalars and", length(older$values), "other values\n")

@@ -45,7 +45,7 @@ static tfe_status parse_tensor(tfe_buckets *buckets) {
   }
   buckets->count = tensor->shape.extents[0];
   // One stored number can fill any shape.
-  return tensor->one_fills_all && buckets->count > TFE_MAX_BUCKETS ? TFE_TOO_LARGE : TFE_OK;
+  return tensor->one_fills_all && tensor->shape.count > TFE_MAX_REPEATS ? TFE_TOO_LARGE : TFE_OK;
 }
 
 tfe_status tfe_buckets_parse(tfe_slice payload, tfe_buckets *buckets) {

@@ -17,7 +17,8 @@ enum {
   TFE_MAX_RECORD_BYTES = 1000000000,
   TFE_MAX_ELEMENTS = 100000000, // of a tensor, or samples of a picture or a sound
   TFE_MAX_RANK = 32,
-  TFE_MAX_DEPTH = 32, // of nested lists and messages; R spends 90 kB of stack on a level
+  TFE_MAX_DEPTH = 32,    // of nested lists and messages; R spends 90 kB of stack on a level
+  TFE_MAX_REPEATS = 200, // of a tensor's one stored value, where many tensors are read at once
   TFE_MAX_BUCKETS = 100000
 };
 

@@ -142,7 +142,7 @@ static int start_file(tfe_writer *writer) {
              : tfe_event_file_create(&writer->file, &writer->directory, &node_of(writer)->naming);
 }
 
-static tfe_status start_writer(uint32_t node, int directories_made) {
+static tfe_status start_writer(uint32_t node, int directories_made, tfe_writer **started) {
   tfe_writer *writer = malloc(sizeof *writer);
   if (writer == NULL) {
     return TFE_NO_MEMORY;
@@ -160,7 +160,7 @@ static tfe_status start_writer(uint32_t node, int directories_made) {
     destroy(writer);
     return fail(error, &writers.path);
   }
-  node_of(writer)->thing = writer;
+  node_of(writer)->thing = *started = writer;
   return TFE_OK;
 }
 
@@ -186,9 +186,8 @@ static tfe_status find_or_start(tfe_writer **writer) {
   if (id == TFE_NO_ID) {
     return TFE_NO_MEMORY;
   }
-  tfe_node *node = tfe_tree_node(&writers.directories, id);
-  TFE_TRY(node->thing == NULL ? start_writer(id, made) : TFE_OK);
-  *writer = node->thing;
+  *writer = tfe_tree_node(&writers.directories, id)->thing;
+  TFE_TRY(*writer == NULL ? start_writer(id, made, writer) : TFE_OK);
   remember(id, *writer);
   return TFE_OK;
 }

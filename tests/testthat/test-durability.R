@@ -184,7 +184,8 @@ test_that("a call that fails leaves no trace", {
   everything <- function() list.files(logdir, recursive = TRUE, include.dirs = TRUE)
   before <- everything()
   expect_refused(
-    log_event(a = "x", b = "x", "new/tfevents" = list(c = 1e300), f = list(b = 1)), "is a file", "io"
+    log_event(a = "x", b = "x", "new/tfevents" = list(c = 1e300), f = list(b = 1)),
+    "is a file", "io"
   )
   expect_equal(everything(), before)
   expect_silent(log_event(a = 1))

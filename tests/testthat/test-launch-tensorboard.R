@@ -20,7 +20,7 @@ local_bare_path <- function(..., env = parent.frame()) {
   withr::local_options(tfevents.tensorboard = NULL, .local_envir = env)
   withr::local_envvar(
     PATH = paste(c(..., empty), collapse = ":"), RETICULATE_PYTHON = NA, WORKON_HOME = empty,
-    .local_envir = env
+    RETICULATE_VIRTUALENV_ROOT = NA, .local_envir = env
   )
 }
 
@@ -151,4 +151,11 @@ test_that("bad arguments are named before anything starts", {
   for (name in names(bad)) {
     expect_error(do.call(launch_tensorboard, bad[name]), name, class = "tfevents_error_argument")
   }
+})
+
+test_that("reticulate's own root of environments comes before virtualenvwrapper's", {
+  withr::local_envvar(RETICULATE_VIRTUALENV_ROOT = "/first", WORKON_HOME = "/second")
+  expect_match(python_candidates(), "^/first/r-tensorflow/", all = FALSE)
+  withr::local_envvar(RETICULATE_VIRTUALENV_ROOT = "")
+  expect_match(python_candidates(), "^/second/r-tensorflow/", all = FALSE)
 })

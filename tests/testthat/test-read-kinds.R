@@ -193,3 +193,31 @@ test_that("export_media() follows no link out of `to`, and then leaves nothing",
   expect_equal(list.files(c(to, outside)), "b")
   expect_message(export_media(logdir, to, tags = "none"), "no image")
 })
+
+test_that("no reader lets a small file expand without bound, and each keeps the rest", {
+  skip_on_cran()
+  logdir <- local_test_logdir()
+  filled <- function(plugin, dtype, shape, element) {
+    new_summary(plugin, NULL, NA, payload = pb_tensor(dtype, shape, element))
+  }
+  histogram <- filled("histograms", 1, c(1e5, 3), pb_float(5, 1))
+  text <- filled("text", 7, c(5000, 5000), pb_bytes(8, charToRaw("a")))
+  image <- filled("images", 7, 1e6, pb_bytes(8, charToRaw("1")))
+  for (i in 1:300) log_event(h = histogram, t = text, i = image)
+  log_event(h = summary_histogram(1:3, buckets = 2), t = "a", i = summary_image(diag(2)))
+  outcome <- in_child(logdir = logdir, function(logdir) {
+    mem.maxVSize(300)
+    setTimeLimit(cpu = 120)
+    warned <- 0
+    count <- function(warning) {
+      warned <<- warned + 1
+      invokeRestart("muffleWarning")
+    }
+    tables <- withCallingHandlers(
+      list(read_histograms(logdir), read_text(logdir), export_media(logdir, tempfile())),
+      tfevents_warning_damage = count
+    )
+    c(vapply(tables, nrow, 1), warned)
+  })
+  expect_equal(outcome, c(2, 1, 1, 3))
+})

@@ -1,6 +1,6 @@
 # Common values take short cuts in C. Each must give what the long way through R gives.
 
-random_name <- function() paste(sample(c("a", "b", "\u00e9", "/", " ", "."), 3, TRUE), collapse = "")
+random_name <- function() intToUtf8(sample(utf8ToInt("ab\u00e9/ ."), 3, TRUE))
 
 random_numbers <- function(count) {
   numbers <- sample(list(rnorm(count), sample(9, count, TRUE), runif(count) < 0.5), 1)[[1]]

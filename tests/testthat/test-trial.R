@@ -247,10 +247,13 @@ test_that("a name that is cut ends in a hash of all the values, and whole number
   expect_equal(name_of(seed = 123456789, lr = 1 / 3, n = 1e5), "seed=123456789,lr=0.3333,n=100000")
 })
 
-test_that("a default name is no device on Windows", {
-  names <- c("aux.weight", "NUL.x", "com1.y", "auxiliary.weight", "aux")
+test_that("a default name is no device on Windows, and differs from others in more than case", {
+  logdir <- local_test_logdir()
+  name_of <- function(name, value = 0.3) start_trial(logdir, setNames(list(value), name))$name
   expect_equal(
-    vapply(names, function(name) trial_name(setNames(list(0.3), name)), "", USE.NAMES = FALSE),
+    unname(vapply(c("aux.weight", "NUL.x", "com1.y", "auxiliary.weight", "aux"), name_of, "")),
     paste0(c("aux_weight", "NUL_x", "com1_y", "auxiliary.weight", "aux"), "=0.3")
   )
+  expect_equal(name_of("opt", "Adam"), "opt=Adam")
+  expect_match(name_of("opt", "adam"), "^opt=adam_[0-9a-f]{8}$")
 })
