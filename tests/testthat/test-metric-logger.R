@@ -115,7 +115,7 @@ test_that("a warning that is caught does not make a dump repeat", {
     tryCatch(dump_once(logger, a = 1e300), warning = identity), "tfevents_warning_overflow"
   )
   dump_once(logger, a = 2, step = 2)
-  expect_curve(logdir, ".", "a", c(Inf, 2))
+  expect_curve(logdir, ".", "a", c(1e300, 2))
 })
 
 test_that("any tag and number survive the CSV file, and no tag is a formula", {
