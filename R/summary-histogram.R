@@ -24,11 +24,11 @@ summary_histogram <- function(data, ..., metadata = NULL, tag = NA) UseMethod("s
 #' @rdname summary_histogram
 #' @export
 summary_histogram.default <- function(data, ..., metadata = NULL, tag = NA, buckets = 30) {
-  check_dots_empty(...)
+  if (...length() > 0) check_dots_empty(...)
   if (!is_numbers(data)) {
     stop_argument("data", "a numeric or logical vector or array", data, histogram_cure(data))
   }
-  histogram_summary(count_in_buckets(list(data), buckets), metadata, tag)
+  new_summary("histograms", metadata, tag, payload = count_in_buckets(list(data), buckets))
 }
 
 histogram_cure <- function(data) {
@@ -47,7 +47,8 @@ histogram_cure <- function(data) {
 #' @export
 summary_histogram.torch_tensor <- function(data, ..., metadata = NULL, tag = NA, buckets = 30) {
   check_dots_empty(...)
-  histogram_summary(count_in_buckets(histogram_pieces(data), buckets), metadata, tag)
+  payload <- count_in_buckets(histogram_pieces(data), buckets)
+  new_summary("histograms", metadata, tag, payload = payload)
 }
 
 #' @export
@@ -64,29 +65,28 @@ summary_histogram.histogram <- function(data, ..., metadata = NULL, tag = NA) {
     )
   }
   check_number(length(counts), 1, limit("buckets"), arg = "length(data$counts)")
-  histogram_summary(cbind(edges[-length(edges)], edges[-1], counts), metadata, tag)
+  payload <- encode_tensor(cbind(edges[-length(edges)], edges[-1], counts), "float64")
+  new_summary("histograms", metadata, tag, payload = payload)
 }
 
-# `pieces` is a list of vectors that count as one; a raw vector holds float32 values. Returns a
-# matrix of lower edge, upper edge and count.
+# `pieces` is a list of vectors that count as one; a raw vector holds float32 values. Returns the
+# payload: a tensor of lower edge, upper edge and count.
 count_in_buckets <- function(pieces, buckets) {
-  check_number(buckets, 0, limit("buckets"), whole = TRUE)
+  is_default <- is.double(buckets) && !is.object(buckets) && length(buckets) == 1 &&
+    !is.na(buckets) && buckets == 30
+  if (!is_default) check_number(buckets, 0, limit("buckets"), whole = TRUE)
   if (buckets == 0) {
-    return(matrix(0, 0, 3))
+    return(encode_tensor(matrix(0, 0, 3), "float64"))
   }
   result <- .Call(ffi_histogram, pieces, buckets)
-  if (result$non_finite > 0) {
+  non_finite <- result[[2]]
+  if (non_finite > 0) {
     warn_tfevents("non_finite", sprintf(
       "Left %s NA, NaN or infinite value%s out of the histogram.",
-      format_count(result$non_finite), if (result$non_finite > 1) "s" else ""
+      format_count(non_finite), if (non_finite > 1) "s" else ""
     ))
   }
-  result$buckets
-}
-
-histogram_summary <- function(buckets, metadata, tag) {
-  payload <- encode_tensor(buckets, "float64", dim(buckets))
-  new_summary("histograms", metadata, tag, payload = payload)
+  result[[1]]
 }
 
 histogram_value <- function(payload) {

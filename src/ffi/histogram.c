@@ -2,7 +2,8 @@
 #include "../core/buckets.h"
 #include "entry_points.h"
 
-// `pieces` is a list of vectors that r_numbers can read. They count as one.
+// `pieces` is a list of vectors that r_numbers can read. They count as one. Returns the payload,
+// and how many values were left out as not finite.
 SEXP ffi_histogram(SEXP pieces, SEXP buckets) {
   int rows = Rf_asInteger(buckets);
   r_expect(TYPEOF(pieces) == VECSXP && rows >= 1 && rows <= TFE_MAX_BUCKETS, "pieces and buckets");
@@ -24,13 +25,18 @@ SEXP ffi_histogram(SEXP pieces, SEXP buckets) {
     }
   }
 
-  SEXP result = PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"buckets", "non_finite", ""}));
-  double *cells = REAL(SET_VECTOR_ELT(result, 0, Rf_allocMatrix(REALSXP, rows, 3)));
+  double *cells = (double *)(void *)R_alloc(3 * histogram.buckets, sizeof(double));
   for (size_t i = 0; i < histogram.buckets; i++) {
     cells[i] = histogram.edges[i];
     cells[i + histogram.buckets] = histogram.edges[i + 1];
     cells[i + 2 * histogram.buckets] = (double)tfe_histogram_count(&histogram, i);
   }
+  tfe_shape shape = {.count = 1};
+  tfe_shape_add(&shape, histogram.buckets);
+  tfe_shape_add(&shape, 3);
+  SEXP result = PROTECT(Rf_allocVector(VECSXP, 2));
+  tfe_status status = tfe_tensor_encode(r_scratch(), tfe_dtype_named("float64"), &shape, cells);
+  SET_VECTOR_ELT(result, 0, r_scratch_raw(status, "histogram"));
   SET_VECTOR_ELT(result, 1, Rf_ScalarReal((double)histogram.range.non_finite));
   UNPROTECT(1);
   return result;
