@@ -141,9 +141,9 @@ grows("copy_logdir(), by runs", 100, using(runs, function(logdir) {
   copy_logdir(logdir, scratch_path())
 }))
 grows("read_trials(), by trials", 100, using(trials, function(logdir) read_trials(logdir, "loss")))
-grows("summarise_trials(), by trials", 100, using(
-  function(size) read_trials(trials(size), "loss"), summarise_trials
-))
+grows("summarise_trials(), by trials", 100, using(trials, function(logdir) {
+  summarise_trials(logdir, "loss")
+}))
 scalars <- function(size) read_scalars(runs(size))
 grows("summarise_runs(), by runs", 100, using(scalars, function(x) summarise_runs(x, "run(.)")))
 
