@@ -42,9 +42,7 @@ fact_names <- c(
 series_facts <- function(series) {
   step <- series$points$step
   value <- series$points$value %||% NaN
-  if (series$tag == "hp_metric") {
-    value[step == 0 & value %in% -1] <- NaN # Lightning's placeholder, as in read_trials()
-  }
+  value[is_placeholder(series$tag, step, value)] <- NaN
   count <- length(step)
   lowest <- which.min(value)[1]
   highest <- which.max(value)[1]

@@ -46,18 +46,20 @@ update_run <- function(board, name) {
   board$version <- board$version + 1
   run <- board$runs[[name]] %||%
     list(name = name, id = board$version, ids = integer(), keys = character())
-  if (can_continue(run$files, files) && identical(last_seal(run), run$seal)) {
-    last <- length(run$files$path)
-    unread <- take(files, seq(last, length(files$path)))
-    unread <- with_positions(unread, run$position, at = 1)
-  } else {
-    board$series[run$ids] <- list(NULL)
-    run[c("error", "session", "is_damaged", "records")] <- NULL
-    unread <- files
-  }
+  last <- length(run$files$path)
+  run$is_stale <- !can_continue(run$files, files)
   run$files <- files
   run$version <- board$version
-  board$runs[[name]] <- if (length(files$path) > 0) read_run(board, run, unread)
+  if (!run$is_stale) {
+    unread <- take(files, seq(last, length(files$path)))
+    run <- read_run(board, run, with_positions(unread, run$position, at = 1))
+  }
+  while (run$is_stale) {
+    board$series[run$ids] <- list(NULL)
+    run[c("error", "session", "is_damaged", "records")] <- NULL
+    run <- read_run(board, run, files)
+  }
+  board$runs[[name]] <- if (length(files$path) > 0) run
 }
 
 # The order of the files decides what a restart supersedes, so news anywhere but at the end means
@@ -69,10 +71,6 @@ can_continue <- function(old, new) {
     identical(old$size[-last], new$size[seq_len(last - 1)]) && old$size[[last]] <= new$size[[last]]
 }
 
-last_seal <- function(run) {
-  read_seals(run$files$path[[length(run$files$path)]], c(run$position$offset, 0)[[1]])
-}
-
 with_positions <- function(files, positions, at) {
   for (column in names(positions)) {
     files[[column]][at] <- positions[[column]]
@@ -80,17 +78,18 @@ with_positions <- function(files, positions, at) {
   files
 }
 
-# A `piece` of so many rows at a time, so that the reader's table never takes much memory.
+# A `piece` of so many rows at a time, so that the reader's table never takes much memory. The
+# run `is_stale` if another file has taken the place of one of these.
 read_run <- function(board, run, files) {
   wants_tag <- if (!is.null(board$wants_tag)) {
     function(tag) tag %in% c(reserved_tags, session_info_tag) || board$wants_tag(tag)
   }
   repeat {
     scan <- scan_files(files, wants_tag = wants_tag, n = board$piece, details = TRUE)
+    run$is_stale <- length(scan$replaced) > 0
     run <- add_scan(board, run, scan)
     run$position <- take(scan$positions, length(scan$positions$offset))
-    if (length(scan$rows$tag) < board$piece) {
-      run$seal <- last_seal(run)
+    if (run$is_stale || length(scan$rows$tag) < board$piece) {
       return(run)
     }
     files <- with_positions(files, scan$positions, at = is.na(files$error))

@@ -29,7 +29,7 @@ read_on <- function(connection, n, wants_run, read, use) {
     list_again(connection)
     turn <- read_turn(connection, seq_along(connection$files$path), wants_run, read)
     warn_of_problems(turn$scan)
-    warn_replaced(turn$replaced)
+    warn_replaced(turn$scan$replaced)
   }
   result <- use(turn$scan)
   # Last, so that a read that is interrupted loses nothing.
@@ -45,7 +45,7 @@ read_from_listing <- function(connection, n, wants_run, read) {
   while (left > 0) {
     rows <- connection$next_file - 1 + seq_len(min(count, left))
     turn <- read_turn(connection, rows, wants_run, read)
-    if (length(c(turn$scan$problems$file, turn$replaced)) > 0) break
+    if (length(c(turn$scan$problems$file, turn$scan$replaced)) > 0) break
     if (length(turn$scan$rows$run) == n) {
       return(turn)
     }
@@ -62,13 +62,7 @@ read_turn <- function(connection, rows, wants_run, read) {
   is_read <- if (is.null(wants_run)) is_unread else is_unread & wants_run(files$run)
   files <- take(files, is_read)
   files$memory <- connection$files$memory[files$run_start]
-  is_replaced <- is.na(files$error) & read_seals(files$path, files$offset) != files$seal
-  files$offset[is_replaced] <- 0
-  files$values_done[is_replaced] <- 0L
-  files$lost[is_replaced] <- FALSE
-  list(
-    scan = read(files), rows = rows[is_read][is.na(files$error)], replaced = files$path[is_replaced]
-  )
+  list(scan = read(files), rows = rows[is_read][is.na(files$error)])
 }
 
 warn_replaced <- function(paths) {
@@ -100,7 +94,7 @@ advance <- function(connection, turn) {
   files$offset[turn$rows] <- positions$offset
   files$values_done[turn$rows] <- positions$values_done
   files$lost[turn$rows] <- positions$lost
-  files$seal[turn$rows] <- read_seals(files$path[turn$rows], positions$offset)
+  files$seal[turn$rows] <- positions$seal
   is_run_end <- !duplicated(files$run[turn$rows], fromLast = TRUE)
   files$memory[files$run_start[turn$rows][is_run_end]] <- positions$memory[is_run_end]
   connection$files <- files

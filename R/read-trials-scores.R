@@ -56,10 +56,7 @@ metric_points <- function(survey, series, metric, trials) {
   chosen <- take(series, chosen[!duplicated(series$trial[chosen])])
   rows <- survey$rows
   id <- match(chosen$trial, trials$run)[match(survey$series$id, chosen$id)][survey$ids]
-  if ("hp_metric" %in% chosen$tag) {
-    # Lightning's placeholder, which it logs again, at step 0, for each test.
-    id[rows$tag == "hp_metric" & rows$step == 0 & rows$value %in% -1] <- NA
-  }
+  id[is_placeholder(rows$tag, rows$step, rows$value)] <- NA
   at <- which(!is.na(id))
   if (survey$has_repeats) {
     at <- at[is_current(take(rows[c("run", "tag", "step")], at))]

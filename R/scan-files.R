@@ -83,9 +83,6 @@ list_files <- function(logdir, others = FALSE) {
 
 no_files <- list(path = character(), run = character(), size = double(), error = character())
 
-# What ends each file's first `offset` bytes. If that changes, another file has taken its place.
-read_seals <- function(path, offset) .Call(ffi_read_seals, path, offset)
-
 # `wants_run` comes from as_matcher().
 files_of_runs <- function(files, wants_run) {
   if (is.null(wants_run)) files else take(files, wants_run(files$run))

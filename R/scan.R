@@ -9,6 +9,7 @@
 #   `attached`. That says where each `row`'s payload or version string is, and with `payloads` has
 #   its `bytes`;
 # - `positions`: where to go on in each file, and with a run's last file the `memory` of that run;
+# - `replaced`: the files that are no longer the ones read before, and were read from their start;
 # - `problems`: `file`, `offset`, `kind`, `detail` and `count`.
 scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, other_ends = FALSE,
                        n = Inf, payloads = FALSE, details = payloads) {
@@ -24,6 +25,8 @@ scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, 
   if (details) {
     scan$details$attached$file <- listed$path[scan$details$attached$file]
   }
+  scan$replaced <- listed$path[scan$positions$was_replaced]
+  scan$positions$was_replaced <- NULL
 
   found <- scan$problems
   scan$problems <- list(

@@ -28,8 +28,11 @@ summary_histogram.default <- function(data, ..., metadata = NULL, tag = NA, buck
   if (!is_numbers(data)) {
     stop_argument("data", "a numeric or logical vector or array", data, histogram_cure(data))
   }
+  if (!missing(buckets)) check_buckets(buckets)
   new_summary("histograms", metadata, tag, payload = count_in_buckets(list(data), buckets))
 }
+
+check_buckets <- function(buckets) check_number(buckets, 0, limit("buckets"), whole = TRUE)
 
 histogram_cure <- function(data) {
   if (!is_plain_list(data) && !is.data.frame(data)) {
@@ -47,6 +50,7 @@ histogram_cure <- function(data) {
 #' @export
 summary_histogram.torch_tensor <- function(data, ..., metadata = NULL, tag = NA, buckets = 30) {
   check_dots_empty(...)
+  check_buckets(buckets)
   payload <- count_in_buckets(histogram_pieces(data), buckets)
   new_summary("histograms", metadata, tag, payload = payload)
 }
@@ -72,9 +76,6 @@ summary_histogram.histogram <- function(data, ..., metadata = NULL, tag = NA) {
 # `pieces` is a list of vectors that count as one; a raw vector holds float32 values. Returns the
 # payload: a tensor of lower edge, upper edge and count.
 count_in_buckets <- function(pieces, buckets) {
-  is_default <- is.double(buckets) && !is.object(buckets) && length(buckets) == 1 &&
-    !is.na(buckets) && buckets == 30
-  if (!is_default) check_number(buckets, 0, limit("buckets"), whole = TRUE)
   if (buckets == 0) {
     return(encode_tensor(matrix(0, 0, 3), "float64"))
   }

@@ -25,6 +25,12 @@ is_session_info <- function(rows) {
 # Which of the reader's rows describe a run, and are no part of a curve.
 is_bookkeeping <- function(rows) rows$tag %in% reserved_tags | is_session_info(rows)
 
+# Lightning logs this beside its hyperparameters, and again for each test. It is no value.
+is_placeholder <- function(tag, step, value) {
+  is_its_tag <- tag == "hp_metric"
+  if (any(is_its_tag)) is_its_tag & step == 0 & value %in% -1 else FALSE
+}
+
 # Whether a metric's name suggests that more of it is better.
 reads_like_score <- function(metric) {
   words <- lower_ascii(gsub("([a-z])([A-Z])", "\\1 \\2", metric))

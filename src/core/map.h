@@ -28,6 +28,12 @@ uint32_t tfe_map_find(const tfe_map *map, tfe_slice key);
 // Keys and values move when the map grows.
 uint32_t tfe_map_add(tfe_map *map, tfe_slice key);
 
+// The key's id, after adding it if it was absent.
+static inline uint32_t tfe_map_intern(tfe_map *map, tfe_slice key) {
+  uint32_t id = tfe_map_find(map, key);
+  return id != TFE_NO_ID ? id : tfe_map_add(map, key);
+}
+
 static inline tfe_slice tfe_map_key(const tfe_map *map, uint32_t id) {
   tfe_span span = TFE_ITEMS(tfe_span, map->spans)[id];
   return (tfe_slice){map->keys.data + span.offset, span.size};

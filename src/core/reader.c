@@ -286,6 +286,17 @@ tfe_status tfe_reader_read_records(tfe_reader *reader, tfe_position *position) {
   return TFE_OK;
 }
 
+static tfe_status read_open_file(tfe_reader *reader, tfe_position *position) {
+  tfe_scanner *scanner = &reader->scanner;
+  if (position->offset > scanner->size ||
+      tfe_scanner_seal(scanner, position->offset) != position->seal) {
+    *position = (tfe_position){.was_replaced = true};
+  }
+  TFE_TRY(tfe_reader_read_records(reader, position));
+  position->seal = tfe_scanner_seal(scanner, position->offset);
+  return TFE_OK;
+}
+
 tfe_status tfe_reader_read_file(tfe_reader *reader, const char *path, tfe_position *position) {
   if (is_full(reader)) {
     return TFE_OK;
@@ -293,7 +304,7 @@ tfe_status tfe_reader_read_file(tfe_reader *reader, const char *path, tfe_positi
   // Many small files take time too.
   reader->next_pause -= reader->next_pause < COST_OF_A_FILE ? 0 : COST_OF_A_FILE;
   bool is_open = tfe_scanner_open(&reader->scanner, path, position->offset);
-  tfe_status status = is_open ? tfe_reader_read_records(reader, position)
+  tfe_status status = is_open ? read_open_file(reader, position)
                               : report(reader, TFE_PROBLEM_UNREADABLE, TFE_NO_ID);
   tfe_scanner_close(&reader->scanner);
   return status;

@@ -55,6 +55,8 @@ typedef struct {
   uint64_t offset;
   uint32_t values_done; // of the record at `offset`
   bool lost;
+  uint32_t seal;     // the checksum that ends at `offset`, by which the file is known again
+  bool was_replaced; // by another file, which was then read from its start
 } tfe_position;
 
 typedef struct {

@@ -27,7 +27,7 @@ static inline uint64_t tfe_beat_difference(const tfe_beat *beat, tfe_slice messa
 }
 
 // A word at a time; the last may overlap the one before.
-static inline bool tfe_beat_matches(const tfe_beat *beat, tfe_slice message) {
+TFE_HOT bool tfe_beat_matches(const tfe_beat *beat, tfe_slice message) {
   if (message.size != beat->size) {
     return false;
   }
@@ -45,7 +45,7 @@ static inline double tfe_beat_number(const tfe_beat *beat, tfe_slice message) {
 }
 
 // The beat that the message repeats, if it is the next or the first. Else NULL.
-static inline const tfe_beat *tfe_rhythm_recall(tfe_rhythm *rhythm, tfe_slice message) {
+TFE_HOT const tfe_beat *tfe_rhythm_recall(tfe_rhythm *rhythm, tfe_slice message) {
   if (rhythm->next < rhythm->count && tfe_beat_matches(rhythm->beats + rhythm->next, message)) {
     return rhythm->beats + rhythm->next++;
   }

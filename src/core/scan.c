@@ -50,6 +50,12 @@ static inline const uint8_t *view(tfe_scanner *scanner, uint64_t offset, size_t 
   return refill(scanner, offset, size);
 }
 
+uint32_t tfe_scanner_seal(tfe_scanner *scanner, uint64_t offset) {
+  enum { SIZE = sizeof(uint32_t) };
+  const uint8_t *bytes = offset >= SIZE ? view(scanner, offset - SIZE, SIZE) : NULL;
+  return bytes == NULL ? 0 : tfe_load32(bytes);
+}
+
 // Without an error, a view fails because the file has shrunk.
 static tfe_scan_result unreadable(const tfe_scanner *scanner) {
   return scanner->error != 0 ? TFE_SCAN_FAILED : TFE_SCAN_END;

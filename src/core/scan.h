@@ -34,6 +34,9 @@ bool tfe_scanner_open(tfe_scanner *scanner, const char *path, uint64_t offset);
 void tfe_scanner_close(tfe_scanner *scanner);
 void tfe_scanner_free(tfe_scanner *scanner);
 
+// The four bytes before an offset within `size`: after a record, its checksum. 0 if there are none.
+uint32_t tfe_scanner_seal(tfe_scanner *scanner, uint64_t offset);
+
 // The record is valid until the next call.
 tfe_scan_result tfe_scan_next(tfe_scanner *scanner, tfe_slice *record);
 

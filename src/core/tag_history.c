@@ -23,13 +23,8 @@ void tfe_tag_history_free(tfe_tag_history *history) {
   tfe_buffer_free(&history->news);
 }
 
-static uint32_t id_in(tfe_map *map, tfe_slice key) {
-  uint32_t id = tfe_map_find(map, key);
-  return id != TFE_NO_ID ? id : tfe_map_add(map, key);
-}
-
 tfe_status tfe_tag_history_stage(tfe_tag_history *history, const tfe_summary *summary) {
-  tag_news news = {.tag = id_in(&history->tags, summary->tag)};
+  tag_news news = {.tag = tfe_map_intern(&history->tags, summary->tag)};
   if (news.tag == TFE_NO_ID) {
     return TFE_NO_MEMORY;
   }
@@ -40,7 +35,7 @@ tfe_status tfe_tag_history_stage(tfe_tag_history *history, const tfe_summary *su
       tfe_slice_equal(plugin, tfe_map_key(&history->plugins, past->plugin))) {
     return TFE_OK;
   }
-  news.plugin = id_in(&history->plugins, plugin);
+  news.plugin = tfe_map_intern(&history->plugins, plugin);
   tfe_buffer_append(&history->news, &news, sizeof news);
   return news.plugin == TFE_NO_ID ? TFE_NO_MEMORY : tfe_buffer_status(&history->news);
 }

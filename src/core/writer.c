@@ -78,9 +78,7 @@ static tfe_writer *look_up(void) {
 }
 
 static void remember(uint32_t node, const tfe_writer *writer) {
-  tfe_slice path = tfe_buffer_slice(&writers.path);
-  uint32_t id = tfe_map_find(&writers.spellings, path);
-  id = id != TFE_NO_ID ? id : tfe_map_add(&writers.spellings, path);
+  uint32_t id = tfe_map_intern(&writers.spellings, tfe_buffer_slice(&writers.path));
   if (id != TFE_NO_ID) {
     *(spelling *)tfe_map_value(&writers.spellings, id) = (spelling){node, writer->serial};
   }

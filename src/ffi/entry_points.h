@@ -55,7 +55,6 @@
   X(ffi_read_buckets, 3)                                                                           \
   X(ffi_read_files, 2)                                                                             \
   X(ffi_read_payloads, 3)                                                                          \
-  X(ffi_read_seals, 2)                                                                             \
   X(ffi_select_cpu, 1)                                                                             \
   X(ffi_series_ids, 2)                                                                             \
   X(ffi_shut_down, 0)                                                                              \

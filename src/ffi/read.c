@@ -51,35 +51,44 @@ static SEXP file_column(const job *task, const char *name, int type) {
   return values;
 }
 
+static tfe_position position_in(const job *task, R_xlen_t file) {
+  return (tfe_position){
+      .offset = (uint64_t)REAL_ELT(file_column(task, "offset", REALSXP), file),
+      .values_done = (uint32_t)INTEGER_ELT(file_column(task, "values_done", INTSXP), file),
+      .lost = LOGICAL_ELT(file_column(task, "lost", LGLSXP), file) == TRUE,
+      .seal = (uint32_t)REAL_ELT(file_column(task, "seal", REALSXP), file)};
+}
+
 // Returns where each file was left, with what is remembered of its run by then.
 static SEXP read_files(job *task) {
   SEXP paths = file_column(task, "path", STRSXP), runs = file_column(task, "run", STRSXP);
-  SEXP offsets = file_column(task, "offset", REALSXP), lost = file_column(task, "lost", LGLSXP);
-  SEXP done = file_column(task, "values_done", INTSXP),
-       memory = file_column(task, "memory", VECSXP);
+  SEXP memory = file_column(task, "memory", VECSXP);
   R_xlen_t count = XLENGTH(paths);
   task->row_ends = (size_t *)(void *)R_alloc((size_t)count, sizeof(size_t));
 
-  SEXP out =
-      PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"offset", "values_done", "lost", "memory", ""}));
-  double *new_offsets = REAL(r_new_element(out, 0, REALSXP, count));
-  int *new_done = INTEGER(r_new_element(out, 1, INTSXP, count));
-  int *new_lost = LOGICAL(r_new_element(out, 2, LGLSXP, count));
-  SEXP new_memory = r_new_element(out, 3, VECSXP, count);
+  const char *fields[] = {"offset", "values_done", "lost", "seal", "was_replaced", "memory", ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
+  double *offsets = REAL(r_new_element(out, 0, REALSXP, count));
+  int *values_done = INTEGER(r_new_element(out, 1, INTSXP, count));
+  int *lost = LOGICAL(r_new_element(out, 2, LGLSXP, count));
+  double *seals = REAL(r_new_element(out, 3, REALSXP, count));
+  int *was_replaced = LOGICAL(r_new_element(out, 4, LGLSXP, count));
+  SEXP new_memory = r_new_element(out, 5, VECSXP, count);
 
   tfe_reader *reader = &task->reader;
   for (R_xlen_t i = 0; i < count; i++) {
     if (i == 0 || STRING_ELT(runs, i) != STRING_ELT(runs, i - 1)) {
       r_check(tfe_catalog_start_run(&reader->catalog, r_bytes(VECTOR_ELT(memory, i))), "logdir");
     }
-    tfe_position position = {(uint64_t)REAL_ELT(offsets, i), (uint32_t)INTEGER_ELT(done, i),
-                             LOGICAL_ELT(lost, i) == TRUE};
+    tfe_position position = position_in(task, i);
     reader->file = (uint32_t)i;
     r_check(tfe_reader_read_file(reader, CHAR(STRING_ELT(paths, i)), &position), "logdir");
     task->row_ends[i] = TFE_COUNT(tfe_row, reader->rows);
-    new_offsets[i] = (double)position.offset;
-    new_done[i] = (int)position.values_done;
-    new_lost[i] = position.lost;
+    offsets[i] = (double)position.offset;
+    values_done[i] = (int)position.values_done;
+    lost[i] = position.lost;
+    seals[i] = position.seal;
+    was_replaced[i] = position.was_replaced;
     if (i + 1 == count || STRING_ELT(runs, i) != STRING_ELT(runs, i + 1)) {
       SET_VECTOR_ELT(new_memory, i, r_raw(tfe_buffer_slice(&reader->catalog.memory)));
     }
@@ -316,26 +325,4 @@ SEXP ffi_read_files(SEXP files, SEXP options) {
   reader->catalog.filter = (tfe_filter){task.wants_tag == R_NilValue ? NULL : interest_in_tag,
                                         task.plugins == R_NilValue ? NULL : wants_plugin, &task};
   return R_ExecWithCleanup(run, &task, clean_up, &task);
-}
-
-// The four bytes before each offset: the checksum of the last record that was read, by which a file
-// is known again. -1 if the file is shorter or cannot be read, and 0 at its start.
-SEXP ffi_read_seals(SEXP paths, SEXP offsets) {
-  r_expect(TYPEOF(paths) == STRSXP && TYPEOF(offsets) == REALSXP &&
-               XLENGTH(paths) == XLENGTH(offsets),
-           "paths and offsets");
-  SEXP seals = PROTECT(Rf_allocVector(REALSXP, XLENGTH(paths)));
-  for (R_xlen_t i = 0; i < XLENGTH(paths); i++) {
-    uint8_t bytes[4];
-    double start = REAL_ELT(offsets, i) - (double)sizeof bytes;
-    int file = TFE_NO_FILE;
-    size_t got = 0;
-    if (start >= 0 && tfe_os_open(CHAR(STRING_ELT(paths, i)), TFE_OPEN_READ, &file) == 0) {
-      tfe_os_read(file, (uint64_t)start, bytes, sizeof bytes, &got);
-      tfe_os_close(file);
-    }
-    REAL(seals)[i] = got == sizeof bytes ? (double)tfe_load32(bytes) : start < 0 ? 0 : -1;
-  }
-  UNPROTECT(1);
-  return seals;
 }
