@@ -1,4 +1,5 @@
 // Strings, paths, raw vectors and lists, between R and the core.
+#include "../core/os.h"
 #include "../core/utf8.h"
 #include "entry_points.h"
 
@@ -127,7 +128,13 @@ SEXP r_element(SEXP list, const char *name) {
 }
 
 SEXP r_new_element(SEXP list, R_xlen_t i, SEXPTYPE type, R_xlen_t length) {
-  return SET_VECTOR_ELT(list, i, Rf_allocVector(type, length));
+  SEXP element = SET_VECTOR_ELT(list, i, Rf_allocVector(type, length));
+  if (type == REALSXP) {
+    tfe_os_expect_fill(REAL(element), (size_t)length * sizeof(double));
+  } else if (type == INTSXP) {
+    tfe_os_expect_fill(INTEGER(element), (size_t)length * sizeof(int));
+  }
+  return element;
 }
 
 static tfe_buffer scratch;

@@ -57,7 +57,7 @@ SEXP r_raw(tfe_slice bytes);
 // The element of that name in a list, or NULL.
 SEXP r_element(SEXP list, const char *name);
 
-// Allocates element `i` of a list, and returns it.
+// Allocates element `i` of a list, for the caller to fill, and returns it.
 SEXP r_new_element(SEXP list, R_xlen_t i, SEXPTYPE type, R_xlen_t length);
 
 // An empty buffer for a result. It is static, so an R error cannot leak it; so too, no R code may

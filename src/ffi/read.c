@@ -106,11 +106,6 @@ static SEXP tag_names(const tfe_catalog *catalog) {
   return names;
 }
 
-static void *large(void *column, R_xlen_t count, size_t width) {
-  tfe_os_expect_fill(column, (size_t)count * width);
-  return column;
-}
-
 // Fills the three columns of numbers, and leaves each row's tag in `tags`. It works from the end
 // and frees the rows as it goes, so that memory never holds both in full.
 static void move_numbers(tfe_reader *reader, SEXP out, uint32_t *tags) {
@@ -118,10 +113,10 @@ static void move_numbers(tfe_reader *reader, SEXP out, uint32_t *tags) {
   R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_row, reader->rows);
   bool is_large = reader->has_large_steps;
   SEXP steps = r_new_element(out, 2, is_large ? REALSXP : INTSXP, count);
-  double *large_steps = is_large ? large(REAL(steps), count, sizeof(double)) : NULL;
-  int *small_steps = is_large ? NULL : large(INTEGER(steps), count, sizeof(int));
-  double *wall_times = large(REAL(r_new_element(out, 3, REALSXP, count)), count, sizeof(double));
-  double *values = large(REAL(r_new_element(out, 4, REALSXP, count)), count, sizeof(double));
+  double *large_steps = is_large ? REAL(steps) : NULL;
+  int *small_steps = is_large ? NULL : INTEGER(steps);
+  double *wall_times = REAL(r_new_element(out, 3, REALSXP, count));
+  double *values = REAL(r_new_element(out, 4, REALSXP, count));
   const double absent = NA_REAL, not_a_number = R_NaN;
 
   for (R_xlen_t end = count, start = 0; end > 0; end = start) {
@@ -154,7 +149,8 @@ static SEXP plain_columns(job *task, SEXP names) {
       PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"run", "tag", "step", "wall_time", "value", ""}));
   uint32_t *ids = tfe_buffer_extend(&task->tag_ids, (size_t)count * sizeof *ids);
   r_check(tfe_buffer_status(&task->tag_ids), "logdir");
-  move_numbers(&task->reader, out, large(ids, count, sizeof *ids));
+  tfe_os_expect_fill(ids, task->tag_ids.size);
+  move_numbers(&task->reader, out, ids);
 
   // Strings come last: an allocation may start a collection, which would walk all of them.
   SEXP tags = r_new_element(out, 1, STRSXP, count);
