@@ -2,9 +2,10 @@
 
 # `mode` is "summary", "any", "history" or "problems": see tfe_read_mode in src/core/reader.h.
 # `kinds` are names in kinds(), and `wants_tag` is a function of one tag. With `other_ends`, each
-# tag that is not wanted still gives its first and last row in each run. Returns:
+# tag that is not wanted still gives its first and last row in each run, though not their values.
+# Returns:
 # - `rows`: the columns of read_scalars();
-# - `has_repeats`: FALSE if the steps of each run and tag only rise;
+# - `has_repeats`: FALSE if the steps of each run and wanted tag only rise;
 # - `details`, if asked for: the distinct `metadata`, each row's `metadata_id`, and the table
 #   `attached`. That says where each `row`'s payload or version string is, and with `payloads` has
 #   its `bytes`;

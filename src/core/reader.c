@@ -51,6 +51,11 @@ TFE_HOT tfe_status add_row(tfe_reader *reader, tfe_row row) {
   return TFE_OK;
 }
 
+TFE_HOT void replace_last_row(tfe_reader *reader, tfe_row row) {
+  size_t last = tfe_catalog_tag(&reader->catalog, row.tag)->last_row;
+  store_row(reader, TFE_ITEMS(tfe_row, reader->rows) + last, row);
+}
+
 // Adds the row if it is wanted. Where only a tag's ends are, each row replaces the last but one.
 TFE_HOT tfe_status keep_row(tfe_reader *reader, tfe_row row) {
   tfe_tag *tag = tfe_catalog_tag(&reader->catalog, row.tag);
@@ -61,7 +66,7 @@ TFE_HOT tfe_status keep_row(tfe_reader *reader, tfe_row row) {
   reader->has_repeats |= tag->count++ > 0 && row.moment.step <= tag->last_step;
   tag->last_step = row.moment.step;
   if (tag->interest == TFE_KEEP_ENDS && tag->count > 2) {
-    store_row(reader, TFE_ITEMS(tfe_row, reader->rows) + tag->last_row, row);
+    replace_last_row(reader, row);
     return TFE_OK;
   }
   tag->last_row = TFE_COUNT(tfe_row, reader->rows);
@@ -139,6 +144,20 @@ static tfe_status inspect(tfe_reader *reader, const tfe_row *row, const tfe_valu
   return inspect_step(reader, row, metadata.plugin);
 }
 
+static tfe_status read_new_scalar(tfe_reader *reader, tfe_row row, tfe_slice message,
+                                  const tfe_value *value) {
+  row.number = tfe_load_scalar(value->number, value->exact);
+  TFE_TRY(keep_row(reader, row));
+  const tfe_tag *tag = tfe_catalog_tag(&reader->catalog, row.tag);
+  bool wants_ends = tag->interest == TFE_KEEP_ENDS &&
+                    tfe_catalog_traits(&reader->catalog, row.metadata).is_wanted;
+  // Once both ends have a row, each further point only moves the last one.
+  if (!wants_ends || tag->count >= 2) {
+    tfe_rhythm_learn(&reader->rhythm, message, value, row.tag, row.metadata, wants_ends);
+  }
+  return TFE_OK;
+}
+
 static tfe_status read_new_value(tfe_reader *reader, tfe_moment moment, tfe_slice message,
                                  uint32_t index) {
   tfe_value value;
@@ -156,9 +175,7 @@ static tfe_status read_new_value(tfe_reader *reader, tfe_moment moment, tfe_slic
     return interest == TFE_KEEP_NONE ? TFE_OK : inspect(reader, &row, &value);
   }
   if (value.kind == TFE_VALUE_NUMBER) {
-    tfe_rhythm_learn(&reader->rhythm, message, &value, row.tag, row.metadata);
-    row.number = tfe_load_scalar(value.number, value.exact);
-    return keep_row(reader, row);
+    return read_new_scalar(reader, row, message, &value);
   }
   tfe_metadata_traits traits = tfe_catalog_traits(&reader->catalog, row.metadata);
   bool is_decoded = value.kind == TFE_VALUE_EMPTY ||
@@ -183,8 +200,13 @@ TFE_HOT tfe_status read_value(tfe_reader *reader, tfe_moment moment, tfe_slice m
   if (beat == NULL) {
     return read_new_value(reader, moment, message, index);
   }
-  double number = tfe_beat_number(beat, message);
-  return keep_row(reader, (tfe_row){moment, number, beat->tag, beat->metadata});
+  tfe_row row = {moment, (double)NAN, beat->tag, beat->metadata};
+  if (beat->is_start) {
+    replace_last_row(reader, row);
+    return TFE_OK;
+  }
+  row.number = tfe_beat_number(beat, message);
+  return keep_row(reader, row);
 }
 
 static tfe_status read_bare_event(tfe_reader *reader, const tfe_event *event) {

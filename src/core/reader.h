@@ -74,7 +74,7 @@ typedef struct {
   uint32_t restarts;    // the marks of them so far
   uint32_t run_told_of; // the last that had a second training
   bool has_large_steps; // beyond 32 bits
-  bool has_repeats;     // of a tag's step in a run, or a step back
+  bool has_repeats;     // of a step in a run, or a step back, in a tag that is kept whole
   tfe_scanner scanner;
   tfe_rhythm rhythm;
   uint64_t bytes_read, next_pause;

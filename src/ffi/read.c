@@ -52,11 +52,11 @@ static SEXP file_column(const job *task, const char *name, int type) {
 }
 
 static tfe_position position_in(const job *task, R_xlen_t file) {
-  return (tfe_position){
-      .offset = (uint64_t)REAL_ELT(file_column(task, "offset", REALSXP), file),
-      .values_done = (uint32_t)INTEGER_ELT(file_column(task, "values_done", INTSXP), file),
-      .lost = LOGICAL_ELT(file_column(task, "lost", LGLSXP), file) == TRUE,
-      .seal = (uint32_t)REAL_ELT(file_column(task, "seal", REALSXP), file)};
+  return (tfe_position){.offset = (uint64_t)REAL_ELT(file_column(task, "offset", REALSXP), file),
+                        .values_done =
+                            (uint32_t)INTEGER_ELT(file_column(task, "values_done", INTSXP), file),
+                        .lost = LOGICAL_ELT(file_column(task, "lost", LGLSXP), file) == TRUE,
+                        .seal = (uint32_t)REAL_ELT(file_column(task, "seal", REALSXP), file)};
 }
 
 // Returns where each file was left, with what is remembered of its run by then.

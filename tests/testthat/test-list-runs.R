@@ -120,3 +120,28 @@ test_that("shortened names stay distinct, for any names", {
   }
   expect_equal(distinct_parts(paste0("resnet50_imagenet_augmented_", 1:2)), c("1", "2"))
 })
+
+test_that("a survey finds the ends that a full read does, whatever the rhythm of the tags", {
+  withr::local_seed(12)
+  tags <- c("a", "loss", "loss2", "loss/train", strrep("long", 40))
+  forms <- list(
+    function(tag) pb_value(tag, pb_float(2, runif(1))),
+    function(tag) pb_value(tag, pb_float(2, 0.1), pb_double(2047, 0.1), pb_plugin("scalars")),
+    function(tag) pb_bytes(1, pb_plugin("scalars"), pb_float(2, runif(1)), pb_bytes(1, tag)),
+    function(tag) pb_value(tag, pb_bytes(5, pb_double(1, 0)))
+  )
+  for (round in 1:40) {
+    rhythm <- rep(sample(tags, sample(5, 1)), 8)
+    rhythm[sample(length(rhythm), 3)] <- sample(tags, 3)
+    steps <- cumsum(sample(c(0, 1, 2^31), length(rhythm), replace = TRUE, prob = c(5, 5, 0.2)))
+    usual <- sample(forms, 1)
+    records <- Map(steps, rhythm, f = function(step, tag) {
+      event_record_of(step, (if (runif(1) < 0.8) usual else sample(forms, 1))[[1]](tag))
+    })
+    files <- list_event_files(local_crafted(unlist(records)))
+    all <- read_files(files)$rows[c("tag", "step")]
+    is_end <- !duplicated(all$tag) | !duplicated(all$tag, fromLast = TRUE)
+    ends <- survey_ends(survey_runs(files))
+    expect_equal(split(ends$step, ends$tag), split(all$step[is_end], all$tag[is_end]))
+  }
+})
