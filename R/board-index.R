@@ -45,7 +45,7 @@ runs_content <- function(runs, is_changed, trials) {
 tags_content <- function(tags) {
   tags <- as.character(tags)
   losses <- "loss|losses|error|r?mse|mae|nll|perplexity"
-  is_loss <- grepl(sprintf("(^|[^a-z])(%s)($|[^a-z])|loss$", losses), tolower(tags))
+  is_loss <- grepl(sprintf("(^|[^a-z])(%s)($|[^a-z])|loss$", losses), lower_ascii(tags))
   role <- ifelse(reads_like_score(tags), "score", ifelse(is_loss, "loss", "other"))
   list(name = I(tags), role = as_strings(role))
 }

@@ -9,7 +9,7 @@ box_palette <- c(
 draw_boxes <- function(pixels, boxes) {
   boxes <- as_boxes(boxes)
   size <- nrow(boxes)
-  labels <- as_utf8(as.character(boxes[["label"]] %||% character(size)), "boxes$label")
+  labels <- as_utf8(plain_strings(boxes[["label"]] %||% character(size)), "boxes$label")
   labels[is.na(labels)] <- ""
   colors <- boxes[["color"]] %||% boxes[["colour"]] %||% label_colors(labels)
   colors <- as_rgb(as.character(colors), "boxes$color")

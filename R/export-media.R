@@ -85,10 +85,10 @@ save_new_file <- function(output, stem, extension, bytes) {
     name <- paste0(sub("^[.]/", "", stem), if (attempt > 0) paste0("_", attempt), ".", extension)
     path <- path_within(output$directory, name)
     # Some file systems ignore case.
-    if (is.null(output$taken[[tolower(path)]]) && is_free_for(path, bytes)) break
+    if (is.null(output$taken[[lower_ascii(path)]]) && is_free_for(path, bytes)) break
     attempt <- attempt + 1
   }
-  output$taken[[tolower(path)]] <- TRUE
+  output$taken[[lower_ascii(path)]] <- TRUE
   if (!file.exists(path)) {
     claim_output(output, path)
     with_file(path, "wb", function(file) writeBin(bytes, file))

@@ -51,7 +51,7 @@ as_node_inputs <- function(column, names) {
     if (length(cell) > 0 && !is_absent(cell) && !is.character(cell) && !is.factor(cell)) {
       stop_argument("x$inputs", "names of nodes", cell)
     }
-    text <- as_utf8(as.character(cell), "x$inputs")
+    text <- as_utf8(plain_strings(cell), "x$inputs")
     text[!is.na(text) & nzchar(text)]
   })
   if (!is.list(column)) {

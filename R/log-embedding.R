@@ -6,7 +6,8 @@
 #' restart to list it.
 #'
 #' Embeddings are not events: they are files in the folder `embeddings`, listed in
-#' `projector_config.pbtxt`. A call that fails leaves both as they were.
+#' `projector_config.pbtxt`. A call that fails leaves both as they were. What a killed one leaves,
+#' the next call on that machine removes.
 #'
 #' @param x A numeric matrix, data frame or torch tensor with a row for each point. It is stored in
 #'   32 bits, and every value must be finite.

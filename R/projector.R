@@ -7,9 +7,12 @@ add_embedding <- function(logdir, name, points, label_lines, sprite) {
   }
   # TensorBoard looks for embeddings only in directories that have an event file.
   write_messages(logdir, "", "SessionLog", list())
+  remove_abandoned_folders(logdir)
   folder <- claim_folder(logdir)
+  mark <- sprintf(".embedding.%s.%d.%s", basename(folder), Sys.getpid(), .Call(ffi_host_name))
   unused <- folder
-  on.exit(for (each in unused) remove_path(path_within(logdir, each)))
+  on.exit(for (each in c(unused, mark)) remove_path(path_within(logdir, each)))
+  with_file(path_within(logdir, mark), "wb", identity)
   store <- function(field, name, write) {
     path <- paste(folder, name, sep = "/")
     with_file(path_within(logdir, path), "wb", write)
@@ -29,8 +32,28 @@ add_embedding <- function(logdir, name, points, label_lines, sprite) {
       c("sprite {", path, sprintf("single_image_dim: %d", sprite$size), "}")
     }
   )
-  suspendInterrupts(unused <- with_config_lock(logdir, update_config(logdir, name, fields)))
+  lock <- path_within(logdir, "projector_config.lock")
+  suspendInterrupts(unused <- with_lock(lock, update_config(logdir, name, fields)))
 }
+
+# While a process fills a folder, the name of an empty file says so. A killed one leaves both.
+remove_abandoned_folders <- function(logdir) {
+  pattern <- "^[.]embedding[.]([0-9]+)[.]([0-9]{1,9})[.](.*)$"
+  for (mark in list.files(logdir, pattern, all.files = TRUE)) {
+    part <- function(i) sub(pattern, paste0("\\", i), mark)
+    folder <- paste0("embeddings/", part(1))
+    is_dead <- part(3) == .Call(ffi_host_name) && .Call(ffi_process_has_ended, as.integer(part(2)))
+    # Of several processes that find the mark, one removes it.
+    if (is_dead && suppressWarnings(file.remove(path_within(logdir, mark)))) {
+      lines <- read_config(config_path(logdir))
+      if (!any(grepl(paste0('"', folder, "/"), lines, fixed = TRUE, useBytes = TRUE))) {
+        remove_path(path_within(logdir, folder))
+      }
+    }
+  }
+}
+
+config_path <- function(logdir) path_within(logdir, "projector_config.pbtxt")
 
 claim_folder <- function(logdir) {
   path_of <- function(number) path_within(logdir, sprintf("embeddings/%05.0f", number))
@@ -56,15 +79,14 @@ text_format_string <- function(string) {
 # Our entries are a line each; all else in the config is kept as it is. Returns the folders of the
 # entries that were replaced.
 update_config <- function(logdir, name, fields) {
-  config <- path_within(logdir, "projector_config.pbtxt")
+  config <- config_path(logdir)
   key <- paste("tensor_name:", text_format_string(name))
   entry <- paste(c("embeddings {", key, fields, "}"), collapse = " ")
   state <- logdir_state(logdir)
   known <- known_embeddings(config, state)
   ends <- read_ends(config)
-  # Some mounts cannot append, but can replace a file.
   is_added <- is.null(known[[short_key(key)]]) && isTRUE(ends$ends_line) &&
-    tryCatch(append_text(config, ends, paste0(entry, "\n")), tfevents_error_io = function(e) FALSE)
+    append_text(config, ends, paste0(entry, "\n"))
   replaced <- if (!is_added) rewrite_config(config, name, key, entry)
   known[[short_key(key)]] <- TRUE
   state$embeddings <- list(keys = known, stamp = file_stamp(config))
@@ -103,26 +125,7 @@ rewrite_config <- function(config, name, key, entry) {
       "Use another `tag` or `step`."
     )
   }
-  replace_file(config, c(lines[!same_name], entry))
+  replace_lines(config, c(lines[!same_name], entry))
   note_written(config)
   sub(ours, "\\1", lines[same_name])
-}
-
-# Keeps processes that share a logdir from losing each other's entries. The lock is held for a
-# moment, so one that stays the same for `patience` seconds was left by a process that died.
-with_config_lock <- function(logdir, code, patience = 5) {
-  lock <- path_within(logdir, "projector_config.lock")
-  made <- NULL
-  while (!suppressWarnings(dir.create(lock))) {
-    if (!identical(made, file.mtime(lock))) {
-      made <- file.mtime(lock)
-      deadline <- now() + patience
-    } else if (now() > deadline) {
-      create_directory(lock) # an error if it is missing because the logdir is not writable
-      break
-    }
-    Sys.sleep(0.005)
-  }
-  on.exit(remove_path(lock))
-  code
 }

@@ -47,7 +47,7 @@ html_report <- function(logdir = get_default_logdir(), file = NULL, ..., runs = 
   check_page_packages("to write a report")
 
   content <- report_content(read_whole_board(new_board(path, wants_run, wants_tag)))
-  replace_file(file, board_page(content))
+  replace_lines(file, board_page(content))
   is_knitting <- isTRUE(getOption("knitr.in.progress"))
   if (browse && !(is_knitting && missing(browse))) {
     open_report(file)

@@ -108,7 +108,7 @@ as_point_column <- function(x, column, arg) {
     if (!is.atomic(x) || anyNA(x)) {
       stop_argument(arg, "names without NA", x)
     }
-    return(enc2utf8(as.character(x)))
+    return(enc2utf8(plain_strings(x)))
   }
   if (!is.numeric(x) && !inherits(x, "POSIXct")) {
     stop_argument(arg, "numeric", x)

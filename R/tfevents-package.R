@@ -38,6 +38,7 @@ the$watchers <- list() # weak references; see replace_watchers()
 the$measures <- NULL # compiled TorchScript; see measure()
 the$has_libtorch <- FALSE # until torch has said so
 the$servers <- list() # see launch_server()
+the$unappendable <- character() # paths; see append_text()
 the$hidden_runs <- character() # those that have been warned about
 
 .onUnload <- function(libpath) {

@@ -28,11 +28,15 @@ with_file <- function(path, mode, use, shown = path) {
 }
 
 # Writes beside `path` and renames, so that a failure leaves what was there.
-replace_file <- function(path, lines) {
+replace_file <- function(path, write) {
   draft <- tempfile(".draft", dirname(path))
   on.exit(remove_path(draft))
-  with_file(draft, "wb", function(file) writeLines(lines, file, useBytes = TRUE), shown = path)
+  with_file(draft, "wb", write, shown = path)
   with_io_errors("write", path, file.rename(draft, path))
+}
+
+replace_lines <- function(path, lines) {
+  replace_file(path, function(file) writeLines(lines, file, useBytes = TRUE))
 }
 
 # For close_logdir(sync = TRUE). The C writers do this themselves.
@@ -48,23 +52,6 @@ create_directory <- function(path) {
 
 # By default unlink() takes `*` and `[` in a path for wildcards.
 remove_path <- function(path) unlink(path, recursive = TRUE, expand = FALSE)
-
-# The bytes at the `start` of a file, and whether it `ends_line`. NULL if it has none.
-read_ends <- function(path) {
-  size <- file.size(path)
-  if (is.na(size) || size == 0) {
-    return(NULL)
-  }
-  with_file(path, "rb", function(file) {
-    start <- readBin(file, "raw", 4096)
-    seek(file, size - 1)
-    list(start = start, ends_line = readBin(file, "raw") %in% charToRaw("\r\n"))
-  })
-}
-
-# Adds all of the text or none. Returns FALSE, and adds none, if the file's `ends` are no longer
-# what read_ends() gave, as when another process has just made it.
-append_text <- function(path, ends, text) .Call(ffi_append_file, path, ends, charToRaw(text))
 
 # Makes the first directory of `path_of(1)`, `path_of(2)` and so on that is not there, and returns
 # its path. If earlier ones have been removed, it is any that follows one that is there.

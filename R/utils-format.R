@@ -28,12 +28,16 @@ format_exactly <- function(x) {
   if (as.double(short) == x) short else sprintf("%.17g", x)
 }
 
-# format(), as it is when no option is set: what is stored must not depend on them.
+# What is stored must not depend on how the user likes numbers printed.
+with_default_options <- function(code) {
+  rlang::with_options(code, scipen = 0, OutDec = ".", digits = 7, digits.secs = NULL)
+}
+
 format_plainly <- function(x, digits = 7, scientific = 0L) {
   if (is.numeric(x) || is.complex(x) || inherits(x, "difftime")) {
     format(x, digits = digits, scientific = scientific, decimal.mark = ".")
   } else {
-    format(x)
+    with_default_options(format(x))
   }
 }
 

@@ -24,7 +24,7 @@ object_text <- function(x, depth = 1) {
   } else if (is.list(x) && !is.object(x) && depth < 4) {
     sprintf("list(%s)", paste(vapply(first(x), object_text, "", depth + 1), collapse = "; "))
   } else if (is.language(x) || is.atomic(x) || (is.function(x) && !is.object(x))) {
-    paste(trimws(deparse(x, nlines = 200)), collapse = " ")
+    paste(trimws(with_default_options(deparse(x, nlines = 200))), collapse = " ")
   } else {
     class_text(x)
   }
@@ -36,9 +36,11 @@ item_text <- function(x) {
   } else if (is.numeric(x) && !is.object(x)) {
     vapply(x, format_plainly, "", digits = 15)
   } else {
-    as.character(x)
+    plain_strings(x)
   }
 }
+
+plain_strings <- function(x) with_default_options(as.character(x))
 
 # tolower() turns I into a dotless i in Turkish.
 lower_ascii <- function(text) chartr("A-Z", "a-z", text)

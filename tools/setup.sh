@@ -52,6 +52,9 @@ needs_test() {
     environment tensorboard "${tensorboard[@]}" ||
       echo "Without TensorBoard, the tests that use it are skipped." >&2
   fi
+  if [ "$(uname)" = Linux ] && [ ! -d /usr/share/i18n/locales ]; then
+    system_packages locales glibc-locale-source '' || true
+  fi
   have chromium || have chromium-browser || have google-chrome ||
     system_packages chromium chromium chromium ||
     echo "Without Chromium, the tests that use a browser are skipped." >&2

@@ -178,7 +178,7 @@ int tfe_event_file_append(tfe_event_file *file, tfe_slice records) {
   if (error == 0) {
     file->size += records.size;
     file->is_reopened = false;
-  } else if (is_reopened && (error == ESPIPE || error == EPERM || error == ENOTSUP)) {
+  } else if (is_reopened && tfe_os_is_refusal(error)) {
     // A refusal, so nothing was written. Such a mount may repeat it on closing.
     refusal_to_reopen = error;
     release_descriptor(file);

@@ -30,3 +30,5 @@ int tfe_os_write(int file, tfe_slice bytes) {
   }
   return 0;
 }
+
+bool tfe_os_is_refusal(int error) { return error == ESPIPE || error == EPERM || error == ENOTSUP; }

@@ -36,7 +36,10 @@ int tfe_os_read(int file, uint64_t offset, uint8_t *out, size_t size, size_t *go
 // Writes all, or fails, perhaps after writing some.
 int tfe_os_write(int file, tfe_slice bytes);
 
-// What those two are built on: how many bytes were moved, or -1 with errno set.
+// Whether an error is how a mount says that it cannot add to a file that was closed.
+bool tfe_os_is_refusal(int error);
+
+// What reading and writing are built on: how many bytes were moved, or -1 with errno set.
 long long tfe_os_read_some(int file, uint64_t offset, uint8_t *out, size_t size);
 long long tfe_os_write_some(int file, const uint8_t *data, size_t size);
 
@@ -67,6 +70,7 @@ int tfe_os_random(uint8_t *out, size_t size);
 
 double tfe_os_now(void); // Unix seconds
 long tfe_os_process_id(void);
+bool tfe_os_process_has_ended(long id); // false if that cannot be told
 void tfe_os_host_name(char *out, size_t size);
 
 // While on, passing the limit on a file's size is an error, where by default it kills the process.

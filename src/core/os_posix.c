@@ -152,6 +152,8 @@ double tfe_os_now(void) {
 
 long tfe_os_process_id(void) { return getpid(); }
 
+bool tfe_os_process_has_ended(long id) { return kill((pid_t)id, 0) != 0 && errno == ESRCH; }
+
 void tfe_os_host_name(char *out, size_t size) {
   memset(out, 0, size);
   gethostname(out, size - 1);

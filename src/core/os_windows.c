@@ -256,6 +256,16 @@ double tfe_os_now(void) {
 
 long tfe_os_process_id(void) { return (long)GetCurrentProcessId(); }
 
+bool tfe_os_process_has_ended(long id) {
+  HANDLE process = OpenProcess(SYNCHRONIZE, FALSE, (DWORD)id);
+  if (process == NULL) {
+    return GetLastError() == ERROR_INVALID_PARAMETER;
+  }
+  bool has_ended = WaitForSingleObject(process, 0) == WAIT_OBJECT_0;
+  CloseHandle(process);
+  return has_ended;
+}
+
 void tfe_os_host_name(char *out, size_t size) {
   DWORD room = (DWORD)size;
   if (!GetComputerNameA(out, &room)) {

@@ -51,6 +51,7 @@
   X(ffi_only_picture, 1)                                                                           \
   X(ffi_plain_numbers, 2)                                                                          \
   X(ffi_pr_curve, 4)                                                                               \
+  X(ffi_process_has_ended, 1)                                                                      \
   X(ffi_random_bytes, 1)                                                                           \
   X(ffi_read_buckets, 3)                                                                           \
   X(ffi_read_files, 2)                                                                             \

@@ -1,4 +1,5 @@
 #include "../core/listing.h"
+#include "../core/os.h"
 #include "../core/path.h"
 #include "entry_points.h"
 
@@ -41,4 +42,8 @@ SEXP ffi_host_name(void) {
   char host[TFE_HOST_NAME_SIZE];
   tfe_host_name(host);
   return Rf_mkString(host);
+}
+
+SEXP ffi_process_has_ended(SEXP id) {
+  return Rf_ScalarLogical(tfe_os_process_has_ended(Rf_asInteger(id)));
 }

@@ -53,18 +53,64 @@ test_that("our idea of valid UTF-8 is R's", {
   expect_equal(!is.na(.Call(ffi_as_utf8, strings)), validUTF8(strings))
 })
 
-test_that("options for printing numbers do not change what is stored", {
-  stored <- function() {
-    logdir <- local_test_logdir()
-    table <- data.frame(x = c(0.5, 1 / 3), y = 1e-20)
-    table$took <- as.difftime(1:2 / 4, units = "mins")
-    setting <- list(rates = c(0.5, 1e-10), sizes = c(100000L, 2L), wait = table$took)
-    with_trial(logdir, setting, log_event(table = table))
-    trials <- read_trials(logdir)[c("run", names(setting))]
-    list(trials, logged_value(logdir, "table"), as_trial_id(0.5))
+# All that a day's work stores, less the times.
+stored_by_a_day <- function() {
+  logdir <- local_test_logdir()
+  log_every_kind()
+  table <- data.frame(x = c(0.5, 1 / 3), y = 1e-20, took = as.difftime(1:2 / 4, units = "mins"))
+  setting <- list(
+    INIT = "I", rates = c(0.5, 1e-10), sizes = c(100000L, 2L), wait = table$took,
+    model = y ~ I(x / 1e5), root = 0.5i, start = .POSIXct(0.5, "UTC")
+  )
+  for (init in c("I", "i")) {
+    with_trial(logdir, replace(setting, 1, init)[1:2], log_event(LOSS = c(I = 0.5, i = 1e5), step = 1e5))
   }
-  expected <- stored()
-  expect_equal(expected[[1]]$rates, "0.5, 1e-10")
-  withr::local_options(OutDec = ",", scipen = 100, digits = 3)
-  expect_identical(stored(), expected)
+  with_trial(logdir, setting, log_event(table = table, matrix = summary_text(as.matrix(table[1:2]))))
+  log_history(data.frame(EPOCH = 1e5, ITER = 0.5, fold = 0.5), step = "EPOCH")
+  log_result(list(errors = c(0.5, 1e5), took = table$took[[1]]))
+  node <- data.frame(name = "x", op = "Input", inputs = "", scale = 1e-5)
+  with_logdir(file.path(logdir, "graph"), log_graph(node))
+  box <- data.frame(xmin = 1, ymin = 1, xmax = 30, ymax = 30, label = 0.5)
+  log_event(box = summary_image(diag(40), boxes = box), when = data.frame(setting["start"]))
+  log_history(data.frame(run = 0.5, tag = 1e5, step = 1, value = 1))
+  log_embedding(diag(2), "I", labels = data.frame(a = c(0.5, 1e5), b = table$took), step = 1e5)
+  writeLines("STEP,WALL_TIME,TAG,VALUE", file.path(logdir, "metrics.csv"))
+  dump_metrics(record_metrics(metric_logger(outputs = "csv"), I = 0.5), 1e5)
+
+  events <- collect_events(logdir, type = "summary")
+  events <- events[!events$tag %in% reserved_tags[c("config", "start", "end")], ]
+  files <- sort(list.files(logdir, recursive = TRUE), method = "radix")
+  list(
+    events = as.list(events[c("run", "tag", "step", "summary")]),
+    trials = as.list(read_trials(logdir)[c("run", names(setting))]),
+    id = as_trial_id(0.5), graphs = stored_graphs(logdir),
+    csv = utils::read.csv(file.path(logdir, "metrics.csv"))[-2],
+    others = sapply(grep("embed|pbtxt", files, value = TRUE), function(file) {
+      read_bytes(file.path(logdir, file))
+    })
+  )
+}
+
+test_that("options for printing do not change what is stored", {
+  expected <- stored_by_a_day()
+  expect_in(c("0.5, 1e-10", "y ~ I(x/1e+05)"), unlist(expected$trials))
+  for (scipen in c(100, -5)) {
+    withr::local_options(OutDec = ",", scipen = scipen, digits = 3, digits.secs = 3, width = 20)
+    expect_identical(stored_by_a_day(), expected)
+  }
+})
+
+test_that("a Turkish locale, where I is no capital i, does not change what is stored", {
+  skip_on_os(c("windows", "mac", "solaris"))
+  skip_if_not(file.exists("/usr/share/i18n/locales/tr_TR"), "needs the sources of locales")
+  expected <- stored_by_a_day()
+  folder <- withr::local_tempdir()
+  system2("localedef", c("-i tr_TR -f UTF-8", shQuote(file.path(folder, "tr_TR.UTF-8"))))
+  categories <- c("LC_CTYPE", "LC_COLLATE", "LC_TIME")
+  withr::local_locale(sapply(categories, Sys.getlocale))
+  withr::local_envvar(LOCPATH = folder)
+  for (category in categories) Sys.setlocale(category, "tr_TR.UTF-8")
+  expect_equal(tolower("I"), "\u0131")
+  expect_identical(stored_by_a_day(), expected)
+  expect_true(reads_like_score("IOU"))
 })

@@ -97,9 +97,33 @@ test_that("processes that share a logdir lose none of each other's entries", {
 
 test_that("a lock that a dead process left is taken over", {
   logdir <- local_test_logdir()
-  dir.create(file.path(logdir, "projector_config.lock"), recursive = TRUE)
-  expect_identical(with_config_lock(logdir, "done", patience = 0), "done")
+  dir.create(file.path(logdir, "lock"), recursive = TRUE)
+  expect_identical(with_lock(file.path(logdir, "lock"), "done", patience = 0), "done")
   expect_length(all_files(logdir), 0)
+})
+
+test_that("the next call removes what a killed one left, but not what is in use", {
+  logdir <- local_test_logdir()
+  ready <- withr::local_tempfile()
+  child <- in_child(logdir = logdir, ready = ready, background = TRUE, function(logdir, ready) {
+    stall <- bquote(Sys.sleep(600 * file.create(.(ready))))
+    trace("write_points", exit = stall, where = asNamespace("tfevents"))
+    with_logdir(logdir, log_embedding(diag(2)))
+  })
+  withr::defer(child$kill())
+  wait_until(function() file.exists(ready))
+  folders <- function() list.files(file.path(logdir, "embeddings"))
+  marks <- function() list.files(logdir, "^[.]e", all.files = TRUE, full.names = TRUE)
+  log_embedding(diag(2), "while it lives")
+  expect_equal(folders(), c("00001", "00002"))
+
+  child$kill()
+  # As if it had been killed just after it finished the second, and another machine were at work.
+  file.create(c(sub("00001", "00002", marks()), elsewhere <- paste0(marks(), "2")))
+  log_embedding(diag(3), "after")
+  expect_equal(folders(), c("00001", "00002"))
+  expect_match(config_lines(logdir)[[2]], "after.*embeddings/00001")
+  expect_equal(marks(), elsewhere)
 })
 
 test_that("a config that cannot be replaced is an error that leaves no files", {

@@ -55,6 +55,21 @@ test_that("embeddings are added where the config cannot be appended to", {
   expect_length(readLines(file.path(logdir, "projector_config.pbtxt")), 3)
 })
 
+test_that("two processes' rows all reach a CSV file that cannot be appended to", {
+  logdir <- withr::local_tempdir()
+  dump <- function(logdir, tag) {
+    logger <- metric_logger(logdir, outputs = "csv")
+    for (step in 1:40) dump_metrics(record_metrics(logger, !!tag := step), step)
+  }
+  children <- lapply(c("a", "b"), function(tag) {
+    on_odd_mount("append", dump, logdir, tag, background = TRUE)
+  })
+  for (child in children) child$wait()
+  csv <- utils::read.csv(file.path(logdir, "metrics.csv"))
+  expect_equal(split(csv$value, csv$tag), list(a = 1:40, b = 1:40))
+  expect_equal(list.files(logdir, all.files = TRUE, no.. = TRUE), "metrics.csv")
+})
+
 test_that("an option bounds how long a file stays open", {
   logdir <- local_test_logdir()
   open_files <- function() {
