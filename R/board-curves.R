@@ -1,8 +1,5 @@
 # The points of scalar series, for the page to draw.
 
-# As in plot().
-most_in_curve <- 6000
-
 # The curves follow each other in columns. Each has at most `most` of its points in the `window` on
 # the `axis`. `shared` gives for a series the steps to keep besides, at which means over runs are
 # then exact. The page can't smooth a curve that is not whole, so that comes with the `shifts`

@@ -1,8 +1,6 @@
 # A series of histograms, for the page to draw: `bands` of quantiles over all its steps, and
 # `ridges` with the buckets of some of them.
 
-band_levels <- c(min = 0, p05 = 0.05, p25 = 0.25, median = 0.5, p75 = 0.75, p95 = 0.95, max = 1)
-
 histograms_content <- function(series, most_ridges = 30, most_bands = 1000) {
   points <- series$points
   count <- length(points$step)

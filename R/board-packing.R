@@ -10,7 +10,7 @@ as_base64 <- function(bytes) gsub("\n", "", jsonlite::base64_enc(bytes), fixed =
 
 # As bytes, numbers stay exact and short, and may be NaN. The first character is the size of each.
 pack_numbers <- function(x, size = exact_size(x)) {
-  paste0(size, as_base64(writeBin(as.double(x), raw(), size, endian = "little")))
+  sprintf("%d%s", size, as_base64(writeBin(as.double(x), raw(), size, endian = "little")))
 }
 
 pack_table <- function(columns) lapply(columns, pack_numbers)

@@ -125,6 +125,10 @@ first_row <- function(rows, is_wanted) if (any(is_wanted)) take(rows, which.max(
 
 # A run keeps the `ids` of its series under their `keys`, in the order of first writing.
 add_rows <- function(board, run, rows, kind) {
+  # The reader let this tag through in case it was ours.
+  if (!is.null(board$wants_tag) && !board$wants_tag(session_info_tag)) {
+    rows <- take(rows, rows$tag != session_info_tag)
+  }
   tags <- unique(rows$tag)
   keys <- paste(kind, tags, recycle0 = TRUE)
   new_keys <- setdiff(keys, run$keys)

@@ -1,7 +1,7 @@
-# A board's `trials`: a table of their `run`, `record`, `state`, `duration` and `hparams`, as
-# list_runs() and read_trials() find them, with the `scope` in which each was found.
+# A board's `trials`: a table of these columns, as list_runs() and read_trials() find them,
+# with the `scope` in which each was found.
 
-trial_columns <- c("run", "record", "state", "duration", "hparams")
+trial_columns <- c("run", "record", "state", "started", "duration", "hparams")
 
 # Surveys the scopes that have changed, and those with a running trial, whose process may have died.
 # That reads their files again, so it gets at most a tenth of the time.
@@ -64,7 +64,7 @@ trials_content <- function(trials) {
   hparams <- hparam_columns(trials$hparams)
   list(
     run = I(runs), short = I(distinct_parts(runs)), state = as_strings(trials$state),
-    duration = pack_numbers(trials$duration),
+    started = pack_numbers(trials$started), duration = pack_numbers(trials$duration),
     hparams = unname(Map(column, names(hparams), hparams))
   )
 }

@@ -6,7 +6,8 @@
 #'
 #' Graphs, hyperparameters, layouts, and a trial's session info and error are kept whatever `tags`
 #' says. So is what the package does not understand. A chosen run's other files, such as
-#' embeddings, `metrics.csv` or checkpoints, are copied as they are.
+#' embeddings, `metrics.csv` or checkpoints, are copied as they are. Links are followed, and a
+#' directory that several lead to is copied once.
 #'
 #' @param from One or more paths, as for the `logdir` of [read_scalars()].
 #' @param to The directory to write. It must hold no event files, and lie outside `from`.
@@ -17,7 +18,8 @@
 #'   HParams tab goes on naming the old ones.
 #' @param max_points The most values to keep of each run and tag; at least 2. The first and the last
 #'   are kept. In between, scalars keep the lowest, the highest and the first `NaN` of each stretch,
-#'   and other kinds evenly spaced steps. A limit implies `purge`.
+#'   which takes at least 5, and other kinds evenly spaced steps. A limit implies `purge`. Of a tag
+#'   with two kinds of value, the second is kept whole.
 #' @param purge Whether to merge restarts, by dropping the values that they superseded.
 #' @return The absolute path of the copy, invisibly. A message counts the values that were dropped.
 #' @examples
@@ -58,6 +60,8 @@ copy_logdir <- function(from, to, ..., runs = NULL, tags = NULL, rename = NULL, 
   keep_output(output)
 
   report_copy(outcomes, files)
+  inform_leftovers(from, wants_run)
+  warn_renamed_placeholder(plans$rename)
   invisible(to)
 }
 
@@ -71,50 +75,6 @@ as_copy_target <- function(to, from) {
     stop_argument("to", "a directory that holds no events", to, "Try `new_logdir()`.")
   }
   path
-}
-
-as_renaming <- function(rename) {
-  if (length(rename) == 0) {
-    return(character())
-  }
-  is_valid <- is.character(rename) && has_full_names(rename) && !anyDuplicated(names(rename)) &&
-    !anyNA(rename) && all(nzchar(rename)) && !any(c(rename, names(rename)) %in% reserved_tags)
-  if (!is_valid) {
-    stop_argument("rename", 'new tags named by the old ones, as in `c(old = "new")`', rename)
-  }
-  named(as_utf8(rename), as_utf8(names(rename)))
-}
-
-new_tag_plans <- function(wants_tag, rename) {
-  list2env(list(wants_tag = wants_tag, rename = rename, met = character()), parent = emptyenv())
-}
-
-# A function that says what to do with each tag of one run, in the order of the file.
-tag_planner <- function(plans) {
-  has_started <- FALSE
-  function(tag) {
-    has_started <<- has_started || tag == reserved_tags[["start"]]
-    if (tag %in% reserved_tags || (has_started && tag == session_info_tag)) {
-      return(list(name = tag, is_series = FALSE))
-    }
-    is_renamed <- tag %in% names(plans$rename)
-    if (is_renamed) {
-      plans$met <- union(plans$met, tag)
-    }
-    is_wanted <- is.null(plans$wants_tag) || plans$wants_tag(tag)
-    name <- if (!is_wanted) NA_character_ else if (is_renamed) plans$rename[[tag]] else tag
-    list(name = name, is_series = TRUE)
-  }
-}
-
-check_all_renamed <- function(plans) {
-  unknown <- setdiff(names(plans$rename), plans$met)
-  if (length(unknown) > 0) {
-    stop_tfevents(
-      "argument", sprintf("`rename` names tags that these runs lack: %s.", list_names(unknown)),
-      'The old name comes first, as in `c(old = "new")`.'
-    )
-  }
 }
 
 # Each has the `owner` that it goes with: the nearest run that it lies in, or else the logdir.
@@ -143,7 +103,8 @@ target_paths <- function(files, directory, names = basename(files$path)) {
 
 copy_run <- function(files, output, plans, options, owners) {
   names <- basename(files$path)
-  names <- ifelse(grepl("tfevents", names, fixed = TRUE), names, paste0(names, ".tfevents"))
+  is_read <- grepl("tfevents", names, fixed = TRUE) & !is_leftover(files$path, character())
+  names[!is_read] <- paste0(sub("^[.~]+", "", names[!is_read]), ".tfevents")
   files$target <- target_paths(files, output$directory, names)
   run_output <- new_output(output$directory)
   on.exit(discard_output(run_output))
@@ -152,6 +113,11 @@ copy_run <- function(files, output, plans, options, owners) {
   }
   is_plain <- is.null(plans$wants_tag) && length(plans$rename) == 0 && !options$purge
   outcome <- copy_events(files, if (!is_plain) tag_planner(plans), options)
+  # Such as a user's "tfevents-notes.txt".
+  for (i in which(!outcome$has_records)) {
+    copy_file(files$path[[i]], files$target[[i]])
+  }
+  outcome$is_damaged <- outcome$is_damaged & outcome$has_records
   # TensorBoard finds embeddings only beside an event file.
   outcome$is_kept <- !outcome$is_emptied || files$run[[1]] %in% owners
   if (outcome$is_kept) {
@@ -165,29 +131,12 @@ copy_other_files <- function(files, output) {
   targets <- target_paths(files, output$directory)
   for (i in seq_along(targets)) {
     claim_output(output, targets[[i]])
-    is_copied <- with_io_errors("write", targets[[i]], file.copy(files$path[[i]], targets[[i]]))
-    if (!is_copied) {
-      stop_system("write", targets[[i]], "the copy failed")
-    }
+    copy_file(files$path[[i]], targets[[i]])
   }
 }
 
-report_copy <- function(outcomes, files) {
-  warn_damage(quoted_path(files$path[gather(outcomes, "is_damaged")]))
-  joined <- names(outcomes)[gather(outcomes, "joins_tags")]
-  if (length(joined) > 0) {
-    warn_tfevents(
-      "joined_tags", sprintf("`rename` gave two tags one name in %s.", list_names(joined)),
-      "They are now one series, in which a step that goes back is a restart."
-    )
-  }
-  superseded <- sum(gather(outcomes, "superseded"))
-  thinned <- sum(gather(outcomes, "thinned"))
-  if (superseded + thinned > 0) {
-    inform_tfevents(
-      "dropped",
-      if (superseded > 0) sprintf("Dropped %s.", count_of(superseded, "superseded value")),
-      if (thinned > 0) sprintf("Dropped %s to keep to `max_points`.", count_of(thinned, "value"))
-    )
+copy_file <- function(from, to) {
+  if (!with_io_errors("write", to, file.copy(from, to, overwrite = TRUE))) {
+    stop_system("write", to, "the copy failed")
   }
 }

@@ -82,7 +82,7 @@ safe_folder <- function(runs) {
 save_new_file <- function(output, stem, extension, bytes) {
   attempt <- 0
   repeat {
-    name <- paste0(sub("^[.]/", "", stem), if (attempt > 0) paste0("_", attempt), ".", extension)
+    name <- paste0(sub("^[.]/", "", stem), if (attempt > 0) sprintf("_%d", attempt), ".", extension)
     path <- path_within(output$directory, name)
     # Some file systems ignore case.
     if (is.null(output$taken[[lower_ascii(path)]]) && is_free_for(path, bytes)) break

@@ -20,7 +20,7 @@ unwrap_cell <- function(x) {
 
 as_hparam <- function(x) {
   if (!is.atomic(x) || length(x) != 1 || is.na(x)) {
-    short_text(x)
+    distinct_text(x)
   } else if (is.factor(x) || is.character(x)) {
     readable_text(as.character(x))
   } else if (is.logical(x)) {
@@ -28,6 +28,27 @@ as_hparam <- function(x) {
   } else if (is.numeric(x) && is.finite(number <- .Call(ffi_as_doubles, x))) {
     number
   } else {
-    short_text(x)
+    distinct_text(x)
+  }
+}
+
+# Text that leaves a part of the value out ends in a hash of all of it, so that settings stay apart.
+distinct_text <- function(x, width = 60) {
+  text <- short_text(x, width = Inf)
+  if (nchar(text) <= width && !grepl(" array>", text, fixed = TRUE)) {
+    return(text)
+  }
+  hash <- paste0(" #", substr(rlang::hash(plain_content(x)), 1, 8))
+  paste0(short_text(x, width - nchar(hash)), hash)
+}
+
+# Without environments, and whatever else differs between equal values.
+plain_content <- function(x, depth = 1) {
+  if (is.atomic(x)) {
+    list(as.vector(x)[seq_along(x)], dim(x))
+  } else if (is_plain_list(x) && depth < limit("depth")) {
+    lapply(x, plain_content, depth + 1)
+  } else {
+    short_text(x, width = Inf)
   }
 }

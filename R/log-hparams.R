@@ -6,7 +6,8 @@
 #'
 #' Numbers, strings and logicals keep their type, and factors become strings. A named list or a
 #' one-row data frame is flattened, with `/` between the names. Anything else (a vector, `NULL`,
-#' `NA`, `NaN`, `Inf`, a function, any object) is stored as short text.
+#' `NA`, `NaN`, `Inf`, a function, any object) is stored as short text. A long value or an
+#' array ends in a hash of it all.
 #'
 #' @param ... Named hyperparameters, or unnamed lists or one-row data frames of them. `!!!` and `:=`
 #'   work, as in [log_event()].

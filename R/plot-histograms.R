@@ -57,7 +57,7 @@ histograms_figure <- function(table, options, type, arg) {
 }
 
 band_figure <- function(histograms, options) {
-  quantiles <- histogram_quantiles(histograms, c(0, 0.05, 0.25, 0.5, 0.75, 0.95, 1))
+  quantiles <- histogram_quantiles(histograms, band_levels)
   figures <- lapply(1:3, function(i) {
     points <- list(
       run = histograms$run, tag = histograms$tag, x = as.double(histograms$step),

@@ -47,7 +47,7 @@ place_by_tag <- function(points, tag) {
   if (!tag %in% points$tag || all(points$tag == tag)) {
     stop_argument(
       "x_axis", '"step", "elapsed", "wall_time", "layer", or one of several tags in the table', tag,
-      sprintf("It has %s.", list_names(points$tag))
+      sprintf("It has %s. Read that tag along with the others.", list_names(points$tag))
     )
   }
   points$id <- match(points$run, points$run)
@@ -118,13 +118,16 @@ run_summary_figure <- function(summary, options, band = "sd", arg = "x") {
     x = as.double(summary$step), y = summary$mean, n = summary[["n"]] %||% rep(1, nrow(summary))
   ))
   points <- take(points, order(series_ids(points), points$x))
-  points$is_partial <- is_after_fullest(points)
+  points$is_partial <- is_after_whole(points, attr(summary, "solid_until"))
   new_figure(points, options, new_axis("Step", "step"))
 }
 
-# Which points come after the last at which their series has the most runs.
-is_after_fullest <- function(points) {
-  unlist(use.names = FALSE, lapply(split(points$n, series_ids(points)), function(n) {
+# A curve that summarise_runs() did not make, or that was renamed, is whole for as long as it has
+# its most runs.
+is_after_whole <- function(points, solid_until) {
+  guess <- unlist(use.names = FALSE, lapply(split(points$n, series_ids(points)), function(n) {
     seq_along(n) > max(which(n == max(n)))
   }))
+  until <- as.double(solid_until$step)[match_series(points, solid_until)]
+  ifelse(is.na(until), guess, points$x > until)
 }

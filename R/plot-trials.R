@@ -96,7 +96,7 @@ setting_labels <- function(summary) {
   hparams <- as.list(summary)[!names(summary) %in% trial_summary_columns]
   varies <- vapply(hparams, function(column) length(unique(column)) > 1, TRUE)
   hparams <- hparams[varies | !any(varies)]
-  labels <- if (length(hparams) > 0) shorten(setting_names(hparams), 60) else "All trials"
+  labels <- if (length(hparams) > 0) shorten_apart(setting_names(hparams), 60) else "All trials"
   paste0(labels, ifelse(summary$failed > 0, sprintf(" (%d failed)", summary$failed), ""))
 }
 

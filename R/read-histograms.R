@@ -74,6 +74,9 @@ current_histograms <- function(table, arg) {
   c(histograms, list(buckets = unname(buckets[histograms$id])))
 }
 
+# The quantiles that views draw as bands.
+band_levels <- c(min = 0, p05 = 0.05, p25 = 0.25, median = 0.5, p75 = 0.75, p95 = 0.95, max = 1)
+
 # A matrix with a row for each of current_histograms(), and a column for each probability.
 histogram_quantiles <- function(histograms, probabilities) {
   columns <- lapply(bucket_columns, gather, values = histograms$buckets)

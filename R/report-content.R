@@ -15,7 +15,7 @@ report_content <- function(board) {
     curves = report_curves(board, of_kinds("scalar")),
     histograms = report_histograms(of_kinds("histogram")),
     media = report_media(of_kinds(frame_kinds())),
-    sessions = named(lapply(trials, session_content), gather(trials, "id"))
+    sessions = by_id(lapply(trials, session_content), trials)
   )
   warn_of_damage(board, content)
   if (is_blank(board)) {
@@ -23,6 +23,8 @@ report_content <- function(board) {
   }
   content
 }
+
+by_id <- function(contents, records) named(contents, sprintf("%.0f", gather(records, "id")))
 
 report_curves <- function(board, series, budget = 100000) {
   counts <- facts_table(series)$count
@@ -45,7 +47,7 @@ report_histograms <- function(series, ridge_budget = 4000, band_budget = 50000) 
   ridges <- max(3, min(30, fair_share(counts, ridge_budget)))
   bands <- max(10, min(1000, fair_share(counts, band_budget)))
   contents <- lapply(series, histograms_content, ridges, bands)
-  named(contents, gather(series, "id"))
+  by_id(contents, series)
 }
 
 # Each series keeps its ends, and then steps spread between them as far as its share goes.
@@ -58,7 +60,7 @@ report_media <- function(series, budget = 10e6, least_cost = 4000) {
     frames <- lapply(held, function(at) frame_content(one$kind, take(one$points, at)))
     list(steps = pack_numbers(one$points$step[held]), frames = frames)
   })
-  list(budget = budget, series = named(contents, gather(series, "id")))
+  list(budget = budget, series = by_id(contents, series))
 }
 
 spread_within <- function(cost, allowed) {

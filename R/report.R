@@ -47,6 +47,9 @@ html_report <- function(logdir = get_default_logdir(), file = NULL, ..., runs = 
   check_page_packages("to write a report")
 
   content <- report_content(read_whole_board(new_board(path, wants_run, wants_tag)))
+  if (is_off(file)) {
+    return(invisible(file))
+  }
   replace_lines(file, board_page(content))
   is_knitting <- isTRUE(getOption("knitr.in.progress"))
   if (browse && !(is_knitting && missing(browse))) {
@@ -74,6 +77,9 @@ knit_print.tfevents_report <- function(x, ...) { # nolint: object_name_linter.
 
 as_report_path <- function(file) {
   path <- as_path(file)
+  if (is_off(path)) {
+    return(path)
+  }
   if (!dir.exists(dirname(path))) {
     stop_tfevents(
       "io", sprintf("Can't write %s: its directory does not exist.", quoted_path(path)),
@@ -82,6 +88,9 @@ as_report_path <- function(file) {
   }
   if (dir.exists(path)) {
     stop_argument("file", "the path of a file", file, "That is a directory: add a name to it.")
+  }
+  if (file.exists(path) && !.Call(ffi_is_plain_file, path)) {
+    stop_argument("file", "the path of a file", file, "That is a device or a pipe.")
   }
   if (grepl("tfevents", basename(path), fixed = TRUE)) {
     stop_argument(

@@ -8,10 +8,41 @@ new_scalars <- function(scan, purge) {
   if (!purge && scan$has_repeats) remember_superseded(scalars, scan$rows) else scalars
 }
 
-# So that a plot of nothing can say what there is.
+# So that a table or a plot of nothing can say what there is.
 with_origin <- function(table, logdir) {
   attr(table, "logdir") <- if (nrow(table) == 0) logdir
   table
+}
+
+# What a table knows beyond its columns. subset() and `x[i, j]` would drop it.
+keep_knowledge <- function(x, ...) {
+  part <- NextMethod()
+  if (is.data.frame(part) && all(names(x) %in% names(part))) {
+    known <- intersect(names(attributes(x)), c("superseded", "trials", "solid_until"))
+    for (name in known) attr(part, name) <- attr(x, name)
+  }
+  part
+}
+
+#' @export
+`[.tfevents_scalars` <- keep_knowledge
+
+#' @export
+`[.tfevents_histograms` <- keep_knowledge
+
+#' @export
+`[.tfevents_run_summary` <- keep_knowledge
+
+#' @export
+`[.tfevents_trial_summary` <- keep_knowledge
+
+#' @export
+print.tfevents_scalars <- function(x, ...) {
+  NextMethod()
+  if (!is.null(attr(x, "logdir")) && nrow(x) == 0) {
+    writeLines(describe_logdir(attr(x, "logdir")))
+  }
+  invisible(x)
 }
 
 point_identity <- c("run", "tag", "step", "wall_time")

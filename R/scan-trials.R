@@ -35,13 +35,9 @@ describe_trials <- function(survey, trials = find_trials(survey_ends(survey))) {
     wanted <- list(run = trials$record, tag = rep(reserved_tags[[tag]], length(trials$record)))
     survey$series$first[match_series(wanted, survey$series)]
   }
-  decode <- function(rows, kind) {
-    contents <- survey$details$metadata$plugin_content[survey$details$metadata_id[rows]]
-    decode_sessions(contents, kind, trials$run)
-  }
   end_row <- first_row("end")
-  start <- decode(first_row("start"), "session_start_info")
-  end <- decode(end_row, "session_end_info")
+  start <- sessions_at(survey, first_row("start"), "session_start_info", trials$run)
+  end <- sessions_at(survey, end_row, "session_end_info", trials$run)
 
   status <- member_of(end, "status", "unfinished")
   trials$status <- replace(status, !status %in% c("success", "failure"), "unfinished")
@@ -99,7 +95,9 @@ inform_ended_early <- function(trials) {
   }
 }
 
-decode_sessions <- function(contents, kind, runs) {
+# The hparams records in these rows of a survey, one for each of the runs. NULL where a row is NA.
+sessions_at <- function(survey, rows, kind, runs) {
+  contents <- survey$details$metadata$plugin_content[survey$details$metadata_id[rows]]
   decode <- function(content) decode_message("HParamsPluginData", content)[[kind]]
   decode_or_warn <- function(content, run) {
     tryCatch(decode(content), tfevents_error = function(error) {

@@ -51,6 +51,9 @@ smooth_values <- function(ids, values, weight) {
   if (weight == 0) values else .Call(ffi_smooth, ids, values, weight)
 }
 
+# More points than a screen can tell apart.
+most_in_curve <- 6000
+
 # Which points to keep so that a series has at most `most`, and still its ends, spikes and gaps.
 is_in_outline <- function(ids, values, most) {
   # A stretch keeps up to three points, and both ends are kept besides.

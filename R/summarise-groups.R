@@ -78,3 +78,19 @@ inform_ungrouped <- function(runs, is_missed) {
     inform_tfevents("unmatched", sprintf("`group` %s: %s.", problem, list_names(runs[is_missed])))
   }
 }
+
+# A pattern on the start of a name also matches the runs below it, whose mean is seldom wanted.
+inform_mixed_sets <- function(points) {
+  series <- take(points[c("run", "tag", "group")], !duplicated(series_ids(points)))
+  series$set <- sub(".*/", "", series$run)
+  series <- take(series, grepl("^(train|training|val|valid|validation|eval|test)$", series$set))
+  series <- take(series, !duplicated(row_ids(series[c("group", "tag", "set")])))
+  mixed <- series$group[duplicated(row_ids(series[c("group", "tag")]))]
+  if (length(mixed) > 0) {
+    sets <- list_names(series$set[series$group %in% mixed])
+    inform_tfevents(
+      "mixed", sprintf("`group` averages the runs %s together in %s.", sets, list_names(mixed)),
+      'Read one of them, as with `runs = "valid$"`, or group by a data frame, which keeps them apart.'
+    )
+  }
+}

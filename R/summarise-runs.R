@@ -52,6 +52,7 @@ summarise_runs <- function(scalars, group, ..., align = c("exact", "interpolate"
   inform_ungrouped(runs, is.na(groups))
   points$group <- groups[match(points$run, runs)]
   points <- take(points, !is.na(points$group))
+  inform_mixed_sets(points)
 
   layout <- lay_out_cells(points)
   cells <- layout$cells
@@ -67,7 +68,9 @@ summarise_runs <- function(scalars, group, ..., align = c("exact", "interpolate"
   has_gap <- statistics$n + cells$ended * (ended != "carry") < cells$runs
   inform_gaps(take(cells, has_gap & is_kept), align)
   columns <- c(cells[c("group", "tag", "step")], statistics)
-  new_data_frame(take(columns, is_kept), "tfevents_run_summary")
+  summary <- new_data_frame(take(columns, is_kept), "tfevents_run_summary")
+  attr(summary, "solid_until") <- if (any(statistics$n < cells$runs)) last_whole_cells(cells, ended)
+  summary
 }
 
 # A *curve* is one group and tag, and a *cell* is one step of it. Returns the `members` as C takes
@@ -89,6 +92,13 @@ lay_out_cells <- function(points) {
   cells$ended <- ended_before - ended_before[match(curve, curve)]
   cells$runs <- (cells$ended + endings)[cells$curve_end]
   list(members = members, cells = cells)
+}
+
+# For each curve, the last step up to which its statistics are of all its runs.
+last_whole_cells <- function(cells, ended) {
+  whole <- take(cells, ended == "carry" | cells$ended == 0)
+  last <- take(whole, !duplicated(whole$curve_end, fromLast = TRUE))
+  list(run = last$group, tag = last$tag, step = last$step)
 }
 
 inform_ended <- function(cells) {

@@ -5,7 +5,7 @@
 #'
 #' A trial that failed, diverged (its last value is not finite) or has no value of the metric would
 #' distort the mean. It is counted in `failed` instead, and a message says so. An unfinished trial
-#' counts with its best value so far, also with a message.
+#' counts with its best value so far, also with a message; so does one that repeats another's seed.
 #'
 #' @inheritParams read_trials
 #' @param metric The tag of the scalar to rank by, as for [read_trials()].
@@ -40,11 +40,15 @@ summarise_trials <- function(logdir, metric, goal = c("min", "max"), ..., over =
     stop_argument("level", "a number between 0 and 1", level)
   }
   trials <- score_trials(path, metric, goal, depth = NULL)
-  settings <- setting_columns(hparam_columns(trials$hparams), over, is_default = missing(over))
+  hparams <- hparam_columns(trials$hparams)
+  settings <- setting_columns(hparams, over, is_default = missing(over))
   setting <- row_ids(settings, length(trials$run))
   counts <- trials$status != "failure" & is.finite(trials$scores$last) &
     is.finite(trials$scores$best)
   inform_uncounted(trials, counts)
+  if (length(settings) < length(hparams)) {
+    inform_repeats(trials$run[counts], take(hparams, counts))
+  }
 
   values <- split(trials$scores$best[counts], factor(setting[counts], unique(setting)))
   columns <- take(settings, !duplicated(setting))
@@ -91,6 +95,17 @@ inform_uncounted <- function(trials, counts) {
   if (length(unfinished) > 0) {
     inform_tfevents(
       "unfinished", sprintf("Unfinished, and counted as they stand: %s.", list_names(unfinished))
+    )
+  }
+}
+
+inform_repeats <- function(runs, hparams) {
+  repeats <- runs[duplicated(row_ids(hparams))]
+  if (length(repeats) > 0) {
+    inform_tfevents(
+      "repeats",
+      sprintf("These trials repeat all the hyperparameters of another: %s.", list_names(repeats)),
+      "Each counts in `n`, so intervals may be too narrow. Move reruns out of `logdir`."
     )
   }
 }

@@ -12,12 +12,16 @@ reserved_tags <- c(
 # Users may have a tag of this name too. It is ours only where is_session_info() says so.
 session_info_tag <- "session_info"
 
+may_be_session_info <- function(tag, step, previous_tag) {
+  tag %in% session_info_tag & step == 0 & previous_tag %in% reserved_tags[["start"]]
+}
+
 # Which of the reader's rows start_trial() wrote as its second: in one call with the start record.
 is_session_info <- function(rows) {
-  is_ours <- rows$tag %in% session_info_tag & rows$step == 0
+  is_ours <- rows$tag %in% session_info_tag
   at <- which(is_ours)
   before <- pmax(at - 1, 1)
-  is_ours[at] <- rows$tag[before] %in% reserved_tags[["start"]] &
+  is_ours[at] <- may_be_session_info(rows$tag[at], rows$step[at], rows$tag[before]) &
     rows$run[before] == rows$run[at] & rows$wall_time[before] == rows$wall_time[at]
   is_ours
 }
@@ -35,6 +39,10 @@ is_placeholder <- function(tag, step, value) {
 reads_like_score <- function(metric) {
   words <- lower_ascii(gsub("([a-z])([A-Z])", "\\1 \\2", metric))
   has <- function(pattern) grepl(sprintf("(^|[^a-z])(%s)s?([^a-z]|$)", pattern), words)
-  has("acc|accuracy|auc|auroc|aucpr|precision|recall|f1|r2|rsq|reward|return|score|iou|dice|bleu") &
-    !has("loss|error|err|brier")
+  scores <- c(
+    "acc", "accuracy", "auc", "auroc", "aucpr", "auprc", "precision", "recall", "sensitivity",
+    "specificity", "f1", "kappa", "mcc", "m ?ap", "ndcg", "r2", "rsq", "r.?squared", "log.?lik",
+    "reward", "return", "score", "m?iou", "dice", "psnr", "ssim", "bleu", "rouge"
+  )
+  has(paste(scores, collapse = "|")) & !has("loss|error|err|brier|neg|negative")
 }

@@ -38,6 +38,9 @@
 #' read_trials(logdir, metric = "train/error")
 #' @export
 with_trial <- function(logdir, hparams, code, name = NULL) {
+  if (is.call(substitute(code)) && identical(substitute(code)[[1]], quote(`function`))) {
+    warn_tfevents("trial", "`code` defines a function, which is not run.", "Pass its body instead.")
+  }
   trial <- start_trial(logdir, hparams, name)
   outer <- the$trial
   the$trial <- trial
@@ -114,7 +117,12 @@ current_trial <- function() the$trial
 #' @export
 start_trial <- function(logdir, hparams, name = NULL) {
   if (!is_named_list(hparams %||% list()) || (is.data.frame(hparams) && nrow(hparams) != 1)) {
-    stop_argument("hparams", "a named list or a data frame of one row", hparams)
+    cure <- if (is.data.frame(hparams)) {
+      sprintf("It has %s. Pass one, as in `grid[i, ]`.", count_of(nrow(hparams), "row"))
+    } else if (is.atomic(hparams)) {
+      "Use `list()` in place of `c()`."
+    }
+    stop_argument("hparams", "a named list or a data frame of one row", hparams, cure)
   }
   hparams <- flatten_hparams(unclass(hparams))
   name <- name %||% trial_name(hparams, as_path(logdir))

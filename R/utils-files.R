@@ -27,12 +27,17 @@ with_file <- function(path, mode, use, shown = path) {
   with_io_errors(if (mode == "rb") "read" else "write", shown, open_and_use())
 }
 
-# Writes beside `path` and renames, so that a failure leaves what was there.
+# Writes beside `path` and renames, so that a failure leaves what was there. A link to the file
+# stays one, and its permissions stay too.
 replace_file <- function(path, write) {
-  draft <- tempfile(".draft", dirname(path))
+  target <- real_path(path)
+  draft <- tempfile(".draft", dirname(target))
   on.exit(remove_path(draft))
-  with_file(draft, "wb", write, shown = path)
-  with_io_errors("write", path, file.rename(draft, path))
+  with_file(draft, "wb", shown = path, function(file) {
+    if (file.exists(target)) Sys.chmod(draft, file.mode(target), use_umask = FALSE)
+    write(file)
+  })
+  with_io_errors("write", path, file.rename(draft, target))
 }
 
 replace_lines <- function(path, lines) {

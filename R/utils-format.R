@@ -92,6 +92,12 @@ shorten <- function(names, width) {
   ifelse(size > width, short, names)
 }
 
+# Names stay whole if that is the only way to tell them apart.
+shorten_apart <- function(names, width) {
+  short <- shorten(names, width)
+  if (length(unique(short)) == length(unique(names))) short else shorten(names, max(nchar(names)))
+}
+
 cut_short <- function(text, width) {
   ifelse(nchar(text, "width") > width, paste0(strtrim(text, width - 3), "..."), text)
 }

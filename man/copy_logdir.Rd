@@ -30,7 +30,8 @@ HParams tab goes on naming the old ones.}
 
 \item{max_points}{The most values to keep of each run and tag; at least 2. The first and the last
 are kept. In between, scalars keep the lowest, the highest and the first \code{NaN} of each stretch,
-and other kinds evenly spaced steps. A limit implies \code{purge}.}
+which takes at least 5, and other kinds evenly spaced steps. A limit implies \code{purge}. Of a tag
+with two kinds of value, the second is kept whole.}
 
 \item{purge}{Whether to merge restarts, by dropping the values that they superseded.}
 }
@@ -45,7 +46,8 @@ original. It streams, so a log of any size takes little memory. If it fails, it 
 \details{
 Graphs, hyperparameters, layouts, and a trial's session info and error are kept whatever \code{tags}
 says. So is what the package does not understand. A chosen run's other files, such as
-embeddings, \code{metrics.csv} or checkpoints, are copied as they are.
+embeddings, \code{metrics.csv} or checkpoints, are copied as they are. Links are followed, and a
+directory that several lead to is copied once.
 }
 \examples{
 logdir <- tempfile()

@@ -32,7 +32,8 @@ restart to list it.
 }
 \details{
 Embeddings are not events: they are files in the folder \code{embeddings}, listed in
-\code{projector_config.pbtxt}. A call that fails leaves both as they were.
+\code{projector_config.pbtxt}. A call that fails leaves both as they were. What a killed one leaves,
+the next call on that machine removes.
 }
 \examples{
 with_logdir(tempfile(), log_embedding(iris[1:4], "iris", labels = iris$Species))

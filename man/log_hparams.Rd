@@ -31,7 +31,8 @@ metrics for the directory that it was started on. \code{\link[=with_trial]{with_
 \details{
 Numbers, strings and logicals keep their type, and factors become strings. A named list or a
 one-row data frame is flattened, with \code{/} between the names. Anything else (a vector, \code{NULL},
-\code{NA}, \code{NaN}, \code{Inf}, a function, any object) is stored as short text.
+\code{NA}, \code{NaN}, \code{Inf}, a function, any object) is stored as short text. A long value or an
+array ends in a hash of it all.
 }
 \examples{
 logdir <- tempfile()

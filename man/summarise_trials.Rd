@@ -40,7 +40,7 @@ values. One lucky seed can win in \code{\link[=read_trials]{read_trials()}}; her
 \details{
 A trial that failed, diverged (its last value is not finite) or has no value of the metric would
 distort the mean. It is counted in \code{failed} instead, and a message says so. An unfinished trial
-counts with its best value so far, also with a message.
+counts with its best value so far, also with a message; so does one that repeats another's seed.
 }
 \examples{
 logdir <- tempfile()

@@ -77,12 +77,14 @@ function readHyperparameter({ strings, numbers, missing }) {
 /** @param {Content} content */
 function readTrials(content) {
   const durations = unpack(content.duration);
+  const starts = unpack(content.started);
   const columns = content.hparams.map(readHyperparameter);
   /** @type {Trial[]} */
   const trials = Array.from(durations, (duration, i) => ({
     name: content.run[i],
     label: runLabel(content.short[i]),
     state: content.state[i],
+    started: starts[i],
     duration,
     hparams: new Map(log.hparams.map((name, j) => [name, columns[j][i]])),
     metrics: new Map(),

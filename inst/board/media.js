@@ -66,7 +66,7 @@ function frameCard(first, show) {
     refill(about, swatch(key), key.label);
     const steps = await source.steps(series);
     const step = slider.offer(steps);
-    if (hasChanged(step, series.dropped)) {
+    if (hasChanged(step, series.dropped, series.started)) {
       const frame = await source.frame(series, step).catch((error) => {
         hasChanged();
         refill(content);

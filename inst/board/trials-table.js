@@ -126,21 +126,23 @@ function columnHeading({ id, name, isFalling = false }, isSorted) {
 const sessions = new Map();
 
 /** It is fetched when it is first wanted. @param {Trial} trial */
-function sessionOf({ name }) {
+function sessionOf({ name, started }) {
   const run = log.runs.find((one) => one.name === name);
   if (!run) return "No session info was logged.";
-  if (!sessions.has(name)) {
-    sessions.set(name, "");
+  // The directory may be deleted, and another trial take its name.
+  const key = `${name}:${started}`;
+  if (!sessions.has(key)) {
+    sessions.set(key, "");
     source
       .session(run)
       .then(
         ({ session }) => session ?? "No session info was logged.",
         (error) => error.message,
       )
-      .then((text) => sessions.set(name, text))
+      .then((text) => sessions.set(key, text))
       .then(redraw);
   }
-  return sessions.get(name);
+  return sessions.get(key);
 }
 
 /** Changes when the table should be made again. */

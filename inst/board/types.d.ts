@@ -57,6 +57,7 @@ interface Trial {
   name: string;
   label: string;
   state: string;
+  started: number;
   duration: number;
   hparams: Map<string, Hyperparameter>;
   metrics: Map<string, Series>;

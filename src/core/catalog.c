@@ -16,26 +16,11 @@ void tfe_catalog_free(tfe_catalog *catalog) {
   tfe_buffer_free(&catalog->key);
 }
 
-static const char *implied_plugin(uint8_t kind) {
-  switch (kind) {
-  case TFE_VALUE_NUMBER:
-    return TFE_SCALARS_PLUGIN;
-  case TFE_VALUE_IMAGE:
-    return "images";
-  case TFE_VALUE_HISTOGRAM:
-    return "histograms";
-  case TFE_VALUE_AUDIO:
-    return "audio";
-  default:
-    return NULL;
-  }
-}
-
 static bool decode_key(tfe_slice key, tfe_metadata *metadata) {
   if (key.size == 0 || !tfe_decode_metadata((tfe_slice){key.data + 1, key.size - 1}, metadata)) {
     return false;
   }
-  const char *plugin = implied_plugin(key.data[0]);
+  const char *plugin = tfe_implied_plugin((tfe_value_kind)key.data[0]);
   if (plugin != NULL) {
     metadata->plugin = tfe_slice_of(plugin);
   }

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
   bool is_series, is_scalar, has_started;
+  size_t plugin; // a hash of that of its first value
   tfe_sieve sieve;
   tfe_buffer metadata; // of the first value that has any, which may be the only one
 } series_state;
@@ -52,6 +53,16 @@ bool tfe_copier_next_pass(tfe_copier *copier, bool is_first) {
   return true;
 }
 
+// Empty if the value leaves it to an earlier one.
+static tfe_slice plugin_of(const tfe_value *value) {
+  const char *implied = tfe_implied_plugin(value->kind);
+  tfe_metadata metadata;
+  if (implied != NULL) {
+    return tfe_slice_of(implied);
+  }
+  return tfe_decode_metadata(value->metadata, &metadata) ? metadata.plugin : (tfe_slice){0};
+}
+
 static tfe_status start_series(tfe_copier *copier, tfe_tag_plan plan, const tfe_value *value,
                                uint32_t *id) {
   tfe_slice name = plan.name.size > 0 ? plan.name : value->tag;
@@ -62,19 +73,19 @@ static tfe_status start_series(tfe_copier *copier, tfe_tag_plan plan, const tfe_
   if ((*id = tfe_map_add(&copier->series, name)) == TFE_NO_ID) {
     return TFE_NO_MEMORY;
   }
-  tfe_metadata metadata;
-  bool is_scalar =
-      value->kind == TFE_VALUE_NUMBER || (tfe_decode_metadata(value->metadata, &metadata) &&
-                                          tfe_slice_is(metadata.plugin, TFE_SCALARS_PLUGIN));
-  *series_at(copier, *id) = (series_state){
-      .is_series = plan.is_series, .is_scalar = is_scalar, .sieve = {.most = copier->most_points}};
+  tfe_slice plugin = plugin_of(value);
+  *series_at(copier, *id) = (series_state){.is_series = plan.is_series,
+                                           .is_scalar = tfe_slice_is(plugin, TFE_SCALARS_PLUGIN),
+                                           .plugin = tfe_hash(plugin),
+                                           .sieve = {.most = copier->most_points}};
   return TFE_OK;
 }
 
-static tfe_status find_tag(tfe_copier *copier, const tfe_value *value, tag_state *tag) {
+static tfe_status find_tag(tfe_copier *copier, int64_t step, const tfe_value *value,
+                           tag_state *tag) {
   uint32_t id = tfe_map_find(&copier->tags, value->tag);
   if (id == TFE_NO_ID) {
-    tfe_tag_plan plan = copier->plan(copier->context, value->tag);
+    tfe_tag_plan plan = copier->plan(copier->context, value->tag, step);
     *tag = (tag_state){TFE_NO_ID, plan.name.size > 0};
     TFE_TRY(plan.is_wanted ? start_series(copier, plan, value, &tag->series) : TFE_OK);
     if ((id = tfe_map_add(&copier->tags, value->tag)) == TFE_NO_ID) {
@@ -86,9 +97,18 @@ static tfe_status find_tag(tfe_copier *copier, const tfe_value *value, tag_state
   return TFE_OK;
 }
 
+static bool is_of_other_kind(const series_state *series, const tfe_value *value) {
+  if (value->kind == TFE_VALUE_NUMBER) {
+    return !series->is_scalar;
+  }
+  tfe_slice plugin = plugin_of(value);
+  return plugin.size > 0 && tfe_hash(plugin) != series->plugin;
+}
+
+// A second kind of value under one tag supersedes nothing of the first, and is kept whole.
 static tfe_verdict judge(tfe_pass pass, series_state *series, int64_t step,
                          const tfe_value *value) {
-  if (!series->is_series) {
+  if (!series->is_series || is_of_other_kind(series, value)) {
     return TFE_KEPT;
   }
   double number = (double)NAN;
@@ -122,7 +142,7 @@ static tfe_status copy_value(tfe_copier *copier, int64_t step, tfe_slice message
     return TFE_OK;
   }
   tag_state tag;
-  TFE_TRY(find_tag(copier, &value, &tag));
+  TFE_TRY(find_tag(copier, step, &value, &tag));
   if (tag.series == TFE_NO_ID) {
     copier->unwanted += is_copying;
     *is_changed = true;

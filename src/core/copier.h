@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
   // Asked once about each tag, or NULL to keep all as it is. It need not return: the copier owns
   // all that it holds.
-  tfe_tag_plan (*plan)(void *context, tfe_slice tag);
+  tfe_tag_plan (*plan)(void *context, tfe_slice tag, int64_t first_step);
   void *context;
   bool purges;
   size_t most_points; // less than SIZE_MAX only if it purges

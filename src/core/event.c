@@ -147,6 +147,21 @@ bool tfe_decode_metadata(tfe_slice stretch, tfe_metadata *metadata) {
   return !tfe_child_failed(&cursor);
 }
 
+const char *tfe_implied_plugin(tfe_value_kind kind) {
+  switch (kind) {
+  case TFE_VALUE_NUMBER:
+    return TFE_SCALARS_PLUGIN;
+  case TFE_VALUE_IMAGE:
+    return "images";
+  case TFE_VALUE_HISTOGRAM:
+    return "histograms";
+  case TFE_VALUE_AUDIO:
+    return "audio";
+  default:
+    return NULL;
+  }
+}
+
 void tfe_copy_payload(tfe_buffer *out, const tfe_value *value) {
   tfe_cursor cursor = tfe_cursor_over(value->payload);
   for (tfe_field field; tfe_next_field(&cursor, &field);) {

@@ -180,6 +180,9 @@ bool tfe_is_restart(const tfe_event *event);
 
 bool tfe_decode_metadata(tfe_slice stretch, tfe_metadata *metadata);
 
+// The plugin of an old-style value, whatever its metadata says. NULL for a tensor.
+const char *tfe_implied_plugin(tfe_value_kind kind);
+
 // Appends the value's payload, less any other fields that lie between its pieces.
 void tfe_copy_payload(tfe_buffer *out, const tfe_value *value);
 

@@ -13,9 +13,10 @@ typedef struct {
   int target;
 } job;
 
-static tfe_tag_plan plan_tag(void *data, tfe_slice tag) {
+static tfe_tag_plan plan_tag(void *data, tfe_slice tag, int64_t first_step) {
   SEXP own = PROTECT(Rf_ScalarString(r_string(tag)));
-  SEXP answer = PROTECT(Rf_eval(PROTECT(Rf_lang2(((job *)data)->plan, own)), R_BaseEnv));
+  SEXP step = PROTECT(Rf_ScalarReal((double)first_step));
+  SEXP answer = PROTECT(Rf_eval(PROTECT(Rf_lang3(((job *)data)->plan, own, step)), R_BaseEnv));
   SEXP name = Rf_asChar(r_element(answer, "name"));
   tfe_tag_plan plan = {
       name != NA_STRING, Rf_asLogical(r_element(answer, "is_series")) == TRUE, {0}};
@@ -25,7 +26,7 @@ static tfe_tag_plan plan_tag(void *data, tfe_slice tag) {
     tfe_store_slice(lasting, text);
     plan.name = (tfe_slice){lasting, text.size};
   }
-  UNPROTECT(3);
+  UNPROTECT(4);
   return plan;
 }
 
@@ -44,8 +45,11 @@ static void write_records(job *task, R_xlen_t i) {
   task->records.size = 0;
 }
 
-// Returns whether it skipped any damage.
-static bool pass_over_file(job *task, R_xlen_t i) {
+typedef struct {
+  bool has_records, is_damaged;
+} findings;
+
+static findings pass_over_file(job *task, R_xlen_t i) {
   tfe_scanner *scanner = &task->scanner;
   if (!tfe_scanner_open(scanner, path_at(task, "path", i), 0)) {
     r_stop_system("read", path_at(task, "path", i), scanner->error);
@@ -54,7 +58,7 @@ static bool pass_over_file(job *task, R_xlen_t i) {
   uint64_t size = (uint64_t)REAL_ELT(r_element(task->files, "size"), i), next_pause = 0;
   scanner->size = size < scanner->size ? size : scanner->size;
 
-  bool is_damaged = false;
+  findings found = {0};
   for (;;) {
     if (scanner->offset >= next_pause) {
       R_CheckUserInterrupt();
@@ -63,13 +67,14 @@ static bool pass_over_file(job *task, R_xlen_t i) {
     tfe_slice record;
     tfe_scan_result result = tfe_scan_on(scanner, &record);
     if (result == TFE_SCAN_END || result == TFE_SCAN_CUT) {
-      return is_damaged;
+      return found;
     }
     if (result == TFE_SCAN_FAILED) {
       r_stop_system("read", path_at(task, "path", i), scanner->error);
     }
-    is_damaged |= result != TFE_SCAN_RECORD;
+    found.is_damaged |= result != TFE_SCAN_RECORD;
     if (result == TFE_SCAN_RECORD) {
+      found.has_records = true;
       r_check(tfe_copier_add(&task->copier, record, &task->records), "record");
     }
     if (task->records.size >= BYTES_A_WRITE) {
@@ -78,26 +83,30 @@ static bool pass_over_file(job *task, R_xlen_t i) {
   }
 }
 
-static bool copy_file(job *task, R_xlen_t i) {
+static findings copy_file(job *task, R_xlen_t i) {
   check_target(task, i, tfe_os_open(path_at(task, "target", i), TFE_OPEN_CREATE, &task->target));
-  bool is_damaged = pass_over_file(task, i);
+  findings found = pass_over_file(task, i);
   write_records(task, i);
   int error = tfe_os_close(task->target);
   task->target = TFE_NO_FILE;
   check_target(task, i, error);
-  return is_damaged;
+  return found;
 }
 
 static SEXP copy_run(void *data) {
   job *task = data;
   tfe_copier *copier = &task->copier;
   R_xlen_t count = Rf_xlength(r_element(task->files, "path"));
-  const char *fields[] = {"is_damaged", "superseded", "thinned", "is_emptied", "joins_tags", ""};
+  const char *fields[] = {"is_damaged", "superseded",  "thinned", "is_emptied",
+                          "joins_tags", "has_records", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
   int *is_damaged = LOGICAL(r_new_element(out, 0, LGLSXP, count));
+  int *has_records = LOGICAL(r_new_element(out, 5, LGLSXP, count));
   for (bool is_first = true; tfe_copier_next_pass(copier, is_first); is_first = false) {
     for (R_xlen_t i = 0; i < count; i++) {
-      is_damaged[i] = copier->pass == TFE_PASS_COPY ? copy_file(task, i) : pass_over_file(task, i);
+      findings found = copier->pass == TFE_PASS_COPY ? copy_file(task, i) : pass_over_file(task, i);
+      is_damaged[i] = found.is_damaged;
+      has_records[i] = found.has_records;
     }
   }
   SET_VECTOR_ELT(out, 1, Rf_ScalarReal((double)copier->verdicts[TFE_SUPERSEDED]));

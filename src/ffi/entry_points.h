@@ -37,6 +37,7 @@
   X(ffi_has_splice_box, 1)                                                                         \
   X(ffi_histogram, 2)                                                                              \
   X(ffi_host_name, 0)                                                                              \
+  X(ffi_is_plain_file, 1)                                                                          \
   X(ffi_is_safe_run, 1)                                                                            \
   X(ffi_is_wav, 1)                                                                                 \
   X(ffi_limits, 0)                                                                                 \

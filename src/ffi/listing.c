@@ -47,3 +47,8 @@ SEXP ffi_host_name(void) {
 SEXP ffi_process_has_ended(SEXP id) {
   return Rf_ScalarLogical(tfe_os_process_has_ended(Rf_asInteger(id)));
 }
+
+SEXP ffi_is_plain_file(SEXP path) {
+  tfe_file_info info;
+  return Rf_ScalarLogical(tfe_os_describe(r_path(path), &info) == 0 && info.is_file);
+}

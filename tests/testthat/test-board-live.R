@@ -114,3 +114,16 @@ test_that("the page works under another address, as behind a proxy", {
   expect_equal(tracks_of(page, "loss"), list(1))
   expect_clean_page(page)
 })
+
+test_that("a run that takes the place of a deleted one shows its own text", {
+  logdir <- local_test_logdir()
+  log_event(note = "first run", step = 1)
+  page <- open_logdir(chromium, logdir, "live")
+  await_page(page, "one('.prose')?.textContent.includes('first run')")
+  other <- withr::local_tempdir()
+  with_logdir(other, log_event(note = "the second run", step = 1))
+  close_logdir()
+  file.rename(event_files(other), event_files(logdir))
+  await_page(page, "one('.prose')?.textContent.includes('second run')")
+  expect_clean_page(page)
+})

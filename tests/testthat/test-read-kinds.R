@@ -86,7 +86,7 @@ test_that("every reader takes several logdirs, by name or by their distinct ends
   expect_equal(read_text(paths, tags = "note")$run, trials)
   expect_equal(export_media(paths, withr::local_tempdir())$run, trials)
   expect_equal(read_trials(paths, "loss", depth = 1)$run, trials)
-  expect_equal(summarise_trials(paths, "loss")$n, 2)
+  expect_equal(suppressMessages(summarise_trials(paths, "loss"))$n, 2)
   expect_equal(nrow(check_logdir(paths)), 2)
   expect_message(plot(read_scalars(paths, tags = "none")), "old/logs.*new/logs")
 

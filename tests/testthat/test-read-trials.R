@@ -112,3 +112,32 @@ test_that("Ray's prefix may be left out, and its trials under way are found by d
   expect_equal(trials[c("duration", "best")], data.frame(duration = 6156, best = 2))
   expect_equal(read_trials(logdir, "loss", depth = 1)$best, 1:2)
 })
+
+test_that("points that a restart superseded, and a second set of hyperparameters, are pointed out", {
+  logdir <- local_test_logdir()
+  with_trial(logdir, list(a = 1), for (fold in 1:3) for (i in 1:2) log_event(loss = fold, step = i))
+  expect_message(trials <- read_trials(logdir, "loss"), '"loss" go back in "a=1"')
+  expect_equal(trials$best, 3)
+
+  logdir <- local_test_logdir()
+  suppressWarnings({
+    with_logdir(file.path(logdir, "same"), log_hparams(a = 1, b = 2))
+    with_logdir(file.path(logdir, "same"), log_hparams(b = 2, a = 1))
+    for (a in 1:2) with_logdir(file.path(logdir, "other"), log_hparams(a = a))
+  })
+  expect_message(read_trials(logdir), 'several sets of hyperparameters: "other"[.]')
+})
+
+test_that("a value of another kind under the metric's tag is no point of it", {
+  logdir <- local_test_logdir()
+  with_trial(logdir, list(a = 1), suppressWarnings(for (i in 1:3) {
+    log_event(w = i, step = i)
+    log_event(w = summary_histogram(1:10), step = i)
+  }))
+  expect_equal(unlist(read_trials(logdir, "w")[c("best", "last")]), c(best = 1, last = 3))
+})
+
+test_that("the usual scores read like scores, and their losses do not", {
+  expect_true(all(reads_like_score(c("r_squared", "R.squared", "kappa", "val/mAP", "logLik"))))
+  expect_false(any(reads_like_score(c("neg_log_lik", "mape", "dice_loss", "heatmap"))))
+})

@@ -166,3 +166,33 @@ test_that("the order of the file decides what a restart supersedes, not the cloc
   packed <- report_json(html_report(logdir, withr::local_tempfile()))$curves
   expect_equal(unpack_numbers(packed$value), c(1:5, -(6:8)))
 })
+
+test_that("a report replaces only a plain file, through its link and with its permissions", {
+  skip_on_os("windows")
+  logdir <- local_test_logdir()
+  log_event(loss = 1)
+  paths <- file.path(withr::local_tempdir(), c("report.html", "link.html", "pipe"))
+  file.create(paths[[1]])
+  Sys.chmod(paths[[1]], "600")
+  file.symlink(paths[[1]], paths[[2]])
+  html_report(logdir, paths[[2]])
+  expect_gt(file.size(paths[[1]]), 1e5)
+  expect_equal(format(file.mode(paths[[1]])), "600")
+
+  close(fifo(paths[[3]], "w+"))
+  expect_refused(html_report(logdir, paths[[3]]), "`file`.*pipe")
+  local_mocked_bindings(replace_file = function(...) stop("It would replace the null device."))
+  expect_equal(html_report(logdir, file.path(nullfile(), "report.html")), nullfile())
+})
+
+test_that("the page finds its content under any option for numbers", {
+  logdir <- local_test_logdir()
+  with_trial(logdir, list(a = 0.5), log_event(loss = 0.5, note = "a", h = summary_histogram(0.5)))
+  content <- function() {
+    json <- report_json(html_report(logdir))
+    json[names(json) != "written"]
+  }
+  expected <- content()
+  withr::local_options(scipen = -5, OutDec = ",")
+  expect_identical(content(), expected)
+})

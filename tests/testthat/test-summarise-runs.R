@@ -123,3 +123,36 @@ test_that("a data frame groups trials by hyperparameters, with their child runs 
   expect_refused(summarise_runs(scalars, close["run"]), "`group`")
   expect_refused(summarise_runs(scalars, data.frame(run = "a", lr = 1:2)), "several groups")
 })
+
+test_that("the line is dashed from where a run has ended, whatever `n` is", {
+  scalars <- scalars_table(1, c(1, 3, 5, 2, 4, 6, 8), run = rep(c("a1", "a2"), 3:4))
+  dashed <- function(summary) {
+    points <- list(run = summary$group, tag = summary$tag, x = summary$step, n = summary$n)
+    summary$step[is_after_whole(points, attr(summary, "solid_until"))]
+  }
+  summary <- suppressMessages(summarise_runs(scalars, "(a)"))
+  expect_equal(dashed(summary), c(6, 8))
+  expect_equal(dashed(subset(summary, step > 5)), c(6, 8))
+  expect_match(run_summary_figure(summary, figure_options(0, "", NULL))$note, "[Dd]ashed")
+  expect_length(dashed(suppressMessages(summarise_runs(scalars, "(a)", ended = "carry"))), 0)
+})
+
+test_that("a pattern that averages training with validation is pointed out", {
+  scalars <- scalars_grid(paste0("adam-", 1:2, rep(c("/train", "/valid"), each = 2)), "loss")
+  expect_message(summarise_runs(scalars, "^(.*)-"), '"train".*"valid" together in "adam"')
+  expect_silent(summarise_runs(scalars, "/(.*)"))
+  scalars$tag <- sub(".*/", "", scalars$run)
+  expect_silent(summarise_runs(scalars, "^(.*)-"))
+})
+
+test_that("subset() does not bring superseded points back", {
+  logdir <- local_test_logdir()
+  for (step in c(1:10, 4:6)) log_event(loss = step, h = summary_histogram(1), step = step)
+  late <- subset(read_scalars(logdir), step >= 6)
+  expect_message(summary <- summarise_runs(late, "(.*)"), "5 points")
+  expect_equal(summary$step, 6)
+  late <- subset(read_histograms(logdir), step >= 6)
+  expect_equal(suppressMessages(current_histograms(late, "x"))$step, 6)
+  expect_null(attributes(late[, "step"]))
+  expect_output(print(read_scalars(logdir, tags = "valid/loss")), 'scalar tags: "loss"')
+})

@@ -66,3 +66,43 @@ test_that("what is missing or unfinished is said", {
   expect_refused(summarise_trials(logdir, "loss", level = 95), "`level`")
   expect_equal(nrow(summarise_trials(withr::local_tempdir(), "loss")), 0)
 })
+
+test_that("settings stay apart that differ only beyond their short text", {
+  long <- paste0("feature_", 1:40)
+  pairs <- list(
+    list(c(long, "age"), c(long, "weight")), list(diag(2), 2 * diag(2)),
+    list(list(1, diag(2)), list(1, 2 * diag(2))), lapply(c("a", "b"), reformulate, termlabels = long),
+    list(reformulate(c(long, "age")), reformulate(c(long, "weight")))
+  )
+  for (pair in pairs) {
+    logdir <- local_test_logdir()
+    for (i in 1:2) {
+      for (seed in 1:2) with_trial(logdir, list(x = pair[[i]], seed = seed), log_event(loss = i))
+    }
+    settings <- expect_silent(summarise_trials(logdir, "loss"))
+    expect_equal(as.list(settings[c("n", "mean")]), list(n = c(2, 2), mean = 1:2))
+    expect_lte(max(nchar(settings$x)), 60)
+  }
+  expect_identical(as_hparam(1:100), as_hparam(1:100 + 0L))
+})
+
+test_that("a seed that was run twice is pointed out", {
+  logdir <- local_test_logdir()
+  for (seed in c(1, 2, 1)) with_trial(logdir, list(lr = 1, seed = seed), log_event(loss = seed))
+  expect_message(settings <- summarise_trials(logdir, "loss"), 'repeat.*"lr=1,seed=1-2"')
+  expect_equal(settings$n, 3)
+  expect_silent(summarise_trials(logdir, "loss", over = NULL))
+})
+
+test_that("the plot keeps its trials after subset(), and its labels apart", {
+  logdir <- local_test_logdir()
+  grid <- expand.grid(
+    learning_rate = 1:2 / 1000, batch_size = c(32, 64), optimizer_name = c("adam", "sgd"),
+    weight_decay = 1:2 / 1000, uses_batch_normalisation = c(TRUE, FALSE), seed = 1
+  )
+  for (i in seq_len(nrow(grid))) with_trial(logdir, grid[i, ], log_event(loss = i))
+  settings <- subset(summarise_trials(logdir, "loss"), mean <= 30)
+  figure <- settings_figure(settings, figure_options(0, "", NULL), "x")
+  expect_equal(sort(figure$trials$x), 1:30)
+  expect_length(unique(figure$settings$label), 30)
+})

@@ -101,7 +101,7 @@ test_that("read_trials() ranks by a metric", {
   )
 
   with_logdir(file.path(logdir, "b"), log_event(loss = 9, step = 1))
-  expect_equal(read_trials(logdir, "loss")$best[1:2], c(1, 9))
+  expect_equal(suppressMessages(read_trials(logdir, "loss"))$best[1:2], c(1, 9))
 })
 
 test_that("hyperparameters are typed columns", {
@@ -256,4 +256,11 @@ test_that("a default name is no device on Windows, and differs from others in mo
   )
   expect_equal(name_of("opt", "Adam"), "opt=Adam")
   expect_match(name_of("opt", "adam"), "^opt=adam_[0-9a-f]{8}$")
+})
+
+test_that("a whole grid, a vector, and a function in place of code are told their cures", {
+  logdir <- local_test_logdir()
+  expect_refused(with_trial(logdir, cars, 1), "50 rows.*grid\\[i, \\]")
+  expect_refused(with_trial(logdir, c(lr = 1), 1), "`list\\(\\)`")
+  expect_warning(with_trial(logdir, list(a = 1), function() 1), "not run")
 })

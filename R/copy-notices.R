@@ -1,0 +1,41 @@
+# What copy_logdir() says of all that it dropped or changed.
+
+report_copy <- function(outcomes, files) {
+  warn_damage(quoted_path(files$path[gather(outcomes, "is_damaged")]))
+  joined <- names(outcomes)[gather(outcomes, "joins_tags")]
+  if (length(joined) > 0) {
+    warn_tfevents(
+      "joined_tags", sprintf("`rename` gave two tags one name in %s.", list_names(joined)),
+      "They are now one series, in which a step that goes back is a restart."
+    )
+  }
+  superseded <- sum(gather(outcomes, "superseded"))
+  thinned <- sum(gather(outcomes, "thinned"))
+  if (superseded + thinned > 0) {
+    inform_tfevents(
+      "dropped",
+      if (superseded > 0) sprintf("Dropped %s.", count_of(superseded, "superseded value")),
+      if (thinned > 0) sprintf("Dropped %s to keep to `max_points`.", count_of(thinned, "value"))
+    )
+  }
+}
+
+inform_leftovers <- function(from, wants_run) {
+  paths <- files_of_runs(list_files(from), wants_run)$path
+  paths <- paths[is_leftover(paths, from)]
+  if (length(paths) > 0) {
+    inform_tfevents(
+      "dropped", sprintf("Left out %s.", enumerate(quoted_path(paths))),
+      "By its name, such a file is a backup or a part of another. To copy one, give its own path."
+    )
+  }
+}
+
+warn_renamed_placeholder <- function(rename) {
+  if (any(is_placeholder(names(rename), step = 0, value = -1))) {
+    warn_tfevents(
+      "placeholder", "Lightning logs -1 at step 0 of this tag, which is no value.",
+      "Under its new name, `read_trials()` and the board take that for one."
+    )
+  }
+}
