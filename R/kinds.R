@@ -3,7 +3,7 @@
 # - `plugin`: its name in a file.
 # - `decode`: a function from what is stored to the R value. That is the payload, or with
 #   `in_content` the plugin's content. A scalar that the reader could decode has neither.
-# - `shown`: whether the report has a section for it.
+# - `shown`: whether the board has a tab for it.
 # - `files`, for media: a function from the payload to a list of raw vectors; and `format`, from
 #   one of those to its usual extension.
 kinds <- function() {

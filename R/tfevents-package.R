@@ -9,7 +9,7 @@
 #' | Manage | [new_logdir()], [resume_logdir()], [copy_logdir()], [export_media()] |
 #'
 #' @section Conditions:
-#' Every error has the class `tfevents_error`, and one of these:
+#' Every error that the package raises has the class `tfevents_error`, and one of these:
 #'
 #' | Class | Cause |
 #' |---|---|

@@ -1,5 +1,5 @@
-# The R side of the writer in src/ffi/write.c, which everything that logs goes through. `logdir` has
-# been through as_path(), and the run "" is its own.
+# The R side of the writer in src/ffi/write.c, for all that logs but log_event(), which has no time
+# for one more call. `logdir` has been through as_path(), and the run "" is its own.
 
 # `values` is a list like the arguments of log_event(). With no `step` it takes the automatic one,
 # which a call that fails does not use up.

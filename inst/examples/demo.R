@@ -73,7 +73,7 @@ writeLines(c(
   sprintf("Trained for %d epochs.", epoch),
   sprintf("Accuracy on flowers it has not seen: %.0f%%.", 100 * metrics(network, valid)$accuracy),
   "",
-  "To open the live board, which needs no Python, run this in R:",
+  "To open the live board, run this in R. It offers to install the R packages that it needs:",
   sprintf("  tfevents::view_logdir(%s)", deparse(logdir)),
   "",
   "To see the run in TensorBoard's Scalars and Histograms tabs, use either of:",
