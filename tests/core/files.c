@@ -122,12 +122,11 @@ static void check_spellings(void) {
 static void check_interference(void) {
   CHECK(log_point("deleted", "", 1));
   CHECK(tfe_os_remove(read_logdir("deleted").last_file) == 0);
-  if (read_logdir("deleted").files == 0) {
-    CHECK(log_point("deleted", "", 2) && was_told("deleted") && holds("deleted", 1, 1));
-  } else {
-    // Wine gives no sign of a deletion until the file is closed.
-    CHECK(tfe_writers_close(at("deleted"), false) == TFE_OK && holds("deleted", 0, 0));
-  }
+#ifdef HIDES_DELETION // as wine does, until the file is closed
+  CHECK(tfe_writers_close(at("deleted"), false) == TFE_OK && holds("deleted", 0, 0));
+#else
+  CHECK(log_point("deleted", "", 2) && was_told("deleted") && holds("deleted", 1, 1));
+#endif
 
   CHECK(log_point("moved", "", 1));
   CHECK(rename(read_logdir("moved").last_file, at("elsewhere")) == 0);
@@ -173,6 +172,11 @@ static void check_clock(void) {
   CHECK(least < 1e-4);
 }
 
+static void check_processes(void) {
+  const long beyond_any_id = 1L << 30;
+  CHECK(!tfe_os_process_has_ended(tfe_os_process_id()) && tfe_os_process_has_ended(beyond_any_id));
+}
+
 int main(int count, char **arguments) {
   if (count != 2) {
     return 2;
@@ -184,6 +188,7 @@ int main(int count, char **arguments) {
   check_interference();
   check_failure();
   check_clock();
+  check_processes();
   tfe_writers_shut_down();
   printf("%d checks of files, %d failed\n", checks, failures);
   return failures > 0;

@@ -57,6 +57,11 @@ in_child <- function(f, ..., env = character(), background = FALSE) {
   start(attach_then_call, list(f, list(...)), env = c(callr::rcmd_safe_env(), env))
 }
 
+in_c_locale <- function(code) {
+  testthat::skip_on_os("windows") # R warns there of any code page but UTF-8
+  withr::with_locale(c(LC_CTYPE = "C"), code)
+}
+
 wait_until <- function(condition, seconds = 60) {
   deadline <- Sys.time() + seconds
   while (!condition()) {

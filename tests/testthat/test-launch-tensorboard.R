@@ -89,7 +89,7 @@ test_that("a port that is taken is an error, and TensorBoard ends when R is kill
     "already in use.*another `port`.*html_report", class = "tfevents_error_launch"
   )
   family <- ps::ps_children(child$as_ps_handle(), recursive = TRUE)
-  tools::pskill(child$get_pid(), tools::SIGKILL)
+  ps::ps_kill(child$as_ps_handle(), grace = 0)
   has_ended <- function(x) tryCatch(ps::ps_status(x) == "zombie", error = function(e) TRUE)
   wait_until(function() all(vapply(family, has_ended, TRUE)))
   expect_false(answers_http(url))

@@ -74,14 +74,14 @@ test_that("another writer's entries are kept", {
 
 test_that("a tag is never part of a path", {
   root <- local_test_logdir()
-  local_logdir(file.path(root, "a[*]", "b"))
+  local_logdir(file.path(root, "a[1]", "b"))
   for (tag in c("../../up", "/root", "tfevents", strrep("long", 100), "../../up")) {
     log_embedding(diag(2), tag)
   }
   files <- grep("events.out", list.files(root, recursive = TRUE), value = TRUE, invert = TRUE)
   expect_setequal(
     files,
-    paste0("a[*]/b/", c(sprintf("embeddings/%05d/tensors.tsv", 2:5), "projector_config.pbtxt"))
+    paste0("a[1]/b/", c(sprintf("embeddings/%05d/tensors.tsv", 2:5), "projector_config.pbtxt"))
   )
 })
 

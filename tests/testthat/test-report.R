@@ -127,7 +127,7 @@ test_that("text stays UTF-8 in the C locale, and whatever the option `encoding` 
   expect_equal(content$index$title, "caf\u00e9")
   expect_equal(content$index$tags$name, list("\u00e9"))
   expect_equal(content$media$series[[1]]$frames[[1]]$html, "<p>\U0001f600 \ufdd0b&gt;</p>\n")
-  expect_identical(withr::with_locale(c(LC_CTYPE = "C"), page()), expected)
+  expect_identical(in_c_locale(page()), expected)
   expect_identical(withr::with_options(list(encoding = "latin1"), page()), expected)
 })
 

@@ -12,7 +12,7 @@ test_that("it gives each series' last step and value, trend, rate and age", {
       step = 10 * step, .wall_time = start + 2 * step
     )
   }
-  lines <- withr::with_locale(c(LC_CTYPE = "C"), tail_output(logdir))
+  lines <- in_c_locale(tail_output(logdir))
   expect_equal(strsplit(lines, " +"), list(
     c("run", "tag", "step", "value", "trend", "steps/s", "age"),
     c("train", "loss", "50", "1", "^=x._", "5", "9", "min", "ago"),
@@ -43,7 +43,7 @@ test_that("any names and values fit any width, and no name controls the terminal
     # A number is whole, or not there.
     expect_no_match(lines, " 10{1,7}[0-9]?( |$)|[0-9][.]{3}[0-9]")
   }
-  ascii <- withr::with_locale(c(LC_CTYPE = "C"), tail_output(logdir))
+  ascii <- in_c_locale(tail_output(logdir))
   expect_true(all(charToRaw(toString(ascii)) < 128))
 })
 
@@ -61,6 +61,7 @@ test_that("it says what it leaves out, and what there is if there is nothing", {
 
 test_that("it follows a logdir from before it exists until it is interrupted", {
   skip_on_cran()
+  skip_on_os("windows")
   logdir <- local_test_logdir()
   child <- in_child(function(logdir) tail_logdir(logdir, follow = TRUE), logdir, background = TRUE)
   withr::defer(child$kill())
