@@ -65,8 +65,13 @@ as_triples <- function(x, arg, batch = NULL) {
     stop_shape(arg, shape, accepted, "No extent may be 0.")
   }
   values <- if (is.integer(x) || is.raw(x)) as.integer(x) else .Call(ffi_as_doubles, x)
-  copies <- batch %||% 1
-  if (rank == 3) array(values, shape) else array(rep(values, each = copies), c(copies, shape))
+  copies <- if (rank == 2) batch %||% 1
+  if (isTRUE(copies > 1)) {
+    values <- rep(values, each = copies)
+  }
+  # In place: array() would copy what may be millions of points.
+  attributes(values) <- list(dim = c(copies, shape))
+  values
 }
 
 face_indices <- function(faces, vertex_shape) {

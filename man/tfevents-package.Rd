@@ -22,7 +22,7 @@ Logs scalars, histograms, images, video, audio, text, graphs, embeddings and hyp
 
 \section{Conditions}{
 
-Every error has the class \code{tfevents_error}, and one of these:\tabular{ll}{
+Every error that the package raises has the class \code{tfevents_error}, and one of these:\tabular{ll}{
    Class \tab Cause \cr
    \code{tfevents_error_argument} \tab An argument or a logged value that cannot be used \cr
    \code{tfevents_error_encoding} \tab Text that cannot be converted to UTF-8 \cr
