@@ -35,7 +35,8 @@ install: tarball ## Install the package in your own R library
 test: needs-test scratch-install ## Run the tests; FILTER=regex picks files
 	Rscript tools/test.R '$(FILTER)'
 
-docs: needs-docs ## Write man/ and NAMESPACE
+# Unless this package is installed, roxygen links value() to the package future.
+docs: needs-docs scratch-install ## Write man/ and NAMESPACE
 	Rscript -e 'roxygen2::roxygenise(load_code = "source")'
 
 format: needs-lint ## Format the C, Python and JavaScript code
