@@ -163,7 +163,7 @@ new_luz_callback <- function(options) {
     open_fit(fit)
   })
   callback$on_train_begin <- hook(begin_training)
-  callback$on_train_batch_begin <- hook(begin_update)
+  callback$on_train_batch_begin <- function() if (is_fitting()) begin_update(fit)
   if (options$gradients) {
     callback$on_train_batch_before_step <- hook(function(fit) {
       if (!fit$has_own_step) measure_gradients(fit, fit$ctx$opt)

@@ -19,6 +19,7 @@ new_fit <- function(ctx, options) {
     checkpoint = NULL,
     interrupted = FALSE,
     error = NULL,
+    checked_loss = NULL, # see check_update()
     epoch = NULL, # the one in progress; see begin_epoch()
     update = NULL # likewise; see begin_update()
   ))

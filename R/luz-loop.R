@@ -57,7 +57,8 @@ log_new_metrics <- function(fit) {
   }
 }
 
-# Updates
+# Updates. With the default options these hooks do less than guarded() would, so they call it only
+# when there is something to log.
 
 begin_update <- function(fit) {
   ctx <- fit$ctx
@@ -67,20 +68,19 @@ begin_update <- function(fit) {
     has_extra = is_multiple_of(number, fit$options$extra_every),
     # If the data does not know its length, any batch may be the last.
     ends_epoch = !isTRUE(ctx$iter < fit$epoch$batches),
-    checked_loss = ctx$loss,
     old_prediction = if (fit$has_own_step) ctx$pred,
     rewind = if (fit$alarm$is_armed) save_generators()
   )
   if (update$ends_window || update$ends_epoch || update$has_extra) {
     # Now, because a scheduler may have moved on by the end of the update.
-    update$rates <- learning_rates(ctx$optimizers, fit$tracker)
+    guarded(fit$tracker, update$rates <- learning_rates(ctx$optimizers, fit$tracker))
   }
   fit$update <- update
+  fit$checked_loss <- ctx$loss
 }
 
 is_multiple_of <- function(number, every) is.numeric(every) && number %% every == 0
 
-# With the default options this only counts, and guarded() would take longer than that.
 end_update <- function(fit) {
   tracker <- fit$tracker
   tracker$updates <- tracker$updates + 1

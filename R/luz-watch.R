@@ -65,10 +65,13 @@ listen_for_alarm <- function(optimizer, fit) {
 # Called before each real step, and at the end of the batch for a loss that no step has followed.
 check_update <- function(fit, parameters = list(), step = NULL) {
   loss <- fit$ctx$loss
-  is_new <- !identical(loss, fit$update$checked_loss)
-  fit$update$checked_loss <- loss
-  loss <- step$loss %||% if (is_new && length(loss) > 0) loss
-  if ((!is.null(step) || !is.null(loss)) && is_alarming(fit$alarm, loss, parameters)) {
+  is_new <- length(loss) > 0 && !identical(loss, fit$checked_loss)
+  if (!is_new && is.null(step)) {
+    return()
+  }
+  fit$checked_loss <- loss
+  loss <- step$loss %||% if (is_new) loss
+  if (is_alarming(fit$alarm, loss, parameters)) {
     ctx <- fit$ctx
     when <- sprintf(" (epoch %d, batch %d)", ctx$epoch, ctx$iter)
     update <- fit$tracker$updates + 1

@@ -40,16 +40,21 @@ def has_gradients(parameters: List[Tensor]):
 def gradients(parameters: List[Tensor]):
     return [p.grad for p in parameters]
 
-# A sum is the quickest test, but finite numbers can overflow it.
+# A sum is the quickest test, but finite numbers can overflow it. On the CPU, reading is free.
 def all_finite(xs: List[Tensor], parameters: List[Tensor]):
-    tensors = [x.detach() for x in xs]
-    for p in parameters:
-        if p.grad.numel() > 0:
-            tensors.append(p.grad)
-    if len(tensors) == 0:
-        return True
-    total = float(joined([x.sum() for x in tensors]).sum().abs())
-    return total < float('inf') or sum(non_finite_counts(tensors)) == 0
+    tensors: List[Tensor] = []
+    unread: List[Tensor] = []
+    total = 0.0
+    for x in xs + [p.grad for p in parameters]:
+        if x.numel() > 0:
+            tensors.append(x)
+            if x.is_cpu and x.is_floating_point():
+                total += float(x.sum())
+            else:
+                unread.append(x.detach().sum().abs())
+    if len(unread) > 0:
+        total += float(joined(unread).sum())
+    return abs(total) < float('inf') or sum(non_finite_counts(tensors)) == 0
 
 def copies(xs: List[Tensor]):
     return [x.detach().clone() for x in xs]

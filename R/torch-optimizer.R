@@ -60,18 +60,13 @@ set_step_method <- function(optimizer, method) {
 
 heard_step <- function(.hook, ...) {
   listeners <- .hook$listeners
-  announce <- function(loss = NULL) {
-    step <- new.env(parent = emptyenv())
-    step$loss <- loss
-    for (listener in listeners) listener$before(step)
-  }
-  arguments <- list(...)
-  at <- closure_position(arguments)
+  at <- if (...length() > 0) match(TRUE, vapply(list(...), is.function, TRUE)) else NA
   if (is.na(at)) {
-    announce()
+    announce_step(listeners)
     result <- withVisible(.hook$step(...))
   } else {
-    arguments[[at]] <- announcing_once(arguments[[at]], announce)
+    arguments <- list(...)
+    arguments[[at]] <- announcing_once(arguments[[at]], listeners)
     result <- withVisible(do.call(.hook$step, arguments, quote = TRUE))
   }
   for (listener in listeners) {
@@ -80,20 +75,22 @@ heard_step <- function(.hook, ...) {
   if (result$visible) result$value else invisible(result$value)
 }
 
-closure_position <- function(arguments) {
-  if (length(arguments) == 0) NA else match(TRUE, vapply(arguments, is.function, TRUE))
+announce_step <- function(listeners, loss = NULL) {
+  step <- new.env(hash = FALSE, parent = emptyenv())
+  step$loss <- loss
+  for (listener in listeners) listener$before(step)
 }
 
 # There are no gradients until the closure has run. If it runs again, as under LBFGS, that is at
 # weights which the optimizer is only trying out.
-announcing_once <- function(closure, announce) {
+announcing_once <- function(closure, listeners) {
   force(closure)
   is_first <- TRUE
   function(...) {
     loss <- closure(...)
     if (is_first) {
       is_first <<- FALSE
-      announce(loss)
+      announce_step(listeners, loss)
     }
     loss
   }

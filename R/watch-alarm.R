@@ -21,7 +21,10 @@ is_finite_data <- function(x, parameters = list()) {
 }
 
 is_finite_in_r <- function(x) {
-  if (is.list(x)) all(vapply(x, is_finite_in_r, TRUE)) else !is.double(x) || all(is.finite(x))
+  if (is.list(x)) {
+    for (element in x) if (!is_finite_in_r(element)) return(FALSE)
+  }
+  !is.double(x) || all(is.finite(x))
 }
 
 # Not to be called within guarded(), which would catch the error of "stop". `cause` is code that

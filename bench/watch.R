@@ -1,8 +1,12 @@
-# Training with each kind of watching, beside the same training without it. On one thread, and with
-# torch's quickest optimizer, so that nothing hides the cost.
+# Training with each kind of watching, beside the same training without it, on one thread.
 
+# Started so that its gradients do not vanish: arithmetic on tiny numbers is slow, and hides costs.
 mlp <- function(layers, width) {
-  pairs <- lapply(seq_len(layers), function(i) c(torch::nn_linear(width, width), torch::nn_relu()))
+  pairs <- lapply(seq_len(layers), function(i) {
+    layer <- torch::nn_linear(width, width)
+    torch::nn_init_kaiming_normal_(layer$weight)
+    c(layer, torch::nn_relu())
+  })
   do.call(torch::nn_sequential, unlist(pairs))
 }
 
@@ -18,109 +22,123 @@ batches <- function(count, width, has_length = TRUE) {
   torch::dataloader(stream(), batch_size = 1)
 }
 
-fit <- function(module, data, ...) {
-  luz::fit(
-    module, data,
-    epochs = 1, callbacks = list(...), verbose = FALSE, accelerator = luz::accelerator(cpu = TRUE)
-  )
-}
-
-as_luz <- function(layers, width) {
+# With torch's quickest optimizer and no metric, so that nothing hides the cost.
+lean_model <- function(layers, width) {
   module <- torch::nn_module(
     initialize = function() self$body <- mlp(layers, width),
     forward = function(x) self$body(x)
   )
-  luz::set_opt_hparams(luz::setup(module, torch::nnf_mse_loss, torch::optim_ignite_sgd), lr = 0.01)
+  luz::set_opt_hparams(luz::setup(module, torch::nnf_mse_loss, torch::optim_ignite_sgd), lr = 1e-5)
 }
 
-# A function that makes one update of a hand-written loop, and gives its processor time.
-loop <- function(watch = FALSE, ...) {
-  model <- mlp(100, 316)
-  x <- torch::torch_randn(32, 316)
-  optimizer <- torch::optim_ignite_sgd(model$parameters, lr = 0.01)
-  if (watch) {
-    watch_model(model, optimizer, logdir = tempfile(), ...)
-  }
-  function() {
-    start <- proc.time()
-    optimizer$zero_grad()
-    torch::nnf_mse_loss(model(x), x)$backward()
-    optimizer$step()
-    sum((proc.time() - start)[c("user.self", "sys.self")])
-  }
+# That of vignette("luz").
+iris_model <- function() {
+  module <- torch::nn_module(
+    initialize = function() {
+      self$body <- torch::nn_sequential(torch::nn_linear(4, 16), torch::nn_relu())
+      self$head <- torch::nn_linear(16, 3)
+    },
+    forward = function(x) self$head(self$body(x))
+  )
+  metrics <- list(luz::luz_metric_accuracy())
+  luz::setup(module, torch::nn_cross_entropy_loss(), torch::optim_adam, metrics = metrics)
+}
+
+iris_batches <- function(count) {
+  rows <- rep_len(seq_len(nrow(iris)), 32 * count)
+  columns <- list(scale(iris[1:4])[rows, ], as.integer(iris$Species)[rows])
+  torch::dataloader(do.call(torch::tensor_dataset, lapply(columns, torch::torch_tensor)), 32)
+}
+
+fit <- function(model, data, ...) {
+  luz::fit(
+    model, data,
+    epochs = 1, callbacks = list(...), verbose = FALSE, accelerator = luz::accelerator(cpu = TRUE)
+  )
 }
 
 callback <- function(...) luz_callback_tensorboard(tempfile(), ...)
 
-# The processor time of `job(updates)` in a fresh R, because torch slows down as a process ages.
-cost_of <- function(job, updates) {
-  callr::r(args = list(job, updates), function(job, updates) {
-    library(tfevents)
-    torch::torch_set_num_threads(1)
-    job(3)
-    sum(system.time(job(updates))[c("user.self", "sys.self")])
-  })
+# A function that makes one update of a hand-written loop.
+loop <- function(watch = FALSE, ...) {
+  model <- mlp(100, 316)
+  x <- torch::torch_randn(32, 316)
+  optimizer <- torch::optim_ignite_sgd(model$parameters, lr = 1e-5)
+  if (watch) {
+    watch_model(model, optimizer, logdir = tempfile(), ...)
+  }
+  function() {
+    optimizer$zero_grad()
+    torch::nnf_mse_loss(model(x), x)$backward()
+    optimizer$step()
+  }
 }
 
-# For each named job, the median over the rounds of its cost as a multiple of the first's.
-relative_costs <- function(..., updates, rounds) {
+# The processor time of each named job, a column for each round. The order is random, because in a
+# fixed one the garbage collector keeps falling on the same job.
+times_of <- function(..., rounds) {
   jobs <- list(...)
-  ratios <- replicate(rounds, {
-    costs <- vapply(jobs, cost_of, 1, updates)
-    costs / costs[[1]]
-  })
-  apply(ratios, 1, stats::median)
+  time <- function(job) sum(system.time(job(), gcFirst = FALSE)[c("user.self", "sys.self")])
+  lapply(jobs, time)
+  replicate(rounds, vapply(sample(jobs), time, 1)[names(jobs)])
 }
 
-bench_tiny <- function() {
-  costs <- relative_costs(
-    bare = function(n) fit(as_luz(2, 16), batches(n, 16)),
-    idle = function(n) fit(as_luz(2, 16), batches(n, 16), luz::luz_callback("idle")()),
-    default = function(n) fit(as_luz(2, 16), batches(n, 16), callback()),
-    updates = 300, rounds = 11
-  )
-  report("Callback, tiny MLP", costs[["default"]], "no callback", at_most = 1.05)
+# Both give each job's cost as a multiple of the first's.
+median_costs <- function(times) apply(t(times) / times[1, ], 2, stats::median)
+
+total_costs <- function(times) rowSums(times) / sum(times[1, ])
+
+bench_tiny <- function(label, model, data) {
+  idle <- luz::luz_callback("idle")
+  costs <- median_costs(times_of(
+    bare = function() fit(model, data),
+    idle = function() fit(model, data, idle()),
+    default = function() fit(model, data, callback()),
+    rounds = 21
+  ))
+  report(label, costs[["default"]], "no callback", at_most = 1.05)
   report("  a callback that does nothing", costs[["idle"]], "no callback")
 }
 
 # 100 layers of 316 are 200 tensors and 10 million weights.
 bench_callback <- function() {
-  fit_large <- function(n, ...) fit(as_luz(100, 316), batches(n, 316), ...)
-  costs <- relative_costs(
-    bare = fit_large,
-    default = function(n) fit_large(n, callback()),
-    gradients = function(n) fit_large(n, callback(every = 1, gradients = TRUE)),
-    updates = 60, rounds = 5
-  )
+  model <- lean_model(100, 316)
+  data <- batches(60, 316)
+  costs <- median_costs(times_of(
+    bare = function() fit(model, data),
+    default = function() fit(model, data, callback()),
+    gradients = function() fit(model, data, callback(every = 1, gradients = TRUE)),
+    rounds = 7
+  ))
   report("Callback, 1e7 weights", costs[["default"]], "no callback", at_most = 1.05)
   report("  every = 1, gradients = TRUE", costs[["gradients"]], "no callback", at_most = 1.5)
 }
 
 bench_unknown_length <- function() {
-  fit_all <- function(data) {
-    fit(as_luz(10, 316), data, callback(histograms = TRUE, gradients = TRUE))
+  fit_all <- function(...) {
+    fit(lean_model(10, 316), batches(50, 316, ...), callback(histograms = TRUE, gradients = TRUE))
   }
-  costs <- relative_costs(
-    known = function(n) fit_all(batches(n, 316)),
-    unknown = function(n) fit_all(batches(n, 316, has_length = FALSE)),
-    updates = 50, rounds = 3
-  )
+  costs <- median_costs(times_of(
+    known = fit_all, unknown = function() fit_all(has_length = FALSE), rounds = 5
+  ))
   report("Histograms, data of unknown length", costs[["unknown"]], "a known length")
 }
 
-# The loops take turns at each update, for one whole period of `every` after the first update.
+# Three whole periods of `every`, after the first update.
 bench_watch_model <- function() {
-  torch::torch_set_num_threads(1)
-  loops <- list(bare = loop(), default = loop(TRUE), activations = loop(TRUE, activations = TRUE))
-  times <- replicate(101, vapply(loops, function(update) update(), 1))
-  totals <- rowSums(times[, -1])
-  costs <- totals / totals[["bare"]]
+  costs <- total_costs(times_of(
+    bare = loop(), default = loop(TRUE), activations = loop(TRUE, activations = TRUE),
+    control = loop(), rounds = 300
+  ))
   report("watch_model(), 1e7 weights", costs[["default"]], "the bare loop", at_most = 1.1)
   report("  activations = TRUE", costs[["activations"]], "the bare loop", at_most = 1.1)
+  report("  a second bare loop", costs[["control"]], "the bare loop")
 }
 
 if (requireNamespace("luz", quietly = TRUE) && torch::torch_is_installed()) {
-  bench_tiny()
+  torch::torch_set_num_threads(1)
+  bench_tiny("Callback, the tiny MLP of vignette(\"luz\")", iris_model(), iris_batches(200))
+  bench_tiny("Callback, the leanest tiny MLP", lean_model(2, 16), batches(200, 16))
   bench_callback()
   bench_unknown_length()
   bench_watch_model()
