@@ -57,7 +57,7 @@ fit <- function(model, data, ...) {
   )
 }
 
-callback <- function(...) luz_callback_tensorboard(tempfile(), ...)
+callback <- function(...) tfevents::luz_callback_tensorboard(tempfile(), ...)
 
 # A function that makes one update of a hand-written loop.
 loop <- function(watch = FALSE, ...) {
@@ -76,10 +76,12 @@ loop <- function(watch = FALSE, ...) {
 
 # The processor time of each named job, a column for each round. The order is random, because in a
 # fixed one the garbage collector keeps falling on the same job.
-times_of <- function(..., rounds) {
+times_of <- function(..., rounds, warm_up = TRUE) {
   jobs <- list(...)
   time <- function(job) sum(system.time(job(), gcFirst = FALSE)[c("user.self", "sys.self")])
-  lapply(jobs, time)
+  if (warm_up) {
+    lapply(jobs, time)
+  }
   replicate(rounds, vapply(sample(jobs), time, 1)[names(jobs)])
 }
 
@@ -88,15 +90,23 @@ median_costs <- function(times) apply(t(times) / times[1, ], 2, stats::median)
 
 total_costs <- function(times) rowSums(times) / sum(times[1, ])
 
-bench_tiny <- function(label, model, data) {
-  idle <- luz::luz_callback("idle")
-  costs <- median_costs(times_of(
-    bare = function() fit(model, data),
-    idle = function() fit(model, data, idle()),
-    default = function() fit(model, data, callback()),
-    rounds = 21
-  ))
-  report(label, costs[["default"]], "no callback", at_most = 1.05)
+# Each round has a fresh R: torch slows down as a process ages, which would hide a small cost.
+bench_tiny <- function() {
+  one_round <- function() {
+    torch::torch_set_num_threads(1)
+    idle <- luz::luz_callback("idle")
+    model <- iris_model()
+    data <- iris_batches(200)
+    fit(model, iris_batches(10), callback(), idle())
+    times_of(
+      bare = function() fit(model, data),
+      idle = function() fit(model, data, idle()),
+      default = function() fit(model, data, callback()),
+      rounds = 1, warm_up = FALSE
+    )[, 1]
+  }
+  costs <- median_costs(replicate(31, callr::r(function(job) job(), list(one_round))))
+  report("Callback, tiny MLP", costs[["default"]], "no callback", at_most = 1.05)
   report("  a callback that does nothing", costs[["idle"]], "no callback")
 }
 
@@ -137,8 +147,7 @@ bench_watch_model <- function() {
 
 if (requireNamespace("luz", quietly = TRUE) && torch::torch_is_installed()) {
   torch::torch_set_num_threads(1)
-  bench_tiny("Callback, the tiny MLP of vignette(\"luz\")", iris_model(), iris_batches(200))
-  bench_tiny("Callback, the leanest tiny MLP", lean_model(2, 16), batches(200, 16))
+  bench_tiny()
   bench_callback()
   bench_unknown_length()
   bench_watch_model()

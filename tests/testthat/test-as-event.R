@@ -73,13 +73,14 @@ test_that("a summary that was tampered with is refused", {
 test_that("C's fast path writes what as_event() gives, for any nested list", {
   withr::local_seed(1)
   leaves <- list(1.5, 2L, NA, TRUE, "text", NULL, c(p = 1, q = 2), summary_histogram(1), I("f"))
+  odd_names <- c("a", "b/c", "d//e", if (.Platform$OS.type == "unix") "f:", "\u00e9", ".")
   random_list <- function(depth) {
     size <- sample(0:3, 1)
     x <- lapply(seq_len(size), function(i) {
       if (depth > 0 && runif(1) < 0.5) random_list(depth - 1) else sample(leaves, 1)[[1]]
     })
     is_list <- vapply(x, is_plain_list, TRUE)
-    names <- sample(c("a", "b/c", "d//e", "f:", "\u00e9", "."), size)
+    names <- sample(odd_names, size)
     named(x, ifelse(is_list & runif(size) < 0.3, "", names))
   }
   written <- function(x) {

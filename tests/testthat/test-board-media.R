@@ -64,6 +64,7 @@ test_that("Markdown is rendered, but HTML stays text and nothing is loaded", {
 })
 
 test_that("names never become markup", {
+  skip_on_os("windows") # where no directory can have such a name
   attack <- "</script><img src=x onerror=\"window.ran=1\"><!-- {a|b} {c} &amp; \u2028 \\u003c"
   name <- gsub("[/\\\\]", "_", attack)
   logdir <- file.path(local_test_logdir(), name)

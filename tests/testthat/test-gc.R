@@ -41,6 +41,8 @@ use_everything <- function(log_every_kind, inputs) {
   .Call(ffi_mark_outline, scalars$value, 2L)
   count_repeats(list(encode_tensor(1, "float32")))
   .Call(ffi_random_bytes, 0L)
+  .Call(ffi_is_plain_file, tempdir())
+  .Call(ffi_process_has_ended, Sys.getpid())
   .Call(ffi_select_cpu, FALSE)
   .Call(ffi_shut_down)
 }

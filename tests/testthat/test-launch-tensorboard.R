@@ -9,7 +9,7 @@ local_real_tensorboard <- function(env = parent.frame()) {
 local_program <- function(name, lines, env = parent.frame()) {
   skip_on_os("windows")
   skip_if_not_installed("processx")
-  path <- file.path(withr::local_tempdir(.local_envir = env), name)
+  path <- file.path(normalizePath(withr::local_tempdir(.local_envir = env)), name)
   writeLines(c("#!/bin/sh", lines), path)
   Sys.chmod(path, "755")
   path

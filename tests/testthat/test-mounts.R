@@ -73,7 +73,8 @@ test_that("two processes' rows all reach a CSV file that cannot be appended to",
 test_that("an option bounds how long a file stays open", {
   logdir <- local_test_logdir()
   open_files <- function() {
-    sum(startsWith(Sys.readlink(dir("/proc/self/fd", full.names = TRUE)), logdir), na.rm = TRUE)
+    paths <- Sys.readlink(dir("/proc/self/fd", full.names = TRUE))
+    sum(startsWith(paths, normalizePath(logdir)), na.rm = TRUE)
   }
   withr::local_options(tfevents.max_open_seconds = 1000)
   for (i in 1:2) log_event(x = i, idle = list(x = i))
