@@ -98,7 +98,8 @@ inform_second_hparams <- function(survey, trials) {
   if (!all(is_same)) {
     runs <- trials$run[match(starts$run[!is_same], trials$record)]
     inform_tfevents(
-      "hparams", sprintf("These trials hold several sets of hyperparameters: %s.", list_names(runs)),
+      "hparams",
+      sprintf("These trials hold several sets of hyperparameters: %s.", list_names(runs)),
       "The first is shown, as in TensorBoard, but the metrics may be those of a later one.",
       "Give each training its own directory, as `with_trial()` does."
     )

@@ -90,7 +90,7 @@ inform_mixed_sets <- function(points) {
     sets <- list_names(series$set[series$group %in% mixed])
     inform_tfevents(
       "mixed", sprintf("`group` averages the runs %s together in %s.", sets, list_names(mixed)),
-      'Read one of them, as with `runs = "valid$"`, or group by a data frame, which keeps them apart.'
+      'Read one of them, as with `runs = "valid$"`, or group by a data frame to keep them apart.'
     )
   }
 }

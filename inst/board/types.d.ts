@@ -41,6 +41,7 @@ interface Series {
   role: "loss" | "score" | "other" | "layer";
   count: number;
   dropped: number;
+  started: number;
   firstStep: number;
   lastStep: number;
   last: number;

@@ -64,9 +64,12 @@ stored_by_a_day <- function() {
     model = y ~ I(x / 1e5), root = 0.5i, start = .POSIXct(0.5, "UTC")
   )
   for (init in c("I", "i")) {
-    with_trial(logdir, replace(setting, 1, init)[1:2], log_event(LOSS = c(I = 0.5, i = 1e5), step = 1e5))
+    hparams <- replace(setting, 1, init)[1:2]
+    with_trial(logdir, hparams, log_event(LOSS = c(I = 0.5, i = 1e5), step = 1e5))
   }
-  with_trial(logdir, setting, log_event(table = table, matrix = summary_text(as.matrix(table[1:2]))))
+  with_trial(logdir, setting, {
+    log_event(table = table, matrix = summary_text(as.matrix(table[1:2])))
+  })
   log_history(data.frame(EPOCH = 1e5, ITER = 0.5, fold = 0.5), step = "EPOCH")
   log_result(list(errors = c(0.5, 1e5), took = table$took[[1]]))
   node <- data.frame(name = "x", op = "Input", inputs = "", scale = 1e-5)

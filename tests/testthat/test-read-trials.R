@@ -113,7 +113,7 @@ test_that("Ray's prefix may be left out, and its trials under way are found by d
   expect_equal(read_trials(logdir, "loss", depth = 1)$best, 1:2)
 })
 
-test_that("points that a restart superseded, and a second set of hyperparameters, are pointed out", {
+test_that("superseded points, and a second set of hyperparameters, are pointed out", {
   logdir <- local_test_logdir()
   with_trial(logdir, list(a = 1), for (fold in 1:3) for (i in 1:2) log_event(loss = fold, step = i))
   expect_message(trials <- read_trials(logdir, "loss"), '"loss" go back in "a=1"')

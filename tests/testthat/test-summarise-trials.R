@@ -71,7 +71,8 @@ test_that("settings stay apart that differ only beyond their short text", {
   long <- paste0("feature_", 1:40)
   pairs <- list(
     list(c(long, "age"), c(long, "weight")), list(diag(2), 2 * diag(2)),
-    list(list(1, diag(2)), list(1, 2 * diag(2))), lapply(c("a", "b"), reformulate, termlabels = long),
+    list(list(1, diag(2)), list(1, 2 * diag(2))),
+    lapply(c("a", "b"), reformulate, termlabels = long),
     list(reformulate(c(long, "age")), reformulate(c(long, "weight")))
   )
   for (pair in pairs) {
