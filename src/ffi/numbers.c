@@ -16,13 +16,22 @@ void r_numbers_start(r_numbers *numbers, SEXP vector) {
   numbers->next = 0;
 }
 
+static inline void widen_floats(const uint8_t *restrict bytes, size_t count, double *restrict out) {
+  for (size_t i = 0; i < count; i++) {
+    float number;
+    memcpy(&number, bytes + i * sizeof number, sizeof number);
+    out[i] = number;
+  }
+}
+
 static void convert_block(SEXP vector, R_xlen_t start, R_xlen_t size, double *out) {
   if (TYPEOF(vector) == RAWSXP) {
     const uint8_t *bytes = RAW(vector) + (size_t)start * sizeof(float);
-    for (R_xlen_t i = 0; i < size; i++, bytes += sizeof(float)) {
-      float number;
-      memcpy(&number, bytes, sizeof number);
-      out[i] = number;
+    // At -O2, compilers vectorise only a loop whose length they know.
+    if (size == BLOCK) {
+      widen_floats(bytes, BLOCK, out);
+    } else {
+      widen_floats(bytes, (size_t)size, out);
     }
   } else if (TYPEOF(vector) == REALSXP) {
     REAL_GET_REGION(vector, start, size, out);

@@ -118,3 +118,16 @@ test_that("a list is refused with both cures", {
   expect_refused(summary_histogram(list(1, 2)), "lapply.data, summary_histogram.*unlist")
   expect_refused(summary_histogram(list(stand_in(1))), "torch_cat")
 })
+
+test_that("a tensor's float32 bytes count as their numbers do, at any length", {
+  withr::local_seed(1)
+  count_bytes <- function(x) count_in_buckets(list(writeBin(x, raw(), size = 4)), 30)
+  # The bytes are converted 1,024 numbers at a time.
+  for (size in c(1, 1023, 1024, 1025, 2048, 5000)) {
+    x <- float32(rnorm(size))
+    expected <- count_in_buckets(list(x), 30)
+    expect_identical(count_bytes(x), expected)
+    expect_warning(counted <- count_bytes(c(NaN, x, Inf)), "Left 2 ")
+    expect_identical(counted, expected)
+  }
+})
