@@ -105,12 +105,14 @@ save_tensors <- function(tensors) {
 
 save_torch_generators <- function() {
   # Asking torch takes longer than all the rest, and a fit comes here for every batch.
-  the$has_libtorch <- isTRUE(the$has_libtorch) || torch::torch_is_installed()
-  if (!the$has_libtorch) {
-    return(function() NULL)
+  if (is.null(the$has_cuda)) {
+    if (!torch::torch_is_installed()) {
+      return(function() NULL)
+    }
+    the$has_cuda <- torch::cuda_is_available()
   }
   cpu <- torch::torch_get_rng_state()
-  cuda <- if (torch::cuda_is_available()) torch::cuda_get_rng_state()
+  cuda <- if (the$has_cuda) torch::cuda_get_rng_state()
   function() {
     torch::torch_set_rng_state(cpu)
     if (!is.null(cuda)) {
