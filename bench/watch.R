@@ -57,96 +57,96 @@ fit <- function(model, data, ...) {
   )
 }
 
-callback <- function(...) tfevents::luz_callback_tensorboard(tempfile(), ...)
+callback <- tfevents::luz_callback_tensorboard
 
-# A function that makes one update of a hand-written loop.
-loop <- function(watch = FALSE, ...) {
+# Each *_job() gets ready, and returns a function that does the work to be timed.
+
+# The short fit loads and compiles what the long one needs.
+fit_job <- function(model, data, batches, ...) {
+  fit(model, data(3), ...)
+  loader <- data(batches)
+  function() fit(model, loader, ...)
+}
+
+# Two whole periods of `every`, after the first update.
+loop_job <- function(watch = FALSE, ...) {
   model <- mlp(100, 316)
   x <- torch::torch_randn(32, 316)
   optimizer <- torch::optim_ignite_sgd(model$parameters, lr = 1e-5)
   if (watch) {
-    watch_model(model, optimizer, logdir = tempfile(), ...)
+    tfevents::watch_model(model, optimizer, logdir = tempfile(), ...)
   }
-  function() {
+  update <- function() {
     optimizer$zero_grad()
     torch::nnf_mse_loss(model(x), x)$backward()
     optimizer$step()
   }
+  update()
+  function() for (i in 1:200) update()
 }
 
-# The processor time of each named job, a column for each round. The order is random, because in a
-# fixed one the garbage collector keeps falling on the same job.
-times_of <- function(..., rounds, warm_up = TRUE) {
-  jobs <- list(...)
-  time <- function(job) sum(system.time(job(), gcFirst = FALSE)[c("user.self", "sys.self")])
-  if (warm_up) {
-    lapply(jobs, time)
-  }
-  replicate(rounds, vapply(sample(jobs), time, 1)[names(jobs)])
+# The processor time of each named job as a multiple of the first's: the median of the rounds.
+# Each job has a fresh R, so that it pays for its own garbage alone. They share one core at the same
+# time, because a machine's speed drifts by more than the costs to be measured.
+costs_of <- function(..., rounds) {
+  jobs <- rlang::quos(...)
+  # torch_set_num_threads() does not reach the backward pass, whose second thread would hide costs.
+  env <- c(callr::rcmd_safe_env(), OMP_NUM_THREADS = "1")
+  start <- function(job) callr::r_bg(time_job, list(job), wd = tempdir(), env = env)
+  times <- replicate(rounds, {
+    workers <- lapply(jobs, start)
+    vapply(workers, function(worker) worker$wait()$get_result(), 1)
+  })
+  apply(t(times) / times[1, ], 2, stats::median)
 }
 
-# Both give each job's cost as a multiple of the first's.
-median_costs <- function(times) apply(t(times) / times[1, ], 2, stats::median)
+time_job <- function(job) {
+  parallel::mcaffinity(parallel::mcaffinity()[1])
+  work <- rlang::eval_tidy(job)
+  sum(system.time(work())[c("user.self", "sys.self")])
+}
 
-total_costs <- function(times) rowSums(times) / sum(times[1, ])
-
-# Each round has a fresh R: torch slows down as a process ages, which would hide a small cost.
 bench_tiny <- function() {
-  one_round <- function() {
-    torch::torch_set_num_threads(1)
-    idle <- luz::luz_callback("idle")
-    model <- iris_model()
-    data <- iris_batches(200)
-    fit(model, iris_batches(10), callback(), idle())
-    times_of(
-      bare = function() fit(model, data),
-      idle = function() fit(model, data, idle()),
-      default = function() fit(model, data, callback()),
-      rounds = 1, warm_up = FALSE
-    )[, 1]
-  }
-  costs <- median_costs(replicate(31, callr::r(function(job) job(), list(one_round))))
+  job <- function(...) fit_job(iris_model(), iris_batches, 300, ...)
+  costs <- costs_of(
+    bare = job(), default = job(callback()), idle = job(luz::luz_callback("idle")()),
+    control = job(), rounds = 11
+  )
   report("Callback, tiny MLP", costs[["default"]], "no callback", at_most = 1.05)
   report("  a callback that does nothing", costs[["idle"]], "no callback")
+  report("  a second fit with none", costs[["control"]], "no callback")
 }
 
 # 100 layers of 316 are 200 tensors and 10 million weights.
 bench_callback <- function() {
-  model <- lean_model(100, 316)
-  data <- batches(60, 316)
-  costs <- median_costs(times_of(
-    bare = function() fit(model, data),
-    default = function() fit(model, data, callback()),
-    gradients = function() fit(model, data, callback(every = 1, gradients = TRUE)),
-    rounds = 7
-  ))
+  job <- function(...) fit_job(lean_model(100, 316), function(count) batches(count, 316), 100, ...)
+  costs <- costs_of(
+    bare = job(), default = job(callback()), gradients = job(callback(every = 1, gradients = TRUE)),
+    rounds = 3
+  )
   report("Callback, 1e7 weights", costs[["default"]], "no callback", at_most = 1.05)
   report("  every = 1, gradients = TRUE", costs[["gradients"]], "no callback", at_most = 1.5)
 }
 
 bench_unknown_length <- function() {
-  fit_all <- function(...) {
-    fit(lean_model(10, 316), batches(50, 316, ...), callback(histograms = TRUE, gradients = TRUE))
+  job <- function(has_length) {
+    data <- function(count) batches(count, 316, has_length)
+    fit_job(lean_model(10, 316), data, 50, callback(histograms = TRUE, gradients = TRUE))
   }
-  costs <- median_costs(times_of(
-    known = fit_all, unknown = function() fit_all(has_length = FALSE), rounds = 5
-  ))
+  costs <- costs_of(known = job(TRUE), unknown = job(FALSE), rounds = 3)
   report("Histograms, data of unknown length", costs[["unknown"]], "a known length")
 }
 
-# Three whole periods of `every`, after the first update.
 bench_watch_model <- function() {
-  costs <- total_costs(times_of(
-    bare = loop(), default = loop(TRUE), activations = loop(TRUE, activations = TRUE),
-    control = loop(), rounds = 300
-  ))
+  costs <- costs_of(
+    bare = loop_job(), default = loop_job(TRUE), activations = loop_job(TRUE, activations = TRUE),
+    rounds = 3
+  )
   report("watch_model(), 1e7 weights", costs[["default"]], "the bare loop", at_most = 1.1)
   report("  activations = TRUE", costs[["activations"]], "the bare loop", at_most = 1.1)
-  report("  a second bare loop", costs[["control"]], "the bare loop")
 }
 
 if (requireNamespace("luz", quietly = TRUE) && torch::torch_is_installed()) {
-  torch::torch_set_num_threads(1)
   bench_tiny()
   bench_callback()
   bench_unknown_length()
