@@ -43,8 +43,11 @@
 #' plot(read_scalars(logdir))
 #' plot(read_scalars(logdir, tags = "loss"), smoothing = 0.8, log = TRUE)
 #'
+#' \donttest{
+#' # ggplot2 takes seconds to load.
 #' if (requireNamespace("ggplot2", quietly = TRUE)) {
 #'   ggplot2::autoplot(read_scalars(logdir)) + ggplot2::labs(title = "A first try")
+#' }
 #' }
 #' @export
 plot.tfevents_scalars <- function(x, ..., smoothing = 0, log = FALSE,

@@ -123,8 +123,11 @@ with_logdir(logdir, for (step in 1:100) {
 plot(read_scalars(logdir))
 plot(read_scalars(logdir, tags = "loss"), smoothing = 0.8, log = TRUE)
 
+\donttest{
+# ggplot2 takes seconds to load.
 if (requireNamespace("ggplot2", quietly = TRUE)) {
   ggplot2::autoplot(read_scalars(logdir)) + ggplot2::labs(title = "A first try")
+}
 }
 }
 \seealso{
