@@ -4,12 +4,13 @@ module_nodes <- function(module) {
   unlist(recursive = FALSE, lapply(module_tree(module), function(place) {
     labels <- c(as_node_name(place$classes[[1]]), box_label(place$path, place$classes[-1]))
     box <- paste(labels, collapse = "/")
+    private <- module_private(place$module)
     nodes <- c(
-      tensor_nodes(place$module$named_parameters(recursive = FALSE), box, "Parameter"),
-      tensor_nodes(place$module$named_buffers(recursive = FALSE), box, "Buffer")
+      tensor_nodes(private$parameters_, box, "Parameter"),
+      tensor_nodes(private$buffers_, box, "Buffer")
     )
     # A box exists only through the nodes in it.
-    is_empty <- length(nodes) == 0 && length(place$module$children) == 0
+    is_empty <- length(nodes) == 0 && length(module_children(place$module)) == 0
     if (is_empty) list(graph_node(box, readable_text(class(place$module)[[1]]))) else nodes
   }))
 }

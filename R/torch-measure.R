@@ -17,18 +17,29 @@ def read(values: List[Tensor]):
     numbers: List[float] = joined(values).cpu().to(torch.float64).tolist()
     return numbers
 
-# In 64 bits: in 32, the squares of a large gradient overflow.
-def norm(x: Tensor):
-    return torch.linalg_vector_norm(real(x), dtype=torch.float64)
-
 def numbers(xs: List[Tensor]):
     return read([real(x).reshape(()) for x in xs])
 
-def norms(xs: List[Tensor]):
-    return read([norm(x) for x in xs])
+# The elements in 64 bits: in 32, the squares of a large gradient overflow. They take the place of
+# those of `wide`, because fresh memory for each tensor would cost more than the arithmetic.
+def widened(x: Tensor, wide: Tensor):
+    x = real(x)
+    wide = wide.to(x.device).resize_(x.numel())
+    wide.view_as(x).copy_(x)
+    return wide
 
-def distances(xs: List[Tensor], ys: List[Tensor]):
-    return read([norm(xs[i].detach() - ys[i]) for i in range(len(xs))])
+def norms(xs: List[Tensor]):
+    wide = torch.empty(0, dtype=torch.float64)
+    values: List[Tensor] = []
+    for x in xs:
+        wide = widened(x, wide)
+        values.append(wide.dot(wide).sqrt())
+    return read(values)
+
+def update_ratios(weights: List[Tensor], old_copies: List[Tensor]):
+    sizes = norms(old_copies)
+    changes = norms([old_copies[i].sub_(weights[i].detach()) for i in range(len(weights))])
+    return [(0.0 if changes[i] == 0 else changes[i] / sizes[i]) for i in range(len(weights))]
 
 def non_finite_counts(xs: List[Tensor]):
     return read([real(x).isfinite().logical_not().sum() for x in xs])
@@ -40,37 +51,60 @@ def has_gradients(parameters: List[Tensor]):
 def gradients(parameters: List[Tensor]):
     return [p.grad for p in parameters]
 
-# A sum is the quickest test, but finite numbers can overflow it. On the CPU, reading is free.
-def all_finite(xs: List[Tensor], parameters: List[Tensor]):
-    tensors: List[Tensor] = []
+def is_dense_float32(x: Tensor):
+    return x.dtype == torch.float32 and x.layout == torch.strided and x.is_cpu
+
+# A number that is finite only if all elements are. On the CPU its parts reuse their memory: with a
+# new tensor for each, glibc gives that of the gradients back to the system more often, and getting
+# it again costs as much as this whole function.
+def checksum(xs: List[Tensor]):
+    products = torch.zeros(4, dtype=torch.float32)
+    part = torch.zeros((), dtype=torch.float32)
     unread: List[Tensor] = []
     total = 0.0
+    for x in xs:
+        if x.requires_grad:
+            x = x.detach()
+        if not is_dense_float32(x):
+            unread.append(x.sum().abs())
+        elif x.numel() >= 4096 and x.numel() % 4 == 0 and x.is_contiguous():
+            rows = x.view(4, -1)  # Memory serves four streams faster than one.
+            products.addmv_(rows, rows[0])
+        else:
+            total += float(torch.sum(x, None, out=part))
+    if len(unread) > 0:
+        total += float(joined(unread).sum())
+    return total + float(torch.sum(products, None, out=part))
+
+# Finite numbers can overflow the checksum. Counting is exact, but slow.
+def all_finite(xs: List[Tensor], parameters: List[Tensor]):
+    tensors: List[Tensor] = []
     for x in xs + [p.grad for p in parameters]:
         if x.numel() > 0:
             tensors.append(x)
-            if x.is_cpu and x.is_floating_point():
-                total += float(x.sum())
-            else:
-                unread.append(x.detach().sum().abs())
-    if len(unread) > 0:
-        total += float(joined(unread).sum())
-    return abs(total) < float('inf') or sum(non_finite_counts(tensors)) == 0
+    return abs(checksum(tensors)) < float('inf') or sum(non_finite_counts(tensors)) == 0
 
 def copies(xs: List[Tensor]):
     return [x.detach().clone() for x in xs]
 
+def flat_fraction(x: Tensor, low: float, high: float):
+    is_flat = ((x <= low) | (x >= high)).all(0)
+    if x.dim() >= 4:
+        is_flat = is_flat.flatten(1).all(1)
+    return is_flat.to(torch.float64).mean()
+
 def output_statistics(outputs: List[Tensor], lows: List[float], highs: List[float]):
+    wide = torch.empty(0, dtype=torch.float64)
     values: List[Tensor] = []
-    for i in range(len(outputs)):
-        x = torch.atleast_1d(real(outputs[i])).to(torch.float64)
-        is_flat = ((x <= lows[i]) | (x >= highs[i])).all(0)
-        if x.dim() >= 4:
-            is_flat = is_flat.flatten(1).all(1)
-        values += [x.mean(), x.std(False), is_flat.to(torch.float64).mean()]
+    for output, low, high in zip(outputs, lows, highs):
+        wide = widened(output, wide)
+        flat = flat_fraction(torch.atleast_1d(wide.view_as(output)), low, high)
+        mean = wide.mean()
+        values += [mean, wide.sub_(mean).square_().mean().sqrt(), flat]
     return read(values)
 
 def is_plain_float32(x: Tensor):
-    if x.dtype != torch.float32 or x.layout != torch.strided or not x.is_cpu:
+    if not is_dense_float32(x):
         return False
     return x.is_contiguous() and x.storage_offset() == 0 and 0 < x.numel() <= 16777216
 "
@@ -102,7 +136,8 @@ tensor_items <- function(tensors) measure_each("numbers", tensors)
 
 tensor_norms <- function(tensors) measure_each("norms", tensors)
 
-tensor_distances <- function(tensors, others) measure_each("distances", tensors, unname(others))
+# The norm of each weight's change over that of its copy from before. This overwrites the copies.
+update_ratios <- function(weights, copies) measure_each("update_ratios", weights, unname(copies))
 
 non_finite_counts <- function(tensors) measure_each("non_finite_counts", tensors)
 

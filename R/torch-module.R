@@ -10,7 +10,7 @@ module_tree <- function(module, path = character(), classes = character()) {
     )
   }
   classes <- c(classes, class(module)[[1]])
-  children <- module$children
+  children <- module_children(module)
   below <- lapply(seq_along(children), function(i) {
     module_tree(children[[i]], c(path, names(children)[[i]]), classes)
   })
@@ -20,10 +20,12 @@ module_tree <- function(module, path = character(), classes = character()) {
 # As in the names of its parameters, such as "body.0".
 module_name <- function(place) readable_text(paste(place$path, collapse = "."))
 
-# The R6 object behind a module, and its private part. These skip torch's slow methods for `$`.
+# The R6 object behind a module, and what it holds. These skip torch's slow methods for `$`.
 module_self <- function(module) attr(module, "module")
 
 module_private <- function(module) .subset2(module_self(module), ".__enclos_env__")$private
+
+module_children <- function(module) module_private(module)$modules_
 
 # Modules, optimizers and parameters are the same only if they are one object.
 addresses_of <- function(objects) vapply(objects, rlang::obj_address, "", USE.NAMES = FALSE)

@@ -31,7 +31,7 @@ tap_modules <- function(model, listener, wanted = function(place) TRUE) {
 # A traced module counts as one piece.
 is_leaf <- function(place) {
   is_traced <- place$classes == "script_module"
-  is_last <- is_traced[[length(is_traced)]] || length(module_private(place$module)$modules_) == 0
+  is_last <- is_traced[[length(is_traced)]] || length(module_children(place$module)) == 0
   is_last && !any(utils::head(is_traced, -1))
 }
 

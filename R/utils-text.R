@@ -3,7 +3,9 @@
 # UTF-8, with bytes that cannot be converted shown as escapes.
 readable_text <- function(strings) {
   text <- .Call(ffi_as_utf8, strings)
-  text[is.na(text)] <- encodeString(strings[is.na(text)], na.encode = TRUE, quote = "")
+  if (anyNA(text)) {
+    text[is.na(text)] <- encodeString(strings[is.na(text)], na.encode = TRUE, quote = "")
+  }
   text
 }
 

@@ -51,9 +51,8 @@ measure_after_step <- function(watcher) {
   moving <- point$moving
   point$moving <- NULL
   attempt(watcher$tracker, "updates", {
-    distances <- tensor_distances(moving$after, moving$before)
-    ratios <- distances / tensor_norms(moving$before)
-    point$update_ratio[names(ratios)] <- replace(ratios, distances %in% 0, 0)
+    ratios <- update_ratios(moving$after, moving$before)
+    point$update_ratio[names(ratios)] <- ratios
   })
 }
 

@@ -102,8 +102,11 @@ costs_of <- function(..., rounds) {
 
 time_job <- function(job) {
   parallel::mcaffinity(parallel::mcaffinity()[1])
-  work <- rlang::eval_tidy(job)
-  sum(system.time(work())[c("user.self", "sys.self")])
+  # A watcher that fails only warns, and would look quick.
+  tryCatch(tfevents_warning = function(warning) stop(conditionMessage(warning)), {
+    work <- rlang::eval_tidy(job)
+    sum(system.time(work())[c("user.self", "sys.self")])
+  })
 }
 
 bench_tiny <- function() {

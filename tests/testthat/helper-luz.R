@@ -53,6 +53,10 @@ local_stand_ins <- function(env = parent.frame()) {
 stand_in_measures <- local({
   each <- function(f) function(xs) vapply(xs, function(x) f(x$value), 1)
   norm <- function(x) sqrt(sum(x^2))
+  update_ratio <- function(new, old) {
+    change <- norm(new$value - old$value)
+    if (change %in% 0) 0 else change / norm(old$value)
+  }
   statistics <- function(output, low, high) {
     x <- as.array(output$value)
     is_flat <- array((x <= low | x >= high) %in% TRUE, c(dim(x), 1))
@@ -62,7 +66,7 @@ stand_in_measures <- local({
   list(
     numbers = each(identity),
     norms = each(norm),
-    distances = function(xs, ys) mapply(function(x, y) norm(x$value - y$value), xs, ys),
+    update_ratios = function(weights, copies) mapply(update_ratio, weights, copies),
     non_finite_counts = each(function(x) sum(!is.finite(x))),
     has_gradients = function(ps) vapply(ps, function(p) p$requires_grad && !is.null(p$grad), TRUE),
     gradients = function(ps) lapply(ps, function(p) stand_in(p$grad)),

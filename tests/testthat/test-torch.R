@@ -86,6 +86,45 @@ test_that("norms do not overflow", {
   expect_identical(non_finite_counts(list(torch::torch_tensor(c(1, NaN, -Inf)))), 2)
 })
 
+test_that("one value that is not finite is found anywhere in any tensor", {
+  skip_without_real_tensors()
+  withr::local_seed(1)
+  forms <- list(
+    identity, function(x) x$to(dtype = torch::torch_float64()), function(x) x$to_sparse(),
+    function(x) x$to(dtype = torch::torch_bfloat16()), function(x) x$requires_grad_(),
+    function(x) torch::torch_stack(list(x, x))$t()
+  )
+  # Zeros are what dead units give, and what a matrix product might skip. 1e30 overflows one.
+  cases <- expand.grid(size = c(1, 4, 4095, 4096, 20004), scale = c(0, 1, 1e30), form = forms)
+  for (i in seq_len(nrow(cases))) {
+    numbers <- cases$scale[[i]] * stats::rnorm(cases$size[[i]])
+    among_others <- function(numbers) {
+      tensor <- cases$form[[i]](torch::torch_tensor(numbers))
+      append(list(torch::torch_ones(8192), torch::torch_ones(3)), list(tensor), sample(0:2, 1))
+    }
+    places <- c(1, length(numbers), sample(length(numbers), 1))
+    spoiled <- Map(replace, list(numbers), places, sample(c(NaN, Inf, -Inf)))
+    verdicts <- vapply(c(list(numbers), spoiled), function(x) all_finite(among_others(x)), TRUE)
+    expect_identical(verdicts, c(TRUE, FALSE, FALSE, FALSE))
+  }
+})
+
+test_that("measuring changes no tensor, and an update's ratio is right from and at zero", {
+  skip_without_real_tensors()
+  numbers <- list(c(3, 4), seq_len(4096) / 4096)
+  for (dtype in real_dtypes()[c("float64", "float32")]) {
+    tensors <- lapply(numbers, torch::torch_tensor, dtype = dtype)
+    all_finite(tensors)
+    tensor_norms(tensors)
+    output_statistics(tensors, c(0, 0), c(NaN, NaN))
+    expect_identical(update_ratios(tensors, copy_tensors(tensors)), c(0, 0))
+    expect_identical(lapply(tensors, tensor_array), numbers)
+  }
+  new <- lapply(list(a = c(3, 5), b = c(1, 0), c = 0), torch::torch_tensor, requires_grad = TRUE)
+  old <- lapply(list(c(3, 4), c(0, 0), 0), torch::torch_tensor)
+  expect_identical(update_ratios(new, old), c(a = 0.2, b = Inf, c = 0))
+})
+
 test_that("the measures of real tensors are those of the stand-ins", {
   skip_without_real_tensors()
   withr::local_seed(1)
@@ -103,6 +142,11 @@ test_that("the measures of real tensors are those of the stand-ins", {
     agree("norms")
     agree("non_finite_counts")
     agree("all_finite", list())
+    old <- lapply(arrays, function(x) replace(x, 1, 7))
+    expect_equal(
+      measure("update_ratios")(real, lapply(old, torch::torch_tensor)),
+      stand_in_measures$update_ratios(fake, lapply(old, stand_in))
+    )
     if (round %% 3 != 0) agree("output_statistics", c(0, -1, NaN), c(NaN, 3, NaN))
   }
 })
