@@ -54,27 +54,25 @@ def gradients(parameters: List[Tensor]):
 def is_dense_float32(x: Tensor):
     return x.dtype == torch.float32 and x.layout == torch.strided and x.is_cpu
 
-# A number that is finite only if all elements are. On the CPU its parts reuse their memory: with a
-# new tensor for each, glibc gives that of the gradients back to the system more often, and getting
-# it again costs as much as this whole function.
+# A number that is finite only if all elements are. With a new tensor for each sum, glibc gives the
+# gradients' memory back to the system more often, which costs as much as this whole function.
 def checksum(xs: List[Tensor]):
     products = torch.zeros(4, dtype=torch.float32)
-    part = torch.zeros((), dtype=torch.float32)
-    unread: List[Tensor] = []
-    total = 0.0
+    small = [products]
+    sums: List[Tensor] = []
     for x in xs:
         if x.requires_grad:
             x = x.detach()
-        if not is_dense_float32(x):
-            unread.append(x.sum().abs())
-        elif x.numel() >= 4096 and x.numel() % 4 == 0 and x.is_contiguous():
+        is_usual = is_dense_float32(x) and x.is_contiguous()
+        if is_usual and x.numel() < 4096:
+            small.append(x.flatten())
+        elif is_usual and x.numel() % 4 == 0:
             rows = x.view(4, -1)  # Memory serves four streams faster than one.
             products.addmv_(rows, rows[0])
         else:
-            total += float(torch.sum(x, None, out=part))
-    if len(unread) > 0:
-        total += float(joined(unread).sum())
-    return total + float(torch.sum(products, None, out=part))
+            sums.append(x.sum().abs())
+    total = float(torch.cat(small).sum())
+    return total + float(joined(sums).sum()) if len(sums) > 0 else total
 
 # Finite numbers can overflow the checksum. Counting is exact, but slow.
 def all_finite(xs: List[Tensor], parameters: List[Tensor]):
