@@ -54,33 +54,38 @@ def gradients(parameters: List[Tensor]):
 def is_dense_float32(x: Tensor):
     return x.dtype == torch.float32 and x.layout == torch.strided and x.is_cpu
 
-# A number that is finite only if all elements are. With a new tensor for each sum, glibc gives the
-# gradients' memory back to the system more often, which costs as much as this whole function.
-def checksum(xs: List[Tensor]):
-    products = torch.zeros(4, dtype=torch.float32)
-    small = [products]
-    sums: List[Tensor] = []
+# Every element is a factor in it. Memory serves these four streams faster than the one of a sum.
+def sum_of_products(xs: List[Tensor]):
+    sums = torch.zeros(4, dtype=torch.float32)
     for x in xs:
-        if x.requires_grad:
-            x = x.detach()
-        is_usual = is_dense_float32(x) and x.is_contiguous()
-        if is_usual and x.numel() < 4096:
-            small.append(x.flatten())
-        elif is_usual and x.numel() % 4 == 0:
-            rows = x.view(4, -1)  # Memory serves four streams faster than one.
-            products.addmv_(rows, rows[0])
-        else:
-            sums.append(x.sum().abs())
-    total = float(torch.cat(small).sum())
-    return total + float(joined(sums).sum()) if len(sums) > 0 else total
+        rows = x.view(4, -1)
+        sums.addmv_(rows, rows[0])
+    return float(sums.sum())
 
-# Finite numbers can overflow the checksum. Counting is exact, but slow.
+# A sum is the quickest test, but finite numbers can overflow it: then count. On the CPU, reading is
+# free, and the sums reuse their memory. With a new tensor for each, glibc gives the memory of the
+# gradients back to the system more often, which costs as much as this whole function.
 def all_finite(xs: List[Tensor], parameters: List[Tensor]):
     tensors: List[Tensor] = []
+    large: List[Tensor] = []
+    unread: List[Tensor] = []
+    part = torch.empty((), dtype=torch.float32)
+    total = 0.0
     for x in xs + [p.grad for p in parameters]:
-        if x.numel() > 0:
-            tensors.append(x)
-    return abs(checksum(tensors)) < float('inf') or sum(non_finite_counts(tensors)) == 0
+        if x.numel() == 0:
+            continue
+        tensors.append(x)
+        if x.requires_grad or not is_dense_float32(x):
+            unread.append(x.detach().sum().abs())
+        elif x.numel() >= 4096 and x.numel() % 4 == 0 and x.is_contiguous():
+            large.append(x)
+        else:
+            total += float(torch.sum(x, None, out=part))
+    if len(large) > 0:
+        total += sum_of_products(large)
+    if len(unread) > 0:
+        total += float(joined(unread).sum())
+    return abs(total) < float('inf') or sum(non_finite_counts(tensors)) == 0
 
 def copies(xs: List[Tensor]):
     return [x.detach().clone() for x in xs]

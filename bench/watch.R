@@ -125,7 +125,7 @@ bench_callback <- function() {
   job <- function(...) fit_job(lean_model(100, 316), function(count) batches(count, 316), 100, ...)
   costs <- costs_of(
     bare = job(), default = job(callback()), gradients = job(callback(every = 1, gradients = TRUE)),
-    rounds = 3
+    rounds = 7
   )
   report("Callback, 1e7 weights", costs[["default"]], "no callback", at_most = 1.05)
   report("  every = 1, gradients = TRUE", costs[["gradients"]], "no callback", at_most = 1.5)
@@ -143,7 +143,7 @@ bench_unknown_length <- function() {
 bench_watch_model <- function() {
   costs <- costs_of(
     bare = loop_job(), default = loop_job(TRUE), activations = loop_job(TRUE, activations = TRUE),
-    rounds = 3
+    rounds = 7
   )
   report("watch_model(), 1e7 weights", costs[["default"]], "the bare loop", at_most = 1.1)
   report("  activations = TRUE", costs[["activations"]], "the bare loop", at_most = 1.1)
