@@ -110,6 +110,12 @@ def is_plain_float32(x: Tensor):
     if not is_dense_float32(x):
         return False
     return x.is_contiguous() and x.storage_offset() == 0 and 0 < x.numel() <= 16777216
+
+def are_plain_float32(xs: List[Tensor]):
+    return [is_plain_float32(x) for x in xs]
+
+def is_grad_enabled():
+    return torch.is_grad_enabled()
 "
 
 # torch's Python side gives these constants their names. The compiler knows only the numbers.
@@ -165,7 +171,10 @@ output_statistics <- function(outputs, lows, highs) {
   matrix(measure("output_statistics")(unname(outputs), lows, highs), nrow = 3)
 }
 
-# Whether the tensor's storage starts with its elements, as few enough float32 values to copy.
-is_plain_float32 <- function(x) {
-  tryCatch(measure("is_plain_float32")(x), error = function(error) FALSE)
+# Whether each tensor's storage starts with its elements, as few enough float32 values to copy.
+are_plain_float32 <- function(tensors) {
+  none <- logical(length(tensors))
+  tryCatch(measure_each("are_plain_float32", tensors, none = none), error = function(error) none)
 }
+
+is_grad_enabled <- function() measure("is_grad_enabled")()

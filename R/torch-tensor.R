@@ -11,8 +11,8 @@ tensor_array <- function(x) {
   values
 }
 
-histogram_pieces <- function(x) {
-  if (is_plain_float32(x)) {
+histogram_pieces <- function(x, is_plain = are_plain_float32(list(x))) {
+  if (is_plain) {
     return(list(torch::buffer_from_torch_tensor(x)))
   }
   x <- as_real_tensor(x)
@@ -125,5 +125,3 @@ save_torch_generators <- function() {
 cuda_memory <- function() {
   if (torch::cuda_is_available()) unname(torch::cuda_memory_stats()$allocated_bytes$all$current)
 }
-
-is_grad_enabled <- function() torch::jit_ops$aten$is_grad_enabled()

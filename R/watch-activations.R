@@ -43,9 +43,10 @@ start_recorder <- function(model, tracker) {
 }
 
 record_output <- function(recorder, place, output) {
-  pass <- if (is_grad_enabled()) current_pass()
+  pass <- current_pass()
+  is_training <- !is.null(pass) && (pass$is_training %||% place$module$training)
   tensors <- tensors_in(output)
-  if (is.null(pass) || !(pass$is_training %||% place$module$training) || length(tensors) == 0) {
+  if (!is_training || length(tensors) == 0 || !is_grad_enabled()) {
     return()
   }
   name <- module_name(place)

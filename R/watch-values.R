@@ -31,16 +31,20 @@ group_name <- function(group) if (is_string(group[["name"]])) group[["name"]] el
 
 # Without those that cannot be made.
 tensor_histograms <- function(tensors, tracker) {
-  histograms <- Map(tensors, names(tensors), f = function(tensor, name) {
-    attempt(tracker, "a histogram", withCallingHandlers(
-      summary_histogram(tensor),
-      tfevents_warning_non_finite = function(warning) {
-        note_left_out(tracker, name)
-        invokeRestart("muffleWarning")
-      }
-    ))
-  })
-  Filter(Negate(is.null), histograms)
+  buckets <- formals(summary_histogram.torch_tensor)$buckets
+  histogram <- function(tensor, name, is_plain) {
+    attempt(tracker, "a histogram", {
+      payload <- withCallingHandlers(
+        count_in_buckets(histogram_pieces(tensor, is_plain), buckets),
+        tfevents_warning_non_finite = function(warning) {
+          note_left_out(tracker, name)
+          invokeRestart("muffleWarning")
+        }
+      )
+      new_summary("histograms", metadata = NULL, tag = NA, payload = payload)
+    })
+  }
+  Filter(Negate(is.null), Map(histogram, tensors, names(tensors), are_plain_float32(tensors)))
 }
 
 # Unless sound_alarm() has said so.

@@ -37,7 +37,7 @@ local_stand_ins <- function(env = parent.frame()) {
   )
   testthat::local_mocked_bindings(
     tensor_array = value_of,
-    histogram_pieces = function(x) list(x$value),
+    histogram_pieces = function(x, ...) list(x$value),
     measure = function(name) stand_in_measures[[name]],
     save_tensors = function(tensors) {
       values <- lapply(tensors, value_of)
@@ -71,6 +71,7 @@ stand_in_measures <- local({
     has_gradients = function(ps) vapply(ps, function(p) p$requires_grad && !is.null(p$grad), TRUE),
     gradients = function(ps) lapply(ps, function(p) stand_in(p$grad)),
     all_finite = function(xs, ps) all(is.finite(c(gather(xs, "value"), gather(ps, "grad")))),
+    are_plain_float32 = function(xs) logical(length(xs)),
     copies = function(xs) lapply(xs, function(x) stand_in(x$value)),
     output_statistics = function(outputs, lows, highs) c(mapply(statistics, outputs, lows, highs))
   )

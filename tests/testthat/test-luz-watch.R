@@ -71,7 +71,7 @@ test_that("a NaN gradient that never reaches the weights is counted, and is no a
 test_that("data of unknown length costs no more histograms", {
   local_stand_ins()
   count <- 0
-  local_mocked_bindings(histogram_pieces = function(x) {
+  local_mocked_bindings(histogram_pieces = function(x, ...) {
     count <<- count + 1
     list(x$value)
   })

@@ -73,6 +73,32 @@ test_that("sparse and quantized tensors are read, and those without real values 
   }
 })
 
+test_that("histograms of many tensors at once are those of each alone", {
+  skip_without_real_tensors()
+  withr::local_seed(1)
+  x <- torch::torch_tensor(matrix(stats::rnorm(60), 6))
+  tensors <- list(
+    plain = x, start = x[1:2, ], offset = x[3:4, ], strided = x[, 1:2], sparse = x$to_sparse(),
+    wide = x$to(dtype = torch::torch_float64()), empty = torch::torch_zeros(0)
+  )
+  expected <- lapply(tensors, function(x) summary_histogram(tensor_array(x)))
+  tracker <- new_tracker(local_test_logdir())
+  for (round in 1:5) {
+    order <- sample(length(tensors))
+    expect_identical(tensor_histograms(tensors[order], tracker), expected[order])
+  }
+  lost <- list(lost = unserialize(serialize(x, NULL)))
+  expect_identical(tensor_histograms(c(lost, tensors), tracker), expected)
+  expect_named(tracker$troubles, "a histogram")
+})
+
+test_that("TorchScript does not take the mode of gradients for a constant", {
+  skip_without_real_tensors()
+  modes <- rep(c(TRUE, FALSE, TRUE), each = 25)
+  in_mode <- function(is_on) (if (is_on) identity else torch::with_no_grad)(is_grad_enabled())
+  expect_identical(vapply(modes, in_mode, TRUE), modes)
+})
+
 test_that("norms do not overflow", {
   skip_without_real_tensors()
   x <- torch::torch_tensor(c(3, 4))
