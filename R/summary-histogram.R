@@ -29,7 +29,11 @@ summary_histogram.default <- function(data, ..., metadata = NULL, tag = NA, buck
     stop_argument("data", "a numeric or logical vector or array", data, histogram_cure(data))
   }
   if (!missing(buckets)) check_buckets(buckets)
-  new_summary("histograms", metadata, tag, payload = count_in_buckets(list(data), buckets))
+  new_histogram(list(data), metadata, tag, buckets)
+}
+
+new_histogram <- function(pieces, metadata = NULL, tag = NA, buckets = 30) {
+  new_summary("histograms", metadata, tag, payload = count_in_buckets(pieces, buckets))
 }
 
 check_buckets <- function(buckets) check_number(buckets, 0, limit("buckets"), whole = TRUE)
@@ -51,8 +55,8 @@ histogram_cure <- function(data) {
 summary_histogram.torch_tensor <- function(data, ..., metadata = NULL, tag = NA, buckets = 30) {
   check_dots_empty(...)
   check_buckets(buckets)
-  payload <- count_in_buckets(histogram_pieces(data), buckets)
-  new_summary("histograms", metadata, tag, payload = payload)
+  pieces <- histogram_pieces(data)
+  new_histogram(pieces, metadata, tag, buckets)
 }
 
 #' @export

@@ -43,10 +43,9 @@ start_recorder <- function(model, tracker) {
 }
 
 record_output <- function(recorder, place, output) {
-  pass <- current_pass()
-  is_training <- !is.null(pass) && (pass$is_training %||% place$module$training)
+  pass <- if (is_grad_enabled()) current_pass()
   tensors <- tensors_in(output)
-  if (!is_training || length(tensors) == 0 || !is_grad_enabled()) {
+  if (is.null(pass) || !(pass$is_training %||% place$module$training) || length(tensors) == 0) {
     return()
   }
   name <- module_name(place)

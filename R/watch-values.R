@@ -31,20 +31,17 @@ group_name <- function(group) if (is_string(group[["name"]])) group[["name"]] el
 
 # Without those that cannot be made.
 tensor_histograms <- function(tensors, tracker) {
-  buckets <- formals(summary_histogram.torch_tensor)$buckets
-  histogram <- function(tensor, name, is_plain) {
-    attempt(tracker, "a histogram", {
-      payload <- withCallingHandlers(
-        count_in_buckets(histogram_pieces(tensor, is_plain), buckets),
-        tfevents_warning_non_finite = function(warning) {
-          note_left_out(tracker, name)
-          invokeRestart("muffleWarning")
-        }
-      )
-      new_summary("histograms", metadata = NULL, tag = NA, payload = payload)
-    })
-  }
-  Filter(Negate(is.null), Map(histogram, tensors, names(tensors), are_plain_float32(tensors)))
+  are_plain <- are_plain_float32(tensors)
+  histograms <- Map(tensors, names(tensors), are_plain, f = function(tensor, name, is_plain) {
+    attempt(tracker, "a histogram", withCallingHandlers(
+      new_histogram(histogram_pieces(tensor, is_plain)),
+      tfevents_warning_non_finite = function(warning) {
+        note_left_out(tracker, name)
+        invokeRestart("muffleWarning")
+      }
+    ))
+  })
+  Filter(Negate(is.null), histograms)
 }
 
 # Unless sound_alarm() has said so.
