@@ -44,8 +44,6 @@ runs_content <- function(runs, is_changed, trials) {
 # A tag's `role` puts losses and scores first, and says which end of it is best.
 tags_content <- function(tags) {
   tags <- as.character(tags)
-  losses <- "loss|losses|error|r?mse|mae|nll|perplexity"
-  is_loss <- grepl(sprintf("(^|[^a-z])(%s)($|[^a-z])|loss$", losses), lower_ascii(tags))
-  role <- ifelse(reads_like_score(tags), "score", ifelse(is_loss, "loss", "other"))
+  role <- sub("bookkeeping", "other", metric_role(tags))
   list(name = I(tags), role = as_strings(role))
 }

@@ -6,8 +6,10 @@
 #'
 #' Numbers, strings and logicals keep their type, and factors become strings. A named list or a
 #' one-row data frame is flattened, with `/` between the names. Anything else (a vector, `NULL`,
-#' `NA`, `NaN`, `Inf`, a function, any object) is stored as short text. A long value or an
-#' array ends in a hash of it all.
+#' `NA`, `NaN`, `Inf`, a function, any object) is stored as short text. Where that text leaves
+#' something out, as of a long vector, an array, a data frame or a list with a class, it ends in a
+#' hash of the whole value, so that different values stay different. An environment, such as an R6
+#' object, is known only by its class: log the settings in it instead.
 #'
 #' @param ... Named hyperparameters, or unnamed lists or one-row data frames of them. `!!!` and `:=`
 #'   work, as in [log_event()].

@@ -68,7 +68,7 @@ best_first <- function(values, goal) order(values, decreasing = goal == "max", m
 
 as_goal <- function(goal, metrics) {
   goals <- c("min", "max")
-  if (identical(goal, goals) && isTRUE(reads_like_score(metrics[1]))) {
+  if (identical(goal, goals) && isTRUE(metric_role(as.character(metrics[1])) == "score")) {
     inform_tfevents(
       "goal", sprintf("%s reads like a score, but is being minimised.", quoted(metrics[[1]])),
       'Use `goal = "max"` if more is better, or `goal = "min"` to confirm.'

@@ -21,15 +21,9 @@ as_trial_id <- function(trial_id, given) {
 
 # The same text for the same hyperparameters in any order, and readable where TensorBoard shows it.
 setting_id <- function(given) {
-  by_name <- function(x) x[order(names_or_blanks(x), method = "radix")]
-  text <- vapply(by_name(flatten_hparams(given)), hparam_as_text, "")
-  id <- paste(names(text), text, sep = "=", collapse = ",")
-  if (!any(endsWith(text, "...") | endsWith(text, ">"))) {
-    return(id)
-  }
-  # Settings may differ in just what their short text leaves out.
-  whole <- function(x) if (is.atomic(x) || is.data.frame(x)) x else short_text(x, width = Inf)
-  paste0(id, "#", substr(rlang::hash(by_name(flatten_hparams(given, whole))), 1, 8))
+  hparams <- flatten_hparams(given)
+  text <- vapply(hparams[order(names_or_blanks(hparams), method = "radix")], hparam_as_text, "")
+  paste(names(text), text, sep = "=", collapse = ",")
 }
 
 # `hparams` comes from flatten_hparams(). With no `group`, the run is a row of its own.

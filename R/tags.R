@@ -34,15 +34,3 @@ is_placeholder <- function(tag, step, value) {
   is_its_tag <- tag == "hp_metric"
   if (any(is_its_tag)) is_its_tag & step == 0 & value %in% -1 else FALSE
 }
-
-# Whether a metric's name suggests that more of it is better.
-reads_like_score <- function(metric) {
-  words <- lower_ascii(gsub("([a-z])([A-Z])", "\\1 \\2", metric))
-  has <- function(pattern) grepl(sprintf("(^|[^a-z])(%s)s?([^a-z]|$)", pattern), words)
-  scores <- c(
-    "acc", "accuracy", "auc", "auroc", "aucpr", "auprc", "precision", "recall", "sensitivity",
-    "specificity", "f1", "kappa", "mcc", "m ?ap", "ndcg", "r2", "rsq", "r.?squared", "log.?lik",
-    "reward", "return", "score", "m?iou", "dice", "psnr", "ssim", "bleu", "rouge"
-  )
-  has(paste(scores, collapse = "|")) & !has("loss|error|err|brier|neg|negative")
-}

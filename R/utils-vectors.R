@@ -25,12 +25,20 @@ differs_from_previous <- function(x) c(rep_len(TRUE, min(1, length(x))), x[-1] !
 # Doubles of whatever is_numbers() accepts, with no copy if they are that already.
 as_doubles <- function(x) if (is.double(x) && !is.object(x)) x else .Call(ffi_as_doubles, x)
 
-# The distinct names, with "seed2" before "seed10", in the same order in any locale.
+# The distinct names in the same order in any locale, with their numbers by size: "seed2" before
+# "seed10", and "lr=1e-05" before "lr=0.05" before "lr=0.1". "body.1.10.bias" has no decimal.
 sort_names <- function(names) {
   names <- unique(names)
-  # Whole numbers get one width. Digits after a decimal point sort well as they are.
-  padded <- gsub("([0-9]+(\\.[0-9]+)?)", paste0(strrep("0", 20), "\\1"), names)
-  keys <- gsub("(?<![0-9])0*([0-9]{21})(?![0-9])", "\\1", padded, perl = TRUE)
+  decimal <- "(?<==)-?[0-9]+(?:[.][0-9]+)?|(?<![0-9][.])[0-9]++[.][0-9]++(?![.])"
+  number <- sprintf("((?:%s|[0-9]+)(?:e[-+][0-9]+)?)", decimal)
+  marked <- gsub(number, "\n\\1\n", chartr("\n", " ", names), perl = TRUE)
+  pieces <- strsplit(marked, "\n", fixed = TRUE)
+  owner <- factor(rep(seq_along(names), lengths(pieces)), seq_along(names))
+  is_number <- sequence(lengths(pieces)) %% 2 == 0
+  pieces <- as.character(unlist(pieces))
+  numbers <- as.double(pieces[is_number])
+  pieces[is_number] <- sprintf("%010d", match(numbers, sort(numbers)))
+  keys <- vapply(split(pieces, owner), paste, "", collapse = "", USE.NAMES = FALSE)
   names[order(keys, names, method = "radix")]
 }
 

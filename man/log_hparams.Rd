@@ -31,8 +31,10 @@ metrics for the directory that it was started on. \code{\link[=with_trial]{with_
 \details{
 Numbers, strings and logicals keep their type, and factors become strings. A named list or a
 one-row data frame is flattened, with \code{/} between the names. Anything else (a vector, \code{NULL},
-\code{NA}, \code{NaN}, \code{Inf}, a function, any object) is stored as short text. A long value or an
-array ends in a hash of it all.
+\code{NA}, \code{NaN}, \code{Inf}, a function, any object) is stored as short text. Where that text leaves
+something out, as of a long vector, an array, a data frame or a list with a class, it ends in a
+hash of the whole value, so that different values stay different. An environment, such as an R6
+object, is known only by its class: log the settings in it instead.
 }
 \examples{
 logdir <- tempfile()

@@ -29,11 +29,12 @@ test_that("anything else is short, readable text", {
   expect_true(all(vapply(stored, function(x) is.character(x) && nchar(x) %in% 1:60, TRUE)))
   expect_equal(
     unlist(
-      stored[c("vector", "null", "na", "nan", "inf", "formula", "date", "frame", "time")],
+      stored[c("vector", "null", "na", "nan", "inf", "formula", "date", "time")],
       use.names = FALSE
     ),
-    c("64, 32", "NULL", "NA", "NaN", "-Inf", "y ~ x", "2020-01-02", "<data.frame>", "2 mins")
+    c("64, 32", "NULL", "NA", "NaN", "-Inf", "y ~ x", "2020-01-02", "2 mins")
   )
+  expect_match(stored$frame, "^<data.frame> #[0-9a-f]{8}$")
 })
 
 test_that("no value blanks or breaks the HParams tab", {

@@ -49,8 +49,6 @@ test_that("minimising what reads like a score is pointed out, unless it was aske
   expect_message(read_trials(logdir, "valid/accuracy"), class = "tfevents_message_goal")
   expect_silent(read_trials(logdir, "valid/accuracy", "min"))
   expect_silent(read_trials(logdir, c("valid/loss", "valid/accuracy")))
-  expect_true(all(reads_like_score(c("val_acc", "AUC/test", "episode_reward_mean", "valAccuracy"))))
-  expect_false(any(reads_like_score(c("loss", "dice_loss", "accumulated", "rmse", "score_error"))))
 })
 
 test_that("a trial with several fits says that the first was scored", {
@@ -135,9 +133,4 @@ test_that("a value of another kind under the metric's tag is no point of it", {
     log_event(w = summary_histogram(1:10), step = i)
   }))
   expect_equal(unlist(read_trials(logdir, "w")[c("best", "last")]), c(best = 1, last = 3))
-})
-
-test_that("the usual scores read like scores, and their losses do not", {
-  expect_true(all(reads_like_score(c("r_squared", "R.squared", "kappa", "val/mAP", "logLik"))))
-  expect_false(any(reads_like_score(c("neg_log_lik", "mape", "dice_loss", "heatmap"))))
 })

@@ -1,0 +1,152 @@
+# What a metric means: its role, the data that it was measured on, and which end of it is best.
+# A metric's name is its tag, after the run that holds it within its trial: "valid/loss".
+
+phase_words <- c(
+  valid = "val|valid|validation|eval|evaluation|held ?out|hold ?out|oob|(?<![a-z] )dev",
+  test = "test|testing",
+  train = "train|training"
+)
+
+# Words of a name, with `$` for those that only count at its end.
+role_words <- lapply(paste, collapse = "|", X = list(
+  loss = c(
+    "[a-z]*loss", "losses", "m?error", "err", "cost", "regret", "r?mse", "r?msle", "mae", "medae",
+    "s?mape", "mase", "mphe", "rae", "r?rse", "sse", "nll", "nloglik", "deviance", "perplexity",
+    "ppl", "b?ce", "mmce", "cross ?entropy", "[bm]?brier", "[wc]er", "ece", "fid", "lpips", "crps",
+    "[ab]ic", "fpr", "fnr", "false (positive|negative)", "misclass[a-z]*", "l[12]$"
+  ),
+  score = c(
+    "b?acc", "accuracy", "(roc|pr)?auc", "auroc", "aucpr", "auprc", "precision", "pre(?= @)",
+    "recall", "sens", "sensitivity", "specificity", "f1", "f ?(beta|meas|measure|score)", "kap",
+    "kappa", "mcc", "m ?ap", "n?dcg", "mrr", "top ?([0-9]+|k)", "r2", "rsq", "r ?squared",
+    "explained variance", "spearmanr?", "pearsonr?", "kendall", "corr?", "correlation", "ccc",
+    "concordance", "c ?index", "log ?lik(elihood)?", "elbo", "rew", "reward", "return", "score",
+    "fitness", "(win|success|hit) ?rate", "exact match", "m?iou", "jaccard", "dice", "psnr", "ssim",
+    "bleu", "rouge"
+  ),
+  # These are bookkeeping even beside a loss or a score, as in "loss_scale".
+  aside = c(
+    "lr", "learning ?rate", "(sd|std|stdev|stddev|std dev|std err|scale|weight|coef)$",
+    "time$", "runtime", "duration", "elapsed", "sec", "second", "fps"
+  ),
+  bookkeeping = c(
+    "epoch", "(time)?step", "iter", "iteration", "time", "timestamp", "norm", "momentum", "memory"
+  )
+))
+
+# "valAccuracy_top1" gives "val accuracy top1". Slashes stay, and `@` is a word.
+metric_words <- function(names) {
+  words <- lower_ascii(gsub("([a-z])([A-Z])", "\\1 \\2", names, perl = TRUE))
+  words <- trimws(gsub("[^a-z0-9/@]+", " ", gsub("@", " @", words, fixed = TRUE), perl = TRUE))
+  known <- paste(role_words$loss, role_words$score, sep = "|")
+  joined <- sprintf("(?<![a-z])(val|valid|eval|test|train)(?=(%s)(?![a-z]))", known)
+  gsub(joined, "\\1 ", words, perl = TRUE)
+}
+
+whole_words <- function(pattern) sprintf("(?<![a-z])(?:%s)s?(?![a-z])", pattern)
+
+# "loss", "score", "bookkeeping", which has no best point, or "other".
+metric_role <- function(names) {
+  role_of <- function(words) {
+    has <- function(pattern) grepl(whole_words(pattern), words, perl = TRUE)
+    is_loss <- has(role_words$loss)
+    role <- ifelse(is_loss != has("neg|(?<!false )negative"), "loss", "score")
+    role[!is_loss & !has(role_words$score)] <- NA
+    replace(role, has(role_words$aside), "bookkeeping")
+  }
+  words <- metric_words(names)
+  # What comes before the last slash may be only a heading, as in "losses/explained_variance".
+  role <- role_of(sub(".*/", "", words))
+  role[is.na(role)] <- role_of(words[is.na(role)])
+  is_bookkeeping <- grepl(whole_words(role_words$bookkeeping), words, perl = TRUE)
+  as.character(ifelse(is.na(role), ifelse(is_bookkeeping, "bookkeeping", "other"), role))
+}
+
+# "train", "valid", "test" or NA. Of several, the last in the name counts.
+metric_phase <- function(names) {
+  words <- metric_words(names)
+  phase <- rep(NA_character_, length(names))
+  latest <- integer(length(names))
+  for (name in names(phase_words)) {
+    found <- regexpr(paste0("^.*", whole_words(phase_words[[name]])), words, perl = TRUE)
+    end <- attr(found, "match.length")
+    phase[end > latest] <- name
+    latest <- pmax(latest, end)
+  }
+  phase
+}
+
+# The same for runs whose own directory is named for its phase and no more, as in "adam/valid".
+run_phase <- function(runs) {
+  words <- metric_words(sub(".*/", "", runs))
+  is_phase <- grepl(sprintf("^(%s)$", paste(phase_words, collapse = "|")), words, perl = TRUE)
+  replace(metric_phase(words), !is_phase, NA)
+}
+
+# The run "valid" with the tag "loss" is the same metric as the tag "valid/loss". Gives each series
+# the shortest tag that its metric has anywhere, so that they are shown together.
+common_tags <- function(metrics, tags) {
+  by_length <- order(nchar(tags))
+  tags[by_length][match(metrics, metrics[by_length])]
+}
+
+# The order in which metrics suit a leaderboard. `share` is the part of the trials that have each.
+# A test that only a few trials were put to cannot rank the rest.
+order_metrics <- function(names, share) {
+  role <- match(metric_role(names), c("loss", "score", "other", "bookkeeping"))
+  phase <- match(metric_phase(names), c("valid", "test", NA, "train"))
+  is_rare <- share <= 0.5
+  phase[phase == 2 & is_rare] <- 5
+  order(
+    share == 0, pmax(role, 2), phase, is_rare, role, nchar(gsub("[^ /]", "", metric_words(names))),
+    match(names, sort_names(names))
+  )
+}
+
+# An adapter that knows a metric's goal makes this the description of its scalars.
+goal_descriptions <- c(min = "Lower is better.", max = "Higher is better.")
+
+recorded_goal <- function(descriptions) {
+  names(goal_descriptions)[match(descriptions, goal_descriptions)]
+}
+
+# 1 if a curve rises, -1 if it falls, and 0 if it is flat or has diverged. The means of its ends
+# are less noisy than single points.
+curve_trend <- function(values) {
+  count <- length(values)
+  end <- seq_len(min(ceiling(count / 5), 1000))
+  change <- mean(values[count - length(end) + end]) - mean(values[end])
+  if (is.finite(change)) sign(change) else 0
+}
+
+# The `goal` of one metric, "min" or "max", and the `basis` for it. `recorded` and `trends` are
+# those of its curves. The trends are only evaluated if they are needed.
+choose_goal <- function(role, recorded, trends) {
+  recorded <- unique(recorded[!is.na(recorded)])
+  if (length(recorded) == 1) {
+    return(list(goal = recorded, basis = "record"))
+  }
+  if (role %in% c("loss", "score")) {
+    return(list(goal = if (role == "loss") "min" else "max", basis = "name"))
+  }
+  drift <- if (role == "other") mean(trends[trends != 0] > 0) else NaN
+  if (isTRUE(drift >= 0.8)) {
+    list(goal = "max", basis = "curves")
+  } else {
+    list(goal = "min", basis = if (isTRUE(drift <= 0.2)) "curves" else "none")
+  }
+}
+
+is_guess <- function(basis) basis %in% c("curves", "none")
+
+# Such as 'Lower "loss" is better, going by its name.'
+describe_goal <- function(metric, goal, basis) {
+  reason <- switch(basis,
+    given = "is better, as `goal` says",
+    record = "is better, as the log records",
+    name = "is better, going by its name",
+    curves = paste("is taken to be better, as its curves", if (goal == "max") "rise" else "fall"),
+    none = "is taken to be better, as neither its name nor its curves tell"
+  )
+  sprintf("%s %s %s.", if (goal == "max") "Higher" else "Lower", quoted(metric), reason)
+}
