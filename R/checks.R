@@ -133,19 +133,6 @@ common_size <- function(arguments) {
 
 is_numeric_column <- function(x) is.atomic(x) && is.numeric(x) && length(x) == NROW(x)
 
-as_step_column <- function(x, arg) {
-  if (!is_numeric_column(x)) {
-    stop_argument(arg, "whole numbers", x, "Set `step` to a column that counts, such as the epoch.")
-  }
-  is_exact <- inherits(x, "integer64")
-  steps <- .Call(ffi_as_steps, if (is_exact) x else as_doubles(x))
-  if (anyNA(steps)) {
-    row <- which.max(is.na(steps))
-    stop_bad_step(as_doubles(x[row]), sprintf("%s[%.0f]", arg, row))
-  }
-  if (is_exact) x else steps
-}
-
 as_tags <- function(x, arg = label(substitute(x))) {
   if (!is.character(x) || length(x) == 0 || anyNA(x) || !all(nzchar(x))) {
     stop_argument(arg, "one or more tags", x)

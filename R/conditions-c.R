@@ -97,12 +97,27 @@ stop_unsafe_run <- function(run) {
   )
 }
 
-stop_bad_step <- function(step, arg = "step") {
-  is_too_large <- is_number(step) && abs(step) >= 2^63
-  if (is_too_large) {
-    stop_argument(arg, "less than 2^63 in size", step, "Count in larger units.")
+stop_place_as_text <- function(name, text) {
+  text <- quoted(as.character(unclass(text)))
+  stop_tfevents(
+    "argument", sprintf("`log_event()` has no argument `%s`.", name),
+    if (endsWith(name, "run")) {
+      sprintf("To log to that run, name a list after it: `log_event(%s = list(...))`.", text)
+    } else {
+      sprintf("To log there, use `with_logdir(%s, log_event(...))`.", text)
+    },
+    sprintf("To log it as a text, use `%s = summary_text(%s)`.", name, text)
+  )
+}
+
+stop_bad_step <- function(step) {
+  if (!is_number(step)) {
+    stop_argument("step", "one whole number", step, "Give a count, as in `step = epoch`.")
   }
-  stop_argument(arg, "one whole number", step, "Round it, or count in smaller units.")
+  if (abs(step) >= 2^63) {
+    stop_argument("step", "less than 2^63 in size", step, "Count in larger units.")
+  }
+  stop_argument("step", "one whole number", step, "Round it, or count in smaller units.")
 }
 
 stop_bad_wall_time <- function(wall_time) {

@@ -1,71 +1,110 @@
 #' Log a whole training history
 #'
-#' Writes a table of results at once, such as xgboost's `evaluation_log` or what your own loop
-#' collected. Each numeric column becomes a tag, and each row a step. An `NA` cell is no point, so
-#' columns can have different rhythms; `NaN` is a point. Other columns are skipped, with a message.
-#'
-#' Rows are written in the order of their steps, because a step that goes back is a restart to
-#' TensorBoard. All get the current time.
-#'
-#' A long table, as [read_scalars()] gives, has a row for each point instead. Its numeric columns
-#' are just the step, `value` and perhaps `wall_time`, and it has a `tag` and perhaps a `run`. Its
-#' runs, times and restarts are written as they are.
+#' Writes a table of results at once, such as what your own loop collected, or a CSV file of Keras,
+#' Lightning, Ultralytics, TensorBoard or [metric_logger()]. Read such a file with
+#' `read.csv(file, check.names = FALSE)`, which keeps names like `train/loss` as they are.
 #'
 #' A model's metrics get the runs, tags and steps that its callback would have given them: see
 #' [luz_callback_tensorboard()] and [xgb_callback_tensorboard()].
 #'
+#' # Columns
+#'
+#' In a *wide* table, each column of numbers becomes a tag. A *long* table has a row for each point,
+#' as [read_scalars()] and a keras history give: it has the column `value`, and the tags in `tag`,
+#' `metric`, `key`, `variable` or `name`. In both, these columns have a meaning, in any letter case:
+#'
+#' | Column | Gives |
+#' |---|---|
+#' | `step` or `global_step`; otherwise a lone `epoch`, `iter`, `iteration` or `round` | The steps |
+#' | `wall_time`; otherwise a `POSIXct` column, or a `timestamp` or `time` of dates | The times |
+#' | `run`, and a `model` or `fold` that varies | The runs, as in `forest/fold=2` |
+#' | One of words such as `train` and `valid` | The last part of the runs |
+#' | `seed`, `trial` or any text, if it tells apart the rows that share a step | The runs too |
+#' | Row numbers, as `write.csv()` adds them | Nothing |
+#'
+#' Other columns are skipped, with a message. Without times, all points get the current time.
+#'
+#' An empty or `NA` cell is no point, so columns can have different rhythms; `NaN` is a point. A
+#' cell that should be a number and is not is an error that names its row and column, and then
+#' nothing is written.
+#'
+#' # Rows
+#'
+#' The order of the rows matters only if a step repeats. Then rows whose steps start over are
+#' another training, which gets the run `baseline (2)` beside `baseline`. Steps that go back only
+#' part of the way are a resume, and replace the earlier points from there on. If such a table has
+#' been sorted, its row numbers or times restore the order. Without them, all its values go into one
+#' run, with a warning.
+#'
 #' @param data A data frame, a matrix with column names, the result of `luz::lr_finder()`, a model
 #'   fitted by luz, xgboost or LightGBM, or a cross-validation by one of the last two.
-#' @param step The name of the column that holds the steps, which must be whole numbers. With no
-#'   column `step`, a matrix and the result of `lr_finder()` count their rows from 1. Not used for a
-#'   model.
-#' @param run The run to write to, or `NULL` for the default logdir itself.
+#' @param step The name of the column that holds the steps, which must be whole numbers, or `NULL`
+#'   to find it. Without one, a matrix and the result of `lr_finder()` count their rows from 1. Not
+#'   used for a model.
+#' @param run The run to write to, or `NULL` for the default logdir itself. The runs of a table go
+#'   inside it.
 #' @return `data`, invisibly.
 #' @examples
-#' history <- data.frame(iter = 1:4, loss = c(0.9, 0.5, 0.4, 0.35), auc = c(NA, 0.7, NA, 0.8))
+#' history <- data.frame(
+#'   fold = c(1, 1, 2, 2), epoch = c(1, 2, 1, 2),
+#'   loss = c(0.9, 0.5, 0.8, 0.6), auc = c(NA, 0.7, NA, 0.8)
+#' )
 #'
 #' logdir <- tempfile()
-#' with_logdir(logdir, log_history(history, step = "iter", run = "baseline"))
+#' with_logdir(logdir, log_history(history, run = "baseline"))
 #' read_scalars(logdir)
 #' @export
-log_history <- function(data, step = "step", run = NULL) {
-  run <- if (is.null(run)) "" else as_run_name(run)
-  if (is.data.frame(data) && is_long_table(data, as_string(step))) {
-    write_values(get_default_logdir(), list(long_table_events(data, step, run)), step = 0)
-    inform_skipped(setdiff(names(data), c(scalar_columns, step)))
-    return(invisible(data))
-  }
-  if (is.data.frame(data) || is.matrix(data)) {
-    histories <- list(table_history(data, as_string(step)))
-    runs <- run
+log_history <- function(data, step = NULL, run = NULL) {
+  run <- if (is.null(run)) "." else as_run_name(run)
+  is_table <- is.data.frame(data) || is.matrix(data)
+  table <- if (is_table) {
+    table_points(data, if (!is.null(step)) as_string(step))
   } else {
-    histories <- model_histories(data)
-    runs <- paste0(run, if (nzchar(run)) "/", names(histories))
+    model_points(model_histories(data))
   }
-
-  for (i in seq_along(histories)) {
-    write_history(get_default_logdir(), runs[[i]], histories[[i]])
+  points <- table$points
+  runs <- unique(points$run)
+  if (length(runs) > 0) {
+    inside <- join_runs(run, vapply(runs, as_run_name, ""))
+    points$run <- inside[match(points$run, runs)]
+    arranged <- arrange_points(points, table$orders, table$is_long)
+    write_scalars(get_default_logdir(), arranged$points)
+    warn_merged(arranged$merged)
   }
-  inform_skipped(unique(gather(histories, "skipped")))
+  inform_skipped(table$skipped, table$is_long)
+  if (is_table && !table$is_long) inform_mangled(names(data))
   invisible(data)
 }
 
-inform_skipped <- function(skipped) {
+inform_skipped <- function(skipped, is_long) {
   if (length(skipped) > 0) {
+    what <- if (is_long) "the other columns of a long table" else "what is no metric"
+    inform_tfevents("skipped", sprintf("Skipped %s: %s.", what, enumerate(quoted(skipped))))
+  }
+}
+
+# "metrics/mAP50(B)" arrives as "metrics.mAP50.B.", and cannot be put right again.
+inform_mangled <- function(names) {
+  mangled <- names[grepl("[.][[:alnum:]]+[.]$", readable_text(as.character(names)))]
+  if (length(mangled) > 0) {
     inform_tfevents(
-      "skipped", sprintf("Skipped what is not numeric: %s.", enumerate(quoted(skipped)))
+      "mangled", sprintf("Tags such as %s seem changed by `read.csv()`.", quoted(mangled[[1]])),
+      "To keep the file's own names, read it with `check.names = FALSE`."
     )
   }
 }
 
-table_history <- function(data, step) {
-  columns <- if (is.matrix(data)) matrix_columns(data) else as.list(data)
-  counts_rows <- is.matrix(data) || inherits(data, "lr_records")
-  if (counts_rows && step == "step" && !step %in% names(columns)) {
-    columns$step <- seq_len(nrow(data))
+warn_merged <- function(tags) {
+  if (length(tags) > 0) {
+    warn_tfevents(
+      "repeated_step",
+      sprintf("%s: some steps have several values, and all were kept.", enumerate(quoted(tags))),
+      "If they are of several trainings, tell those apart in a column `run`, `model` or `fold`."
+    )
   }
-  frame_history(columns, step)
 }
+
+# A history has `steps`, a double in each of its `columns` for each, and the names it `skipped`.
 
 # One for each set of data, named by it.
 model_histories <- function(data) {
@@ -77,50 +116,6 @@ model_histories <- function(data) {
     lightgbm_histories(data)
   } else {
     stop_argument("data", "a data frame, a matrix or a model of luz, xgboost or LightGBM", data)
-  }
-}
-
-matrix_columns <- function(x) {
-  if (!is.numeric(x) || is.null(colnames(x))) {
-    stop_argument("data", "a numeric matrix with column names", x, "The names become tags.")
-  }
-  columns <- lapply(seq_len(ncol(x)), function(i) unname(unclass(x)[, i]))
-  names(columns) <- colnames(x)
-  columns
-}
-
-# A history has `steps`, a double in each of its `columns` for each, and the names it `skipped`.
-
-frame_history <- function(columns, step) {
-  names(columns) <- as_utf8(names_or_blanks(columns), "names(data)")
-  is_numeric <- vapply(columns, is_numeric_column, TRUE)
-  check_column_names(names(columns)[is_numeric])
-  at <- match(step, names(columns))
-  if (is.na(at)) {
-    stop_tfevents(
-      "argument", sprintf("`data` has no column %s to take the steps from.", quoted(step)),
-      if (any(is_numeric)) {
-        sprintf("Set `step` to one of %s.", enumerate(quoted(names(columns)[is_numeric])))
-      } else {
-        "Add one."
-      }
-    )
-  }
-  list(
-    steps = as_step_column(columns[[at]], sprintf("data$%s", step)),
-    columns = lapply(columns[is_numeric & seq_along(columns) != at], as_doubles),
-    skipped = names(columns)[!is_numeric]
-  )
-}
-
-check_column_names <- function(names) {
-  unusable <- names[is.na(names) | !nzchar(names) | duplicated(names)]
-  if (length(unusable) > 0) {
-    stop_tfevents(
-      "argument",
-      sprintf("Each numeric column of `data` needs its own name, not %s.", quoted(unusable[[1]])),
-      "Rename it: the names become tags."
-    )
   }
 }
 
@@ -139,31 +134,15 @@ luz_history <- function(epochs) {
   list(steps = seq_along(epochs), columns = columns, skipped = c(tags[!is_number], unloggable))
 }
 
-write_history <- function(logdir, run, history) {
-  steps <- history$steps
-  columns <- history$columns
-  if (length(steps) == 0 || length(columns) == 0) {
-    return()
-  }
-  rising <- !is.unsorted(as_doubles(steps), strictly = TRUE)
-  if (!rising) {
-    rows <- order(as_doubles(steps))
-    steps <- steps[rows]
-    columns <- take(columns, rows)
-  }
-  write_columns(logdir, run, columns, steps)
-  if (!rising) {
-    warn_repeated_steps(steps, columns)
-  }
-}
-
-warn_repeated_steps <- function(steps, columns) {
-  repeats <- vapply(columns, function(x) any(duplicated(steps[!is.na(x) | is.nan(x)])), TRUE)
-  if (any(repeats)) {
-    warn_tfevents(
-      "repeated_step",
-      sprintf("%s: some steps have several values.", enumerate(quoted(names(columns)[repeats]))),
-      "TensorBoard's Rust loader shows only the last. Log each fold or model with its own `run`."
-    )
-  }
+# The same as table_points() gives.
+model_points <- function(histories) {
+  points <- Map(histories, names(histories), f = function(history, run) {
+    points <- wide_points(history$columns)
+    points$step <- as_doubles(history$steps)[points$row]
+    c(points, list(run = rep(run, length(points$row))))
+  })
+  list(
+    points = if (length(points) > 0) bind_tables(points), is_long = FALSE,
+    skipped = unique(gather(histories, "skipped"))
+  )
 }

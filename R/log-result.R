@@ -17,9 +17,9 @@
 #' warning, once for its tag, and the rest is logged. The top-level entries `config`, `pid`,
 #' `timestamp`, `time_total_s` and `training_iteration` are left out.
 #'
-#' @param result A named list.
-#' @param step A whole number. By default the result's `timesteps_total`, else its
-#'   `training_iteration`, else the [automatic step][get_global_step].
+#' @param result A named list, or a data frame of one row. For more rows, use [log_history()].
+#' @param step A whole number. By default it is the first of the result's `timesteps_total`,
+#'   `training_iteration` and `step`, and without any of them the [automatic step][get_global_step].
 #' @param prefix Text to put before every tag, with a `/`.
 #' @param trial A trial from [start_trial()] to log to, or `NULL` for the default logdir.
 #' @return `result`, invisibly.
@@ -36,11 +36,26 @@ log_result <- function(result, step = NULL, prefix = NULL, trial = NULL) {
   if (!is_named_list(result) || inherits(result, "tfevents_record")) {
     stop_argument("result", "a named list", result)
   }
+  if (is.data.frame(result) && nrow(result) != 1) {
+    stop_tfevents(
+      "argument", sprintf("`result` must be one row, not %s.", format_count(nrow(result))),
+      "To log a table with a row for each step, use `log_history()`."
+    )
+  }
   prefix <- if (!is.null(prefix)) sub("/$", "", as_string(prefix))
   logdir <- if (is.null(trial)) current_logdir() else as_logdir(trial_path(trial))
   values <- unclass(result)
   if (is.null(step)) {
     step <- unless_na(values[["timesteps_total"]]) %||% unless_na(values[["training_iteration"]])
+  }
+  if (is.null(step)) {
+    # Any other number may be the size of a step, and is a value.
+    at <- match(c("step", "Step", "STEP"), names(values), nomatch = 0L)
+    at <- at[at > 0][1]
+    if (!is.na(at) && is_step(values[[at]])) {
+      step <- values[[at]]
+      values <- values[-at]
+    }
   }
   values <- values[match(names(values), unlogged_entries, nomatch = 0L) == 0L]
 
@@ -56,6 +71,8 @@ log_result <- function(result, step = NULL, prefix = NULL, trial = NULL) {
   }
   invisible(result)
 }
+
+is_step <- function(x) is.numeric(x) && length(x) == 1 && !is.na(.Call(ffi_as_steps, x))
 
 unlogged_entries <- c("config", "pid", "timestamp", "time_total_s", "training_iteration")
 

@@ -113,7 +113,13 @@ stop_other_reduction <- function(tag, earlier, given) {
 #' @export
 dump_metrics <- function(logger, step) {
   check_logger(logger)
-  step <- as_step(if (!missing(step)) step)
+  if (missing(step)) {
+    stop_tfevents(
+      "argument", "`step` is missing. The recorded values are kept for the next dump.",
+      "Give their position on the x axis, as in `dump_metrics(logger, step = epoch)`."
+    )
+  }
+  step <- as_step(step)
   values <- tally_values(logger$tally)
   dump <- if (length(values) > 0) list(list(values = values, step = step, wall_time = now()))
   logger$tally <- NULL

@@ -24,10 +24,8 @@ advance_step <- function(logdir, state) {
   if (state$step == 0) note_restart(logdir, state)
 }
 
-# `columns` is a named list of doubles, each as long as `steps`. An NA cell is no point.
-write_columns <- function(logdir, run, columns, steps, wall_times = NULL) {
-  warn_notices(.Call(ffi_log_columns, logdir, run, columns, steps, wall_times))
-}
+# Scalars, as the columns `run`, `tag`, `step`, `value` and perhaps `wall_time`.
+write_scalars <- function(logdir, points) warn_notices(.Call(ffi_log_scalars, logdir, points))
 
 # Events that are no summaries: `schema` is "GraphDef" or "SessionLog".
 write_messages <- function(logdir, run, schema, messages, step = 0) {

@@ -4,41 +4,67 @@
 \alias{log_history}
 \title{Log a whole training history}
 \usage{
-log_history(data, step = "step", run = NULL)
+log_history(data, step = NULL, run = NULL)
 }
 \arguments{
 \item{data}{A data frame, a matrix with column names, the result of \code{luz::lr_finder()}, a model
 fitted by luz, xgboost or LightGBM, or a cross-validation by one of the last two.}
 
-\item{step}{The name of the column that holds the steps, which must be whole numbers. With no
-column \code{step}, a matrix and the result of \code{lr_finder()} count their rows from 1. Not used for a
-model.}
+\item{step}{The name of the column that holds the steps, which must be whole numbers, or \code{NULL}
+to find it. Without one, a matrix and the result of \code{lr_finder()} count their rows from 1. Not
+used for a model.}
 
-\item{run}{The run to write to, or \code{NULL} for the default logdir itself.}
+\item{run}{The run to write to, or \code{NULL} for the default logdir itself. The runs of a table go
+inside it.}
 }
 \value{
 \code{data}, invisibly.
 }
 \description{
-Writes a table of results at once, such as xgboost's \code{evaluation_log} or what your own loop
-collected. Each numeric column becomes a tag, and each row a step. An \code{NA} cell is no point, so
-columns can have different rhythms; \code{NaN} is a point. Other columns are skipped, with a message.
+Writes a table of results at once, such as what your own loop collected, or a CSV file of Keras,
+Lightning, Ultralytics, TensorBoard or \code{\link[=metric_logger]{metric_logger()}}. Read such a file with
+\code{read.csv(file, check.names = FALSE)}, which keeps names like \code{train/loss} as they are.
 }
 \details{
-Rows are written in the order of their steps, because a step that goes back is a restart to
-TensorBoard. All get the current time.
-
-A long table, as \code{\link[=read_scalars]{read_scalars()}} gives, has a row for each point instead. Its numeric columns
-are just the step, \code{value} and perhaps \code{wall_time}, and it has a \code{tag} and perhaps a \code{run}. Its
-runs, times and restarts are written as they are.
-
 A model's metrics get the runs, tags and steps that its callback would have given them: see
 \code{\link[=luz_callback_tensorboard]{luz_callback_tensorboard()}} and \code{\link[=xgb_callback_tensorboard]{xgb_callback_tensorboard()}}.
 }
+\section{Columns}{
+In a \emph{wide} table, each column of numbers becomes a tag. A \emph{long} table has a row for each point,
+as \code{\link[=read_scalars]{read_scalars()}} and a keras history give: it has the column \code{value}, and the tags in \code{tag},
+\code{metric}, \code{key}, \code{variable} or \code{name}. In both, these columns have a meaning, in any letter case:\tabular{ll}{
+   Column \tab Gives \cr
+   \code{step} or \code{global_step}; otherwise a lone \code{epoch}, \code{iter}, \code{iteration} or \code{round} \tab The steps \cr
+   \code{wall_time}; otherwise a \code{POSIXct} column, or a \code{timestamp} or \code{time} of dates \tab The times \cr
+   \code{run}, and a \code{model} or \code{fold} that varies \tab The runs, as in \code{forest/fold=2} \cr
+   One of words such as \code{train} and \code{valid} \tab The last part of the runs \cr
+   \code{seed}, \code{trial} or any text, if it tells apart the rows that share a step \tab The runs too \cr
+   Row numbers, as \code{write.csv()} adds them \tab Nothing \cr
+}
+
+
+Other columns are skipped, with a message. Without times, all points get the current time.
+
+An empty or \code{NA} cell is no point, so columns can have different rhythms; \code{NaN} is a point. A
+cell that should be a number and is not is an error that names its row and column, and then
+nothing is written.
+}
+
+\section{Rows}{
+The order of the rows matters only if a step repeats. Then rows whose steps start over are
+another training, which gets the run \code{baseline (2)} beside \code{baseline}. Steps that go back only
+part of the way are a resume, and replace the earlier points from there on. If such a table has
+been sorted, its row numbers or times restore the order. Without them, all its values go into one
+run, with a warning.
+}
+
 \examples{
-history <- data.frame(iter = 1:4, loss = c(0.9, 0.5, 0.4, 0.35), auc = c(NA, 0.7, NA, 0.8))
+history <- data.frame(
+  fold = c(1, 1, 2, 2), epoch = c(1, 2, 1, 2),
+  loss = c(0.9, 0.5, 0.8, 0.6), auc = c(NA, 0.7, NA, 0.8)
+)
 
 logdir <- tempfile()
-with_logdir(logdir, log_history(history, step = "iter", run = "baseline"))
+with_logdir(logdir, log_history(history, run = "baseline"))
 read_scalars(logdir)
 }

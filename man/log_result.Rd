@@ -7,10 +7,10 @@
 log_result(result, step = NULL, prefix = NULL, trial = NULL)
 }
 \arguments{
-\item{result}{A named list.}
+\item{result}{A named list, or a data frame of one row. For more rows, use \code{\link[=log_history]{log_history()}}.}
 
-\item{step}{A whole number. By default the result's \code{timesteps_total}, else its
-\code{training_iteration}, else the \link[=get_global_step]{automatic step}.}
+\item{step}{A whole number. By default it is the first of the result's \code{timesteps_total},
+\code{training_iteration} and \code{step}, and without any of them the \link[=get_global_step]{automatic step}.}
 
 \item{prefix}{Text to put before every tag, with a \code{/}.}
 

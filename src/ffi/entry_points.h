@@ -42,7 +42,7 @@
   X(ffi_is_wav, 1)                                                                                 \
   X(ffi_limits, 0)                                                                                 \
   X(ffi_list_files, 2)                                                                             \
-  X(ffi_log_columns, 5)                                                                            \
+  X(ffi_log_scalars, 2)                                                                            \
   X(ffi_log_event, 4)                                                                              \
   X(ffi_log_messages, 5)                                                                           \
   X(ffi_mark_current, 3)                                                                           \

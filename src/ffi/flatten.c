@@ -210,12 +210,25 @@ static bool try_string(r_flat *flat, SEXP x, tfe_slice run, tfe_slice tag) {
   return true;
 }
 
+// Other functions have arguments of these names. As a text, the values would go to the wrong place.
+static void check_not_a_place(SEXP text, tfe_slice name) {
+  static const char *const places[] = {"logdir", "log_dir", ".logdir", "run", ".run"};
+  for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+    if (tfe_slice_is(name, places[i])) {
+      r_stop("stop_place_as_text", 2, (SEXP[]){PROTECT(Rf_mkString(places[i])), text});
+    }
+  }
+}
+
 static void add_list(r_flat *flat, SEXP list, tfe_slice run);
 
 static bool try_plain(r_flat *flat, SEXP x, tfe_slice run) {
   tfe_slice name;
   if (flat->depth > TFE_MAX_DEPTH || !r_try_utf8(flat->names[flat->depth - 1], &name)) {
     return false;
+  }
+  if (TYPEOF(x) == STRSXP && flat->depth == 1 && XLENGTH(x) == 1) {
+    check_not_a_place(x, name);
   }
   if (Rf_isObject(x)) {
     return is_numbers(x) ? try_duration(flat, x, run, name)

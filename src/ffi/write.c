@@ -135,46 +135,50 @@ SEXP ffi_log_messages(SEXP logdir, SEXP run, SEXP schema, SEXP messages, SEXP st
   return commit();
 }
 
-SEXP ffi_log_columns(SEXP logdir, SEXP run, SEXP columns, SEXP steps, SEXP wall_times) {
-  SEXP tags = PROTECT(Rf_getAttrib(columns, R_NamesSymbol));
-  r_expect(TYPEOF(columns) == VECSXP && TYPEOF(tags) == STRSXP, "named columns");
-  size_t row_count = (size_t)Rf_xlength(steps), tag_count = (size_t)XLENGTH(columns);
-  r_expect(wall_times == R_NilValue || Rf_xlength(wall_times) == Rf_xlength(steps), "a time a row");
+SEXP ffi_log_scalars(SEXP logdir, SEXP points) {
+  SEXP runs = r_element(points, "run"), tags = r_element(points, "tag");
+  SEXP steps = r_element(points, "step"), times = r_element(points, "wall_time");
+  SEXP values = r_element(points, "value");
+  R_xlen_t count = Rf_xlength(values);
+  r_expect(TYPEOF(runs) == STRSXP && TYPEOF(tags) == STRSXP && TYPEOF(values) == REALSXP, "points");
+  r_expect(XLENGTH(runs) == count && XLENGTH(tags) == count && Rf_xlength(steps) == count &&
+               (times == R_NilValue || Rf_xlength(times) == count),
+           "columns of one length");
 
-  tfe_moment *moments = (tfe_moment *)(void *)R_alloc(row_count, sizeof *moments);
+  // All is checked first, so that an error leaves no file behind.
+  struct {
+    tfe_slice run, tag;
+    tfe_moment moment;
+  } *places = (void *)R_alloc((size_t)count, sizeof *places);
   double now = tfe_os_now();
-  for (size_t row = 0; row < row_count; row++) {
-    moments[row].wall_time = now;
-    r_expect(r_try_step(steps, (R_xlen_t)row, &moments[row].step), "whole steps");
-    r_expect(wall_times == R_NilValue ||
-                 r_try_time(wall_times, (R_xlen_t)row, &moments[row].wall_time),
-             "finite times");
-  }
-  tfe_slice *names = (tfe_slice *)(void *)R_alloc(tag_count, sizeof *names);
-  const double **cells = (const double **)(void *)R_alloc(tag_count, sizeof *cells);
-  for (size_t tag = 0; tag < tag_count; tag++) {
-    SEXP values = VECTOR_ELT(columns, (R_xlen_t)tag);
-    r_expect(TYPEOF(values) == REALSXP && (size_t)XLENGTH(values) == row_count, "double columns");
-    names[tag] = r_utf8(STRING_ELT(tags, (R_xlen_t)tag));
-    cells[tag] = REAL_RO(values);
+  for (R_xlen_t i = 0; i < count; i++) {
+    if (i == 0 || STRING_ELT(runs, i) != STRING_ELT(runs, i - 1)) {
+      r_check_run(places[i].run = r_utf8(STRING_ELT(runs, i)));
+    } else {
+      places[i].run = places[i - 1].run;
+    }
+    places[i].tag = r_utf8(STRING_ELT(tags, i));
+    places[i].moment.wall_time = now;
+    r_expect(r_try_step(steps, i, &places[i].moment.step), "whole steps");
+    r_expect(times == R_NilValue || r_try_time(times, i, &places[i].moment.wall_time), "times");
   }
   if (is_off(logdir)) {
-    UNPROTECT(1);
     return R_NilValue;
   }
 
-  tfe_writer *writer = begin_in_run(logdir, run_from(run));
+  const char *path = r_path(logdir);
+  const double *numbers = REAL_RO(values);
+  tfe_writers_begin();
+  tfe_writer *writer = NULL;
   tfe_summary summary = {.metadata = {.plugin = tfe_slice_of(TFE_SCALARS_PLUGIN)}};
-  for (size_t row = 0; row < row_count; row++) {
-    for (size_t tag = 0; tag < tag_count; tag++) {
-      summary.tag = names[tag];
-      summary.number = cells[tag][row];
-      if (!R_IsNA(summary.number)) {
-        check_write(tfe_writer_stage_summary(writer, moments[row], &summary));
-      }
+  for (R_xlen_t i = 0; i < count; i++) {
+    if (i == 0 || places[i].run.data != places[i - 1].run.data) {
+      check_write(tfe_writers_find(path, places[i].run, &writer));
     }
+    summary.tag = places[i].tag;
+    summary.number = numbers[i];
+    check_write(tfe_writer_stage_summary(writer, places[i].moment, &summary));
   }
-  UNPROTECT(1);
   return commit();
 }
 

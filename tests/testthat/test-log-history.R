@@ -29,7 +29,7 @@ test_that("other columns are skipped with one message", {
   history$wide <- diag(2)
   history$scaled <- scale(1:2, scale = FALSE)
   messages <- capture_messages(log_history(history))
-  expect_equal(messages, 'Skipped what is not numeric: "note", "fold", "day", "ok", "wide".\n')
+  expect_equal(messages, 'Skipped what is no metric: "note", "fold", "day", "ok", "wide".\n')
   expect_equal(sort_scalars(read_scalars(logdir))$value, c(3, 4, -0.5, 0.5))
 })
 
@@ -46,11 +46,14 @@ test_that("bad steps and names are errors, and nothing is written", {
   logdir <- local_test_logdir()
   with_step <- function(step) data.frame(step = step, loss = 1)
   bad <- list(
-    'Set `step` to one of "iter"' = data.frame(iter = 1),
-    "step\\[2\\]` .* not 1.5" = with_step(c(1, 1.5)),
-    "not NA" = with_step(c(1L, NA)), "not Inf" = with_step(Inf), "not 1e\\+19" = with_step(1e19),
-    "whole numbers" = with_step("1"), "<Date>" = with_step(Sys.Date()),
-    "its own name" = cbind(with_step(1), loss = 2), "a data frame" = list(step = 1)
+    'has are: "batch", "loss"' = data.frame(batch = 1, loss = 1),
+    'Set `step` to one of "epoch", "iter"' = data.frame(epoch = 1, iter = 1, loss = 1),
+    'row 2 .* "step" .* is 1.5' = with_step(c(1, 1.5)), "row 2 .* empty" = with_step(c(1L, NA)),
+    "is Inf" = with_step(Inf), "is 1e\\+19" = with_step(1e19), 'is "one"' = with_step("one"),
+    "<Date>" = with_step(Sys.Date()), "its own name" = cbind(with_step(1), loss = 2),
+    "a data frame" = list(step = 1), "no column of numbers" = data.frame(step = 1, note = "a"),
+    "outside" = data.frame(step = 1, loss = 1:2, model = c("a", "../b")),
+    'row 2 .* "fold" .* empty' = data.frame(step = 1, loss = 1:3, fold = c(1, NA, 2))
   )
   for (message in names(bad)) {
     expect_error(log_history(bad[[message]]), message, class = "tfevents_error_argument")
@@ -59,15 +62,6 @@ test_that("bad steps and names are errors, and nothing is written", {
   expect_error(log_history(with_step(1), step = 1), "`step`", class = "tfevents_error_argument")
   log_history(with_step(1)[0, ])
   expect_false(dir.exists(logdir))
-})
-
-test_that("a step that repeats within a tag gives a warning", {
-  local_test_logdir()
-  expect_silent(log_history(data.frame(step = 1, a = c(1, NA), b = c(NA, 2))))
-  expect_warning(
-    log_history(data.frame(step = 1, c = 1:2)), '"c"',
-    class = "tfevents_warning_repeated_step"
-  )
 })
 
 test_that("a fitted luz model gives the callback's curves", {
@@ -88,35 +82,6 @@ test_that("a fitted luz model gives the callback's curves", {
   logdir <- local_test_logdir()
   log_history(fit_stand_in(valid_data = NULL))
   expect_equal(list.files(logdir), "train")
-})
-
-test_that("the table of read_scalars() is written back as it was, restarts and all", {
-  for (writer in c("torch", "torch-resumed", "keras")) {
-    local_test_logdir()
-    scalars <- read_scalars(fixture(writer))
-    expect_silent(log_history(scalars))
-    expect_identical(read_scalars(), scalars)
-  }
-})
-
-test_that("a long table may be sorted, lack runs and times, and go below a run", {
-  local_test_logdir()
-  scalars <- read_scalars(fixture("torch-resumed"))
-  sorted <- scalars[order(-scalars$step), ]
-  rownames(sorted) <- NULL
-  expect_message(log_history(sorted, run = "copy"), "superseded")
-  expect_equal(read_scalars()[-1], read_scalars(fixture("torch-resumed"), purge = TRUE)[-1])
-  expect_equal(unique(read_scalars()$run), "copy")
-
-  logdir <- local_test_logdir()
-  long <- data.frame(epoch = c(2, 1, 1, 3), tag = c("a", "a", "b", "b"), value = c(1, 2, NaN, NA))
-  expect_refused(log_history(cbind(long, run = "../x"), "epoch"), "outside")
-  expect_refused(log_history(cbind(long, wall_time = NA_real_), "epoch"), "`data\\$wall_time`")
-  expect_false(dir.exists(logdir))
-  expect_message(log_history(cbind(long, note = "x"), "epoch"), '"note"')
-  expect_equal(sort_scalars(read_scalars()), data.frame(
-    run = ".", tag = c("a", "a", "b"), step = c(1, 2, 1), value = c(2, 1, NaN)
-  ))
 })
 
 test_that("a matrix has its steps in a column, or else counts its rows", {

@@ -1,0 +1,260 @@
+# For log_history(): what the columns of a table mean, and the points that its cells hold.
+
+# Names are compared in lower case and by their letters and digits alone, so "Wall time", "_step"
+# and ".metric" are found too. The earlier name wins.
+column_names <- list(
+  step = c("step", "globalstep"),
+  counter = c("epoch", "epochs", "iter", "iters", "iteration", "iterations", "round", "steps"),
+  time = c("timestamp", "time", "datetime", "date"),
+  tag = c("tag", "metric", "key", "variable", "name"),
+  run = c("run", "model", "fold"),
+  repetition = c("seed", "trial", "repeat", "rep", "replicate", "repetition"),
+  row = c("index", "row", "rowid", "rownumber", "id")
+)
+
+# The `points` are in the order of the rows: a `run`, `tag`, `step`, `value` and `row` for each, and
+# a `wall_time` if the table has them. `orders` sort the rows in the ways that they may have been
+# logged in.
+table_points <- function(data, step) {
+  columns <- table_columns(data)
+  keys <- name_keys(names(columns))
+  is_counted <- is.matrix(data) || inherits(data, "lr_records")
+  at <- list(step = step_position(columns, keys, step, is_counted))
+  keys[at$step] <- NA
+  at$rows <- setdiff(row_number_positions(columns, keys), at$step)
+  at$time <- time_position(columns, keys)
+  at$tag <- tag_position(columns, keys)
+  at$value <- if (length(at$tag) > 0) match("value", keys)
+  is_long <- length(at$tag) > 0
+
+  steps <- if (is.null(at$step)) seq_len(nrow(data)) else step_cells(columns, at$step)
+  others <- setdiff(seq_along(columns), unlist(at))
+  is_label <- vapply(others, function(i) is_run_label(columns[[i]], keys[[i]], is_long), TRUE)
+  may_be_metric <- if (is_long) at$value else others[!is_label]
+  numbers <- lapply(may_be_metric, metric_cells, columns = columns, must = is_long)
+  metrics <- may_be_metric[!vapply(numbers, is.null, TRUE)]
+  numbers <- named(Filter(Negate(is.null), numbers), names(columns)[metrics])
+
+  # Tags and runs that come straight from a log are as they are meant to be.
+  is_exact <- inherits(data, "tfevents_scalars")
+  if (is_long) {
+    # write.csv() writes NaN as NA, and a log has a row only where it has a point.
+    is_saved_log <- !is_exact && setequal(keys[c(at$tag, at$time)], c("tag", "walltime"))
+    tags <- name_cells(columns, at$tag, is_exact)
+    points <- long_points(tags, numbers[[1]], steps, is_saved_log)
+    check_filled(columns, at$tag, tags, points$row, "its tag")
+  } else {
+    check_metrics(numbers, columns, nrow(data))
+    points <- wide_points(numbers)
+  }
+  used <- which(tabulate(points$row, nrow(data)) > 0)
+  points$step <- whole_steps(columns, at$step, steps, used)[points$row]
+  times <- if (length(at$time) > 0) time_cells(columns, at$time, used)
+  points$wall_time <- times[points$row]
+
+  labels <- others[is_label | !others %in% metrics | keys[others] %in% column_names$repetition]
+  splitting <- splitting_positions(columns, keys, labels, labels %in% others[is_label], points)
+  points$run <- row_runs(columns, keys, splitting, used, nrow(data), is_exact)[points$row]
+  if (any(splitting %in% metrics)) {
+    points <- take(points, !points$tag %in% names(columns)[intersect(splitting, metrics)])
+  }
+  skipped <- setdiff(others, c(metrics, splitting))
+  numbering <- c(list(attr(data, "row.names")), columns[at$rows], list(times))
+  list(
+    points = points, is_long = is_long,
+    orders = c(Filter(is.numeric, numbering), list(-seq_len(nrow(data)))),
+    skipped = names(columns)[skipped[!vapply(columns[skipped], is_empty_column, TRUE)]]
+  )
+}
+
+table_columns <- function(data) {
+  if (is.matrix(data) && (!is.numeric(data) || is.null(colnames(data)))) {
+    stop_argument("data", "a numeric matrix with column names", data, "The names become tags.")
+  }
+  columns <- if (is.matrix(data)) {
+    cells <- unname(unclass(data))
+    named(lapply(seq_len(ncol(data)), function(i) cells[, i]), colnames(data))
+  } else {
+    as.list(data)
+  }
+  if (any(vapply(columns, NROW, 1) != nrow(data))) {
+    stop_argument("data", "a table whose columns have one length", data)
+  }
+  names <- trim_cells(as_utf8(names_or_blanks(columns), "names(data)"))
+  named(columns, replace(names, is.na(names), ""))
+}
+
+name_keys <- function(names) gsub("[[:space:]._-]", "", lower_ascii(names))
+
+# What each column is for
+
+# NULL if the rows are to be counted.
+step_position <- function(columns, keys, step, is_counted) {
+  if (!is.null(step)) {
+    at <- c(which(names(columns) == trim_cells(step)), which(keys == name_keys(step)))
+    if (length(at) == 0) stop_no_step(columns, sprintf("no column %s", quoted(step)))
+    return(at[[1]])
+  }
+  at <- c(which(names(columns) == "step"), match(column_names$step, keys, 0L))
+  counters <- which(keys %in% column_names$counter)
+  if (any(at > 0)) {
+    at[at > 0][[1]]
+  } else if (length(counters) == 1) {
+    counters
+  } else if (length(counters) > 1 && !is_counted) {
+    stop_tfevents(
+      "argument", "`data` has several columns that could hold the steps.",
+      sprintf("Set `step` to one of %s.", enumerate(quoted(names(columns)[counters])))
+    )
+  } else if (!is_counted) {
+    stop_no_step(columns, 'no column "step", "epoch" or "iter"')
+  }
+}
+
+stop_no_step <- function(columns, lack) {
+  is_step_name <- function(x) {
+    cells <- if (is_text_column(x)) readable_text(as.character(x[seq_len(min(length(x), 20))]))
+    any(name_keys(cells) %in% c(column_names$step, column_names$counter))
+  }
+  cure <- if (any(vapply(columns, is_step_name, TRUE))) {
+    "Its header seems to be among its rows. Read the file with `skip`, to pass the lines above it."
+  } else if (length(columns) == 1 && !is_numeric_column(columns[[1]])) {
+    "The table arrived as one column. Read the file with the right `sep`, and `skip` any title."
+  } else {
+    "Set `step` to the one that counts, or number the rows: `data$step <- seq_len(nrow(data))`."
+  }
+  found <- if (length(columns) > 0) enumerate(quoted(names(columns))) else "none"
+  stop_tfevents(
+    "argument", sprintf("`data` has %s to take the steps from.", lack),
+    sprintf("The columns that it has are: %s.", found), cure
+  )
+}
+
+# write.csv() and pandas give their row numbers no name, so each reader makes one up.
+row_number_positions <- function(columns, keys) {
+  is_made_up <- grepl("^(X?|X[.][0-9]+|[.]{3}[0-9]+|Unnamed[:. ]+0[.0-9]*)$", names(columns))
+  is_leading <- cumsum(!is_made_up) == 0
+  is_named <- is_made_up | names(columns) %in% c("V1", "#", "X.") | keys %in% column_names$row
+  Filter(x = which(is_named), function(i) {
+    x <- if (is_numeric_column(columns[[i]])) as_doubles(columns[[i]])
+    x <- x[!is.na(x)]
+    is_counting <- length(x) > 0 && x[[1]] %in% 0:1 && all(diff(x) == 1)
+    is_counting || (is_leading[[i]] && length(x) > 0 && all(x == trunc(x)))
+  })
+}
+
+# Under a vaguer name than "wall_time", only what is plainly a time in each row is one: Ultralytics'
+# "time" is the seconds so far.
+time_position <- function(columns, keys) {
+  is_dated <- function(i) {
+    seconds <- as_times(columns[[i]])
+    length(seconds) > 0 && isTRUE(all(seconds > 1e9 | is_empty_cell(columns[[i]]))) &&
+      !all(is.na(seconds))
+  }
+  is_time <- keys %in% column_names$time | vapply(columns, inherits, TRUE, "POSIXt")
+  unless_na(match("walltime", keys)) %||% Find(is_dated, which(is_time & !is.na(keys)))
+}
+
+tag_position <- function(columns, keys) {
+  if ("value" %in% keys) {
+    at <- match(column_names$tag, keys, 0L)
+    Find(function(i) is_text_column(columns[[i]]) || is_empty_column(columns[[i]]), at[at > 0])
+  }
+}
+
+# Whether a column says by its name, or as keras' "data" does, which run a row is of.
+is_run_label <- function(x, key, is_long) {
+  if (is_text_column(x)) {
+    labels <- lower_ascii(trim_cells(readable_text(unique(as.character(x)))))
+    labels <- labels[!is.na(labels) & nzchar(labels)]
+    key %in% column_names$run || (length(labels) > 0 && all(labels %in% set_names))
+  } else {
+    key %in% column_names$run && is_numeric_column(x) &&
+      (is_long || all(as_doubles(x) == trunc(as_doubles(x)), na.rm = TRUE))
+  }
+}
+
+set_names <- c("train", "training", "val", "valid", "validation", "eval", "test")
+
+# Of the columns that hold `labels`, those that split the table into runs. One that `is_sure` does
+# if it varies. The others do if together they tell apart all the points that share a step.
+splitting_positions <- function(columns, keys, labels, is_sure, points) {
+  count_values <- function(i) length(unique(columns[[i]][points$row]))
+  sure <- Filter(x = labels[is_sure], function(i) {
+    !is_empty_column(columns[[i]]) && (keys[[i]] %in% c("run", "data") || count_values(i) > 1)
+  })
+  possible <- Filter(x = labels[!is_sure], function(i) {
+    x <- columns[[i]]
+    (is_text_column(x) || is_numeric_column(x)) && !any(is_empty_cell(x)[points$row]) &&
+      count_values(i) <= length(unique(points$row)) / 2
+  })
+  tells_apart <- function(positions) {
+    ids <- row_ids(c(points[c("tag", "step")], take(columns[c(sure, positions)], points$row)))
+    !anyDuplicated(ids[is_point(points$value)])
+  }
+  if (length(possible) == 0 || !tells_apart(possible)) {
+    return(sure)
+  }
+  for (i in rev(possible)) {
+    if (tells_apart(setdiff(possible, i))) possible <- setdiff(possible, i)
+  }
+  c(sure, possible)
+}
+
+# As in "forest/fold=2/train".
+row_runs <- function(columns, keys, positions, used, count, is_exact) {
+  parts <- lapply(positions, function(i) {
+    labels <- name_cells(columns, i, is_exact)
+    check_filled(columns, i, labels, used, "its run")
+    distinct <- unique(labels[used])
+    if (keys[[i]] != "run" && all(grepl("^[-0-9.e+]+$", distinct))) {
+      labels <- paste0(names(columns)[[i]], "=", labels)
+    }
+    rank <- match(keys[[i]], c("run", "model", NA, "fold"), 3L)
+    list(labels = labels, rank = if (all(lower_ascii(distinct) %in% set_names)) 5L else rank)
+  })
+  parts <- lapply(parts[order(vapply(parts, `[[`, 1L, "rank"))], `[[`, "labels")
+  if (length(parts) > 0) Reduce(join_runs, parts) else rep.int(".", count)
+}
+
+join_runs <- function(outer, inner) {
+  sub("^[.]/|/[.]$", "", paste(outer, inner, sep = "/", recycle0 = TRUE))
+}
+
+# Points
+
+wide_points <- function(numbers) {
+  cells <- matrix(as.double(unlist(numbers, use.names = FALSE)), length(numbers), byrow = TRUE)
+  at <- which(is_point(cells))
+  rows <- (at - 1L) %/% length(numbers)
+  tags <- as.character(names(numbers))
+  list(tag = tags[at - rows * length(numbers)], value = cells[at], row = rows + 1L)
+}
+
+# Rows without a value stay for now, as their steps show where a training starts.
+long_points <- function(tags, values, steps, is_saved_log) {
+  is_placed <- !is.na(tags) & !is.na(steps)
+  if (is_saved_log) {
+    values[is_placed & is.na(values)] <- NaN
+  }
+  rows <- which(is_placed | is_point(values))
+  list(tag = tags[rows], value = values[rows], row = rows)
+}
+
+check_metrics <- function(numbers, columns, count) {
+  names <- names(numbers)
+  unusable <- names[!nzchar(names) | duplicated(names)]
+  if (length(unusable) > 0) {
+    stop_tfevents(
+      "argument",
+      sprintf("Each numeric column of `data` needs its own name, not %s.", quoted(unusable[[1]])),
+      "Rename it: the names become tags."
+    )
+  }
+  if (length(numbers) == 0 && count > 0 && !any(vapply(columns, is_empty_column, TRUE))) {
+    stop_tfevents(
+      "argument", "`data` has no column of numbers to log.",
+      sprintf("The columns that it has are: %s.", enumerate(quoted(names(columns))))
+    )
+  }
+}
