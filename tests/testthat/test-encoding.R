@@ -116,5 +116,5 @@ test_that("a Turkish locale, where I is no capital i, does not change what is st
   for (category in categories) Sys.setlocale(category, "tr_TR.UTF-8")
   expect_equal(tolower("I"), "\u0131")
   expect_identical(stored_by_a_day(), expected)
-  expect_true(reads_like_score("IOU"))
+  expect_equal(metric_role("IOU"), "score")
 })
