@@ -19,10 +19,9 @@ get_global_step <- function(increment = TRUE) {
   if (!is_number(increment) || !increment %in% 0:1) {
     check_flag(increment)
   }
-  logdir <- current_logdir()
-  state <- logdir$state
+  state <- default_logdir()$state
   if (increment) {
-    advance_step(logdir$path, state)
+    state$step <- state$step + 1
   }
   if (abs(state$step) <= .Machine$integer.max) as.integer(state$step) else state$step
 }
@@ -30,7 +29,7 @@ get_global_step <- function(increment = TRUE) {
 #' @rdname get_global_step
 #' @export
 set_global_step <- function(step) {
-  state <- current_logdir()$state
+  state <- default_logdir()$state
   state$step <- as_counter(step)
   invisible()
 }

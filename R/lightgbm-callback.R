@@ -10,7 +10,8 @@ lgb_callback_tensorboard <- function(logdir = NULL) {
     sets <- gather(scores, "data_name")
     if (env$iteration == env$begin_iteration) {
       frame <- last_frame_of(list(lightgbm::lgb.train, lightgbm::lgb.cv))
-      tracker <<- start_boosting(logdir, frame, unique(sets), frame$params)
+      hparams <- replace(frame$params, "num_iterations", env$end_iteration)
+      tracker <<- start_boosting(logdir, frame, unique(sets), hparams, env$iteration)
       at_fit_exit(tracker, function() tracker <<- NULL) # It holds the frame, and so the data.
     }
     if (length(scores) > 0) {

@@ -30,7 +30,7 @@ log_embedding <- function(x, tag = "default", labels = NULL, images = NULL, step
   sprite <- if (!is.null(images)) as_sprite(images, nrow(points))
 
   name <- paste0(tag, ":", padded_step(step))
-  add_embedding(get_default_logdir(), name, points, label_lines, sprite)
+  add_embedding(logdir_to_write()$path, name, points, label_lines, sprite)
   invisible(x)
 }
 

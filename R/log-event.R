@@ -1,8 +1,8 @@
 #' Log values
 #'
-#' Writes named values to the default logdir. A value's name is its *tag*; a `/` in a tag groups
-#' charts in TensorBoard. The names of the lists around it make up its *run*, which is a
-#' subdirectory, and one curve on the tag's chart.
+#' Writes named values to the [default logdir][get_default_logdir]. A value's name is its *tag*; a
+#' `/` in a tag groups charts in TensorBoard. The names of the lists around it make up its *run*,
+#' which is a subdirectory, and one curve on the tag's chart.
 #'
 #' A call is in the file when it returns, and one that fails writes nothing. If R is killed during a
 #' call, some of its values may be there and others not.
@@ -50,14 +50,13 @@ log_event <- function(..., step = get_global_step(increment = TRUE), .wall_time 
   }
   logdir <- the$logdir
   if (is.null(logdir)) {
-    logdir <- current_logdir()
+    logdir <- logdir_to_write()
   }
   if (missing(step) || is.null(step)) {
     state <- logdir$state
     step <- state$step + 1
     notices <- .Call(ffi_log_event, logdir$path, data, step, .wall_time)
     state$step <- step
-    if (step == 0) note_restart(logdir$path, state)
   } else {
     notices <- .Call(ffi_log_event, logdir$path, data, step, .wall_time)
   }

@@ -42,7 +42,7 @@
 #' @export
 log_graph <- function(x, ...) {
   nodes <- graph_nodes(x, ...)
-  logdir <- get_default_logdir()
+  logdir <- logdir_to_write()$path
   is_second <- has_graph(logdir)
   write_graph(logdir, nodes)
   if (is_second) {

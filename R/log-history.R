@@ -68,7 +68,7 @@ log_history <- function(data, step = NULL, run = NULL) {
     inside <- join_runs(run, vapply(runs, as_run_name, ""))
     points$run <- inside[match(points$run, runs)]
     arranged <- arrange_points(points, table$orders, table$is_long)
-    write_scalars(get_default_logdir(), arranged$points)
+    write_scalars(logdir_to_write()$path, arranged$points)
     warn_merged(arranged$merged)
   }
   inform_skipped(table$skipped, table$is_long)

@@ -43,7 +43,7 @@ log_result <- function(result, step = NULL, prefix = NULL, trial = NULL) {
     )
   }
   prefix <- if (!is.null(prefix)) sub("/$", "", as_string(prefix))
-  logdir <- if (is.null(trial)) current_logdir() else as_logdir(trial_path(trial))
+  logdir <- if (is.null(trial)) logdir_to_write() else as_logdir(trial_path(trial))
   values <- unclass(result)
   if (is.null(step)) {
     step <- unless_na(values[["timesteps_total"]]) %||% unless_na(values[["training_iteration"]])

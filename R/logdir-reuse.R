@@ -1,43 +1,72 @@
-# Noticing that a directory holds an earlier run, which a new one would draw over.
+# Going on in a directory that has been logged to.
 
-what_restarts_do <- c(
-  "For each tag that is logged again, TensorBoard's Rust loader hides the older curve. With its",
-  "Python loader, which Windows and Apple silicon have, the line doubles back."
-)
-
-# Called once the automatic step has started at 0.
-note_restart <- function(logdir, state) {
-  if (state$is_checked || !dir.exists(logdir)) {
-    return()
+# The latest start record of a directory's own run, or NULL. It has the decoded `record` and its
+# `wall_time`; who it is `by`, "trial", "fit" or "user"; and whether it `is_open`, with no end yet.
+latest_start <- function(directory) {
+  files <- files_below(directory)
+  tags <- c(reserved_tags[c("start", "end")], session_info_tag)
+  scan <- scan_files(take(files, files$run == "."), wants_tag = \(x) x %in% tags, details = TRUE)
+  rows <- scan$rows
+  last_of <- function(is_wanted) max(0, which(is_wanted))
+  start <- last_of(rows$tag == reserved_tags[["start"]])
+  if (start == 0) {
+    return(NULL)
   }
-  state$is_checked <- TRUE
-  files <- list_event_files(logdir)
-  # What this process wrote is part of the same run, unless a tag's steps have just gone back.
-  is_own <- grepl(sprintf("[.]%d[.][0-9]+[.]v2$", Sys.getpid()), files$path, useBytes = TRUE)
-  if (
-    holds_curves(take(files, !is_own)) ||
-      "step_back" %in% scan_files(take(files, is_own), "problems")$problems$kind
-  ) {
-    inform_tfevents(
-      "restart", sprintf("%s already holds events, and the step starts at 0.", quoted_path(logdir)),
-      what_restarts_do, "Use `resume_logdir()` to go on with it, or log to a `new_logdir()`."
-    )
-  }
+  content <- scan$details$metadata$plugin_content[[scan$details$metadata_id[[start]]]]
+  record <- tryCatch(
+    decode_message("HParamsPluginData", content)$session_start_info,
+    tfevents_error = function(error) NULL
+  )
+  is_end <- rows$tag == reserved_tags[["end"]]
+  # The code of a trial may log further start records.
+  is_trial <- last_of(is_session_info(rows)) > last_of(is_end[seq_len(start)])
+  # Only log_hparams() names a group.
+  by <- if (is_trial) "trial" else if (isTRUE(nzchar(record$group_name))) "user" else "fit"
+  list(
+    record = record, wall_time = rows$wall_time[[start]], by = by, is_open = start > last_of(is_end)
+  )
 }
 
-holds_curves <- function(files) {
+files_below <- function(directory) {
+  list_event_files(if (dir.exists(directory)) directory else nullfile())
+}
+
+holds_values <- function(files) {
   # The first row of any other tag settles it, however large the files are.
   is_other <- function(tag) !tag %in% c(reserved_tags, session_info_tag)
-  length(scan_files(files, n = 1, wants_tag = is_other)$rows$tag) > 0 ||
-    !all(is_bookkeeping(scan_files(files)$rows))
+  length(scan_files(files, n = 1, wants_tag = is_other)$rows$tag) > 0
 }
 
-# Whether the directory's own run has a value with this tag.
-holds_tag <- function(directory, tag) {
-  if (!dir.exists(directory)) {
-    return(FALSE)
+# Whether a training there has got beyond what describes it: text, and values at step 0.
+has_trained <- function(directory, since = -Inf) {
+  files <- files_below(directory)
+  scan <- scan_files(files, wants_tag = function(tag) FALSE, other_ends = TRUE, details = TRUE)
+  any(scan$rows$step != 0 & row_kinds(scan) != "text" & scan$rows$wall_time >= since)
+}
+
+# Moves the event files in and below a directory to the same runs of another, where they come last.
+# Other files stay, since the user's code may know their paths.
+move_events <- function(from, to) {
+  close_writers(from)
+  close_writers(to)
+  files <- files_below(from)
+  for (i in seq_along(files$path)) {
+    target <- new_event_file(path_within(to, files$run[[i]]))
+    with_io_errors("write", target, file.rename(files$path[[i]], target))
+    note_written(target)
   }
-  files <- list_event_files(directory)
-  own <- take(files, files$run == ".")
-  length(scan_files(own, n = 1, wants_tag = function(x) x == tag)$rows$tag) > 0
+  if (dir.exists(from)) {
+    lapply(rev(list.dirs(from)[-1]), remove_if_empty)
+  }
+}
+
+# The path of a closed file with no events, which the writer has named to sort after all others.
+new_event_file <- function(directory) {
+  our_files <- function() {
+    list.files(directory, sprintf("[.]%d[.][0-9]+[.]v2$", Sys.getpid()), full.names = TRUE)
+  }
+  before <- our_files()
+  write_messages(directory, "", "SessionLog", list())
+  close_writers(directory)
+  setdiff(our_files(), before)
 }

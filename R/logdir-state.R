@@ -8,11 +8,13 @@ as_logdir <- function(logdir, arg = "logdir") {
 
 fresh_state <- list(
   step = -1, # the last automatic one
-  is_checked = FALSE, # for older curves that step 0 would draw over
   has_graph = FALSE,
+  watchers = 0, # how many have begun here
   embeddings = NULL, # see known_embeddings()
   unloggable = character() # the tags that log_result() has warned about
 )
+
+new_state <- function() list2env(fresh_state, parent = emptyenv())
 
 logdir_state <- function(path) state_at(real_path(path))
 
@@ -20,7 +22,7 @@ logdir_state <- function(path) state_at(real_path(path))
 state_at <- function(key) {
   state <- the$states[[key]]
   if (is.null(state)) {
-    state <- the$states[[key]] <- list2env(fresh_state, parent = emptyenv())
+    state <- the$states[[key]] <- new_state()
     if (dirname(key) != key) {
       parent <- state_at(dirname(key))
       parent$below <- parent$below %||% new.env(parent = emptyenv())

@@ -1,7 +1,7 @@
 #' Make a fresh log directory
 #'
-#' Creates a directory that no other call has used, even in another process, so that a new run never
-#' draws over an old one. It does not become the default until you set it.
+#' Creates a directory that no other call has used, even in another process, so that a training has
+#' it to itself. It does not become the default until you set it.
 #'
 #' @param root The directory to create it in. Point TensorBoard here to compare runs.
 #' @param name Its name; by default the date and time. A name that is taken gets `-2`, `-3` and so
@@ -23,6 +23,15 @@ new_logdir <- function(root = "logs", name = NULL) {
   close_writers(path)
   forget_logdirs(path)
   path
+}
+
+# Whether new_logdir() would give a directory this name by default.
+is_dated <- function(names) {
+  grepl("^[0-9]{4}(-[0-9]{2}){2}_[0-9]{2}(-[0-9]{2}){2}(-[0-9]+)?$", names, useBytes = TRUE)
+}
+
+inform_logdir <- function(path) {
+  inform_tfevents("logdir", sprintf("Logging to %s.", quoted_path(path)))
 }
 
 #' Close event files

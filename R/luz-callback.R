@@ -54,15 +54,17 @@
 #' # Resuming and evaluating
 #'
 #' With `luz::luz_callback_auto_resume()`, a resumed fit goes on in the same directory and with the
-#' same count of updates. An error then leaves the run unfinished instead of failed, because
-#' TensorBoard never changes a status.
+#' same count of updates. It is one training, with the status of its last part, although
+#' TensorBoard's HParams tab keeps the first status that was recorded. Inside [with_trial()], it
+#' goes on in the trial that crashed, if that has the same `logdir` and hyperparameters.
 #'
 #' `luz::evaluate()` logs its metrics at step 1 of the run `valid`, or of `valid-2` and so on if
 #' that run exists.
 #'
-#' @param logdir The directory of this fit. `NULL` is the trial's directory inside [with_trial()],
-#'   and otherwise a fresh one from [new_logdir()]. Start TensorBoard on the directory *above* it:
-#'   the HParams tab shows no metrics for the directory that it was started on.
+#' @param logdir The directory of this fit. With `NULL`, it logs to the [trial][with_trial] or the
+#'   fit that it runs in, and otherwise to a fresh directory inside the
+#'   [default logdir][get_default_logdir]. Start TensorBoard on the directory *above* it: the
+#'   HParams tab shows no metrics for the directory that it was started on.
 #' @param histograms Whether to log a histogram of each parameter, or the names of the parameters
 #'   to log, as in `names(model$parameters)`.
 #' @param ... Must be empty.
@@ -75,7 +77,8 @@
 #' @param graph Whether to log the model's modules, as [log_graph()] does, in the run `train`.
 #' @param hparams Whether to log the values of `luz::set_hparams()` and `luz::set_opt_hparams()`,
 #'   the `optimizer`, `batch_size` and `epochs`, and whether the fit succeeded. A named list adds
-#'   your own. A trial keeps its own instead.
+#'   your own. A trial's hyperparameters, or those of a [log_hparams()] just before the fit, are
+#'   kept instead.
 #' @param watch `TRUE` to log all that [watch_model()] does, or a list of its options `every`,
 #'   `parameters`, `histograms`, `activations` and `on_non_finite`.
 #' @param extra_every When to call `extra`: each `"epoch"`, or after every so many updates, and then
@@ -180,7 +183,7 @@ new_luz_callback <- function(options) {
     if (!is_fitting()) log_evaluation(callback$ctx, options)
   }
   callback$on_epoch_end <- hook(end_epoch)
-  callback$on_interrupt <- hook(function(fit) fit$interrupted <- TRUE)
+  callback$on_interrupt <- hook(interrupt_fit)
   callback$on_fit_end <- function() {
     if (is_fitting()) {
       check_final_weights(fit)

@@ -67,17 +67,15 @@ open_fit <- function(fit) {
   }
   checkpoint <- if (fit$can_resume) fit$checkpoint
   fit$checkpoint <- NULL
-  if (open_tracker(tracker, checkpoint)) {
-    describe_fit(fit)
-    watch_fit(fit, updates = NULL)
-    return()
+  goes_on <- open_tracker(tracker, checkpoint)
+  if (goes_on) {
+    fit$gradients$non_finite <- checkpoint$non_finite
+    # The points under `batch/` since the checkpoint will be logged again. A mark at the epoch
+    # would take the earlier ones too.
+    track_restart(tracker, "train", tracker$updates + 1)
   }
-  fit$gradients$non_finite <- checkpoint$non_finite
-  if (!is.null(fit$options$every) || is.numeric(fit$options$extra_every)) {
-    # The points between the checkpoint and the crash will be logged again.
-    write_restart(tracker$logdir, "train", tracker$updates + 1)
-  }
-  watch_fit(fit, checkpoint$watched_updates)
+  describe_fit(fit, with_graph = !goes_on)
+  watch_fit(fit, if (goes_on) checkpoint$watched_updates)
 }
 
 fit_checkpoint <- function(fit) {
@@ -85,12 +83,12 @@ fit_checkpoint <- function(fit) {
   c(tracker_checkpoint(fit$tracker), own)
 }
 
-describe_fit <- function(fit) {
+describe_fit <- function(fit, with_graph) {
   if (!isFALSE(fit$options$hparams)) {
     attempt(fit$tracker, "hyperparameters", log_fit_hparams(fit))
   }
   train <- path_within(fit$tracker$logdir, "train")
-  if (fit$options$graph && !has_graph(train)) {
+  if (with_graph && fit$options$graph && !has_graph(train)) {
     attempt(fit$tracker, "the graph", write_graph(train, module_nodes(fit$ctx$model)))
   }
 }
@@ -106,13 +104,19 @@ log_fit_hparams <- function(fit) {
     epochs = ctx$max_epochs
   )
   is_new <- lengths(found) > 0 & !names(found) %in% names(given)
-  track_hparams(fit$tracker, c(given, found[is_new]))
-  if (length(own) > 0 && !fit$tracker$owes_status) {
+  is_recorded <- track_hparams(fit$tracker, c(given, found[is_new]))
+  if (length(own) > 0 && !is_recorded) {
     inform_tfevents(
-      "hparams", "`hparams` is not recorded: the trial or the directory has its own.",
-      "Give them to the trial, or give this fit a directory of its own."
+      "hparams", "`hparams` is not recorded: this training has been given its own.",
+      "Add them to those of the trial, or of `log_hparams()`."
     )
   }
+}
+
+# luz swallows the interrupt, so a trial around the fit would never see it.
+interrupt_fit <- function(fit) {
+  fit$interrupted <- TRUE
+  interrupt_trial()
 }
 
 end_fit <- function(fit) {
@@ -129,9 +133,7 @@ end_fit <- function(fit) {
 # Runs however fit() ends, and finds something to do only if end_fit() has not run.
 abandon_fit <- function(fit) {
   log_new_metrics(fit)
-  if (!fit$can_resume) {
-    track_status(fit$tracker, "failure", fit$error)
-  }
+  track_status(fit$tracker, "failure", fit$error)
 }
 
 log_evaluation <- function(ctx, options) {
@@ -140,5 +142,6 @@ log_evaluation <- function(ctx, options) {
     start_epoch(tracker, ctx$epoch)
     run <- open_evaluation(tracker, "valid")
     track_metrics(tracker, run, ctx$get_metrics("valid", ctx$epoch))
+    close_tracker(tracker)
   })
 }

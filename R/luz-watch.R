@@ -42,11 +42,10 @@ watch_fit <- function(fit, updates) {
   if (is.null(fit$watcher)) {
     return()
   }
-  logdir <- fit$tracker$logdir
   if (!is.null(updates)) {
     # Where the callback's histograms share a run, a restart would take those of later epochs too.
     runs <- setdiff(watched_runs, if (length(fit$histograms) > 0) c("weights", "gradients"))
-    write_restart(logdir, runs[dir.exists(file.path(logdir, runs))], updates + 1)
+    track_restart(fit$tracker, runs, updates + 1)
   }
   start_watcher(fit$watcher, updates)
 }

@@ -6,7 +6,7 @@ csv_path <- function(logdir) path_within(logdir, "metrics.csv")
 
 # The logger remembers the file's layout and its tags' cells, which seldom change.
 append_dump <- function(logger, dump) {
-  if (is_off(logger$logdir)) {
+  if (is_off(dump$logdir)) {
     return()
   }
   tags <- names(dump$values)
@@ -14,12 +14,14 @@ append_dump <- function(logger, dump) {
     logger$csv_tags <- list(tags = tags, cells = csv_text(tags))
   }
   append <- function(layout) append_text(layout$path, layout$ends, csv_rows(dump, logger, layout))
-  if (!is.null(logger$csv_layout) && dir.exists(logger$logdir) && append(logger$csv_layout)) {
+  is_known <- identical(dump$logdir, logger$csv_logdir)
+  if (is_known && dir.exists(dump$logdir) && append(logger$csv_layout)) {
     return()
   }
-  create_directory(logger$logdir)
+  create_directory(dump$logdir)
   for (attempt in 1:10) {
-    logger$csv_layout <- csv_layout(csv_path(logger$logdir))
+    logger$csv_layout <- csv_layout(csv_path(dump$logdir))
+    logger$csv_logdir <- dump$logdir
     if (append(logger$csv_layout)) {
       return()
     }

@@ -19,7 +19,8 @@
 #' formula gets a `'` in front. You can save the file from a spreadsheet, as long as the header
 #' stays on the first line: new rows follow its columns, separator and decimal mark.
 #'
-#' @param logdir The directory to write to.
+#' @param logdir The directory to write to. `NULL` is where [log_event()] logs at the time of each
+#'   dump, so that one logger follows you from trial to trial.
 #' @param outputs Any of `"tensorboard"`, `"console"` and `"csv"`.
 #' @param prefix Text to put before every tag, with a `/`, so that they form one group of charts.
 #' @param logger The result of `metric_logger()`. It changes in place, so functions can share it.
@@ -43,19 +44,19 @@
 #'   dump_metrics(logger, step = epoch)
 #' }
 #' @export
-metric_logger <- function(logdir = get_default_logdir(), outputs = c("tensorboard", "console"),
-                          prefix = NULL) {
+metric_logger <- function(logdir = NULL, outputs = c("tensorboard", "console"), prefix = NULL) {
   if (!is.character(outputs) || length(outputs) == 0) {
     stop_argument("outputs", "the names of one or more outputs", outputs)
   }
   logger <- new.env(parent = emptyenv())
-  logger$logdir <- as_path(logdir)
+  logger$logdir <- if (!is.null(logdir)) as_path(logdir)
   logger$outputs <- unique(vapply(outputs, as_choice, "", names(metric_outputs), "outputs"))
   logger$prefix <- if (!is.null(prefix)) sub("/$", "", as_string(prefix))
   logger$tally <- NULL # see src/ffi/tally.c
   logger$unsent <- list() # for each output, the dumps that it has yet to take
-  if ("csv" %in% outputs) {
-    csv_layout(csv_path(logger$logdir)) # A file that can't be added to is better found now.
+  logdir <- logger$logdir %||% known_logdir()
+  if ("csv" %in% outputs && !is.null(logdir)) {
+    csv_layout(csv_path(logdir)) # A file that can't be added to is better found now.
   }
   structure(logger, class = "tfevents_logger")
 }
@@ -121,20 +122,25 @@ dump_metrics <- function(logger, step) {
   }
   step <- as_step(step)
   values <- tally_values(logger$tally)
-  dump <- if (length(values) > 0) list(list(values = values, step = step, wall_time = now()))
+  logdir <- logger$logdir %||% known_logdir()
+  dump <- if (length(values) > 0) {
+    list(list(values = values, step = step, wall_time = now(), logdir = logdir))
+  }
   logger$tally <- NULL
   unsent <- logger$unsent
   for (output in logger$outputs) {
     unsent[[output]] <- c(unsent[[output]], dump)
   }
   logger$unsent <- unsent
-  send_unsent(logger, logger$outputs)
+  frame <- environment()
+  send_unsent(logger, logger$outputs, function() logdir_to_write(frame)$path)
   invisible(values)
 }
 
 #' @export
 print.tfevents_logger <- function(x, ...) {
-  cat(sprintf("<metric logger for %s: %s>\n", x$logdir, enumerate(x$outputs)))
+  logdir <- x$logdir %||% "the default logdir"
+  cat(sprintf("<metric logger for %s: %s>\n", logdir, enumerate(x$outputs)))
   invisible(x)
 }
 

@@ -2,7 +2,7 @@
 # raises an error, and may return the writer's notices.
 
 log_dump <- function(logger, dump) {
-  write_quietly(logger$logdir, list(dump$values), dump$step, dump$wall_time)
+  write_quietly(dump$logdir, list(dump$values), dump$step, dump$wall_time)
 }
 
 print_dump <- function(logger, dump) {
@@ -26,14 +26,18 @@ format_metrics <- function(values, logger) {
 
 metric_outputs <- list(tensorboard = log_dump, console = print_dump, csv = append_dump)
 
-# If an output fails, the others still get their turn, and then its error is raised.
-send_unsent <- function(logger, outputs) {
+# If an output fails, the others still get their turn, and then its error is raised. `make_logdir()`
+# is for dumps that came before this process had a directory.
+send_unsent <- function(logger, outputs, make_logdir) {
   if (length(outputs) > 1) {
-    failure <- tryCatch(send_unsent(logger, outputs[[1]]), error = identity)
-    later <- tryCatch(send_unsent(logger, outputs[-1]), error = identity)
+    failure <- tryCatch(send_unsent(logger, outputs[[1]], make_logdir), error = identity)
+    later <- tryCatch(send_unsent(logger, outputs[-1], make_logdir), error = identity)
     return(if (!is.null(failure %||% later)) stop(failure %||% later))
   }
   for (dump in logger$unsent[[outputs]]) {
+    if (is.null(dump$logdir) && outputs != "console") {
+      dump$logdir <- make_logdir()
+    }
     notices <- metric_outputs[[outputs]](logger, dump)
     logger$unsent[[outputs]] <- logger$unsent[[outputs]][-1]
     # Only now, as a warning's handler may not return here.

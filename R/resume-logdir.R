@@ -1,8 +1,12 @@
-#' Go on with a run
+#' Go on with a training
 #'
-#' `resume_logdir()` makes the [automatic step][get_global_step] of the default logdir go on from
-#' the last step on disk. Without it, a new R process starts at 0 again. TensorBoard's Rust loader
-#' then hides the older curve, and with its Python loader the line doubles back.
+#' `resume_logdir()` makes the [automatic step][get_global_step] go on from the last step on disk.
+#' Without it, a new R process starts at 0 again, and so begins another training.
+#'
+#' If you have chosen a [default logdir][get_default_logdir], it goes on there. If not, it goes on
+#' in the directory that was last logged to in `logs`, and says which, or that there is nothing to
+#' resume. What this process has logged so far, such as its hyperparameters, moves there. Trials and
+#' the directories that callbacks make are left alone.
 #'
 #' `resume_logdir(step)` is for restarting from a checkpoint that is older than the log. The next
 #' automatic step is `step`, and the points from there on give way to the new ones, in TensorBoard
@@ -27,7 +31,23 @@
 #' @export
 resume_logdir <- function(step = NULL) {
   first <- if (!is.null(step)) as_counter(step)
-  logdir <- current_logdir()
+  logdir <- default_logdir()
+  if (!is_chosen(logdir)) {
+    if (is.null(known_logdir())) adopt_forks_logdir(logdir)
+    own <- known_logdir()
+    latest <- if (!is.null(own) && has_trained(own)) own else latest_logdir(logdir$path, own)
+    if (is.null(latest)) {
+      inform_tfevents("resume", sprintf(
+        "There is nothing to resume in %s, so a new training begins.", quoted_path(logdir$path)
+      ))
+      set_global_step((first %||% (logdir$state$step + 1)) - 1)
+      return(invisible(logdir$state$step + 1))
+    }
+    set_own_logdir(logdir, latest)
+    logdir <- logdir$own
+    # Once the last step there has been found.
+    on.exit(take_along(own, latest))
+  }
   points <- if (dir.exists(logdir$path)) read_own_points(logdir$path)
   if (is.null(first)) {
     first <- if (length(points$step) > 0) max(points$step) + 1 else 0
@@ -36,13 +56,41 @@ resume_logdir <- function(step = NULL) {
   }
   state <- logdir$state
   state$step <- first - 1
-  state$is_checked <- TRUE
   invisible(first)
+}
+
+take_along <- function(own, latest) {
+  if (!is.null(own) && own != latest) {
+    move_events(own, latest)
+    remove_if_empty(own)
+  }
+  inform_tfevents("resume", sprintf("Going on in %s.", quoted_path(latest)))
+}
+
+# Of the directories in `root` that other processes logged to by default, the last that was written
+# to, or NULL. Earlier releases logged to `root` itself.
+latest_logdir <- function(root, own) {
+  files <- files_below(root)
+  top <- sub("/.*", "", files$run)
+  directories <- ifelse(is_dated(top), join_path(root, top), root)
+  is_candidate <- (is_dated(top) | files$run %in% c(".", "train", "valid")) & !directories %in% own
+  # A file's name keeps its time when it is copied, but has only whole seconds.
+  by_time <- order(parse_event_names(files$path)$made, file.mtime(files$path), na.last = FALSE)
+  Find(x = unique(rev(directories[by_time[is_candidate[by_time]]])), function(directory) {
+    is_fit_or_trial <- isTRUE(latest_start(directory)$by != "user")
+    !is_fit_or_trial && holds_values(take(files, is_candidate & directories == directory))
+  })
+}
+
+# Without those in the dated directories that other processes and callbacks have made in it.
+own_files <- function(logdir) {
+  files <- list_event_files(logdir)
+  take(files, !is_dated(sub("/.*", "", files$run)))
 }
 
 # The current points of a logdir, without those of the trials below it, which count for themselves.
 read_own_points <- function(logdir) {
-  rows <- read_files(list_event_files(logdir), "history")$rows
+  rows <- read_files(own_files(logdir), "history")$rows
   trials <- find_trials(rows)
   is_in_trial <- !is.na(trial_of(rows$run, setdiff(trials$run[trials$is_apart], ".")))
   take(rows, is_current(rows) & !is.na(rows$tag) & !is_bookkeeping(rows) & !is_in_trial)

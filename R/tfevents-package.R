@@ -29,9 +29,12 @@
 
 # All the state that R holds. The open files belong to the C core.
 the <- new.env(parent = emptyenv())
-the$logdir <- NULL # the default, from as_logdir()
+the$default <- NULL # see default_logdir()
+the$unchosen <- NULL # see unchosen_logdir()
+the$logdir <- NULL # see logdir_to_write()
 the$states <- new.env(parent = emptyenv()) # see logdir_state()
 the$trial <- NULL # the one whose with_trial() is running
+the$fit <- NULL # the tracker of a fit that is running, unless a trial began inside it
 the$blank_summaries <- list() # see new_summary()
 the$limits <- NULL # see limit()
 the$watchers <- list() # weak references; see replace_watchers()

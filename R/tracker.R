@@ -2,15 +2,15 @@
 # hyperparameters and status, and lets a fit resume. The adapter calls it within guarded().
 
 # `logdir` is the user's choice, or NULL. `frame` is that of the function that fits, if it is known:
-# while it lasts, the fit's directory is the default logdir. If one of `runs` holds curves, the
-# directory has had a fit.
-new_tracker <- function(logdir = NULL, frame = NULL, runs = "train") {
-  list2env(parent = emptyenv(), list(
+# while it lasts, the fit's directory is the default logdir.
+new_tracker <- function(logdir = NULL, frame = NULL) {
+  tracker <- list2env(parent = emptyenv(), list(
     chosen = logdir,
     frame = frame,
-    runs = runs,
     logdir = NULL, # until open_tracker() succeeds
-    owes_status = FALSE, # because it wrote the hyperparameters
+    is_guest = FALSE, # of a trial or another fit, which has the hyperparameters and the status
+    is_resumed = FALSE,
+    owes_status = FALSE,
     troubles = list(),
     has_non_finite = FALSE, # once the user has been warned of it
     epoch = NULL, # the number of the one in progress
@@ -18,6 +18,12 @@ new_tracker <- function(logdir = NULL, frame = NULL, runs = "train") {
     updates = 0,
     window = new_window()
   ))
+  outer <- the$fit
+  at_fit_exit(tracker, function() {
+    the$fit <- outer
+    guarded(tracker, close_tracker(tracker))
+  })
+  tracker
 }
 
 is_open <- function(tracker) !is.null(tracker$logdir)
@@ -29,81 +35,113 @@ at_fit_exit <- function(tracker, handler) {
   }
 }
 
-# Returns TRUE for a new fit, and FALSE for one that goes on from tracker_checkpoint().
+# `checkpoint` is from tracker_checkpoint(). Returns whether the fit goes on in its directory.
 open_tracker <- function(tracker, checkpoint = NULL) {
   if (!is.null(checkpoint)) {
     tracker$updates <- checkpoint$updates
     tracker$window$losses <- checkpoint$losses
   }
-  tracker$logdir <- tracker$chosen %||% choose_fit_logdir(checkpoint$logdir, tracker$runs)
+  logdir <- choose_fit_logdir(tracker$chosen, checkpoint$logdir)
+  tracker$is_guest <- is_hosted(logdir, tracker$chosen)
+  tracker$logdir <- logdir
   if (!is.null(tracker$frame)) {
-    local_logdir(tracker$logdir, .env = tracker$frame)
+    local_logdir(logdir, .env = tracker$frame)
+    the$fit <- tracker
   }
-  if (identical(tracker$logdir, checkpoint$logdir)) {
-    tracker$owes_status <- checkpoint$owes_status
-    return(FALSE)
+  identical(logdir, checkpoint$logdir)
+}
+
+# An open file is how other processes tell that a training is running, and a host's still is.
+close_tracker <- function(tracker) {
+  if (is_open(tracker) && !tracker$is_guest) {
+    close_writers(tracker$logdir)
   }
-  if (has_trained(tracker$logdir, tracker$runs)) {
-    inform_tfevents(
-      "restart", sprintf("%s already holds a fit.", quoted_path(tracker$logdir)),
-      what_restarts_do, "Use `logdir = NULL` to give each fit its own directory."
-    )
-  }
-  TRUE
 }
 
 # For scoring a model after its fit. Returns a run that no other has, so that it hides no curve.
 open_evaluation <- function(tracker, run) {
-  tracker$logdir <- tracker$chosen %||% current_trial()$logdir %||% fresh_logdir()
+  tracker$logdir <- choose_fit_logdir(tracker$chosen)
+  tracker$is_guest <- is_hosted(tracker$logdir, tracker$chosen)
   if (is_off(tracker$logdir)) run else basename(new_logdir(tracker$logdir, run))
 }
 
-choose_fit_logdir <- function(resumed, runs) {
-  trial <- current_trial()$logdir
-  if (is.null(trial)) {
-    resumed %||% fresh_logdir()
-  } else if (!is.null(resumed) && is_within(resumed, trial)) {
-    resumed
-  } else if (has_trained(trial, runs)) {
-    fresh_logdir(trial, refit_run)
-  } else {
-    trial
-  }
-}
+# The directory of the innermost trial or fit that is running, or NULL.
+host_logdir <- function() the$fit$logdir %||% the$trial$logdir
 
-fresh_logdir <- function(...) {
-  if (is_off(get_default_logdir())) {
+# `resumed` is the directory that a checkpoint names.
+choose_fit_logdir <- function(chosen, resumed = NULL) {
+  host <- host_logdir()
+  if (is.null(chosen) && is_off(get_default_logdir())) {
     return(nullfile())
   }
-  logdir <- new_logdir(...)
-  inform_tfevents("logdir", sprintf("Logging to %s.", quoted_path(logdir)))
+  if (is.null(host)) {
+    return(chosen %||% resumed %||% fresh_logdir())
+  }
+  logdir <- chosen %||% host
+  if (is.null(resumed) || !is_within(logdir, host)) {
+    return(logdir)
+  }
+  below <- substring(logdir, nchar(host) + 1)
+  earlier <- substr(resumed, 1, nchar(resumed) - nchar(below))
+  if (!is.null(the$fit) || !endsWith(resumed, below) || !is_earlier_attempt(earlier, the$trial)) {
+    return(logdir)
+  }
+  # The curves of a trial that has trained already would come between the halves of this fit.
+  if (!has_trained(host)) {
+    move_trial(the$trial, earlier)
+    if (identical(get_default_logdir(), host)) set_default_logdir(earlier)
+  }
+  resumed
+}
+
+fresh_logdir <- function() {
+  logdir <- new_logdir(get_default_logdir())
+  inform_logdir(logdir)
   logdir
 }
 
-has_trained <- function(logdir, runs) {
-  has_curves <- function(run) {
-    directory <- path_within(logdir, run)
-    dir.exists(directory) && holds_curves(list_event_files(directory))
+is_hosted <- function(logdir, chosen) {
+  if (any(vapply(c(the$fit$logdir, the$trial$logdir), is_within, TRUE, path = logdir))) {
+    return(TRUE)
   }
-  any(vapply(runs, has_curves, TRUE))
+  # It may be a trial from start_trial().
+  start <- if (identical(logdir, chosen)) latest_start(logdir)
+  identical(start$by, "trial") && start$is_open
+}
+
+# Says that the fit goes on from `step` of what these runs hold, if they hold anything.
+track_restart <- function(tracker, runs, step) {
+  runs <- Filter(function(run) dir.exists(path_within(tracker$logdir, run)), runs)
+  write_restart(tracker$logdir, runs, step)
+  tracker$is_resumed <- tracker$is_resumed || length(runs) > 0
 }
 
 # Plain values only, for any framework to save.
 tracker_checkpoint <- function(tracker) {
   list(
-    logdir = tracker$logdir, updates = tracker$updates, owes_status = tracker$owes_status,
+    logdir = tracker$logdir, updates = tracker$updates,
     losses = attempt(tracker, "the loss", window_losses(tracker$window))
   )
 }
 
-# TensorBoard keeps a directory's first hyperparameters, and whoever wrote those records the end.
+# Returns whether they were recorded. Those that the user gave this training take their place.
 track_hparams <- function(tracker, hparams) {
-  attempt(tracker, "hyperparameters", {
-    if (is.null(current_trial()) && !holds_tag(tracker$logdir, reserved_tags[["start"]])) {
-      write_values(tracker$logdir, list(session_start_summary(flatten_hparams(hparams))), step = 0)
-      tracker$owes_status <- TRUE
-    }
-  })
+  if (tracker$is_guest) {
+    return(FALSE)
+  }
+  start <- latest_start(tracker$logdir)
+  is_users <- isTRUE(start$by != "fit")
+  is_waiting <- is_users && start$is_open && !has_trained(tracker$logdir, since = start$wall_time)
+  keeps_users <- is_waiting || (is_users && tracker$is_resumed)
+  summary <- if (!keeps_users) {
+    session_start_summary(flatten_hparams(hparams))
+  } else if (!is_waiting) {
+    start$record$start_time_secs <- now()
+    hparams_summary("start", list(session_start_info = start$record))
+  }
+  write_values(tracker$logdir, list(summary), step = 0)
+  tracker$owes_status <- TRUE
+  !keeps_users
 }
 
 # `cause` is the condition that ended the fit, if there was one.

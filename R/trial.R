@@ -1,9 +1,15 @@
 #' Run a tuning trial
 #'
 #' A trial is a directory with hyperparameters and a status: one row in TensorBoard's HParams tab
-#' and in [read_trials()]. `with_trial()` runs code as one, with the trial as the default logdir. An
-#' error, an interrupt or another jump out of the code records failure, with its message for
-#' [list_runs()], then goes on its way. A trial whose process is killed stays unfinished.
+#' and in [read_trials()]. `with_trial()` runs code as one, with the trial as the default logdir.
+#'
+#' The trial succeeds if the code reaches its end, or leaves by `return()`, `break` or `next`. An
+#' error, an interrupt, a condition that is caught outside or a restart records failure, with its
+#' message for [list_runs()], and then goes on its way. So does an interrupt that luz swallows, if
+#' the fit has [luz_callback_tensorboard()]. A trial whose process is killed stays unfinished.
+#'
+#' Several fits or folds in one trial, each from its first step, are read as several trainings that
+#' share its hyperparameters and status.
 #'
 #' `start_trial()` and `end_trial()` are its two halves, for when they happen in different places.
 #' Any number of processes can start trials in one `logdir` at once.
@@ -41,77 +47,85 @@ with_trial <- function(logdir, hparams, code, name = NULL) {
   if (is.call(substitute(code)) && identical(substitute(code)[[1]], quote(`function`))) {
     warn_tfevents("trial", "`code` defines a function, which is not run.", "Pass its body instead.")
   }
-  trial <- start_trial(logdir, hparams, name)
-  outer <- the$trial
-  the$trial <- trial
-  # Whatever cuts the code short is a failure, but for its own return(). R does not say which jump
-  # was taken, so for code that may have one, it takes a condition to fail.
-  failed <- !may_leave(substitute(code))
-  cause <- NULL
-  fail <- function(condition) {
-    failed <<- TRUE
-    cause <<- condition
-  }
-  fail_if_caught <- function(condition) when_caught(function() fail(condition))
+  trial <- list2env(parent = emptyenv(), list(
+    logdir = start_trial(logdir, hparams, name)$logdir,
+    vacated = NULL, # see move_trial()
+    has_returned = FALSE, # at its end, or by return(), break or next
+    cause = NULL, # the condition that cut it short
+    interrupt = NULL # see interrupt_trial()
+  ))
+  outer <- list(trial = the$trial, fit = the$fit)
+  list2env(list(trial = trial, fit = NULL), the)
   on.exit({
-    the$trial <- outer
-    if (failed) record_failure(trial, cause) else end_trial(trial, "success")
+    list2env(outer, the)
+    finish_trial(trial)
   })
+  depth <- sys.nframe()
+  # A handler can leave by return() too, as those of rlang::try_fetch() do.
+  note_cause <- function(condition) {
+    if (inherits(condition, c("error", "interrupt"))) {
+      trial$cause <- condition
+    } else {
+      frames <- utils::head(sys.frames()[-seq_len(depth)], -1)
+      on_jump_through(frames, function() trial$cause <- condition)
+    }
+  }
+  run <- function() withVisible(with_logdir(trial$logdir, code))
   result <- tryCatch(
-    withCallingHandlers(
-      withVisible(with_logdir(trial$logdir, code)),
-      error = fail, interrupt = fail, warning = fail_if_caught, message = fail_if_caught
-    ),
+    withCallingHandlers(.Call(ffi_note_return, run, trial), condition = note_cause),
     # With no stack left, R runs no calling handler.
     stackOverflowError = function(error) {
-      fail(error)
+      trial$cause <- error
       stop(error)
     }
   )
-  failed <- FALSE
+  trial$cause <- NULL
   if (result$visible) result$value else invisible(result$value)
 }
 
-# Whether the code has a return(), break or next that would take it out of the trial. A bare name
-# may stand for any code that a wrapper passes on.
-may_leave <- function(code) is.symbol(code) || has_exit(code, c("return", "break", "next"))
-
-has_exit <- function(code, exits) {
-  if (!is.call(code)) {
-    return(FALSE)
+finish_trial <- function(trial) {
+  finish <- function(status, cause = NULL) {
+    if (!is.null(trial$vacated)) {
+      move_events(trial$vacated, trial$logdir)
+      remove_if_empty(trial$vacated)
+    }
+    record_end(trial$logdir, status, cause)
   }
-  called <- if (is.symbol(code[[1]])) as.character(code[[1]]) else ""
-  parts <- as.list(code)
-  if (called %in% c("function", "quote", "~")) {
-    return(FALSE)
+  cause <- trial$interrupt %||% trial$cause
+  if (trial$has_returned && is.null(cause)) {
+    return(finish("success"))
   }
-  if (called %in% c("for", "while", "repeat")) {
-    body <- length(parts)
-    return(has_exit(parts[[body]], intersect(exits, "return")) || has_any_exit(parts[-body], exits))
-  }
-  called %in% exits || has_any_exit(parts, exits)
-}
-
-has_any_exit <- function(parts, exits) any(vapply(Filter(is.call, parts), has_exit, TRUE, exits))
-
-# For a calling handler: has `action()` called if the warning or message in hand ends in a jump out
-# of the function that gave it, as when tryCatch() takes it.
-when_caught <- function(action) {
-  frame <- last_frame_of(list(warning, .signalSimpleWarning, message))
-  if (!is.null(frame)) {
-    at_exit_of(frame, function() if (identical(returnValue(frame), frame)) action())
-  }
-}
-
-# The code's own error matters more than one in recording it.
-record_failure <- function(trial, cause) {
-  tryCatch(record_end(trial$logdir, "failure", cause), tfevents_error = function(error) {
+  # The code's own error matters more than one in recording it.
+  tryCatch(finish("failure", cause), tfevents_error = function(error) {
     warn_tfevents("trial", "Can't record that the trial failed.", conditionMessage(error))
   })
 }
 
-# The trial whose with_trial() is running, or NULL.
-current_trial <- function() the$trial
+# Fails the trial that is running, if any, however its code goes on.
+interrupt_trial <- function(trial = the$trial) {
+  if (!is.null(trial)) {
+    trial$interrupt <- rlang::cnd("interrupt")
+  }
+}
+
+# Whether a directory holds another trial of the same sweep and the same hyperparameters.
+is_earlier_attempt <- function(directory, trial) {
+  if (directory == trial$logdir || dirname(directory) != dirname(trial$logdir)) {
+    return(FALSE)
+  }
+  earlier <- latest_start(directory)
+  identical(earlier$by, "trial") &&
+    identical(earlier$record$hparams, latest_start(trial$logdir)$record$hparams)
+}
+
+# The trial goes on in another directory. Its own stays until it ends, as its code may use the path.
+move_trial <- function(trial, directory) {
+  move_events(trial$logdir, directory)
+  state <- logdir_state(directory)
+  state$step <- logdir_state(trial$logdir)$step
+  trial$vacated <- trial$logdir
+  trial$logdir <- directory
+}
 
 #' @rdname with_trial
 #' @export
@@ -150,7 +164,7 @@ end_trial <- function(trial, status = c("success", "failure")) {
 record_end <- function(path, status, cause = NULL) {
   summaries <- session_end_summaries(status, cause)
   # Only the disk knows: a copy of the handle may have been ended in another process.
-  if (!holds_tag(path, reserved_tags[["end"]])) {
+  if (!isFALSE(latest_start(path)$is_open)) {
     write_values(path, summaries, step = 0)
   }
   close_logdir(path)

@@ -58,6 +58,9 @@ create_directory <- function(path) {
 # By default unlink() takes `*` and `[` in a path for wildcards.
 remove_path <- function(path) unlink(path, recursive = TRUE, expand = FALSE)
 
+# Whether the directory is gone. The system refuses one that another process has just written to.
+remove_if_empty <- function(directory) suppressWarnings(file.remove(directory))
+
 # Makes the first directory of `path_of(1)`, `path_of(2)` and so on that is not there, and returns
 # its path. If earlier ones have been removed, it is any that follows one that is there.
 claim_directory <- function(path_of) {

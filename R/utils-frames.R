@@ -15,6 +15,18 @@ at_exit_of <- function(frame, handler) {
   do.call(on.exit, list(as.call(list(handler)), add = TRUE, after = FALSE), envir = frame)
 }
 
+# Has `handler()` called if the last of the frames is left by a jump that leaves all the others too.
+on_jump_through <- function(frames, handler) {
+  if (length(frames) == 0) {
+    return(handler())
+  }
+  last <- length(frames)
+  at_exit_of(frames[[last]], function() {
+    # A function that is left by a jump has no value.
+    if (identical(returnValue(handler), handler)) on_jump_through(frames[-last], handler)
+  })
+}
+
 # source() and knitr evaluate one expression at a time, and an exit handler set in their target
 # environment would run straight after the line that set it.
 exit_frame <- function(env) {

@@ -6,6 +6,12 @@ as_path <- function(path, arg = label(substitute(path))) {
   if (nchar(path, "bytes") > 4096) {
     stop_argument(arg, "a path of at most 4096 bytes", path)
   }
+  if (grepl("^[A-Za-z][A-Za-z0-9+.-]+://", path)) {
+    stop_argument(
+      arg, "a path on this machine", path,
+      "That is a URL. Mount the bucket, as with rclone or gcsfuse, and give the path of the mount."
+    )
+  }
   if (is_within(path, nullfile())) {
     return(nullfile())
   }

@@ -51,7 +51,8 @@
 #' @param optimizer Its optimizer, or a list of them.
 #' @param ... Must be empty.
 #' @param every How many updates lie between two points.
-#' @param logdir The directory to log to.
+#' @param logdir The directory to log to. `NULL` is where [log_event()] logs at the time of this
+#'   call: to the trial or the fit, if it is inside one.
 #' @param parameters A regular expression for the parameters and buffers that get tags of their own.
 #'   `NULL` is all parameters and no buffers. The totals always count all parameters.
 #' @param histograms Whether to log histograms.
@@ -79,21 +80,21 @@
 #'
 #' read_scalars(logdir, runs = "layers", tags = "^dead/")
 #' @export
-watch_model <- function(model, optimizer, ..., every = 100, logdir = get_default_logdir(),
+watch_model <- function(model, optimizer, ..., every = 100, logdir = NULL,
                         parameters = NULL, histograms = TRUE, activations = FALSE,
                         on_non_finite = c("warn", "stop", "ignore")) {
   check_dots_empty(...)
   options <- watch_options(every, parameters, histograms, activations, on_non_finite)
-  logdir <- as_path(logdir)
+  logdir <- if (!is.null(logdir)) as_path(logdir)
   check_module(model)
   optimizers <- as_optimizers(optimizer, model)
   check_watched_parameters(options, model)
 
   tracker <- new_tracker(logdir)
-  tracker$logdir <- logdir
+  guarded(tracker, tracker$logdir <- logdir %||% logdir_to_write()$path)
   alarm <- new_alarm(tracker, options$on_non_finite)
   watcher <- new_watcher(model, optimizers, options, tracker)
-  updates <- replace_watchers(watcher, logdir)
+  updates <- replace_watchers(watcher, tracker$logdir)
   watcher$stoppers <- lapply(seq_along(optimizers), listen_for_non_finite, watcher, alarm)
   listen_to_optimizers(watcher)
   guarded(tracker, start_watcher(watcher, updates))
@@ -115,7 +116,8 @@ unwatch_model <- function(watcher) {
 #' @export
 print.tfevents_watcher <- function(x, ...) {
   state <- if (is_watching(x)) "watcher" else "ended watcher"
-  cat(sprintf("<%s of %s, in %s>\n", state, count_of(x$updates, "update"), x$tracker$logdir))
+  logdir <- x$tracker$logdir %||% nullfile()
+  cat(sprintf("<%s of %s, in %s>\n", state, count_of(x$updates, "update"), logdir))
   invisible(x)
 }
 

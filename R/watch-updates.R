@@ -18,6 +18,7 @@ new_watcher <- function(model, optimizers, options, tracker, prefix = "") {
     is_due = rep(FALSE, length(optimizers)), # to be measured at its next step
     point = NULL, # what has been measured in this update; see new_point()
     recorder = NULL, # while activations are wanted; see start_recorder()
+    place = NULL, # among the watchers that began in its directory
     has_named_gaps = FALSE,
     stoppers = list() # functions that end its listening
   ))
@@ -72,12 +73,9 @@ start_watcher <- function(watcher, updates = NULL) {
   if (!is.null(updates) || !is_logging(watcher)) {
     return()
   }
-  if (has_trained(tracker$logdir, "layers")) {
-    inform_tfevents(
-      "restart", sprintf("%s already holds a watched model.", quoted_path(tracker$logdir)),
-      what_restarts_do, "Give each model its own `logdir`, as from `new_logdir()`."
-    )
-  }
+  state <- logdir_state(tracker$logdir)
+  state$watchers <- state$watchers + 1
+  watcher$place <- list(state = state, number = state$watchers)
   log_weights(watcher, watcher$model$parameters)
 }
 
@@ -131,6 +129,19 @@ close_point <- function(watcher) {
   watcher$point <- NULL
   if (!is.null(point)) {
     attempt(watcher$tracker, "the model", log_point(watcher, point))
+    note_shared_logdir(watcher)
+  }
+}
+
+# A model that trains on after another began in its directory mixes its points with the other's.
+note_shared_logdir <- function(watcher) {
+  place <- watcher$place
+  if (!is.null(place) && place$state$watchers > place$number) {
+    directory <- quoted_path(watcher$tracker$logdir)
+    note_trouble(watcher$tracker, "shared", new_condition("warning", "two_models", c(
+      sprintf("Two models are being watched in %s at once, so their curves mix.", directory),
+      "Give each its own `logdir`."
+    )))
   }
 }
 

@@ -7,7 +7,7 @@ write_values <- function(logdir, values, step = NULL, wall_time = NULL,
                          state = logdir_state(logdir)) {
   if (is.null(step)) {
     notices <- .Call(ffi_log_event, logdir, values, state$step + 1, wall_time)
-    advance_step(logdir, state)
+    state$step <- state$step + 1
   } else {
     notices <- .Call(ffi_log_event, logdir, values, step, wall_time)
   }
@@ -17,11 +17,6 @@ write_values <- function(logdir, values, step = NULL, wall_time = NULL,
 # The same, for a caller that must note its success before it passes the result to warn_notices().
 write_quietly <- function(logdir, values, step, wall_time) {
   .Call(ffi_log_event, logdir, values, step, wall_time)
-}
-
-advance_step <- function(logdir, state) {
-  state$step <- state$step + 1
-  if (state$step == 0) note_restart(logdir, state)
 }
 
 # Scalars, as the columns `run`, `tag`, `step`, `value` and perhaps `wall_time`.

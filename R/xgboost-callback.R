@@ -10,6 +10,9 @@
 #' than the number of folds, and LightGBM by their number. As in xgboost's own log, `-` in the name
 #' of one of its metrics becomes `_`.
 #'
+#' More rounds through `xgb_model` or `init_model`, in the same trial or the same given `logdir`, go
+#' on with the same curves. The number of rounds that is recorded is then the total.
+#'
 #' [log_history()] gives the same runs and tags to a model that is already trained.
 #'
 #' @inheritParams luz_callback_tensorboard
@@ -31,8 +34,8 @@ xgb_callback_tensorboard <- function(logdir = NULL) {
     f_before_training = function(env, model, data, evals, begin_iteration, end_iteration) {
       frame <- last_frame_of(list(xgboost::xgb.train, xgboost::xgb.cv))
       env$sets <- names(if (inherits(model, "xgb.Booster")) evals else model[[1]]$evals)
-      hparams <- xgboost_hparams(frame$params, end_iteration - begin_iteration + 1)
-      env$tracker <- start_boosting(logdir, frame, env$sets, hparams)
+      hparams <- xgboost_hparams(frame$params, end_iteration)
+      env$tracker <- start_boosting(logdir, frame, env$sets, hparams, begin_iteration)
     },
     f_before_iter = NULL,
     f_after_iter = function(env, model, data, evals, iteration, iter_feval) {

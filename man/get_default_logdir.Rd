@@ -27,12 +27,17 @@ local_logdir(logdir, .env = parent.frame())
 The others return \code{NULL}, invisibly.
 }
 \description{
-\code{\link[=log_event]{log_event()}} and the other \verb{log_*()} functions write to the default logdir. It starts as the
-environment variable \code{TFEVENTS_LOGDIR} if that is set, else as \code{"logs"}. A relative path is
-resolved when it is set (the initial one, when it is first used), so a later \code{setwd()} does not
-move it. The directory is created by the first write.
+\code{\link[=log_event]{log_event()}} and the other \verb{log_*()} functions write to the default logdir, and the readers read
+it. Choose it with these functions, or with the environment variable \code{TFEVENTS_LOGDIR}. A
+relative path is resolved when it is set (the initial one, when it is first used), so a later
+\code{setwd()} does not move it. The directory is created by the first write.
 }
 \details{
+Until you choose one, the default logdir is \code{logs}, and each R process logs to a fresh directory
+inside it, named as by \code{\link[=new_logdir]{new_logdir()}}. A message says where. Forks of a process share its
+directory, and other workers get their own. To return to this state, call \code{set_default_logdir()}
+with no argument, or with what \code{get_default_logdir()} returned at the time.
+
 \code{with_logdir()} changes the default while \code{code} runs. \code{local_logdir()} changes it until the
 calling function returns, or the script being \code{source()}d or the document being knitted ends. At
 the console the change stays.

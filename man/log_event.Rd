@@ -19,9 +19,9 @@ default, or with \code{NULL}, the next \link[=get_global_step]{automatic step}.}
 The values in \code{...}, as a list, invisibly.
 }
 \description{
-Writes named values to the default logdir. A value's name is its \emph{tag}; a \code{/} in a tag groups
-charts in TensorBoard. The names of the lists around it make up its \emph{run}, which is a
-subdirectory, and one curve on the tag's chart.
+Writes named values to the \link[=get_default_logdir]{default logdir}. A value's name is its \emph{tag}; a
+\code{/} in a tag groups charts in TensorBoard. The names of the lists around it make up its \emph{run},
+which is a subdirectory, and one curve on the tag's chart.
 }
 \details{
 A call is in the file when it returns, and one that fails writes nothing. If R is killed during a

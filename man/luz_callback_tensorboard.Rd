@@ -18,9 +18,10 @@ luz_callback_tensorboard(
 )
 }
 \arguments{
-\item{logdir}{The directory of this fit. \code{NULL} is the trial's directory inside \code{\link[=with_trial]{with_trial()}},
-and otherwise a fresh one from \code{\link[=new_logdir]{new_logdir()}}. Start TensorBoard on the directory \emph{above} it:
-the HParams tab shows no metrics for the directory that it was started on.}
+\item{logdir}{The directory of this fit. With \code{NULL}, it logs to the \link[=with_trial]{trial} or the
+fit that it runs in, and otherwise to a fresh directory inside the
+\link[=get_default_logdir]{default logdir}. Start TensorBoard on the directory \emph{above} it: the
+HParams tab shows no metrics for the directory that it was started on.}
 
 \item{histograms}{Whether to log a histogram of each parameter, or the names of the parameters
 to log, as in \code{names(model$parameters)}.}
@@ -40,7 +41,8 @@ the CPU or with CUDA do not affect training.}
 
 \item{hparams}{Whether to log the values of \code{luz::set_hparams()} and \code{luz::set_opt_hparams()},
 the \code{optimizer}, \code{batch_size} and \code{epochs}, and whether the fit succeeded. A named list adds
-your own. A trial keeps its own instead.}
+your own. A trial's hyperparameters, or those of a \code{\link[=log_hparams]{log_hparams()}} just before the fit, are
+kept instead.}
 
 \item{watch}{\code{TRUE} to log all that \code{\link[=watch_model]{watch_model()}} does, or a list of its options \code{every},
 \code{parameters}, \code{histograms}, \code{activations} and \code{on_non_finite}.}
@@ -108,8 +110,9 @@ weights change.
 
 \section{Resuming and evaluating}{
 With \code{luz::luz_callback_auto_resume()}, a resumed fit goes on in the same directory and with the
-same count of updates. An error then leaves the run unfinished instead of failed, because
-TensorBoard never changes a status.
+same count of updates. It is one training, with the status of its last part, although
+TensorBoard's HParams tab keeps the first status that was recorded. Inside \code{\link[=with_trial]{with_trial()}}, it
+goes on in the trial that crashed, if that has the same \code{logdir} and hyperparameters.
 
 \code{luz::evaluate()} logs its metrics at step 1 of the run \code{valid}, or of \code{valid-2} and so on if
 that run exists.

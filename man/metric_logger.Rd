@@ -7,7 +7,7 @@
 \title{Collect metrics, then report them together}
 \usage{
 metric_logger(
-  logdir = get_default_logdir(),
+  logdir = NULL,
   outputs = c("tensorboard", "console"),
   prefix = NULL
 )
@@ -17,7 +17,8 @@ record_metrics(..., logger, .reduce = c("last", "mean", "min", "max", "sum"))
 dump_metrics(logger, step)
 }
 \arguments{
-\item{logdir}{The directory to write to.}
+\item{logdir}{The directory to write to. \code{NULL} is where \code{\link[=log_event]{log_event()}} logs at the time of each
+dump, so that one logger follows you from trial to trial.}
 
 \item{outputs}{Any of \code{"tensorboard"}, \code{"console"} and \code{"csv"}.}
 

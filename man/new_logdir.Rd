@@ -16,8 +16,8 @@ on.}
 The absolute path of the new directory.
 }
 \description{
-Creates a directory that no other call has used, even in another process, so that a new run never
-draws over an old one. It does not become the default until you set it.
+Creates a directory that no other call has used, even in another process, so that a training has
+it to itself. It does not become the default until you set it.
 }
 \examples{
 root <- tempfile()

@@ -2,7 +2,7 @@
 % Please edit documentation in R/resume-logdir.R
 \name{resume_logdir}
 \alias{resume_logdir}
-\title{Go on with a run}
+\title{Go on with a training}
 \usage{
 resume_logdir(step = NULL)
 }
@@ -13,11 +13,15 @@ resume_logdir(step = NULL)
 The next automatic step, invisibly.
 }
 \description{
-\code{resume_logdir()} makes the \link[=get_global_step]{automatic step} of the default logdir go on from
-the last step on disk. Without it, a new R process starts at 0 again. TensorBoard's Rust loader
-then hides the older curve, and with its Python loader the line doubles back.
+\code{resume_logdir()} makes the \link[=get_global_step]{automatic step} go on from the last step on disk.
+Without it, a new R process starts at 0 again, and so begins another training.
 }
 \details{
+If you have chosen a \link[=get_default_logdir]{default logdir}, it goes on there. If not, it goes on
+in the directory that was last logged to in \code{logs}, and says which, or that there is nothing to
+resume. What this process has logged so far, such as its hyperparameters, moves there. Trials and
+the directories that callbacks make are left alone.
+
 \code{resume_logdir(step)} is for restarting from a checkpoint that is older than the log. The next
 automatic step is \code{step}, and the points from there on give way to the new ones, in TensorBoard
 and in \code{read_scalars(purge = TRUE)}. No byte of an old file changes.

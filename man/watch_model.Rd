@@ -10,7 +10,7 @@ watch_model(
   optimizer,
   ...,
   every = 100,
-  logdir = get_default_logdir(),
+  logdir = NULL,
   parameters = NULL,
   histograms = TRUE,
   activations = FALSE,
@@ -28,7 +28,8 @@ unwatch_model(watcher)
 
 \item{every}{How many updates lie between two points.}
 
-\item{logdir}{The directory to log to.}
+\item{logdir}{The directory to log to. \code{NULL} is where \code{\link[=log_event]{log_event()}} logs at the time of this
+call: to the trial or the fit, if it is inside one.}
 
 \item{parameters}{A regular expression for the parameters and buffers that get tags of their own.
 \code{NULL} is all parameters and no buffers. The totals always count all parameters.}

@@ -34,11 +34,17 @@ list, which can be sent to a worker, of the \code{logdir} that is its own and it
 }
 \description{
 A trial is a directory with hyperparameters and a status: one row in TensorBoard's HParams tab
-and in \code{\link[=read_trials]{read_trials()}}. \code{with_trial()} runs code as one, with the trial as the default logdir. An
-error, an interrupt or another jump out of the code records failure, with its message for
-\code{\link[=list_runs]{list_runs()}}, then goes on its way. A trial whose process is killed stays unfinished.
+and in \code{\link[=read_trials]{read_trials()}}. \code{with_trial()} runs code as one, with the trial as the default logdir.
 }
 \details{
+The trial succeeds if the code reaches its end, or leaves by \code{return()}, \code{break} or \code{next}. An
+error, an interrupt, a condition that is caught outside or a restart records failure, with its
+message for \code{\link[=list_runs]{list_runs()}}, and then goes on its way. So does an interrupt that luz swallows, if
+the fit has \code{\link[=luz_callback_tensorboard]{luz_callback_tensorboard()}}. A trial whose process is killed stays unfinished.
+
+Several fits or folds in one trial, each from its first step, are read as several trainings that
+share its hyperparameters and status.
+
 \code{start_trial()} and \code{end_trial()} are its two halves, for when they happen in different places.
 Any number of processes can start trials in one \code{logdir} at once.
 

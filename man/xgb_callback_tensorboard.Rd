@@ -10,9 +10,10 @@ lgb_callback_tensorboard(logdir = NULL)
 xgb_callback_tensorboard(logdir = NULL)
 }
 \arguments{
-\item{logdir}{The directory of this fit. \code{NULL} is the trial's directory inside \code{\link[=with_trial]{with_trial()}},
-and otherwise a fresh one from \code{\link[=new_logdir]{new_logdir()}}. Start TensorBoard on the directory \emph{above} it:
-the HParams tab shows no metrics for the directory that it was started on.}
+\item{logdir}{The directory of this fit. With \code{NULL}, it logs to the \link[=with_trial]{trial} or the
+fit that it runs in, and otherwise to a fresh directory inside the
+\link[=get_default_logdir]{default logdir}. Start TensorBoard on the directory \emph{above} it: the
+HParams tab shows no metrics for the directory that it was started on.}
 }
 \value{
 A callback, for the list in the argument \code{callbacks}. It can serve many trainings.
@@ -28,6 +29,9 @@ metric, and the step is the round. Under cross-validation the value is the mean 
 \verb{<metric>_sd} is their standard deviation as the package reports it: xgboost divides by one less
 than the number of folds, and LightGBM by their number. As in xgboost's own log, \code{-} in the name
 of one of its metrics becomes \verb{_}.
+
+More rounds through \code{xgb_model} or \code{init_model}, in the same trial or the same given \code{logdir}, go
+on with the same curves. The number of rounds that is recorded is then the total.
 
 \code{\link[=log_history]{log_history()}} gives the same runs and tags to a model that is already trained.
 }

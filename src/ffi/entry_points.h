@@ -48,6 +48,7 @@
   X(ffi_mark_current, 3)                                                                           \
   X(ffi_mark_outline, 2)                                                                           \
   X(ffi_measure_png, 1)                                                                            \
+  X(ffi_note_return, 2)                                                                            \
   X(ffi_note_written, 1)                                                                           \
   X(ffi_only_picture, 1)                                                                           \
   X(ffi_plain_numbers, 2)                                                                          \

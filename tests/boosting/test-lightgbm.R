@@ -91,3 +91,13 @@ test_that("training without an evaluation set is pointed out", {
   expect_message(model <- lgb_train(valids = list(), callbacks = list(callback)), "no metrics")
   expect_refused(log_history(model), "no metrics")
 })
+
+test_that("more rounds in the same directory are a restart, with the total and a new status", {
+  logdir <- local_test_logdir()
+  callbacks <- list(lgb_callback_tensorboard(logdir))
+  first <- lgb_train(callbacks = callbacks)
+  second <- lgb_train(init_model = first, callbacks = callbacks)
+  scores <- c(first$record_evals$train$l1$eval, second$record_evals$train$l1$eval)
+  expect_logged(logdir, "train", "l1", scores, 1:10)
+  expect_equal(session_records(logdir), rep(c("start", "success"), 2))
+})

@@ -75,16 +75,13 @@ test_that("odd names, a custom metric and further rounds keep their places", {
   expect_logged(logdir, "train", "poisson_nloglik", scores, 6:10)
 })
 
-test_that("one callback serves several trials, and a second fit in one hides nothing", {
+test_that("one callback serves several trials", {
   root <- local_test_logdir()
   callback <- xgb_callback_tensorboard()
   train <- function() xgb_train(evals = list(test = xgb_data()), callbacks = list(callback))
   with_trial(root, list(fold = 1), train(), name = "a")
-  with_trial(root, list(fold = 2), name = "b", {
-    train()
-    expect_message(train(), "refit")
-  })
-  expect_equal(unique(points_of(root)$run), c("a/test", "b/refit/test", "b/test"))
+  with_trial(root, list(fold = 2), train(), name = "b")
+  expect_equal(unique(points_of(root)$run), c("a/test", "b/test"))
   expect_equal(read_trials(root)$fold, c(1, 2))
 })
 
@@ -112,4 +109,12 @@ test_that("log_history() takes what xgboost() gives", {
   )
   log_history(model, run = "cars")
   expect_logged(logdir, "cars/eval", "rmse", attr(model, "evaluation_log")$eval_rmse)
+})
+
+test_that("more rounds in the same directory are a restart, with the total and a new status", {
+  logdir <- local_test_logdir()
+  callbacks <- list(xgb_callback_tensorboard(logdir))
+  model <- xgb_train(xgb_model = xgb_train(callbacks = callbacks), callbacks = callbacks)
+  expect_logged(logdir, "train", "poisson_nloglik", attr(model, "evaluation_log")[[2]], 1:10)
+  expect_equal(session_records(logdir), rep(c("start", "success"), 2))
 })

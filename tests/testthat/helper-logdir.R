@@ -12,6 +12,24 @@ local_test_logdir <- function(env = parent.frame()) {
   logdir
 }
 
+# For the rest of the test, a fresh working directory in which no logdir has been chosen.
+local_unchosen_logdir <- function(env = parent.frame()) {
+  withr::local_dir(withr::local_tempdir(.local_envir = env), .local_envir = env)
+  local_logdir(nullfile(), .env = env)
+  set_default_logdir()
+  withr::defer(close_logdir(), envir = env)
+  get_default_logdir()
+}
+
+# "start" or the status, for each such record of a directory's own run.
+session_records <- function(logdir) {
+  events <- collect_events(logdir, type = "summary")
+  events <- events[events$run == "." & startsWith(events$tag, "_hparams_/session_"), ]
+  status <- function(i) value(events$summary[i])$status
+  is_end <- endsWith(events$tag, "end_info")
+  replace(rep("start", nrow(events)), is_end, vapply(which(is_end), status, ""))
+}
+
 event_files <- function(logdir) {
   list.files(logdir, "tfevents", recursive = TRUE, full.names = TRUE)
 }

@@ -47,5 +47,6 @@ test_that("the status is how the training's function ends", {
   expect_equal(status_of(root), c("success", "failure"))
   expect_curve(root, "b/test", "rmse", 2)
   expect_curve(root, "b/test", "rmse_sd", sqrt(2))
-  expect_message(train(file.path(root, "a"), NULL), "already holds a fit")
+  expect_silent(train(file.path(root, "b"), NULL))
+  expect_equal(session_records(file.path(root, "b")), c("start", "failure", "start", "success"))
 })

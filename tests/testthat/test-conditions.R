@@ -71,8 +71,8 @@ test_that("the main warnings and messages are worded well", {
   shorten <- function(lines) gsub(real_path(logdir), "<logdir>", lines, fixed = TRUE)
   local_logdir(real_path(logdir))
   for (step in 1:2) log_event(loss = 1, step = step)
+  log_event(loss = 1)
   expect_snapshot(transform = shorten, {
-    log_event(loss = 1)
     log_event(loss = "text")
     log_event(large = 1e300)
     log_event(weights = summary_histogram(c(1, NA)))

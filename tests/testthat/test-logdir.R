@@ -173,3 +173,98 @@ test_that("with nullfile() as the logdir, values are checked and nothing is writ
   expect_silent(with_logdir(nullfile(), fit_stand_in(luz_callback_tensorboard())))
   expect_equal(list.files(directory, all.files = TRUE, no.. = TRUE), character())
 })
+
+test_that("with no logdir chosen, all that a process logs goes to one fresh directory", {
+  root <- local_unchosen_logdir()
+  local_stand_ins()
+  set_global_step(9)
+  expect_equal(get_global_step(), 10)
+  logger <- metric_logger(outputs = c("tensorboard", "csv"))
+  expect_false(dir.exists(root))
+
+  said <- capture_messages({
+    log_event(a = 1)
+    with_logdir(tempfile(), log_event(elsewhere = 1))
+    log_result(list(b = 1))
+    log_history(data.frame(step = 13, c = 1))
+    dump_metrics(record_metrics(logger, d = 1), step = 14)
+    log_embedding(diag(2))
+    log_graph(data.frame(name = "x", op = "Input", inputs = NA))
+    model <- stand_in_layers()
+    unwatch_model(watch_model(model, stand_in_optimizer(model$parameters)))
+  })
+  own <- list.files(root, full.names = TRUE)
+  expect_match(basename(own), "^20[0-9-]{8}_[0-9-]{8}$")
+  expect_equal(said, sprintf("Logging to %s.\n", quoted_path(own)))
+  expect_equal(get_default_logdir(), root)
+  expect_equal(read_scalars(own, runs = "^[.]$")$step, 11:14)
+  expect_contains(list.files(own), c("metrics.csv", "embeddings", "watch"))
+})
+
+test_that("a first call that writes nothing leaves nothing, and uses up no step", {
+  local_unchosen_logdir()
+  set_global_step(4)
+  expect_silent(expect_refused(log_event(x = sum), "`x`"))
+  expect_output(dump_metrics(record_metrics(metric_logger(outputs = "console"), a = 1), step = 1))
+  expect_silent(log_event(x = NULL))
+  expect_equal(list.files(all.files = TRUE, no.. = TRUE), character())
+  expect_message(log_event(x = 1), "Logging to")
+  expect_equal(read_scalars()$step, 6)
+})
+
+test_that("forks share their process's directory, and other processes get their own", {
+  skip_on_os("windows")
+  root <- local_unchosen_logdir()
+  for (i in 1:2) {
+    in_child(function() {
+      log_in_fork <- function(i) log_event(!!paste0("fork", i) := list(x = i))
+      parallel::mclapply(1:4, log_in_fork, mc.cores = 4)
+      log_event(parent = list(x = 0))
+    })
+  }
+  directories <- list.files(root, full.names = TRUE)
+  expect_length(directories, 2)
+  for (directory in directories) {
+    expect_equal(list.files(directory), c(paste0("fork", 1:4), "parent"))
+  }
+})
+
+test_that("putting the default back chooses nothing, but spelling it out does", {
+  root <- local_unchosen_logdir()
+  suppressMessages(log_event(x = 1))
+  previous <- get_default_logdir()
+  set_default_logdir(tempfile())
+  set_default_logdir(previous)
+  log_event(x = 2)
+  set_default_logdir(tempfile())
+  set_default_logdir()
+  log_event(x = 3)
+  own <- list.files(root)
+  for (spelling in c("logs", file.path(getwd(), "logs"))) with_logdir(spelling, log_event(x = 4))
+
+  scalars <- sort_scalars(read_scalars())
+  expect_equal(scalars$run, rep(c(".", own), 2:3))
+  expect_equal(scalars$step, c(0:1, 0:2))
+})
+
+test_that("a metric logger logs where log_event() does at each dump", {
+  root <- local_test_logdir()
+  logger <- metric_logger(outputs = c("tensorboard", "csv"))
+  for (name in c("a", "b")) {
+    with_trial(root, NULL, dump_metrics(record_metrics(logger, x = 1), step = 1), name)
+    expect_length(readLines(file.path(root, name, "metrics.csv")), 2)
+  }
+  expect_equal(read_scalars(root)$run, c("a", "b"))
+})
+
+test_that("a URL is refused wherever a path is taken", {
+  local_unchosen_logdir()
+  takers <- list(
+    set_default_logdir, new_logdir, close_logdir, metric_logger, luz_callback_tensorboard,
+    read_scalars, function(url) start_trial(url, NULL), function(url) copy_logdir(".", url)
+  )
+  for (url in c("s3://bucket/run", "gs://bucket", "HTTPS://example.invalid/logs")) {
+    for (take_path in takers) expect_refused(take_path(url), "Mount the bucket")
+  }
+  expect_equal(list.files(), character())
+})

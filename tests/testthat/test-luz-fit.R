@@ -1,12 +1,6 @@
-local_working_directory <- function(env = parent.frame()) {
-  directory <- withr::local_tempdir(.local_envir = env)
-  withr::local_dir(directory, .local_envir = env)
-  withr::defer(close_logdir(), envir = env)
-}
-
 test_that("each fit gets a directory of its own, announced once", {
   local_stand_ins()
-  local_working_directory()
+  local_unchosen_logdir()
   callback <- luz_callback_tensorboard(every = 4)
   for (i in 1:2) {
     messages <- capture_messages(fit_stand_in(callback))
@@ -21,17 +15,61 @@ test_that("each fit gets a directory of its own, announced once", {
   expect_equal(status_of("logs"), c("success", "success"))
 })
 
-test_that("a second fit in a chosen directory says what it will hide", {
+test_that("a later fit in a chosen directory records its own hyperparameters and status", {
   local_stand_ins()
   logdir <- local_test_logdir()
-  fit_stand_in(luz_callback_tensorboard(logdir))
-  expect_message(fit_stand_in(luz_callback_tensorboard(logdir)), class = "tfevents_message_restart")
+  fit <- function(lr, ...) {
+    module <- luz::set_opt_hparams(stand_in_module(), lr = lr)
+    fit_stand_in(luz_callback_tensorboard(logdir), ..., module = module)
+  }
+  expect_error(fit(0.1, at_batch(2, 1, function() stop("crash"))), "crash")
+  expect_silent(fit(0.2))
+  # Those that the user has just logged describe the next fit, and no other.
+  log_hparams(lr = 30)
+  fit(0.3)
+  fit(0.4)
+  expect_equal(session_records(logdir), c("start", "failure", rep(c("start", "success"), 3)))
+})
+
+test_that("a fit closes its files, unless a trial goes on", {
+  local_stand_ins()
+  root <- local_test_logdir()
+  fit_stand_in(luz_callback_tensorboard(file.path(root, "a"), hparams = FALSE))
+  with_trial(root, NULL, name = "b", {
+    fit_stand_in(luz_callback_tensorboard())
+    expect_equal(list_runs(root)$state, c("stopped", "running"))
+  })
+})
+
+test_that("a callback inside a fit logs to it, and leaves it its status", {
+  local_stand_ins()
+  logdir <- local_test_logdir()
+  boost <- function() {
+    tracker <- start_boosting(NULL, environment(), "trees", list(depth = 2))
+    track_round(tracker, 1, list(trees = list(rmse = 3)))
+  }
+  expect_silent(fit_stand_in(luz_callback_tensorboard(logdir), at_batch(1, 1, boost)))
+  expect_curve(logdir, "trees", "rmse", 3)
+  expect_equal(session_records(logdir), c("start", "success"))
+  expect_message(boost(), "Logging to")
+})
+
+test_that("an interrupt that luz swallows fails the trial around the fit", {
+  local_stand_ins()
+  root <- local_test_logdir()
+  for (epoch in c(2, 0)) {
+    with_trial(root, list(), {
+      fit_stand_in(luz_callback_tensorboard(), at_batch(epoch, 1, rlang::interrupt))
+    })
+  }
+  runs <- list_runs(root)
+  expect_equal(runs$state, c("failure", "success"))
+  expect_equal(runs$error, c("Interrupted", NA))
 })
 
 test_that("the user's own logging lands in the callback's files", {
   local_stand_ins()
   outer <- local_test_logdir()
-  local_working_directory()
   own <- on_hooks(
     on_fit_begin = function(ctx) log_event(train = list(start = 1), step = 0),
     on_epoch_end = function(ctx) {
@@ -39,7 +77,7 @@ test_that("the user's own logging lands in the callback's files", {
     }
   )
   expect_message(fit_stand_in(luz_callback_tensorboard(), own), "Logging to")
-  logdir <- list.files("logs", full.names = TRUE)
+  logdir <- list.files(outer, full.names = TRUE)
   expect_setequal(basename(dirname(event_files(logdir))), c(basename(logdir), "train", "valid"))
   expect_length(event_files(logdir), 3)
   expect_curve(logdir, "train", "start", 1, steps = 0)
@@ -53,13 +91,11 @@ test_that("a trial keeps its own directory, hyperparameters and status", {
   module <- luz::set_opt_hparams(stand_in_module(), lr = 0.2)
   expect_error(with_trial(root, list(size = 3), name = "t", {
     expect_silent(fit_stand_in(luz_callback_tensorboard(), module = module))
-    expect_message(fit_stand_in(luz_callback_tensorboard(), module = module), "refit")
-    stop("after the fits")
-  }), "after the fits")
+    stop("after the fit")
+  }), "after the fit")
   trials <- read_trials(root)
   expect_equal(trials[-3], data.frame(run = "t", status = "failure", size = 3))
   expect_length(curve_of(root, "t/train", "loss"), 2)
-  expect_length(curve_of(root, "t/refit/train", "loss"), 2)
 
   trial <- start_trial(root, list(size = 4), name = "u")
   fit_stand_in(luz_callback_tensorboard(trial$logdir), module = module)
@@ -115,7 +151,7 @@ test_that("an interrupt, an error and any other jump keep what was done, and are
 
 test_that("auto-resume goes on in the same directory, as if nothing had happened", {
   local_stand_ins()
-  local_working_directory()
+  local_unchosen_logdir()
   fit <- function(crash_in = 0, logdir = NULL) {
     fit_stand_in(
       luz::luz_callback_auto_resume("state.pt"), luz_callback_tensorboard(logdir, every = 3),
@@ -125,11 +161,11 @@ test_that("auto-resume goes on in the same directory, as if nothing had happened
   }
   fit(logdir = "unbroken")
   expect_message(expect_error(fit(crash_in = 3), "crash"), "Logging to")
-  expect_equal(status_of("logs"), "unfinished")
+  expect_equal(status_of("logs"), "failure")
   expect_silent(fit())
-  expect_equal(status_of("logs"), "success")
 
   logdir <- list.files("logs", full.names = TRUE)
+  expect_equal(session_records(logdir), c("start", "failure", "start", "success"))
   expect_length(logdir, 1)
   untimed <- function(scalars) scalars[!grepl("second", scalars$tag), ]
   for (loader in loaders) {
@@ -139,9 +175,56 @@ test_that("auto-resume goes on in the same directory, as if nothing had happened
   }
 })
 
+# Four epochs with auto-resume. A crash comes in the middle of its epoch.
+fit_resumable <- function(crash_in = 0, logdir = NULL, ...) {
+  fit_stand_in(
+    luz::luz_callback_auto_resume("state.pt"), luz_callback_tensorboard(logdir, ...),
+    at_batch(crash_in, 3, function() stop("crash")),
+    epochs = 4
+  )
+}
+
+test_that("a trial that is run again goes on in the one that crashed", {
+  local_stand_ins()
+  local_unchosen_logdir()
+  for (below in list(NULL, "", "/fit")) {
+    root <- tempfile(tmpdir = ".")
+    run_trial <- function(crash_in) {
+      with_trial(root, list(size = 3), name = "t", {
+        own <- get_default_logdir()
+        log_event(note = "before", step = 0)
+        fit_resumable(crash_in, if (!is.null(below)) paste0(own, below))
+        log_event(after = 1, step = 4)
+        with_logdir(own, log_event(late = 2, step = 4))
+      })
+    }
+    expect_error(run_trial(crash_in = 3), "crash")
+    expect_silent(run_trial(crash_in = 0))
+    expect_equal(list.files(root), "t")
+    expect_equal(session_records(file.path(root, "t")), c("start", "failure", "start", "success"))
+    expect_named(curve_of(root, paste0("t", below, "/valid"), "loss"), as.character(1:4))
+    expect_curve(root, "t", "after", 1, 4)
+    expect_curve(root, "t", "late", 2, 4)
+  }
+})
+
+test_that("a checkpoint does not lead to a trial of other hyperparameters, or of another sweep", {
+  local_stand_ins()
+  local_unchosen_logdir()
+  for (other in list(list("a", list(size = 4)), list("b", list(size = 3)))) {
+    expect_error(with_trial("a", list(size = 3), fit_resumable(3)), "crash")
+    own <- with_trial(other[[1]], other[[2]], {
+      fit_resumable()
+      get_default_logdir()
+    })
+    expect_equal(session_records(own), c("start", "success"))
+    expect_named(curve_of(own, "valid", "loss"), c("3", "4"))
+  }
+})
+
 test_that("a fit that starts from a checkpoint's weights is a new run", {
   local_stand_ins()
-  local_working_directory()
+  local_unchosen_logdir()
   saver <- luz::luz_callback_model_checkpoint("last.pt")
   suppressMessages(fit_stand_in(luz_callback_tensorboard(every = 4), saver))
   first <- list.files("logs")
@@ -248,7 +331,7 @@ test_that("NaN weights give one warning, and show in the norms", {
 
 test_that("a logdir that cannot be written gives one warning, and is used once it can", {
   local_stand_ins()
-  local_working_directory()
+  local_unchosen_logdir()
   for (logdir in list("logs/run", NULL)) {
     unlink("logs", recursive = TRUE)
     close_logdir()

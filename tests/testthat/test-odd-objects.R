@@ -26,7 +26,7 @@ good_calls <- function(logdir) {
   logger <- metric_logger(logdir, c("tensorboard", "csv"))
   trial <- with_trial(logdir, list(a = 1), {
     log_event(loss = 1)
-    current_trial()
+    the$trial
   })
   list(
     as_event = list(x = list(a = 1), step = 1, wall_time = 1),

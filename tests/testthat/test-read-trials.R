@@ -51,16 +51,6 @@ test_that("minimising what reads like a score is pointed out, unless it was aske
   expect_silent(read_trials(logdir, c("valid/loss", "valid/accuracy")))
 })
 
-test_that("a trial with several fits says that the first was scored", {
-  local_stand_ins()
-  logdir <- local_test_logdir()
-  suppressMessages(with_trial(logdir, list(), {
-    for (i in 1:2) fit_stand_in(luz_callback_tensorboard())
-  }))
-  expect_message(read_trials(logdir, "valid/loss"), 'several fits.*"refit/valid/loss"')
-  expect_silent(read_trials(logdir, "refit/valid/loss"))
-})
-
 test_that("PyTorch's record in a subdirectory describes the run above it", {
   logdir <- local_test_logdir()
   for (lr in 1:2) {

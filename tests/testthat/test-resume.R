@@ -54,30 +54,68 @@ test_that("trials below the logdir are left alone", {
   expect_equal(event_files(logdir), before)
 })
 
-test_that("starting at 0 over older events is pointed out, once", {
-  logdir <- local_test_logdir()
-  in_child(function(logdir) with_logdir(logdir, log_event(train = list(loss = 1))), logdir)
-  said <- capture_messages(for (i in 1:3) log_event(train = list(loss = i)))
-  expect_length(said, 1)
-  expect_match(said, "resume_logdir\\(\\).*new_logdir\\(\\)")
+test_that("with no logdir chosen, it goes on in the latest training that logged by default", {
+  local_stand_ins()
+  root <- local_unchosen_logdir()
+  train <- function(steps) in_child(function(steps) for (i in 1:steps) log_event(loss = i), steps)
+  train(5)
+  older <- list.files(root)
+  train(3)
+  latest <- file.path(root, setdiff(list.files(root), older))
+  suppressMessages(fit_stand_in(luz_callback_tensorboard()))
+  with_trial(root, NULL, log_event(loss = 1, step = 70))
+  with_logdir(file.path(root, "named"), log_event(loss = 1, step = 80))
+  others <- list.files(root)
+
+  suppressMessages(log_hparams(lr = 0.1))
+  expect_message(expect_equal(resume_logdir(), 3), basename(latest), fixed = TRUE)
+  expect_silent(log_event(loss = 4))
+  expect_equal(list.files(root), others)
+  expect_curve(latest, ".", "loss", 1:4, 0:3)
+  expect_equal(read_trials(latest)$lr, 0.1)
+  expect_equal(get_default_logdir(), root)
 })
 
-test_that("going back over this process's own steps is pointed out too", {
-  local_test_logdir()
-  for (step in 1:3) log_event(loss = 1, step = step)
-  expect_message(log_event(loss = 1), class = "tfevents_message_restart")
+test_that("with no logdir chosen, a process that has trained goes on with its own training", {
+  root <- local_unchosen_logdir()
+  expect_message(expect_equal(resume_logdir(), 0), "nothing to resume")
+  expect_message(expect_equal(resume_logdir(3), 3), "nothing to resume")
+  expect_false(dir.exists(root))
+  suppressMessages(for (i in 1:2) log_event(loss = i))
+  in_child(function() log_event(loss = 1, step = 50))
+  expect_equal(suppressMessages(resume_logdir()), 5)
+  expect_length(list.files(root), 2)
 })
 
-test_that("what opens a run is not taken for an older one", {
+test_that("it goes on in `logs` itself if an earlier release logged there", {
+  root <- local_unchosen_logdir()
+  with_logdir("logs", for (step in 1:4) log_event(train = list(loss = step), step = step))
+  expect_message(resume_logdir(4), "Going on")
+  log_event(train = list(loss = 9))
+  expect_equal(read_scalars(purge = TRUE)$value, c(1:3, 9))
+  expect_equal(list.files(root), "train")
+})
+
+test_that("the directories that callbacks make in a chosen logdir are left alone", {
+  local_stand_ins()
   logdir <- local_test_logdir()
-  expect_silent({
-    log_hparams(lr = 1)
-    log_event(config = "text", step = 0)
-    log_event(other = 1, step = 5)
-    log_event(loss = 1)
-  })
-  trial <- in_child(function(logdir) start_trial(logdir, list(a = 1)), logdir)
-  expect_silent(log_result(list(loss = 1), trial = trial))
+  suppressMessages(fit_stand_in(luz_callback_tensorboard(hparams = FALSE)))
+  before <- event_files(logdir)
+  expect_equal(resume_logdir(), 0)
+  resume_logdir(1)
+  expect_equal(event_files(logdir), before)
+})
+
+test_that("events that move come last, even after those of a clock that was ahead", {
+  from <- local_test_logdir()
+  log_event(x = 2, step = 1)
+  file.create(file.path(from, "model.pt"))
+  to <- local_test_logdir()
+  dir.create(to)
+  writeBin(scalar_record(0), file.path(to, "events.out.tfevents.9000000000.fast-clock"))
+  move_events(from, to)
+  expect_equal(read_scalars(to)$value, c(0, 2))
+  expect_equal(list.files(from), "model.pt")
 })
 
 test_that("a user's own tag `session_info` is a tag like any other", {

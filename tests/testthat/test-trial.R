@@ -18,7 +18,7 @@ test_that("with_trial() runs its code in the trial, and records how it ended", {
   trials <- read_trials(logdir)
   expect_equal(trials$run, c("error", "interrupt", basename(inside), "return", "try"))
   expect_equal(trials$status, c("failure", "failure", "success", "success", "success"))
-  expect_null(current_trial())
+  expect_null(the$trial)
 })
 
 test_that("endless recursion is a failure", {
@@ -234,6 +234,34 @@ test_that("only the code's own return(), break or next leaves a trial with succe
 
   trials <- read_trials(logdir)
   expect_equal(trials$status, rep(c("failure", "success"), each = 4))
+})
+
+test_that("the status follows the jump that was taken, whatever the code says", {
+  logdir <- local_test_logdir()
+  in_block <- function(name, code) with_trial(logdir, NULL, name = name, (code))
+  returns <- function() in_block("success", return(invisible("early")))
+  expect_invisible(returns())
+  compiler::cmpfun(returns)()
+  compiler::cmpfun(function() for (i in 1:2) in_block("success", if (i == 1) next else break))()
+  muffle <- function(condition) invokeRestart("muffle")
+  progress <- function() withRestarts(signalCondition(simpleCondition("")), muffle = function() 1)
+  reports <- function() in_block("success", return(progress()))
+  withCallingHandlers(reports(), simpleCondition = muffle)
+
+  may_return <- function(name, jump) with_trial(logdir, NULL, if (jump()) return(), name)
+  withRestarts(may_return("failure 1", function() invokeRestart("abort")), abort = function() 1)
+  rlang::try_fetch(may_return("failure 2", function() stop("broken")), error = function(e) 1)
+  prune <- function() rlang::signal("pruned", "prune")
+  rlang::try_fetch(may_return("failure 3", prune), prune = function(condition) 1)
+  tryCatch(may_return("failure 4", prune), prune = identity)
+  # The real restart, which goes to the top level.
+  code <- "tfevents::with_trial(%s, NULL, if (invokeRestart('abort')) return(), 'failure 5')"
+  script <- withr::local_tempfile(lines = sprintf(code, deparse(logdir)))
+  system2(file.path(R.home("bin"), "Rscript"), shQuote(script), stdout = FALSE, stderr = FALSE)
+
+  runs <- list_runs(logdir)
+  expect_equal(runs$state, rep(c("failure", "success"), each = 5))
+  expect_equal(runs$error[1:5], c(NA, "broken", "pruned", "pruned", NA))
 })
 
 test_that("a name that is cut ends in a hash of all the values, and whole numbers are whole", {

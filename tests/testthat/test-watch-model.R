@@ -196,9 +196,21 @@ test_that("watching again doubles nothing, and goes on counting", {
   for (optimizer in list(x$optimizer, other, other)) step_stand_in(optimizer)
   expect_curve(x$logdir, "watch", "lr", c(0.1, 0.1, 0.5), c(0, 2, 4))
   expect_named(curve_of(x$logdir, "watch", "weight_norm"), c("0", "2", "4"))
+})
 
+test_that("models may be watched in one directory in turn, but not at once", {
+  x <- local_watched(every = 1)
+  step_stand_in(x$optimizer)
   model <- stand_in_layers()
-  expect_message(watch_model(model, stand_in_optimizer(model$parameters)), "already holds")
+  optimizer <- stand_in_optimizer(model$parameters)
+  expect_silent({
+    watcher <- watch_model(model, optimizer, every = 1)
+    step_stand_in(optimizer)
+  })
+  warnings <- warnings_of(for (i in 1:2) step_stand_in(x$optimizer))
+  expect_length(warnings, 1)
+  expect_match(warnings, "Two models")
+  unwatch_model(watcher)
 })
 
 test_that("the first NaN gives one warning and a text, and blames no layer", {
