@@ -79,7 +79,12 @@ is_chosen <- function(default) is.list(default)
 unchosen_logdir <- function() {
   path <- as_path("logs", "logdir")
   if (!identical(path, the$unchosen$path)) {
-    the$unchosen <- list2env(list(path = path, state = new_state()), parent = emptyenv())
+    the$unchosen <- list2env(parent = emptyenv(), list(
+      path = path,
+      state = new_state(), # that of `own`, once there is one
+      own = NULL, # where this process logs, as from as_logdir()
+      resumed = NULL # its path, if resume_logdir() chose it
+    ))
   }
   the$unchosen
 }

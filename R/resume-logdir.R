@@ -35,7 +35,8 @@ resume_logdir <- function(step = NULL) {
   if (!is_chosen(logdir)) {
     if (is.null(known_logdir())) adopt_forks_logdir(logdir)
     own <- known_logdir()
-    latest <- if (!is.null(own) && has_trained(own)) own else latest_logdir(logdir$path, own)
+    stays <- !is.null(own) && (identical(own, logdir$resumed) || has_trained(own))
+    latest <- if (stays) own else latest_logdir(logdir$path, own)
     if (is.null(latest)) {
       inform_tfevents("resume", sprintf(
         "There is nothing to resume in %s, so a new training begins.", quoted_path(logdir$path)
@@ -44,6 +45,7 @@ resume_logdir <- function(step = NULL) {
       return(invisible(logdir$state$step + 1))
     }
     set_own_logdir(logdir, latest)
+    logdir$resumed <- latest
     logdir <- logdir$own
     # Once the last step there has been found.
     on.exit(take_along(own, latest))

@@ -208,6 +208,23 @@ test_that("a trial that is run again goes on in the one that crashed", {
   }
 })
 
+test_that("a trial that has trained again stays apart, and only its fit goes back", {
+  local_stand_ins()
+  root <- local_unchosen_logdir()
+  run_trial <- function(crash_in) {
+    with_trial(root, list(size = 3), name = "t", {
+      for (step in 1:2) log_event(warm_up = 1, step = step)
+      fit_resumable(crash_in)
+    })
+  }
+  expect_error(run_trial(crash_in = 3), "crash")
+  run_trial(crash_in = 0)
+  expect_equal(session_records(file.path(root, "t")), c("start", "failure", "start", "success"))
+  expect_named(curve_of(root, "t/valid", "loss"), as.character(1:4))
+  expect_named(curve_of(root, "t-2", "warm_up"), c("1", "2"))
+  expect_equal(read_trials(root)$size, c(3, 3))
+})
+
 test_that("a checkpoint does not lead to a trial of other hyperparameters, or of another sweep", {
   local_stand_ins()
   local_unchosen_logdir()

@@ -87,6 +87,13 @@ test_that("with no logdir chosen, a process that has trained goes on with its ow
   expect_length(list.files(root), 2)
 })
 
+test_that("resuming twice stays in the same training, however short it is", {
+  root <- local_unchosen_logdir()
+  for (step in c(9, 0)) in_child(function(step) log_event(loss = 1, step = step), step)
+  for (i in 1:2) expect_equal(suppressMessages(resume_logdir()), 1)
+  expect_length(list.files(root), 2)
+})
+
 test_that("it goes on in `logs` itself if an earlier release logged there", {
   root <- local_unchosen_logdir()
   with_logdir("logs", for (step in 1:4) log_event(train = list(loss = step), step = step))
