@@ -1,6 +1,6 @@
 # A connection is an environment that holds the `files` as they were last listed, with how far each
 # was read and the `memory` of its run's metadata, which later values may leave out. Those before
-# `next_file` were read to their ends.
+# `next_file` were read as far as they went.
 
 #' @rdname collect_events
 #' @export
@@ -28,9 +28,9 @@ read_on <- function(connection, n, wants_run, read, use) {
   if (is.null(turn)) {
     list_again(connection)
     turn <- read_turn(connection, seq_along(connection$files$path), wants_run, read)
-    warn_of_problems(turn$scan)
-    warn_replaced(turn$scan$replaced)
   }
+  warn_of_problems(turn$scan)
+  warn_replaced(turn$scan$replaced)
   result <- use(turn$scan)
   # Last, so that a read that is interrupted loses nothing.
   suspendInterrupts(advance(connection, turn))
@@ -38,14 +38,14 @@ read_on <- function(connection, n, wants_run, read, use) {
 }
 
 # For paging, where listing every file for each page would take quadratic time. NULL unless the
-# files that are known already fill the page, with nothing amiss.
+# files that are known already fill the page, and are still there.
 read_from_listing <- function(connection, n, wants_run, read) {
   left <- length(connection$files$path) - connection$next_file + 1
-  count <- 2
+  count <- 3 # the last page's file, the next, and one for the rest of the page
   while (left > 0) {
     rows <- connection$next_file - 1 + seq_len(min(count, left))
     turn <- read_turn(connection, rows, wants_run, read)
-    if (length(c(turn$scan$problems$file, turn$scan$replaced)) > 0) break
+    if ("unreadable" %in% turn$scan$problems$kind || length(turn$scan$replaced) > 0) break
     if (length(turn$scan$rows$run) == n) {
       return(turn)
     }
@@ -91,6 +91,8 @@ advance <- function(connection, turn) {
   files <- connection$files
   connection$files <- NULL # so that R can change its columns in place
   positions <- turn$scan$positions
+  has_moved <- positions$offset != files$offset[turn$rows] |
+    positions$values_done != files$values_done[turn$rows]
   files$offset[turn$rows] <- positions$offset
   files$values_done[turn$rows] <- positions$values_done
   files$lost[turn$rows] <- positions$lost
@@ -98,7 +100,6 @@ advance <- function(connection, turn) {
   is_run_end <- !duplicated(files$run[turn$rows], fromLast = TRUE)
   files$memory[files$run_start[turn$rows][is_run_end]] <- positions$memory[is_run_end]
   connection$files <- files
-
-  unfinished <- turn$rows[positions$offset < files$size[turn$rows]]
-  connection$next_file <- c(unfinished, max(turn$rows, connection$next_file - 1) + 1)[[1]]
+  # Not the first that has bytes left: the last record of a killed training is never whole.
+  connection$next_file <- max(turn$rows[has_moved], connection$next_file)
 }

@@ -29,6 +29,7 @@ export_media <- function(logdir, to, runs = NULL, tags = NULL, purge = FALSE) {
 
   output <- new_output(to)
   output$taken <- new.env(parent = emptyenv())
+  output$attempts <- new.env(parent = emptyenv())
   on.exit(discard_output(output))
   paths <- lapply(seq_along(stems), function(i) export_value(take(rows, i), stems[[i]], output))
   keep_output(output)
@@ -80,7 +81,9 @@ safe_folder <- function(runs) {
 }
 
 save_new_file <- function(output, stem, extension, bytes) {
-  attempt <- 0
+  # Going on from the last number, as a step may have thousands of values.
+  key <- lower_ascii(paste0(stem, ".", extension))
+  attempt <- output$attempts[[key]] %||% 0
   repeat {
     name <- paste0(sub("^[.]/", "", stem), if (attempt > 0) sprintf("_%d", attempt), ".", extension)
     path <- path_within(output$directory, name)
@@ -89,6 +92,7 @@ save_new_file <- function(output, stem, extension, bytes) {
     attempt <- attempt + 1
   }
   output$taken[[lower_ascii(path)]] <- TRUE
+  output$attempts[[key]] <- attempt + 1
   if (!file.exists(path)) {
     claim_output(output, path)
     with_file(path, "wb", function(file) writeBin(bytes, file))

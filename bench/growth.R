@@ -126,15 +126,30 @@ grows("read_scalars(), by runs", 300, using(runs, read_scalars))
 grows("collect_events() and value(), by histograms", 500, using(histograms, function(logdir) {
   value(collect_events(logdir, type = "summary")$summary, as_list = TRUE)
 }))
-grows("Paging with n = 100, by files", 300, using(runs, function(logdir) {
+page <- function(logdir) {
   connection <- events_logdir(logdir)
-  while (nrow(collect_events(connection, n = 100, type = "scalar")) > 0) next
-}))
+  while (nrow(suppressWarnings(collect_events(connection, n = 100, type = "scalar"))) > 0) next
+}
+spoilt <- function(spoil) {
+  function(size) {
+    for (path in list.files(runs(size), recursive = TRUE, full.names = TRUE)) {
+      writeBin(spoil(readBin(path, "raw", file.size(path))), path)
+    }
+    here()
+  }
+}
+grows("Paging with n = 100, by files", 300, using(runs, page))
+grows("Paging, by files that were cut short", 100, using(spoilt(function(x) x[-length(x)]), page))
+grows("Paging, by damaged files", 100, using(spoilt(function(x) replace(x, 500, !x[[500]])), page))
 grows("read_histograms(), by steps", 2000, using(histograms, read_histograms))
 grows("read_text(), by steps", 2000, using(logged(function(i) log_event(note = "a")), read_text))
 grows("export_media(), by pictures", 200, using(pictures, function(logdir) {
   export_media(logdir, file.path(logdir, "media"))
 }))
+grows("export_media(), by pictures at one step", 100, using(
+  logged(function(i) log_event(picture = summary_image(matrix(runif(64), 8)), step = 1)),
+  function(logdir) export_media(logdir, file.path(logdir, "media"))
+))
 grows("list_runs(), by runs", 300, using(runs, list_runs))
 grows("check_logdir(), by runs", 300, using(runs, check_logdir))
 grows("copy_logdir(), by runs", 100, using(runs, function(logdir) {

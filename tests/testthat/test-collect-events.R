@@ -206,3 +206,34 @@ test_that("a followed file that another replaces is read from its start, but not
     expect_equal(nrow(expect_silent(collect_events(connection))), 0)
   }
 })
+
+test_that("paging passes files that are cut short or damaged once, and comes back for the rest", {
+  logdir <- local_test_logdir()
+  log_history(data.frame(run = rep(sprintf("r%02d", 1:30), each = 10), step = 1:10, x = 1:300))
+  close_logdir(logdir)
+  paths <- event_files(logdir)
+  whole <- lapply(paths, read_bytes)
+  for (i in seq_along(paths)) {
+    bytes <- if (i %% 2 == 0) replace(whole[[i]], 200, !whole[[i]][[200]]) else whole[[i]]
+    writeBin(bytes[-length(bytes)], paths[[i]])
+  }
+  expected <- suppressWarnings(collect_events(logdir, type = "scalar")$value)
+
+  scanned <- 0
+  scan <- scan_files
+  local_mocked_bindings(scan_files = function(files, ...) {
+    scanned <<- scanned + length(files$path)
+    scan(files, ...)
+  })
+  connection <- events_logdir(logdir)
+  values <- NULL
+  warnings <- warnings_of(while (nrow(page <- collect_events(connection, 7, "scalar")) > 0) {
+    values <- c(values, page$value)
+  })
+  expect_equal(values, expected)
+  expect_length(warnings, 15)
+  expect_lt(scanned, 10 * length(paths))
+
+  writeBin(whole[[1]], paths[[1]])
+  expect_equal(collect_events(connection, 7, "scalar")$value, 10)
+})

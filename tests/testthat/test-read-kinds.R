@@ -182,6 +182,16 @@ test_that("export_media() stays inside `to` and loses no file, whatever the tag"
   expect_equal(again$path == files$path, seq_along(tags) > 1)
 })
 
+test_that("export_media() numbers the values of one step, and finds them again", {
+  logdir <- local_test_logdir()
+  for (i in c(1:3, 3)) log_event(a = summary_image(matrix(i / 255)), step = 1)
+  to <- withr::local_tempdir()
+  files <- export_media(logdir, to)
+  expect_equal(basename(files$path), paste0("00001", c("", "_1", "_2", "_3"), ".png"))
+  expect_equal(export_media(logdir, to), files)
+  expect_length(list.files(to, recursive = TRUE), 4)
+})
+
 test_that("export_media() follows no link out of `to`, and then leaves nothing", {
   skip_on_os("windows")
   logdir <- local_test_logdir()
