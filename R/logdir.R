@@ -40,9 +40,12 @@ inform_logdir <- function(path) {
 #' so it survives the end of R, however that comes. Close a logdir to move or delete it, or with
 #' `sync = TRUE` to have it survive a power cut too. Logging to it again starts a new file.
 #'
-#' A mounted object store may show and keep a file only once it is closed. There, set
-#' `options(tfevents.max_open_seconds = 60)`: each call that logs then closes the event files that
-#' are that old. With 0, each call's data is in a closed file when it returns.
+#' A mounted object store may show and keep a file only once it is closed. On Linux, the mounts of
+#' gcsfuse, s3fs, rclone, Mountpoint and blobfuse are recognised. There, a call that logs closes a
+#' run's file if none was closed in the last minute, and sooner while the run is young.
+#'
+#' To choose that time yourself, for any file system, set `options(tfevents.max_open_seconds = 60)`.
+#' With 0, each call's data is in a closed file when it returns; with `Inf`, files stay open.
 #'
 #' @param logdir The directory whose files to close, with those below it. `NULL` closes all.
 #' @param sync Whether to wait until all that this process wrote there is on the disk, including

@@ -21,9 +21,12 @@ so it survives the end of R, however that comes. Close a logdir to move or delet
 \code{sync = TRUE} to have it survive a power cut too. Logging to it again starts a new file.
 }
 \details{
-A mounted object store may show and keep a file only once it is closed. There, set
-\code{options(tfevents.max_open_seconds = 60)}: each call that logs then closes the event files that
-are that old. With 0, each call's data is in a closed file when it returns.
+A mounted object store may show and keep a file only once it is closed. On Linux, the mounts of
+gcsfuse, s3fs, rclone, Mountpoint and blobfuse are recognised. There, a call that logs closes a
+run's file if none was closed in the last minute, and sooner while the run is young.
+
+To choose that time yourself, for any file system, set \code{options(tfevents.max_open_seconds = 60)}.
+With 0, each call's data is in a closed file when it returns; with \code{Inf}, files stay open.
 }
 \examples{
 logdir <- tempfile()

@@ -11,6 +11,12 @@
 // Well under the smallest usual limit on descriptors, which is macOS's 256.
 enum { MOST_OPEN = 64, MOST_NAME_CLASHES = 100 };
 
+// On an object store a run's first file is closed at once, so that the run shows. Then each stays
+// open twice as long as the last, within these bounds, so that a long run has few files.
+enum { LEAST_OPEN_SECONDS = 4, MOST_OPEN_SECONDS = 60 };
+
+static bool has_met_object_store;
+
 static tfe_event_file *open_files[MOST_OPEN];
 static size_t next_slot;
 
@@ -112,7 +118,8 @@ static int look_for_signs(tfe_event_file *file, tfe_buffer *directory, unsigned 
 }
 
 int tfe_event_file_create(tfe_event_file *file, tfe_buffer *directory, tfe_naming *naming) {
-  *file = (tfe_event_file){.descriptor = TFE_NO_FILE, .started = tfe_os_now()};
+  *file = (tfe_event_file){
+      .descriptor = TFE_NO_FILE, .aged_from = tfe_os_now(), .usual_seconds = INFINITY};
   tfe_os_survive_size_limit(true);
   int error = tfe_buffer_string(directory) == NULL ? ENOMEM : EEXIST;
   for (int tried = 0; error == EEXIST && tried < MOST_NAME_CLASHES; tried++) {
@@ -125,6 +132,10 @@ int tfe_event_file_create(tfe_event_file *file, tfe_buffer *directory, tfe_namin
     file->is_finished = true;
     return error;
   }
+  if (tfe_os_is_object_store((const char *)directory->data)) {
+    has_met_object_store = true;
+    file->usual_seconds = 0;
+  }
   unsigned signs = 0;
   error = write_version(file);
   error = error != 0 ? error : look_for_signs(file, directory, &signs);
@@ -133,6 +144,21 @@ int tfe_event_file_create(tfe_event_file *file, tfe_buffer *directory, tfe_namin
   file->seen_at_path = 0;
   if (error != 0) {
     tfe_event_file_discard(file);
+  }
+  return error;
+}
+
+int tfe_event_file_renew(tfe_event_file *file, tfe_buffer *directory, tfe_naming *naming) {
+  tfe_event_file last = *file;
+  int error = tfe_event_file_close(file);
+  error = error != 0 ? error : tfe_event_file_create(file, directory, naming);
+  if (error == 0 && last.has_aged) {
+    // So a run that logs seldom has each call in a closed file.
+    file->aged_from = last.aged_from;
+    if (file->usual_seconds == 0) {
+      file->usual_seconds =
+          fmin(fmax(2 * last.usual_seconds, LEAST_OPEN_SECONDS), MOST_OPEN_SECONDS);
+    }
   }
   return error;
 }
@@ -196,11 +222,16 @@ void tfe_event_file_retract(tfe_event_file *file, size_t size) {
 }
 
 void tfe_event_files_finish(double seconds) {
+  if (isnan(seconds) && !has_met_object_store) {
+    return;
+  }
   double now = tfe_os_now();
   for (size_t slot = 0; slot < MOST_OPEN; slot++) {
     tfe_event_file *file = open_files[slot];
-    if (file != NULL && fabs(now - file->started) >= seconds) {
-      file->is_finished = true;
+    if (file != NULL &&
+        fabs(now - file->aged_from) >= (isnan(seconds) ? file->usual_seconds : seconds)) {
+      file->is_finished = file->has_aged = true;
+      file->aged_from = now;
       park(file);
     }
   }

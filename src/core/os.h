@@ -59,6 +59,9 @@ int tfe_os_sync(const char *path);
 // Appends the absolute path without links, with `/` between its parts.
 int tfe_os_real_path(const char *path, tfe_buffer *out);
 
+// Whether a real path is on a mount that may keep a file only once it is closed. Only Linux tells.
+bool tfe_os_is_object_store(const char *path);
+
 // Appends the names in a directory, each ending in NUL, less `.` and `..`.
 int tfe_os_list(const char *path, tfe_buffer *names);
 

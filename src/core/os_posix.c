@@ -17,6 +17,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifdef __linux__
+#include <mntent.h>
+#endif
+
 enum { LARGE_BLOCK = 4 << 20 };
 
 static int outcome(long long result) { return result < 0 ? errno : 0; }
@@ -117,6 +121,46 @@ int tfe_os_real_path(const char *path, tfe_buffer *out) {
   free(real);
   return out->failed ? ENOMEM : 0;
 }
+
+#ifdef __linux__
+// Mountpoint, blobfuse and older versions of gcsfuse have the plain type.
+static bool is_object_store_type(const char *type) {
+  static const char *const types[] = {"fuse",        "fuse.gcsfuse",  "fuse.s3fs",
+                                      "fuse.rclone", "fuse.blobfuse", "fuse.blobfuse2",
+                                      "fuse.goofys", "fuse.geesefs",  "fuse.ossfs"};
+  for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
+    if (strcmp(type, types[i]) == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool tfe_os_is_object_store(const char *path) {
+  FILE *table = setmntent("/proc/self/mounts", "re");
+  if (table == NULL) {
+    return false;
+  }
+  bool is_store = false;
+  size_t deepest = 0;
+  for (const struct mntent *mount; (mount = getmntent(table)) != NULL;) {
+    size_t size = strcmp(mount->mnt_dir, "/") == 0 ? 0 : strlen(mount->mnt_dir);
+    // Of two mounts in one place, the later hides the earlier.
+    if (size >= deepest && strncmp(path, mount->mnt_dir, size) == 0 &&
+        (path[size] == '/' || path[size] == '\0')) {
+      deepest = size;
+      is_store = is_object_store_type(mount->mnt_type);
+    }
+  }
+  endmntent(table);
+  return is_store;
+}
+#else
+bool tfe_os_is_object_store(const char *path) {
+  (void)path;
+  return false;
+}
+#endif
 
 int tfe_os_list(const char *path, tfe_buffer *names) {
   DIR *directory = opendir(path);

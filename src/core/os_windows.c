@@ -211,6 +211,11 @@ int tfe_os_remove_directory(const char *path) {
   return outcome(RemoveDirectoryW(widen(path, &wide)));
 }
 
+bool tfe_os_is_object_store(const char *path) {
+  (void)path;
+  return false;
+}
+
 int tfe_os_list(const char *path, tfe_buffer *names) {
   wide_path wide;
   wchar_t *pattern = widen(path, &wide);

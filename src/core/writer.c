@@ -1,7 +1,6 @@
 #include "writer.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "event_file.h"
@@ -134,10 +133,7 @@ static tfe_node *node_of(const tfe_writer *writer) {
 }
 
 static int start_file(tfe_writer *writer) {
-  int error = tfe_event_file_close(&writer->file);
-  return error != 0
-             ? error
-             : tfe_event_file_create(&writer->file, &writer->directory, &node_of(writer)->naming);
+  return tfe_event_file_renew(&writer->file, &writer->directory, &node_of(writer)->naming);
 }
 
 static tfe_status start_writer(uint32_t node, int directories_made, tfe_writer **started) {
@@ -306,9 +302,7 @@ tfe_status tfe_writers_commit(double most_open_seconds) {
     tfe_tag_history_commit(&writer->tags, notice, directory_of(writer));
   }
   tfe_writers_drop();
-  if (most_open_seconds < (double)INFINITY) {
-    tfe_event_files_finish(most_open_seconds);
-  }
+  tfe_event_files_finish(most_open_seconds);
   return TFE_OK;
 }
 

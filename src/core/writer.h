@@ -22,7 +22,8 @@ tfe_status tfe_writer_stage_summary(tfe_writer *writer, tfe_moment moment,
 tfe_status tfe_writer_stage_event(tfe_writer *writer, tfe_moment moment, tfe_event_kind kind,
                                   tfe_slice body);
 
-// Then closes every file that is `most_open_seconds` old. Its run goes on in a new one.
+// Then closes every file that is `most_open_seconds` old, or with NAN, as old as suits its mount.
+// Its run goes on in a new one.
 tfe_status tfe_writers_commit(double most_open_seconds);
 
 // Ends the writers in and below a directory, or all if it is NULL.

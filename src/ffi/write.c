@@ -26,7 +26,7 @@ static double most_open_seconds(void) {
   name = name != NULL ? name : Rf_install("tfevents.max_open_seconds");
   SEXP option = Rf_GetOption1(name);
   if (option == R_NilValue) {
-    return R_PosInf;
+    return R_NaN;
   }
   bool is_number = !Rf_isObject(option) && Rf_isNumeric(option) && XLENGTH(option) == 1;
   if (!is_number || !(Rf_asReal(option) >= 0)) {

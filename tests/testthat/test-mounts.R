@@ -90,6 +90,42 @@ test_that("an option bounds how long a file stays open", {
   expect_equal(list.dirs(logdir, full.names = FALSE), c("", "idle"))
 })
 
+test_that("on an object store, and only there, files are closed without being asked", {
+  root <- normalizePath(withr::local_tempdir())
+  mounts <- c(
+    gcs = "bucket fuse.gcsfuse", s3fs = "s3fs fuse.s3fs", "my remote" = "remote: fuse.rclone",
+    aws = "mountpoint-s3 fuse", azure = "blobfuse2 fuse", "gcs/cache" = "tmpfs tmpfs",
+    hidden = "s3fs fuse.s3fs", hidden = "/dev/sdb ext4", ssh = "me@there: fuse.sshfs"
+  )
+  places <- gsub(" ", "\\040", file.path(root, names(mounts)), fixed = TRUE)
+  table <- withr::local_tempfile(lines = c(
+    paste(sub(" .*", "", mounts), places, sub(".* ", "", mounts), "rw 0 0"),
+    "/dev/sda / ext4 rw 0 0"
+  ))
+  dir.create(file.path(root, "aws", "deep"), recursive = TRUE)
+  file.symlink(file.path(root, "aws", "deep"), file.path(root, "link"))
+
+  runs <- c(unique(names(mounts)), "gcs2", "link")
+  open <- on_odd_mount("", root = root, table = table, runs = runs, function(root, table, runs) {
+    Sys.setenv(MOUNT_TABLE = table)
+    set_default_logdir(root)
+    open_after <- function(runs, step) {
+      for (run in runs) log_event(!!run := list(x = step), step = step)
+      paths <- dirname(Sys.readlink(dir("/proc/self/fd", full.names = TRUE)))
+      runs[normalizePath(file.path(root, runs)) %in% paths]
+    }
+    open <- list(first = open_after(runs, 1), soon = open_after("gcs", 2))
+    Sys.sleep(4)
+    open$later <- open_after(c("gcs", "s3fs", "ssh"), 3)
+    options(tfevents.max_open_seconds = Inf)
+    c(open, list(asked = open_after("gcs/new", 1)))
+  })
+  expect_equal(open, list(
+    first = c("gcs/cache", "hidden", "ssh", "gcs2"), soon = "gcs", later = "ssh", asked = "gcs/new"
+  ))
+  expect_equal(read_scalars(root, runs = "^gcs$")$value, 1:3)
+})
+
 test_that("a sync reaches all that was written below the directory, closed or not, and no more", {
   logdir <- normalizePath(withr::local_tempdir())
   sync_log <- withr::local_tempfile()
