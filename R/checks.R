@@ -82,7 +82,8 @@ as_choice <- function(x, choices, arg = label(substitute(x))) {
   choices[[match(x, choices)]]
 }
 
-# A function that tells which strings match any of the patterns, or NULL for NULL.
+# A function that tells which strings match any of the patterns, or NULL for NULL. A pattern also
+# matches as plain text, as people paste names such as "mAP50(B)" and "baseline (2)".
 as_matcher <- function(patterns, arg = label(substitute(patterns))) {
   if (is.null(patterns)) {
     return(NULL)
@@ -91,12 +92,24 @@ as_matcher <- function(patterns, arg = label(substitute(patterns))) {
     stop_argument(arg, "a regular expression or NULL", patterns)
   }
   converted <- as_utf8(patterns, arg)
-  for (pattern in converted) {
-    if (is.null(tryCatch(suppressWarnings(grepl(pattern, "")), error = function(e) NULL))) {
-      stop_argument(arg, "a valid regular expression", pattern, "See `?regex` for escaping.")
-    }
+  is_valid <- vapply(converted, function(pattern) {
+    !is.null(tryCatch(suppressWarnings(grepl(pattern, "")), error = function(e) NULL))
+  }, TRUE)
+  # "AP[0.5-0.95]" is no valid expression, but may be a name. A bracket left open is a slip.
+  count <- function(brackets) nchar(gsub(sprintf("[^%s]", brackets), "", converted))
+  is_slip <- !is_valid & count("[({") != count("])}")
+  if (any(is_slip)) {
+    stop_argument(
+      arg, "a valid regular expression", converted[is_slip][[1]],
+      'To match a bracket itself, put "\\\\" before it.'
+    )
   }
-  function(strings) Reduce(`|`, lapply(converted, grepl, strings), logical(length(strings)))
+  texts <- converted[grepl("[][(){}?*+|^$\\]", converted)]
+  matches <- function(strings) {
+    as_text <- lapply(texts, grepl, strings, fixed = TRUE)
+    Reduce(`|`, c(lapply(converted[is_valid], grepl, strings), as_text), logical(length(strings)))
+  }
+  structure(matches, patterns = converted)
 }
 
 as_seconds <- function(time, arg = label(substitute(time))) {

@@ -157,7 +157,7 @@ training_runs <- function(runs, counts) {
   names <- as.list(runs)
   for (i in which(counts > 1)) {
     set <- sub(".*/", "", runs[[i]])
-    is_set <- lower_ascii(set) %in% set_names
+    is_set <- !is.na(run_phase(set))
     base <- if (is_set) parent_run(runs[[i]]) else runs[[i]]
     numbers <- seq_len(counts[[i]] + sum(grepl("(", runs, fixed = TRUE))) + 1L
     later <- sprintf("%s(%d)", if (base == ".") "" else paste0(base, " "), numbers)

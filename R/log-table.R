@@ -165,16 +165,18 @@ tag_position <- function(columns, keys) {
 # Whether a column says by its name, or as keras' "data" does, which run a row is of.
 is_run_label <- function(x, key, is_long) {
   if (is_text_column(x)) {
-    labels <- lower_ascii(trim_cells(readable_text(unique(as.character(x)))))
+    labels <- trim_cells(readable_text(unique(as.character(x))))
     labels <- labels[!is.na(labels) & nzchar(labels)]
-    key %in% column_names$run || (length(labels) > 0 && all(labels %in% set_names))
+    key %in% column_names$run || are_phases(labels)
   } else {
     key %in% column_names$run && is_numeric_column(x) &&
       (is_long || all(as_doubles(x) == trunc(as_doubles(x)), na.rm = TRUE))
   }
 }
 
-set_names <- c("train", "training", "val", "valid", "validation", "eval", "test")
+are_phases <- function(labels) {
+  length(labels) %in% 1:10 && !anyNA(run_phase(labels)) && !any(grepl("/", labels, fixed = TRUE))
+}
 
 # Of the columns that hold `labels`, those that split the table into runs. One that `is_sure` does
 # if it varies. The others do if together they tell apart all the points that share a step.
@@ -211,7 +213,7 @@ row_runs <- function(columns, keys, positions, used, count, is_exact) {
       labels <- paste0(names(columns)[[i]], "=", labels)
     }
     rank <- match(keys[[i]], c("run", "model", NA, "fold"), 3L)
-    list(labels = labels, rank = if (all(lower_ascii(distinct) %in% set_names)) 5L else rank)
+    list(labels = labels, rank = if (are_phases(distinct)) 5L else rank)
   })
   parts <- lapply(parts[order(vapply(parts, `[[`, 1L, "rank"))], `[[`, "labels")
   if (length(parts) > 0) Reduce(join_runs, parts) else rep.int(".", count)

@@ -231,3 +231,23 @@ test_that("no reader lets a small file expand without bound, and each keeps the 
   })
   expect_equal(outcome, c(2, 1, 1, 3))
 })
+
+test_that("a name works as a filter in every reader, whatever it means as an expression", {
+  logdir <- local_test_logdir()
+  names <- c("metrics/mAP50(B)", "AP[0.5-0.95]", "loss{train}", "a+b", "cost$", "lr=1e+05", "x^y")
+  for (name in names) {
+    with_logdir(file.path(logdir, sub(".*/", "", name)), {
+      log_event(!!name := 1, plain = 2, step = 1)
+      log_event(media = setNames(list(summary_text("a")), name), step = 1)
+    })
+  }
+  for (name in names) {
+    expect_equal(read_scalars(logdir, tags = name)$tag, name)
+    expect_equal(read_text(logdir, tags = name)$tag, name)
+    expect_equal(collect_events(logdir, type = "scalar", tags = name)$tag, name)
+    run <- sub(".*/", "", name)
+    expect_equal(unique(read_scalars(logdir, runs = run)$run), run)
+  }
+  expect_setequal(read_scalars(logdir, tags = "^(a.b|x.y)$")$tag, c("a+b", "x^y"))
+  expect_refused(read_scalars(logdir, tags = "mAP50(B"), "valid regular")
+})
