@@ -1,48 +1,63 @@
 # What is wrong with the runs of a board, for its Problems tab.
 
-# What check_logdir() finds, and why runs failed.
-findings_content <- function(runs, most = 500) {
+# What is wrong with its files, which tags cycle, and why trials failed.
+findings_content <- function(board, most = 500) {
   columns <- c("run", "file", "offset", "what", "effect")
-  found <- gather_columns(lapply(runs, `[[`, "findings"), columns)
+  directories <- board$directories[sort_names(as.character(names(board$directories)))]
+  found <- gather_columns(lapply(directories, function(one) one$check$findings), columns)
   shown <- take(found, seq_len(min(most, length(found$run))))
-  failed <- Filter(function(run) !is.null(run$error), runs)
+  failed <- take(board$trials[c("run", "error")], !is.na(board$trials$error))
+  cycles <- cycle_words(shown_climbs(board))
   list(
     count = length(found$run),
     run = as_strings(shown$run), file = as_strings(shown$file), offset = pack_numbers(shown$offset),
     what = as_strings(shown$what), effect = as_strings(shown$effect),
-    failed = as_strings(names(failed)), error = as_strings(gather(failed, "error"))
+    failed = as_strings(failed$run), error = as_strings(failed$error),
+    cycling = as_strings(cycles$run), cycle = as_strings(cycles$what), cure = cycles$cure
   )
 }
 
-# Checks the runs that have changed, until the time is up, and says whether any are left. A check
-# reads the whole run, so one that is growing gets at most a twentieth of the time.
+shown_climbs <- function(board) {
+  climbs <- take(board$climbs, board$climbs$cycles & board$climbs$run %in% names(board$runs))
+  if (is.null(board$wants_tag)) climbs else take(climbs, board$wants_tag(climbs$tag))
+}
+
+# The directories that hold any of its runs.
+shown_directories <- function(board) {
+  parts <- board$parts
+  board$directories[names(board$directories) %in% parts$directory[parts$run %in% names(board$runs)]]
+}
+
+# Checks the directories that have changed, until the time is up, and says whether any are left. A
+# check reads all its files, so one that is growing gets at most a twentieth of the time.
 check_board <- function(board, seconds = Inf) {
   start <- now()
-  is_due <- function(run) {
-    is.null(run$check) || (run$check$version < run$version && run$check$again <= start)
+  is_due <- function(directory) {
+    check <- directory$check
+    is.null(check) || (check$version < directory$version && check$again <= start)
   }
-  for (run in Filter(is_due, board$runs)) {
+  for (directory in Filter(is_due, shown_directories(board))) {
     if (now() > start + seconds) {
       return(TRUE)
     }
-    check_run(board, run)
+    check_directory(board, directory)
   }
   FALSE
 }
 
-check_run <- function(board, run) {
+check_directory <- function(board, directory) {
   start <- now()
-  problems <- find_problems(run$files)
+  problems <- scan_files(directory$files, "problems")$problems
   found <- if (length(problems$file) > 0) {
     c(problem_words(problems), list(
-      run = rep(run$name, length(problems$file)), file = readable_text(basename(problems$file)),
-      offset = problems$offset
+      run = rep(directory$name, length(problems$file)),
+      file = readable_text(basename(problems$file)), offset = problems$offset
     ))
   }
-  if (!identical(found, run$findings)) {
+  if (!identical(found, directory$check$findings)) {
     board$version <- board$version + 1
   }
-  run$findings <- found
-  run$check <- list(version = run$version, again = now() + 20 * (now() - start))
-  board$runs[[run$name]] <- run
+  board$directories[[directory$name]]$check <- list(
+    findings = found, version = directory$version, again = now() + 20 * (now() - start)
+  )
 }

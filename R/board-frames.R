@@ -1,4 +1,4 @@
-# A frame is one step of a series of images, audio, text or PR curves. It is read when it is wanted.
+# A frame is one value of a series of images, audio, text or PR curves. It is read when wanted.
 
 # A frame that can't be shown has a `problem`, and one that is cut a `note`.
 frame_content <- function(kind, row) {

@@ -20,9 +20,8 @@ index_content <- function(board, since = 0) {
       ),
       facts_table(series)
     )),
-    restarts = pack_table(restarts_table(series)),
     trials = trials_content(board$trials),
-    findings = findings_content(runs),
+    findings = findings_content(board),
     notes = as_strings(if (is_blank(board)) describe_logdir(board$logdir))
   )
 }

@@ -40,7 +40,8 @@ steps_route <- function(board, query) {
 
 frame_route <- function(board, query) {
   series <- query_series(board, query, "series", frame_kinds())[[1]]
-  at <- match(query_numbers(query, "step"), series$points$step)
+  steps <- which(series$points$step == query_numbers(query, "step"))
+  at <- steps[query_numbers(query, "nth", 0, default = 0) + 1]
   if (is.na(at)) {
     stop_tfevents("request", "The series has no such step.")
   }

@@ -1,53 +1,108 @@
-# A board's series: its `id`, `run`, `tag` and `kind`, and
-# - `points`: the `step` and `wall_time` of those that survive restarts, with a scalar's `value` or
-#   else the place of the payload, which is not held;
-# - `restarts`: for each, the position `at` of the point that followed it, how many points it
-#   `dropped`, and the steps that they went `from` and `to`;
+# A board's `runs`, by name, and its `series`, by id: the points that count, in their trainings.
+#
+# A run has the `ids` of its series under their `keys`, and the place of its
+# `session` info. A series has its `id`, `run`, `tag` and `kind`, and
+# - `points`: their `step` and `wall_time`, with a scalar's `value` or else the place of the
+#   payload, which is not held;
 # - `facts`: the numbers that tables show.
 
-extend_series <- function(series, points) {
-  series$points <- if (is.null(series$points)) points else Map(c, series$points, points)
-  if (is.unsorted(series$points$step, strictly = TRUE)) {
-    series <- apply_restarts(series)
+# `climbs` come from find_trainings().
+update_runs <- function(board, climbs) {
+  board$version <- board$version + 1
+  board$climbs <- climbs
+  names <- names(board$directories)
+  board$parts <- file_parts(take(board$files, board$files$run %in% names), climbs)
+  shown <- files_of_runs(board$parts[c("run", "directory")], board$wants_run)
+  shown <- take(shown, !duplicated(shown$run))
+  for (run in board$runs[!names(board$runs) %in% shown$run]) {
+    board$series[run$ids] <- list(NULL)
+    board$runs[[run$name]] <- NULL
   }
-  series$facts <- series_facts(series)
-  series
+
+  # A directory's runs depend on what it holds, and on what became of that.
+  is_fated <- climbs$run != climbs$directory | climbs$replaced_from < Inf
+  fates <- climbs[c("run", "replaced_from", "offset")]
+  fates <- split_rows(take(fates, is_fated), climbs$directory[is_fated])
+  fated <- union(names(fates), names(board$fates))
+  fated <- fated[!as.logical(mapply(identical, fates[fated], board$fates[fated]))]
+  board$fates <- fates
+  members <- split(seq_along(climbs$run), factor(climbs$directory, names))
+  runs <- split(shown$run, factor(shown$directory, names))
+  is_changed <- gather(board$directories, "version") > board$sorted_reads
+  for (i in which(is_changed | names %in% fated)) {
+    update_directory_runs(board, board$directories[[i]], take(climbs, members[[i]]), runs[[i]])
+  }
+  board$sorted_reads <- board$reads
 }
 
-apply_restarts <- function(series) {
-  step <- series$points$step
-  blank <- character(length(step))
-  is_kept <- is_current(list(run = blank, tag = blank, step = step))
-  # For each point, the position among the survivors of itself or else of the next one.
-  heir <- cumsum(is_kept) + !is_kept
-  old <- series$restarts
-  at <- c(heir[old$at], heir[!is_kept])
-  from <- c(old$from, step[!is_kept])
-  to <- c(old$to, step[!is_kept])
-  is_first <- differs_from_previous(sort(at))
-  series$restarts <- list(
-    at = sort(at)[is_first],
-    dropped = c(rowsum(c(old$dropped, rep(1, sum(!is_kept))), at)),
-    from = from[order(at, from)][is_first],
-    to = to[order(at, -to)][is_first]
-  )
-  series$points <- take(series$points, is_kept)
-  series
+update_directory_runs <- function(board, directory, climbs, names) {
+  is_plain <- identical(names, directory$name) && all(climbs$run == names) &&
+    all(climbs$replaced_from == Inf) && !any(is_shuffled(climbs))
+  pieces <- lapply(directory$series, function(series) {
+    points <- series$points
+    columns <- points[names(points) != "climb"]
+    if (is_plain) {
+      return(named(list(c(columns, list(replaced = 0))), names))
+    }
+    own <- take(climbs, unique(points$climb))
+    of <- match(points$climb, unique(points$climb))
+    kept <- counting_rows(of, points$step, own, own$run %in% names)
+    runs <- factor(own$run, names)[of]
+    replaced <- tabulate(runs, length(names)) - tabulate(runs[kept], length(names))
+    Map(c, split_rows(take(columns, kept), runs[kept]), replaced = replaced)
+  })
+  for (i in seq_along(names)) {
+    session <- which(climbs$is_session_info & climbs$run == names[[i]])
+    run <- board$runs[[names[[i]]]] %||% list(name = names[[i]], id = new_run_id(board))
+    run$session <- if (length(session) > 0) first_values(take(climbs, session[[1]]))
+    board$runs[[run$name]] <- update_series(board, run, directory$series, lapply(pieces, `[[`, i))
+  }
+}
+
+new_run_id <- function(board) board$last_run <- board$last_run + 1
+
+# Gives a run these `points` of each of its directory's `series`.
+update_series <- function(board, run, series, points) {
+  is_kept <- vapply(points, function(one) length(one$step) > 0, TRUE)
+  keys <- names(series)[is_kept]
+  board$series[run$ids[!run$keys %in% keys]] <- list(NULL)
+  ids <- as.integer(run$ids)[match(keys, run$keys)]
+  ids[is.na(ids)] <- length(board$series) + seq_len(sum(is.na(ids)))
+  renew <- function(old, id, about, points) {
+    replaced <- points$replaced
+    points$replaced <- NULL
+    if (identical(old$points, points)) {
+      return(old)
+    }
+    list(
+      id = id, run = run$name, tag = about$tag, kind = about$kind, version = board$version,
+      points = points, facts = series_facts(about$tag, points, replaced)
+    )
+  }
+  board$series[ids] <- Map(renew, board$series[ids], ids, series[is_kept], points[is_kept])
+  run[c("ids", "keys", "version")] <- list(ids, as.character(keys), board$version)
+  run
+}
+
+all_series <- function(board, ids = seq_along(board$series)) {
+  series <- board$series[ids]
+  series[lengths(series) > 0]
 }
 
 fact_names <- c(
-  "count", "dropped", "started", "firstStep", "lastStep", "last", "min", "minStep", "max", "maxStep"
+  "count", "replaced", "started", "firstStep", "lastStep", "last",
+  "min", "minStep", "max", "maxStep"
 )
 
-series_facts <- function(series) {
-  step <- series$points$step
-  value <- series$points$value %||% NaN
-  value[is_placeholder(series$tag, step, value)] <- NaN
+series_facts <- function(tag, points, replaced) {
+  step <- points$step
+  value <- points$value %||% NaN
+  value[is_placeholder(tag, step, value)] <- NaN
   count <- length(step)
   lowest <- which.min(value)[1]
   highest <- which.max(value)[1]
   c(
-    count, sum(series$restarts$dropped), min(series$points$wall_time), step[[1]], step[[count]],
+    count, replaced, min(points$wall_time), step[[1]], step[[count]],
     value[count], value[lowest], step[lowest], value[highest], step[highest]
   )
 }
@@ -55,17 +110,6 @@ series_facts <- function(series) {
 facts_table <- function(series) {
   facts <- vapply(series, `[[`, double(length(fact_names)), "facts")
   named(lapply(seq_along(fact_names), function(row) facts[row, ]), fact_names)
-}
-
-# The largest restarts of each series, as one table.
-restarts_table <- function(series, most = 20) {
-  gather_columns(lapply(series, function(one) {
-    if (!is.null(one$restarts)) {
-      largest <- take(one$restarts, sort(utils::head(order(-one$restarts$dropped), most)))
-      about <- list(series = rep(one$id, length(largest$at)), step = one$points$step[largest$at])
-      c(about, largest[c("dropped", "from", "to")])
-    }
-  }), c("series", "step", "dropped", "from", "to"))
 }
 
 # As bind_tables(), for tables that may be NULL, or none.

@@ -4,7 +4,8 @@
 # other users of a machine can reach its ports.
 
 # Never returns. It prints its address once it listens.
-serve_board <- function(logdir, port = NULL) {
+serve_board <- function(logdir, port = NULL, session = NULL) {
+  the$session <- session
   board <- new_board(logdir)
   board$quiet_from <- 0
   token <- paste(.Call(ffi_random_bytes, 16L), collapse = "")

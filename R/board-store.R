@@ -1,23 +1,29 @@
 # A board is an environment that holds what has been read of a logdir, and keeps up with it. The
 # report, the live page and tail_logdir() all show one.
 #
-# - `files`: the last listing; `unread`: the runs whose files have changed since they were read.
-# - `runs`: a record for each run, by name. `series`: a record for each run, tag and kind, by id.
+# - `files`: the last listing; `unread`: the directories that have changed since they were read.
+# - `directories`: what was read in each, by name: its `climbs`, and the points of its `series`.
+# - `runs` and `series`, which are made from those: see update_runs().
 # - `trials`, and `survey`, which says when to look at them again: see update_trials().
 # - `version` rises with each change, and each record has the version at which it last changed.
 
 new_board <- function(logdir, wants_run = NULL, wants_tag = NULL, piece = 5e5) {
+  files <- list_event_files(nullfile())
   list2env(parent = emptyenv(), list(
     logdir = logdir, wants_run = wants_run, wants_tag = wants_tag, piece = piece, version = 0,
-    files = list_event_files(nullfile()), unread = character(), runs = list(), series = list(),
+    reads = 0, sorted_reads = 0, last_run = 0, fates = list(), parts = file_parts(files, NULL),
+    files = files, unread = character(), directories = list(), runs = list(), series = list(),
+    climbs = find_trainings(scan_climbs(files), character())$climbs,
+    sorting = list(version = 0, again = 0),
     survey = list(version = -1, again = 0, running_again = 0)
   ))
 }
 
-# Finds which runs have changed. It opens no file.
+# Finds which directories have changed. It opens no file.
 relist_board <- function(board) {
-  logdir <- if (all(file.exists(board$logdir))) board$logdir else nullfile()
-  files <- files_of_runs(list_event_files(logdir), board$wants_run)
+  files <- list_event_files(if (all(file.exists(board$logdir))) board$logdir else nullfile())
+  is_wanted <- may_hold_runs(files$run, board$wants_run)
+  files <- take(files, is_wanted | may_share_home(files, is_wanted, recorded = character()))
   if (identical(files, board$files)) {
     return(invisible())
   }
@@ -32,38 +38,64 @@ runs_with_news <- function(files, others) {
   files$run[!is_same %in% TRUE]
 }
 
-# Reads whole runs until none is unread, or the time is up.
+# Reads whole directories until none is unread, or the time is up.
 read_board <- function(board, seconds = Inf) {
   deadline <- now() + seconds
-  while (length(board$unread) > 0 && now() < deadline) {
-    update_run(board, board$unread[[1]])
-    board$unread <- board$unread[-1]
+  repeat {
+    while (length(board$unread) > 0 && now() < deadline) {
+      update_directory(board, board$unread[[1]])
+      board$unread <- board$unread[-1]
+    }
+    # Telling trainings apart looks at the whole log, so it gets at most a fifth of the time.
+    start <- now()
+    if (board$sorting$version == board$reads || (seconds < Inf && start < board$sorting$again)) {
+      return(invisible())
+    }
+    sort_out_trainings(board)
+    board$sorting <- list(version = board$reads, again = now() + 4 * (now() - start))
   }
 }
 
-update_run <- function(board, name) {
+sort_out_trainings <- function(board) {
+  directories <- board$directories[intersect(board$files$run, names(board$directories))]
+  climbs <- c(list(scan_climbs(take(board$files, 0))), lapply(directories, `[[`, "climbs"))
+  trainings <- find_trainings(bind_tables(climbs), board$files$run)
+  recut <- character()
+  for (name in unique(board$files$run[board$files$path %in% trainings$cuts$path])) {
+    files <- directories[[name]]$files
+    cuts <- add_cuts(files, trainings$cuts)
+    if (!identical(cuts, files$cuts)) {
+      board$directories[[name]]$files$cuts <- cuts
+      board$directories[[name]]$position <- NULL
+      recut <- c(recut, name)
+    }
+  }
+  if (length(recut) > 0) {
+    board$unread <- union(board$unread, recut)
+  } else {
+    update_runs(board, trainings$climbs)
+  }
+}
+
+update_directory <- function(board, name) {
   files <- take(board$files, board$files$run == name)
-  board$version <- board$version + 1
-  run <- board$runs[[name]] %||%
-    list(name = name, id = board$version, ids = integer(), keys = character())
-  last <- length(run$files$path)
-  run$is_stale <- !can_continue(run$files, files)
-  run$files <- files
-  run$version <- board$version
-  if (!run$is_stale) {
-    unread <- take(files, seq(last, length(files$path)))
-    run <- read_run(board, run, with_positions(unread, run$position, at = 1))
+  old <- board$directories[[name]]
+  files$cuts <- old$files$cuts[match(files$path, old$files$path)]
+  files$open_climbs <- vector("list", length(files$path))
+  board$reads <- board$reads + 1
+  directory <- list(is_stale = TRUE)
+  if (!is.null(old$position) && can_continue(old$files, files)) {
+    unread <- take(files, seq(length(old$files$path), length(files$path)))
+    directory <- read_directory(board, old, with_positions(unread, old$position, at = 1))
   }
-  while (run$is_stale) {
-    board$series[run$ids] <- list(NULL)
-    run[c("error", "session", "is_damaged", "records")] <- NULL
-    run <- read_run(board, run, files)
+  while (directory$is_stale) {
+    directory <- read_directory(board, list(name = name, check = old$check), files)
   }
-  board$runs[[name]] <- if (length(files$path) > 0) run
+  directory[c("files", "version")] <- list(files, board$reads)
+  board$directories[[name]] <- if (length(files$path) > 0) directory
 }
 
-# The order of the files decides what a restart supersedes, so news anywhere but at the end means
-# reading the run again.
+# Climbs are in the order of the files, so news anywhere but at the end means reading all again.
 can_continue <- function(old, new) {
   last <- length(old$path)
   last > 0 && identical(old$path, new$path[seq_len(last)]) &&
@@ -72,84 +104,76 @@ can_continue <- function(old, new) {
 }
 
 with_positions <- function(files, positions, at) {
-  for (column in names(positions)) {
+  for (column in setdiff(names(positions), "open_count")) {
     files[[column]][at] <- positions[[column]]
   }
   files
 }
 
 # A `piece` of so many rows at a time, so that the reader's table never takes much memory. The
-# run `is_stale` if another file has taken the place of one of these.
-read_run <- function(board, run, files) {
-  wants_tag <- if (!is.null(board$wants_tag)) {
-    function(tag) tag %in% c(reserved_tags, session_info_tag) || board$wants_tag(tag)
-  }
+# directory `is_stale` if another file has taken the place of one of these.
+read_directory <- function(board, directory, files) {
+  kinds <- if (!all(may_hold_runs(directory$name, board$wants_run))) character()
   repeat {
-    scan <- scan_files(files, wants_tag = wants_tag, n = board$piece, details = TRUE)
-    run$is_stale <- length(scan$replaced) > 0
-    run <- add_scan(board, run, scan)
-    run$position <- take(scan$positions, length(scan$positions$offset))
-    if (run$is_stale || length(scan$rows$tag) < board$piece) {
-      return(run)
+    scan <- scan_files(
+      files,
+      kinds = kinds, wants_tag = board$wants_tag, climbs = TRUE, n = board$piece, details = TRUE
+    )
+    directory$is_stale <- length(scan$replaced) > 0
+    directory <- add_scan(directory, scan)
+    files <- take(files, is.na(files$error))
+    is_full <- length(scan$rows$tag) == board$piece
+    # The reader has come as far as the file of its last row.
+    last <- if (is_full) match(scan$climbs$path[scan$row_climbs[[board$piece]]], files$path)
+    directory$position <- take(scan$positions, last %||% length(files$path))
+    directory$position$memory <- utils::tail(scan$positions$memory, 1)
+    if (directory$is_stale || !is_full) {
+      return(directory)
     }
-    files <- with_positions(files, scan$positions, at = is.na(files$error))
-    files$memory[] <- run$position$memory
+    files <- with_positions(take(files, seq(last, length(files$path))), directory$position, at = 1)
   }
 }
 
-add_scan <- function(board, run, scan) {
-  run$is_damaged <- isTRUE(run$is_damaged) || length(scan$problems$file) > 0
-  scalars <- scan$rows[c("tag", "step", "wall_time", "value")]
-  is_scalar <- kind_of(scan$details$metadata$plugin_name) == "scalar"
+add_scan <- function(directory, scan) {
+  directory$is_damaged <- isTRUE(directory$is_damaged) || length(scan$problems$file) > 0
+  # The scan begins with the climbs that were open, as they are now.
+  closed <- length(directory$climbs$run) - sum(directory$position$open_count)
+  directory$climbs <- bind_tables(c(
+    if (closed > 0) list(take(directory$climbs, seq_len(closed))), list(scan$climbs)
+  ))
+  rows <- scan$rows[c("tag", "step", "wall_time", "value")]
+  rows$climb <- scan$row_climbs + closed
+  is_scalar <- scan$climbs$kind == "scalar"
   if (all(is_scalar)) {
-    return(add_rows(board, run, scalars, "scalar"))
+    return(add_rows(directory, rows, "scalar"))
   }
-  is_scalar <- is_scalar[scan$details$metadata_id]
-  run <- add_rows(board, run, take(scalars, is_scalar), "scalar")
+  directory <- add_rows(directory, take(rows, is_scalar[scan$row_climbs]), "scalar")
 
-  run$records <- union(run$records, intersect(reserved_tags, scan$rows$tag[!is_scalar]))
-  rows <- located_rows(scan)
-  is_session <- is_session_info(scan$rows)[scan$details$attached$row]
-  is_error <- rows$tag == reserved_tags[["error"]]
-  run$session <- run$session %||% first_row(rows, is_session)
-  run$error <- run$error %||% row_text(first_row(rows, is_error))
-  rows <- take(rows, !is_session & !is_error & !rows$kind %in% c("scalar", "hparams"))
-  for (kind in unique(rows$kind)) {
-    columns <- c("tag", "step", "wall_time", "file", "offset", "index", "size")
-    run <- add_rows(board, run, take(rows[columns], rows$kind == kind), kind)
+  at <- scan$details$attached$row
+  located <- c(located_rows(scan), list(climb = rows$climb[at]))
+  is_hidden <- scan$climbs$is_session_info | is_record(scan$climbs, "error") |
+    scan$climbs$kind %in% c("scalar", "hparams")
+  located <- take(located, !is_hidden[scan$row_climbs[at]])
+  for (kind in unique(located$kind)) {
+    columns <- c("tag", "step", "wall_time", "file", "offset", "index", "size", "climb")
+    directory <- add_rows(directory, take(located[columns], located$kind == kind), kind)
   }
-  run
+  directory
 }
 
-first_row <- function(rows, is_wanted) if (any(is_wanted)) take(rows, which.max(is_wanted))
-
-# A run keeps the `ids` of its series under their `keys`, in the order of first writing.
-add_rows <- function(board, run, rows, kind) {
-  # The reader let this tag through in case it was ours.
-  if (!is.null(board$wants_tag) && !board$wants_tag(session_info_tag)) {
-    rows <- take(rows, rows$tag != session_info_tag)
-  }
+# A directory keeps its series by kind and tag, in the order of first writing.
+add_rows <- function(directory, rows, kind) {
   tags <- unique(rows$tag)
   keys <- paste(kind, tags, recycle0 = TRUE)
-  new_keys <- setdiff(keys, run$keys)
-  run$keys <- c(run$keys, new_keys)
-  run$ids <- c(run$ids, length(board$series) + seq_along(new_keys))
-  ids <- run$ids[match(keys, run$keys)]
-
   groups <- structure(match(rows$tag, tags), levels = keys, class = "factor")
   pieces <- .mapply(list, lapply(rows[names(rows) != "tag"], split, groups), NULL)
-  extend <- function(old, id, tag, points) {
-    series <- old %||% list(id = id, run = run$name, tag = tag, kind = kind)
-    series$version <- board$version
-    extend_series(series, points)
+  extend <- function(old, tag, points) {
+    list(tag = tag, kind = kind, points = if (is.null(old)) points else Map(c, old$points, points))
   }
-  board$series[ids] <- Map(extend, board$series[ids], ids, tags, pieces)
-  run
-}
-
-all_series <- function(board, ids = seq_along(board$series)) {
-  series <- board$series[ids]
-  series[lengths(series) > 0]
+  series <- directory$series %||% list()
+  series[keys] <- Map(extend, series[keys], tags, pieces)
+  directory$series <- series
+  directory
 }
 
 read_whole_board <- function(board) {

@@ -22,14 +22,36 @@ check_logdir <- function(logdir = get_default_logdir()) {
 }
 
 find_problems <- function(files) {
-  problems <- scan_files(files, "problems")$problems
-  # A second layout replaces the first, as it should.
-  is_layout <- problems$kind == "step_repeated" & problems$detail %in% reserved_tags[["layout"]]
-  # PyTorch writes three records for one set of hyperparameters.
-  is_second <- problems$kind == "second_hparams"
-  starts <- problems$file[is_second & problems$detail %in% reserved_tags[["start"]]]
-  is_echo <- is_second & problems$detail != reserved_tags[["start"]] & problems$file %in% starts
-  take(problems, !is_layout & !is_echo)
+  scan <- scan_files(files, "problems", climbs = TRUE)
+  scan$problems$count <- rep(1, length(scan$problems$file))
+  climbs <- find_trainings(scan$climbs, files$run)$climbs
+  problems <- bind_tables(list(scan$problems, step_problems(take(climbs, !climbs$is_borrowed))))
+  take(problems, order(match(problems$file, files$path), problems$offset))
+}
+
+# TensorBoard knows only directories and the order of their files.
+step_problems <- function(climbs) {
+  found <- function(kind, is, detail = climbs$tag, count = rep(1, length(is))) {
+    kinds <- rep(kind, length(is))
+    columns <- list(file = climbs$path, offset = climbs$offset, kind = kinds, detail = detail)
+    take(c(columns, list(count = count)), which(is))
+  }
+  series <- series_ids(list(run = climbs$directory, tag = climbs$tag))
+  before <- previous_of(series)
+  marks <- cumsum(is.na(climbs$tag))
+  is_point <- !climbs$is_bookkeeping
+  is_same_run <- is_point & climbs$run == climbs$run[before]
+  is_echo <- is_same_run & climbs$first == climbs$last[before] & marks == marks[before]
+  repeats <- is_point * (climbs$values - climbs$steps + is_echo %in% TRUE)
+  is_later <- climbs$run != climbs$run[match(climbs$directory, climbs$directory)]
+  bind_tables(list(
+    found("step_back", is_same_run & climbs$first < climbs$last[before]),
+    found("step_repeated", repeats > 0 & !duplicated(series * (repeats > 0)),
+      count = c(rowsum(repeats, series))[series]
+    ),
+    found("second_training", is_later & !duplicated(climbs$run), climbs$run),
+    found("second_hparams", is_record(climbs, "start") & climbs$run == climbs$run[before])
+  ))
 }
 
 find_leftovers <- function(logdir) {

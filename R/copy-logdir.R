@@ -1,8 +1,9 @@
 #' Copy, merge, thin or tidy logs
 #'
 #' Writes a new logdir from one or several, and never changes those. With no options the event files
-#' are copied record for record, less any damage, and TensorBoard serves the copy as it does the
-#' original. It streams, so a log of any size takes little memory. If it fails, it leaves nothing.
+#' are copied record for record, less any damage. [Trainings that share a directory][read_scalars]
+#' each get their own, so that TensorBoard shows them all. It streams, so a log of any size takes
+#' little memory. If it fails, it leaves nothing.
 #'
 #' Graphs, hyperparameters, layouts, and a trial's session info and error are kept whatever `tags`
 #' says. So is what the package does not understand. A chosen run's other files, such as
@@ -20,7 +21,7 @@
 #'   are kept. In between, scalars keep the lowest, the highest and the first `NaN` of each stretch,
 #'   which takes at least 5, and other kinds evenly spaced steps. A limit implies `purge`. Of a tag
 #'   with two kinds of value, the second is kept whole.
-#' @param purge Whether to merge restarts, by dropping the values that they superseded.
+#' @param purge Whether to drop the values that a resume replaced.
 #' @return The absolute path of the copy, invisibly. A message counts the values that were dropped.
 #' @examples
 #' logdir <- tempfile()
@@ -44,7 +45,7 @@ copy_logdir <- function(from, to, ..., runs = NULL, tags = NULL, rename = NULL, 
   options <- list(max_points = max_points, purge = purge || max_points < Inf)
 
   all_files <- list_event_files(from)
-  files <- files_of_runs(all_files, wants_run)
+  files <- parts_to_copy(all_files, wants_run, options$purge)
   others <- other_files(from, unique(all_files$run), wants_run)
   check_readable(c(files$error, others$error), c(files$path, others$path))
 
@@ -63,6 +64,35 @@ copy_logdir <- function(from, to, ..., runs = NULL, tags = NULL, rename = NULL, 
   inform_leftovers(from, wants_run)
   warn_renamed_placeholder(plans$rename)
   invisible(to)
+}
+
+# The file_parts() of the runs that are wanted, each with the `climbs` to take from it, or NULL for
+# all that it holds.
+parts_to_copy <- function(files, wants_run, purge) {
+  # Damage is reported by the copier.
+  suppressWarnings(classes = "tfevents_warning_damage", {
+    climbs <- read_trainings(files, wants_run, kinds = character())$climbs
+  })
+  if (!purge) {
+    climbs$replaced_from[] <- Inf
+  }
+  parts <- files_of_runs(file_parts(files, climbs), wants_run)
+  keys <- c("path", "run", "is_borrowed")
+  ids <- row_ids(Map(c, parts[keys], climbs[keys]))
+  part <- factor(utils::tail(ids, length(climbs$run)), ids[seq_along(parts$run)])
+  parts$started <- climbs$first_time[match(levels(part), part)]
+  is_changed <- climbs$run != climbs$directory | climbs$replaced_from < Inf
+  is_sifted <- climbs$path %in% climbs$path[is_changed]
+  columns <- c("offset", "end", "index", "replaced_from", "metadata_key")
+  is_value <- is_sifted & !is.na(climbs$tag)
+  parts$climbs <- unname(split_rows(take(climbs[columns], is_value), part[is_value]))
+  parts$climbs[!parts$path %in% climbs$path[is_sifted]] <- list(NULL)
+  # With the replaced points gone, a mark could only drop others. But it tells that a second start
+  # record begins no new training.
+  restarted <- climbs$run[is_record(climbs, "start")]
+  restarted <- restarted[duplicated(restarted)]
+  parts$drops_marks <- purge & is.na(trial_of(parts$run, restarted))
+  parts
 }
 
 as_copy_target <- function(to, from) {
@@ -105,16 +135,19 @@ copy_run <- function(files, output, plans, options, owners) {
   names <- basename(files$path)
   is_read <- grepl("tfevents", names, fixed = TRUE) & !is_leftover(files$path, character())
   names[!is_read] <- paste0(sub("^[.~]+", "", names[!is_read]), ".tfevents")
+  names[files$is_borrowed] <- paste0(names[files$is_borrowed], ".trial")
   files$target <- target_paths(files, output$directory, names)
   run_output <- new_output(output$directory)
   on.exit(discard_output(run_output))
   for (path in files$target) {
     claim_output(run_output, path)
   }
-  is_plain <- is.null(plans$wants_tag) && length(plans$rename) == 0 && !options$purge
+  is_plain <- is.null(plans$wants_tag) && length(plans$rename) == 0 && !options$purge &&
+    all(lengths(files$climbs) == 0)
+  options$drops_marks <- files$drops_marks[[1]]
   outcome <- copy_events(files, if (!is_plain) tag_planner(plans), options)
   # Such as a user's "tfevents-notes.txt".
-  for (i in which(!outcome$has_records)) {
+  for (i in which(!outcome$has_records & lengths(files$climbs) == 0)) {
     copy_file(files$path[[i]], files$target[[i]])
   }
   outcome$is_damaged <- outcome$is_damaged & outcome$has_records

@@ -1,20 +1,20 @@
 # What copy_logdir() says of all that it dropped or changed.
 
 report_copy <- function(outcomes, files) {
-  warn_damage(quoted_path(files$path[gather(outcomes, "is_damaged")]))
+  warn_damage(quoted_path(unique(files$path[gather(outcomes, "is_damaged")])))
   joined <- names(outcomes)[gather(outcomes, "joins_tags")]
   if (length(joined) > 0) {
     warn_tfevents(
       "joined_tags", sprintf("`rename` gave two tags one name in %s.", list_names(joined)),
-      "They are now one series, in which a step that goes back is a restart."
+      "They are now one series."
     )
   }
-  superseded <- sum(gather(outcomes, "superseded"))
+  replaced <- sum(gather(outcomes, "replaced"))
   thinned <- sum(gather(outcomes, "thinned"))
-  if (superseded + thinned > 0) {
+  if (replaced + thinned > 0) {
     inform_tfevents(
       "dropped",
-      if (superseded > 0) sprintf("Dropped %s.", count_of(superseded, "superseded value")),
+      if (replaced > 0) sprintf("Dropped %s that a resume replaced.", count_of(replaced, "value")),
       if (thinned > 0) sprintf("Dropped %s to keep to `max_points`.", count_of(thinned, "value"))
     )
   }

@@ -20,7 +20,7 @@
 #' files <- export_media(logdir, to = tempfile())
 #' basename(files$path)
 #' @export
-export_media <- function(logdir, to, runs = NULL, tags = NULL, purge = FALSE) {
+export_media <- function(logdir, to, runs = NULL, tags = NULL, purge = TRUE) {
   path <- as_existing_path(logdir)
   to <- as_directory(to)
   rows <- locate_values(path, kinds_with("files"), runs, tags, purge)

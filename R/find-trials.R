@@ -1,30 +1,30 @@
 # Which runs make one trial.
 
-# The trials among the reader's rows. Each has its `run`, the run that holds its `record` of
+# The trials among the climbs. Each has its `run`, the run that holds its `record` of
 # hyperparameters, and whether it `is_apart` from the logdir above it. Only start_trial() makes one
 # so; the others may be that logdir's train or valid.
-find_trials <- function(rows) {
-  records <- unique(rows$run[rows$tag %in% reserved_tags[["start"]]])
-  is_lifted <- describes_parent(records, rows)
+find_trials <- function(climbs) {
+  climbs <- take(climbs, order(climbs$rank))
+  records <- unique(climbs$run[is_record(climbs, "start")])
+  is_lifted <- describes_parent(records, climbs)
   list(
     run = replace(records, is_lifted, parent_run(records[is_lifted])),
-    record = records, is_apart = records %in% rows$run[is_session_info(rows)]
+    record = records, is_apart = records %in% climbs$run[climbs$is_session_info]
   )
 }
 
 # add_hparams() of PyTorch and tensorboardX writes a configuration, the record and one value for
 # each metric to a subdirectory, by default named by the time. The curves are in the one above.
-describes_parent <- function(records, rows) {
-  has <- function(tag) records %in% rows$run[rows$tag %in% tag]
+describes_parent <- function(records, climbs) {
+  has <- function(tag) records %in% climbs$run[climbs$tag %in% tag]
   is_candidate <- has(reserved_tags[["config"]]) & has(reserved_tags[["end"]]) &
-    !has(session_info_tag) & records != "."
+    !has(session_info_tag) & !is.na(parent_run(records))
   if (!any(is_candidate)) {
     return(is_candidate)
   }
   parents <- parent_run(records)
-  own <- take(rows[c("run", "tag")], rows$run %in% records[is_candidate] & !is.na(rows$tag))
-  has_curves <- records %in% own$run[duplicated(series_ids(own))]
-  has_logging_parent <- parents %in% rows$run | grepl("(^|/)[0-9]{10}[.][0-9]+$", records)
+  has_curves <- records %in% climbs$run[climbs$steps > 1]
+  has_logging_parent <- parents %in% climbs$run | grepl("(^|/)[0-9]{10}[.][0-9]+$", records)
   enclosing <- trial_of(records, parents[is_candidate])
   is_alone <- !parents %in% c(enclosing[duplicated(enclosing)], records)
   is_candidate & !has_curves & has_logging_parent & is_alone

@@ -1,7 +1,9 @@
 #' List what a folder of runs holds
 #'
 #' Gives a row for each trial, and for each other directory at `depth` that has events in or below
-#' it. Events above that depth get a row for their own directory. No more than the two ends of each
+#' it. Events above that depth get a row for their own directory, and
+#' [each training][read_scalars] in a directory has its own row.
+#' No more than the two ends of each
 #' curve is ever held, so this suits folders of any size.
 #'
 #' | `state` | Means |
@@ -12,7 +14,8 @@
 #' | `"unknown"` | It was last written on another machine; see `last_write` |
 #'
 #' Files of tensorboardX and of CRAN's tfevents do not name their process, so without a status they
-#' are `"unknown"` too. Looking at processes needs the ps package.
+#' are `"unknown"` too. A training of this R session is `"running"` only while it is a trial or a
+#' fit that has not ended. Without the ps package, any process that is alive counts as running.
 #'
 #' @inheritParams read_scalars
 #' @param depth The number of levels below the logdir at which directories are runs.
@@ -32,7 +35,6 @@ list_runs <- function(logdir = get_default_logdir(), depth = 1) {
   check_number(depth, 0, 1000, whole = TRUE)
   survey <- survey_runs(list_event_files(path))
   runs <- describe_runs(survey, depth)
-  inform_ended_early(take(runs, runs$state != "running"))
   if (length(runs$run) == 0) {
     inform_tfevents("empty", "There are no runs to list.", describe_logdir(path))
   }
@@ -46,7 +48,7 @@ run_columns <- c("run", "state", "error", "started", "last_write", "last_step", 
 # describe_trials() for the rows of list_runs(), with its other columns.
 describe_runs <- function(survey, depth) {
   files <- survey$files
-  trials <- find_trials(survey_ends(survey))
+  trials <- find_trials(survey$climbs)
   directory <- directory_at_depth(files, depth)
   files$row <- trial_of(files$run, trials$run)
   files$row[is.na(files$row)] <- ifelse(is.na(directory), files$run, directory)[is.na(files$row)]
@@ -55,38 +57,18 @@ describe_runs <- function(survey, depth) {
 
   runs <- describe_trials(survey, runs)
   row <- factor(files$row, names)
-  runs$bytes <- vapply(split(files$size, row), sum, 1, USE.NAMES = FALSE)
+  runs$bytes <- vapply(split(files$size * !files$is_borrowed, row), sum, 1, USE.NAMES = FALSE)
   first <- match(names, files$row)
   runs$path <- directory_of_run(take(files, first), names)
-  runs$state <- run_states(runs, files, row, names %in% trials$run[trials$is_apart])
   runs
 }
 
 # Each file lies in or below its run.
 directory_of_run <- function(files, runs) {
-  levels <- function(run) lengths(strsplit(sub("^[.]$", "", run), "/", fixed = TRUE))
-  up <- levels(files$run) - levels(runs) + !dir.exists(files$path)
+  up <- run_depth(files$run) - run_depth(runs) + !dir.exists(files$path)
   paths <- files$path
   for (level in seq_len(max(0, up))) {
     paths[up >= level] <- dirname(paths[up >= level])
   }
   paths
-}
-
-# `row` says which of the runs each file is of.
-run_states <- function(runs, files, row, is_apart) {
-  about <- parse_event_names(files$path)
-  is_open <- runs$status == "unfinished" | runs$ended_early
-  asked <- which(about$is_local & is_open[row])
-  writer <- rep("dead", length(row))
-  writer[asked] <- writer_states(files$path[asked], take(about, asked))
-  # start_trial() closes its file, so that any process can go on. Until one does, the trial is its.
-  is_waiting <- writer == "closed" & is_apart[row] & tabulate(row, nlevels(row))[row] == 1
-  is_running <- levels(row) %in% row[writer == "open" | is_waiting]
-
-  newest_first <- order(about$made, decreasing = TRUE)
-  is_local <- about$is_local[newest_first][match(levels(row), row[newest_first])]
-  states <- replace(runs$status, runs$status == "unfinished", "unknown")
-  states[states == "unknown" & is_local] <- "stopped"
-  replace(states, is_running, "running")
 }

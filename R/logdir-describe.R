@@ -18,12 +18,12 @@ describe_logdir <- function(logdir) {
     }
     return(sprintf("%s has no event files, only %s.", name, list_names(entries)))
   }
-  scan <- scan_files(files, wants_tag = function(tag) FALSE, other_ends = TRUE, details = TRUE)
-  rows <- scan$rows
-  is_scalar <- row_kinds(scan) == "scalar"
+  climbs <- find_trainings(scan_climbs(files), files$run)$climbs
+  rows <- take(climbs, !is.na(climbs$tag))
+  is_scalar <- rows$kind == "scalar"
   c(
     sprintf("%s has:", name),
-    paste("- runs:", list_names(files$run)),
+    paste("- runs:", list_names(c(files$run, climbs$run))),
     paste("- scalar tags:", list_names(rows$tag[is_scalar])),
     if (!all(is_scalar)) paste("- other tags:", list_names(rows$tag[!is_scalar]))
   )

@@ -4,26 +4,24 @@
 # `wall_time`; who it is `by`, "trial", "fit" or "user"; and whether it `is_open`, with no end yet.
 latest_start <- function(directory) {
   files <- files_below(directory)
-  tags <- c(reserved_tags[c("start", "end")], session_info_tag)
-  scan <- scan_files(take(files, files$run == "."), wants_tag = \(x) x %in% tags, details = TRUE)
-  rows <- scan$rows
+  climbs <- scan_climbs(take(files, files$run == "."))
   last_of <- function(is_wanted) max(0, which(is_wanted))
-  start <- last_of(rows$tag == reserved_tags[["start"]])
+  start <- last_of(is_record(climbs, "start"))
   if (start == 0) {
     return(NULL)
   }
-  content <- scan$details$metadata$plugin_content[[scan$details$metadata_id[[start]]]]
   record <- tryCatch(
-    decode_message("HParamsPluginData", content)$session_start_info,
+    decode_message("HParamsPluginData", climbs$content[[start]])$session_start_info,
     tfevents_error = function(error) NULL
   )
-  is_end <- rows$tag == reserved_tags[["end"]]
+  is_end <- is_record(climbs, "end")
   # The code of a trial may log further start records.
-  is_trial <- last_of(is_session_info(rows)) > last_of(is_end[seq_len(start)])
+  is_trial <- last_of(climbs$is_session_info) > last_of(is_end[seq_len(start)])
   # Only log_hparams() names a group.
   by <- if (is_trial) "trial" else if (isTRUE(nzchar(record$group_name))) "user" else "fit"
   list(
-    record = record, wall_time = rows$wall_time[[start]], by = by, is_open = start > last_of(is_end)
+    record = record, wall_time = climbs$first_time[[start]], by = by,
+    is_open = start > last_of(is_end)
   )
 }
 
@@ -39,9 +37,8 @@ holds_values <- function(files) {
 
 # Whether a training there has got beyond what describes it: text, and values at step 0.
 has_trained <- function(directory, since = -Inf) {
-  files <- files_below(directory)
-  scan <- scan_files(files, wants_tag = function(tag) FALSE, other_ends = TRUE, details = TRUE)
-  any(scan$rows$step != 0 & row_kinds(scan) != "text" & scan$rows$wall_time >= since)
+  climbs <- scan_climbs(files_below(directory))
+  any(climbs$last != 0 & !climbs$kind %in% c("text", "mark") & climbs$last_time >= since)
 }
 
 # Moves the event files in and below a directory to the same runs of another, where they come last.

@@ -4,9 +4,6 @@
 #' of [summarise_runs()] as each group's mean with a band. `plot()` uses base graphics, and
 #' `ggplot2::autoplot()` gives the same figure as a ggplot.
 #'
-#' A restarted run shows as one line: the points that `read_scalars(purge = TRUE)` would drop are
-#' left out, with a message. Sorting or filtering the table does not change which those are.
-#'
 #' A value that is `NaN` or infinite breaks the line, and is marked with a cross at the height of
 #' the value before it. On a log axis, one that is zero or negative is marked with a triangle at the
 #' foot of the panel. Series of over 6,000 points are thinned in a way that keeps their spikes.

@@ -4,7 +4,7 @@
 #' for. A value that cannot be decoded is left out, with a warning.
 #'
 #' @inheritParams read_scalars
-#' @return A data frame, sorted by run, then as written, of `run`, `tag`, `step`, `wall_time` and:
+#' @return A data frame, sorted by run, of `run`, `tag`, `step`, `wall_time` and:
 #'
 #'   * for `read_histograms()`, the `lower` and `upper` edge and the `count`, with a row for each
 #'     bucket. It has the class `tfevents_histograms` too, for
@@ -21,7 +21,7 @@
 #' read_text(logdir)
 #' @export
 read_histograms <- function(logdir = get_default_logdir(), runs = NULL, tags = NULL,
-                            purge = FALSE) {
+                            purge = TRUE) {
   path <- as_existing_path(logdir)
   rows <- locate_values(path, "histogram", runs, tags, purge)
   buckets <- read_buckets(rows)
@@ -31,13 +31,12 @@ read_histograms <- function(logdir = get_default_logdir(), runs = NULL, tags = N
   # Strings come last: an allocation may start a collection, which would walk all of them.
   columns <- rev(lapply(rev(rows[point_identity]), rep.int, sizes))
   columns <- c(columns, buckets[bucket_columns])
-  histograms <- with_origin(new_data_frame(columns, "tfevents_histograms"), path)
-  remember_superseded(histograms, rows)
+  with_origin(new_data_frame(columns, "tfevents_histograms"), path)
 }
 
 #' @rdname read_histograms
 #' @export
-read_text <- function(logdir = get_default_logdir(), runs = NULL, tags = NULL, purge = FALSE) {
+read_text <- function(logdir = get_default_logdir(), runs = NULL, tags = NULL, purge = TRUE) {
   rows <- locate_values(as_existing_path(logdir), "text", runs, tags, purge)
   text <- vapply(read_payloads(rows), function(payload) {
     tryCatch(
@@ -56,18 +55,17 @@ joined_text <- function(text) {
 
 bucket_columns <- c("lower", "upper", "count")
 
-# For a view: a row for each current histogram of such a table, with a list of its `buckets`.
+# For a view: a row for each histogram of such a table, with a list of its `buckets`.
 current_histograms <- function(table, arg) {
   columns <- c(point_identity, bucket_columns)
   if (!is.data.frame(table) || !all(columns %in% names(table))) {
     stop_argument(arg, "all the columns that `read_histograms()` gives", table)
   }
-  rows <- take(as_points_table(table, columns, arg), written_order(table))
+  rows <- as_points_table(table, columns, arg)
   ids <- row_ids(rows[point_identity]) # two that share even their time count as one
   histograms <- new_data_frame(take(rows[point_identity], !duplicated(ids)))
   histograms$id <- seq_len(nrow(histograms))
-  attr(histograms, "superseded") <- attr(table, "superseded")
-  histograms <- current_points(histograms, names(histograms), arg, noun = "histogram")
+  histograms <- current_points(histograms, names(histograms), arg)
 
   by_edge <- order(rows$lower, rows$upper, method = "radix")
   buckets <- split_rows(take(rows[bucket_columns], by_edge), ids[by_edge])

@@ -9,13 +9,11 @@ score_trials <- function(path, metrics, goal, depth) {
   # One pass reads both the hyperparameters and every tag that a metric could mean.
   names <- paste0("/", c(metrics, paste0(ray_prefix, metrics, recycle0 = TRUE)), recycle0 = TRUE)
   survey <- survey_runs(files, function(tag) any(endsWith(names, paste0("/", tag))))
-  trials <- find_trials(survey_ends(survey))
+  trials <- find_trials(survey$climbs)
   if (!is.null(depth)) {
-    trials <- trials_at_depth(trials, files, depth)
+    trials <- trials_at_depth(trials, survey$files, depth)
   }
   trials <- describe_trials(survey, trials)
-  inform_ended_early(trials)
-  inform_second_hparams(survey, trials)
   if (length(metrics) == 0) {
     return(trials)
   }
@@ -23,8 +21,7 @@ score_trials <- function(path, metrics, goal, depth) {
   series <- scalar_series(survey, trials)
   inform_unscored(series, metrics[[1]], depth)
   points <- metric_points(survey, series, metrics[[1]], trials)
-  inform_restarted(trials$run[points$restarted], metrics[[1]])
-  points$restarted <- NULL
+  inform_cycles(take(survey$climbs, unique(survey$row_climbs)))
   at <- take(find_landmarks(points, goal, points$id), seq_along(trials$run))
   scores <- list(
     best = points$value[at$best], best_step = points$step[at$best], last = points$value[at$last]
@@ -49,8 +46,7 @@ scalar_series <- function(survey, trials) {
   bind_tables(list(series, beside))
 }
 
-# The current points of a metric, each with the `id` of its trial; and the ids of those that
-# `restarted`, and so lost some.
+# The points of a metric, each with the `id` of its trial.
 metric_points <- function(survey, series, metric, trials) {
   series <- take(series, !is.na(series$trial))
   chosen <- c(which(series$metric == metric), which(series$metric == paste0(ray_prefix, metric)))
@@ -59,51 +55,9 @@ metric_points <- function(survey, series, metric, trials) {
   }
   chosen <- take(series, chosen[!duplicated(series$trial[chosen])])
   rows <- survey$rows
-  id <- match(chosen$trial, trials$run)[match(survey$series$id, chosen$id)][survey$ids]
-  # A value of another kind under the same tag is NA, where a scalar can only be NaN.
-  is_other_kind <- function(at) is.na(rows$value[at]) & !is.nan(rows$value[at])
+  id <- match(chosen$trial, trials$run)[match(survey$ids, chosen$id)]
   id[is_placeholder(rows$tag, rows$step, rows$value)] <- NA
-  at <- which(!is.na(id))
-  at <- if (anyNA(rows$value[at])) at[!is_other_kind(at)] else at
-  restarted <- integer()
-  if (survey$has_repeats) {
-    is_kept <- is_current(take(rows[c("run", "tag", "step")], at))
-    restarted <- unique(id[at[!is_kept]])
-    at <- at[is_kept]
-  }
-  c(take(list(id = id, step = rows$step, value = rows$value), at), list(restarted = restarted))
-}
-
-inform_restarted <- function(runs, metric) {
-  if (length(runs) > 0) {
-    inform_tfevents(
-      "superseded", sprintf("The steps of %s go back in %s.", quoted(metric), list_names(runs)),
-      "That counts as a restart, and the points that it superseded are not scored.",
-      "If they were folds or repeats, give each a trial of its own."
-    )
-  }
-}
-
-# As when a script is run again with other settings, and logs to the same directory.
-inform_second_hparams <- function(survey, trials) {
-  starts <- take(survey$series, survey$series$tag == reserved_tags[["start"]])
-  starts <- take(starts, starts$last != starts$first & starts$run %in% trials$record)
-  settings_at <- function(rows) {
-    lapply(sessions_at(survey, rows, "session_start_info", starts$run), function(session) {
-      hparams <- from_proto_entries(session$hparams)
-      hparams[order(as.character(names(hparams)), method = "radix")]
-    })
-  }
-  is_same <- as.logical(mapply(identical, settings_at(starts$first), settings_at(starts$last)))
-  if (!all(is_same)) {
-    runs <- trials$run[match(starts$run[!is_same], trials$record)]
-    inform_tfevents(
-      "hparams",
-      sprintf("These trials hold several sets of hyperparameters: %s.", list_names(runs)),
-      "The first is shown, as in TensorBoard, but the metrics may be those of a later one.",
-      "Give each training its own directory, as `with_trial()` does."
-    )
-  }
+  take(list(id = id, step = rows$step, value = rows$value), !is.na(id))
 }
 
 # Says where else the metric is, so that no training is passed over in silence.
@@ -120,15 +74,6 @@ inform_unscored <- function(series, metric, depth) {
       } else {
         "Use a smaller `depth` to count them."
       }
-    )
-  }
-  is_refit <- has_metric & !is.na(series$trial) &
-    sub(sprintf("^%s(-[0-9]+)?/", refit_run), "", series$metric) == metric & series$metric != metric
-  if (any(is_refit)) {
-    refits <- take(series, is_refit)
-    inform_tfevents(
-      "refit", sprintf("These trials hold several fits: %s.", list_names(refits$trial)),
-      sprintf("Only the first was scored. For another, use %s.", quoted(refits$metric[[1]]))
     )
   }
 }

@@ -10,22 +10,23 @@
 #' |---|---|---|
 #' | PyTorch, tensorboardX | Puts the record in a subdirectory | A lone one counts for its parent |
 #' | Lightning | Logs `hp_metric = -1` beside the record | That is no value |
-#' | Lightning | Records success before training | A message says so |
+#' | Lightning | Records success before training | It is unfinished |
 #' | Ray | Starts each tag with `ray/tune/` | `metric` may leave that out |
 #' | Ray | Writes the record at the end, and always success | `depth` finds those under way |
 #' | All four | State no times | `duration` spans the trial's values |
 #'
 #' @inheritParams read_scalars
 #' @param metric The tag of a scalar to rank by, or `NULL`. For one in a run within the trial, put
-#'   the run first, as in `"valid/loss"`. Points that a restart superseded do not count. Of several
+#'   the run first, as in `"valid/loss"`. Points that a resume replaced do not count. Of several
 #'   metrics, the first ranks.
 #' @param goal Whether the first metric's best value is its smallest or its largest.
 #' @param ... Must be empty.
 #' @param depth `NULL`, or a number of levels below the logdir. `1` makes a trial of each
 #'   subdirectory that has events in or below it, with or without hyperparameters.
 #' @return A data frame with a row for each trial: its `run`; its `status`, which is `"success"`,
-#'   `"failure"` or `"unfinished"`; its `duration` in seconds; and a column for each hyperparameter,
-#'   with `NA` where a trial lacks it. A hyperparameter that has values of several types is text,
+#'   `"failure"` or `"unfinished"`; its `duration`, the seconds spent training; a column for each
+#'   hyperparameter, with `NA` where a trial lacks it; and last its `state`, as in [list_runs()].
+#'   A hyperparameter that has values of several types is text,
 #'   and one named like another column gets the prefix `hparam_`.
 #'
 #'   With a `metric`, the rows are sorted best first, and also have its `best` value (`NaN` never
@@ -55,12 +56,12 @@ read_trials <- function(logdir = get_default_logdir(), metric = NULL, goal = c("
   trials <- score_trials(path, metrics, goal, depth)
 
   scores <- trials$scores
-  fixed <- c("run", "status", "duration", "best", "best_step", "last")
+  fixed <- c("run", "status", "duration", "best", "best_step", "last", "state")
   further <- seq_along(scores) > 3
   names(scores)[further] <- avoid_names(metrics[-1], fixed, "metric_")
   hparams <- hparam_columns(trials$hparams)
   names(hparams) <- avoid_names(names(hparams), c(fixed, names(scores), ""), "hparam_")
-  columns <- c(trials[c("run", "status", "duration")], hparams, scores)
+  columns <- c(trials[c("run", "status", "duration")], hparams, scores, trials["state"])
   new_data_frame(if (is.null(metric)) columns else take(columns, best_first(scores$best, goal)))
 }
 

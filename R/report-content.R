@@ -75,7 +75,7 @@ spread_within <- function(cost, allowed) {
 }
 
 warn_of_damage <- function(board, content) {
-  damaged <- Filter(function(run) run$is_damaged, board$runs)
+  damaged <- Filter(function(directory) directory$is_damaged, shown_directories(board))
   problems <- c(
     lapply(content$histograms, `[[`, "problem"),
     lapply(content$media$series, function(media) gather(media$frames, "problem")[1])

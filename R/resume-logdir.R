@@ -10,13 +10,13 @@
 #'
 #' `resume_logdir(step)` is for restarting from a checkpoint that is older than the log. The next
 #' automatic step is `step`, and the points from there on give way to the new ones, in TensorBoard
-#' and in `read_scalars(purge = TRUE)`. No byte of an old file changes.
+#' and in [read_scalars()]. No byte of an old file changes.
 #'
-#' The loaders differ here too. The Rust one, the default on x86-64 Linux and Intel Macs, replaces a
-#' tag's points when that tag is logged again. The Python one, which is all that Windows and Apple
-#' silicon have, drops them at once, for *all* tags of every run in the logdir except trials below
-#' it. So keep values that count in other units, such as batches and epochs, in separate logdirs;
-#' and note that `step = 0` also drops a run's graph and hyperparameters.
+#' TensorBoard's loaders differ here. The Rust one, the default on x86-64 Linux and Intel Macs,
+#' replaces a tag's points when that tag is logged again. The Python one, which is all that Windows
+#' and Apple silicon have, drops them at once, for *all* tags of every run in the logdir except
+#' trials below it. So keep values that count in other units, such as batches and epochs, in
+#' separate logdirs; and note that `step = 0` also drops a run's graph and hyperparameters.
 #'
 #' @param step The first step to log again, or `NULL` for the one after the last.
 #' @return The next automatic step, invisibly.
@@ -27,7 +27,7 @@
 #'   resume_logdir(4)
 #'   for (i in 1:3) log_event(loss = 0.5)
 #' })
-#' read_scalars(logdir, purge = TRUE)
+#' read_scalars(logdir)
 #' @export
 resume_logdir <- function(step = NULL) {
   first <- if (!is.null(step)) as_counter(step)
@@ -90,10 +90,14 @@ own_files <- function(logdir) {
   take(files, !is_dated(sub("/.*", "", files$run)))
 }
 
-# The current points of a logdir, without those of the trials below it, which count for themselves.
+# The `run` and last `step` of each curve of a logdir's latest training. Trials below it count for
+# themselves.
 read_own_points <- function(logdir) {
-  rows <- read_files(own_files(logdir), "history")$rows
-  trials <- find_trials(rows)
-  is_in_trial <- !is.na(trial_of(rows$run, setdiff(trials$run[trials$is_apart], ".")))
-  take(rows, is_current(rows) & !is.na(rows$tag) & !is_bookkeeping(rows) & !is_in_trial)
+  climbs <- read_trainings(own_files(logdir), kinds = character())$climbs
+  trials <- find_trials(climbs)
+  apart <- trials$run[trials$is_apart & !is.na(parent_run(trials$run))]
+  climbs <- take(climbs, has_points(climbs) & is.na(trial_of(climbs$run, apart)))
+  home <- match(climbs$home, climbs$home)
+  latest <- take(climbs, climbs$training == extremes(climbs$training, home, max)[home])
+  list(run = latest$directory, step = last_steps(latest))
 }

@@ -12,10 +12,28 @@ within_run <- function(runs, names) {
   paste0(ifelse(runs == ".", "", paste0(runs, "/")), names, recycle0 = TRUE)
 }
 
+# The name of a run in a later training of its home: "adam (2)/train", or at the top "(2)/train".
+numbered_run <- function(runs, homes, numbers) {
+  rest <- substring(runs, nchar(homes) + 1)
+  at_top <- ifelse(runs == ".", "", paste0("/", runs))
+  is_top <- rep_len(homes == ".", max(length(runs), length(numbers)))
+  ifelse(is_top, sprintf("(%s)%s", numbers, at_top), sprintf("%s (%s)%s", homes, numbers, rest))
+}
+
+# The logdir's own run, in any of its trainings.
+top_run_pattern <- "^([.]|[(][0-9]+[)])"
+
 # NA for the logdir's own.
 parent_run <- function(runs) {
-  parents <- replace(sub("/[^/]*$", "", runs), !grepl("/", runs, fixed = TRUE), ".")
-  replace(parents, runs == ".", NA)
+  distinct <- unique(runs)
+  parents <- replace(sub("/[^/]*$", "", distinct), !grepl("/", distinct, fixed = TRUE), ".")
+  is_top <- is.na(distinct) | grepl(paste0(top_run_pattern, "$"), distinct)
+  replace(parents, is_top, NA)[match(runs, distinct)]
+}
+
+# How many levels below the logdir each is.
+run_depth <- function(runs) {
+  lengths(strsplit(sub(paste0(top_run_pattern, "($|/)"), "", runs), "/", fixed = TRUE))
 }
 
 # For each run, the nearest of `candidates` that it is or lies within, or NA.
@@ -50,5 +68,4 @@ without_shared_parts <- function(names, separators) {
   sub(paste0(separators, "$"), "", unlist(kept))
 }
 
-# Below a trial, the run of its second fit. Later ones are numbered.
-refit_run <- "refit"
+watched_runs <- c("watch", "layers", "weights", "gradients", "activations")

@@ -90,10 +90,10 @@ files_of_runs <- function(files, wants_run) {
 
 # For each file, the directory at this depth of its logdir that it is in or below, or else NA.
 directory_at_depth <- function(files, depth) {
-  levels <- depth + ifelse(files$root == ".", 0, lengths(strsplit(files$root, "/", fixed = TRUE)))
-  parts <- strsplit(sub("^[.]$", "", files$run), "/", fixed = TRUE)
-  directories <- vapply(seq_along(parts), function(i) {
-    paste(parts[[i]][seq_len(min(levels[[i]], length(parts[[i]])))], collapse = "/")
-  }, "")
-  replace(replace(directories, levels == 0, "."), lengths(parts) < levels, NA)
+  excess <- run_depth(files$run) - run_depth(files$root) - depth
+  directories <- replace(files$run, excess < 0, NA)
+  for (level in seq_len(max(0, excess))) {
+    directories[excess >= level] <- parent_run(directories[excess >= level])
+  }
+  directories
 }

@@ -24,8 +24,8 @@ problem_words <- function(problems) {
       "Rust shows only the last of each step, and hides <count>; Python draws them all."
     ),
     second_training = c(
-      "several trainings share this directory: %s starts over in a new file",
-      "Rust shows only the last; Python joins them in one line. Give each its own directory."
+      "several trainings share this directory: %s begins here",
+      "Rust shows only the last; Python joins them in one line. `copy_logdir()` parts them."
     ),
     leftover = c(
       "a hidden, temporary or backup file, which this package skips",

@@ -1,31 +1,44 @@
 # Whether the process that made an event file is still writing to it.
 
-# What the files' names tell: when each was `made`, whether that was on this machine (`is_local`),
-# by which `process` if they say, and whether this package named it (`is_ours`).
+# What the files' names tell: when each was `made`; its `origin`, which is the host and, if it
+# `has_process`, that one's id; and its `serial` number within the process, or 0. For files of this
+# machine (`is_local`), also the `process`, and whether this package named it (`is_ours`).
 parse_event_names <- function(paths) {
-  names <- readable_text(basename(paths))
+  distinct <- unique(paths)
+  names <- readable_text(basename(distinct))
   pattern <- "^.*?tfevents[.]([0-9]+)[.](.*)$"
   is_usual <- grepl(pattern, names, perl = TRUE)
   part <- function(i) replace(sub(pattern, paste0("\\", i), names, perl = TRUE), !is_usual, NA)
-  rest <- paste0(gsub("[^A-Za-z0-9.]", "-", part(2)), ".")
-  host <- paste0(.Call(ffi_host_name), ".")
-  after_host <- substring(rest, nchar(host) + 1)
-  has_process <- is_usual & startsWith(rest, host) & grepl("^[0-9]{1,9}[.][0-9]+[.]", after_host)
-  list(
-    made = as.double(part(1)), is_local = has_process,
-    process = as.integer(replace(sub("[.].*", "", after_host), !has_process, NA)),
-    is_ours = grepl("^[0-9]+[.][0-9]{6,}[.]v2[.]$", after_host)
+  rest <- paste0(gsub("[^A-Za-z0-9.]", "-", part(2)), ".", recycle0 = TRUE)
+  numbered <- "^(.*[.][0-9]{1,9})[.]([0-9]+)[^0-9].*$"
+  has_process <- is_usual & grepl(numbered, rest, perl = TRUE)
+  origin <- ifelse(is_usual, sub(numbered, "\\1", rest, perl = TRUE), names)
+  is_local <- has_process & sub("[.][0-9]+$", "", origin) == .Call(ffi_host_name)
+  about <- list(
+    made = as.double(part(1)), origin = origin, has_process = has_process,
+    serial = as.double(replace(sub(numbered, "\\2", rest, perl = TRUE), !has_process, 0)),
+    is_local = is_local, process = as.integer(replace(sub(".*[.]", "", origin), !is_local, NA)),
+    is_ours = is_local & grepl("[.][0-9]{6,}[.]v2[.]$", rest)
   )
+  take(about, match(paths, distinct))
+}
+
+# When each process was last known to be doing no training, or -Inf. This one is here to ask.
+rested_at <- function(processes) {
+  session <- the$session
+  times <- ifelse(processes %in% Sys.getpid(), Inf, -Inf)
+  if (!is.null(session) && file.exists(session$path)) {
+    times[processes %in% session$process] <- max(-Inf, readBin(session$path, "double"))
+  }
+  times
 }
 
 # For each of these local files: "open", "closed" by a process that lives on, or "dead".
 writer_states <- function(paths, about) {
   states <- rep("dead", length(paths))
-  if (length(paths) > 0) {
-    check_installed("ps", "to tell which runs are still running")
-  }
   for (files in split(seq_along(paths), about$process)) {
-    process <- live_process(about$process[[files[[1]]]])
+    id <- about$process[[files[[1]]]]
+    process <- if (.Call(ffi_process_has_ended, id)) list(started = Inf) else live_process(id)
     # A process that started after the file was made has only been given the same id.
     files <- files[as.double(process$started) <= about$made[files] + 2]
     # Other writers open the file anew for each write.
@@ -38,6 +51,9 @@ writer_states <- function(paths, about) {
 
 # When it `started` (never, if it is dead), and the names of its `files` (NULL if we may not know).
 live_process <- function(id) {
+  if (!requireNamespace("ps", quietly = TRUE)) {
+    return(list(started = 0))
+  }
   tryCatch(
     {
       handle <- ps::ps_handle(id)

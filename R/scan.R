@@ -1,18 +1,16 @@
 # The R side of the reader in src/ffi/read.c, which every function that reads goes through.
 
-# `mode` is "summary", "any", "history" or "problems": see tfe_read_mode in src/core/reader.h.
-# `kinds` are names in kinds(), and `wants_tag` is a function of one tag. With `other_ends`, each
-# tag that is not wanted still gives its first and last row in each run, though not their values.
-# Returns:
-# - `rows`: the columns of read_scalars();
-# - `has_repeats`: FALSE if the steps of each run and wanted tag only rise;
+# `mode` is "summary", "any" or "problems": see tfe_read_mode in src/core/reader.h. `kinds` are
+# names in kinds(), and `wants_tag` is a function of one tag. Returns:
+# - `rows`: the columns of read_scalars(), as the files have them;
 # - `details`, if asked for: the distinct `metadata`, each row's `metadata_id`, and the table
 #   `attached`. That says where each `row`'s payload or version string is, and with `payloads` has
 #   its `bytes`;
+# - `climbs`, if asked for, of all values, wanted or not; and each row's as `row_climbs`;
 # - `positions`: where to go on in each file, and with a run's last file the `memory` of that run;
 # - `replaced`: the files that are no longer the ones read before, and were read from their start;
-# - `problems`: `file`, `offset`, `kind`, `detail` and `count`.
-scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, other_ends = FALSE,
+# - `problems`: `file`, `offset`, `kind` and `detail`.
+scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, climbs = FALSE,
                        n = Inf, payloads = FALSE, details = payloads) {
   failed <- !is.na(files$error)
   listed <- take(files, !failed)
@@ -20,11 +18,15 @@ scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, 
   on.exit(if (!is.null(progress)) progress$done())
   scan <- .Call(ffi_read_files, listed, list(
     mode = mode, plugins = if (!is.null(kinds)) plugins_of(kinds), wants_tag = wants_tag,
-    other_ends = other_ends, n = n, payloads = payloads, details = details,
+    climbs = climbs, n = n, payloads = payloads, details = details,
     on_progress = progress$update
   ))
   if (details) {
     scan$details$attached$file <- listed$path[scan$details$attached$file]
+    scan$details$metadata <- scan$metadata[names(scan$metadata) != "key"]
+  }
+  if (climbs) {
+    scan$climbs <- describe_climbs(scan$climbs, listed, scan$metadata)
   }
   scan$replaced <- listed$path[scan$positions$was_replaced]
   scan$positions$was_replaced <- NULL
@@ -34,17 +36,29 @@ scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, 
     file = c(files$path[failed], listed$path[found$file]),
     offset = c(files$offset[failed], found$offset),
     kind = c(rep("unreadable", sum(failed)), found$kind),
-    detail = c(files$error[failed], found$detail),
-    count = c(rep(1, sum(failed)), found$count)
+    detail = c(files$error[failed], found$detail)
   )
   scan
 }
 
-# As scan_files(), with one warning for all that had to be skipped.
-read_files <- function(...) {
-  scan <- scan_files(...)
-  warn_of_problems(scan)
-  scan
+# To the fields of tfe_climb in src/core/climbs.h, adds what its file and its metadata say. The mark
+# of a restart has no `tag`. Like a run's records, it `is_bookkeeping`, and no part of a curve.
+describe_climbs <- function(climbs, files, metadata) {
+  id <- climbs$metadata_id
+  climbs <- c(
+    take(files[c("run", "root", "path")], climbs$file),
+    climbs[!names(climbs) %in% c("file", "metadata_id")],
+    list(
+      kind = replace(kind_of(metadata$plugin_name)[id], is.na(id), "mark"),
+      description = metadata$description[id], content = metadata$plugin_content[id],
+      metadata_key = metadata$key[id]
+    )
+  )
+  times <- c("first_time", "last_time")
+  climbs[times] <- lapply(climbs[times], function(time) replace(time, !is.finite(time), 0))
+  climbs$is_session_info <- is_session_info(climbs)
+  climbs$is_bookkeeping <- climbs$is_session_info | climbs$tag %in% c(reserved_tags, NA)
+  climbs
 }
 
 warn_of_problems <- function(scan) {
@@ -86,17 +100,6 @@ read_payloads <- function(rows) .Call(ffi_read_payloads, rows$file, rows$offset,
 # For some of located_rows(), the `lower`, `upper` and `count` of all their buckets, and the `sizes`
 # that say how many each has: NA for one that cannot be decoded.
 read_buckets <- function(rows) .Call(ffi_read_buckets, rows$file, rows$offset, rows$index)
-
-# The located_rows() of some kinds that a reader's arguments ask for.
-locate_values <- function(path, kinds, runs, tags, purge) {
-  wants_run <- as_matcher(runs)
-  wants_tag <- as_matcher(tags)
-  check_flag(purge)
-  files <- files_of_runs(list_event_files(path), wants_run)
-  scan <- read_files(files, kinds = kinds, wants_tag = wants_tag, details = TRUE)
-  rows <- located_rows(scan)
-  if (purge && scan$has_repeats) drop_superseded(rows) else rows
-}
 
 warn_undecodable <- function(rows) {
   steps <- format_step(rows$step)

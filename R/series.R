@@ -1,4 +1,4 @@
-# Work on series: the rows of a table that have one `run` and `tag`, in the order of the file.
+# Work on series: the rows of a table that have one `run` and `tag`, in the order of their steps.
 
 # Numbers the series, in order of appearance.
 series_ids <- function(rows) {
@@ -12,27 +12,12 @@ match_series <- function(rows, others) {
   match(ids[is_own], ids[!is_own])
 }
 
-# Which points survive restarts: those that no later point of their series supersedes by having the
-# same or an earlier step. A row without a tag, which the reader gives on request for the mark that
-# resume_logdir() leaves, counts as a point of every series in its run.
-is_current <- function(rows) {
-  ids <- series_ids(rows)
-  restarts <- NULL
-  if (anyNA(rows$tag)) {
-    series <- take(rows[c("run", "tag")], !duplicated(ids))
-    marks <- which(is.na(series$tag))
-    restarts <- c(0L, c(0L, marks)[match(series$run, series$run[marks], nomatch = 0) + 1])
-  }
-  .Call(ffi_mark_current, ids, as.double(rows$step), restarts)
+# The same for climbs, where each kind of value under a tag is a series.
+climb_series <- function(climbs) {
+  ids <- series_ids(climbs)
+  is_mixed <- any(climbs$kind != climbs$kind[match(ids, ids)], na.rm = TRUE)
+  if (is_mixed) row_ids(list(ids, climbs$kind)) else ids
 }
-
-drop_superseded <- function(rows) {
-  current <- is_current(rows)
-  if (all(current)) rows else take(rows, current)
-}
-
-# The same for the rows of a scan, which knows if there is anything to drop.
-current_rows <- function(scan) if (scan$has_repeats) drop_superseded(scan$rows) else scan$rows
 
 # For each series, the rows of its `best` and its `last` point.
 find_landmarks <- function(rows, goal, ids = series_ids(rows)) {

@@ -3,7 +3,7 @@
 #' Puts runs into groups, and summarises each group's values at each tag and step.
 #' [plot()][plot.tfevents_scalars] draws the result as a mean with a band.
 #'
-#' Points that a restart superseded do not count, and a message says so. A run that has `NaN` at a
+#' A run that has `NaN` at a
 #' step makes the group's statistics `NaN` there, so that a seed that diverged cannot go unseen; to
 #' leave such points out, pass `scalars[is.finite(scalars$value), ]`.
 #'

@@ -16,18 +16,17 @@ may_be_session_info <- function(tag, step, previous_tag) {
   tag %in% session_info_tag & step == 0 & previous_tag %in% reserved_tags[["start"]]
 }
 
-# Which of the reader's rows start_trial() wrote as its second: in one call with the start record.
-is_session_info <- function(rows) {
-  is_ours <- rows$tag %in% session_info_tag
+# Which climbs start_trial() wrote as its second: in one call with the start record.
+is_session_info <- function(climbs) {
+  is_ours <- climbs$tag %in% session_info_tag
   at <- which(is_ours)
   before <- pmax(at - 1, 1)
-  is_ours[at] <- may_be_session_info(rows$tag[at], rows$step[at], rows$tag[before]) &
-    rows$run[before] == rows$run[at] & rows$wall_time[before] == rows$wall_time[at]
+  is_ours[at] <- may_be_session_info(climbs$tag[at], climbs$last[at], climbs$tag[before]) &
+    climbs$path[before] == climbs$path[at] & climbs$first_time[before] == climbs$first_time[at]
   is_ours
 }
 
-# Which of the reader's rows describe a run, and are no part of a curve.
-is_bookkeeping <- function(rows) rows$tag %in% reserved_tags | is_session_info(rows)
+is_record <- function(climbs, name) climbs$tag %in% reserved_tags[[name]]
 
 # Lightning logs this beside its hyperparameters, and again for each test. It is no value.
 is_placeholder <- function(tag, step, value) {

@@ -8,8 +8,7 @@
 #' The lines fit `getOption("width")`: long names are shortened, and in a narrow console columns
 #' go, the rate first. Each character of a sparkline is the mean of a stretch of points, and
 #' `x` marks a stretch with `NaN` or an infinite value. It is drawn in ASCII unless the locale is
-#' UTF-8. The rate is that of the last 20 points. Points that a restart superseded do not count, and
-#' a line below the table says so.
+#' UTF-8. The rate is that of the last 20 points.
 #'
 #' @inheritParams read_scalars
 #' @param ... Must be empty.
@@ -81,11 +80,11 @@ recent_rate <- function(series, most = 20) {
 }
 
 tail_notes <- function(board, series) {
-  dropped <- sum(facts_table(series)$dropped)
-  damaged <- Filter(function(run) run$is_damaged, board$runs)
+  cycles <- cycle_words(shown_climbs(board))
+  damaged <- Filter(function(directory) directory$is_damaged, shown_directories(board))
   notes <- c(
     if (length(series) == 0) c("There is nothing to show.", describe_logdir(board$logdir)),
-    if (dropped > 0) sprintf("Left out: %s that restarts superseded.", count_of(dropped, "point")),
+    sprintf("In %s, %s", cycles$where, cycles$what),
     if (length(damaged) > 0) {
       sprintf("Part of %s can't be read: see `check_logdir()`.", list_names(names(damaged)))
     }

@@ -35,6 +35,7 @@ the$logdir <- NULL # see logdir_to_write()
 the$states <- new.env(parent = emptyenv()) # see logdir_state()
 the$trial <- NULL # the one whose with_trial() is running
 the$fit <- NULL # the tracker of a fit that is running, unless a trial began inside it
+the$session <- NULL # in the board's server, the one that started it: see rested_at()
 the$blank_summaries <- list() # see new_summary()
 the$limits <- NULL # see limit()
 the$watchers <- list() # weak references; see replace_watchers()

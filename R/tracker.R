@@ -191,7 +191,7 @@ track_in_batch <- function(tracker, values) {
   track_values(tracker, "train", values, tracker$updates)
 }
 
-# A second value for a tag and step would supersede the first, so it gets a tag of its own.
+# A second value for a tag and step would hide the first in TensorBoard, so it gets its own tag.
 with_free_tags <- function(values, taken) {
   tags <- make.unique(c(taken, names_or_blanks(values)), sep = "_")
   named(as.list(values), utils::tail(tags, length(values)))

@@ -22,6 +22,19 @@ one_or_list <- function(values) if (length(values) == 1) values[[1]] else values
 
 differs_from_previous <- function(x) c(rep_len(TRUE, min(1, length(x))), x[-1] != x[-length(x)])
 
+# For each element, the position of the last one before it with the same id, or NA.
+previous_of <- function(ids) {
+  rows <- order(ids, method = "radix")
+  before <- c(NA, rows)[seq_along(rows)]
+  replace(rows, rows, replace(before, !(ids[before] == ids[rows]) %in% TRUE, NA))
+}
+
+# The `min` or `max` of the values in each of the groups from 1 to `count`, or NA.
+extremes <- function(values, groups, which, count = max(0, groups)) {
+  rows <- order(values, decreasing = identical(which, max), method = "radix")
+  values[rows[match(seq_len(count), groups[rows])]]
+}
+
 # Doubles of whatever is_numbers() accepts, with no copy if they are that already.
 as_doubles <- function(x) if (is.double(x) && !is.object(x)) x else .Call(ffi_as_doubles, x)
 

@@ -53,11 +53,21 @@ print.tfevents_board <- function(x, ...) print_handle(x, "board")
 # The settings go in a file, so that no path is ever read as code.
 board_command <- function(settings, scratch) {
   home <- dirname(getNamespaceInfo("tfevents", "path"))
+  settings$session <- list(process = Sys.getpid(), path = file.path(scratch, "rested"))
+  addTaskCallback(name = scratch, function(...) note_rest(settings$session$path))
   start <- list(libraries = .libPaths(), home = home, settings = settings)
   saveRDS(start, file.path(scratch, "start.rds"), compress = FALSE)
   script <- system.file("board", "serve.R", package = "tfevents", mustWork = TRUE)
   program <- if (.Platform$OS.type == "windows") "Rscript.exe" else "Rscript"
   c(file.path(R.home("bin"), program), "--vanilla", script)
+}
+
+# A session keeps its files open after a training, so the board must be told that it is back at the
+# prompt. FALSE, which ends the callback, once the server has gone.
+note_rest <- function(path) {
+  is_served <- dir.exists(dirname(path))
+  if (is_served) try(suppressWarnings(writeBin(now(), path)), silent = TRUE)
+  is_served
 }
 
 stop_board <- function(command, what, said, is_slow = FALSE) {

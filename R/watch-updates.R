@@ -1,8 +1,6 @@
 # A watcher counts the steps of its optimizers, and decides which are measured. Optimizers that step
 # in turn share an update: the next begins when one of them steps again.
 
-watched_runs <- c("watch", "layers", "weights", "gradients", "activations")
-
 # `prefix` goes before the tags of the histograms of weights and gradients.
 new_watcher <- function(model, optimizers, options, tracker, prefix = "") {
   names(optimizers) <- element_labels(names(optimizers), length(optimizers))

@@ -33,15 +33,16 @@ are kept. In between, scalars keep the lowest, the highest and the first \code{N
 which takes at least 5, and other kinds evenly spaced steps. A limit implies \code{purge}. Of a tag
 with two kinds of value, the second is kept whole.}
 
-\item{purge}{Whether to merge restarts, by dropping the values that they superseded.}
+\item{purge}{Whether to drop the values that a resume replaced.}
 }
 \value{
 The absolute path of the copy, invisibly. A message counts the values that were dropped.
 }
 \description{
 Writes a new logdir from one or several, and never changes those. With no options the event files
-are copied record for record, less any damage, and TensorBoard serves the copy as it does the
-original. It streams, so a log of any size takes little memory. If it fails, it leaves nothing.
+are copied record for record, less any damage. \link[=read_scalars]{Trainings that share a directory}
+each get their own, so that TensorBoard shows them all. It streams, so a log of any size takes
+little memory. If it fails, it leaves nothing.
 }
 \details{
 Graphs, hyperparameters, layouts, and a trial's session info and error are kept whatever \code{tags}

@@ -4,7 +4,7 @@
 \alias{export_media}
 \title{Save logged images, video and audio as files}
 \usage{
-export_media(logdir, to, runs = NULL, tags = NULL, purge = FALSE)
+export_media(logdir, to, runs = NULL, tags = NULL, purge = TRUE)
 }
 \arguments{
 \item{logdir}{The path of a directory or of one event file. With several paths, their names go
@@ -15,8 +15,8 @@ before the names of their runs; a path with no name gets its shortest distinct e
 \item{runs, tags}{Regular expressions that the run and the tag must match, or \code{NULL} for all. The
 logdir's own run is \code{"."}. Of several expressions, any may match.}
 
-\item{purge}{Whether to drop points that a restart superseded, as TensorBoard's Rust loader does:
-a point goes if a later one of its run and tag has the same or an earlier step.}
+\item{purge}{Whether to give only the points that count, with each curve in the order of its
+steps. \code{FALSE} gives the points as they were written, with those that a resume replaced.}
 }
 \value{
 A data frame with a row for each file, invisibly: its \code{run}, \code{tag}, \code{step} and

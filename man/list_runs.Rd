@@ -20,7 +20,9 @@ which any of its tags ends; the \code{bytes} of its event files; and its \code{p
 }
 \description{
 Gives a row for each trial, and for each other directory at \code{depth} that has events in or below
-it. Events above that depth get a row for their own directory. No more than the two ends of each
+it. Events above that depth get a row for their own directory, and
+\link[=read_scalars]{each training} in a directory has its own row.
+No more than the two ends of each
 curve is ever held, so this suits folders of any size.
 }
 \details{
@@ -34,7 +36,8 @@ curve is ever held, so this suits folders of any size.
 
 
 Files of tensorboardX and of CRAN's tfevents do not name their process, so without a status they
-are \code{"unknown"} too. Looking at processes needs the ps package.
+are \code{"unknown"} too. A training of this R session is \code{"running"} only while it is a trial or a
+fit that has not ended. Without the ps package, any process that is alive counts as running.
 }
 \examples{
 logdir <- tempfile()

@@ -102,9 +102,6 @@ of \code{\link[=summarise_runs]{summarise_runs()}} as each group's mean with a b
 \code{ggplot2::autoplot()} gives the same figure as a ggplot.
 }
 \details{
-A restarted run shows as one line: the points that \code{read_scalars(purge = TRUE)} would drop are
-left out, with a message. Sorting or filtering the table does not change which those are.
-
 A value that is \code{NaN} or infinite breaks the line, and is marked with a cross at the height of
 the value before it. On a log axis, one that is zero or negative is marked with a triangle at the
 foot of the panel. Series of over 6,000 points are thinned in a way that keeps their spikes.

@@ -9,14 +9,14 @@ read_histograms(
   logdir = get_default_logdir(),
   runs = NULL,
   tags = NULL,
-  purge = FALSE
+  purge = TRUE
 )
 
 read_text(
   logdir = get_default_logdir(),
   runs = NULL,
   tags = NULL,
-  purge = FALSE
+  purge = TRUE
 )
 }
 \arguments{
@@ -26,11 +26,11 @@ before the names of their runs; a path with no name gets its shortest distinct e
 \item{runs, tags}{Regular expressions that the run and the tag must match, or \code{NULL} for all. The
 logdir's own run is \code{"."}. Of several expressions, any may match.}
 
-\item{purge}{Whether to drop points that a restart superseded, as TensorBoard's Rust loader does:
-a point goes if a later one of its run and tag has the same or an earlier step.}
+\item{purge}{Whether to give only the points that count, with each curve in the order of its
+steps. \code{FALSE} gives the points as they were written, with those that a resume replaced.}
 }
 \value{
-A data frame, sorted by run, then as written, of \code{run}, \code{tag}, \code{step}, \code{wall_time} and:
+A data frame, sorted by run, of \code{run}, \code{tag}, \code{step}, \code{wall_time} and:
 \itemize{
 \item for \code{read_histograms()}, the \code{lower} and \code{upper} edge and the \code{count}, with a row for each
 bucket. It has the class \code{tfevents_histograms} too, for

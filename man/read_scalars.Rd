@@ -8,7 +8,7 @@ read_scalars(
   logdir = get_default_logdir(),
   runs = NULL,
   tags = NULL,
-  purge = FALSE
+  purge = TRUE
 )
 }
 \arguments{
@@ -18,25 +18,30 @@ before the names of their runs; a path with no name gets its shortest distinct e
 \item{runs, tags}{Regular expressions that the run and the tag must match, or \code{NULL} for all. The
 logdir's own run is \code{"."}. Of several expressions, any may match.}
 
-\item{purge}{Whether to drop points that a restart superseded, as TensorBoard's Rust loader does:
-a point goes if a later one of its run and tag has the same or an earlier step.}
+\item{purge}{Whether to give only the points that count, with each curve in the order of its
+steps. \code{FALSE} gives the points as they were written, with those that a resume replaced.}
 }
 \value{
 A data frame of \code{run}, \code{tag}, \code{step}, \code{wall_time} (seconds since 1970) and \code{value},
-sorted by run, then as written. It has the class \code{tfevents_scalars} too, for its \code{plot()}
-method.
+sorted by run. It has the class \code{tfevents_scalars} too, for its \code{plot()} method.
 }
 \description{
 Reads the scalars in a logdir, whichever program wrote them. What \code{runs} and \code{tags} exclude takes
 no memory, nor do images and other summaries. Damage is treated as in \code{\link[=collect_events]{collect_events()}}.
 }
+\section{Trainings that share a directory}{
+Where the steps start over, another training begins. The first keeps the name of its directory,
+and later ones are \code{baseline (2)}, \code{baseline (2)/train} and so on; in the logdir itself, \code{(2)}.
+Where the steps go back only part of the way, the training was resumed, and its points from that
+step on are replaced. \code{vignette("reading")} has the whole rule.
+}
+
 \examples{
 logdir <- tempfile()
-with_logdir(logdir, for (step in c(1, 2, 3, 2)) {
-  log_event(train = list(loss = 1 / step, lr = 0.1), step = step)
-})
+for (rate in c(1, 3)) {
+  with_logdir(logdir, for (step in 1:3) log_event(loss = rate / step, lr = rate, step = step))
+}
 read_scalars(logdir, tags = "loss")
-read_scalars(logdir, tags = "loss", purge = TRUE)
 }
 \seealso{
 Other readers:

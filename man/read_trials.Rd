@@ -17,7 +17,7 @@ read_trials(
 before the names of their runs; a path with no name gets its shortest distinct end.}
 
 \item{metric}{The tag of a scalar to rank by, or \code{NULL}. For one in a run within the trial, put
-the run first, as in \code{"valid/loss"}. Points that a restart superseded do not count. Of several
+the run first, as in \code{"valid/loss"}. Points that a resume replaced do not count. Of several
 metrics, the first ranks.}
 
 \item{goal}{Whether the first metric's best value is its smallest or its largest.}
@@ -29,8 +29,9 @@ subdirectory that has events in or below it, with or without hyperparameters.}
 }
 \value{
 A data frame with a row for each trial: its \code{run}; its \code{status}, which is \code{"success"},
-\code{"failure"} or \code{"unfinished"}; its \code{duration} in seconds; and a column for each hyperparameter,
-with \code{NA} where a trial lacks it. A hyperparameter that has values of several types is text,
+\code{"failure"} or \code{"unfinished"}; its \code{duration}, the seconds spent training; a column for each
+hyperparameter, with \code{NA} where a trial lacks it; and last its \code{state}, as in \code{\link[=list_runs]{list_runs()}}.
+A hyperparameter that has values of several types is text,
 and one named like another column gets the prefix \code{hparam_}.
 
 With a \code{metric}, the rows are sorted best first, and also have its \code{best} value (\code{NaN} never
@@ -47,7 +48,7 @@ any directory at that depth.
    Writer \tab Its habit \tab Here \cr
    PyTorch, tensorboardX \tab Puts the record in a subdirectory \tab A lone one counts for its parent \cr
    Lightning \tab Logs \code{hp_metric = -1} beside the record \tab That is no value \cr
-   Lightning \tab Records success before training \tab A message says so \cr
+   Lightning \tab Records success before training \tab It is unfinished \cr
    Ray \tab Starts each tag with \verb{ray/tune/} \tab \code{metric} may leave that out \cr
    Ray \tab Writes the record at the end, and always success \tab \code{depth} finds those under way \cr
    All four \tab State no times \tab \code{duration} spans the trial's values \cr

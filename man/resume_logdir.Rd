@@ -24,13 +24,13 @@ the directories that callbacks make are left alone.
 
 \code{resume_logdir(step)} is for restarting from a checkpoint that is older than the log. The next
 automatic step is \code{step}, and the points from there on give way to the new ones, in TensorBoard
-and in \code{read_scalars(purge = TRUE)}. No byte of an old file changes.
+and in \code{\link[=read_scalars]{read_scalars()}}. No byte of an old file changes.
 
-The loaders differ here too. The Rust one, the default on x86-64 Linux and Intel Macs, replaces a
-tag's points when that tag is logged again. The Python one, which is all that Windows and Apple
-silicon have, drops them at once, for \emph{all} tags of every run in the logdir except trials below
-it. So keep values that count in other units, such as batches and epochs, in separate logdirs;
-and note that \code{step = 0} also drops a run's graph and hyperparameters.
+TensorBoard's loaders differ here. The Rust one, the default on x86-64 Linux and Intel Macs,
+replaces a tag's points when that tag is logged again. The Python one, which is all that Windows
+and Apple silicon have, drops them at once, for \emph{all} tags of every run in the logdir except
+trials below it. So keep values that count in other units, such as batches and epochs, in
+separate logdirs; and note that \code{step = 0} also drops a run's graph and hyperparameters.
 }
 \examples{
 logdir <- tempfile()
@@ -39,5 +39,5 @@ with_logdir(logdir, {
   resume_logdir(4)
   for (i in 1:3) log_event(loss = 0.5)
 })
-read_scalars(logdir, purge = TRUE)
+read_scalars(logdir)
 }

@@ -38,7 +38,7 @@ Puts runs into groups, and summarises each group's values at each tag and step.
 \link[=plot.tfevents_scalars]{plot()} draws the result as a mean with a band.
 }
 \details{
-Points that a restart superseded do not count, and a message says so. A run that has \code{NaN} at a
+A run that has \code{NaN} at a
 step makes the group's statistics \code{NaN} there, so that a seed that diverged cannot go unseen; to
 leave such points out, pass \code{scalars[is.finite(scalars$value), ]}.
 

@@ -38,8 +38,7 @@ it suits a shell on a remote machine:
 The lines fit \code{getOption("width")}: long names are shortened, and in a narrow console columns
 go, the rate first. Each character of a sparkline is the mean of a stretch of points, and
 \code{x} marks a stretch with \code{NaN} or an infinite value. It is drawn in ASCII unless the locale is
-UTF-8. The rate is that of the last 20 points. Points that a restart superseded do not count, and
-a line below the table says so.
+UTF-8. The rate is that of the last 20 points.
 }
 \examples{
 logdir <- tempfile()

@@ -10,7 +10,7 @@ import {
 } from "board/format.js";
 import { linesFigure } from "board/lines.js";
 import { log } from "board/log.js";
-import { isThinned, restartNotes, thinningNotes } from "board/notes.js";
+import { isThinned, thinningNotes } from "board/notes.js";
 import { extent, groupBy, smooth, total } from "board/numbers.js";
 import { lineStyle } from "board/runs.js";
 import { source } from "board/source.js";
@@ -121,7 +121,7 @@ export async function groupsFigure(all, request, zoom) {
     all.length > series.length &&
       `Left out: ${countOf(all.length - series.length, "run")} in no trial.`,
   ].filter((note) => note !== false);
-  figure.notes.unshift(...notes, ...restartNotes(series), ...thinningNotes(curves));
+  figure.notes.unshift(...notes, ...thinningNotes(curves));
 
   async function table() {
     const exact = await source.curves(series, { ...request, most: Infinity, smoothing: 0 });

@@ -6,7 +6,6 @@ import { chartCard } from "board/chart-card.js";
 import { countOf, formatCount, formatNumber, formatStep, shorten } from "board/format.js";
 import { linesFigure } from "board/lines.js";
 import { versionsOf } from "board/log.js";
-import { restartNotes } from "board/notes.js";
 import { extent, groupBy, total } from "board/numbers.js";
 import { unpackColumns, unpackRows } from "board/packing.js";
 import { themeColour } from "board/paint.js";
@@ -212,7 +211,6 @@ function histogramCard(tag) {
     drawn.notes.push(
       ...problems.map(({ key, problem }) => `In ${shorten(key.label, 40)}, ${problem}`),
     );
-    drawn.notes.push(...restartNotes(all));
     return drawn;
   }
   const inputs = () => [

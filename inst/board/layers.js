@@ -4,7 +4,7 @@ import { groupOf } from "board/cards.js";
 import { chartCard } from "board/chart-card.js";
 import { formatCount, formatExactly, formatNumber, shorten } from "board/format.js";
 import { versionsOf } from "board/log.js";
-import { restartNotes, thinningNotes } from "board/notes.js";
+import { thinningNotes } from "board/notes.js";
 import { clamp, extent, groupBy } from "board/numbers.js";
 import { selectedSeries } from "board/runs.js";
 import { curvesTable } from "board/scalars.js";
@@ -99,11 +99,7 @@ async function heatMap(series, zoom) {
     header: ["Layer", "Step", "Value"],
     pick: "point",
     legend,
-    notes: [
-      ...(isLog ? ["The colours are on a log scale."] : []),
-      ...restartNotes(series),
-      ...thinningNotes(curves),
-    ],
+    notes: [...(isLog ? ["The colours are on a log scale."] : []), ...thinningNotes(curves)],
     table: () => curvesTable(series, request),
   };
 }

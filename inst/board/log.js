@@ -51,18 +51,12 @@ export function applyIndex(index) {
 
 /** @param {Content} index @param {Run[]} runs */
 function addSeries(index, runs) {
-  /** @type {Map<number, Series>} */
-  const byId = new Map();
   unpackRows(index.series).forEach((row, i) => {
     const run = runs[row.run];
     const tag = index.tags.name[row.tag];
     const role = holdsLayers(run) && tag.includes("/") ? "layer" : index.tags.role[row.tag];
-    const series = { ...row, run, tag, role, kind: index.kinds[i], restarts: [] };
-    run.series.push(series);
-    byId.set(series.id, series);
+    run.series.push({ ...row, run, tag, role, kind: index.kinds[i] });
   });
-  for (const restart of unpackRows(index.restarts))
-    byId.get(restart.series)?.restarts.push(restart);
 }
 
 /** @param {Content} column @returns {Hyperparameter[]} */

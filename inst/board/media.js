@@ -1,10 +1,9 @@
-// The cards of images, audio and text: one run and tag, a step at a time.
+// The cards of images, audio and text: one run and tag, a value at a time.
 
 import { groupOf, isPlaying } from "board/cards.js";
 import { button, changeDetector, element, quiet, refill, swatch, table } from "board/dom.js";
 import { log, versionsOf } from "board/log.js";
 import { renderMarkdown } from "board/markdown.js";
-import { restartNotes } from "board/notes.js";
 import { keyOf, selectedSeries } from "board/runs.js";
 import { source } from "board/source.js";
 import { change, redraw, view } from "board/state.js";
@@ -65,9 +64,9 @@ function frameCard(first, show) {
     const key = keyOf(series.run);
     refill(about, swatch(key), key.label);
     const steps = await source.steps(series);
-    const step = slider.offer(steps);
-    if (hasChanged(step, series.dropped, series.started)) {
-      const frame = await source.frame(series, step).catch((error) => {
+    const { step, nth } = slider.offer(steps);
+    if (hasChanged(step, nth, series.replaced, series.started)) {
+      const frame = await source.frame(series, step, nth).catch((error) => {
         hasChanged();
         refill(content);
         throw error;
@@ -76,11 +75,7 @@ function frameCard(first, show) {
       refill(content, problem || (await show(frame, id, series.tag)));
       frameNotes = frame.note ? [frame.note] : [];
     }
-    const notes = [
-      ...frameNotes,
-      ...budgetNotes(steps.length, series.count),
-      ...restartNotes([series]),
-    ];
+    const notes = [...frameNotes, ...budgetNotes(steps.length, series.count)];
     refill(
       caption,
       notes.map((note) => quiet(note)),

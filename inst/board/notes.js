@@ -1,31 +1,8 @@
 // The words for what a card leaves out.
 
-import { countOf, formatCount, shorten } from "board/format.js";
+import { countOf, formatCount } from "board/format.js";
 import { total } from "board/numbers.js";
 import { source } from "board/source.js";
-
-/** @param {Series} series */
-export function describeRestarts({ restarts, dropped }) {
-  const [{ step, from, to }] = restarts;
-  const points = countOf(dropped, "point");
-  if (restarts.length > 1) return `several restarts or repeated steps dropped ${points}`;
-  const steps =
-    from === to ? `step ${formatCount(to)}` : `steps ${formatCount(from)} to ${formatCount(to)}`;
-  return `a restart at step ${formatCount(step)} dropped ${points} (${steps})`;
-}
-
-/** @param {Series[]} series */
-export function restartNotes(series) {
-  const restarted = series.filter((one) => one.dropped > 0);
-  if (restarted.length > 2) {
-    const points = countOf(
-      total(restarted, (one) => one.dropped),
-      "point",
-    );
-    return [`Restarts dropped ${points} of ${restarted.length} series: see Problems.`];
-  }
-  return restarted.map((one) => `In ${shorten(one.run.label, 40)}, ${describeRestarts(one)}.`);
-}
 
 /** @param {Curve} curve */
 export const isThinned = (curve) => curve.step.length < curve.logged;

@@ -4,20 +4,20 @@ import { groupOf } from "board/cards.js";
 import { chartCard } from "board/chart-card.js";
 import { countOf, formatCount, formatNumber, shorten } from "board/format.js";
 import { versionsOf } from "board/log.js";
-import { restartNotes } from "board/notes.js";
 import { groupBy, total } from "board/numbers.js";
 import { unpackColumns } from "board/packing.js";
 import { keyOf, selectedSeries } from "board/runs.js";
 import { source } from "board/source.js";
 import { view, zoomOf } from "board/state.js";
-import { budgetNotes, stepAt, stepSlider } from "board/step-slider.js";
+import { budgetNotes, frameAt, stepSlider } from "board/step-slider.js";
 
 const MOST_RUNS = 30;
 const NO_CURVE = { threshold: [], precision: [], recall: [] };
 
-/** @param {Series} series @param {number} step */
-async function load(series, step) {
-  const { curve, problem, note } = await source.frame(series, step);
+/** The last at or before a step. @param {Series} series @param {Numbers} steps @param {number} until */
+async function load(series, steps, until) {
+  const { step, nth } = frameAt(steps, steps.filter((other) => other <= until).length - 1);
+  const { curve, problem, note } = await source.frame(series, step, nth);
   /** @type {Record<string, Numbers>} */
   const { threshold, precision, recall } = curve ? unpackColumns(curve) : NO_CURVE;
   const key = keyOf(series.run);
@@ -45,8 +45,10 @@ function prCurveCard(id, tag) {
     const all = series();
     const shown = all.slice(0, MOST_RUNS);
     const steps = await Promise.all(shown.map(source.steps));
-    const step = slider.offer([...new Set(steps.flatMap((own) => [...own]))].sort((a, b) => a - b));
-    const curves = await Promise.all(shown.map((one, i) => load(one, stepAt(steps[i], step))));
+    const { step } = slider.offer(
+      [...new Set(steps.flatMap((own) => [...own]))].sort((a, b) => a - b),
+    );
+    const curves = await Promise.all(shown.map((one, i) => load(one, steps[i], step)));
     const zoom = zoomOf(id);
     const header = ["run", "tag", "step", "threshold", "recall", "precision"];
     return {
@@ -71,7 +73,6 @@ function prCurveCard(id, tag) {
           total(steps, (own) => own.length),
           total(shown, (one) => one.count),
         ),
-        ...restartNotes(shown),
       ],
       table: async () => ({ rows: [header, ...curves.flatMap(({ rows }) => rows)] }),
     };

@@ -1,17 +1,14 @@
-// The tab of what went wrong or is left out: failures, restarts, and check_logdir()'s findings.
+// The tab of what went wrong or is left out: failures, steps that cycle, and faults in files.
 
 import { changeDetector, element, quiet, refill } from "board/dom.js";
 import { formatCount } from "board/format.js";
 import { log, runLabel } from "board/log.js";
-import { describeRestarts } from "board/notes.js";
 import { unpack } from "board/packing.js";
 
 const MOST_ROWS = 500;
 
-const restarted = () => log.series.filter((series) => series.dropped > 0);
-
 export const countProblems = () =>
-  log.findings.count + log.findings.failed.length + restarted().length;
+  log.findings.count + log.findings.failed.length + log.findings.cycling.length;
 
 /** @param {string} title @param {string[][]} rows Each is a run, what is wrong, and more on it. */
 function section(title, rows, count = rows.length) {
@@ -36,7 +33,8 @@ export function problemsPanel() {
   const hasChanged = changeDetector();
   function update() {
     if (!hasChanged(log.version)) return;
-    const { count, run, file, offset, what, effect, failed, error } = log.findings;
+    const { count, run, file, offset, what, effect, failed, error, cycling, cycle, cure } =
+      log.findings;
     const findings = Array.from(unpack(offset), (at, i) => [
       runLabel(run[i]),
       what[i],
@@ -47,20 +45,16 @@ export function problemsPanel() {
       runLabel(name),
       error[i],
     ]);
-    const restarts = restarted().map((one) => [
-      runLabel(one.run.name),
-      `in "${one.tag}", ${describeRestarts(one)}`,
+    const cycles = cycling.map((/** @type {string} */ name, /** @type {number} */ i) => [
+      runLabel(name),
+      cycle[i],
+      cure,
     ]);
     refill(
       node,
       section("Failures", failures),
-      section(
-        "Found by check_logdir()",
-
-        findings,
-        count,
-      ),
-      section("Restarts", restarts),
+      section("Steps", cycles),
+      section("Files", findings, count),
     );
   }
   return { node, update };

@@ -7,8 +7,8 @@ import { formatCount, formatExactly, formatNumber, shorten } from "board/format.
 import { groupsFigure, isGrouped } from "board/groups.js";
 import { linesFigure } from "board/lines.js";
 import { log, rankOf, versionsOf } from "board/log.js";
-import { isThinned, restartNotes, thinningNotes } from "board/notes.js";
-import { clamp, extent, groupBy, indexOfNearest } from "board/numbers.js";
+import { isThinned, thinningNotes } from "board/notes.js";
+import { clamp, extent, groupBy } from "board/numbers.js";
 import { keyOf, selectedSeries } from "board/runs.js";
 import { rememberingCurves, source } from "board/source.js";
 import { changeEntry, view, zoomOf } from "board/state.js";
@@ -75,18 +75,6 @@ function markBest(figure, curves) {
   );
 }
 
-/** @param {Curve} curve @returns {Layer[]} */
-function restartRules(curve) {
-  const { series, step } = curve;
-  const x = series.restarts
-    .filter((restart) => restart.step >= step[0] && restart.step <= step[step.length - 1])
-    .map((restart) =>
-      view.elapsed ? curve.elapsed[indexOfNearest(step, restart.step)] : restart.step,
-    );
-  const { colour } = keyOf(series.run);
-  return x.length > 0 ? [{ shape: "rule", colour, x, y: x, width: 1.2, dash: [3, 3] }] : [];
-}
-
 /** The live page fetches every point for this. @param {Series[]} series @param {CurveRequest} request */
 export async function curvesTable(series, request) {
   const curves = await source.curves(series, { ...request, most: Infinity, smoothing: 0 });
@@ -121,11 +109,7 @@ async function scalarFigure(series, zoom, load) {
     table: () => curvesTable(series, timed),
   };
   markBest(figure, curves);
-  figure.layers.push(...curves.flatMap(restartRules));
-  figure.notes.push(
-    ...restartNotes(series).map((note) => `\u250a ${note}`),
-    ...thinningNotes(curves),
-  );
+  figure.notes.push(...thinningNotes(curves));
   return figure;
 }
 

@@ -1,12 +1,22 @@
-// The slider of a card that shows one step at a time. At its end, it follows the latest.
+// The slider of a card that shows one value at a time. At its end, it follows the latest.
 
 import { element } from "board/dom.js";
 import { countOf, formatCount } from "board/format.js";
 import { embedded } from "board/source.js";
 import { changeEntry, view } from "board/state.js";
 
-/** The last that is not after `step`, or else the first. @param {Numbers} steps @param {number} step */
-export const stepAt = (steps, step) => steps.filter((other) => other <= step).at(-1) ?? steps[0];
+/** The step at a position, and how many values before it have that step too.
+ * @param {Numbers} steps @param {number} at */
+export function frameAt(steps, at) {
+  const step = steps[Math.max(0, at)];
+  return { step, nth: Math.max(0, at) - steps.indexOf(step) };
+}
+
+/** One number for the address, which rises with the position. @param {Numbers} steps @param {number} at */
+function markOf(steps, at) {
+  const { step, nth } = frameAt(steps, at);
+  return step + nth / (nth + 1);
+}
 
 /** @param {string} id */
 export function stepSlider(id) {
@@ -16,17 +26,22 @@ export function stepSlider(id) {
   const output = element("output");
   input.oninput = () => {
     const at = input.valueAsNumber;
-    changeEntry("step", id, at === steps.length - 1 ? undefined : steps[at], id);
+    changeEntry("step", id, at === steps.length - 1 ? undefined : markOf(steps, at), id);
   };
-  /** Returns the step to show. @param {Numbers} available */
+  /** Returns the frame to show. @param {Numbers} available */
   function offer(available) {
     steps = available;
-    const step = stepAt(steps, view.step.get(id) ?? Infinity);
+    const mark = view.step.get(id) ?? Infinity;
+    let at = Math.max(0, steps.filter((other) => other <= mark).length - 1);
+    while (at > 0 && markOf(steps, at) > mark) at -= 1;
+    const { step, nth } = frameAt(steps, at);
+    const count = steps.lastIndexOf(step) - steps.indexOf(step) + 1;
     input.max = String(steps.length - 1);
-    input.value = String(steps.indexOf(step));
+    input.value = String(at);
     input.hidden = steps.length < 2;
-    input.ariaValueText = output.value = `step ${formatCount(step)}`;
-    return step;
+    const which = count > 1 ? ` (${formatCount(nth + 1)} of ${formatCount(count)})` : "";
+    input.ariaValueText = output.value = `step ${formatCount(step)}${which}`;
+    return { step, nth };
   }
   return { node: element("div", { className: "steps" }, output, input), offer };
 }

@@ -40,7 +40,8 @@ interface Series {
   kind: string;
   role: "loss" | "score" | "other" | "layer";
   count: number;
-  dropped: number;
+  /** How many of its points a resume has taken away. */
+  replaced: number;
   started: number;
   firstStep: number;
   lastStep: number;
@@ -49,7 +50,6 @@ interface Series {
   minStep: number;
   max: number;
   maxStep: number;
-  restarts: { step: number; dropped: number; from: number; to: number }[];
 }
 
 type Hyperparameter = number | string | null;
@@ -90,7 +90,8 @@ interface Source {
   curves(series: Series[], request: CurveRequest): Promise<Curve[]>;
   histograms(series: Series): Promise<Content>;
   steps(series: Series): Promise<Float64Array>;
-  frame(series: Series, step: number): Promise<Content>;
+  /** `nth` counts the values at that step, from 0. */
+  frame(series: Series, step: number, nth: number): Promise<Content>;
   session(run: Run): Promise<Content>;
 }
 

@@ -50,6 +50,7 @@ static tfe_status intern_metadata(tfe_catalog *catalog, tfe_slice key, uint32_t 
       (tfe_metadata_traits){.has_plugin = metadata.plugin.size > 0,
                             .is_scalar = tfe_slice_is(metadata.plugin, TFE_SCALARS_PLUGIN),
                             .is_wanted = is_wanted,
+                            .is_record = tfe_slice_is(metadata.plugin, TFE_HPARAMS_PLUGIN),
                             .is_blank = key.size == 1};
   return TFE_OK;
 }
@@ -58,21 +59,27 @@ uint32_t tfe_catalog_tag_id(tfe_catalog *catalog, tfe_slice name) {
   uint32_t id = tfe_map_find(&catalog->tags, name);
   if (id == TFE_NO_ID) {
     const tfe_filter *filter = &catalog->filter;
-    tfe_interest interest = filter->tag == NULL ? TFE_KEEP_ALL : filter->tag(filter->context, name);
+    bool is_wanted = filter->tag == NULL || filter->tag(filter->context, name);
     if ((id = tfe_map_add(&catalog->tags, name)) == TFE_NO_ID) {
       return TFE_NO_ID;
     }
     *tfe_catalog_tag(catalog, id) =
-        (tfe_tag){.interest = interest, .recent_metadata = TFE_NO_ID, .run = catalog->run - 1};
+        (tfe_tag){.is_wanted = is_wanted, .recent_metadata = TFE_NO_ID, .run = catalog->run - 1};
   }
   tfe_tag *tag = tfe_catalog_tag(catalog, id);
   if (tag->run != catalog->run) {
-    *tag = (tfe_tag){.interest = tag->interest,
+    *tag = (tfe_tag){.is_wanted = tag->is_wanted,
                      .recent_metadata = tag->recent_metadata,
                      .run = catalog->run,
                      .first_metadata = TFE_NO_ID};
   }
   return id;
+}
+
+tfe_status tfe_catalog_recall(tfe_catalog *catalog, tfe_slice name, tfe_slice key, uint32_t *tag,
+                              uint32_t *metadata) {
+  *tag = tfe_catalog_tag_id(catalog, name);
+  return *tag == TFE_NO_ID ? TFE_NO_MEMORY : intern_metadata(catalog, key, metadata);
 }
 
 static tfe_status remember_first(tfe_catalog *catalog, uint32_t tag, uint32_t metadata) {
@@ -87,8 +94,8 @@ tfe_status tfe_catalog_start_run(tfe_catalog *catalog, tfe_slice memory) {
   tfe_buffer_clear(&catalog->memory);
   tfe_cursor cursor = tfe_cursor_over(memory);
   for (tfe_field name, key; tfe_next_field(&cursor, &name) && tfe_next_field(&cursor, &key);) {
-    uint32_t tag = tfe_catalog_tag_id(catalog, name.bytes), metadata = TFE_NO_ID;
-    TFE_TRY(tag == TFE_NO_ID ? TFE_NO_MEMORY : intern_metadata(catalog, key.bytes, &metadata));
+    uint32_t tag = TFE_NO_ID, metadata = TFE_NO_ID;
+    TFE_TRY(tfe_catalog_recall(catalog, name.bytes, key.bytes, &tag, &metadata));
     TFE_TRY(remember_first(catalog, tag, metadata));
   }
   return TFE_OK;

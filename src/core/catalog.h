@@ -7,31 +7,25 @@
 #include "event.h"
 #include "map.h"
 
-// How much of a tag the reader keeps in each run.
-typedef enum { TFE_KEEP_NONE, TFE_KEEP_ENDS, TFE_KEEP_ALL } tfe_interest;
-
 typedef struct {
-  tfe_interest interest;
+  bool is_wanted;
   uint32_t recent_metadata; // a guess at the next value's, which saves a look-up
 
   uint32_t run; // the fields below are of this run
   uint32_t first_metadata;
-  uint64_t count;
-  int64_t first_step, last_step;
-  size_t last_row;
-  uint32_t last_file, last_restart;
-  size_t repeats; // the position of that problem, from 1
+  size_t climbs_to_last; // see climbs.h
   bool told_two_kinds, told_encoding;
 } tfe_tag;
 
 typedef struct {
   bool has_plugin, is_scalar, is_wanted;
-  bool is_blank; // the value carried none
+  bool is_record; // of hyperparameters
+  bool is_blank;  // the value carried none
 } tfe_metadata_traits;
 
 // Each function is asked once about each tag or metadata. NULL wants all.
 typedef struct {
-  tfe_interest (*tag)(void *context, tfe_slice tag);
+  bool (*tag)(void *context, tfe_slice tag);
   bool (*plugin)(void *context, tfe_slice plugin);
   void *context;
 } tfe_filter;
@@ -52,6 +46,10 @@ tfe_status tfe_catalog_start_run(tfe_catalog *catalog, tfe_slice memory);
 
 // TFE_NO_ID if there is no memory.
 uint32_t tfe_catalog_tag_id(tfe_catalog *catalog, tfe_slice name);
+
+// The ids of a tag and metadata, from their keys in an earlier catalog.
+tfe_status tfe_catalog_recall(tfe_catalog *catalog, tfe_slice name, tfe_slice key, uint32_t *tag,
+                              uint32_t *metadata);
 
 // The metadata that applies to a value: its own, or else its tag's first.
 tfe_status tfe_catalog_metadata_id(tfe_catalog *catalog, uint32_t tag, const tfe_value *value,

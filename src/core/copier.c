@@ -8,6 +8,8 @@
 typedef struct {
   uint32_t series; // TFE_NO_ID if the tag is not wanted
   bool is_renamed;
+  uint32_t file; // in which its last share began
+  const tfe_share *share;
 } tag_state;
 
 typedef struct {
@@ -29,7 +31,7 @@ void tfe_copier_init(tfe_copier *copier) {
 
 void tfe_copier_free(tfe_copier *copier) {
   for (uint32_t id = 0; id < copier->series.count; id++) {
-    tfe_sieve_free(&series_at(copier, id)->sieve);
+    tfe_buffer_free(&series_at(copier, id)->sieve.kept);
     tfe_buffer_free(&series_at(copier, id)->metadata);
   }
   tfe_map_free(&copier->tags);
@@ -40,17 +42,24 @@ void tfe_copier_free(tfe_copier *copier) {
 bool tfe_copier_next_pass(tfe_copier *copier, bool is_first) {
   bool may_thin = false;
   for (uint32_t id = 0; id < copier->series.count; id++) {
-    may_thin |= series_at(copier, id)->sieve.seen > copier->most_points;
+    may_thin |= series_at(copier, id)->sieve.total > copier->most_points;
     tfe_sieve_rewind(&series_at(copier, id)->sieve);
   }
   if (is_first) {
-    copier->pass = copier->purges ? TFE_PASS_RESTARTS : TFE_PASS_COPY;
+    copier->pass = copier->most_points < SIZE_MAX ? TFE_PASS_COUNT : TFE_PASS_COPY;
   } else if (copier->pass == TFE_PASS_COPY) {
     return false;
   } else {
     copier->pass = may_thin ? (tfe_pass)(copier->pass + 1) : TFE_PASS_COPY;
   }
   return true;
+}
+
+void tfe_copier_start_file(tfe_copier *copier, const tfe_share *shares, size_t count) {
+  copier->shares = shares;
+  copier->share_count = count;
+  copier->takes_all = shares == NULL;
+  copier->file++;
 }
 
 // Empty if the value leaves it to an earlier one.
@@ -82,19 +91,35 @@ static tfe_status start_series(tfe_copier *copier, tfe_tag_plan plan, const tfe_
 }
 
 static tfe_status find_tag(tfe_copier *copier, int64_t step, const tfe_value *value,
-                           tag_state *tag) {
+                           tag_state **found) {
   uint32_t id = tfe_map_find(&copier->tags, value->tag);
   if (id == TFE_NO_ID) {
     tfe_tag_plan plan = copier->plan(copier->context, value->tag, step);
-    *tag = (tag_state){TFE_NO_ID, plan.name.size > 0};
-    TFE_TRY(plan.is_wanted ? start_series(copier, plan, value, &tag->series) : TFE_OK);
+    tag_state tag = {.series = TFE_NO_ID, .is_renamed = plan.name.size > 0};
+    TFE_TRY(plan.is_wanted ? start_series(copier, plan, value, &tag.series) : TFE_OK);
     if ((id = tfe_map_add(&copier->tags, value->tag)) == TFE_NO_ID) {
       return TFE_NO_MEMORY;
     }
-    *(tag_state *)tfe_map_value(&copier->tags, id) = *tag;
+    *(tag_state *)tfe_map_value(&copier->tags, id) = tag;
   }
-  *tag = *(tag_state *)tfe_map_value(&copier->tags, id);
+  *found = tfe_map_value(&copier->tags, id);
   return TFE_OK;
+}
+
+// The share that begins with the value at this place, or NULL.
+static const tfe_share *begin_share(tfe_copier *copier, uint64_t offset, uint32_t index) {
+  if (copier->share_count == 0 || copier->shares->offset > offset ||
+      (copier->shares->offset == offset && copier->shares->index > index)) {
+    return NULL;
+  }
+  copier->share_count--;
+  return copier->shares++;
+}
+
+static bool is_in_share(const tfe_copier *copier, tfe_slice name, uint64_t offset) {
+  uint32_t id = tfe_map_find(&copier->tags, name);
+  const tag_state *tag = id == TFE_NO_ID ? NULL : tfe_map_value(&copier->tags, id);
+  return tag != NULL && tag->file == copier->file && offset < tag->share->end;
 }
 
 static bool is_of_other_kind(const series_state *series, const tfe_value *value) {
@@ -105,11 +130,10 @@ static bool is_of_other_kind(const series_state *series, const tfe_value *value)
   return plugin.size > 0 && tfe_hash(plugin) != series->plugin;
 }
 
-// A second kind of value under one tag supersedes nothing of the first, and is kept whole.
-static tfe_verdict judge(tfe_pass pass, series_state *series, int64_t step,
-                         const tfe_value *value) {
+// A second kind of value under one tag is kept whole.
+static bool passes_sieve(tfe_pass pass, series_state *series, const tfe_value *value) {
   if (!series->is_series || is_of_other_kind(series, value)) {
-    return TFE_KEPT;
+    return true;
   }
   double number = (double)NAN;
   if (value->kind == TFE_VALUE_NUMBER) {
@@ -117,7 +141,7 @@ static tfe_verdict judge(tfe_pass pass, series_state *series, int64_t step,
   } else if (series->is_scalar && pass == TFE_PASS_OUTLINE) {
     tfe_tensor_scalar(value->payload, &number);
   }
-  return tfe_sieve_add(&series->sieve, pass, step, series->is_scalar ? &number : NULL);
+  return tfe_sieve_add(&series->sieve, pass, series->is_scalar ? &number : NULL);
 }
 
 // Appends the fields of a message that have the key, or with `are_others` those that do not.
@@ -132,8 +156,8 @@ static void append_fields(tfe_buffer *out, tfe_slice message, uint32_t key, bool
 }
 
 // Appends what is left of a Value to the event. Sets `is_changed` unless that is just what it was.
-static tfe_status copy_value(tfe_copier *copier, int64_t step, tfe_slice message,
-                             bool *is_changed) {
+static tfe_status copy_value(tfe_copier *copier, int64_t step, tfe_slice message, uint64_t offset,
+                             uint32_t index, bool *is_changed) {
   bool is_copying = copier->pass == TFE_PASS_COPY;
   tfe_buffer *out = &copier->event;
   tfe_value value;
@@ -141,55 +165,73 @@ static tfe_status copy_value(tfe_copier *copier, int64_t step, tfe_slice message
     tfe_put_bytes(out, TFE_SUMMARY_VALUE, message);
     return TFE_OK;
   }
-  tag_state tag;
+  const tfe_share *share = begin_share(copier, offset, index);
+  if (!copier->takes_all && share == NULL && !is_in_share(copier, value.tag, offset)) {
+    *is_changed = true;
+    return TFE_OK;
+  }
+  // The value that had the metadata may be in another training, or be left out.
+  bool lacks_metadata = value.metadata.size == 0;
+  value.metadata = lacks_metadata && share != NULL ? share->metadata : value.metadata;
+  tag_state *tag = NULL;
   TFE_TRY(find_tag(copier, step, &value, &tag));
-  if (tag.series == TFE_NO_ID) {
+  if (share != NULL) {
+    tag->share = share;
+    tag->file = copier->file;
+  }
+  if (tag->series == TFE_NO_ID) {
     copier->unwanted += is_copying;
     *is_changed = true;
     return TFE_OK;
   }
-  series_state *series = series_at(copier, tag.series);
-  tfe_verdict verdict = judge(copier->pass, series, step, &value);
+  series_state *series = series_at(copier, tag->series);
+  bool is_replaced = !copier->takes_all && (double)step >= tag->share->replaced_from;
+  tfe_fate fate = is_replaced                                  ? TFE_REPLACED
+                  : passes_sieve(copier->pass, series, &value) ? TFE_KEPT
+                                                               : TFE_THINNED;
   if (!is_copying) {
-    return tfe_sieve_status(&series->sieve);
+    return tfe_buffer_status(&series->sieve.kept);
   }
-  copier->verdicts[verdict]++;
-  if (verdict != TFE_KEPT) {
-    if (series->metadata.size == 0) {
-      append_fields(&series->metadata, value.metadata, TFE_VALUE_METADATA, false);
-    }
+  copier->fates[fate]++;
+  if (!series->has_started && series->metadata.size == 0) {
+    append_fields(&series->metadata, value.metadata, TFE_VALUE_METADATA, false);
+    TFE_TRY(tfe_buffer_status(&series->metadata));
+  }
+  if (fate != TFE_KEPT) {
     *is_changed = true;
-    return tfe_buffer_status(&series->metadata);
+    return TFE_OK;
   }
 
   size_t start = out->size;
-  if (tag.is_renamed) {
-    tfe_put_bytes(out, TFE_VALUE_TAG, tfe_map_key(&copier->series, tag.series));
+  if (tag->is_renamed) {
+    tfe_put_bytes(out, TFE_VALUE_TAG, tfe_map_key(&copier->series, tag->series));
     append_fields(out, message, TFE_VALUE_TAG, true);
   } else {
     tfe_buffer_append(out, message.data, message.size);
   }
-  bool inherits = !series->has_started && value.metadata.size == 0 && series->metadata.size > 0;
+  bool inherits = !series->has_started && lacks_metadata && series->metadata.size > 0;
   if (inherits) {
     tfe_buffer_append(out, series->metadata.data, series->metadata.size);
   }
   tfe_wrap_field(out, TFE_SUMMARY_VALUE, start);
   series->has_started = true;
-  *is_changed |= tag.is_renamed || inherits;
+  *is_changed |= tag->is_renamed || inherits;
   return TFE_OK;
 }
 
 // Makes `record` what is left of a summary's, which may be nothing.
-static tfe_status copy_summary(tfe_copier *copier, const tfe_event *event, tfe_slice *record) {
+static tfe_status copy_summary(tfe_copier *copier, const tfe_event *event, uint64_t offset,
+                               tfe_slice *record) {
   tfe_buffer *out = &copier->event;
   out->size = 0;
   append_fields(out, *record, TFE_EVENT_SUMMARY, true);
   size_t start = out->size;
   bool is_changed = false;
+  uint32_t index = 0;
   tfe_child_cursor fields = tfe_cursor_into(event->body, TFE_EVENT_SUMMARY);
   for (tfe_field field; tfe_next_child_field(&fields, &field);) {
     if (field.key == TFE_SUMMARY_VALUE) {
-      TFE_TRY(copy_value(copier, event->moment.step, field.bytes, &is_changed));
+      TFE_TRY(copy_value(copier, event->moment.step, field.bytes, offset, index++, &is_changed));
     }
   }
   if (is_changed && out->size == start) {
@@ -207,18 +249,17 @@ static tfe_status copy_summary(tfe_copier *copier, const tfe_event *event, tfe_s
   return tfe_buffer_status(out);
 }
 
-tfe_status tfe_copier_add(tfe_copier *copier, tfe_slice record, tfe_buffer *out) {
+tfe_status tfe_copier_add(tfe_copier *copier, tfe_slice record, uint64_t offset, tfe_buffer *out) {
   tfe_event event;
   bool is_understood = tfe_decode_event(record, &event);
   if (is_understood && event.kind == TFE_EVENT_SUMMARY && copier->plan != NULL) {
-    TFE_TRY(copy_summary(copier, &event, &record));
+    TFE_TRY(copy_summary(copier, &event, offset, &record));
     if (record.size == 0) {
       return TFE_OK;
     }
   }
-  // With the superseded points gone, the mark of a restart could only drop current ones.
   if (copier->pass != TFE_PASS_COPY ||
-      (is_understood && copier->purges && tfe_is_restart(&event))) {
+      (is_understood && copier->drops_marks && tfe_is_restart(&event))) {
     return TFE_OK;
   }
   uint8_t *body = tfe_record_begin(out, record.size);

@@ -3,6 +3,7 @@
 #ifndef TFE_COPIER_H
 #define TFE_COPIER_H
 
+#include "event.h"
 #include "map.h"
 #include "sieve.h"
 
@@ -12,21 +13,35 @@ typedef struct {
   tfe_slice name; // in the copy; empty to leave it
 } tfe_tag_plan;
 
+// One of the climbs (see climbs.h) that a copy takes from a file.
+typedef struct {
+  uint64_t offset, end;
+  uint32_t index;
+  double replaced_from; // its steps from here on are left out
+  tfe_slice metadata;   // as its first value has or inherits it
+} tfe_share;
+
+typedef enum { TFE_KEPT, TFE_REPLACED, TFE_THINNED, TFE_FATES } tfe_fate;
+
 // Set the first four fields after tfe_copier_init().
 typedef struct {
   // Asked once about each tag, or NULL to keep all as it is. It need not return: the copier owns
   // all that it holds.
   tfe_tag_plan (*plan)(void *context, tfe_slice tag, int64_t first_step);
   void *context;
-  bool purges;
-  size_t most_points; // less than SIZE_MAX only if it purges
+  bool drops_marks; // of restarts
+  size_t most_points;
 
   tfe_pass pass;
+  const tfe_share *shares; // those of this file that have yet to begin
+  size_t share_count;
+  bool takes_all;
+  uint32_t file; // counts the files that were started
   tfe_map tags, series;
   tfe_buffer event;
-  uint64_t verdicts[3], unwanted; // how many values had each fate
-  uint64_t kept_records;          // other than version records
-  bool joins_tags;                // two tags have one name in the copy
+  uint64_t fates[TFE_FATES], unwanted; // how many values had each fate
+  uint64_t kept_records;               // other than version records
+  bool joins_tags;                     // two tags have one name in the copy
 } tfe_copier;
 
 void tfe_copier_init(tfe_copier *copier);
@@ -36,7 +51,10 @@ void tfe_copier_free(tfe_copier *copier);
 // False once the last is over.
 bool tfe_copier_next_pass(tfe_copier *copier, bool is_first);
 
+// Takes just these shares of the records that follow, in their order, or with NULL all values.
+void tfe_copier_start_file(tfe_copier *copier, const tfe_share *shares, size_t count);
+
 // In the last pass, appends what is left of the record to `out`, framed.
-tfe_status tfe_copier_add(tfe_copier *copier, tfe_slice record, tfe_buffer *out);
+tfe_status tfe_copier_add(tfe_copier *copier, tfe_slice record, uint64_t offset, tfe_buffer *out);
 
 #endif

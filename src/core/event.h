@@ -41,6 +41,7 @@ enum {
   TFE_EXACT_KEY_SIZE = 2
 };
 
+#define TFE_FILE_VERSION "brain.Event:2"
 #define TFE_SCALARS_PLUGIN "scalars"
 #define TFE_TEXT_PLUGIN "text"
 #define TFE_HPARAMS_PLUGIN "hparams"

@@ -78,7 +78,7 @@ static int acquire_descriptor(tfe_event_file *file, tfe_open_mode mode) {
 static int write_version(tfe_event_file *file) {
   tfe_buffer record = {0};
   tfe_status status = tfe_encode_event(&record, (tfe_moment){0, tfe_os_now()},
-                                       TFE_EVENT_FILE_VERSION, tfe_slice_of("brain.Event:2"));
+                                       TFE_EVENT_FILE_VERSION, tfe_slice_of(TFE_FILE_VERSION));
   int error = status == TFE_OK ? tfe_event_file_append(file, tfe_buffer_slice(&record)) : ENOMEM;
   tfe_buffer_free(&record);
   return error;

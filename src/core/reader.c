@@ -20,6 +20,7 @@ void tfe_reader_free(tfe_reader *reader) {
   tfe_buffer_free(&reader->attachments);
   tfe_buffer_free(&reader->rows);
   tfe_buffer_free(&reader->problems);
+  tfe_buffer_free(&reader->climbs.all);
   tfe_catalog_free(&reader->catalog);
 }
 
@@ -28,14 +29,9 @@ static bool is_full(const tfe_reader *reader) {
 }
 
 static tfe_status report(tfe_reader *reader, tfe_problem_kind kind, uint32_t tag) {
-  tfe_problem problem = {kind, reader->file, tag, reader->scanner.start, 1, reader->scanner.error};
+  tfe_problem problem = {kind, reader->file, tag, reader->scanner.start, reader->scanner.error};
   tfe_buffer_append(&reader->problems, &problem, sizeof problem);
   return tfe_buffer_status(&reader->problems);
-}
-
-TFE_HOT void store_row(tfe_reader *reader, tfe_row *place, tfe_row row) {
-  reader->has_large_steps |= row.moment.step < -INT32_MAX || row.moment.step > INT32_MAX;
-  *place = row;
 }
 
 TFE_HOT tfe_status add_row(tfe_reader *reader, tfe_row row) {
@@ -47,30 +43,29 @@ TFE_HOT tfe_status add_row(tfe_reader *reader, tfe_row row) {
   if (reader->rows.capacity != capacity) {
     tfe_os_expect_fill(reader->rows.data, reader->rows.capacity);
   }
-  store_row(reader, room, row);
+  reader->has_large_steps |= row.moment.step < -INT32_MAX || row.moment.step > INT32_MAX;
+  *room = row;
   return TFE_OK;
 }
 
-TFE_HOT void replace_last_row(tfe_reader *reader, tfe_row row) {
-  size_t last = tfe_catalog_tag(&reader->catalog, row.tag)->last_row;
-  store_row(reader, TFE_ITEMS(tfe_row, reader->rows) + last, row);
+TFE_HOT tfe_place place_of(const tfe_reader *reader, uint32_t index) {
+  return (tfe_place){reader->scanner.start, reader->scanner.offset, reader->file, index};
 }
 
-// Adds the row if it is wanted. Where only a tag's ends are, each row replaces the last but one.
-TFE_HOT tfe_status keep_row(tfe_reader *reader, tfe_row row) {
-  tfe_tag *tag = tfe_catalog_tag(&reader->catalog, row.tag);
-  if (tag->interest == TFE_KEEP_NONE ||
-      !tfe_catalog_traits(&reader->catalog, row.metadata).is_wanted) {
-    return TFE_OK;
+TFE_HOT bool is_wanted(const tfe_reader *reader, uint32_t tag, uint32_t metadata) {
+  return tfe_catalog_tag(&reader->catalog, tag)->is_wanted &&
+         tfe_catalog_traits(&reader->catalog, metadata).is_wanted &&
+         reader->mode != TFE_READ_PROBLEMS;
+}
+
+// Adds the value to its climb, and if it is wanted, to the rows.
+TFE_HOT tfe_status add_value(tfe_reader *reader, tfe_row row, uint32_t tag, uint32_t index) {
+  row.climb = tfe_climbs_add(&reader->climbs, &reader->catalog, tag, row.metadata, row.moment,
+                             place_of(reader, index));
+  if (row.climb == TFE_NO_ID) {
+    return TFE_NO_MEMORY;
   }
-  reader->has_repeats |= tag->count++ > 0 && row.moment.step <= tag->last_step;
-  tag->last_step = row.moment.step;
-  if (tag->interest == TFE_KEEP_ENDS && tag->count > 2) {
-    replace_last_row(reader, row);
-    return TFE_OK;
-  }
-  tag->last_row = TFE_COUNT(tfe_row, reader->rows);
-  return add_row(reader, row);
+  return is_wanted(reader, tag, row.metadata) ? add_row(reader, row) : TFE_OK;
 }
 
 // An empty attachment for the last row, or NULL.
@@ -87,42 +82,11 @@ static tfe_buffer *attach(tfe_reader *reader, uint32_t index, size_t size) {
   return &attachment->bytes;
 }
 
-static tfe_status inspect_step(tfe_reader *reader, const tfe_row *row, tfe_slice plugin) {
-  tfe_tag *tag = tfe_catalog_tag(&reader->catalog, row->tag);
-  int64_t step = row->moment.step, last_step = tag->last_step;
-  bool is_in_new_file = tag->last_file != reader->file;
-  bool is_resumed = tag->last_restart != reader->restarts;
-  tag->last_step = step;
-  tag->last_file = reader->file;
-  tag->last_restart = reader->restarts;
-  if (tag->count++ == 0) {
-    tag->first_step = step;
-    return TFE_OK;
-  }
-  if (tfe_slice_is(plugin, TFE_HPARAMS_PLUGIN)) {
-    return tag->count == 2 ? report(reader, TFE_PROBLEM_SECOND_HPARAMS, row->tag) : TFE_OK;
-  }
-  bool repeats = step == last_step && !is_resumed;
-  if (repeats && tag->repeats > 0) {
-    TFE_ITEMS(tfe_problem, reader->problems)[tag->repeats - 1].count++;
-  } else if (repeats) {
-    TFE_TRY(report(reader, TFE_PROBLEM_STEP_REPEATED, row->tag));
-    tag->repeats = TFE_COUNT(tfe_problem, reader->problems);
-  } else if (step < last_step) {
-    TFE_TRY(report(reader, TFE_PROBLEM_STEP_BACK, row->tag));
-    bool starts_over = is_in_new_file && !is_resumed && step <= tag->first_step;
-    if (starts_over && reader->run_told_of != reader->catalog.run) {
-      reader->run_told_of = reader->catalog.run;
-      return report(reader, TFE_PROBLEM_SECOND_TRAINING, row->tag);
-    }
-  }
-  return TFE_OK;
-}
-
 // Looks for what is readable, but troubles TensorBoard.
-static tfe_status inspect(tfe_reader *reader, const tfe_row *row, const tfe_value *value) {
-  tfe_tag *tag = tfe_catalog_tag(&reader->catalog, row->tag);
-  tfe_metadata metadata = tfe_catalog_metadata(&reader->catalog, row->metadata);
+static tfe_status inspect(tfe_reader *reader, uint32_t id, uint32_t metadata_id,
+                          const tfe_value *value) {
+  tfe_tag *tag = tfe_catalog_tag(&reader->catalog, id);
+  tfe_metadata metadata = tfe_catalog_metadata(&reader->catalog, metadata_id);
   if (!tag->told_encoding) {
     bool labels_are_valid = tfe_utf8_is_valid(value->tag) && tfe_utf8_is_valid(metadata.plugin) &&
                             tfe_utf8_is_valid(metadata.display_name) &&
@@ -130,30 +94,15 @@ static tfe_status inspect(tfe_reader *reader, const tfe_row *row, const tfe_valu
     bool is_text = tfe_slice_is(metadata.plugin, TFE_TEXT_PLUGIN);
     if (!labels_are_valid || (is_text && !tfe_tensor_text_is_valid(value->payload))) {
       tag->told_encoding = true;
-      TFE_TRY(report(reader,
-                     labels_are_valid ? TFE_PROBLEM_TEXT_ENCODING : TFE_PROBLEM_LABEL_ENCODING,
-                     row->tag));
+      TFE_TRY(report(
+          reader, labels_are_valid ? TFE_PROBLEM_TEXT_ENCODING : TFE_PROBLEM_LABEL_ENCODING, id));
     }
   }
   if (!tag->told_two_kinds && tag->first_metadata != TFE_NO_ID &&
       !tfe_slice_equal(metadata.plugin,
                        tfe_catalog_metadata(&reader->catalog, tag->first_metadata).plugin)) {
     tag->told_two_kinds = true;
-    TFE_TRY(report(reader, TFE_PROBLEM_TWO_KINDS, row->tag));
-  }
-  return inspect_step(reader, row, metadata.plugin);
-}
-
-static tfe_status read_new_scalar(tfe_reader *reader, tfe_row row, tfe_slice message,
-                                  const tfe_value *value) {
-  row.number = tfe_load_scalar(value->number, value->exact);
-  TFE_TRY(keep_row(reader, row));
-  const tfe_tag *tag = tfe_catalog_tag(&reader->catalog, row.tag);
-  bool wants_ends = tag->interest == TFE_KEEP_ENDS &&
-                    tfe_catalog_traits(&reader->catalog, row.metadata).is_wanted;
-  // Once both ends have a row, each further point only moves the last one.
-  if (!wants_ends || tag->count >= 2) {
-    tfe_rhythm_learn(&reader->rhythm, message, value, row.tag, row.metadata, wants_ends);
+    TFE_TRY(report(reader, TFE_PROBLEM_TWO_KINDS, id));
   }
   return TFE_OK;
 }
@@ -164,24 +113,26 @@ static tfe_status read_new_value(tfe_reader *reader, tfe_moment moment, tfe_slic
   if (!tfe_decode_value(message, &value)) {
     return TFE_MALFORMED;
   }
-  tfe_row row = {moment, (double)NAN, tfe_catalog_tag_id(&reader->catalog, value.tag), TFE_NO_ID};
-  if (row.tag == TFE_NO_ID) {
+  tfe_row row = {moment, (double)NAN, TFE_NO_ID, TFE_NO_ID};
+  uint32_t tag = tfe_catalog_tag_id(&reader->catalog, value.tag);
+  if (tag == TFE_NO_ID) {
     return TFE_NO_MEMORY;
   }
-  tfe_interest interest = tfe_catalog_tag(&reader->catalog, row.tag)->interest;
   // Even if the tag is not wanted: a later read, which may want it, will not see this value.
-  TFE_TRY(tfe_catalog_metadata_id(&reader->catalog, row.tag, &value, &row.metadata));
+  TFE_TRY(tfe_catalog_metadata_id(&reader->catalog, tag, &value, &row.metadata));
   if (reader->mode == TFE_READ_PROBLEMS) {
-    return interest == TFE_KEEP_NONE ? TFE_OK : inspect(reader, &row, &value);
+    TFE_TRY(inspect(reader, tag, row.metadata, &value));
   }
   if (value.kind == TFE_VALUE_NUMBER) {
-    return read_new_scalar(reader, row, message, &value);
+    row.number = tfe_load_scalar(value.number, value.exact);
+    tfe_rhythm_learn(&reader->rhythm, message, &value, tag, row.metadata);
+    return add_value(reader, row, tag, index);
   }
-  tfe_metadata_traits traits = tfe_catalog_traits(&reader->catalog, row.metadata);
-  bool is_decoded = value.kind == TFE_VALUE_EMPTY ||
-                    (traits.is_scalar && tfe_tensor_scalar(value.payload, &row.number));
-  TFE_TRY(keep_row(reader, row));
-  if (is_decoded || interest != TFE_KEEP_ALL || !traits.is_wanted) {
+  bool is_scalar = tfe_catalog_traits(&reader->catalog, row.metadata).is_scalar;
+  bool is_decoded =
+      value.kind == TFE_VALUE_EMPTY || (is_scalar && tfe_tensor_scalar(value.payload, &row.number));
+  TFE_TRY(add_value(reader, row, tag, index));
+  if (is_decoded || !is_wanted(reader, tag, row.metadata)) {
     return TFE_OK;
   }
   tfe_buffer *payload = attach(reader, index, value.payload.size);
@@ -200,13 +151,8 @@ TFE_HOT tfe_status read_value(tfe_reader *reader, tfe_moment moment, tfe_slice m
   if (beat == NULL) {
     return read_new_value(reader, moment, message, index);
   }
-  tfe_row row = {moment, (double)NAN, beat->tag, beat->metadata};
-  if (beat->is_start) {
-    replace_last_row(reader, row);
-    return TFE_OK;
-  }
-  row.number = tfe_beat_number(beat, message);
-  return keep_row(reader, row);
+  tfe_row row = {moment, tfe_beat_number(beat, message), TFE_NO_ID, beat->metadata};
+  return add_value(reader, row, beat->tag, index);
 }
 
 static tfe_status read_bare_event(tfe_reader *reader, const tfe_event *event) {
@@ -256,10 +202,11 @@ static tfe_status read_event(tfe_reader *reader, tfe_slice record, uint32_t *val
     return TFE_MALFORMED;
   }
   // Some writers mark a restart at step 0 whenever they open a file.
-  reader->restarts += seen == 0 && event.moment.step > 0 && tfe_is_restart(&event);
-  bool is_wanted =
-      reader->mode == TFE_READ_ANY || (reader->mode == TFE_READ_HISTORY && tfe_is_restart(&event));
-  return seen == 0 && is_wanted ? read_bare_event(reader, &event) : TFE_OK;
+  if (event.moment.step > 0 && tfe_is_restart(&event) &&
+      tfe_climbs_add_mark(&reader->climbs, event.moment, place_of(reader, 0)) == TFE_NO_ID) {
+    return TFE_NO_MEMORY;
+  }
+  return seen == 0 && reader->mode == TFE_READ_ANY ? read_bare_event(reader, &event) : TFE_OK;
 }
 
 static void count_bytes(tfe_reader *reader, uint64_t bytes) {

@@ -1,22 +1,21 @@
-// Reads event files into one table of rows, and a list of what was wrong with them.
+// Reads event files into a table of rows, their climbs, and a list of what was wrong with them.
 #ifndef TFE_READER_H
 #define TFE_READER_H
 
-#include "catalog.h"
+#include "climbs.h"
 #include "rhythm.h"
 #include "scan.h"
 
 typedef enum {
   TFE_READ_ANY,       // a row for each value, and for each event without one
   TFE_READ_SUMMARIES, // a row for each value
-  TFE_READ_HISTORY,   // a row for each value, and one without a tag for each restart
   TFE_READ_PROBLEMS   // no rows, and more kinds of problem
 } tfe_read_mode;
 
 typedef struct {
   tfe_moment moment;
-  double number;          // if it is a scalar
-  uint32_t tag, metadata; // in the catalog; TFE_NO_ID for an event without values
+  double number;            // if it is a scalar
+  uint32_t climb, metadata; // both TFE_NO_ID for an event without values
 } tfe_row;
 
 // The payload of a row that is no scalar, or the text of a version record, and where it is.
@@ -36,17 +35,13 @@ typedef enum {
   TFE_PROBLEM_CUT,
   TFE_PROBLEM_LABEL_ENCODING,
   TFE_PROBLEM_TEXT_ENCODING,
-  TFE_PROBLEM_TWO_KINDS,
-  TFE_PROBLEM_STEP_BACK,
-  TFE_PROBLEM_STEP_REPEATED,
-  TFE_PROBLEM_SECOND_TRAINING,
-  TFE_PROBLEM_SECOND_HPARAMS
+  TFE_PROBLEM_TWO_KINDS
 } tfe_problem_kind;
 
 typedef struct {
   tfe_problem_kind kind;
   uint32_t file, tag;
-  uint64_t offset, count; // the second is of repeated steps
+  uint64_t offset;
   int error;
 } tfe_problem;
 
@@ -71,10 +66,8 @@ typedef struct {
 
   tfe_catalog catalog;
   tfe_buffer rows, attachments, problems;
-  uint32_t restarts;    // the marks of them so far
-  uint32_t run_told_of; // the last that had a second training
+  tfe_climbs climbs;    // of all values, wanted or not
   bool has_large_steps; // beyond 32 bits
-  bool has_repeats;     // of a step in a run, or a step back, in a tag that is kept whole
   tfe_scanner scanner;
   tfe_rhythm rhythm;
   uint64_t bytes_read, next_pause;

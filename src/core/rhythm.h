@@ -12,7 +12,6 @@ enum { TFE_RHYTHM_BEATS = 256, TFE_BEAT_BYTES = 112 };
 typedef struct {
   uint32_t tag, metadata;
   uint32_t size, number_at, exact_at; // the last is 0 for none
-  bool is_start;                      // of a message, which may go on in any way
   uint8_t bytes[TFE_BEAT_BYTES], mask[TFE_BEAT_BYTES];
 } tfe_beat;
 
@@ -29,7 +28,7 @@ static inline uint64_t tfe_beat_difference(const tfe_beat *beat, tfe_slice messa
 
 // A word at a time; the last may overlap the one before.
 TFE_HOT bool tfe_beat_matches(const tfe_beat *beat, tfe_slice message) {
-  if (beat->is_start ? message.size < beat->size : message.size != beat->size) {
+  if (message.size != beat->size) {
     return false;
   }
   size_t last = beat->size - sizeof(uint64_t);
@@ -57,25 +56,21 @@ TFE_HOT const tfe_beat *tfe_rhythm_recall(tfe_rhythm *rhythm, tfe_slice message)
   return NULL;
 }
 
-// With `only_start`, the beat is the tag and the number's key: enough to tell whose value it is.
 static inline void tfe_rhythm_learn(tfe_rhythm *rhythm, tfe_slice message, const tfe_value *value,
-                                    uint32_t tag, uint32_t metadata, bool only_start) {
-  size_t number_at = (size_t)(value->number - message.data);
-  bool is_start = only_start && value->tag.size > 0 && value->tag.data < value->number;
-  size_t size = is_start ? number_at + sizeof(float) : message.size;
+                                    uint32_t tag, uint32_t metadata) {
+  size_t size = message.size;
   if (size < sizeof(uint64_t) || size > TFE_BEAT_BYTES) {
     return;
   }
   rhythm->next %= TFE_RHYTHM_BEATS;
   tfe_beat *beat = rhythm->beats + rhythm->next++;
   rhythm->count = rhythm->next > rhythm->count ? rhythm->next : rhythm->count;
-  bool has_exact = value->exact != NULL && !is_start;
+  bool has_exact = value->exact != NULL;
   beat->tag = tag;
   beat->metadata = metadata;
   beat->size = (uint32_t)size;
-  beat->number_at = (uint32_t)number_at;
+  beat->number_at = (uint32_t)(value->number - message.data);
   beat->exact_at = has_exact ? (uint32_t)(value->exact - message.data) : 0;
-  beat->is_start = is_start;
   memcpy(beat->bytes, message.data, size);
   memset(beat->mask, 0xFF, size);
   memset(beat->mask + beat->number_at, 0, sizeof(float));

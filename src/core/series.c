@@ -3,20 +3,6 @@
 #include <float.h>
 #include <math.h>
 
-void tfe_mark_current(tfe_points points, const double *steps, const int *restarts, double *scratch,
-                      int *is_current) {
-  double *earliest_later = scratch;
-  for (size_t series = 0; series < points.series_count; series++) {
-    earliest_later[series] = (double)INFINITY;
-  }
-  for (size_t i = points.count; i-- > 0;) {
-    int series = points.series[i];
-    is_current[i] = steps[i] < earliest_later[series] &&
-                    (restarts == NULL || steps[i] < earliest_later[restarts[series]]);
-    earliest_later[series] = is_current[i] ? steps[i] : earliest_later[series];
-  }
-}
-
 void tfe_find_landmarks(tfe_points points, const double *values, bool highest, tfe_landmarks *out) {
   for (size_t series = 0; series < points.series_count; series++) {
     out[series] = (tfe_landmarks){0};

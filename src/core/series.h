@@ -10,12 +10,6 @@ typedef struct {
   size_t count, series_count;
 } tfe_points;
 
-// Marks the points that no later point of their series supersedes by having the same or an earlier
-// step. This is the rule of TensorBoard's default loader. `restarts` is NULL, or gives for each
-// series another whose points count as its own. `scratch` has room for one number a series.
-void tfe_mark_current(tfe_points points, const double *steps, const int *restarts, double *scratch,
-                      int *is_current);
-
 // Positions of a series' points, counted from 1; 0 for none.
 typedef struct {
   size_t best, last;

@@ -49,14 +49,38 @@ typedef struct {
   bool has_records, is_damaged;
 } findings;
 
+static double number_at(SEXP table, const char *column, R_xlen_t i) {
+  return REAL_ELT(r_element(table, column), i);
+}
+
+static void start_file(job *task, R_xlen_t file) {
+  SEXP climbs = VECTOR_ELT(r_element(task->files, "climbs"), file);
+  SEXP keys = r_element(climbs, "metadata_key");
+  size_t count = (size_t)Rf_xlength(keys);
+  tfe_share *shares =
+      climbs == R_NilValue ? NULL : (tfe_share *)(void *)R_alloc(count + 1, sizeof *shares);
+  for (R_xlen_t i = 0; shares != NULL && (size_t)i < count; i++) {
+    tfe_slice key = r_bytes(VECTOR_ELT(keys, i)); // see core/catalog.c
+    r_expect(key.size > 0, "the key of metadata");
+    shares[i] = (tfe_share){.offset = (uint64_t)number_at(climbs, "offset", i),
+                            .end = (uint64_t)number_at(climbs, "end", i),
+                            .index = (uint32_t)INTEGER_ELT(r_element(climbs, "index"), i),
+                            .replaced_from = number_at(climbs, "replaced_from", i),
+                            .metadata = {key.data + 1, key.size - 1}};
+  }
+  tfe_copier_start_file(&task->copier, shares, count);
+}
+
 static findings pass_over_file(job *task, R_xlen_t i) {
   tfe_scanner *scanner = &task->scanner;
-  if (!tfe_scanner_open(scanner, path_at(task, "path", i), 0)) {
+  uint64_t from = (uint64_t)number_at(task->files, "from", i);
+  if (!tfe_scanner_open(scanner, path_at(task, "path", i), from)) {
     r_stop_system("read", path_at(task, "path", i), scanner->error);
   }
   // The file may be growing, and each pass must see the same records.
-  uint64_t size = (uint64_t)REAL_ELT(r_element(task->files, "size"), i), next_pause = 0;
+  uint64_t size = from + (uint64_t)number_at(task->files, "size", i), next_pause = 0;
   scanner->size = size < scanner->size ? size : scanner->size;
+  start_file(task, i);
 
   findings found = {0};
   for (;;) {
@@ -75,7 +99,7 @@ static findings pass_over_file(job *task, R_xlen_t i) {
     found.is_damaged |= result != TFE_SCAN_RECORD;
     if (result == TFE_SCAN_RECORD) {
       found.has_records = true;
-      r_check(tfe_copier_add(&task->copier, record, &task->records), "record");
+      r_check(tfe_copier_add(&task->copier, record, scanner->start, &task->records), "record");
     }
     if (task->records.size >= BYTES_A_WRITE) {
       write_records(task, i);
@@ -85,6 +109,13 @@ static findings pass_over_file(job *task, R_xlen_t i) {
 
 static findings copy_file(job *task, R_xlen_t i) {
   check_target(task, i, tfe_os_open(path_at(task, "target", i), TFE_OPEN_CREATE, &task->target));
+  // Without the record that opens a file, TensorBoard reads the rest by older rules.
+  if (number_at(task->files, "from", i) > 0) {
+    tfe_moment moment = {0, number_at(task->files, "started", i)};
+    r_check(tfe_encode_event(&task->records, moment, TFE_EVENT_FILE_VERSION,
+                             tfe_slice_of(TFE_FILE_VERSION)),
+            "record");
+  }
   findings found = pass_over_file(task, i);
   write_records(task, i);
   int error = tfe_os_close(task->target);
@@ -97,7 +128,7 @@ static SEXP copy_run(void *data) {
   job *task = data;
   tfe_copier *copier = &task->copier;
   R_xlen_t count = Rf_xlength(r_element(task->files, "path"));
-  const char *fields[] = {"is_damaged", "superseded",  "thinned", "is_emptied",
+  const char *fields[] = {"is_damaged", "replaced",    "thinned", "is_emptied",
                           "joins_tags", "has_records", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
   int *is_damaged = LOGICAL(r_new_element(out, 0, LGLSXP, count));
@@ -109,8 +140,8 @@ static SEXP copy_run(void *data) {
       has_records[i] = found.has_records;
     }
   }
-  SET_VECTOR_ELT(out, 1, Rf_ScalarReal((double)copier->verdicts[TFE_SUPERSEDED]));
-  SET_VECTOR_ELT(out, 2, Rf_ScalarReal((double)copier->verdicts[TFE_THINNED]));
+  SET_VECTOR_ELT(out, 1, Rf_ScalarReal((double)copier->fates[TFE_REPLACED]));
+  SET_VECTOR_ELT(out, 2, Rf_ScalarReal((double)copier->fates[TFE_THINNED]));
   SET_VECTOR_ELT(out, 3, Rf_ScalarLogical(copier->kept_records == 0 && copier->unwanted > 0));
   SET_VECTOR_ELT(out, 4, Rf_ScalarLogical(copier->joins_tags));
   UNPROTECT(1);
@@ -137,7 +168,7 @@ SEXP ffi_copy_run(SEXP files, SEXP plan, SEXP options) {
   task.copier.plan = plan == R_NilValue ? NULL : plan_tag;
   task.copier.context = &task;
   task.copier.most_points = most < (double)SIZE_MAX ? (size_t)most : SIZE_MAX;
-  task.copier.purges = Rf_asLogical(r_element(options, "purge")) == TRUE;
+  task.copier.drops_marks = Rf_asLogical(r_element(options, "drops_marks")) == TRUE;
   tfe_os_survive_size_limit(true);
   return R_ExecWithCleanup(copy_run, &task, clean_up, &task);
 }

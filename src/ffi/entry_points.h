@@ -45,7 +45,6 @@
   X(ffi_log_scalars, 2)                                                                            \
   X(ffi_log_event, 4)                                                                              \
   X(ffi_log_messages, 5)                                                                           \
-  X(ffi_mark_current, 3)                                                                           \
   X(ffi_mark_outline, 2)                                                                           \
   X(ffi_measure_png, 1)                                                                            \
   X(ffi_note_return, 2)                                                                            \

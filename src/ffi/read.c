@@ -7,9 +7,8 @@
 
 typedef struct {
   SEXP files, wants_tag, plugins, on_progress;
-  bool with_details, keeps_other_ends;
+  bool with_details, with_climbs;
   size_t *row_ends; // after each file
-  tfe_buffer tag_ids;
   tfe_reader reader;
 } job;
 
@@ -20,10 +19,8 @@ static SEXP call_with(SEXP function, SEXP argument) {
   return result;
 }
 
-static tfe_interest interest_in_tag(void *data, tfe_slice tag) {
-  const job *task = data;
-  bool is_wanted = Rf_asLogical(call_with(task->wants_tag, Rf_ScalarString(r_string(tag)))) == TRUE;
-  return is_wanted ? TFE_KEEP_ALL : task->keeps_other_ends ? TFE_KEEP_ENDS : TFE_KEEP_NONE;
+static bool wants_tag(void *data, tfe_slice tag) {
+  return Rf_asLogical(call_with(((job *)data)->wants_tag, Rf_ScalarString(r_string(tag)))) == TRUE;
 }
 
 static bool wants_plugin(void *data, tfe_slice plugin) {
@@ -59,14 +56,31 @@ static tfe_position position_in(const job *task, R_xlen_t file) {
                         .seal = (uint32_t)REAL_ELT(file_column(task, "seal", REALSXP), file)};
 }
 
-// Returns where each file was left, with what is remembered of its run by then.
+// The columns `open_climbs` and `cuts` may be absent.
+static void start_climbs(job *task, R_xlen_t file) {
+  SEXP open = r_element(task->files, "open_climbs"), all_cuts = r_element(task->files, "cuts");
+  SEXP cuts = file < Rf_xlength(all_cuts) ? VECTOR_ELT(all_cuts, file) : R_NilValue;
+  tfe_slice memory = r_bytes(file < Rf_xlength(open) ? VECTOR_ELT(open, file) : R_NilValue);
+  tfe_climbs *climbs = &task->reader.climbs;
+  climbs->cut_count = (size_t)Rf_xlength(cuts);
+  climbs->cuts = climbs->cut_count > 0 ? REAL_RO(cuts) : NULL;
+  r_check(tfe_climbs_start_file(climbs, &task->reader.catalog, (uint32_t)file, memory), "logdir");
+}
+
+static SEXP open_climbs(const tfe_reader *reader) {
+  tfe_buffer *memory = r_scratch();
+  return r_scratch_raw(tfe_climbs_remember(&reader->climbs, &reader->catalog, memory), "logdir");
+}
+
+// Returns where each file was left, with what is remembered of it and of its run by then.
 static SEXP read_files(job *task) {
   SEXP paths = file_column(task, "path", STRSXP), runs = file_column(task, "run", STRSXP);
   SEXP memory = file_column(task, "memory", VECSXP);
   R_xlen_t count = XLENGTH(paths);
   task->row_ends = (size_t *)(void *)R_alloc((size_t)count, sizeof(size_t));
 
-  const char *fields[] = {"offset", "values_done", "lost", "seal", "was_replaced", "memory", ""};
+  const char *fields[] = {"offset", "values_done", "lost",       "seal", "was_replaced",
+                          "memory", "open_climbs", "open_count", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
   double *offsets = REAL(r_new_element(out, 0, REALSXP, count));
   int *values_done = INTEGER(r_new_element(out, 1, INTSXP, count));
@@ -74,6 +88,8 @@ static SEXP read_files(job *task) {
   double *seals = REAL(r_new_element(out, 3, REALSXP, count));
   int *was_replaced = LOGICAL(r_new_element(out, 4, LGLSXP, count));
   SEXP new_memory = r_new_element(out, 5, VECSXP, count);
+  SEXP open = r_new_element(out, 6, VECSXP, count);
+  int *open_counts = INTEGER(r_new_element(out, 7, INTSXP, count));
 
   tfe_reader *reader = &task->reader;
   for (R_xlen_t i = 0; i < count; i++) {
@@ -82,6 +98,7 @@ static SEXP read_files(job *task) {
     }
     tfe_position position = position_in(task, i);
     reader->file = (uint32_t)i;
+    start_climbs(task, i);
     r_check(tfe_reader_read_file(reader, CHAR(STRING_ELT(paths, i)), &position), "logdir");
     task->row_ends[i] = TFE_COUNT(tfe_row, reader->rows);
     offsets[i] = (double)position.offset;
@@ -89,6 +106,10 @@ static SEXP read_files(job *task) {
     lost[i] = position.lost;
     seals[i] = position.seal;
     was_replaced[i] = position.was_replaced;
+    open_counts[i] = (int)(TFE_COUNT(tfe_climb, reader->climbs.all) - reader->climbs.first_open);
+    if (r_element(task->files, "open_climbs") != R_NilValue) {
+      SET_VECTOR_ELT(open, i, open_climbs(reader));
+    }
     if (i + 1 == count || STRING_ELT(runs, i) != STRING_ELT(runs, i + 1)) {
       SET_VECTOR_ELT(new_memory, i, r_raw(tfe_buffer_slice(&reader->catalog.memory)));
     }
@@ -106,9 +127,9 @@ static SEXP tag_names(const tfe_catalog *catalog) {
   return names;
 }
 
-// Fills the three columns of numbers, and leaves each row's tag in `tags`. It works from the end
+// Fills the three columns of numbers, and `climbs` with each row's, from 1. It works from the end
 // and frees the rows as it goes, so that memory never holds both in full.
-static void move_numbers(tfe_reader *reader, SEXP out, uint32_t *tags) {
+static void move_numbers(tfe_reader *reader, SEXP out, int *climbs) {
   enum { ROWS_AT_ONCE = 1 << 17 };
   R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_row, reader->rows);
   bool is_large = reader->has_large_steps;
@@ -129,9 +150,10 @@ static void move_numbers(tfe_reader *reader, SEXP out, uint32_t *tags) {
         small_steps[i] = (int)rows[i].moment.step;
       }
       wall_times[i] = rows[i].moment.wall_time;
-      tags[i] = rows[i].tag;
+      bool has_value = rows[i].climb != TFE_NO_ID;
+      climbs[i] = has_value ? (int)rows[i].climb + 1 : 0;
       bool is_scalar =
-          tags[i] != TFE_NO_ID && tfe_catalog_traits(&reader->catalog, rows[i].metadata).is_scalar;
+          has_value && tfe_catalog_traits(&reader->catalog, rows[i].metadata).is_scalar;
       // One NaN, whatever its bits, so that none passes for NA.
       values[i] = !is_scalar ? absent : isnan(rows[i].number) ? not_a_number : rows[i].number;
     }
@@ -143,22 +165,21 @@ static void move_numbers(tfe_reader *reader, SEXP out, uint32_t *tags) {
 }
 
 // Uses up the reader's rows.
-static SEXP plain_columns(job *task, SEXP names) {
+static SEXP plain_columns(job *task, SEXP names, int *ids) {
   R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_row, task->reader.rows);
   SEXP out =
       PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"run", "tag", "step", "wall_time", "value", ""}));
-  uint32_t *ids = tfe_buffer_extend(&task->tag_ids, (size_t)count * sizeof *ids);
-  r_check(tfe_buffer_status(&task->tag_ids), "logdir");
-  tfe_os_expect_fill(ids, task->tag_ids.size);
+  tfe_os_expect_fill(ids, (size_t)count * sizeof *ids);
   move_numbers(&task->reader, out, ids);
 
   // Strings come last: an allocation may start a collection, which would walk all of them.
   SEXP tags = r_new_element(out, 1, STRSXP, count);
   const SEXP *name_of = STRING_PTR_RO(names);
   for (R_xlen_t i = 0; i < count; i++) {
-    SET_STRING_ELT(tags, i, ids[i] == TFE_NO_ID ? NA_STRING : name_of[ids[i]]);
+    const tfe_climb *climb =
+        ids[i] > 0 ? tfe_climb_at(&task->reader.climbs, (size_t)ids[i] - 1) : NULL;
+    SET_STRING_ELT(tags, i, climb == NULL ? NA_STRING : name_of[climb->tag]);
   }
-  tfe_buffer_free(&task->tag_ids);
   SEXP runs = r_new_element(out, 0, STRSXP, count), run_of_file = r_element(task->files, "run");
   for (R_xlen_t file = 0, i = 0; i < count; file++) {
     for (SEXP run = STRING_ELT(run_of_file, file); (size_t)i < task->row_ends[file]; i++) {
@@ -172,9 +193,10 @@ static SEXP plain_columns(job *task, SEXP names) {
 static SEXP string_or_na(tfe_slice text) { return text.size > 0 ? r_string(text) : NA_STRING; }
 
 static SEXP distinct_metadata(const tfe_catalog *catalog) {
-  const char *fields[] = {"plugin_name", "display_name", "description", "plugin_content", ""};
+  const char *fields[] = {"plugin_name",    "display_name", "description",
+                          "plugin_content", "key",          ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
-  for (int field = 0; field < 4; field++) {
+  for (int field = 0; field < 5; field++) {
     r_new_element(out, field, field < 3 ? STRSXP : VECSXP, catalog->metadata.count);
   }
   for (uint32_t id = 0; id < catalog->metadata.count; id++) {
@@ -182,6 +204,7 @@ static SEXP distinct_metadata(const tfe_catalog *catalog) {
     SET_STRING_ELT(VECTOR_ELT(out, 0), id, string_or_na(metadata.plugin));
     SET_STRING_ELT(VECTOR_ELT(out, 1), id, string_or_na(metadata.display_name));
     SET_STRING_ELT(VECTOR_ELT(out, 2), id, string_or_na(metadata.description));
+    SET_VECTOR_ELT(VECTOR_ELT(out, 4), id, r_raw(tfe_map_key(&catalog->metadata, id)));
     if (metadata.content.size > 0) {
       SET_VECTOR_ELT(VECTOR_ELT(out, 3), id, r_raw(metadata.content));
     }
@@ -217,16 +240,60 @@ static SEXP attachments(tfe_reader *reader) {
 }
 
 static SEXP details(tfe_reader *reader) {
-  SEXP out =
-      PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"metadata", "metadata_id", "attached", ""}));
-  SET_VECTOR_ELT(out, 0, distinct_metadata(&reader->catalog));
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"metadata_id", "attached", ""}));
   R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_row, reader->rows);
-  int *ids = INTEGER(r_new_element(out, 1, INTSXP, count));
+  int *ids = INTEGER(r_new_element(out, 0, INTSXP, count));
   for (R_xlen_t i = 0; i < count; i++) {
     uint32_t id = TFE_ITEMS(tfe_row, reader->rows)[i].metadata;
     ids[i] = id == TFE_NO_ID ? NA_INTEGER : (int)id + 1;
   }
-  SET_VECTOR_ELT(out, 2, attachments(reader));
+  SET_VECTOR_ELT(out, 1, attachments(reader));
+  UNPROTECT(1);
+  return out;
+}
+
+static SEXP known_steps(const tfe_climb *climb) {
+  R_xlen_t count = climb->steps < TFE_KNOWN_STEPS ? (R_xlen_t)climb->steps : TFE_KNOWN_STEPS;
+  SEXP steps = Rf_allocVector(REALSXP, count);
+  for (R_xlen_t i = 0; i < count; i++) {
+    REAL(steps)[i] = (double)climb->known[i];
+  }
+  return steps;
+}
+
+// See scan_files() in R for the columns.
+static SEXP climbs(const tfe_reader *reader, SEXP names) {
+  enum { TAG, KNOWN, FILE_ID, METADATA, INDEX, FIRST_DOUBLE, DOUBLES = 9 };
+  const char *fields[] = {"tag",        "known",     "file",   "metadata_id", "index",
+                          "values",     "steps",     "first",  "last",        "stride",
+                          "first_time", "last_time", "offset", "end",         ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
+  R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_climb, reader->climbs.all);
+  SEXP tags = r_new_element(out, TAG, STRSXP, count),
+       known = r_new_element(out, KNOWN, VECSXP, count);
+  int *files = INTEGER(r_new_element(out, FILE_ID, INTSXP, count));
+  int *metadata = INTEGER(r_new_element(out, METADATA, INTSXP, count));
+  int *indices = INTEGER(r_new_element(out, INDEX, INTSXP, count));
+  double *columns[DOUBLES];
+  for (int column = 0; column < DOUBLES; column++) {
+    columns[column] = REAL(r_new_element(out, FIRST_DOUBLE + column, REALSXP, count));
+  }
+  for (R_xlen_t i = 0; i < count; i++) {
+    const tfe_climb *climb = tfe_climb_at(&reader->climbs, (size_t)i);
+    bool is_mark = climb->tag == TFE_NO_ID;
+    SET_STRING_ELT(tags, i, is_mark ? NA_STRING : STRING_ELT(names, climb->tag));
+    SET_VECTOR_ELT(known, i, known_steps(climb));
+    files[i] = (int)climb->place.file + 1;
+    metadata[i] = is_mark ? NA_INTEGER : (int)climb->metadata + 1;
+    indices[i] = (int)climb->place.index;
+    const double numbers[DOUBLES] = {
+        (double)climb->values, (double)climb->steps,        (double)climb->first,
+        (double)climb->last,   (double)climb->stride,       climb->first_time,
+        climb->last_time,      (double)climb->place.offset, (double)climb->place.end};
+    for (int column = 0; column < DOUBLES; column++) {
+      columns[column][i] = numbers[column];
+    }
+  }
   UNPROTECT(1);
   return out;
 }
@@ -239,23 +306,16 @@ static SEXP problems(const tfe_reader *reader, SEXP names) {
                                       [TFE_PROBLEM_CUT] = "cut",
                                       [TFE_PROBLEM_LABEL_ENCODING] = "label_encoding",
                                       [TFE_PROBLEM_TEXT_ENCODING] = "text_encoding",
-                                      [TFE_PROBLEM_TWO_KINDS] = "two_kinds",
-                                      [TFE_PROBLEM_STEP_BACK] = "step_back",
-                                      [TFE_PROBLEM_STEP_REPEATED] = "step_repeated",
-                                      [TFE_PROBLEM_SECOND_TRAINING] = "second_training",
-                                      [TFE_PROBLEM_SECOND_HPARAMS] = "second_hparams"};
+                                      [TFE_PROBLEM_TWO_KINDS] = "two_kinds"};
   R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_problem, reader->problems);
-  SEXP out = PROTECT(
-      Rf_mkNamed(VECSXP, (const char *[]){"file", "offset", "kind", "detail", "count", ""}));
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"file", "offset", "kind", "detail", ""}));
   int *files = INTEGER(r_new_element(out, 0, INTSXP, count));
   double *offsets = REAL(r_new_element(out, 1, REALSXP, count));
   SEXP kind = r_new_element(out, 2, STRSXP, count), detail = r_new_element(out, 3, STRSXP, count);
-  double *counts = REAL(r_new_element(out, 4, REALSXP, count));
   for (R_xlen_t i = 0; i < count; i++) {
     tfe_problem problem = TFE_ITEMS(tfe_problem, reader->problems)[i];
     files[i] = (int)problem.file + 1;
     offsets[i] = (double)problem.offset;
-    counts[i] = (double)problem.count;
     SET_STRING_ELT(kind, i, Rf_mkChar(kinds[problem.kind]));
     SET_STRING_ELT(detail, i,
                    problem.tag != TFE_NO_ID ? STRING_ELT(names, problem.tag)
@@ -268,29 +328,26 @@ static SEXP problems(const tfe_reader *reader, SEXP names) {
 
 static SEXP run(void *data) {
   job *task = data;
-  const char *fields[] = {"positions", "rows", "details", "problems", "has_repeats", ""};
+  const char *fields[] = {"positions", "rows",   "details",    "problems",
+                          "metadata",  "climbs", "row_climbs", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
   SET_VECTOR_ELT(out, 0, read_files(task));
   SEXP names = PROTECT(tag_names(&task->reader.catalog));
   SET_VECTOR_ELT(out, 2, task->with_details ? details(&task->reader) : R_NilValue);
-  SET_VECTOR_ELT(out, 1, plain_columns(task, names));
   SET_VECTOR_ELT(out, 3, problems(&task->reader, names));
-  SET_VECTOR_ELT(out, 4, Rf_ScalarLogical(task->reader.has_repeats));
+  SET_VECTOR_ELT(out, 4, distinct_metadata(&task->reader.catalog));
+  SET_VECTOR_ELT(out, 5, task->with_climbs ? climbs(&task->reader, names) : R_NilValue);
+  SEXP ids = r_new_element(out, 6, INTSXP, (R_xlen_t)TFE_COUNT(tfe_row, task->reader.rows));
+  SET_VECTOR_ELT(out, 1, plain_columns(task, names, INTEGER(ids)));
   UNPROTECT(2);
   return out;
 }
 
-static void clean_up(void *data) {
-  job *task = data;
-  tfe_reader_free(&task->reader);
-  tfe_buffer_free(&task->tag_ids);
-}
+static void clean_up(void *data) { tfe_reader_free(&((job *)data)->reader); }
 
 static tfe_read_mode mode_named(const char *name) {
-  static const char *const names[] = {[TFE_READ_ANY] = "any",
-                                      [TFE_READ_SUMMARIES] = "summary",
-                                      [TFE_READ_HISTORY] = "history",
-                                      [TFE_READ_PROBLEMS] = "problems"};
+  static const char *const names[] = {
+      [TFE_READ_ANY] = "any", [TFE_READ_SUMMARIES] = "summary", [TFE_READ_PROBLEMS] = "problems"};
   for (int mode = TFE_READ_ANY; mode <= TFE_READ_PROBLEMS; mode++) {
     if (strcmp(name, names[mode]) == 0) {
       return (tfe_read_mode)mode;
@@ -310,7 +367,7 @@ SEXP ffi_read_files(SEXP files, SEXP options) {
               .plugins = r_element(options, "plugins"),
               .on_progress = r_element(options, "on_progress"),
               .with_details = flag(options, "details"),
-              .keeps_other_ends = flag(options, "other_ends")};
+              .with_climbs = flag(options, "climbs")};
   double most = Rf_asReal(r_element(options, "n"));
   tfe_reader *reader = &task.reader;
   tfe_reader_init(reader, mode_named(CHAR(Rf_asChar(r_element(options, "mode")))));
@@ -318,7 +375,7 @@ SEXP ffi_read_files(SEXP files, SEXP options) {
   reader->skips_payloads = !flag(options, "payloads");
   reader->pause = pause_reading;
   reader->pause_context = &task;
-  reader->catalog.filter = (tfe_filter){task.wants_tag == R_NilValue ? NULL : interest_in_tag,
+  reader->catalog.filter = (tfe_filter){task.wants_tag == R_NilValue ? NULL : wants_tag,
                                         task.plugins == R_NilValue ? NULL : wants_plugin, &task};
   return R_ExecWithCleanup(run, &task, clean_up, &task);
 }

@@ -42,18 +42,6 @@ static tfe_points points_from(SEXP ids, SEXP numbers) {
   return points;
 }
 
-// `restarts` is NULL, or has an id or 0 for series 0 and each after it.
-SEXP ffi_mark_current(SEXP ids, SEXP steps, SEXP restarts) {
-  tfe_points points = points_from(ids, steps);
-  r_expect(restarts == R_NilValue || (size_t)XLENGTH(restarts) == points.series_count, "restarts");
-  double *scratch = (double *)(void *)R_alloc(points.series_count, sizeof(double));
-  SEXP marks = PROTECT(Rf_allocVector(LGLSXP, XLENGTH(ids)));
-  tfe_mark_current(points, REAL_RO(steps), restarts == R_NilValue ? NULL : INTEGER_RO(restarts),
-                   scratch, LOGICAL(marks));
-  UNPROTECT(1);
-  return marks;
-}
-
 // The rows of each series' best and last point.
 SEXP ffi_find_landmarks(SEXP ids, SEXP values, SEXP highest) {
   tfe_points points = points_from(ids, values);

@@ -5,8 +5,9 @@
 #include "../../src/core/copier.h"
 #include "../../src/core/record.h"
 
-static tfe_tag_plan plan_by_size(void *context, tfe_slice tag) {
+static tfe_tag_plan plan_by_size(void *context, tfe_slice tag, int64_t first_step) {
   (void)context;
+  (void)first_step;
   return (tfe_tag_plan){tag.size != 1, tag.size != 2, tfe_slice_of(tag.size % 3 == 0 ? "new" : "")};
 }
 
@@ -15,13 +16,16 @@ static void copy(tfe_slice file, size_t most_points) {
   tfe_copier_init(&copier);
   copier.plan = plan_by_size;
   copier.most_points = most_points;
-  copier.purges = most_points < SIZE_MAX;
+  copier.drops_marks = most_points < SIZE_MAX;
   tfe_buffer out = {0};
   for (bool is_first = true; tfe_copier_next_pass(&copier, is_first); is_first = false) {
+    const tfe_share shares[] = {{.end = file.size / 2, .replaced_from = 3},
+                                {.offset = 20, .end = file.size, .index = 1, .replaced_from = 9}};
+    tfe_copier_start_file(&copier, file.size % 2 == 0 ? shares : NULL, file.size % 2 == 0 ? 2 : 0);
     for (size_t at = 0; file.size - at >= TFE_RECORD_FRAME;) {
       size_t most = file.size - at - TFE_RECORD_FRAME, size = tfe_load16(file.data + at);
       size = size < most ? size : most;
-      tfe_copier_add(&copier, (tfe_slice){file.data + at + TFE_RECORD_HEADER, size}, &out);
+      tfe_copier_add(&copier, (tfe_slice){file.data + at + TFE_RECORD_HEADER, size}, at, &out);
       at += size + TFE_RECORD_FRAME;
     }
   }

@@ -30,8 +30,8 @@ session_records <- function(logdir) {
   replace(rep("start", nrow(events)), is_end, vapply(which(is_end), status, ""))
 }
 
-event_files <- function(logdir) {
-  list.files(logdir, "tfevents", recursive = TRUE, full.names = TRUE)
+event_files <- function(logdir, recursive = TRUE) {
+  list.files(logdir, "tfevents", recursive = recursive, full.names = TRUE)
 }
 
 read_bytes <- function(path) readBin(path, "raw", file.size(path))

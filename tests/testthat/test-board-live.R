@@ -29,6 +29,33 @@ test_that("the page waits for a logdir, and shows what another process logs as i
   expect_clean_page(page)
 })
 
+test_that("a second training joins the page, and neither runs once the session is at its prompt", {
+  logdir <- local_test_logdir()
+  address <- withr::local_tempfile()
+  session <- processx::process$new(file.path(R.home("bin"), "R"), "--no-echo", stdin = "|")
+  withr::defer(session$kill_tree())
+  type <- function(code) session$write_input(paste0(deparse1(code, "\n"), "\n"))
+  type(bquote({
+    library(tfevents)
+    set_default_logdir(.(logdir))
+    writeLines(view_logdir(browse = FALSE)$url, .(address))
+  }))
+  wait_until(function() isTRUE(file.size(address) > 0))
+  page <- open_page(chromium, readLines(address))
+  for (k in 1:2) {
+    type(bquote({
+      log_hparams(k = .(k))
+      for (step in 1:3) log_event(loss = .(k) / step, step = step)
+    }))
+    await_page(page, "figure('loss')?.tracks.length === %d", k)
+  }
+  expect_setequal(tracks_of(page, "loss"), list(1 / 1:3, 2 / 1:3))
+  click(page, "#tab-trials")
+  await_page(page, "all('#trials .stopped').length === 2")
+  expect_equal(list_runs()$state, c("stopped", "running")) # for all that another process can tell
+  expect_clean_page(page)
+})
+
 test_that("an update keeps the zoom, selection and scroll; a server that has gone is announced", {
   logdir <- local_test_logdir()
   log_steps <- function(steps, run) {

@@ -34,6 +34,22 @@ test_that("each kind has a slider over its steps, in both forms", {
   }
 })
 
+test_that("each of several values at one step can be seen, also after a reload", {
+  logdir <- local_test_logdir()
+  for (step in 1:2) for (i in 1:3) log_event(note = paste(step, i), step = step)
+  for (form in c("report", "live")) {
+    address <- local_page_address(logdir, form)
+    page <- open_page(chromium, address)
+    for (at in 0:4) {
+      set_control(page, ".steps input", sprintf("{ value: %d }", at))
+      await_page(page, "one('.prose').textContent.trim() === '%d %d'", at %/% 3 + 1, at %% 3 + 1)
+    }
+    page <- open_page(chromium, address, page$run("location.hash.slice(1)"))
+    await_page(page, "one('.prose')?.textContent.trim() === '2 2'")
+    expect_equal(texts(page, ".steps output"), "step 2 (2 of 3)")
+  }
+})
+
 test_that("a report holds the ends and what its budget allows between, and says so", {
   withr::local_seed(1)
   logdir <- local_test_logdir()

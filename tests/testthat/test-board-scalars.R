@@ -137,19 +137,22 @@ test_that("outliers can be left off the scale, and a chart enlarges and marks it
   expect_true(all(size() > 1.8 * before))
 })
 
-test_that("restarts are marked where they happened, and check_logdir()'s findings are listed", {
+test_that("trainings are curves of their own, and only what is wrong is a problem", {
   logdir <- local_test_logdir()
-  for (step in c(1:100, 51:53)) log_event(loss = 1, step = step)
+  for (k in c(1, 3)) for (step in 1:20) log_event(loss = k / step, step = step)
+  for (step in 11:12) log_event(loss = 9, step = step)
+  for (epoch in 1:2) {
+    for (step in 1:3) log_event(other = list(batch = 1), step = step)
+    log_event(other = list(mean = 1), step = epoch)
+  }
   writeLines(strrep("not an event file", 9), file.path(logdir, "x.tfevents"))
   for (form in c("report", "live")) {
     page <- suppressWarnings(open_logdir(chromium, logdir, form))
-    expect_equal(page$run("figure('loss').layers.find((x) => x.shape === 'rule').x"), 51)
-    expect_match(notes_of(page, "loss"), "step 51 dropped 50 points .steps 51 to 100")
-    await_page(page, "one('#tab-problems').textContent === 'Problems3'")
+    expect_setequal(tracks_of(page, "loss"), list(1 / 1:20, c(3 / 1:10, 9, 9)))
+    expect_equal(notes_of(page, "loss"), "")
+    await_page(page, "one('#tab-problems').textContent === 'Problems2'")
     click(page, "#tab-problems")
-    for (what in check_logdir(logdir)$what) {
-      expect_match(texts(page, "#problems"), what, fixed = TRUE)
-    }
+    expect_match(texts(page, "#problems"), '`step` of "batch" starts over.*damaged bytes')
   }
 })
 

@@ -5,12 +5,12 @@ held_scalars <- function(board) {
   sort_scalars(do.call(rbind, tables))
 }
 
-current_scalars <- function(logdir) sort_scalars(read_scalars(logdir, purge = TRUE))
+current_scalars <- function(logdir) sort_scalars(suppressMessages(read_scalars(logdir)))
 
 by_name <- function(board) {
   series <- all_series(board)
   names <- paste(gather(series, "run"), gather(series, "tag"))
-  lapply(series[order(names)], `[`, c("restarts", "facts"))
+  lapply(series[order(names)], `[`, "facts")
 }
 
 test_that("however the log grows, a board that follows it holds what a fresh reading gives", {
@@ -29,8 +29,6 @@ test_that("however the log grows, a board that follows it holds what a fresh rea
     read_whole_board(board)
     expect_identical(held_scalars(board), current_scalars(logdir))
     expect_equal(by_name(board), by_name(read_whole_board(new_board(logdir))))
-    facts <- facts_table(all_series(board))
-    expect_equal(sum(facts$count, facts$dropped), nrow(read_scalars(logdir)))
   }
 })
 
@@ -66,10 +64,13 @@ test_that("a poll opens no file unless it has changed, and no media are held", {
   withr::local_seed(1)
   logdir <- local_test_logdir()
   noise <- summary_image(array(runif(3e4), c(1, 100, 100, 3)))
-  for (step in 1:50) log_event(a = list(noise = noise), b = list(loss = 1))
   board <- new_board(logdir)
-  version <- index_route(read_whole_board(board), list())$version
-  expect_lt(utils::object.size(as.list(board)), 30000)
+  sizes <- replicate(2, {
+    for (step in 1:50) log_event(a = list(noise = noise), b = list(loss = 1))
+    utils::object.size(as.list(read_whole_board(board)))
+  })
+  expect_lt(diff(sizes), 15000) # half of one image
+  version <- index_route(board, list())$version
 
   scanned <- double()
   real_scan <- scan_files

@@ -140,18 +140,6 @@ test_that("read_scalars() filters, and is a plain table", {
   expect_no_warning(read_scalars(runs = "valid"))
 })
 
-test_that("purging follows the default loader on random restarts", {
-  withr::local_seed(1)
-  logdir <- local_test_logdir()
-  for (i in 1:300) {
-    step <- i %/% 5 + sample(-8:2, 1)
-    log_event(!!sample(c("a", "b"), 1) := setNames(list(i), sample(c("x", "y"), 1)), step = step)
-  }
-  purged <- sort_scalars(read_scalars(purge = TRUE))
-  expect_lt(nrow(purged), 200)
-  expect_identical(purged, served_scalars(tb_dump(logdir, "rust")))
-})
-
 test_that("a long read shows progress after two seconds, in interactive use only", {
   logdir <- local_test_logdir()
   for (i in 1:10) log_event(text = strrep("x", 1e6))

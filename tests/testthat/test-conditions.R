@@ -70,12 +70,14 @@ test_that("the main warnings and messages are worded well", {
   logdir <- local_test_logdir()
   shorten <- function(lines) gsub(real_path(logdir), "<logdir>", lines, fixed = TRUE)
   local_logdir(real_path(logdir))
-  for (step in 1:2) log_event(loss = 1, step = step)
-  log_event(loss = 1)
+  for (epoch in 1:2) {
+    for (step in 1:3) log_event(loss = 1, step = step)
+    log_event(mean = 1, step = epoch)
+  }
   expect_snapshot(transform = shorten, {
     log_event(loss = "text")
     log_event(large = 1e300)
     log_event(weights = summary_histogram(c(1, NA)))
-    summary <- summarise_runs(read_scalars(), "(.)")
+    scalars <- read_scalars()
   })
 })

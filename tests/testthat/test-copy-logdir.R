@@ -52,21 +52,22 @@ test_that("purging keeps what the reader does, and thinning its ends and spikes"
   withr::local_seed(1)
   for (i in 1:40) {
     logdir <- local_test_logdir()
-    steps <- cumsum(sample(c(1, 2, 0, -4), 80, TRUE, c(20, 5, 1, 1)))
+    steps <- cumsum(sample(c(1, 0, -4), 80, TRUE, c(25, 1, 1)))
     for (step in steps) {
       log_event(a = rcauchy(1), b = if (runif(1) < 0.05) NaN else step, step = step)
       if (runif(1) < 0.03) close_logdir()
     }
-    current <- read_scalars(purge = TRUE)
-    expect_identical(read_scalars(copy_of(logdir, purge = TRUE)), current)
+    current <- read_scalars()
+    expect_identical(by_series(read_scalars(copy_of(logdir, purge = TRUE))), by_series(current))
 
     most <- sample(c(2:6, 20, 200), 1)
     thinned <- read_scalars(copy_of(logdir, max_points = most))
     expect_true(all(do.call(paste, thinned) %in% do.call(paste, current)))
-    expect_lte(max(table(thinned$tag)), most)
+    expect_lte(max(table(thinned$run, thinned$tag)), most)
     landmarks <- function(scalars) {
-      lapply(split(scalars$value, scalars$tag), function(x) {
-        c(x[[1]], x[[length(x)]], if (most >= 5) c(range(x, finite = TRUE), anyNA(x)))
+      lapply(split(scalars$value, paste(scalars$run, scalars$tag)), function(x) {
+        extremes <- c(sort(x)[1], rev(sort(x))[1], anyNA(x))
+        c(x[[1]], x[[length(x)]], if (most >= 5) extremes)
       })
     }
     expect_equal(landmarks(thinned), landmarks(current))
@@ -78,25 +79,25 @@ test_that("with restarts merged, the Python loader shows what the Rust one does"
   logdir <- local_test_logdir()
   for (step in 1:9) log_event(loss = step, rare = step, step = step)
   resume_logdir(5)
-  for (step in c(5, 6, 6)) log_event(loss = -step, step = step)
+  for (step in 5:6) log_event(loss = -step, step = step)
   to <- withr::local_tempfile()
-  expect_message(copy_logdir(logdir, to, purge = TRUE), "Dropped 6 superseded values")
+  expect_message(copy_logdir(logdir, to, purge = TRUE), "Dropped 10 values that a resume replaced")
   expect_equal(nrow(check_logdir(to)), 0)
   for (loader in loaders) {
     expect_equal(served_scalars(tb_dump(to, loader)), sort_scalars(read_scalars(purge = TRUE)))
   }
 })
 
-test_that("other kinds are thinned evenly, and keep the metadata of a value that is dropped", {
+test_that("other kinds are thinned evenly, and keep metadata that only another training has", {
   text <- function(step, ...) {
     event_record_of(step, pb_value("note", ..., pb_tensor(7, NULL, pb_bytes(8, paste(step)))))
   }
-  logdir <- local_crafted(c(text(1, pb_plugin("text")), unlist(lapply(1:9, text))))
+  logdir <- local_crafted(text(2, pb_plugin("text")), unlist(lapply(c(3, 1:9), text)))
   to <- withr::local_tempfile()
   expect_message(copy_logdir(logdir, to, max_points = 4), "Dropped 5 values to keep")
-  expect_equal(read_text(to)$text, c("1", "3", "6", "9"))
+  expect_equal(read_text(to, runs = "2")$text, c("1", "3", "6", "9"))
   for (loader in loaders) {
-    expect_length(rows_where(tb_dump(to, loader), plugin = "text"), 4)
+    expect_length(rows_where(tb_dump(to, loader), plugin = "text", run = "(2)"), 4)
   }
 })
 
@@ -172,9 +173,9 @@ test_that("a file that only has the name of an event file is copied whole, and a
   expect_equal(read_scalars(copy_logdir(backup, withr::local_tempdir()))$value, 1)
 })
 
-test_that("one kind of value does not supersede another of its tag", {
+test_that("one kind of value does not replace another of its tag", {
   from <- local_test_logdir()
-  suppressWarnings(for (i in c(1:3, 3)) {
+  suppressWarnings(for (i in 1:3) {
     log_event(w = i, h = summary_histogram(i), step = i)
     log_event(w = summary_histogram(i), h = "text", step = i)
   })

@@ -118,7 +118,7 @@ test_that("files that vanish or shrink during a read cost only themselves", {
   writeBin(scalar_record(3), file.path(logdir, "z.tfevents"))
   files <- list_event_files(logdir)
   sabotage <- function(tag) file.create(files$path[[1]]) && unlink(files$path[[2]]) == 0
-  expect_warning(scan <- read_files(files, kinds = "scalar", wants_tag = sabotage), "later.tf")
+  expect_warning(scan <- read_trainings(files, kinds = "scalar", wants_tag = sabotage), "later.tf")
   expect_equal(unique(scan$rows$value), c(1, 3))
 })
 
@@ -183,9 +183,9 @@ test_that("check_logdir() reports a second set of hyperparameters, at any step",
   for (step in c(0, 5)) {
     logdir <- local_test_logdir()
     log_hparams(lr = 1)
-    log_event(summary_hparams(lr = 2), step = step)
+    log_event(summary_hparams(depth = 2), step = step)
     expect_match(check_logdir()$what, "second hyperparameter record")
-    expect_equal(read_trials()$lr, 1)
+    expect_equal(read_trials()[c("lr", "depth")], data.frame(lr = 1, depth = 2))
   }
 })
 

@@ -66,23 +66,24 @@ test_that("a run is running until its process closes it, ends it or dies", {
   wait_until(function() file.exists(ready))
   log_event(mine = list(x = 1), step = 1)
   states <- states_of()
-  expect_equal(names(states)[states != "running"], c("many1", "many80"))
+  expect_equal(names(states)[states != "running"], c("many1", "many80", "mine"))
   expect_equal(states[["many1"]], "stopped")
 
   child$kill()
-  expect_equal(names(which(states_of() != "stopped")), "mine")
-  close_logdir()
   expect_setequal(states_of(), "stopped")
 })
 
 test_that("a reused process id is not alive, and another machine's run is unknown", {
   logdir <- local_test_logdir()
   host <- .Call(ffi_host_name)
+  child <- in_child(function() Sys.sleep(300), background = TRUE)
+  withr::defer(child$kill())
+  id <- child$get_pid()
   writers <- list(
-    python = list(sprintf("%s.%d.0", host, Sys.getpid())),
-    reused = list(sprintf("%s.%d.0", host, Sys.getpid()), 1700000000),
-    reused_by_r = list(sprintf("%s.%d.000000.v2", host, Sys.getpid()), 1700000000),
-    remote = list(sprintf("%s-2.%d.000000.v2", host, Sys.getpid())), tensorboardx = list(host)
+    python = list(sprintf("%s.%d.0", host, id)),
+    reused = list(sprintf("%s.%d.0", host, id), 1700000000),
+    reused_by_r = list(sprintf("%s.%d.000000.v2", host, id), 1700000000),
+    remote = list(sprintf("%s-2.%d.000000.v2", host, id)), tensorboardx = list(host)
   )
   for (run in names(writers)) {
     with_logdir(file.path(logdir, run), log_event(x = 1))
@@ -121,7 +122,7 @@ test_that("shortened names stay distinct, for any names", {
   expect_equal(distinct_parts(paste0("resnet50_imagenet_augmented_", 1:2)), c("1", "2"))
 })
 
-test_that("a survey finds the ends that a full read does, whatever the rhythm of the tags", {
+test_that("climbs have the ends that a full read does, whatever the rhythm of the tags", {
   withr::local_seed(12)
   tags <- c("a", "loss", "loss2", "loss/train", strrep("long", 40))
   forms <- list(
@@ -139,9 +140,10 @@ test_that("a survey finds the ends that a full read does, whatever the rhythm of
       event_record_of(step, (if (runif(1) < 0.8) usual else sample(forms, 1))[[1]](tag))
     })
     files <- list_event_files(local_crafted(unlist(records)))
-    all <- read_files(files)$rows[c("tag", "step")]
-    is_end <- !duplicated(all$tag) | !duplicated(all$tag, fromLast = TRUE)
-    ends <- survey_ends(survey_runs(files))
-    expect_equal(split(ends$step, ends$tag), split(all$step[is_end], all$tag[is_end]))
+    all <- scan_files(files)$rows
+    climbs <- scan_climbs(files)
+    expect_equal(rowsum(climbs$values, climbs$tag), rowsum(rep(1, length(all$tag)), all$tag))
+    expect_equal(tapply(climbs$first, climbs$tag, min), tapply(all$step, all$tag, min))
+    expect_equal(tapply(climbs$last, climbs$tag, max), tapply(all$step, all$tag, max))
   }
 })

@@ -70,7 +70,7 @@ test_that("each logdir counts its own steps from 0", {
   set_global_step(3e9)
   log_event(x = 1)
   expect_identical(get_global_step(), 3e9 + 2)
-  expect_equal(read_scalars(logdir)$step, c(0, 50, 1, 2, 3e9 + 1))
+  expect_equal(read_scalars(logdir, purge = FALSE)$step, c(0, 50, 1, 2, 3e9 + 1))
   expect_error(set_global_step(0.5), "`step`", class = "tfevents_error_argument")
   expect_error(set_global_step(2^53), "`step`", class = "tfevents_error_argument")
   expect_error(get_global_step(NA), "`increment`", class = "tfevents_error_argument")

@@ -94,7 +94,7 @@ test_that("a trial keeps its own directory, hyperparameters and status", {
     stop("after the fit")
   }), "after the fit")
   trials <- read_trials(root)
-  expect_equal(trials[-3], data.frame(run = "t", status = "failure", size = 3))
+  expect_equal(trials[-3], data.frame(run = "t", status = "failure", size = 3, state = "failure"))
   expect_length(curve_of(root, "t/train", "loss"), 2)
 
   trial <- start_trial(root, list(size = 4), name = "u")
@@ -108,7 +108,7 @@ test_that("hyperparameters can be any R objects", {
   module <- luz::set_hparams(stand_in_module(), 0, layers = c(4, 2), act = sqrt, lr = "inner")
   fit_stand_in(luz_callback_tensorboard(logdir), module = luz::set_opt_hparams(module, lr = 0.2))
   expect_mapequal(
-    as.list(read_trials(logdir)[-(1:3)]),
+    as.list(read_trials(logdir)[4:10]),
     list(
       `1` = 0, layers = "4, 2", act = '.Primitive("sqrt")', lr = "inner", lr_1 = 0.2,
       optimizer = "torch_optimizer", epochs = 2

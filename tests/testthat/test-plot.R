@@ -11,8 +11,8 @@ test_that("a restarted run is one line, as TensorBoard serves it", {
   dump <- readLines(fixture("torch-resumed", "expected-rust.jsonl"))
   served <- served_scalars(parse_json_lines(dump))
   scalars <- read_scalars(fixture("torch-resumed"))
-  expect_message(lines <- figure_of(scalars)$lines, class = "tfevents_message_superseded")
-  expect_gt(nrow(scalars), nrow(served))
+  lines <- expect_silent(figure_of(scalars))$lines
+  expect_gt(nrow(read_scalars(fixture("torch-resumed"), purge = FALSE)), nrow(served))
   expect_equal(lines[c("x", "y")], data.frame(x = served$step, y = served$value))
 })
 

@@ -23,20 +23,20 @@ test_that("read_histograms() and read_text() give what value() does, from any wr
 
 test_that("they filter and purge, and skip what cannot be decoded with a warning", {
   local_test_logdir()
-  for (step in c(1, 2, 1)) {
+  for (step in c(1, 2, 3, 2)) {
     both <- list(h = summary_histogram(step, buckets = 2), note = "a", other = "b")
     log_event(a = both, b = both, step = step)
   }
-  expect_equal(read_histograms(runs = "a")$step, rep(c(1, 2, 1), each = 2))
-  expect_equal(read_histograms(purge = TRUE)$run, c("a", "a", "b", "b"))
-  expect_equal(read_text(runs = "b", tags = "other", purge = TRUE)$text, "b")
+  expect_equal(read_histograms(runs = "a", purge = FALSE)$step, rep(c(1, 2, 3, 2), each = 2))
+  expect_equal(read_histograms()$run, rep(c("a", "b"), each = 4))
+  expect_equal(read_text(runs = "b", tags = "other")$step, 1:2)
   junk <- encode_tensor(1:2, "int32")
   log_event(x = new_summary("histograms", NULL, NA, payload = junk), step = 5)
   log_event(y = new_summary("text", NULL, NA, payload = junk), step = 5)
   expect_warning(histograms <- read_histograms(), '"x" of run ".", at step 5')
-  expect_equal(nrow(histograms), 12)
+  expect_equal(nrow(histograms), 8)
   expect_warning(text <- read_text(), '"y"', class = "tfevents_warning_damage")
-  expect_equal(nrow(text), 12)
+  expect_equal(nrow(text), 8)
 })
 
 test_that("a few bytes cannot claim millions of buckets", {
@@ -124,11 +124,11 @@ test_that("ridges keep each step's own buckets, and bands hold the quantiles", {
 test_that("histograms of any writer and any shape are drawn, in base graphics and ggplot2", {
   skip_if_not_installed("ggplot2", "3.4.0")
   local_test_logdir()
-  for (step in c(1:30, 29)) log_event(long = summary_histogram(step + 1:9), step = step)
+  for (step in c(1:30, 29:30)) log_event(long = summary_histogram(step + 1:9), step = step)
   log_event(same = summary_histogram(c(1, 1)), none = summary_histogram(double()), step = 1)
   log_event(huge = summary_histogram(c(-1e308, 1e308)), step = 1)
   for (draw in list(plot, function(...) print(ggplot2::autoplot(...)))) {
-    expect_message(page <- drawn(draw(read_histograms(tags = "long"))), "2 histograms")
+    page <- expect_silent(drawn(draw(read_histograms(tags = "long"))))
     expect_contains(page$text, c("Value", "Step", "Shows 25 steps, spread evenly."))
     for (type in c("ridge", "band")) {
       expect_silent(page <- drawn(draw(read_histograms(fixture("torch")), type = type)))

@@ -9,7 +9,7 @@ test_that("further metrics have their value at the best step, or the last before
   trials <- read_trials(logdir, c("loss", "acc", "last"))
   expect_equal(trials[-(2:3)], data.frame(
     run = c("b", "a"), hparam_acc = c(NA, "mine"), best = 0:1, best_step = c(1, 3), last = c(9, 2),
-    acc = c(NA, 3), metric_last = c(NA, 5)
+    acc = c(NA, 3), metric_last = c(NA, 5), state = "success"
   ))
   expect_refused(read_trials(logdir, c("loss", "auc")), '"auc"')
 })
@@ -63,14 +63,14 @@ test_that("PyTorch's record in a subdirectory describes the run above it", {
   }
   expect_equal(read_trials(logdir, "loss"), data.frame(
     run = c("run1", "run2"), status = "success", duration = 6156, lr = 1:2, best = 1:2,
-    best_step = 2, last = 4
+    best_step = 2, last = 4, state = "success"
   ))
   expect_equal(read_trials(logdir, "hparam/error")$best, c(-2, -1))
   expect_equal(list_runs(logdir)$run, c("run1", "run2"))
   expect_equal(read_trials(fixture("torch"))$run, c("trial1", "trial2"))
 })
 
-test_that("Lightning's placeholder is no value, and its early success is pointed out", {
+test_that("Lightning's placeholder is no value, and its early success is no status", {
   logdir <- local_test_logdir()
   begin <- function(time) {
     log_event(hp_metric = -1, step = 0, .wall_time = time)
@@ -83,7 +83,8 @@ test_that("Lightning's placeholder is no value, and its early success is pointed
     begin(6256) # again for a test
   })
   with_logdir(file.path(logdir, "version_1"), begin(100))
-  expect_message(trials <- read_trials(logdir, "hp_metric"), '"version_0"[.]\nLightning')
+  trials <- expect_silent(read_trials(logdir, "hp_metric"))
+  expect_equal(trials$status, c("success", "success")) # The first has been tested.
   expect_equal(trials[c("duration", "best", "last")], data.frame(
     duration = c(6156, 0), best = c(2, NA), last = c(2, NA)
   ))
@@ -99,21 +100,6 @@ test_that("Ray's prefix may be left out, and its trials under way are found by d
   expect_message(trials <- read_trials(logdir, "loss"), '"running"')
   expect_equal(trials[c("duration", "best")], data.frame(duration = 6156, best = 2))
   expect_equal(read_trials(logdir, "loss", depth = 1)$best, 1:2)
-})
-
-test_that("superseded points, and a second set of hyperparameters, are pointed out", {
-  logdir <- local_test_logdir()
-  with_trial(logdir, list(a = 1), for (fold in 1:3) for (i in 1:2) log_event(loss = fold, step = i))
-  expect_message(trials <- read_trials(logdir, "loss"), '"loss" go back in "a=1"')
-  expect_equal(trials$best, 3)
-
-  logdir <- local_test_logdir()
-  suppressWarnings({
-    with_logdir(file.path(logdir, "same"), log_hparams(a = 1, b = 2))
-    with_logdir(file.path(logdir, "same"), log_hparams(b = 2, a = 1))
-    for (a in 1:2) with_logdir(file.path(logdir, "other"), log_hparams(a = a))
-  })
-  expect_message(read_trials(logdir), 'several sets of hyperparameters: "other"[.]')
 })
 
 test_that("a value of another kind under the metric's tag is no point of it", {

@@ -158,7 +158,7 @@ test_that("the demo logs a run that TensorBoard serves exactly, and writes the r
   }
 })
 
-test_that("the order of the file decides what a restart supersedes, not the clock", {
+test_that("the order of the file decides what a resume replaces, not the clock", {
   logdir <- local_test_logdir()
   for (step in 1:10) log_event(loss = step, step = step)
   resume_logdir(6)

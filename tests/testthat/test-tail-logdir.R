@@ -49,11 +49,14 @@ test_that("any names and values fit any width, and no name controls the terminal
 
 test_that("it says what it leaves out, and what there is if there is nothing", {
   logdir <- local_test_logdir()
-  for (step in c(1:9, 4)) log_event(loss = step, step = step)
+  for (epoch in 1:2) {
+    for (step in 1:3) log_event(loss = 1, step = step)
+    log_event(mean = 1, step = epoch)
+  }
   writeLines(strrep("not an event file", 9), file.path(logdir, "x.tfevents"))
   lines <- tail_output(logdir)
-  expect_match(lines[[3]], "6 points that restarts superseded")
-  expect_match(lines[[4]], "can't be read")
+  expect_match(lines[[4]], '`step` of "loss" starts over')
+  expect_match(lines[[5]], "can't be read")
   expect_match(toString(tail_output(logdir, runs = "absent")), 'nothing to show.*"loss"')
   expect_refused(tail_logdir(tempfile()), "does not exist", "io")
   expect_refused(tail_logdir(logdir, follow = NA), "`follow`")

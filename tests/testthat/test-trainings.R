@@ -1,0 +1,294 @@
+# Which training each point is of, and whether it still counts.
+
+train <- function(steps, k = 1, valid_every = 1) {
+  for (step in steps) {
+    valid <- if (step %% valid_every == 0) list(loss = k + step / 100)
+    log_event(train = list(loss = k + step / 100), valid = valid, step = step)
+  }
+}
+
+steps_by_run <- function(...) {
+  scalars <- read_scalars(...)
+  split(scalars$step, factor(scalars$run, unique(scalars$run)))
+}
+
+test_that("in any history, the readers, a live board and a copy all find the truth", {
+  for (seed in 1:30) {
+    withr::local_seed(seed)
+    logdir <- withr::local_tempdir()
+    history <- simulate_history(logdir)
+    truth <- by_series(history$points)
+    expect_identical(by_series(expect_silent(read_scalars(logdir))), truth)
+    expect_identical(board_points(follow_logdir(logdir)), truth)
+    trials <- read_trials(logdir)
+    expect_identical(trials$run, history$trials)
+    expect_equal(as.double(trials$number), seq_along(history$trials))
+
+    run <- pick(truth$run)
+    pattern <- sprintf("^%s$", gsub("([()])", "[\\1]", run))
+    expect_identical(by_series(read_scalars(logdir, pattern)), by_series(truth[truth$run == run, ]))
+    copy <- suppressMessages(copy_logdir(logdir, withr::local_tempdir(), purge = seed %% 2 == 0))
+    expect_identical(by_series(read_scalars(copy)), truth)
+    expect_setequal(unique(collect_events(copy, type = "scalar")$run), truth$run)
+  }
+})
+
+test_that("steps that start over are another training, with its own hyperparameters", {
+  for (in_process in list(with_logdir, as_process)) {
+    logdir <- local_test_logdir()
+    for (k in c(1, 3)) {
+      in_process(logdir, {
+        log_hparams(k = k)
+        for (e in 1:20) log_event(loss = k / e, step = e)
+      })
+    }
+    expect_equal(steps_by_run(), list("." = 1:20, "(2)" = 1:20))
+    trials <- expect_silent(read_trials(logdir, "loss"))
+    expect_equal(trials[c("run", "k", "best")], data.frame(
+      run = c(".", "(2)"), k = c(1, 3), best = c(0.05, 0.15)
+    ))
+    expect_equal(list_runs()$run, c(".", "(2)"))
+    expect_equal(unique(collect_events(type = "scalar")$run), ".")
+  }
+})
+
+test_that("other hyperparameters are another training, even where the automatic step goes on", {
+  local_test_logdir()
+  for (k in 1:2) {
+    log_hparams(k = k)
+    for (e in 1:3) log_event(train = list(loss = k))
+  }
+  expect_equal(steps_by_run(), list(train = 0:2, "(2)/train" = 3:5))
+
+  logdir <- local_test_logdir()
+  for (k in 1:2) {
+    train(1:3, k)
+    log_hparams(k = k)
+  }
+  trials <- read_trials(logdir, "train/loss")
+  expect_equal(trials[c("k", "best")], data.frame(k = 1:2, best = 1:2 + 0.01))
+})
+
+test_that("what a training logs once, before or after its curves, stays with it", {
+  local_test_logdir()
+  for (k in 1:3) {
+    log_event(config = paste("config", k), step = 0)
+    train(seq_len(10 * k), k)
+    log_event(test = list(accuracy = k), step = 10 * k)
+    log_event(verdict = paste("verdict", k), step = 0)
+  }
+  expect_equal(read_scalars(tags = "accuracy")$run, c("test", "(2)/test", "(3)/test"))
+  text <- read_text()
+  expect_equal(text$run, rep(c(".", "(2)", "(3)"), each = 2))
+  expect_equal(text$text, paste(c("config", "verdict"), rep(1:3, each = 2)))
+  board <- follow_logdir(get_default_logdir())
+  expect_equal(board_points(board), by_series(read_scalars()))
+})
+
+test_that("a program that logs only its result is a training each time it is run", {
+  logdir <- local_test_logdir()
+  for (k in 1:2) as_process(logdir, log_event(rmse = k))
+  expect_equal(read_scalars()$run, c(".", "(2)"))
+})
+
+test_that("experiments of one process keep their own names, and a taken name is passed over", {
+  logdir <- local_test_logdir()
+  for (name in c("a", "b", "a (2)", "a", "b")) with_logdir(file.path(logdir, name), train(1:3))
+  homes <- c("a", "a (2)", "a (3)", "b", "b (2)")
+  expect_setequal(read_scalars(runs = "train")$run, paste0(homes, "/train"))
+})
+
+test_that("folds in one trial share its hyperparameters and status", {
+  logdir <- local_test_logdir()
+  with_trial(logdir, list(lr = 0.1), name = "t", for (fold in 1:5) train(1:4, fold))
+  expected <- data.frame(
+    run = c("t", sprintf("t (%d)", 2:5)), status = "success", lr = 0.1, best = 1:5 + 0.01
+  )
+  expect_equal(read_trials(logdir, "valid/loss")[names(expected)], expected)
+  copy <- copy_logdir(logdir, withr::local_tempdir())
+  expect_equal(read_trials(copy, "valid/loss")[names(expected)], expected)
+  setting <- suppressMessages(summarise_trials(logdir, "valid/loss"))
+  expect_equal(c(setting$n, setting$mean), c(5, 3.01))
+
+  with_logdir(file.path(logdir, "t"), train(1:4, 6)) # It has ended.
+  expect_equal(read_trials(logdir)$run, expected$run)
+
+  logdir <- local_test_logdir()
+  with_trial(logdir, list(lr = 0.1), for (fold in 1:2) {
+    log_hparams(fold = fold)
+    train(1:4)
+  })
+  expect_equal(read_trials()[c("lr", "fold")], data.frame(lr = 0.1, fold = 1:2))
+})
+
+test_that("a resume replaces its steps in all runs at once, and a faster count is left alone", {
+  for (in_process in list(with_logdir, as_process)) {
+    logdir <- local_test_logdir()
+    in_process(logdir, for (step in 1:100) {
+      train(step, valid_every = 10)
+      if (step %% 20 == 0) log_event(samples = list(seen = 1), step = 32 * step)
+    })
+    in_process(logdir, train(51:53, 2, valid_every = 10))
+    expect_equal(steps_by_run(), list(samples = 640 * 1:5, train = 1:53, valid = 10 * 1:5))
+    expect_equal(nrow(read_scalars(purge = FALSE)), 118)
+    expect_equal(list_runs(depth = 0)$last_step, 3200)
+    expect_equal(list_runs()$last_step[-1], c(53, 50))
+  }
+})
+
+test_that("a resume in one of several models leaves the others whole", {
+  logdir <- local_test_logdir()
+  with_trial(logdir, list(), name = "t", {
+    for (step in 1:9) log_event(first = list(loss = 1), step = step)
+    for (step in c(1:9, 5:6)) log_event(second = list(loss = 1), step = step)
+  })
+  expect_equal(steps_by_run(), list("t/first" = 1:9, "t/second" = 1:6))
+})
+
+test_that("the order of the files decides, and a clock that is set back loses nothing", {
+  local_test_logdir()
+  for (step in 1:10) log_event(loss = step, step = step)
+  resume_logdir(6)
+  for (step in 6:8) log_event(loss = -step, .wall_time = Sys.time() - 60)
+  expect_equal(read_scalars()$value, c(1:5, -(6:8)))
+
+  local_test_logdir()
+  for (time in c(2000, 1000)) {
+    both <- list(train = list(x = time), valid = list(x = time))
+    for (step in 1:3) log_event(!!!both, step = step, .wall_time = time + step)
+  }
+  expect_equal(read_scalars(runs = "2")$value, rep(1000, 6))
+
+  # Other writers name a file by their clock, so the resume seems to come first.
+  logdir <- local_crafted(unlist(lapply(5:9, scalar_record)))
+  writeBin(unlist(lapply(1:7, scalar_record)), file.path(logdir, "events.out.tfevents.2"))
+  expect_equal(nrow(read_scalars(logdir)), 12)
+})
+
+test_that("workers that take turns, and evaluations that come late, make one curve", {
+  logdir <- local_test_logdir()
+  trial <- start_trial(logdir, list(lr = 1))
+  losses <- c(0.9, 0.7, 0.1, 0.5, 0.3, 0.6)
+  for (steps in list(c(1, 3, 5), c(2, 4, 6))) {
+    as_process(trial$logdir, for (step in steps) log_event(loss = losses[[step]], step = step))
+  }
+  expect_equal(read_scalars()$value, losses)
+  trials <- read_trials(logdir, "loss")
+  expect_equal(trials[c("best", "best_step")], data.frame(best = 0.1, best_step = 3))
+
+  withr::local_seed(1)
+  orders <- c(list(c(10, 30, 20, 40), c(10, 35, 20, 47), 4:1), replicate(20, sample(8), FALSE))
+  for (steps in orders) {
+    logdir <- local_test_logdir()
+    for (step in steps) log_event(accuracy = step, step = step)
+    expect_equal(steps_by_run(), list("." = sort(steps)))
+    expect_equal(board_points(read_whole_board(new_board(logdir)))$value, sort(steps))
+  }
+})
+
+test_that("several values at one step, and a repeated evaluation, are all kept", {
+  logdir <- local_test_logdir()
+  for (step in 1:3) for (i in 1:2) log_event(loss = i, sample = paste(step, i), step = step)
+  log_event(valid = list(loss = 1), step = 2)
+  log_event(valid = list(loss = 2), step = 3)
+  as_process(logdir, log_event(loss = 3, valid = list(loss = 3), step = 3))
+  as_process(logdir, log_event(valid = list(loss = 4), step = 2))
+  steps <- expect_silent(steps_by_run())
+  expect_equal(steps, list("." = c(1, 1, 2, 2, 3, 3, 3), valid = c(2, 2, 3, 3)))
+  expect_equal(read_text()$text, paste(rep(1:3, each = 2), 1:2))
+})
+
+test_that("a tag whose steps start over each epoch is named, and splits nothing", {
+  log_epochs <- function(run, epochs, last = 5) {
+    for (epoch in epochs) {
+      for (batch in seq_len(last)) log_event(batch_loss = epoch, step = batch)
+      if (last == 5) log_event(!!!named(list(list(loss = 1)), run), step = epoch)
+    }
+  }
+  for (run in c("", "valid")) {
+    logdir <- local_test_logdir()
+    log_epochs(run, 1:3)
+    log_epochs(run, 4, last = 2)
+    expect_message(scalars <- read_scalars(), '`step` of "batch_loss" starts over')
+    expect_equal(as.vector(table(scalars$tag)), c(17, 3))
+    expect_false(any(grepl("(2)", scalars$run, fixed = TRUE)))
+    expect_silent(read_scalars(tags = "^loss"))
+
+    log_epochs(run, 1:2)
+    again <- suppressMessages(read_scalars(runs = "[(]2[)]"))
+    expect_equal(as.vector(table(again$tag)), c(10, 2))
+  }
+})
+
+test_that("real PyTorch and tensorboardX files come apart, and TensorBoard shows a copy whole", {
+  for (writer in c("torch", "tensorboardX")) {
+    logdir <- fixture("trainings", writer)
+    scalars <- read_scalars(logdir, tags = "^loss")
+    expect_equal(steps_by_run(logdir, tags = "^loss"), list(
+      "." = 1:12, valid = c(4, 8, 12), "(2)" = 1:7, "(2)/valid" = 4
+    ))
+    expect_equal(scalars$value[scalars$run == "(2)"], c(2, 2, 2, 2, 2, 3, 3) + 1:7 / 128)
+    trials <- read_trials(logdir, "hparam/loss")
+    expect_equal(trials[c("run", "lr", "best")], data.frame(
+      run = c(".", "(2)"), lr = c(0.1, 0.01), best = c(1, 3)
+    ))
+    copy <- suppressMessages(copy_logdir(logdir, withr::local_tempdir(), purge = TRUE))
+    for (loader in c("python", "rust")) {
+      expect_equal(served_scalars(tb_dump(copy, loader)), sort_scalars(read_scalars(logdir)))
+    }
+  }
+})
+
+test_that("trainings of one file are copied apart with their graphs, for both loaders", {
+  logdir <- local_test_logdir()
+  for (k in 1:2) {
+    log_hparams(k = k)
+    write_messages(logdir, "", "GraphDef", list(list(node = list(list(name = paste0("net", k))))))
+    for (step in 1:4) log_event(loss = k, note = paste(k), step = step)
+  }
+  copy <- copy_logdir(logdir, withr::local_tempdir())
+  expect_equal(nrow(check_logdir(copy)), 0)
+  for (loader in c("python", "rust")) {
+    expect_equal(served_scalars(tb_dump(copy, loader)), sort_scalars(read_scalars()))
+  }
+  has_graph <- function(run, name) {
+    length(grepRaw(name, read_bytes(event_files(file.path(copy, run), FALSE)))) > 0
+  }
+  expect_equal(c(has_graph(".", "net1"), has_graph(".", "net2")), c(TRUE, FALSE))
+  expect_equal(c(has_graph("(2)", "net1"), has_graph("(2)", "net2")), c(FALSE, TRUE))
+  expect_equal(read_scalars(copy_logdir(logdir, tempfile(), runs = "2"))$value, rep(2, 4))
+})
+
+test_that("a trial's time is that spent training, and its status is what its log supports", {
+  world <- new_world(file.path(local_test_logdir(), "t"))
+  for (steps in list(1:10, 8:12)) {
+    process <- new_process(world)
+    log_as(process, session_start_summary(list(lr = 1)), step = 0)
+    for (step in steps) log_as(process, loss = 1, step = step)
+    end_process(process)
+    world$time <- world$time + 86400
+  }
+  expect_equal(read_trials()[c("status", "duration", "state")], data.frame(
+    status = "unfinished", duration = 15, state = "unknown"
+  ))
+
+  local_test_logdir()
+  log_foreign_hparams(list(lr = 1), 100) # as Lightning does
+  log_curve("loss", 3:1, c(110, 120, 130))
+  trials <- read_trials()
+  expect_equal(trials[c("status", "duration")], data.frame(status = "unfinished", duration = 30))
+})
+
+test_that("read_trials() and list_runs() agree, and this session runs only what it has not ended", {
+  logdir <- local_test_logdir()
+  with_logdir(file.path(logdir, "a"), {
+    log_hparams(lr = 1)
+    train(1:3)
+  })
+  try(with_trial(logdir, list(), stop("no"), name = "b"), silent = TRUE)
+  with_trial(logdir, list(), name = "c", {
+    train(1:3)
+    expect_equal(list_runs(logdir)$state, c("stopped", "failure", "running"))
+    expect_equal(read_trials(logdir)[c("run", "state")], as.data.frame(list_runs(logdir)[1:2]))
+  })
+})
