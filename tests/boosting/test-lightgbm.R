@@ -99,5 +99,10 @@ test_that("more rounds in the same directory are a restart, with the total and a
   second <- lgb_train(init_model = first, callbacks = callbacks)
   scores <- c(first$record_evals$train$l1$eval, second$record_evals$train$l1$eval)
   expect_logged(logdir, "train", "l1", scores, 1:10)
-  expect_equal(session_records(logdir), rep(c("start", "success"), 2))
+  expected <- data.frame(status = "success", num_iterations = 10)
+  expect_equal(read_trials(logdir)[names(expected)], expected)
+
+  crash <- structure(function(env) if (env$iteration == 13) stop("crash"), name = "crash")
+  expect_error(lgb_train(init_model = second, callbacks = c(callbacks, crash)), "crash")
+  expect_equal(read_trials(logdir)$status, "failure")
 })

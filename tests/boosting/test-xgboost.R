@@ -116,5 +116,21 @@ test_that("more rounds in the same directory are a restart, with the total and a
   callbacks <- list(xgb_callback_tensorboard(logdir))
   model <- xgb_train(xgb_model = xgb_train(callbacks = callbacks), callbacks = callbacks)
   expect_logged(logdir, "train", "poisson_nloglik", attr(model, "evaluation_log")[[2]], 1:10)
-  expect_equal(session_records(logdir), rep(c("start", "success"), 2))
+  expected <- data.frame(status = "success", nrounds = 10)
+  expect_equal(read_trials(logdir)[names(expected)], expected)
+})
+
+test_that("in a trial, more rounds are one curve, and another model is another training", {
+  root <- local_test_logdir()
+  callbacks <- list(xgb_callback_tensorboard())
+  with_trial(root, list(depth = 4), name = "t", {
+    continued <- xgb_train(xgb_model = xgb_train(callbacks = callbacks), callbacks = callbacks)
+    other <- xgb_train(nrounds = 3, callbacks = callbacks)
+  })
+  scores <- lapply(list(continued, other), function(x) attr(x, "evaluation_log")[[2]])
+  expect_logged(root, "t/train", "poisson_nloglik", scores[[1]], 1:10)
+  trials <- expect_silent(read_trials(root, "train/poisson_nloglik"))
+  expect_equal(trials$run, c("t", "t (2)"))
+  expect_equal(trials$best, vapply(scores, min, 1), tolerance = 1e-6)
+  expect_equal(trials$status, c("success", "success"))
 })

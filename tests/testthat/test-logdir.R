@@ -268,3 +268,17 @@ test_that("a URL is refused wherever a path is taken", {
   }
   expect_equal(list.files(), character())
 })
+
+test_that("a script that is run twice gives two trainings, each with its own hyperparameters", {
+  root <- local_unchosen_logdir()
+  script <- function(k) {
+    log_hparams(k = k)
+    for (e in 1:20) log_event(loss = k / e, step = e)
+  }
+  for (k in c(1, 3)) in_child(script, k)
+  suppressMessages(for (k in c(2, 4)) script(k))
+  trials <- expect_silent(read_trials(root, "loss"))
+  expect_equal(trials$k, 1:4)
+  expect_equal(trials$best, 1:4 / 20)
+  expect_equal(as.vector(table(read_scalars(purge = TRUE)$run)), rep(20, 4))
+})

@@ -29,6 +29,25 @@ test_that("a later fit in a chosen directory records its own hyperparameters and
   fit(0.3)
   fit(0.4)
   expect_equal(session_records(logdir), c("start", "failure", rep(c("start", "success"), 3)))
+  trials <- read_trials(logdir)
+  trials <- trials[order(trials$lr), ]
+  expect_equal(trials$lr, c(0.1, 0.2, 0.4, 30))
+  expect_equal(trials$status, c("failure", rep("success", 3)))
+})
+
+test_that("folds in one trial are trainings that share its hyperparameters and status", {
+  local_stand_ins()
+  root <- local_test_logdir()
+  fit <- function(lr) {
+    module <- luz::set_opt_hparams(stand_in_module(), lr = lr)
+    callback <- luz_callback_tensorboard(every = 2, histograms = TRUE, watch = list(every = 2))
+    min(recorded(fit_stand_in(callback, module = module, epochs = 3), "valid"))
+  }
+  best <- expect_silent(with_trial(root, list(size = 3), vapply(3:1 / 20, fit, 1), name = "t"))
+  trials <- expect_silent(read_trials(root, "valid/loss"))
+  expect_equal(trials$run, c("t", "t (2)", "t (3)"))
+  expect_equal(trials$best, best)
+  expect_equal(unique(trials[c("status", "size")]), data.frame(status = "success", size = 3))
 })
 
 test_that("a fit closes its files, unless a trial goes on", {
@@ -203,8 +222,42 @@ test_that("a trial that is run again goes on in the one that crashed", {
     expect_equal(list.files(root), "t")
     expect_equal(session_records(file.path(root, "t")), c("start", "failure", "start", "success"))
     expect_named(curve_of(root, paste0("t", below, "/valid"), "loss"), as.character(1:4))
+    trials <- read_trials(root)
+    expect_equal(trials[c("run", "status")], data.frame(run = "t", status = "success"))
+    expect_equal(list_runs(root)$error, NA_character_)
     expect_curve(root, "t", "after", 1, 4)
     expect_curve(root, "t", "late", 2, 4)
+  }
+})
+
+test_that("wherever a fit crashes, the resumed one reads as if it had not", {
+  local_stand_ins()
+  local_unchosen_logdir()
+  withr::local_seed(1)
+  points <- function(root) {
+    scalars <- sort_scalars(read_scalars(root, purge = TRUE))
+    scalars <- scalars[!grepl("second|memory", scalars$tag), ]
+    `rownames<-`(scalars, NULL)
+  }
+  hooks <- c("on_train_batch_end", "on_valid_begin", "on_epoch_end")
+  for (case in 1:12) {
+    options <- list(every = if (case %% 2 == 0) 3, watch = if (case %% 3 == 0) list(every = 2))
+    in_trial <- sample(c(TRUE, FALSE), 1)
+    fit <- function(root, epoch) {
+      crash <- named(list(function(ctx) if (ctx$epoch == epoch) stop("crash")), sample(hooks, 1))
+      train <- function(logdir) {
+        callback <- do.call(luz_callback_tensorboard, c(list(logdir), options))
+        resumer <- luz::luz_callback_auto_resume("state.pt")
+        fit_stand_in(callback, do.call(on_hooks, crash), resumer, epochs = 4)
+      }
+      if (in_trial) with_trial(root, list(), train(NULL), "t") else train(file.path(root, "t"))
+    }
+    roots <- paste0(c("unbroken", "resumed"), case)
+    fit(roots[[1]], epoch = 0)
+    for (epoch in sort(sample(2:4, 2, TRUE))) expect_error(fit(roots[[2]], epoch), "crash")
+    fit(roots[[2]], epoch = 0)
+    expect_equal(points(roots[[2]]), points(roots[[1]]), info = case)
+    expect_equal(status_of(roots[[2]]), "success", info = case)
   }
 })
 

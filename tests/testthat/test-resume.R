@@ -76,6 +76,27 @@ test_that("with no logdir chosen, it goes on in the latest training that logged 
   expect_equal(get_default_logdir(), root)
 })
 
+test_that("a script that logs its hyperparameters and then resumes stays one training", {
+  for (is_chosen in c(TRUE, FALSE)) {
+    root <- local_unchosen_logdir()
+    script <- function(is_chosen, part, step) {
+      if (is_chosen) set_default_logdir("logs/mine")
+      log_hparams(part = part)
+      log_event(config = "text", step = 0)
+      resume_logdir(step)
+      for (i in 1:5) log_event(train = list(loss = part), valid = list(loss = part))
+    }
+    in_child(script, is_chosen, part = 1, step = 1)
+    in_child(script, is_chosen, part = 2, step = NULL)
+    in_child(script, is_chosen, part = 3, step = 8)
+    valid <- read_scalars(root, runs = "valid", purge = TRUE)
+    expect_length(unique(valid$run), 1)
+    expect_equal(valid$step, 1:12)
+    expect_equal(valid$value, rep(1:3, c(5, 2, 5)))
+    expect_equal(read_trials(root)$part, 3)
+  }
+})
+
 test_that("with no logdir chosen, a process that has trained goes on with its own training", {
   root <- local_unchosen_logdir()
   expect_message(expect_equal(resume_logdir(), 0), "nothing to resume")
