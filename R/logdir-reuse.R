@@ -35,10 +35,12 @@ holds_values <- function(files) {
   length(scan_files(files, n = 1, wants_tag = is_other)$rows$tag) > 0
 }
 
-# Whether a training there has got beyond what describes it: text, and values at step 0.
+# Which climbs go beyond what describes a training: text, and values at step 0.
+shows_training <- function(climbs) climbs$last != 0 & !climbs$kind %in% c("text", "mark")
+
 has_trained <- function(directory, since = -Inf) {
   climbs <- scan_climbs(files_below(directory))
-  any(climbs$last != 0 & !climbs$kind %in% c("text", "mark") & climbs$last_time >= since)
+  any(shows_training(climbs) & climbs$last_time >= since)
 }
 
 # Moves the event files in and below a directory to the same runs of another, where they come last.

@@ -51,11 +51,9 @@ resume_logdir <- function(step = NULL) {
     on.exit(take_along(own, latest))
   }
   points <- if (dir.exists(logdir$path)) read_own_points(logdir$path)
-  if (is.null(first)) {
-    first <- if (length(points$step) > 0) max(points$step) + 1 else 0
-  } else {
-    write_restart(logdir$path, unique(points$run[points$step >= first]), first)
-  }
+  first <- first %||% if (length(points$step) > 0) max(points$step) + 1 else 0
+  # Even where it replaces nothing, the mark tells readers that the training goes on.
+  write_restart(logdir$path, unique(points$run[points$step >= first - 1]), first)
   state <- logdir$state
   state$step <- first - 1
   invisible(first)
@@ -97,6 +95,12 @@ read_own_points <- function(logdir) {
   trials <- find_trials(climbs)
   apart <- trials$run[trials$is_apart & !is.na(parent_run(trials$run))]
   climbs <- take(climbs, has_points(climbs) & is.na(trial_of(climbs$run, apart)))
+  # What this process logged before it came to resume is no training yet.
+  is_own <- parse_event_names(climbs$path)$process %in% Sys.getpid()
+  is_older <- !is_own | shows_training(climbs)
+  if (any(is_older)) {
+    climbs <- take(climbs, is_older)
+  }
   home <- match(climbs$home, climbs$home)
   latest <- take(climbs, climbs$training == extremes(climbs$training, home, max)[home])
   list(run = latest$directory, step = last_steps(latest))

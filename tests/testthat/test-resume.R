@@ -12,6 +12,9 @@ test_that("resume_logdir() goes on from the last step on disk, in a new process 
   })
   expect_equal(said, character())
   expect_equal(read_scalars(logdir)$step, c(0, 1, 2, 4))
+  for (loader in loaders) {
+    expect_equal(served_scalars(tb_dump(logdir, loader))$step, c(0, 1, 2, 4))
+  }
 })
 
 test_that("resuming from a checkpoint replaces the later points in every reader", {
@@ -82,7 +85,7 @@ test_that("a script that logs its hyperparameters and then resumes stays one tra
     script <- function(is_chosen, part, step) {
       if (is_chosen) set_default_logdir("logs/mine")
       log_hparams(part = part)
-      log_event(config = "text", step = 0)
+      log_event(config = "text", size = 7, step = 0)
       resume_logdir(step)
       for (i in 1:5) log_event(train = list(loss = part), valid = list(loss = part))
     }
