@@ -102,7 +102,7 @@ line_layers <- function(points, fits) {
 thin_points <- function(points, fits) {
   heights <- points[intersect(c("logged", "y", "lower", "upper"), names(points))]
   outlines <- lapply(heights, function(y) {
-    is_in_outline(points$series, replace(as.double(y), !fits(y), NaN), most_in_curve)
+    is_in_outline(points$series, replace(as.double(y), is.finite(y) & !fits(y), -Inf), most_in_curve)
   })
   ends_solid_line <- c(differs_from_previous(points$is_partial %||% points$series)[-1], FALSE)
   take(points, Reduce(`|`, outlines, ends_solid_line))

@@ -41,11 +41,16 @@ most_in_curve <- 6000
 
 # Which points to keep so that a series has at most `most`, and still its ends, spikes and gaps.
 is_in_outline <- function(ids, values, most) {
-  # A stretch keeps up to three points, and both ends are kept besides.
-  stretches <- max(1, (most - 2) %/% 3)
   is_kept <- rep.int(TRUE, length(ids))
   for (rows in split(seq_along(ids), ids)[tabulate(ids) > most]) {
-    is_kept[rows] <- .Call(ffi_mark_outline, values[rows], ceiling(length(rows) / stretches))
+    series <- values[rows]
+    # A stretch keeps up to three points. Both ends are kept besides, and if there is room, the
+    # first of each infinity, as a NaN may take its place in its stretch.
+    infinite <- which(is.infinite(series))
+    infinite <- utils::head(infinite[!duplicated(series[infinite])], max(0, most - 5))
+    stretches <- max(1, (most - 2 - length(infinite)) %/% 3)
+    is_kept[rows] <- .Call(ffi_mark_outline, series, ceiling(length(rows) / stretches))
+    is_kept[rows[infinite]] <- TRUE
   }
   is_kept
 }

@@ -138,7 +138,7 @@ static bool passes_sieve(tfe_pass pass, series_state *series, const tfe_value *v
   double number = (double)NAN;
   if (value->kind == TFE_VALUE_NUMBER) {
     number = tfe_load_scalar(value->number, value->exact);
-  } else if (series->is_scalar && pass == TFE_PASS_OUTLINE) {
+  } else if (series->is_scalar && pass != TFE_PASS_COPY) {
     tfe_tensor_scalar(value->payload, &number);
   }
   return tfe_sieve_add(&series->sieve, pass, series->is_scalar ? &number : NULL);

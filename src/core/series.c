@@ -36,8 +36,10 @@ void tfe_smooth(tfe_points points, const double *values, double weight, double *
 
 void tfe_outline_add(tfe_outline *outline, size_t position, double value) {
   if (!(fabs(value) <= DBL_MAX)) {
-    outline->at[TFE_FIRST_GAP] =
-        outline->at[TFE_FIRST_GAP] > 0 ? outline->at[TFE_FIRST_GAP] : position;
+    if (outline->at[TFE_FIRST_GAP] == 0 || (isnan(value) && !outline->has_nan)) {
+      outline->at[TFE_FIRST_GAP] = position;
+      outline->has_nan = isnan(value);
+    }
     return;
   }
   if (outline->at[TFE_HIGHEST] == 0 || value > outline->highest) {

@@ -28,12 +28,13 @@ enum { TFE_HIGHEST, TFE_LOWEST, TFE_FIRST_GAP, TFE_OUTLINE_POINTS };
 typedef struct {
   size_t at[TFE_OUTLINE_POINTS]; // positions from 1; 0 for none
   double highest, lowest;
+  bool has_nan; // the first of which is the gap, rather than an infinity before it
 } tfe_outline;
 
 void tfe_outline_add(tfe_outline *outline, size_t position, double value);
 
 // Marks points of one series that keep its outline: of each stretch of `stride`, the lowest, the
-// highest and the first that is not finite; and both ends. `is_kept` starts as all 0.
+// highest and the first NaN, or else infinity; and both ends. `is_kept` starts as all 0.
 void tfe_mark_outline(const double *values, size_t count, size_t stride, int *is_kept);
 
 #endif

@@ -1,5 +1,6 @@
 #include "sieve.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 void tfe_sieve_rewind(tfe_sieve *sieve) { sieve->current = sieve->next_kept = 0; }
@@ -14,9 +15,18 @@ static int by_position(const void *left, const void *right) {
   return (a > b) - (a < b);
 }
 
+// A NaN may take an infinity's place in its stretch, so the first of each sign is kept anyway.
+static void note_infinity(tfe_sieve *sieve, double value) {
+  size_t *first = &sieve->infinities[value > 0];
+  if (isinf(value) && *first == 0 && sieve->most - 2 - sieve->reserved > TFE_OUTLINE_POINTS) {
+    *first = sieve->current;
+    sieve->reserved++;
+  }
+}
+
 // Both ends are kept besides.
 static void outline_point(tfe_sieve *sieve, const double *value) {
-  size_t position = sieve->current, room = sieve->most - 2;
+  size_t position = sieve->current, room = sieve->most - 2 - sieve->reserved;
   size_t each = value == NULL ? 1 : room < TFE_OUTLINE_POINTS ? room : TFE_OUTLINE_POINTS;
   size_t parts = value == NULL ? room + 1 : each > 0 ? room / each : 1;
   if (value != NULL) {
@@ -38,6 +48,7 @@ static bool is_in_outline(tfe_sieve *sieve) {
     sieve->next_kept++;
   }
   return sieve->current == 1 || sieve->current == sieve->total ||
+         sieve->current == sieve->infinities[0] || sieve->current == sieve->infinities[1] ||
          (sieve->next_kept < count && kept[sieve->next_kept] == sieve->current);
 }
 
@@ -45,6 +56,7 @@ bool tfe_sieve_add(tfe_sieve *sieve, tfe_pass pass, const double *value) {
   sieve->current++;
   if (pass == TFE_PASS_COUNT) {
     sieve->total = sieve->current;
+    note_infinity(sieve, value != NULL ? *value : 0);
   } else if (sieve->total > sieve->most) {
     if (pass == TFE_PASS_OUTLINE) {
       outline_point(sieve, value);

@@ -14,6 +14,7 @@ typedef struct {
   size_t most;
   tfe_buffer kept; // positions, rising
   size_t total;
+  size_t infinities[2], reserved; // their positions, or 0, and how many there are
 
   size_t current, next_kept; // in this pass
   tfe_outline outline;

@@ -15,6 +15,28 @@ test_that("thinning keeps ends, extremes and gaps, within its limit", {
   }
 })
 
+test_that("the only NaN and the only infinities all survive thinning, in every view and a copy", {
+  withr::local_seed(1)
+  for (odd in list(c(Inf, NaN), c(NaN, Inf), c(-Inf, Inf, NaN))) {
+    logdir <- local_test_logdir()
+    values <- replace(rnorm(40000), 20000 + seq_along(odd), odd)
+    log_history(data.frame(step = seq_along(values), loss = values))
+    expect_whole <- function(thinned, most) {
+      expect_identical(thinned[!is.finite(thinned)], odd)
+      expect_identical(range(thinned, finite = TRUE), range(values, finite = TRUE))
+      expect_lte(length(thinned), most)
+    }
+    board <- read_whole_board(new_board(as_path(logdir)))
+    for (most in c(7, 8, 100)) {
+      expect_whole(unpack_numbers(curves_content(board, all_series(board), most)$value), most)
+      copy <- suppressMessages(copy_logdir(logdir, withr::local_tempfile(), max_points = most))
+      expect_whole(read_scalars(copy)$value, most)
+    }
+    points <- list(series = rep(1L, length(values)), y = values)
+    expect_whole(thin_points(points, is.finite)$y, most_in_curve)
+  }
+})
+
 test_that("names sort by the numbers in them", {
   sorted <- c(".", "a", "fold1/seed2", "fold1/seed10", "fold02/seed1", "fold10/seed1")
   sorted <- c(sorted, "layer.2", "layer.10", "lr=0.03", "lr=0.18", "lr=0.2", "lr=10")
