@@ -8,7 +8,7 @@
 # - `version` rises with each change, and each record has the version at which it last changed.
 
 new_board <- function(logdir, wants_run = NULL, wants_tag = NULL, piece = 5e5) {
-  files <- list_event_files(nullfile())
+  files <- c(list_event_files(nullfile()), list(modified = double()))
   list2env(parent = emptyenv(), list(
     logdir = logdir, wants_run = wants_run, wants_tag = wants_tag, piece = piece, version = 0,
     reads = 0, sorted_reads = 0, last_run = 0, fates = list(), parts = file_parts(files, NULL),
@@ -24,6 +24,8 @@ relist_board <- function(board) {
   files <- list_event_files(if (all(file.exists(board$logdir))) board$logdir else nullfile())
   is_wanted <- may_hold_runs(files$run, board$wants_run)
   files <- take(files, is_wanted | may_share_home(files, is_wanted, recorded = character()))
+  # A copier may set a file's size first, and fill it afterwards.
+  files$modified <- as.double(file.mtime(files$path))
   if (identical(files, board$files)) {
     return(invisible())
   }
@@ -34,7 +36,8 @@ relist_board <- function(board) {
 
 runs_with_news <- function(files, others) {
   at <- match(files$path, others$path)
-  is_same <- files$size == others$size[at] & is.na(files$error) == is.na(others$error[at])
+  is_same <- files$size == others$size[at] & is.na(files$error) == is.na(others$error[at]) &
+    (files$modified == others$modified[at] | !is.na(files$error))
   files$run[!is_same %in% TRUE]
 }
 
@@ -84,7 +87,7 @@ update_directory <- function(board, name) {
   files$open_climbs <- vector("list", length(files$path))
   board$reads <- board$reads + 1
   directory <- list(is_stale = TRUE)
-  if (!is.null(old$position) && can_continue(old$files, files)) {
+  if (!is.null(old$position) && can_continue(old, files)) {
     unread <- take(files, seq(length(old$files$path), length(files$path)))
     directory <- read_directory(board, old, with_positions(unread, old$position, at = 1))
   }
@@ -92,15 +95,26 @@ update_directory <- function(board, name) {
     directory <- read_directory(board, list(name = name, check = old$check), files)
   }
   directory[c("files", "version")] <- list(files, board$reads)
+  # Some file systems keep times to 2 seconds, so what is filled in that soon leaves no sign.
+  if (directory$is_damaged) {
+    is_recent <- board$files$run == name & abs(now() - board$files$modified) < 2
+    board$files$modified[which(is_recent)] <- NA
+  }
   board$directories[[name]] <- if (length(files$path) > 0) directory
 }
 
 # Climbs are in the order of the files, so news anywhere but at the end means reading all again.
-can_continue <- function(old, new) {
+# Damage at the end may have been a part that is filled in by now.
+can_continue <- function(directory, new) {
+  old <- directory$files
   last <- length(old$path)
+  is_unchanged <- function(at) {
+    identical(c(old$size[at], old$modified[at]), c(new$size[at], new$modified[at]))
+  }
   last > 0 && identical(old$path, new$path[seq_len(last)]) &&
-    all(is.na(c(old$error, new$error))) &&
-    identical(old$size[-last], new$size[seq_len(last - 1)]) && old$size[[last]] <= new$size[[last]]
+    all(is.na(c(old$error, new$error))) && !directory$position$lost &&
+    is_unchanged(seq_len(last - 1)) &&
+    (old$size[[last]] < new$size[[last]] || (!directory$is_damaged && is_unchanged(last)))
 }
 
 with_positions <- function(files, positions, at) {

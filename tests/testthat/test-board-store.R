@@ -116,3 +116,31 @@ test_that("a board reads a run again if a longer, other file replaces its own", 
   }
   expect_equal(board$series[[1]]$points$step, 11:15)
 })
+
+test_that("a board reads a file again that was given its size first, and filled afterwards", {
+  whole <- unlist(lapply(1:60, scalar_record))
+  size <- length(whole)
+  logdir <- local_crafted(scalar_record(1))
+  path <- event_files(logdir)
+  steps_after <- function(board, bytes, time) {
+    writeBin(bytes, path)
+    Sys.setFileTime(path, time)
+    c(gather(lapply(all_series(read_whole_board(board)), `[[`, "points"), "step"), double())
+  }
+  stages <- list(
+    raw(size), replace(whole, (size / 3 + 1):size, as.raw(0)),
+    replace(whole, (size / 3 + 1):(size / 2), as.raw(0)), whole
+  )
+  # On a file system whose times are coarse, they all have one.
+  for (times in list(Sys.time() - 10 * 4:1, rep(Sys.time() + 1, 4))) {
+    board <- new_board(logdir)
+    steps <- Map(steps_after, list(board), stages, times)
+    expect_equal(steps, list(double(), 1:20, c(1:20, 31:60), 1:60))
+  }
+
+  board <- new_board(logdir)
+  expect_equal(steps_after(board, stages[[2]][1:(size / 2)], Sys.time() - 20), 1:20)
+  expect_equal(steps_after(board, whole, Sys.time() - 10), 1:60)
+  reads <- board$reads
+  expect_equal(read_whole_board(board)$reads, reads)
+})
