@@ -48,6 +48,10 @@ check_board <- function(board, seconds = Inf) {
 check_directory <- function(board, directory) {
   start <- now()
   problems <- scan_files(directory$files, "problems")$problems
+  if (!is.null(board$wants_tag)) {
+    names_tag <- problems$kind %in% c("label_encoding", "text_encoding", "two_kinds")
+    problems <- take(problems, !names_tag | board$wants_tag(problems$detail))
+  }
   found <- if (length(problems$file) > 0) {
     c(problem_words(problems), list(
       run = rep(directory$name, length(problems$file)),

@@ -13,7 +13,10 @@ frame_content <- function(kind, row) {
 
 or_problem <- function(content) {
   tryCatch(content, tfevents_error = function(error) {
-    list(problem = sub("\n.*", "", conditionMessage(error)))
+    # Such an error names the file, which a report must not.
+    is_io <- inherits(error, "tfevents_error_io")
+    text <- if (is_io) "Its file can't be read." else conditionMessage(error)
+    list(problem = sub("\n.*", "", text))
   })
 }
 

@@ -22,7 +22,7 @@ new_board <- function(logdir, wants_run = NULL, wants_tag = NULL, piece = 5e5) {
 # Finds which directories have changed. It opens no file.
 relist_board <- function(board) {
   files <- list_event_files(if (all(file.exists(board$logdir))) board$logdir else nullfile())
-  is_wanted <- may_hold_runs(files$run, board$wants_run)
+  is_wanted <- may_hold_runs(files$run, or_above(board$wants_run, files$run))
   files <- take(files, is_wanted | may_share_home(files, is_wanted, recorded = character()))
   # A copier may set a file's size first, and fill it afterwards.
   files$modified <- as.double(file.mtime(files$path))

@@ -1,7 +1,7 @@
 # What copy_logdir() says of all that it dropped or changed.
 
-report_copy <- function(outcomes, files) {
-  warn_damage(quoted_path(unique(files$path[gather(outcomes, "is_damaged")])))
+report_copy <- function(outcomes) {
+  warn_damage(quoted_path(unique(as.character(gather(outcomes, "damaged")))))
   joined <- names(outcomes)[gather(outcomes, "joins_tags")]
   if (length(joined) > 0) {
     warn_tfevents(
@@ -16,6 +16,21 @@ report_copy <- function(outcomes, files) {
       "dropped",
       if (replaced > 0) sprintf("Dropped %s that a resume replaced.", count_of(replaced, "value")),
       if (thinned > 0) sprintf("Dropped %s to keep to `max_points`.", count_of(thinned, "value"))
+    )
+  }
+}
+
+inform_left <- function(files, embeddings) {
+  if (files + embeddings > 0) {
+    inform_tfevents(
+      "dropped",
+      if (files > 0) sprintf("Left %s, as only the log is copied.", count_of(files, "other file")),
+      if (embeddings > 0) {
+        sprintf(
+          "Left %s whose data are missing, in a checkpoint, or outside the run.",
+          count_of(embeddings, "embedding")
+        )
+      }
     )
   }
 }

@@ -12,8 +12,9 @@ as_renaming <- function(rename) {
   named(as_utf8(rename), as_utf8(names(rename)))
 }
 
-new_tag_plans <- function(wants_tag, rename) {
-  list2env(list(wants_tag = wants_tag, rename = rename, met = character()), parent = emptyenv())
+new_tag_plans <- function(wants_tag, rename, details) {
+  plans <- list(wants_tag = wants_tag, rename = rename, details = details, met = character())
+  list2env(plans, parent = emptyenv())
 }
 
 # A function that says what to do with each tag of one run, in the order of the file.
@@ -25,14 +26,18 @@ tag_planner <- function(plans) {
     if (is_own) {
       return(list(name = tag, is_series = FALSE))
     }
-    is_renamed <- tag %in% names(plans$rename)
-    if (is_renamed) {
+    if (tag %in% names(plans$rename)) {
       plans$met <- union(plans$met, tag)
     }
-    is_wanted <- is.null(plans$wants_tag) || plans$wants_tag(tag)
-    name <- if (!is_wanted) NA_character_ else if (is_renamed) plans$rename[[tag]] else tag
-    list(name = name, is_series = TRUE)
+    list(name = copied_tags(tag, plans), is_series = TRUE)
   }
+}
+
+# The names of tags in the copy, or NA for those that it leaves out.
+copied_tags <- function(tags, plans) {
+  names <- unname(plans$rename)[match(tags, names(plans$rename))]
+  names[is.na(names)] <- tags[is.na(names)]
+  if (is.null(plans$wants_tag)) names else replace(names, !plans$wants_tag(tags), NA)
 }
 
 check_all_renamed <- function(plans) {

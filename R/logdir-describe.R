@@ -28,3 +28,17 @@ describe_logdir <- function(logdir) {
     if (!all(is_scalar)) paste("- other tags:", list_names(rows$tag[!is_scalar]))
   )
 }
+
+# For what is shared, where a slip in a filter would go unnoticed.
+check_selected <- function(climbs, wants_run, wants_tag, logdir) {
+  series <- take(climbs[c("run", "tag")], !climbs$is_bookkeeping)
+  is_in_run <- if (is.null(wants_run)) rep(TRUE, length(series$run)) else wants_run(series$run)
+  culprit <- if (!is.null(wants_run) && !any(is_in_run)) {
+    "`runs` matches no run that has a curve."
+  } else if (!is.null(wants_tag) && !any(wants_tag(series$tag[is_in_run]))) {
+    paste0("`tags` matches no curve", if (!is.null(wants_run)) " of those `runs`", ".")
+  }
+  if (!is.null(culprit)) {
+    stop_tfevents("argument", culprit, describe_logdir(logdir))
+  }
+}

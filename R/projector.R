@@ -129,3 +129,42 @@ rewrite_config <- function(config, name, key, entry) {
   note_written(config)
   sub(ours, "\\1", lines[same_name])
 }
+
+# The embeddings in a config of any writer. Each has its `tag`; its `text`, as the config has it but
+# with relative paths; the `files` that it names; and whether one of them `has_points`, which
+# TensorFlow keeps in a checkpoint instead.
+config_entries <- function(config) {
+  text <- paste(read_config(config), collapse = "\n")
+  string <- "\"(?:[^\"\\\\]|\\\\.)*+\""
+  block <- sprintf("embeddings\\s*:?\\s*([{](?:%s|[^\"{}]++|(?1))*+[}])", string)
+  matches <- function(pattern, text) {
+    found <- regmatches(text, gregexpr(pattern, text, perl = TRUE, useBytes = TRUE))[[1]]
+    vapply(found, function(x) rawToChar(charToRaw(x)), "", USE.NAMES = FALSE)
+  }
+  lapply(matches(block, text), function(entry) {
+    strings <- function(field) matches(sprintf("\\b%s\\s*:\\s*\\K%s", field, string), entry)
+    written <- strings("[a-z]+_path")
+    paths <- vapply(written, text_format_value, "", USE.NAMES = FALSE)
+    inside <- paste0(readable_text(dirname(config)), "/")
+    files <- ifelse(startsWith(paths, inside), substring(paths, nchar(inside) + 1), paths)
+    for (i in which(files != paths)) {
+      relative <- gsub("\\", "\\\\", text_format_string(files[[i]]), fixed = TRUE)
+      entry <- sub(written[[i]], relative, entry, fixed = TRUE, useBytes = TRUE)
+    }
+    files <- sub("^([.]/)+", "", files[nzchar(files)])
+    list(
+      tag = sub(":[0-9]+$", "", text_format_value(c(strings("tensor_name"), '""')[[1]])),
+      text = entry, files = files, has_points = length(strings("tensor_path")) > 0
+    )
+  })
+}
+
+# The reverse of text_format_string().
+text_format_value <- function(string) {
+  pieces <- gregexpr("\\\\[0-3][0-7]{2}|\\\\.|.", string, perl = TRUE, useBytes = TRUE)
+  pieces <- lapply(regmatches(string, pieces)[[1]], charToRaw)
+  bytes <- vapply(pieces[-c(1, length(pieces))], function(piece) {
+    if (length(piece) == 4) as.raw(strtoi(rawToChar(piece[-1]), 8)) else piece[[length(piece)]]
+  }, raw(1))
+  bytes_as_text(bytes)
+}

@@ -3,25 +3,54 @@
 # A thinned curve can't be smoothed in the page, so the report holds it at each of these.
 report_weights <- c(0.6, 0.9, 0.97, 0.99)
 
-report_content <- function(board) {
-  check_board(board)
+report_content <- function(board, details) {
   update_trials(board)
+  if (!is.null(board$wants_tag)) {
+    board$runs <- board$runs[is_run_used(board)]
+  }
+  check_board(board)
   series <- all_series(board)
   of_kinds <- function(kinds) series[gather(series, "kind") %in% kinds]
   trials <- board$runs[intersect(board$trials$run, names(board$runs))]
   content <- list(
     written = format(Sys.time(), "%Y-%m-%d %H:%M %Z"),
-    index = index_content(board),
+    index = report_index(board, details),
     curves = report_curves(board, of_kinds("scalar")),
     histograms = report_histograms(of_kinds("histogram")),
     media = report_media(of_kinds(frame_kinds())),
-    sessions = by_id(lapply(trials, session_content), trials)
+    sessions = by_id(lapply(trials, report_session, details), trials)
   )
   warn_of_damage(board, content)
   if (is_blank(board)) {
-    inform_tfevents("empty", "There is nothing to report.", content$index$notes)
+    inform_tfevents("empty", "There is nothing to report.", describe_logdir(board$logdir))
   }
   content
+}
+
+# A run that has none of the wanted tags counts only if it is a trial's, or damage may hide them.
+is_run_used <- function(board) {
+  damaged <- names(Filter(function(directory) directory$is_damaged, board$directories))
+  needed <- c(board$trials$run, board$trials$record, damaged)
+  vapply(board$runs, function(run) length(run$ids) > 0 || run$name %in% needed, TRUE)
+}
+
+# Less what the live page says of where the log is.
+report_index <- function(board, details) {
+  index <- index_content(board)
+  index$notes <- as_strings(if (is_blank(board)) "Nothing had been logged.")
+  # An event file is named for its host, and a home directory for its user.
+  folders <- ifelse(dir.exists(board$logdir), board$logdir, dirname(board$logdir))
+  is_home <- vapply(folders, real_path, "") == real_path(path.expand("~"))
+  index$title <- toString(replace(readable_text(basename(folders)), is_home, "logs"))
+  if (!details) {
+    index$findings$file[] <- "An event file"
+    index$findings$error[] <- left_out_note
+  }
+  index
+}
+
+report_session <- function(run, details) {
+  if (details || is.null(run$session)) session_content(run) else list(session = left_out_note)
 }
 
 by_id <- function(contents, records) named(contents, sprintf("%.0f", gather(records, "id")))

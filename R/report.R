@@ -1,9 +1,13 @@
 #' Write a report that needs only a browser
 #'
 #' Writes the page of [view_logdir()] to one HTML file, with what the logdir holds now. The file
-#' works offline and can be sent to anyone. It needs neither Python nor pandoc. Its charts are drawn
-#' by Apache ECharts, which is copied into the file from the echarts4r package.
-#' `vignette("board")` describes the page.
+#' works offline, and needs neither Python nor pandoc. Its charts are drawn by Apache ECharts, which
+#' is copied into the file from the echarts4r package. `vignette("board")` describes the page.
+#'
+#' The file is meant to be shared. It holds what `runs` and `tags` select, and the hyperparameters
+#' and states of those runs' trials. It is an error if they select nothing. Run names,
+#' hyperparameters and texts are as you logged them; the package adds no host, user or path. Trials'
+#' error texts and session info, and the names of damaged files, go in only with `details = TRUE`.
 #'
 #' To stay small, the file holds a part of a large log, and each card says what it left out:
 #'
@@ -22,8 +26,9 @@
 #'   that is there is replaced once the new one is whole.
 #' @param ... Must be empty.
 #' @param browse Whether to open the report, in the Viewer if there is one, or else in the browser.
+#' @param details Whether to include what describes your machine and code, such as error texts.
 #' @return The file's path, invisibly except in a knitr chunk. If there is nothing to show, a
-#'   message says what the logdir holds, and so does the report.
+#'   message says what the logdir holds.
 #' @family views
 #' @examplesIf nzchar(system.file(package = "echarts4r"))
 #' logdir <- tempfile()
@@ -37,16 +42,19 @@
 #' file.size(path)
 #' @export
 html_report <- function(logdir = get_default_logdir(), file = NULL, ..., runs = NULL, tags = NULL,
-                        browse = interactive()) {
+                        browse = interactive(), details = FALSE) {
   check_dots_empty(...)
-  path <- as_existing_path(logdir)
+  path <- as_shared_path(logdir)
   file <- if (is.null(file)) tempfile("report", fileext = ".html") else as_report_path(file)
   wants_run <- as_matcher(runs)
   wants_tag <- as_matcher(tags)
   check_flag(browse)
+  check_flag(details)
   check_page_packages("to write a report")
 
-  content <- report_content(read_whole_board(new_board(path, wants_run, wants_tag)))
+  board <- read_whole_board(new_board(path, wants_run, wants_tag))
+  check_selected(board$climbs, wants_run, wants_tag, path)
+  content <- report_content(board, details)
   if (is_off(file)) {
     return(invisible(file))
   }

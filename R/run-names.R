@@ -36,6 +36,19 @@ run_depth <- function(runs) {
   lengths(strsplit(sub(paste0(top_run_pattern, "($|/)"), "", runs), "/", fixed = TRUE))
 }
 
+# A matcher that also takes the runs above those of `runs` that it takes.
+or_above <- function(wants_run, runs) {
+  if (is.null(wants_run)) {
+    return(NULL)
+  }
+  above <- character()
+  level <- unique(runs[wants_run(runs)])
+  while (length(level <- setdiff(parent_run(level), c(above, NA))) > 0) {
+    above <- c(above, level)
+  }
+  structure(function(x) wants_run(x) | x %in% above, patterns = attr(wants_run, "patterns"))
+}
+
 # For each run, the nearest of `candidates` that it is or lies within, or NA.
 enclosing_run <- function(runs, candidates) {
   while (any(open <- !is.na(runs) & !runs %in% candidates)) {

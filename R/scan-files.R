@@ -24,6 +24,16 @@ as_existing_path <- function(logdir, arg = "logdir") {
   named(paths, labels)
 }
 
+# The same for what is shared. Among several paths an event file gives its run its name, and so its
+# host's.
+as_shared_path <- function(logdir, arg = "logdir") {
+  paths <- as_existing_path(logdir, arg)
+  for (i in grep("tfevents[.][0-9]+[.][^/]*$", names(paths))) {
+    names(paths)[[i]] <- sub("[^/]*$", sprintf("file %d", i), names(paths)[[i]])
+  }
+  paths
+}
+
 as_one_existing_path <- function(logdir, arg) {
   path <- as_path(logdir, arg)
   if (!file.exists(path) && !is_off(path)) {

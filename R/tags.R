@@ -12,6 +12,9 @@ reserved_tags <- c(
 # Users may have a tag of this name too. It is ours only where is_session_info() says so.
 session_info_tag <- "session_info"
 
+# What a report or a copy has in place of that, or of a trial's error.
+left_out_note <- "Shared only with details = TRUE."
+
 may_be_session_info <- function(tag, step, previous_tag) {
   tag %in% session_info_tag & step == 0 & previous_tag %in% reserved_tags[["start"]]
 }

@@ -49,7 +49,9 @@ write_restart <- function(logdir, runs, step) {
 
 # Copies the `files` of one run, each to its new `target`. `plan` is a function of a tag and its
 # first step. It gives the tag's `name` in the copy, or NA to drop it, and whether it `is_series`.
-# Only a series is subject to the `options`, `purge` and `max_points`. With no `plan`, all is kept.
+# A series is thinned to `options$max_points`, and each value of another tag goes through
+# `options$edit`: see record_editor(). With no `plan`, all values are kept. The other options are
+# the `drops_*` of src/core/copier.h.
 copy_events <- function(files, plan, options) .Call(ffi_copy_run, files, plan, options)
 
 # Those in and below the logdir, or all if it is NULL.

@@ -193,6 +193,15 @@ static tfe_status copy_value(tfe_copier *copier, int64_t step, tfe_slice message
     return tfe_buffer_status(&series->sieve.kept);
   }
   copier->fates[fate]++;
+  if (!series->is_series && fate == TFE_KEPT && copier->edit != NULL) {
+    tfe_slice edited = copier->edit(copier->context, value.tag, step, message);
+    *is_changed |= !tfe_slice_equal(edited, message);
+    if (edited.size == 0) {
+      copier->unwanted++;
+      return TFE_OK;
+    }
+    message = edited;
+  }
   if (!series->has_started && series->metadata.size == 0) {
     append_fields(&series->metadata, value.metadata, TFE_VALUE_METADATA, false);
     TFE_TRY(tfe_buffer_status(&series->metadata));
@@ -249,6 +258,21 @@ static tfe_status copy_summary(tfe_copier *copier, const tfe_event *event, uint6
   return tfe_buffer_status(out);
 }
 
+static bool is_dropped(const tfe_copier *copier, const tfe_event *event) {
+  switch (event->kind) {
+  case TFE_EVENT_GRAPH:
+  case TFE_EVENT_META_GRAPH:
+    return copier->drops_graphs;
+  case TFE_EVENT_SESSION_LOG:
+    return tfe_is_restart(event) ? copier->drops_marks : copier->drops_details;
+  case TFE_EVENT_LOG_MESSAGE:
+  case TFE_EVENT_RUN_METADATA:
+    return copier->drops_details;
+  default:
+    return false;
+  }
+}
+
 tfe_status tfe_copier_add(tfe_copier *copier, tfe_slice record, uint64_t offset, tfe_buffer *out) {
   tfe_event event;
   bool is_understood = tfe_decode_event(record, &event);
@@ -258,8 +282,7 @@ tfe_status tfe_copier_add(tfe_copier *copier, tfe_slice record, uint64_t offset,
       return TFE_OK;
     }
   }
-  if (copier->pass != TFE_PASS_COPY ||
-      (is_understood && copier->drops_marks && tfe_is_restart(&event))) {
+  if (copier->pass != TFE_PASS_COPY || (is_understood && is_dropped(copier, &event))) {
     return TFE_OK;
   }
   uint8_t *body = tfe_record_begin(out, record.size);

@@ -9,7 +9,7 @@
 
 typedef struct {
   bool is_wanted;
-  bool is_series; // if not, all of it is kept
+  bool is_series; // if not, it is never thinned
   tfe_slice name; // in the copy; empty to leave it
 } tfe_tag_plan;
 
@@ -23,12 +23,17 @@ typedef struct {
 
 typedef enum { TFE_KEPT, TFE_REPLACED, TFE_THINNED, TFE_FATES } tfe_fate;
 
-// Set the first four fields after tfe_copier_init().
+// Set the fields before `pass` after tfe_copier_init().
 typedef struct {
   // Asked once about each tag, or NULL to keep all as it is. It need not return: the copier owns
   // all that it holds.
   tfe_tag_plan (*plan)(void *context, tfe_slice tag, int64_t first_step);
+  // Gives the Value to copy for one whose tag is no series, or nothing. NULL keeps them all. It need
+  // not return either.
+  tfe_slice (*edit)(void *context, tfe_slice tag, int64_t step, tfe_slice value);
   void *context;
+  bool drops_graphs;
+  bool drops_details; // log messages, profiles, and the paths of checkpoints
   bool drops_marks; // of restarts
   size_t most_points;
 

@@ -27,6 +27,15 @@ SCHEMA(value,
   OR_CHILD(4, image, image),
   OR_CHILD(6, audio, audio));
 
+// A value that describes a run, for a copy to change
+
+SCHEMA(plugin_data, FIELD(1, plugin_name, STRING), FIELD(2, content, BYTES));
+SCHEMA(metadata, CHILD(1, plugin_data, plugin_data), FIELD(4, data_class, INTEGER));
+SCHEMA(tagged_value,
+  FIELD(1, tag, STRING),
+  OR_FIELD(8, tensor, BYTES),
+  CHILD(9, metadata, metadata));
+
 // Events other than summaries
 
 LABELS(session_statuses, "unspecified", "start", "stop", "checkpoint");
@@ -131,6 +140,7 @@ SCHEMA(hparams_data,
 
 SCHEMA(by_name,
   CHILD(0, Value, value),
+  CHILD(0, TaggedValue, tagged_value),
   CHILD(0, SessionLog, session_log),
   CHILD(0, GraphDef, graph),
   CHILD(0, AudioPluginData, audio_data),

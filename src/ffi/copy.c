@@ -6,7 +6,8 @@
 enum { BYTES_A_WRITE = 256 * 1024, BYTES_A_PAUSE = 4 * 1024 * 1024 };
 
 typedef struct {
-  SEXP files, plan;
+  SEXP files, plan, edit;
+  tfe_buffer edited;
   tfe_copier copier;
   tfe_scanner scanner;
   tfe_buffer records;
@@ -28,6 +29,19 @@ static tfe_tag_plan plan_tag(void *data, tfe_slice tag, int64_t first_step) {
   }
   UNPROTECT(4);
   return plan;
+}
+
+static tfe_slice edit_value(void *data, tfe_slice tag, int64_t step, tfe_slice value) {
+  job *task = data;
+  SEXP name = PROTECT(Rf_ScalarString(r_string(tag))), at = PROTECT(Rf_ScalarReal((double)step));
+  SEXP bytes = PROTECT(r_raw(value));
+  SEXP call = PROTECT(Rf_lang4(task->edit, name, at, bytes));
+  tfe_slice edited = r_bytes(PROTECT(Rf_eval(call, R_BaseEnv)));
+  tfe_buffer_clear(&task->edited);
+  tfe_buffer_append(&task->edited, edited.data, edited.size);
+  UNPROTECT(5);
+  r_check(tfe_buffer_status(&task->edited), "record");
+  return tfe_buffer_slice(&task->edited);
 }
 
 static const char *path_at(const job *task, const char *column, R_xlen_t i) {
@@ -156,6 +170,7 @@ static void clean_up(void *data) {
   tfe_scanner_free(&task->scanner);
   tfe_copier_free(&task->copier);
   tfe_buffer_free(&task->records);
+  tfe_buffer_free(&task->edited);
 }
 
 // See copy_events() in R for the arguments.
@@ -166,7 +181,11 @@ SEXP ffi_copy_run(SEXP files, SEXP plan, SEXP options) {
   r_expect(most >= 2, "room for both ends");
   tfe_copier_init(&task.copier);
   task.copier.plan = plan == R_NilValue ? NULL : plan_tag;
+  task.edit = r_element(options, "edit");
+  task.copier.edit = edit_value;
   task.copier.context = &task;
+  task.copier.drops_graphs = Rf_asLogical(r_element(options, "drops_graphs")) == TRUE;
+  task.copier.drops_details = Rf_asLogical(r_element(options, "drops_details")) == TRUE;
   task.copier.most_points = most < (double)SIZE_MAX ? (size_t)most : SIZE_MAX;
   task.copier.drops_marks = Rf_asLogical(r_element(options, "drops_marks")) == TRUE;
   tfe_os_survive_size_limit(true);

@@ -11,11 +11,19 @@ static tfe_tag_plan plan_by_size(void *context, tfe_slice tag, int64_t first_ste
   return (tfe_tag_plan){tag.size != 1, tag.size != 2, tfe_slice_of(tag.size % 3 == 0 ? "new" : "")};
 }
 
+static tfe_slice cut_by_step(void *context, tfe_slice tag, int64_t step, tfe_slice value) {
+  (void)context;
+  (void)tag;
+  return (tfe_slice){value.data, step % 2 == 0 ? value.size : value.size / 4};
+}
+
 static void copy(tfe_slice file, size_t most_points) {
   tfe_copier copier;
   tfe_copier_init(&copier);
   copier.plan = plan_by_size;
+  copier.edit = cut_by_step;
   copier.most_points = most_points;
+  copier.drops_graphs = copier.drops_details = most_points < SIZE_MAX;
   copier.drops_marks = most_points < SIZE_MAX;
   tfe_buffer out = {0};
   for (bool is_first = true; tfe_copier_next_pass(&copier, is_first); is_first = false) {

@@ -3,16 +3,24 @@ files_in <- function(directory) {
   named(lapply(file.path(directory, names), read_bytes), names)
 }
 
+# A fixture also holds what TensorBoard served of it.
+log_files_in <- function(directory) {
+  files <- files_in(directory)
+  files[grepl("tfevents|[.](pbtxt|tsv|png)$", names(files))]
+}
+
 copy_of <- function(from, ..., env = parent.frame()) {
   suppressMessages(copy_logdir(from, withr::local_tempfile(.local_envir = env), ...))
 }
 
 test_that("a plain copy has every byte, and both loaders serve it as the original", {
   for (writer in c("v0.1.0", "torch", "torch-resumed", "tensorboardX", "tensorflow", "hparams")) {
-    expect_identical(files_in(copy_of(fixture(writer))), files_in(fixture(writer)))
+    whole <- copy_of(fixture(writer), details = TRUE)
+    expect_identical(files_in(whole), log_files_in(fixture(writer)))
+    expect_equal(read_scalars(copy_of(fixture(writer))), read_scalars(fixture(writer)))
   }
   # Looking at every value, but changing none.
-  copy <- copy_of(fixture("torch"), tags = ".", max_points = 1e6)
+  copy <- copy_of(fixture("torch"), max_points = 1e6)
   for (loader in loaders) {
     expect_equal(tb_dump(copy, loader), tb_dump(fixture("torch"), loader))
   }
@@ -23,7 +31,7 @@ test_that("runs and tags are chosen and renamed, and trials stay trials", {
   log_every_kind()
   with_logdir(file.path(logdir, "other"), log_event(session_info = 1))
   before <- files_in(logdir)
-  copy <- copy_of(logdir, tags = "^(error|image)$", rename = c(error = "caf\u00e9"))
+  copy <- copy_of(logdir, tags = "^(error|image|default)$", rename = c(error = "caf\u00e9"))
   expect_identical(files_in(logdir), before)
   suppressMessages(expect_equal(read_trials(copy, "caf\u00e9"), read_trials(logdir, "error")))
   expect_equal(logged_value(copy, "image"), every_kind$pixels)
@@ -33,16 +41,16 @@ test_that("runs and tags are chosen and renamed, and trials stay trials", {
     rows <- tb_dump(copy, loader)
     expect_no_serving_errors(rows)
     expect_equal(served_scalars(rows)$tag, rep("caf\u00e9", 3))
-    expect_length(rows_where(rows, plugin = "graphs"), 1)
+    expect_length(rows_where(rows, plugin = "graphs"), 0)
     expect_length(rows_where(rows, plugin = "projector"), 1)
   }
   expect_equal(list.files(copy_of(logdir, runs = "^train$")), "train")
 })
 
 test_that("several logdirs become one", {
-  copy <- copy_of(c(k = fixture("keras"), fixture("v0.1.0")))
-  expect_identical(files_in(file.path(copy, "k")), files_in(fixture("keras")))
-  expect_identical(files_in(file.path(copy, "v0.1.0")), files_in(fixture("v0.1.0")))
+  copy <- copy_of(c(k = fixture("keras"), fixture("v0.1.0")), details = TRUE)
+  expect_identical(files_in(file.path(copy, "k")), log_files_in(fixture("keras")))
+  expect_identical(files_in(file.path(copy, "v0.1.0")), log_files_in(fixture("v0.1.0")))
   one_file <- withr::local_tempfile()
   file.copy(event_files(fixture("tensorflow")), one_file)
   expect_equal(read_scalars(copy_of(one_file)), read_scalars(fixture("tensorflow")))
@@ -124,10 +132,10 @@ test_that("a bad target or option is refused, and nothing is left behind", {
   root <- withr::local_tempdir()
   logdir <- file.path(root, "logs")
   with_logdir(logdir, log_event(a = list(x = 1), b = list(x = 1)))
-  writeLines("notes", file.path(logdir, "notes.txt"))
+  with_logdir(logdir, log_embedding(diag(2)))
   file.symlink(logdir, file.path(root, "link"))
   dir.create(file.path(root, "used"))
-  writeLines("mine", file.path(root, "used", "notes.txt"))
+  writeLines("mine", config_path(file.path(root, "used")))
   listing <- function() list.files(root, recursive = TRUE, include.dirs = TRUE, all.files = TRUE)
   before <- listing()
 
@@ -138,11 +146,12 @@ test_that("a bad target or option is refused, and nothing is left behind", {
   expect_refused(copy_logdir(file.path(logdir, "a"), file.path(logdir, "b")), "holds no events")
   expect_refused(copy_logdir(logdir, to, rename = c(absent = "x")), '"absent"')
   expect_refused(copy_logdir(logdir, to, rename = "x"), "`rename`")
-  expect_refused(copy_logdir(logdir, to, runs = "absent"), "nothing to copy")
+  expect_refused(copy_logdir(logdir, to, runs = "absent"), "matches no run")
+  expect_refused(copy_logdir(file.path(root, "used"), to), "nothing to copy")
   expect_refused(copy_logdir(logdir, to, max_points = 1), "`max_points`")
   expect_refused(copy_logdir(logdir, file.path(root, "used")), "exists already", "io")
   expect_equal(listing(), before)
-  expect_equal(readLines(file.path(root, "used", "notes.txt")), "mine")
+  expect_equal(readLines(config_path(file.path(root, "used"))), "mine")
 })
 
 test_that("a full disk leaves nothing behind", {
@@ -159,7 +168,7 @@ test_that("a full disk leaves nothing behind", {
   expect_false(file.exists(to))
 })
 
-test_that("a file that only has the name of an event file is copied whole, and a backup is named", {
+test_that("a file that only has the name of an event file is left, and a backup is named", {
   from <- local_test_logdir()
   log_event(loss = 1)
   original <- event_files(from)
@@ -167,9 +176,9 @@ test_that("a file that only has the name of an event file is copied whole, and a
   writeLines("hi", file.path(from, "tfevents.txt"))
   saveRDS(cars, file.path(from, "tfevents-model.rds"))
   to <- withr::local_tempdir()
-  expect_message(copy_logdir(from, to, max_points = 5), "Left out .*[.]bak")
-  expect_equal(readLines(file.path(to, "tfevents.txt")), "hi")
-  expect_equal(readRDS(file.path(to, "tfevents-model.rds")), cars)
+  messages <- capture_messages(copy_logdir(from, to, max_points = 5))
+  expect_match(toString(messages), "Left 2 other files.*Left out .*[.]bak")
+  expect_length(list.files(to), 1)
   expect_equal(read_scalars(copy_logdir(backup, withr::local_tempdir()))$value, 1)
 })
 

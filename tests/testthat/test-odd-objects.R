@@ -36,7 +36,8 @@ good_calls <- function(logdir) {
     close_logdir = list(logdir = trial$logdir, sync = FALSE),
     collect_events = list(logdir = trial$logdir, n = 1, type = "any", runs = ".", tags = "."),
     copy_logdir = list(
-      from = trial$logdir, to = "copy", runs = ".", rename = c(loss = "a"), max_points = 5
+      from = trial$logdir, to = "copy", runs = ".", rename = c(loss = "a"), max_points = 5,
+      details = FALSE
     ),
     dump_metrics = list(logger = logger, step = 1),
     end_trial = list(trial = trial, status = "success"),

@@ -69,8 +69,8 @@ test_that("filters narrow it, and with nothing left it says what there is", {
   log_event(train = list(loss = 1, lr = 2), valid = list(loss = 3))
   expect_equal(report(runs = "valid")$runs$name, list("valid"))
   expect_equal(report(tags = "lr")$tags$name, list("lr"))
-  expect_message(content <- report(tags = "acc"), '"train", "valid".*"loss", "lr"')
-  expect_match(toString(content$notes), '"loss", "lr"')
+  expect_equal(report(tags = "lr")$runs$name, list("train"))
+  expect_refused(report(tags = "acc"), '"train", "valid".*"loss", "lr"')
 })
 
 test_that("it returns the path, and opens the Viewer or the browser only if asked", {
