@@ -24,10 +24,11 @@ curves_route <- function(board, query) {
   weight <- query_numbers(query, "smoothing", 0, 0.999, default = 0)
   window <- query_numbers(query, "window", count = 2, default = c(-Inf, Inf))
   axis <- if (query_numbers(query, "elapsed", default = 0) == 1) "elapsed" else "step"
-  steps <- if (!is.null(query[["align"]])) {
-    shared_steps(query_series(board, query, "align", "scalar")[[1]], most, window)
+  shared <- if (!is.null(query[["align"]])) {
+    align <- query_series(board, query, "align", "scalar")[[1]]
+    list(steps = list(shared_steps(align, most, window)), of = 1)
   }
-  curves_content(board, series, most, weight[weight > 0], window, axis, function(series) steps)
+  curves_content(board, series, most, weight[weight > 0], window, axis, shared)
 }
 
 histograms_route <- function(board, query) {

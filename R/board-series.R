@@ -20,8 +20,10 @@ update_runs <- function(board, climbs) {
   }
 
   # A directory's runs depend on what it holds, and on what became of that.
-  is_fated <- climbs$run != climbs$directory | climbs$replaced_from < Inf
-  fates <- climbs[c("run", "replaced_from", "offset")]
+  climbs$placeholder_rule <- placeholder_rules(climbs)
+  is_fated <- climbs$run != climbs$directory | climbs$replaced_from < Inf |
+    climbs$placeholder_rule != "never"
+  fates <- climbs[c("run", "replaced_from", "placeholder_rule", "offset")]
   fates <- split_rows(take(fates, is_fated), climbs$directory[is_fated])
   fated <- union(names(fates), names(board$fates))
   fated <- fated[!as.logical(mapply(identical, fates[fated], board$fates[fated]))]
@@ -40,6 +42,8 @@ update_directory_runs <- function(board, directory, climbs, names) {
     all(climbs$replaced_from == Inf) && !any(is_shuffled(climbs))
   pieces <- lapply(directory$series, function(series) {
     points <- series$points
+    placeholders <- find_placeholders(climbs$placeholder_rule, points$climb, points$value)
+    points <- if (length(placeholders) > 0) take(points, -placeholders) else points
     columns <- points[names(points) != "climb"]
     if (is_plain) {
       return(named(list(c(columns, list(replaced = 0))), names))
@@ -76,7 +80,7 @@ update_series <- function(board, run, series, points) {
     }
     list(
       id = id, run = run$name, tag = about$tag, kind = about$kind, version = board$version,
-      points = points, facts = series_facts(about$tag, points, replaced)
+      points = points, facts = series_facts(points, replaced)
     )
   }
   board$series[ids] <- Map(renew, board$series[ids], ids, series[is_kept], points[is_kept])
@@ -91,19 +95,19 @@ all_series <- function(board, ids = seq_along(board$series)) {
 
 fact_names <- c(
   "count", "replaced", "started", "firstStep", "lastStep", "last",
-  "min", "minStep", "max", "maxStep"
+  "min", "minStep", "max", "maxStep", "trend"
 )
 
-series_facts <- function(tag, points, replaced) {
+series_facts <- function(points, replaced) {
   step <- points$step
   value <- points$value %||% NaN
-  value[is_placeholder(tag, step, value)] <- NaN
   count <- length(step)
-  lowest <- which.min(value)[1]
-  highest <- which.max(value)[1]
+  finite <- fill(value, which(is.infinite(value)), NaN)
+  lowest <- which.min(finite)[1]
+  highest <- which.max(finite)[1]
   c(
     count, replaced, min(points$wall_time), step[[1]], step[[count]],
-    value[count], value[lowest], step[lowest], value[highest], step[highest]
+    value[count], value[lowest], step[lowest], value[highest], step[highest], curve_trend(value)
   )
 }
 

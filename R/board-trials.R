@@ -1,7 +1,8 @@
 # A board's `trials`: a table of these columns, as list_runs() and read_trials() find them.
 
 trial_columns <- c(
-  "run", "record", "state", "was_killed", "error", "started", "duration", "hparams"
+  "run", "record", "status", "state", "owes_end", "was_killed", "error", "started", "duration",
+  "hparams"
 )
 
 # After any change, and now and then while a trial is running, as its process may have died. That
@@ -40,6 +41,9 @@ trials_content <- function(trials) {
   list(
     run = I(runs), short = I(distinct_parts(runs)), state = as_strings(trials$state),
     started = pack_numbers(trials$started), duration = pack_numbers(trials$duration),
+    hasFailed = I(has_failed(trials)), isUnderWay = I(is_under_way(trials)),
+    hasRecord = I(!is.na(trials$record)),
+    varied = as_strings(names(hparams)[varies(take(hparams, !is.na(trials$record)))]),
     hparams = unname(Map(column, names(hparams), hparams))
   )
 }

@@ -47,7 +47,7 @@ inform_leftovers <- function(from, wants_run) {
 }
 
 warn_renamed_placeholder <- function(rename) {
-  if (any(is_placeholder(names(rename), step = 0, value = -1))) {
+  if (placeholder_tag %in% names(rename)) {
     warn_tfevents(
       "placeholder", "Lightning logs -1 at step 0 of this tag, which is no value.",
       "Under its new name, `read_trials()` and the board take that for one."

@@ -1,24 +1,48 @@
 # Which runs make one trial.
 
 # The trials among the climbs. Each has its `run`, the run that holds its `record` of
-# hyperparameters, and whether it `is_apart` from the logdir above it. Only start_trial() makes one
-# so; the others may be that logdir's train or valid.
+# hyperparameters, or NA, and whether it `is_apart` from the logdir above it. Only start_trial() makes
+# one so; the others may be that logdir's train or valid.
 find_trials <- function(climbs) {
   climbs <- take(climbs, order(climbs$rank))
   records <- unique(climbs$run[is_record(climbs, "start")])
   is_lifted <- describes_parent(records, climbs)
+  runs <- replace(records, is_lifted, parent_run(records[is_lifted]))
+  has_curves <- is_lifted | records %in% climbs$run[climbs$steps > 1]
+  pending <- pending_trials(climbs, runs, runs[has_curves & is_from_python(records, climbs)])
+  records <- c(records, rep(NA, length(pending)))
   list(
-    run = replace(records, is_lifted, parent_run(records[is_lifted])),
-    record = records, is_apart = records %in% climbs$run[climbs$is_session_info]
+    run = c(runs, pending), record = records,
+    is_apart = records %in% climbs$run[climbs$is_session_info]
   )
+}
+
+# PyTorch, tensorboardX, Lightning and Ray write a configuration and an end with every record.
+is_from_python <- function(records, climbs) {
+  has <- function(tag) records %in% climbs$run[climbs$tag %in% tag]
+  has(reserved_tags[["config"]]) & has(reserved_tags[["end"]]) & !has(session_info_tag)
+}
+
+# Ray and most PyTorch scripts write the hyperparameters last. Until then, a trial is known by Ray's
+# tags, or as a directory with scalars beside the `finished` ones.
+pending_trials <- function(climbs, trials, finished) {
+  loose <- take(climbs[c("run", "tag")], climbs$kind %in% "scalar")
+  loose <- take(loose, is.na(trial_of(loose$run, trials)))
+  sweeps <- setdiff(parent_run(finished), NA)
+  siblings <- unique(loose$run)
+  while (any(open <- !is.na(siblings) & !parent_run(siblings) %in% sweeps)) {
+    siblings[open] <- parent_run(siblings[open])
+  }
+  siblings <- setdiff(siblings, NA)
+  of_ray <- loose$run[startsWith(loose$tag, ray_prefix)]
+  pending <- union(siblings[is.na(run_phase(siblings))], of_ray)
+  setdiff(pending, trial_of(trials, pending))
 }
 
 # add_hparams() of PyTorch and tensorboardX writes a configuration, the record and one value for
 # each metric to a subdirectory, by default named by the time. The curves are in the one above.
 describes_parent <- function(records, climbs) {
-  has <- function(tag) records %in% climbs$run[climbs$tag %in% tag]
-  is_candidate <- has(reserved_tags[["config"]]) & has(reserved_tags[["end"]]) &
-    !has(session_info_tag) & !is.na(parent_run(records))
+  is_candidate <- is_from_python(records, climbs) & !is.na(parent_run(records))
   if (!any(is_candidate)) {
     return(is_candidate)
   }

@@ -92,11 +92,11 @@ common_tags <- function(metrics, tags) {
 
 # The order in which metrics suit a leaderboard. `share` is the part of the trials that have each.
 # A test that only a few trials were put to cannot rank the rest.
-order_metrics <- function(names, share) {
-  role <- match(metric_role(names), c("loss", "score", "other", "bookkeeping"))
+order_metrics <- function(names, roles, share) {
+  role <- match(roles, c("loss", "score", "other", "bookkeeping"))
   phase <- match(metric_phase(names), c("valid", "test", NA, "train"))
   is_rare <- share <= 0.5
-  phase[phase == 2 & is_rare] <- 5
+  phase[phase == 2 & is_rare & any(!is_rare)] <- 5
   order(
     share == 0, pmax(role, 2), phase, is_rare, role, nchar(gsub("[^ /]", "", metric_words(names))),
     match(names, sort_names(names))
@@ -105,10 +105,6 @@ order_metrics <- function(names, share) {
 
 # An adapter that knows a metric's goal makes this the description of its scalars.
 goal_descriptions <- c(min = "Lower is better.", max = "Higher is better.")
-
-recorded_goal <- function(descriptions) {
-  names(goal_descriptions)[match(descriptions, goal_descriptions)]
-}
 
 # 1 if a curve rises, -1 if it falls, and 0 if it is flat or has diverged. The means of its ends
 # are less noisy than single points.

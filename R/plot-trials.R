@@ -1,9 +1,10 @@
 #' Plot settings against each other
 #'
 #' Draws the result of [summarise_trials()] with a row for each setting, best at the top: its mean
-#' and interval, and a dot for each trial. A trial that failed or diverged is a red cross at its
-#' best value, if it has one, and is counted beside the setting's name. `plot()` uses base graphics,
-#' and `ggplot2::autoplot()` gives the same figure as a ggplot.
+#' and interval, and a dot for each trial's value at the setting's step. A trial that failed or
+#' diverged is a red cross at its best value, if it has one. Those and the unfinished are counted
+#' beside the setting's name. `plot()` uses base graphics, and `ggplot2::autoplot()` gives the same
+#' figure as a ggplot.
 #'
 #' @param x,object The result of [summarise_trials()], or some of its rows.
 #' @param ... Must be empty.
@@ -71,7 +72,8 @@ settings_figure <- function(summary, options, arg) {
   options$xlim <- options$xlim %||% settings_limits(values, options)
   off_scale <- sum(trials$x < options$xlim[[1]] | trials$x > options$xlim[[2]])
   options$ylim <- options$ylim %||% c(0.6, nrow(summary) + 0.4)
-  options$xlab <- options$xlab %||% paste("Best", about$metric %||% "value")
+  options$xlab <- options$xlab %||%
+    paste(if (identical(about$at, "last")) "Last" else "Best", about$ranking$metric %||% "value")
   if (options$log_x) {
     trials <- take(trials, trials$x > 0)
     settings$mean[settings$mean <= 0] <- NA
@@ -93,24 +95,27 @@ settings_limits <- function(values, options) {
 
 # By the hyperparameters that vary.
 setting_labels <- function(summary) {
-  hparams <- as.list(summary)[!names(summary) %in% trial_summary_columns]
-  varies <- vapply(hparams, function(column) length(unique(column)) > 1, TRUE)
-  hparams <- hparams[varies | !any(varies)]
+  hparams <- as.list(summary)[summary_hparam_names(names(summary))]
+  hparams <- hparams[varies(hparams) | !any(varies(hparams))]
   labels <- if (length(hparams) > 0) shorten_apart(setting_names(hparams), 60) else "All trials"
-  paste0(labels, ifelse(summary$failed > 0, sprintf(" (%d failed)", summary$failed), ""))
+  for (what in intersect(c("failed", "unfinished"), names(summary))) {
+    count <- summary[[what]]
+    labels <- paste0(labels, ifelse(count > 0, sprintf(" (%d %s)", count, what), ""))
+  }
+  labels
 }
 
-# Those that have a best value, as `x`, and belong to a row of the summary.
+# Those that have a value, as `x`, and belong to a row of the summary.
 trials_of_settings <- function(summary, heights) {
   trials <- attr(summary, "trials")
   if (is.null(trials) || !all(names(trials$settings) %in% names(summary))) {
     return(list(x = double(), y = double(), counts = logical()))
   }
   columns <- Map(c, as.list(summary)[names(trials$settings)], trials$settings)
-  ids <- row_ids(columns, nrow(summary) + length(trials$best))
+  ids <- row_ids(columns, nrow(summary) + length(trials$value))
   is_setting <- seq_along(ids) <= nrow(summary)
   y <- heights[match(ids[!is_setting], ids[is_setting])]
-  take(list(x = trials$best, y = y, counts = trials$counts), !is.na(y) & is.finite(trials$best))
+  take(list(x = trials$value, y = y, counts = trials$counts), !is.na(y) & is.finite(trials$value))
 }
 
 draw_settings <- function(figure) {

@@ -58,14 +58,16 @@ by_id <- function(contents, records) named(contents, sprintf("%.0f", gather(reco
 report_curves <- function(board, series, budget = 100000) {
   counts <- facts_table(series)$count
   most <- min(most_in_curve, fair_share(counts, budget))
-  shared <- function(series) NULL
+  shared <- NULL
   # Trials can be grouped, for which a third of the budget goes to steps that all their runs keep.
   if (length(board$trials$run) > 1 && any(counts > most)) {
-    longest <- series[order(-counts)]
-    longest <- longest[!duplicated(gather(longest, "tag"))]
-    tags <- gather(longest, "tag")
-    steps <- lapply(longest, shared_steps, most = max(2, most %/% 3))
-    shared <- function(series) steps[[match(series$tag, tags)]]
+    places <- run_places(gather(series, "run"), board$trials)
+    tags <- gather(series, "tag")
+    chart <- common_tags(paste0(places$prefix, tags), tags)
+    longest <- order(-counts)
+    longest <- longest[!duplicated(chart[longest])]
+    steps <- lapply(series[longest], shared_steps, most = max(2, most %/% 3))
+    shared <- list(steps = steps, of = match(chart, chart[longest]))
     most <- most - most %/% 3
   }
   curves_content(board, series, max(5, most), report_weights, shared = shared)

@@ -17,7 +17,7 @@ survey_runs <- function(files, wants_tag = function(tag) FALSE) {
 
 # Adds to `trials`, a table of `run` and `record` as find_trials() gives:
 # - `hparams`, a list of the entries of each, and the `status` and `error` that it recorded;
-# - `state`, as in list_runs(), and `was_killed` if it stopped without the end that it owed;
+# - `state`, as in list_runs(), whether it `owes_end`, and `was_killed` if it stopped without that;
 # - `duration`; `started` and `last_write`, the times of its first and last value; and `last_step`.
 # `survey` needs only its `climbs` and `files`.
 describe_trials <- function(survey, trials = find_trials(survey$climbs)) {
@@ -38,7 +38,7 @@ describe_trials <- function(survey, trials = find_trials(survey$climbs)) {
   trials$last_write <- extremes(own$last_time, own$trial, max, count)
   trials$state <- trial_states(trials, survey$files, records$owes_end)
   trials$was_killed <- trials$state == "stopped" & records$owes_end
-  c(trials, records[c("hparams", "error")], list(
+  c(trials, records[c("hparams", "error", "owes_end")], list(
     duration = training_seconds(own, records, count),
     started = extremes(own$first_time, own$trial, min, count),
     last_step = as_steps_column(extremes(last_steps(points), points$trial, max, count))

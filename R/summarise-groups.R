@@ -1,13 +1,17 @@
 # The groups that summarise_runs() puts runs in.
 
-# A function from runs to the names of their groups, with NA for those in none.
+# A function that gives a table of `run` and `tag` the columns `group`, with NA for the runs in
+# none, and `is_running`.
 as_grouping <- function(group) {
   if (is.data.frame(group)) {
     table <- as_group_table(group)
-    return(function(runs) group_by_table(runs, table))
+    return(function(series) group_by_table(series, table))
   }
   pattern <- as_capturing_pattern(group)
-  function(runs) group_by_pattern(runs, pattern)
+  function(series) {
+    groups <- group_by_pattern(series$run, pattern)
+    c(series, list(group = groups, is_running = logical(length(groups))))
+  }
 }
 
 as_capturing_pattern <- function(pattern, arg = label(substitute(pattern))) {
@@ -29,7 +33,7 @@ group_by_pattern <- function(runs, pattern) {
   replace(groups, found == -1, NA)
 }
 
-# Each `run` once, with the `name` of its group.
+# Each `run` once, with the `name` of its group and whether it `is_running`.
 as_group_table <- function(group) {
   by <- as.list(group)[names(group) != "run"]
   is_plain <- function(x) is.atomic(x) && length(x) == nrow(group)
@@ -39,8 +43,14 @@ as_group_table <- function(group) {
       'For example: `read_trials(logdir)[c("run", "lr")]`.'
     )
   }
-  table <- list(run = as_point_column(group$run, "run", "group$run"), name = setting_names(by))
-  table <- take(table, !duplicated(row_ids(table)))
+  states <- c("success", "failure", "running", "stopped", "unknown")
+  state <- if (length(by) > 1 && all(by[["state"]] %in% states)) by[["state"]]
+  table <- list(
+    run = as_point_column(group$run, "run", "group$run"),
+    name = setting_names(by[is.null(state) | names(by) != "state"]),
+    is_running = (state %||% character(nrow(group))) == "running"
+  )
+  table <- take(table, !duplicated(row_ids(table[c("run", "name")])))
   repeated <- table$run[duplicated(table$run)]
   if (length(repeated) > 0) {
     stop_tfevents(
@@ -51,17 +61,24 @@ as_group_table <- function(group) {
   table
 }
 
-group_by_table <- function(runs, table) {
-  listed <- trial_of(runs, table$run)
-  names <- table$name[match(listed, table$run)]
-  is_below <- which(runs != listed)
-  below <- substring(runs[is_below], nchar(within_run(listed[is_below], "")) + 1)
-  replace(names, is_below, paste(names[is_below], below, sep = "/"))
+# A metric that was logged both as a run and as a part of the tag gets one run and tag.
+group_by_table <- function(series, table) {
+  listed <- trial_of(series$run, table$run)
+  row <- match(listed, table$run)
+  at <- which(!is.na(row))
+  metrics <- metric_name(series$run[at], series$tag[at], listed[at])
+  series$tag[at] <- common_tags(metrics, series$tag[at])
+  below <- substring(metrics, 1, nchar(metrics) - nchar(series$tag[at]) - 1)
+  add_below <- function(names) paste0(names, ifelse(nzchar(below), "/", ""), below)
+  series$run[at] <- add_below(listed[at])
+  series$group <- replace(table$name[row], at, add_below(table$name[row[at]]))
+  c(series, list(is_running = table$is_running[row]))
 }
 
 # Such as "lr=0.1, depth=2", for each row of a table. Rows that differ get names that differ.
 setting_names <- function(columns) {
   cells <- Map(names(columns), columns, f = function(name, column) {
+    column <- without_rounding_errors(column)
     values <- if (is.object(column)) as.character(column) else column
     text <- vapply(values, brief_hparam, "")
     if (length(unique(text)) < length(unique(column))) {
@@ -80,11 +97,11 @@ inform_ungrouped <- function(runs, is_missed) {
 }
 
 # A pattern on the start of a name also matches the runs below it, whose mean is seldom wanted.
-inform_mixed_sets <- function(points) {
-  series <- take(points[c("run", "tag", "group")], !duplicated(series_ids(points)))
+inform_mixed_phases <- function(series) {
   series$set <- sub(".*/", "", series$run)
-  series <- take(series, grepl("^(train|training|val|valid|validation|eval|test)$", series$set))
-  series <- take(series, !duplicated(row_ids(series[c("group", "tag", "set")])))
+  series$phase <- run_phase(series$set)
+  series <- take(series, !is.na(series$phase))
+  series <- take(series, !duplicated(row_ids(series[c("group", "tag", "phase")])))
   mixed <- series$group[duplicated(row_ids(series[c("group", "tag")]))]
   if (length(mixed) > 0) {
     sets <- list_names(series$set[series$group %in% mixed])

@@ -3,23 +3,27 @@
 #' Puts runs into groups, and summarises each group's values at each tag and step.
 #' [plot()][plot.tfevents_scalars] draws the result as a mean with a band.
 #'
-#' A run that has `NaN` at a
-#' step makes the group's statistics `NaN` there, so that a seed that diverged cannot go unseen; to
-#' leave such points out, pass `scalars[is.finite(scalars$value), ]`.
+#' By default every run counts at every step from its first on. Between two of its points it has the
+#' value on the straight line, and once it has ended it keeps its last value. So a group does not
+#' improve because its worst runs stopped early. The mean is the curve that the board draws and that
+#' [summarise_trials()] scores, given the same trials.
 #'
-#' Once some runs have ended, as with early stopping, a mean of the rest says little about the
-#' group. By default a message says so, and the plot's line is dashed from there on.
+#' Several values of a run at one step count as their mean. A run that has `NaN` at a step
+#' makes the group's statistics `NaN` there, so that a seed that diverged cannot go unseen.
 #'
 #' @param scalars The result of [read_scalars()], or some of its rows.
 #' @param group A Perl-style regular expression on the run's name, whose first capture names the
 #'   group. Or a data frame of `run` and the columns to group by, such as
 #'   `read_trials(logdir)[c("run", "lr")]`; the runs below those stay apart, in groups such as
-#'   `"lr=0.1/valid"`. Runs that it does not match are left out, with a message.
+#'   `"lr=0.1/valid"`. Runs that it does not match are left out, with a message. Add the column
+#'   `state` of [read_trials()] while a sweep goes on: it is not grouped by, but keeps the trials
+#'   that are running from being carried.
 #' @param ... Must be empty.
-#' @param align What a run gives at a step that only others logged: `"exact"`, nothing; or
-#'   `"interpolate"`, the value on the straight line between its points on either side.
-#' @param ended What happens after a run's last step: `"drop"` goes on with the other runs,
-#'   `"truncate"` ends the group's curve there, and `"carry"` repeats the run's last value.
+#' @param align What a run gives at a step that only others logged: `"interpolate"`, the value on
+#'   the straight line between its points on either side; or `"exact"`, nothing.
+#' @param ended What happens after a run's last step: `"carry"` repeats its last value, `"drop"`
+#'   goes on with the other runs, and `"truncate"` ends the group's curve there. A plot's line is
+#'   dashed where runs have dropped out.
 #' @return A data frame with a row for each `group`, `tag` and `step`, in that order: the `mean`,
 #'   `sd`, `min` and `max` of the values, and the number of runs that have one, `n`. `sd` is `NA`
 #'   where `n` is 1. It has the class `tfevents_run_summary` too, for its `plot()` method.
@@ -37,67 +41,88 @@
 #' head(summarise_runs(scalars, group = "(.*),seed"))
 #' plot(summarise_runs(scalars, group = read_trials(logdir)[c("run", "rate")]), band = "ci")
 #' @export
-summarise_runs <- function(scalars, group, ..., align = c("exact", "interpolate"),
-                           ended = c("drop", "truncate", "carry")) {
+summarise_runs <- function(scalars, group, ..., align = c("interpolate", "exact"),
+                           ended = c("carry", "drop", "truncate")) {
   check_dots_empty(...)
   points <- current_points(scalars, c("run", "tag", "step", "value"))
-  name_groups <- as_grouping(group)
-  align <- as_choice(align, c("exact", "interpolate"))
-  ended <- as_choice(ended, c("drop", "truncate", "carry"))
+  put_in_groups <- as_grouping(group)
+  align <- as_choice(align, c("interpolate", "exact"))
+  ended <- as_choice(ended, c("carry", "drop", "truncate"))
   if (length(points$run) == 0) {
     inform_no_scalars(scalars, "summarise")
   }
-  runs <- unique(points$run)
-  groups <- name_groups(runs)
-  inform_ungrouped(runs, is.na(groups))
-  points$group <- groups[match(points$run, runs)]
-  points <- take(points, !is.na(points$group))
-  inform_mixed_sets(points)
+  ids <- series_ids(points)
+  series <- put_in_groups(take(points[c("run", "tag")], !duplicated(ids)))
+  inform_ungrouped(series$run, is.na(series$group))
+  inform_mixed_phases(take(series, !is.na(series$group)))
 
-  layout <- lay_out_cells(points)
-  cells <- layout$cells
-  statistics <- .Call(
-    ffi_summarise_series, layout$members, as.double(cells$step), cells$curve_end,
-    align == "interpolate", ended == "carry"
+  position <- function(names) match(names, sort_names(names[!is.na(names)]))
+  keys <- list(position(series$group), position(series$tag))
+  curve <- row_ids(keys)
+  curve <- match(curve, unique(curve[do.call(order, keys)]))
+  members <- list(
+    curve = curve[ids], series = series_ids(series)[ids], step = points$step, value = points$value,
+    carries = (ended == "carry" & !series$is_running)[ids]
   )
-  statistics$sd[statistics$n == 1] <- NA
-  is_kept <- ended != "truncate" | cells$ended == 0
+  cells <- mean_curves(take(members, !is.na(series$group)[ids]), align)
+  cells[c("group", "tag")] <- take(series[c("group", "tag")], match(cells$curve, curve))
+
   if (ended == "drop") {
     inform_ended(cells)
   }
-  has_gap <- statistics$n + cells$ended * (ended != "carry") < cells$runs
-  inform_gaps(take(cells, has_gap & is_kept), align)
-  columns <- c(cells[c("group", "tag", "step")], statistics)
+  is_kept <- ended != "truncate" | cells$ended == 0
+  inform_gaps(take(cells, cells$has_gap & is_kept), align)
+  columns <- cells[c("group", "tag", "step", "mean", "sd", "min", "max", "n")]
   summary <- new_data_frame(take(columns, is_kept), "tfevents_run_summary")
-  attr(summary, "solid_until") <- if (any(statistics$n < cells$runs)) last_whole_cells(cells, ended)
+  attr(summary, "solid_until") <- if (any(cells$n < cells$runs)) last_whole_cells(cells)
   summary
 }
 
-# A *curve* is one group and tag, and a *cell* is one step of it. Returns the `members` as C takes
-# them, and the `cells`, each with its curve's last cell, its number of `runs` and how many `ended`.
-lay_out_cells <- function(points) {
-  position <- function(names) match(names, sort_names(names))
-  keys <- list(position(points$group), position(points$tag), points$step)
-  rows <- do.call(order, c(keys, method = "radix"))
-  changes <- lapply(take(keys, rows), differs_from_previous)
-  starts_cell <- Reduce(`|`, changes)
-  members <- list(series = series_ids(points), cell = integer(length(rows)), value = points$value)
-  members$cell[rows] <- cumsum(starts_cell)
+# The statistics of several series at each step. Each of the `points` has the numbers of its `curve`
+# and its `series`, a `step` and a `value`, and says whether its series `carries` its last value.
+#
+# Returns a row, or *cell*, for each `curve` and `step`. It also has the curve's number of `runs`,
+# how many of them have `ended` and are not carried, and whether it `has_gap`: lacks any other.
+mean_curves <- function(points, align = "interpolate") {
+  points <- one_to_a_step(points)
+  rows <- order(points$curve, points$step, method = "radix")
+  starts_curve <- differs_from_previous(points$curve[rows])
+  starts_cell <- starts_curve | differs_from_previous(points$step[rows])
+  points$cell <- replace(integer(length(rows)), rows, cumsum(starts_cell))
+  cells <- take(points[c("curve", "step")], rows[starts_cell])
+  curve <- cumsum(starts_curve[starts_cell])
+  cells <- c(cells, .Call(
+    ffi_summarise_series, points, as.double(cells$step), cumsum(tabulate(curve))[curve],
+    align == "interpolate", points$carries
+  ))
+  cells$sd[cells$n == 1] <- NA
 
-  cells <- take(points[c("group", "tag", "step")], rows[starts_cell])
-  curve <- cumsum((changes[[1]] | changes[[2]])[starts_cell])
-  cells$curve_end <- cumsum(tabulate(curve))[curve]
-  endings <- tabulate(members$cell[!duplicated(members$series, fromLast = TRUE)], length(curve))
+  ends <- take(points[c("cell", "carries")], c(differs_from_previous(points$series), TRUE)[-1])
+  cells$runs <- tabulate(curve[ends$cell])[curve]
+  endings <- tabulate(ends$cell[!ends$carries], length(curve))
   ended_before <- cumsum(endings) - endings
   cells$ended <- ended_before - ended_before[match(curve, curve)]
-  cells$runs <- (cells$ended + endings)[cells$curve_end]
-  list(members = members, cells = cells)
+  cells$has_gap <- cells$n + cells$ended < cells$runs
+  cells
 }
 
-# For each curve, the last step up to which its statistics are of all its runs.
-last_whole_cells <- function(cells, ended) {
-  whole <- take(cells, ended == "carry" | cells$ended == 0)
-  last <- take(whole, !duplicated(whole$curve_end, fromLast = TRUE))
+# The points by `series` and `step`, with one `value` for each: the mean, if there were several.
+one_to_a_step <- function(points) {
+  rows <- order(points$series, points$step, method = "radix")
+  points <- if (is.unsorted(rows)) take(points, rows) else points
+  is_first <- differs_from_previous(points$series) | differs_from_previous(points$step)
+  if (all(is_first)) {
+    return(points)
+  }
+  place <- cumsum(is_first)
+  means <- c(rowsum(points$value, place, reorder = FALSE)) / tabulate(place)
+  replace(take(points, is_first), "value", list(means))
+}
+
+# For each curve, the last step up to which no run has dropped out.
+last_whole_cells <- function(cells) {
+  whole <- take(cells, cells$ended == 0)
+  last <- take(whole, !duplicated(whole$curve, fromLast = TRUE))
   list(run = last$group, tag = last$tag, step = last$step)
 }
 

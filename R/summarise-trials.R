@@ -1,20 +1,38 @@
 #' Find the best setting over seeds or folds
 #'
-#' Puts trials that differ only in the hyperparameters `over` together, and summarises their best
-#' values. One lucky seed can win in [read_trials()]; here it shows as a wide interval.
+#' A setting is the trials that differ only in their seed or fold. This ranks the settings, each by
+#' the best point of its trials' mean curve, as `xgboost::xgb.cv()` does. In [read_trials()], one lucky
+#' seed can win.
 #'
-#' A trial that failed, diverged (its last value is not finite) or has no value of the metric would
-#' distort the mean. It is counted in `failed` instead, and a message says so. An unfinished trial
-#' counts with its best value so far, also with a message; so does one that repeats another's seed.
+#' The mean curve is that of [summarise_runs()] and of the board: a trial that has ended keeps its
+#' last value. Steps before all of a setting's trials have a value cannot be its best.
+#'
+#' | A trial that | Is counted in | And |
+#' |---|---|---|
+#' | Failed, or is known to have been killed | `failed` | Is left out of the mean |
+#' | Ended with no value, or diverged: its last value is not finite | `failed` | Is left out too |
+#' | Is running, or is on another machine and has yet to end | `unfinished` | Counts up to its latest step |
 #'
 #' @inheritParams read_trials
+#' @inheritSection read_trials Which end is best
 #' @param metric The tag of the scalar to rank by, as for [read_trials()].
-#' @param over The names of the hyperparameters to summarise over, such as seeds and folds.
+#' @param over The names of the hyperparameters to summarise over, or `character()` for none. `NULL`
+#'   takes those whose names end in `seed`, `fold`, `random_state`, `rep`, `repeat`, `repetition` or
+#'   `replicate`, as `cv_fold` and `fold_id` do, but not counts such as `n_fold`.
 #' @param level The confidence level of the interval.
-#' @return A data frame with a row for each setting, best first: its other hyperparameters; `n`, the
-#'   number of its trials that count, and `failed`, the number that do not; and the `mean` and `sd`
-#'   of their best values, with the `lower` and `upper` end of the t interval for that mean. It has
-#'   the class `tfevents_trial_summary` too, for [its plot][plot.tfevents_trial_summary].
+#' @param at Where a setting is scored: at the `"best"` step of its mean curve, or at the `"last"`,
+#'   which owes nothing to a choice among noisy steps. `"own_best"` takes each trial at its own best
+#'   step, which favours noisy settings the most.
+#' @return A data frame with a row for each setting, best first:
+#'
+#'   * its other hyperparameters;
+#'   * `n`, the number of trials in the mean, and the number that `failed`;
+#'   * the `mean` and `sd` of their values, and the `lower` and `upper` end of the t interval for
+#'     that mean;
+#'   * `best_step`, the step at which they were taken, which is `NA` with `at = "own_best"`;
+#'   * the number of trials that are `unfinished`.
+#'
+#'   It has the class `tfevents_trial_summary` too, for [its plot][plot.tfevents_trial_summary].
 #' @family hyperparameters
 #' @examples
 #' logdir <- tempfile()
@@ -26,75 +44,135 @@
 #'     log_event(rmse = sqrt(mean((predict(fit, cars) - cars$dist)[held_out]^2)))
 #'   })
 #' }
-#' settings <- summarise_trials(logdir, "rmse", over = "fold")
+#' settings <- summarise_trials(logdir, "rmse")
 #' settings
 #' plot(settings)
 #' @export
-summarise_trials <- function(logdir, metric, goal = c("min", "max"), ..., over = "seed",
-                             level = 0.95) {
+summarise_trials <- function(logdir, metric, goal = NULL, ..., over = NULL, level = 0.95,
+                             at = c("best", "last", "own_best")) {
   check_dots_empty(...)
   path <- as_existing_path(logdir)
   metric <- as_string(if (!missing(metric)) metric, "metric")
-  goal <- as_goal(goal, metric)
+  goal <- as_goal(goal)
+  if (!is.null(over) && (!is.character(over) || anyNA(over))) {
+    stop_argument("over", "names of hyperparameters", over)
+  }
   if (!is_number(level) || level <= 0 || level >= 1) {
     stop_argument("level", "a number between 0 and 1", level)
   }
-  trials <- score_trials(path, metric, goal, depth = NULL)
+  at <- as_choice(at, c("best", "last", "own_best"))
+
+  scored <- score_trials(path, metric, goal, depth = NULL)
+  trials <- c(scored$trials, scored$scores, list(id = seq_along(scored$trials$run)))
+  inform_without_hparams(trials$run[is.na(trials$record)])
+  trials <- take(trials, !is.na(trials$record))
   hparams <- hparam_columns(trials$hparams)
-  settings <- setting_columns(hparams, over, is_default = missing(over))
-  setting <- row_ids(settings, length(trials$run))
-  counts <- trials$status != "failure" & is.finite(trials$scores$last) &
-    is.finite(trials$scores$best)
-  inform_uncounted(trials, counts)
+  settings <- setting_columns(hparams, over)
+  trials$setting <- row_ids(settings, length(trials$run))
+  trials$counts <- !has_failed(trials) & is.finite(trials$last)
+  is_unfinished <- is_under_way(trials) & (trials$counts | !trials$id %in% scored$points$id)
+  is_failed <- !trials$counts & !is_unfinished
+  inform_failed(trials$run[is_failed])
   if (length(settings) < length(hparams)) {
-    inform_repeats(trials$run[counts], take(hparams, counts))
+    is_own <- trials$counts & !trials$is_later_fold
+    inform_repeats(trials$run[is_own], take(hparams, is_own))
   }
 
-  values <- split(trials$scores$best[counts], factor(setting[counts], unique(setting)))
-  columns <- take(settings, !duplicated(setting))
-  columns$n <- lengths(values, use.names = FALSE)
-  columns$failed <- tabulate(setting[!counts], length(values))
-  columns$mean <- vapply(values, mean, 1, USE.NAMES = FALSE)
-  columns$mean[columns$n == 0] <- NA
-  columns$sd <- vapply(values, stats::sd, 1, USE.NAMES = FALSE)
+  columns <- take(settings, !duplicated(trials$setting))
+  count <- max(0L, trials$setting)
+  scores <- score_settings(trials, scored$points, scored$ranking$goal, at)
+  columns$n <- replace(scores$n, is.na(scores$n), 0L)
+  columns$failed <- tabulate(trials$setting[is_failed], count)
+  columns[c("mean", "sd")] <- scores[c("mean", "sd")]
   columns[c("lower", "upper")] <- t_interval(columns, level)
+  columns$best_step <- if (at == "own_best") rep(NA_real_, count) else scores$step
+  columns$unfinished <- tabulate(trials$setting[is_unfinished], count)
 
-  summary <- new_data_frame(take(columns, best_first(columns$mean, goal)), "tfevents_trial_summary")
+  rows <- best_first(columns$mean, scored$ranking$goal)
+  summary <- new_data_frame(take(columns, rows), "tfevents_trial_summary")
   attr(summary, "trials") <- list(
-    settings = settings, best = trials$scores$best, counts = counts, metric = metric, level = level
+    settings = settings, value = trial_values(trials, scored$points, columns$best_step),
+    counts = trials$counts, ranking = scored$ranking, at = at, level = level
   )
   summary
 }
 
 trial_summary_columns <- c("n", "failed", "mean", "sd", "lower", "upper")
 
-setting_columns <- function(hparams, over, is_default) {
-  if (!is.null(over) && (!is.character(over) || anyNA(over))) {
-    stop_argument("over", "names of hyperparameters", over)
+summary_hparam_names <- function(names) {
+  setdiff(names, c(trial_summary_columns, "best_step", "unfinished"))
+}
+
+#' @export
+print.tfevents_trial_summary <- function(x, ...) {
+  NextMethod()
+  if (!is.null(attr(x, "trials")) && nrow(x) > 0) {
+    writeLines(do.call(describe_goal, attr(x, "trials")$ranking))
   }
-  unknown <- setdiff(as_utf8(as.character(over), "over"), names(hparams))
+  invisible(x)
+}
+
+setting_columns <- function(hparams, over) {
+  over <- if (is.null(over)) names(hparams)[marks_repeats(hparams)] else as_utf8(over, "over")
+  unknown <- setdiff(over, names(hparams))
   if (length(unknown) > 0 && length(hparams) > 0) {
-    lines <- c(
+    stop_tfevents(
+      "argument",
       sprintf("No trial has the hyperparameter %s, which `over` names.", list_names(unknown)),
       sprintf("To summarise over another, choose from %s.", list_names(names(hparams)))
     )
-    if (is_default) inform_tfevents("over", lines) else stop_tfevents("argument", lines)
   }
   settings <- hparams[!names(hparams) %in% over]
-  named(settings, avoid_names(names(settings), c(trial_summary_columns, ""), "hparam_"))
+  taken <- c(setdiff(names(settings), summary_hparam_names(names(settings))), "")
+  named(settings, avoid_names(names(settings), taken, "hparam_"))
 }
 
-inform_uncounted <- function(trials, counts) {
-  if (!all(counts)) {
+# For each setting, the cell of mean_curves() at which it is scored, or NAs.
+score_settings <- function(trials, points, goal, at) {
+  if (at == "own_best") {
+    points <- list(id = trials$id, step = double(length(trials$id)), value = trials$best)
+  }
+  trial <- match(points$id, trials$id)
+  members <- list(
+    curve = trials$setting[trial], series = trial, step = points$step, value = points$value,
+    carries = !is_under_way(trials)[trial]
+  )
+  cells <- mean_curves(take(members, which(trials$counts[trial])))
+  cells <- take(cells, !cells$has_gap)
+  rows <- find_landmarks(list(value = cells$mean), goal, cells$curve)
+  take(cells, rows[[if (at == "last") "last" else "best"]][seq_len(max(0L, trials$setting))])
+}
+
+# What each trial adds to its setting's mean. Those that are in no mean of curves have their best.
+trial_values <- function(trials, points, steps) {
+  step <- steps[trials$setting]
+  points$series <- points$id
+  points <- one_to_a_step(points)
+  trial <- match(points$id, trials$id)
+  last_of <- function(rows) replace(rep(NA_integer_, length(step)), trial[rows], rows)
+  from <- last_of(which(points$step <= step[trial]))
+  to <- last_of(rev(which(points$step > step[trial])))
+  share <- (step - points$step[from]) / (points$step[to] - points$step[from])
+  change <- share * (points$value[to] - points$value[from])
+  is_held <- points$step[from] == step | (is.na(to) & !is_under_way(trials))
+  values <- points$value[from] + ifelse(is_held, 0, change)
+  as.double(ifelse(trials$counts & !is.na(step), values, trials$best))
+}
+
+inform_without_hparams <- function(runs) {
+  if (length(runs) > 0) {
     inform_tfevents(
-      "failed", sprintf("Failed, diverged or with no value: %s.", list_names(trials$run[!counts])),
-      "They are counted in `failed`, not in `n`, so their settings may look better than they are."
+      "unfinished",
+      sprintf("These trials have no hyperparameters yet, and so no setting: %s.", list_names(runs))
     )
   }
-  unfinished <- trials$run[counts & trials$status == "unfinished"]
-  if (length(unfinished) > 0) {
+}
+
+inform_failed <- function(runs) {
+  if (length(runs) > 0) {
     inform_tfevents(
-      "unfinished", sprintf("Unfinished, and counted as they stand: %s.", list_names(unfinished))
+      "failed", sprintf("Failed, killed, diverged or with no value: %s.", list_names(runs)),
+      "They are counted in `failed`, and left out of the means."
     )
   }
 }

@@ -9,6 +9,9 @@ reserved_tags <- c(
   error = "_trial_/error"
 )
 
+# Ray Tune puts this before every tag.
+ray_prefix <- "ray/tune/"
+
 # Users may have a tag of this name too. It is ours only where is_session_info() says so.
 session_info_tag <- "session_info"
 
@@ -31,8 +34,5 @@ is_session_info <- function(climbs) {
 
 is_record <- function(climbs, name) climbs$tag %in% reserved_tags[[name]]
 
-# Lightning logs this beside its hyperparameters, and again for each test. It is no value.
-is_placeholder <- function(tag, step, value) {
-  is_its_tag <- tag == "hp_metric"
-  if (any(is_its_tag)) is_its_tag & step == 0 & value %in% -1 else FALSE
-}
+# Lightning logs -1 under this tag beside its hyperparameters, unless it is given other metrics.
+placeholder_tag <- "hp_metric"

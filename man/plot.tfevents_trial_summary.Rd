@@ -46,9 +46,10 @@ numbered from the bottom.}
 }
 \description{
 Draws the result of \code{\link[=summarise_trials]{summarise_trials()}} with a row for each setting, best at the top: its mean
-and interval, and a dot for each trial. A trial that failed or diverged is a red cross at its
-best value, if it has one, and is counted beside the setting's name. \code{plot()} uses base graphics,
-and \code{ggplot2::autoplot()} gives the same figure as a ggplot.
+and interval, and a dot for each trial's value at the setting's step. A trial that failed or
+diverged is a red cross at its best value, if it has one. Those and the unfinished are counted
+beside the setting's name. \code{plot()} uses base graphics, and \code{ggplot2::autoplot()} gives the same
+figure as a ggplot.
 }
 \examples{
 logdir <- tempfile()

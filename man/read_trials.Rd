@@ -7,7 +7,7 @@
 read_trials(
   logdir = get_default_logdir(),
   metric = NULL,
-  goal = c("min", "max"),
+  goal = NULL,
   ...,
   depth = NULL
 )
@@ -17,10 +17,10 @@ read_trials(
 before the names of their runs; a path with no name gets its shortest distinct end.}
 
 \item{metric}{The tag of a scalar to rank by, or \code{NULL}. For one in a run within the trial, put
-the run first, as in \code{"valid/loss"}. Points that a resume replaced do not count. Of several
-metrics, the first ranks.}
+the run first, as in \code{"valid/loss"}. Of several metrics, the first ranks.}
 
-\item{goal}{Whether the first metric's best value is its smallest or its largest.}
+\item{goal}{\code{"min"} or \code{"max"}: whether the first metric's best value is its lowest or its
+highest. \code{NULL} works that out.}
 
 \item{...}{Must be empty.}
 
@@ -29,29 +29,48 @@ subdirectory that has events in or below it, with or without hyperparameters.}
 }
 \value{
 A data frame with a row for each trial: its \code{run}; its \code{status}, which is \code{"success"},
-\code{"failure"} or \code{"unfinished"}; its \code{duration}, the seconds spent training; a column for each
-hyperparameter, with \code{NA} where a trial lacks it; and last its \code{state}, as in \code{\link[=list_runs]{list_runs()}}.
-A hyperparameter that has values of several types is text,
-and one named like another column gets the prefix \code{hparam_}.
+\code{"failure"} or \code{"unfinished"}; its \code{duration} in seconds; a column for each hyperparameter; and
+last its \code{state}, as in \code{\link[=list_runs]{list_runs()}}.
 
-With a \code{metric}, the rows are sorted best first, and also have its \code{best} value (\code{NaN} never
-is), the first step with that value as \code{best_step}, and its \code{last} value. Each further metric
-is a column of that name, with its value at \code{best_step}, or else the last one before it.
+The hyperparameters that vary come first, and are \code{NA} where a trial lacks them. Numbers that
+differ only by rounding, such as \code{0.3} and \code{0.1 + 0.2}, are made the same. A hyperparameter
+with values of several types is text, and one named like another column gets the prefix
+\code{hparam_}.
+
+With a \code{metric}, the rows are sorted best first, and also have its \code{best} finite value, the
+first step with that value as \code{best_step}, and its \code{last} value. Each further metric is a
+column of that name, with its value at \code{best_step}, or else the last one before it. One that
+was logged only once, such as a final test score, has that value. The data frame then has the
+class \code{tfevents_trials} too, for printing.
 }
 \description{
 Reads the trials in a logdir into a leaderboard. A trial is any run with hyperparameters, from
 \code{\link[=with_trial]{with_trial()}}, \code{\link[=log_hparams]{log_hparams()}} or another program, and the runs below it. With \code{depth}, it is
 any directory at that depth.
 }
+\section{Which end is best}{
+Without a \code{goal}, the first of these that has an answer decides. The board does the same.
+\enumerate{
+\item The log. The callbacks for xgboost and LightGBM record the direction. To record one yourself,
+give a scalar the \link[=summary_metadata]{description} \code{"Higher is better."} or
+\code{"Lower is better."}.
+\item The name: losses and errors are minimised, and scores such as \code{accuracy} are maximised.
+\item The curves: if at least four in five of those that move go up, the highest value is best.
+\item Otherwise the lowest value is best.
+}
+
+The last two are guesses, and give a message. A printed result says which end it took.
+}
+
 \section{Other programs' trials}{
-\tabular{lll}{
-   Writer \tab Its habit \tab Here \cr
-   PyTorch, tensorboardX \tab Puts the record in a subdirectory \tab A lone one counts for its parent \cr
-   Lightning \tab Logs \code{hp_metric = -1} beside the record \tab That is no value \cr
-   Lightning \tab Records success before training \tab It is unfinished \cr
-   Ray \tab Starts each tag with \verb{ray/tune/} \tab \code{metric} may leave that out \cr
-   Ray \tab Writes the record at the end, and always success \tab \code{depth} finds those under way \cr
-   All four \tab State no times \tab \code{duration} spans the trial's values \cr
+\itemize{
+\item PyTorch's and tensorboardX's \code{add_hparams()} writes to a subdirectory. If a directory has only
+one, the directory is the trial, and the scores given to \code{add_hparams()} are among its metrics.
+\item Lightning logs a placeholder for each metric beside the hyperparameters, such as
+\code{hp_metric = -1}. It does not count as a value.
+\item Ray starts each tag with \verb{ray/tune/}, which \code{metric} may leave out.
+\item Ray, and most PyTorch scripts, write the hyperparameters last. A directory that has none yet is
+an unfinished trial if it is Ray's, or if it stands beside such trials.
 }
 }
 

@@ -8,8 +8,8 @@ summarise_runs(
   scalars,
   group,
   ...,
-  align = c("exact", "interpolate"),
-  ended = c("drop", "truncate", "carry")
+  align = c("interpolate", "exact"),
+  ended = c("carry", "drop", "truncate")
 )
 }
 \arguments{
@@ -18,15 +18,18 @@ summarise_runs(
 \item{group}{A Perl-style regular expression on the run's name, whose first capture names the
 group. Or a data frame of \code{run} and the columns to group by, such as
 \code{read_trials(logdir)[c("run", "lr")]}; the runs below those stay apart, in groups such as
-\code{"lr=0.1/valid"}. Runs that it does not match are left out, with a message.}
+\code{"lr=0.1/valid"}. Runs that it does not match are left out, with a message. Add the column
+\code{state} of \code{\link[=read_trials]{read_trials()}} while a sweep goes on: it is not grouped by, but keeps the trials
+that are running from being carried.}
 
 \item{...}{Must be empty.}
 
-\item{align}{What a run gives at a step that only others logged: \code{"exact"}, nothing; or
-\code{"interpolate"}, the value on the straight line between its points on either side.}
+\item{align}{What a run gives at a step that only others logged: \code{"interpolate"}, the value on
+the straight line between its points on either side; or \code{"exact"}, nothing.}
 
-\item{ended}{What happens after a run's last step: \code{"drop"} goes on with the other runs,
-\code{"truncate"} ends the group's curve there, and \code{"carry"} repeats the run's last value.}
+\item{ended}{What happens after a run's last step: \code{"carry"} repeats its last value, \code{"drop"}
+goes on with the other runs, and \code{"truncate"} ends the group's curve there. A plot's line is
+dashed where runs have dropped out.}
 }
 \value{
 A data frame with a row for each \code{group}, \code{tag} and \code{step}, in that order: the \code{mean},
@@ -38,12 +41,13 @@ Puts runs into groups, and summarises each group's values at each tag and step.
 \link[=plot.tfevents_scalars]{plot()} draws the result as a mean with a band.
 }
 \details{
-A run that has \code{NaN} at a
-step makes the group's statistics \code{NaN} there, so that a seed that diverged cannot go unseen; to
-leave such points out, pass \code{scalars[is.finite(scalars$value), ]}.
+By default every run counts at every step from its first on. Between two of its points it has the
+value on the straight line, and once it has ended it keeps its last value. So a group does not
+improve because its worst runs stopped early. The mean is the curve that the board draws and that
+\code{\link[=summarise_trials]{summarise_trials()}} scores, given the same trials.
 
-Once some runs have ended, as with early stopping, a mean of the rest says little about the
-group. By default a message says so, and the plot's line is dashed from there on.
+Of several values that a run has at one step, the last counts. A run that has \code{NaN} at a step
+makes the group's statistics \code{NaN} there, so that a seed that diverged cannot go unseen.
 }
 \examples{
 logdir <- tempfile()

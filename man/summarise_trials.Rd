@@ -7,10 +7,11 @@
 summarise_trials(
   logdir,
   metric,
-  goal = c("min", "max"),
+  goal = NULL,
   ...,
-  over = "seed",
-  level = 0.95
+  over = NULL,
+  level = 0.95,
+  at = c("best", "last", "own_best")
 )
 }
 \arguments{
@@ -19,29 +20,61 @@ before the names of their runs; a path with no name gets its shortest distinct e
 
 \item{metric}{The tag of the scalar to rank by, as for \code{\link[=read_trials]{read_trials()}}.}
 
-\item{goal}{Whether the first metric's best value is its smallest or its largest.}
+\item{goal}{\code{"min"} or \code{"max"}: whether the first metric's best value is its lowest or its
+highest. \code{NULL} works that out.}
 
 \item{...}{Must be empty.}
 
-\item{over}{The names of the hyperparameters to summarise over, such as seeds and folds.}
+\item{over}{The names of the hyperparameters to summarise over, or \code{character()} for none. \code{NULL}
+takes those whose names end in \code{seed}, \code{fold}, \code{random_state}, \code{rep}, \code{repeat}, \code{repetition} or
+\code{replicate}, as \code{cv_fold} and \code{fold_id} do, but not counts such as \code{n_fold}.}
 
 \item{level}{The confidence level of the interval.}
+
+\item{at}{Where a setting is scored: at the \code{"best"} step of its mean curve, or at the \code{"last"}.
+\code{"own_best"} takes each trial at its own best step, which favours noisy settings.}
 }
 \value{
-A data frame with a row for each setting, best first: its other hyperparameters; \code{n}, the
-number of its trials that count, and \code{failed}, the number that do not; and the \code{mean} and \code{sd}
-of their best values, with the \code{lower} and \code{upper} end of the t interval for that mean. It has
-the class \code{tfevents_trial_summary} too, for \link[=plot.tfevents_trial_summary]{its plot}.
+A data frame with a row for each setting, best first:
+\itemize{
+\item its other hyperparameters;
+\item \code{n}, the number of trials in the mean, and the number that \code{failed};
+\item the \code{mean} and \code{sd} of their values, and the \code{lower} and \code{upper} end of the t interval for
+that mean;
+\item \code{best_step}, the step at which they were taken, which is \code{NA} with \code{at = "own_best"};
+\item the number of trials that are \code{unfinished}.
+}
+
+It has the class \code{tfevents_trial_summary} too, for \link[=plot.tfevents_trial_summary]{its plot}.
 }
 \description{
-Puts trials that differ only in the hyperparameters \code{over} together, and summarises their best
-values. One lucky seed can win in \code{\link[=read_trials]{read_trials()}}; here it shows as a wide interval.
+A setting is the trials that differ only in their seed or fold. This ranks the settings, each by
+the best point of its trials' mean curve, as \code{xgboost::xgb.cv()} does. One lucky seed or step can
+win in \code{\link[=read_trials]{read_trials()}}, but not here.
 }
 \details{
-A trial that failed, diverged (its last value is not finite) or has no value of the metric would
-distort the mean. It is counted in \code{failed} instead, and a message says so. An unfinished trial
-counts with its best value so far, also with a message; so does one that repeats another's seed.
+The mean curve is that of \code{\link[=summarise_runs]{summarise_runs()}} and of the board: a trial that has ended keeps its
+last value. Steps before all of a setting's trials have a value cannot be its best.\tabular{lll}{
+   A trial that \tab Is counted in \tab And \cr
+   Failed, or is known to have been killed \tab \code{failed} \tab Is left out of the mean \cr
+   Ended with no value, or diverged: its last value is not finite \tab \code{failed} \tab Is left out too \cr
+   Is still running \tab \code{unfinished} \tab Is in the mean up to its latest step, and no further \cr
 }
+}
+\section{Which end is best}{
+Without a \code{goal}, the first of these that has an answer decides. The board does the same.
+\enumerate{
+\item The log. The callbacks for xgboost and LightGBM record the direction. To record one yourself,
+give a scalar the \link[=summary_metadata]{description} \code{"Higher is better."} or
+\code{"Lower is better."}.
+\item The name: losses and errors are minimised, and scores such as \code{accuracy} are maximised.
+\item The curves: if at least four in five of those that move go up, the highest value is best.
+\item Otherwise the lowest value is best.
+}
+
+The last two are guesses, and give a message. A printed result says which end it took.
+}
+
 \examples{
 logdir <- tempfile()
 grid <- expand.grid(degree = 1:3, fold = 1:4)
@@ -52,7 +85,7 @@ for (i in seq_len(nrow(grid))) {
     log_event(rmse = sqrt(mean((predict(fit, cars) - cars$dist)[held_out]^2)))
   })
 }
-settings <- summarise_trials(logdir, "rmse", over = "fold")
+settings <- summarise_trials(logdir, "rmse")
 settings
 plot(settings)
 }

@@ -2,7 +2,8 @@
 // cost little more than ten.
 
 import { arrange, button, element, quiet } from "board/dom.js";
-import { compareNames, formatCount, matches } from "board/format.js";
+import { formatCount, matches } from "board/format.js";
+import { compareNames } from "board/log.js";
 import { groupBy } from "board/numbers.js";
 import { darkScheme } from "board/runs.js";
 import { change, changeEntry, view } from "board/state.js";

@@ -2,7 +2,6 @@
 
 import { byId, changeDetector, element, refill } from "board/dom.js";
 import { log } from "board/log.js";
-import { variedHyperparameters } from "board/metrics.js";
 import { indexOfNearest } from "board/numbers.js";
 import { source } from "board/source.js";
 import { change, view } from "board/state.js";
@@ -68,8 +67,9 @@ export function updateControls(tab) {
       !control.getAttribute("data-tabs")?.split(" ").includes(shown),
     );
   }
-  const varied = variedHyperparameters();
-  const names = log.hparams.filter((name) => varied.includes(name) || view.group.includes(name));
+  const names = log.hparams.filter(
+    (name) => log.varied.includes(name) || view.group.includes(name),
+  );
   byId("grouping").hidden = names.length === 0;
   if (haveGroupsChanged(names, view.group)) refill(byId("groups"), names.map(groupBox));
 }

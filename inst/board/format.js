@@ -50,8 +50,5 @@ export function shorten(name, most) {
   return name.length > most ? `${name.slice(0, head)}\u2026${name.slice(head + 1 - most)}` : name;
 }
 
-/** Puts "seed2" before "seed10". */
-export const compareNames = new Intl.Collator("en", { numeric: true }).compare;
-
 /** @param {string} name @param {string} wanted */
 export const matches = (name, wanted) => name.toLowerCase().includes(wanted.trim().toLowerCase());

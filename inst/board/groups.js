@@ -1,20 +1,17 @@
-// Means and bands over the trials that share some hyperparameters. A test holds them to
-// summarise_runs().
+// Means and bands over the trials that share some hyperparameters. Tests hold them to
+// summarise_runs() and summarise_trials().
 
-import {
-  compareNames,
-  countOf,
-  formatCount,
-  formatHyperparameter,
-  formatNumber,
-} from "board/format.js";
-import { linesFigure } from "board/lines.js";
-import { log } from "board/log.js";
+import { countOf, formatCount, formatHyperparameter, formatNumber, shorten } from "board/format.js";
+import { linesFigure, markBest } from "board/lines.js";
+import { compareNames, log } from "board/log.js";
+import { bestAmong, lastOf, leadingMetric } from "board/metrics.js";
 import { isThinned, thinningNotes } from "board/notes.js";
 import { extent, groupBy, smooth, total } from "board/numbers.js";
-import { lineStyle } from "board/runs.js";
+import { isOn, lineStyle } from "board/runs.js";
 import { source } from "board/source.js";
 import { view } from "board/state.js";
+
+/** @typedef {{ trial: Trial, curves: Curve[] }} Member A trial in a mean, with its curves of one metric. */
 
 const chosenNames = () => view.group.filter((name) => log.hparams.includes(name));
 
@@ -26,25 +23,75 @@ const settingOf = ({ hparams }) =>
     .map((name) => `${name}=${formatHyperparameter(hparams.get(name))}`)
     .join(", ");
 
-/** Whether a curve that lacks a step might have had it, before it was thinned or cut. @param {Curve} curve @param {number} step */
-function mayHide(curve, step) {
-  const { firstStep, lastStep } = curve.series;
-  const isFetched = step >= curve.step[0] && step <= curve.step[curve.step.length - 1];
-  return step >= firstStep && step <= lastStep && (isThinned(curve) || !isFetched);
+/** Changes when the means do, other than by their curves. */
+export const groupedTrials = () =>
+  log.trials.map((trial) => [settingOf(trial), trial.state, isOn(trial.name)]);
+
+/** @param {Trial} a @param {Trial} b */
+function compareSettings(a, b) {
+  for (const name of chosenNames()) {
+    const [x, y] = [a, b].map(({ hparams }) => hparams.get(name) ?? NaN);
+    const order =
+      Number(Number.isNaN(x)) - Number(Number.isNaN(y)) ||
+      (typeof x === "string" ? compareNames(x, String(y)) : x - Number(y));
+    if (order) return order;
+  }
+  return 0;
 }
 
-/** At each step at which all the curves are known. @param {Curve[]} curves @param {"value" | "smoothed"} column */
-function summarise(curves, column) {
-  const points = curves.flatMap((curve) =>
-    Array.from(curve.step, (step, i) => ({ curve, step, i })),
+/** @param {Curve} curve */
+const isWhole = ({ step, series }) => step.length === series.count;
+
+/** Whether a curve's value at a step can be told, though it was thinned or cut. @param {Curve} curve */
+function knowledgeOf(curve) {
+  const { firstStep, lastStep } = curve.series;
+  const [from, to] = [curve.step[0], curve.step[curve.step.length - 1]];
+  const exact = isThinned(curve) && new Set([...curve.step, ...curve.shared]);
+  return (/** @type {number} */ step) => {
+    if (step < from) return from === firstStep;
+    if (step > to) return to === lastStep;
+    return !exact || exact.has(step);
+  };
+}
+
+/** The steps at which all the curves are known. @param {Curve[]} curves */
+function commonSteps(curves) {
+  const [first] = extent([curves.map(({ series }) => series.firstStep)]);
+  const [, last] = extent([curves.map(({ series }) => series.lastStep)]);
+  const shared = (curves.find(isThinned)?.shared ?? []).filter((x) => x >= first && x <= last);
+  const steps = new Set([...shared, ...curves.flatMap(({ step }) => [...step])]);
+  const tests = curves.filter((curve) => !isWhole(curve)).map(knowledgeOf);
+  return [...steps].filter((step) => tests.every((knows) => knows(step))).sort((a, b) => a - b);
+}
+
+/**
+ * A step's mean, or else interpolated, and carried on once the trial has ended. Null where it has none.
+ * @param {Member} member @param {number[]} steps @param {"level" | "smoothed"} column
+ */
+function valuesAt({ trial, curves }, steps, column) {
+  const logged = curves.flatMap((one) => Array.from(one.step, (step, i) => [step, one[column][i]]));
+  const points = Array.from(
+    groupBy(logged, ([step]) => step),
+    ([step, all]) => [step, total(all, ([, value]) => value) / all.length],
   );
-  const cells = [...groupBy(points, ({ step }) => step)].filter(([step, members]) => {
-    const present = new Set(members.map(({ curve }) => curve));
-    return curves.every((curve) => present.has(curve) || !mayHide(curve, step));
+  points.sort(([a], [b]) => a - b);
+  let next = 0;
+  return steps.map((step) => {
+    while (next < points.length && points[next][0] <= step) next++;
+    if (next === 0) return null;
+    const [from, value] = points[next - 1];
+    if (from === step) return value;
+    if (next === points.length) return trial.isUnderWay ? null : value;
+    const [to, nextValue] = points[next];
+    return value + ((step - from) / (to - from)) * (nextValue - value);
   });
-  cells.sort(([a], [b]) => a - b);
-  return cells.map(([step, members]) => {
-    const values = members.map(({ curve, i }) => curve[column][i]);
+}
+
+/** @param {Member[]} members @param {number[]} steps @param {"level" | "smoothed"} column */
+function summarise(members, steps, column) {
+  const columns = members.map((member) => valuesAt(member, steps, column));
+  return steps.map((step, i) => {
+    const values = columns.map((all) => all[i]).filter((value) => value !== null);
     const n = values.length;
     const mean = total(values, (value) => value) / n;
     const sd = Math.sqrt(total(values, (value) => (value - mean) ** 2) / (n - 1));
@@ -52,53 +99,111 @@ function summarise(curves, column) {
   });
 }
 
-/** @param {Curve[]} curves @param {Key} key */
-function meanLine(curves, key) {
+/** @param {Member[]} members @param {Key} key */
+function meanLine(members, key) {
+  const curves = members.flatMap((member) => member.curves);
+  const x = commonSteps(curves);
   // As in plot(), the statistics are smoothed. With points missing, the runs must be, beforehand.
-  const isWhole = curves.every((curve) => curve.step.length === curve.series.count);
-  const rows = summarise(curves, "value");
-  const drawn = isWhole ? rows : summarise(curves, "smoothed");
+  const isComplete = curves.every(isWhole);
+  const rows = summarise(members, x, "level");
+  const drawn = isComplete ? rows : summarise(members, x, "smoothed");
   /** @param {number} sds */
   function heights(sds) {
     const values = drawn.map(({ mean, sd }) => (sds === 0 ? mean : mean + sds * sd));
-    return isWhole ? smooth(values, view.smoothing) : values;
+    return isComplete ? smooth(values, view.smoothing) : values;
   }
-  const [firstEnd] = extent([curves.map(({ series }) => series.lastStep)]);
-  const x = rows.map(({ step }) => step);
+  const spans = members.map(({ trial, curves }) => ({
+    start: Math.min(...curves.map(({ series }) => series.firstStep)),
+    end: Math.max(...curves.map(({ series }) => series.lastStep)),
+    isUnderWay: trial.isUnderWay,
+  }));
+  /** @param {boolean} isUnderWay */
+  const firstEnd = (isUnderWay) =>
+    extent([spans.filter((span) => span.isUnderWay === isUnderWay).map(({ end }) => end)])[0];
+  const [[, lastStart], reached, ended] = [
+    extent([spans.map(({ start }) => start)]),
+    firstEnd(true),
+    firstEnd(false),
+  ];
+  const isPartial = x[x.length - 1] > reached;
   return {
     key,
     x,
     y: heights(0),
     lower: heights(-1),
     upper: heights(1),
-    solidUntil: x.filter((step) => step <= firstEnd).pop() ?? x[0],
+    solidUntil: isPartial ? (x.filter((step) => step <= reached).pop() ?? x[0]) : undefined,
     /** @param {number} i */
     cells(i) {
       const { step, mean, sd, n } = rows[i];
       return [formatCount(step), formatNumber(mean, 7), n > 1 ? formatNumber(sd) : "", String(n)];
     },
     rows,
-    hasEnded: x.some((step) => step > firstEnd),
-    isUneven:
-      rows.length === 0 || rows.some(({ step, n }) => step <= firstEnd && n < curves.length),
+    lastStart,
+    isPartial,
+    isEmpty: members.length === 0,
+    isCarried: x[x.length - 1] > ended,
   };
 }
 
-/** The runs within a trial stay apart. @param {Curve[]} curves */
+/** As in summarise_trials(). @param {Trial} trial @param {Metric} metric */
+function hasFailed(trial, metric) {
+  const series = trial.metrics.get(metric.name);
+  return trial.hasFailed || (series !== undefined && !Number.isFinite(lastOf(series)));
+}
+
+/** A line for each setting and metric. One of only failed trials has no points. @param {Curve[]} curves */
 function meanLines(curves) {
-  const settings = new Map(log.trials.map((trial) => [trial.name, settingOf(trial)]));
-  const inOrder = [...new Set(settings.values())].sort(compareNames);
-  const parts = [...new Set(curves.map(({ series }) => series.run.prefix))];
-  return inOrder.flatMap((setting, slot) => {
-    const members = curves.filter(({ series }) => settings.get(series.run.trial ?? "") === setting);
-    return Array.from(
-      groupBy(members, ({ series }) => series.run.prefix),
-      ([part, group]) => {
-        const label = part ? `${setting}/${part.slice(0, -1)}` : setting;
-        return meanLine(group, { label, ...lineStyle(slot, parts.indexOf(part)) });
-      },
+  const curveOf = new Map(curves.map((curve) => [curve.series.id, curve]));
+  const metrics = [...new Set(curves.map(({ series }) => series.metric))];
+  const settings = groupBy(
+    log.trials.filter((trial) => trial.hasRecord).sort(compareSettings),
+    settingOf,
+  );
+  return [...settings].flatMap(([setting, trials], slot) =>
+    metrics.flatMap((metric, variant) => {
+      const shown = trials
+        .map((trial) => ({
+          trial,
+          curves: (trial.metrics.get(metric.name) ?? []).flatMap(({ id }) => curveOf.get(id) ?? []),
+        }))
+        .filter(
+          ({ trial, curves }) =>
+            curves.length > 0 || (isOn(trial.name) && !trial.metrics.has(metric.name)),
+        );
+      const sound = shown.filter(({ trial }) => !hasFailed(trial, metric));
+      const members = sound.filter((member) => member.curves.length > 0);
+      const failed = shown.length - sound.length;
+      if (members.length + failed === 0) return [];
+
+      const unfinished = sound.filter(({ trial }) => trial.isUnderWay).length;
+      const blank = sound.filter(({ trial, curves }) => !trial.isUnderWay && curves.length === 0);
+      const part = metric.name.slice(0, -metric.tag.length - 1);
+      const group = part ? `${setting}/${part}` : setting;
+      const counts = Object.entries({ failed, "with no value": blank.length, unfinished }).filter(
+        ([, count]) => count > 0,
+      );
+      const label = group + counts.map(([what, count]) => ` (${count} ${what})`).join("");
+      return {
+        ...meanLine(members, { label, ...lineStyle(slot, variant) }),
+        group,
+        metric,
+        failed,
+      };
+    }),
+  );
+}
+
+/** Of the steps at which all of a setting's trials have begun. @param {ReturnType<typeof meanLines>} lines @param {Metric} metric */
+function bestMean(lines, metric) {
+  const points = lines
+    .filter((line) => line.metric === metric)
+    .flatMap(({ key, group, rows, lastStart }) =>
+      rows
+        .filter(({ step }) => step >= lastStart)
+        .map(({ step, mean }) => ({ key: { ...key, label: group }, step, x: step, value: mean })),
     );
-  });
+  return bestAmong(points, metric);
 }
 
 /**
@@ -106,27 +211,34 @@ function meanLines(curves) {
  * @param {{ x: Range2 | null, y: Range2 | null }} zoom @returns {Promise<Figure>}
  */
 export async function groupsFigure(all, request, zoom) {
-  const series = all.filter(({ run }) => run.trial !== null);
+  const recorded = new Set(log.trials.flatMap((trial) => (trial.hasRecord ? trial.name : [])));
+  const series = all.filter(({ run }) => recorded.has(run.trial ?? ""));
   const [align] = [...series].sort((a, b) => b.count - a.count);
   const curves = await source.curves(series, { ...request, align });
   const lines = meanLines(curves);
   const figure = linesFigure(lines, { name: "Step", isWhole: true }, zoom);
-  const isSmoothedFirst =
-    view.smoothing > 0 && curves.some((one) => one.step.length < one.series.count);
+  const isComplete = curves.every(isWhole);
+  const lost = lines.flatMap((line) => (line.isEmpty ? line.group : []));
   const notes = [
-    `Mean \u00b1 sd${isSmoothedFirst ? " of the smoothed runs" : ""}, by step.`,
-    lines.some((line) => line.hasEnded) && "Dotted where some of the runs have ended.",
-    lines.some((line) => line.isUneven) &&
-      'The runs log at different steps: see summarise_runs(align = "interpolate").',
+    `Mean \u00b1 sd${view.smoothing > 0 && !isComplete ? " of the smoothed runs" : ""}, by step.`,
+    lines.some((line) => line.isCarried) && "A trial that has ended keeps its last value.",
+    lines.some((line) => line.isPartial) && "Dotted beyond a trial that is still running.",
+    lines.some((line) => line.failed > 0) &&
+      "Trials that failed, diverged or were killed are left out.",
+    lost.length > 0 && `None is left of ${shorten([...new Set(lost)].join("; "), 200)}.`,
     all.length > series.length &&
-      `Left out: ${countOf(all.length - series.length, "run")} in no trial.`,
+      `Left out: ${countOf(all.length - series.length, "run")} with no hyperparameters.`,
   ].filter((note) => note !== false);
-  figure.notes.unshift(...notes, ...thinningNotes(curves));
+  figure.notes.unshift(notes.join(" "), ...thinningNotes(curves));
+  // With points missing, the best one may be among them.
+  const metric = leadingMetric(series);
+  const best = metric && isComplete && bestMean(lines, metric);
+  if (best) markBest(figure, metric, best, " mean");
 
   async function table() {
     const exact = await source.curves(series, { ...request, most: Infinity, smoothing: 0 });
-    const rows = meanLines(exact).flatMap(({ key, rows }) =>
-      rows.map(({ step, mean, sd, n }) => [key.label, series[0].tag, step, mean, sd, n]),
+    const rows = meanLines(exact).flatMap(({ group, metric, rows }) =>
+      rows.map(({ step, mean, sd, n }) => [group, metric.tag, step, mean, sd, n]),
     );
     const header = ["group", "tag", "step", "mean", "sd", "n"];
     return { rows: [header, ...rows], isThinned: exact.some(isThinned) };

@@ -13,7 +13,8 @@ import { trialsPanel } from "board/trials.js";
 /** @typedef {{ id: string, title: string, count(): number, panel: Panel }} Tab */
 
 /** @param {(series: Series) => boolean} isCounted */
-const countTags = (isCounted) => new Set(log.series.filter(isCounted).map(({ tag }) => tag)).size;
+const countTags = (isCounted) =>
+  new Set(log.series.filter(isCounted).map(({ tag, metric }) => metric?.tag ?? tag)).size;
 
 /** @param {string} id The kind's name in R. @param {string} title @param {() => CardPlan[]} cards @returns {Tab} */
 const kind = (id, title, cards) => ({
@@ -29,7 +30,7 @@ export const TABS = [
   { id: "trials", title: "Trials", count: () => log.trials.length, panel: trialsPanel() },
   {
     ...kind("layers", "Layers", layerCards),
-    count: () => countTags((series) => series.kind === "scalar" && series.role === "layer"),
+    count: () => countTags((series) => series.kind === "scalar" && series.metric.role === "layer"),
   },
   kind("histogram", "Histograms", histogramCards),
   kind("pr_curve", "PR curves", prCurveCards),

@@ -18,7 +18,8 @@ const SHADES = Array.from(
 );
 const NOT_FINITE = "#e5192e";
 
-export const layerSeries = () => selectedSeries("scalar").filter(({ role }) => role === "layer");
+export const layerSeries = () =>
+  selectedSeries("scalar").filter(({ metric }) => metric.role === "layer");
 
 /** Logarithmic if none is negative, and on a linear scale half of them would look alike. @param {Curve[]} curves */
 function colourScale(curves) {

@@ -1,7 +1,8 @@
 // A figure of lines over steps or time, whether they are runs or the means of groups.
 
 import { padded } from "board/axes.js";
-import { countOf } from "board/format.js";
+import { countOf, formatCount, formatNumber, shorten } from "board/format.js";
+import { goalOf, hasBest, isGuessed } from "board/metrics.js";
 import { extent, inlierRange } from "board/numbers.js";
 import { view } from "board/state.js";
 
@@ -104,4 +105,21 @@ export function linesFigure(lines, xAxis, zoom) {
     legend: lines.map((line) => line.key),
     notes,
   };
+}
+
+/**
+ * Rings a point, if it is drawn and so has an `x`, and names it in the notes.
+ * @param {Pick<Figure, "layers" | "notes" | "tracks">} figure @param {Metric} metric
+ * @param {{ key: Key, step: number, value: number, x?: number }} best
+ */
+export function markBest(figure, metric, { key, step, value, x }, noun = "") {
+  if (!hasBest(metric)) return;
+  if (x !== undefined)
+    figure.layers.push({ shape: "ring", colour: key.colour, x: [x], y: [value] });
+  const end = goalOf(metric) === "min" ? "Lowest" : "Highest";
+  const where = figure.tracks.length > 1 ? `, in ${shorten(key.label, 40)}` : "";
+  const doubt = isGuessed(metric) ? " Which end is best is a guess." : "";
+  figure.notes.unshift(
+    `\u25cb ${end}${noun}: ${formatNumber(value)} at step ${formatCount(step)}${where}.${doubt}`,
+  );
 }

@@ -12,8 +12,12 @@ export const log = {
   series: [],
   /** @type {Trial[]} */
   trials: [],
+  /** @type {Metric[]} From the one that best suits a leaderboard on. */
+  metrics: [],
   /** @type {string[]} */
   hparams: [],
+  /** @type {string[]} The hyperparameters in which the trials differ. */
+  varied: [],
   /** @type {Content} */
   findings: null,
   /** @type {string[]} */
@@ -23,8 +27,11 @@ export const log = {
 /** @param {string} name */
 export const runLabel = (name) => (name === "." ? "(top level)" : name);
 
-/** @param {Run} run */
-const holdsLayers = (run) => /(^|\/)layers$/.test(run.name);
+/** @type {Map<string, number>} */
+let places = new Map();
+
+/** For tags and the texts of trials, which R has sorted. @param {string} a @param {string} b */
+export const compareNames = (a, b) => (places.get(a) ?? -1) - (places.get(b) ?? -1);
 
 /** @param {Content} index */
 export function applyIndex(index) {
@@ -37,7 +44,8 @@ export function applyIndex(index) {
       label: runLabel(index.runs.short[i]),
       trial: index.runs.trial[i],
       prefix: index.runs.prefix[i],
-      holdsRecord: index.runs.holdsRecord[i],
+      family: index.runs.family[i],
+      isBesideRecord: index.runs.isBesideRecord[i],
       series: index.runs.isChanged[i] ? [] : run.series,
     });
   });
@@ -45,6 +53,11 @@ export function applyIndex(index) {
   const { version, title, unread, findings, notes } = index;
   Object.assign(log, { version, title, unread, findings, notes, runs });
   log.series = runs.flatMap((run) => run.series);
+  places = new Map(
+    index.order.map((/** @type {string} */ name, /** @type {number} */ i) => [name, i]),
+  );
+  log.metrics = readMetrics(index.metrics);
+  log.varied = index.trials.varied;
   log.hparams = index.trials.hparams.map((/** @type {Content} */ column) => column.name);
   log.trials = readTrials(index.trials);
 }
@@ -53,10 +66,27 @@ export function applyIndex(index) {
 function addSeries(index, runs) {
   unpackRows(index.series).forEach((row, i) => {
     const run = runs[row.run];
-    const tag = index.tags.name[row.tag];
-    const role = holdsLayers(run) && tag.includes("/") ? "layer" : index.tags.role[row.tag];
-    run.series.push({ ...row, run, tag, role, kind: index.kinds[i] });
+    run.series.push({ ...row, run, tag: index.tags.name[row.tag], kind: index.kinds[i] });
   });
+}
+
+/** Also gives each series of scalars its metric. @param {Content} content */
+function readMetrics({ name: names, tag, role, goal, isGuess }) {
+  /** @type {Metric[]} */
+  const metrics = names.map((/** @type {string} */ name, /** @type {number} */ place) => ({
+    name,
+    place,
+    tag: tag[place],
+    role: role[place],
+    goal: goal[place],
+    isGuess: isGuess[place],
+  }));
+  const byName = new Map(metrics.map((metric) => [metric.name, metric]));
+  for (const series of log.series) {
+    if (series.kind === "scalar")
+      series.metric = /** @type {Metric} */ (byName.get(series.run.prefix + series.tag));
+  }
+  return metrics;
 }
 
 /** @param {Content} column @returns {Hyperparameter[]} */
@@ -78,22 +108,27 @@ function readTrials(content) {
     name: content.run[i],
     label: runLabel(content.short[i]),
     state: content.state[i],
+    hasFailed: content.hasFailed[i],
+    isUnderWay: content.isUnderWay[i],
+    hasRecord: content.hasRecord[i],
     started: starts[i],
     duration,
     hparams: new Map(log.hparams.map((name, j) => [name, columns[j][i]])),
     metrics: new Map(),
   }));
   const byName = new Map(trials.map((trial) => [trial.name, trial]));
-  for (const series of log.series) {
-    const metrics = byName.get(series.run.trial ?? "")?.metrics;
-    const name = (series.run.holdsRecord ? "" : series.run.prefix) + series.tag;
-    if (series.kind === "scalar" && !metrics?.has(name)) metrics?.set(name, series);
+  const scalars = log.series.filter(({ kind }) => kind === "scalar");
+  // What stands beside a record in a subdirectory gives way to the trial's own curve.
+  for (const isBeside of [false, true]) {
+    for (const series of scalars.filter(({ run }) => run.isBesideRecord === isBeside)) {
+      const metrics = byName.get(series.run.trial ?? "")?.metrics;
+      const others = metrics?.get(series.metric.name) ?? [];
+      series.givesWay = isBeside && others.length > 0;
+      if (!series.givesWay) metrics?.set(series.metric.name, [...others, series]);
+    }
   }
   return trials;
 }
 
 /** Changes whenever any of the series does. @param {Series[]} series */
 export const versionsOf = (series) => series.map(({ id, version }) => `${id}:${version}`).join();
-
-/** Losses first, and per-layer measures last. @param {Series} series */
-export const rankOf = ({ role }) => ["loss", "score", "other", "layer"].indexOf(role);

@@ -1,40 +1,73 @@
-// The metrics of the trials: which ranks them, and which the table shows.
+// The metrics: which end of each is best, which ranks the trials, and which their table shows.
 
-import { compareNames } from "board/format.js";
-import { log, rankOf } from "board/log.js";
-import { view } from "board/state.js";
+import { log } from "board/log.js";
+import { changeEntry, view } from "board/state.js";
 
 const MOST_USUAL = 6;
+const RANKS = { loss: 0, score: 1, other: 2, bookkeeping: 2, layer: 3 };
 
-/** @typedef {{ name: string, example: Series }} Metric */
+/** Losses first, and per-layer measures last. @param {Metric} metric */
+export const rankOf = ({ role }) => RANKS[role];
 
-/** Those of held-out data first, then losses before scores before the rest. @returns {Metric[]} */
-export function allMetrics() {
-  const examples = new Map(log.trials.flatMap((trial) => [...trial.metrics]));
-  /** @param {Metric} metric */
-  const order = ({ name, example }) =>
-    rankOf(example) > 1
-      ? 2 + rankOf(example)
-      : rankOf(example) + (/(^|[/_.])(val|test|eval)/i.test(name) ? 0 : 2);
-  const metrics = Array.from(examples, ([name, example]) => ({ name, example }));
-  return metrics.sort((a, b) => order(a) - order(b) || compareNames(a.name, b.name));
+/** @param {Metric} metric */
+export const hasBest = ({ role }) => role !== "bookkeeping";
+
+/** The reader's choice, or else R's. @param {Metric} metric @returns {Goal} */
+export const goalOf = ({ tag, goal }) =>
+  (view.highest.get(tag) ?? goal === "max") ? "max" : "min";
+
+/** @param {Metric} metric */
+export const switchGoal = (metric) => changeEntry("highest", metric.tag, goalOf(metric) === "min");
+
+/** @param {Metric} metric */
+export const isGuessed = ({ tag, isGuess }) => isGuess && !view.highest.has(tag);
+
+/**
+ * The first of the items with the best finite value.
+ * @template {{ value: number }} T @param {T[]} items @param {Metric} metric @returns {T | undefined}
+ */
+export function bestAmong(items, metric) {
+  const sign = goalOf(metric) === "min" ? 1 : -1;
+  const finite = items.filter(({ value }) => Number.isFinite(value));
+  return finite.reduce((a, b) => (sign * b.value < sign * a.value ? b : a), finite[0]);
+}
+
+/** The earliest best point of some series of one metric. @param {Series[]} series */
+export function bestOf(series) {
+  const isLowest = goalOf(series[0].metric) === "min";
+  const points = series.map((one) =>
+    isLowest ? { value: one.min, step: one.minStep } : { value: one.max, step: one.maxStep },
+  );
+  points.sort((a, b) => a.step - b.step || 0);
+  return bestAmong(points, series[0].metric) ?? { value: NaN, step: NaN };
+}
+
+/** @param {Series[]} series */
+export const lastOf = (series) => series.reduce((a, b) => (b.lastStep >= a.lastStep ? b : a)).last;
+
+/** The metric whose best point a chart marks: the one that would rank the trials. @param {Series[]} series */
+export function leadingMetric(series) {
+  const metrics = [...new Set(series.map(({ metric }) => metric))].sort(
+    (a, b) => a.place - b.place,
+  );
+  return metrics.find(({ name }) => name === view.metric) ?? metrics[0];
+}
+
+export function trialMetrics() {
+  const names = new Set(log.trials.flatMap((trial) => [...trial.metrics.keys()]));
+  return log.metrics.filter(({ name }) => names.has(name));
 }
 
 /** The first ranks the trials. @param {Metric[]} all */
 export function shownMetrics(all) {
   const ranking = all.find(({ name }) => name === view.metric) ?? all[0];
-  const main = all.filter(({ example }) => rankOf(example) <= 1);
-  const usual = (
-    main.length > 0 ? main : all.filter(({ example }) => example.role !== "layer")
-  ).slice(0, MOST_USUAL);
+  const main = all.filter((metric) => rankOf(metric) <= 1);
+  const usual = (main.length > 0 ? main : all.filter(({ role }) => role !== "layer")).slice(
+    0,
+    MOST_USUAL,
+  );
   const others = all.filter(
     (metric) => metric !== ranking && (view.columns.get(metric.name) ?? usual.includes(metric)),
   );
   return ranking ? [ranking, ...others] : [];
 }
-
-/** The hyperparameters in which the trials differ. */
-export const variedHyperparameters = () =>
-  log.hparams.filter(
-    (name) => new Set(log.trials.map((trial) => trial.hparams.get(name))).size > 1,
-  );

@@ -1,18 +1,11 @@
 // Parallel coordinates: a line for each trial, through its hyperparameters to its best value.
 
-import {
-  compareNames,
-  countOf,
-  formatHyperparameter,
-  formatNumber,
-  shorten,
-} from "board/format.js";
-import { log } from "board/log.js";
-import { variedHyperparameters } from "board/metrics.js";
+import { countOf, formatHyperparameter, formatNumber, shorten } from "board/format.js";
+import { compareNames, log } from "board/log.js";
+import { bestOf, goalOf, hasBest, lastOf } from "board/metrics.js";
 import { clamp, extent } from "board/numbers.js";
 import { themeColour } from "board/paint.js";
 import { isOn, keyOf, pathOf, selectOnly } from "board/runs.js";
-import { bestOf, goalOf } from "board/scalars.js";
 
 const MOST_AXES = 10;
 /** The height of what is missing, or is not a finite number. */
@@ -43,10 +36,9 @@ function newAxis(values) {
   return { heights: values.map(place), labels, isLog };
 }
 
-/** @param {import("board/metrics.js").Metric | undefined} metric @returns {Figure} */
+/** @param {Metric | undefined} metric @returns {Figure} */
 export function parallelFigure(metric) {
-  const { trials } = log;
-  const varied = variedHyperparameters();
+  const { trials, varied } = log;
   const columns = varied.slice(0, MOST_AXES).map((name) => ({
     name,
     values: trials.map((trial) => trial.hparams.get(name)),
@@ -54,8 +46,8 @@ export function parallelFigure(metric) {
   if (metric) {
     const values = trials
       .map(({ metrics }) => metrics.get(metric.name))
-      .map((one) => one && bestOf(one).value);
-    columns.push({ name: `${goalOf(metric.example)} ${metric.name}`, values });
+      .map((series) => series && (hasBest(metric) ? bestOf(series).value : lastOf(series)));
+    columns.push({ name: `${hasBest(metric) ? goalOf(metric) : "last"} ${metric.name}`, values });
   }
   const axes = columns.map(({ values }) => newAxis(values));
   const x = axes.map((_, j) => j);

@@ -1,6 +1,5 @@
 // Which runs are selected, and how each is drawn.
 
-import { compareNames } from "board/format.js";
 import { log } from "board/log.js";
 import { groupBy } from "board/numbers.js";
 import { change, view } from "board/state.js";
@@ -53,7 +52,6 @@ const PALETTE = [
   [220, 8, 45],
 ];
 const DASHES = [undefined, [6, 3], [2, 3], [8, 3, 2, 3]];
-const PHASE = /(^|\/)(train(ing)?|val(id(ation)?)?|test|eval|layers|weights)$/;
 
 /** @param {number} slot @param {number} variant Of those that are related. */
 export function lineStyle(slot, variant = 0) {
@@ -64,12 +62,6 @@ export function lineStyle(slot, variant = 0) {
   return { colour, dash: DASHES[variant % DASHES.length] };
 }
 
-/** Runs of one family have one hue. @param {Run} run */
-function familyOf({ name, trial }) {
-  if (trial !== null && trial !== ".") return trial;
-  return PHASE.test(name) ? parentOf(name) : name;
-}
-
 /** @type {Map<string, { colour: string, dash?: number[] }>} */
 let styles = new Map();
 
@@ -77,25 +69,26 @@ let styles = new Map();
 export function assignColours() {
   /** @param {Run} run */
   const hasCurves = (run) =>
-    run.series.some((one) => one.kind === "scalar" && one.role !== "layer");
+    run.series.some((one) => one.kind === "scalar" && one.metric.role !== "layer");
   const runs = [...log.runs].sort(
     (a, b) => Number(hasCurves(b)) - Number(hasCurves(a)) || a.id - b.id,
   );
-  let families = [...groupBy(runs, familyOf)];
+  let families = [...groupBy(runs, (run) => run.family)];
   if (families.filter(([, members]) => members.some(hasCurves)).length <= 1) {
     families = runs.map((run) => [run.name, [run]]);
   }
   const selected = families.filter(([, members]) => members.some((run) => isOn(run.name)));
   if (families.length > PALETTE.length && selected.length <= PALETTE.length) families = selected;
   styles = new Map();
+  const place = new Map(log.runs.map((run, i) => [run, i]));
+  /** @param {Run} run */
+  const placeOf = (run) => place.get(run) ?? 0;
   families.forEach(([name, members], slot) => {
     styles.set(name, lineStyle(slot));
     // Those below come first, so that "train" is a solid line in every family.
     const drawn = members
       .filter(hasCurves)
-      .sort(
-        (a, b) => Number(a.name === name) - Number(b.name === name) || compareNames(a.name, b.name),
-      );
+      .sort((a, b) => Number(a.name === name) - Number(b.name === name) || placeOf(a) - placeOf(b));
     for (const run of members)
       styles.set(run.name, lineStyle(slot, Math.max(0, drawn.indexOf(run))));
   });

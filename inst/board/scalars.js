@@ -3,31 +3,27 @@
 import { groupOf } from "board/cards.js";
 import { chartCard } from "board/chart-card.js";
 import { button } from "board/dom.js";
-import { formatCount, formatExactly, formatNumber, shorten } from "board/format.js";
-import { groupsFigure, isGrouped } from "board/groups.js";
-import { linesFigure } from "board/lines.js";
-import { log, rankOf, versionsOf } from "board/log.js";
+import { formatCount, formatExactly, formatNumber } from "board/format.js";
+import { groupedTrials, groupsFigure, isGrouped } from "board/groups.js";
+import { linesFigure, markBest } from "board/lines.js";
+import { compareNames, versionsOf } from "board/log.js";
+import {
+  bestAmong,
+  bestOf,
+  goalOf,
+  hasBest,
+  leadingMetric,
+  rankOf,
+  switchGoal,
+} from "board/metrics.js";
 import { isThinned, thinningNotes } from "board/notes.js";
 import { clamp, extent, groupBy } from "board/numbers.js";
-import { keyOf, selectedSeries } from "board/runs.js";
+import { keyOf, lineStyle, selectedSeries } from "board/runs.js";
 import { rememberingCurves, source } from "board/source.js";
-import { changeEntry, view, zoomOf } from "board/state.js";
+import { view, zoomOf } from "board/state.js";
 
 /** What the live page asks for: the points of a chart, and as in plot(), of one of its curves. */
 const [CHART_POINTS, CURVE_POINTS] = [20000, 6000];
-
-/** @param {Series} series @returns {Goal} */
-export const goalOf = ({ tag, role }) =>
-  (view.highest.get(tag) ?? role === "score") ? "max" : "min";
-
-/** @param {Series} series */
-export const switchGoal = (series) => changeEntry("highest", series.tag, goalOf(series) === "min");
-
-/** @param {Series} series */
-export const bestOf = (series) =>
-  goalOf(series) === "min"
-    ? { value: series.min, step: series.minStep }
-    : { value: series.max, step: series.maxStep };
 
 /** @param {number} longest @returns {[string, number]} */
 function timeUnit(longest) {
@@ -44,8 +40,20 @@ function timeAxis(range) {
 /** @param {Curve} curve */
 const xOf = (curve) => (view.elapsed ? curve.elapsed : curve.step);
 
-/** @param {Curve} curve @returns {import("board/lines.js").Line} */
-function lineOf(curve) {
+/**
+ * A tag such as "valid/loss" on the chart of "loss" is drawn as the run "valid" would be.
+ * @param {Series} series @param {Series[]} all Those of the chart.
+ */
+function seriesKey({ run, tag, metric }, all) {
+  const key = keyOf(run);
+  if (tag === metric.tag) return key;
+  const tags = [...new Set(all.filter((one) => one.run === run).map((one) => one.tag))];
+  const { dash } = lineStyle(0, tags.sort(compareNames).indexOf(tag));
+  return { ...key, dash, label: `${key.label}/${tag.slice(0, -metric.tag.length - 1)}` };
+}
+
+/** @param {Curve} curve @param {Series[]} all @returns {import("board/lines.js").Line} */
+function lineOf(curve, all) {
   const { series, step, value, smoothed } = curve;
   const isSmoothed = view.smoothing > 0;
   /** @param {number} i */
@@ -54,25 +62,21 @@ function lineOf(curve) {
     formatExactly(value[i]),
     ...(isSmoothed ? [formatNumber(smoothed[i])] : []),
   ];
-  return { key: keyOf(series.run), x: xOf(curve), y: smoothed, raw: value, cells };
+  return { key: seriesKey(series, all), x: xOf(curve), y: smoothed, raw: value, cells };
 }
 
 /** @param {Figure} figure @param {Curve[]} curves */
-function markBest(figure, curves) {
-  const scored = curves.filter(({ series }) => !Number.isNaN(series.min));
-  if (scored.length === 0) return;
-  const sign = goalOf(scored[0].series) === "min" ? 1 : -1;
-  const curve = scored.reduce((a, b) =>
-    sign * bestOf(b.series).value < sign * bestOf(a.series).value ? b : a,
+function markBestPoint(figure, curves) {
+  const metric = leadingMetric(curves.map(({ series }) => series));
+  const points = curves.flatMap((curve, i) =>
+    curve.series.metric === metric && !curve.series.givesWay
+      ? { ...bestOf([curve.series]), curve, key: figure.tracks[i].key }
+      : [],
   );
-  const { value, step } = bestOf(curve.series);
-  const { colour, label } = keyOf(curve.series.run);
-  const at = curve.step.indexOf(step);
-  if (at >= 0) figure.layers.push({ shape: "ring", colour, x: [xOf(curve)[at]], y: [value] });
-  const where = `at step ${formatCount(step)}${curves.length > 1 ? `, in ${shorten(label, 40)}` : ""}`;
-  figure.notes.unshift(
-    `\u25cb ${sign > 0 ? "Lowest" : "Highest"}: ${formatNumber(value)} ${where}.`,
-  );
+  const best = metric && bestAmong(points, metric);
+  if (!best) return;
+  const at = best.curve.step.indexOf(best.step);
+  markBest(figure, metric, { ...best, x: at >= 0 ? xOf(best.curve)[at] : undefined });
 }
 
 /** The live page fetches every point for this. @param {Series[]} series @param {CurveRequest} request */
@@ -104,21 +108,28 @@ async function scalarFigure(series, zoom, load) {
     ? timeAxis(zoom.x ?? extent(curves.map(xOf)))
     : { name: "Step", isWhole: true };
   const figure = {
-    ...linesFigure(curves.map(lineOf), xAxis, zoom),
+    ...linesFigure(
+      curves.map((curve) => lineOf(curve, series)),
+      xAxis,
+      zoom,
+    ),
     header: ["Run", "Step", "Value", ...(view.smoothing > 0 ? ["Smoothed"] : [])],
     table: () => curvesTable(series, timed),
   };
-  markBest(figure, curves);
+  markBestPoint(figure, curves);
   figure.notes.push(...thinningNotes(curves));
   return figure;
 }
 
 /** @param {string} tag @param {(series: Series) => boolean} isWanted */
 export function scalarCard(tag, isWanted = () => true) {
-  const series = () => selectedSeries("scalar").filter((one) => one.tag === tag && isWanted(one));
+  const series = () =>
+    selectedSeries("scalar").filter((one) => one.metric.tag === tag && isWanted(one));
   const zoomId = () => `${view.elapsed && !isGrouped() ? "time" : "step"}:${tag}`;
   const load = rememberingCurves();
-  const goal = button("", () => switchGoal(series()[0]), { title: "Which end is best" });
+  const goal = button("", () => switchGoal(leadingMetric(series())), {
+    title: "Which end is best",
+  });
   return chartCard({
     title: tag,
     tools: goal,
@@ -127,12 +138,14 @@ export function scalarCard(tag, isWanted = () => true) {
       versionsOf(series()),
       series().map(({ run }) => keyOf(run)),
       [view.smoothing, view.log, view.inliers, view.elapsed, view.highest.get(tag)],
-      isGrouped() && [view.group, log.trials.length],
+      leadingMetric(series()),
+      isGrouped() && [view.group, groupedTrials()],
     ],
     figure() {
       const shown = series();
-      goal.hidden = shown.length === 0 || isGrouped();
-      goal.textContent = goal.hidden ? "" : goalOf(shown[0]);
+      const metric = leadingMetric(shown);
+      goal.hidden = !metric || !hasBest(metric);
+      goal.textContent = goal.hidden ? "" : goalOf(metric);
       return scalarFigure(shown, zoomOf(zoomId()), load);
     },
   });
@@ -141,9 +154,9 @@ export function scalarCard(tag, isWanted = () => true) {
 /** @returns {CardPlan[]} */
 export const scalarCards = () =>
   Array.from(
-    groupBy(selectedSeries("scalar"), (one) => one.tag),
+    groupBy(selectedSeries("scalar"), (one) => one.metric.tag),
     ([tag, series]) => {
-      const rank = series.reduce((least, one) => Math.min(least, rankOf(one)), Infinity);
+      const rank = series.reduce((least, one) => Math.min(least, rankOf(one.metric)), Infinity);
       const group = rank <= 1 ? "Losses and scores" : groupOf(tag) || "Other";
       return { id: `scalar:${tag}`, title: tag, rank, group, make: () => scalarCard(tag) };
     },

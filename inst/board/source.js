@@ -12,26 +12,35 @@ export const embedded = JSON.parse(byId("content").textContent ?? "");
  * @param {Content} content
  */
 function readCurves(content) {
-  const [step, value, elapsed] = [content.step, content.value, content.elapsed].map(unpack);
+  const [step, value, elapsed, means] = ["step", "value", "elapsed", "means"].map((name) =>
+    unpack(content[name]),
+  );
   const shifts = content.shifts.map(unpack);
+  const sets = content.shared.map(unpack);
   const places = new Map();
   let start = 0;
   let shiftStart = 0;
+  let meansStart = 0;
   for (const row of unpackRows(content.curves)) {
-    places.set(row.series, { ...row, start, shiftStart });
+    places.set(row.series, { ...row, start, shiftStart, meansStart });
+    if (row.hasMeans) meansStart += row.kept;
     start += row.kept;
     if (!row.isWhole) shiftStart += row.kept;
   }
   /** @param {Series} series @param {number} weight @returns {Curve} */
   return (series, weight) => {
-    const { logged, kept, isWhole, start, shiftStart } = places.get(series.id);
+    const { logged, kept, isWhole, start, shiftStart, shared, hasMeans, meansStart } = places.get(
+      series.id,
+    );
     /** @param {Float64Array} column */
     const part = (column, from = start) => column.subarray(from, from + kept);
     return {
       series,
       logged,
+      shared: sets[shared] ?? [],
       step: part(step),
       value: part(value),
+      level: hasMeans ? part(means, meansStart) : part(value),
       elapsed: part(elapsed),
       smoothed:
         isWhole || weight === 0

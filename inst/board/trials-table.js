@@ -2,22 +2,19 @@
 
 import { button, element, quiet, swatch } from "board/dom.js";
 import {
-  compareNames,
   formatCount,
   formatDuration,
   formatExactly,
   formatHyperparameter,
   formatNumber,
 } from "board/format.js";
-import { log } from "board/log.js";
-import { variedHyperparameters } from "board/metrics.js";
+import { compareNames, log } from "board/log.js";
+import { bestOf, goalOf, hasBest, isGuessed, lastOf, switchGoal } from "board/metrics.js";
 import { groupBy } from "board/numbers.js";
 import { isOn, keyOf, pathOf, selectOnly, switchRuns } from "board/runs.js";
-import { bestOf, goalOf, switchGoal } from "board/scalars.js";
 import { source } from "board/source.js";
 import { change, changeEntry, redraw, view } from "board/state.js";
 
-/** @typedef {import("board/metrics.js").Metric} Metric */
 /**
  * @typedef {object} Column
  * @property {string} id
@@ -28,41 +25,42 @@ import { change, changeEntry, redraw, view } from "board/state.js";
  */
 
 /** @param {Metric} metric @returns {Column[]} */
-function metricColumns({ name, example }) {
-  const isFalling = goalOf(example) === "max";
-  /** @param {(series: Series) => number} pick */
+function metricColumns(metric) {
+  const { name } = metric;
+  const isFalling = goalOf(metric) === "max";
+  /** @param {(series: Series[]) => number} pick */
   const from = (pick) => (/** @type {Trial} */ trial) => {
     const series = trial.metrics.get(name);
     return series && pick(series);
   };
+  const last = {
+    id: `last:${name}`,
+    name: "last",
+    value: from(lastOf),
+    format: formatNumber,
+    isFalling,
+  };
+  if (!hasBest(metric)) return [last];
   /** @param {number} step */
   const format = (step) => (Number.isNaN(step) ? "" : formatCount(step));
   return [
-    {
-      id: `best:${name}`,
-      name: "best",
-      value: from((one) => bestOf(one).value),
-      format: formatNumber,
-      isFalling,
-    },
-    { id: `step:${name}`, name: "at step", value: from((one) => bestOf(one).step), format },
-    {
-      id: `last:${name}`,
-      name: "last",
-      value: from((one) => one.last),
-      format: formatNumber,
-      isFalling,
-    },
+    { ...last, id: `best:${name}`, name: "best", value: from((series) => bestOf(series).value) },
+    { id: `step:${name}`, name: "at step", value: from((series) => bestOf(series).step), format },
+    last,
   ];
 }
 
 /** @param {Metric} metric @param {boolean} canHide */
-function metricHeading({ name, example }, canHide) {
+function metricHeading(metric, canHide) {
+  const { name } = metric;
   const goal = { name: `goal:${name}`, title: "Which end is best" };
   const hide = { name: `hide:${name}`, ariaLabel: `Hide ${name}`, title: "Hide" };
   return [
     name,
-    button(goalOf(example), () => switchGoal(example), goal),
+    hasBest(metric) && [
+      button(goalOf(metric), () => switchGoal(metric), goal),
+      isGuessed(metric) && element("span", { className: "quiet" }, "(a guess)"),
+    ],
     canHide && button("\u00d7", () => changeEntry("columns", name, false), hide),
   ];
 }
@@ -73,7 +71,7 @@ const hyperparameterColumns = (names) =>
 
 /** @param {Metric[]} metrics @returns {{ heading: Child, columns: Column[] }[]} */
 function columnGroups(metrics) {
-  const varied = variedHyperparameters();
+  const { varied } = log;
   const [ranking, ...others] = metrics.map((metric, i) => ({
     heading: metricHeading(metric, i > 0),
     columns: metricColumns(metric),
@@ -98,10 +96,13 @@ function columnGroups(metrics) {
   ].filter(({ columns }) => columns.length > 0);
 }
 
-/** Blanks come last, either way. @param {Column} column */
-function sortedTrials({ value, isFalling = false }) {
+/** Blanks come last, either way, and so do scores that are not finite. @param {Column} column */
+function sortedTrials({ id, value, isFalling = false }) {
   const sign = isFalling === view.reverse ? 1 : -1;
-  const rows = log.trials.map((trial) => ({ trial, key: value(trial) ?? NaN }));
+  const rows = log.trials.map((trial) => {
+    const key = value(trial) ?? NaN;
+    return { trial, key: id.startsWith("last:") && !Number.isFinite(key) ? NaN : key };
+  });
   rows.sort(({ key: a }, { key: b }) => {
     if (Number.isNaN(a) || Number.isNaN(b))
       return Number(Number.isNaN(a)) - Number(Number.isNaN(b));

@@ -5,7 +5,7 @@ import { chartCard } from "board/chart-card.js";
 import { button, changeDetector, element, refill } from "board/dom.js";
 import { formatCount } from "board/format.js";
 import { log } from "board/log.js";
-import { allMetrics, shownMetrics } from "board/metrics.js";
+import { shownMetrics, trialMetrics } from "board/metrics.js";
 import { parallelFigure } from "board/parallel.js";
 import { darkScheme, pathOf, switchRuns } from "board/runs.js";
 import { scalarCard } from "board/scalars.js";
@@ -44,7 +44,7 @@ const parallelPlan = {
       title: "Parallel coordinates",
       zoomId: () => "parallel",
       inputs: () => [log.version, view.metric, [...view.runs], [...view.highest]],
-      figure: async () => parallelFigure(shownMetrics(allMetrics())[0]),
+      figure: async () => parallelFigure(shownMetrics(trialMetrics())[0]),
     }),
 };
 
@@ -80,7 +80,7 @@ export function trialsPanel() {
   const hasChanged = changeDetector();
 
   function update() {
-    const all = allMetrics();
+    const all = trialMetrics();
     const shown = shownMetrics(all);
     ranking.offer(
       all.map(({ name }) => name),
@@ -100,7 +100,7 @@ export function trialsPanel() {
     }
     more.hidden = log.trials.length <= most;
     more.textContent = `Showing ${formatCount(most)} of ${formatCount(log.trials.length)} trials. Show more`;
-    const tags = new Set(shown.map(({ example }) => example.tag));
+    const tags = new Set(shown.map(({ tag }) => tag));
     const [first, ...rest] = Array.from(tags, curvesPlan);
     charts.show([...(first ? [first] : []), parallelPlan, ...rest]);
   }

@@ -24,12 +24,26 @@ interface Run {
   id: number;
   name: string;
   label: string;
-  /** The trial that it is or lies within, and what goes before a tag to name it there. */
+  /** The trial that it is or lies within. */
   trial: string | null;
+  /** What goes before a tag to name its metric. */
   prefix: string;
-  /** Whether the trial's hyperparameters are in it. Its scalars then count as the trial's own. */
-  holdsRecord: boolean;
+  /** Runs of one family have one hue. */
+  family: string;
+  /** Whether it is a subdirectory that holds the trial's hyperparameters. */
+  isBesideRecord: boolean;
   series: Series[];
+}
+
+interface Metric {
+  name: string;
+  /** Its position in `log.metrics`. */
+  place: number;
+  /** That of its chart. */
+  tag: string;
+  role: "loss" | "score" | "other" | "bookkeeping" | "layer";
+  goal: Goal;
+  isGuess: boolean;
 }
 
 interface Series {
@@ -38,7 +52,9 @@ interface Series {
   run: Run;
   tag: string;
   kind: string;
-  role: "loss" | "score" | "other" | "layer";
+  /** Only scalars have these two. One that gives way to another series scores no trial. */
+  metric: Metric;
+  givesWay: boolean;
   count: number;
   /** How many of its points a resume has taken away. */
   replaced: number;
@@ -58,18 +74,25 @@ interface Trial {
   name: string;
   label: string;
   state: string;
+  hasFailed: boolean;
+  isUnderWay: boolean;
+  hasRecord: boolean;
   started: number;
   duration: number;
   hparams: Map<string, Hyperparameter>;
-  metrics: Map<string, Series>;
+  metrics: Map<string, Series[]>;
 }
 
 interface Curve {
   series: Series;
   /** How many points it stands for. */
   logged: number;
+  /** Steps at which its value can be interpolated exactly, even if it is thinned. */
+  shared: Numbers;
   step: Float64Array;
   value: Float64Array;
+  /** As `value`, but the mean of the step's values where some of those may be left out. */
+  level: Float64Array;
   elapsed: Float64Array;
   smoothed: Numbers;
 }

@@ -11,7 +11,7 @@ void tfe_find_landmarks(tfe_points points, const double *values, bool highest, t
   for (size_t i = 0; i < points.count; i++) {
     tfe_landmarks *marks = out + points.series[i];
     marks->last = i + 1;
-    if (!isnan(values[i]) &&
+    if (fabs(values[i]) <= DBL_MAX &&
         (marks->best == 0 || sign * values[i] < sign * values[marks->best - 1])) {
       marks->best = i + 1;
     }

@@ -15,7 +15,7 @@ typedef struct {
   size_t best, last;
 } tfe_landmarks;
 
-// `best` is the earliest lowest (or highest) value that is not NaN. `out` has one for each series.
+// `best` is the earliest lowest (or highest) value that is finite. `out` has one for each series.
 void tfe_find_landmarks(tfe_points points, const double *values, bool highest, tfe_landmarks *out);
 
 // TensorBoard's smoothing: an exponential moving average without its bias towards 0. A number that

@@ -21,7 +21,7 @@ static void visit_values(tfe_members members, tfe_cells cells, visitor visit) {
     double value = members.values[i];
     visit(cells, cell, value);
     bool is_last = i + 1 == members.count || members.series[i + 1] != members.series[i];
-    if (is_last && members.carries) {
+    if (is_last && members.carries[i]) {
       for (size_t later = cell + 1; later < (size_t)cells.group_ends[cell]; later++) {
         visit(cells, later, value);
       }
@@ -30,7 +30,7 @@ static void visit_values(tfe_members members, tfe_cells cells, visitor visit) {
       for (size_t between = cell + 1; between < next; between++) {
         double share =
             (cells.steps[between] - cells.steps[cell]) / (cells.steps[next] - cells.steps[cell]);
-        visit(cells, between, (1 - share) * value + share * members.values[i + 1]);
+        visit(cells, between, value + share * (members.values[i + 1] - value));
       }
     }
   }

@@ -14,13 +14,13 @@ typedef struct {
   int *n;
 } tfe_cells;
 
-// The points of each series follow each other, by step. Cells are counted from 1.
+// The points of each series follow each other, one to a step. Cells are counted from 1.
 typedef struct {
   size_t count;
   const int *series, *cells;
   const double *values;
-  bool interpolates; // at the cells between two points
-  bool carries;      // the last value, to the end of the group
+  bool interpolates;  // at the cells between two points
+  const int *carries; // for each point that ends a series: whether it goes on to the group's end
 } tfe_members;
 
 // Fills in the statistics. One NaN makes all of a cell's NaN, and `sd` is NaN for a single value.

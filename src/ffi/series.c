@@ -88,6 +88,7 @@ SEXP ffi_summarise_series(SEXP members, SEXP steps, SEXP group_ends, SEXP interp
   SEXP values = r_element(members, "value");
   R_xlen_t count = XLENGTH(steps);
   r_expect(XLENGTH(cell) == XLENGTH(series) && XLENGTH(group_ends) == count &&
+               XLENGTH(carries) == XLENGTH(series) &&
                points_from(cell, values).series_count <= (size_t)count + 1,
            "a cell for each point");
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"mean", "sd", "min", "max", "n", ""}));
@@ -98,7 +99,7 @@ SEXP ffi_summarise_series(SEXP members, SEXP steps, SEXP group_ends, SEXP interp
   int *n = INTEGER(r_new_element(out, 4, INTSXP, count));
   tfe_summarise((tfe_members){(size_t)XLENGTH(series), INTEGER_RO(series), INTEGER_RO(cell),
                               REAL_RO(values), Rf_asLogical(interpolates) == TRUE,
-                              Rf_asLogical(carries) == TRUE},
+                              LOGICAL_RO(carries)},
                 (tfe_cells){(size_t)count, REAL_RO(steps), INTEGER_RO(group_ends), columns[0],
                             columns[1], columns[2], columns[3], n});
   UNPROTECT(1);

@@ -1,7 +1,8 @@
 # Trials as other programs write them: three records at one moment, with no times in them.
-log_foreign_hparams <- function(hparams, time) {
+log_foreign_hparams <- function(hparams, time, metrics = NULL) {
   end <- hparams_summary("end", list(session_end_info = list(status = "success")))
-  config <- hparams_summary("config", list(experiment = list()))
+  infos <- lapply(metrics, function(tag) list(name = list(tag = tag)))
+  config <- hparams_summary("config", list(experiment = list(metric_infos = infos)))
   log_event(config, session_start_summary(hparams, time = NULL), end, step = 0, .wall_time = time)
 }
 

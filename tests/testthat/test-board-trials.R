@@ -24,6 +24,9 @@ trial_names <- function(page) sub("only:", "", page$run("all('[name^=only]').map
 trial_column <- function(page, at) {
   as.double(page$run("all('#trials tbody td:nth-child(%d)').map((x) => x.title)", at))
 }
+ring_of <- function(page, title) {
+  page$run("figure('%s').layers.filter((x) => x.shape === 'ring').map((z) => [z.x, z.y])", title)
+}
 ticks <- function(page, selector) page$run("all('%s').map((x) => x.checked)", selector)
 
 test_that("the table agrees with read_trials(), for either goal, in both forms", {
@@ -114,10 +117,12 @@ test_that("groups have the means and bands of summarise_runs(), even if curves a
   for (case in list(c(sweep, "report"), c(long, "report"), c(long, "live"))) {
     logdir <- case[[1]]
     page <- open_logdir(chromium, logdir, case[[2]], 'search="loss"')
-    await_page(page, "one('#groups [name=lr]')")
+    await_page(page, "one('#groups [name=lr]') && one('#tab-trials span').textContent === '6'")
+    await_page(page, "one('#run-count').textContent.endsWith('24 runs')")
     click(page, "#groups [name=lr]")
     scalars <- read_scalars(logdir, tags = "loss")
-    summary <- suppressMessages(summarise_runs(scalars, read_trials(logdir)[c("run", "lr")]))
+    trials <- subset(read_trials(logdir), status == "success", c(run, lr))
+    summary <- suppressMessages(summarise_runs(scalars, trials))
     groups <- split(summary, factor(summary$group, unique(summary$group)))
     steps <- tracks_of(page, "loss", "x")
     expect_length(steps, 4)
@@ -125,7 +130,103 @@ test_that("groups have the means and bands of summarise_runs(), even if curves a
     expected <- Map(function(group, step) group[match(step, group$step), ], unname(groups), steps)
     expect_equal(tracks_of(page, "loss"), lapply(expected, `[[`, "mean"))
     expect_equal(tracks_of(page, "loss", "upper"), lapply(expected, function(x) x$mean + x$sd))
-    expect_match(notes_of(page, "loss"), "some of the runs have ended")
+    expect_match(notes_of(page, "loss"), "lr=0.01/valid [(]1 failed[)]")
     expect_clean_page(page)
   }
+})
+
+test_that("the page gives both leaderboards of any sweep", {
+  skip_if_not_installed("ps")
+  withr::local_seed(3)
+  for (form in c("report", "report", "report", "live")) {
+    logdir <- local_test_logdir()
+    sweep <- log_random_sweep(logdir)
+    sweep <- c(sweep, list(log_fated_trial(logdir, list(lr = 9, seed = 1), NULL, fate = "failure")))
+    page <- open_logdir(chromium, logdir, form, 'tab="trials"&group=["lr"]', height = 1400)
+    await_page(page, "all('#trials tbody tr').length === 17 && figure('loss')")
+    for (goal in c("min", "max")) {
+      trials <- read_trials(logdir, "valid/loss", goal)
+      expect_equal(trial_names(page), trials$run)
+      for (i in 1:3) {
+        shown <- trial_column(page, i + 1)
+        expected <- trials[[c("best", "best_step", "last")[[i]]]]
+        expect_equal(replace(shown, is.nan(shown), NA), replace(expected, is.nan(expected), NA))
+      }
+      best <- suppressMessages(summarise_trials(logdir, "valid/loss", goal))[1, ]
+      expect_equal(ring_of(page, "loss"), c(best$best_step, best$mean))
+      click(page, "[name='goal:valid/loss']")
+    }
+
+    curves <- lapply(by_setting(sweep), plain_curve)
+    expect_equal(tracks_of(page, "loss", "x"), lapply(curves, `[[`, "step"))
+    expect_equal(tracks_of(page, "loss"), lapply(curves, `[[`, "mean"))
+    expect_match(notes_of(page, "loss"), "None is left of .*lr=9/valid[.]")
+    settings <- plain_settings(sweep, "min")
+    settings <- settings[order(settings$lr), ]
+    is_blank <- function(trial) trial$fate == "success" && length(trial$value) == 0
+    blank <- vapply(by_setting(sweep), function(trials) length(Filter(is_blank, trials)), 1)
+    counted <- function(count, what) ifelse(count > 0, sprintf(" (%d %s)", count, what), "")
+    expect_equal(
+      page$run("figure('loss').legend.map((x) => x.label)"),
+      paste0(
+        "lr=", settings$lr, "/valid", counted(settings$failed - blank, "failed"),
+        counted(blank, "with no value"), counted(settings$unfinished, "unfinished")
+      )
+    )
+    expect_clean_page(page)
+  }
+})
+
+test_that("the means of thinned curves are exact, though each trial has steps of its own", {
+  withr::local_seed(4)
+  logdir <- local_test_logdir()
+  for (seed in 1:3) {
+    step <- sort(sample(20000 * (seed + 1), 15000, replace = seed == 1))
+    log_fated_trial(logdir, list(lr = 1, seed = seed), runif(15000), step)
+  }
+  summary <- suppressMessages(summarise_runs(read_scalars(logdir), "(valid)"))
+  zoom <- '&zoom=[["step:loss",[3e4,5e4]]]'
+  for (state in list(c("report", ""), c("live", ""), c("live", zoom))) {
+    page <- open_logdir(chromium, logdir, state[[1]], paste0('group=["lr"]', state[[2]]))
+    await_page(page, "one('#run-count').textContent.endsWith('6 runs')")
+    await_page(page, "one('#tab-trials span').textContent === '3' && figure('loss')")
+    steps <- tracks_of(page, "loss", "x")[[1]]
+    expect_gt(length(steps), 1000)
+    expect_gt(max(steps), 49000)
+    expect_equal(tracks_of(page, "loss")[[1]], summary$mean[match(steps, summary$step)])
+  }
+})
+
+test_that("the table and the ring go by validation, and R says what each metric means", {
+  logdir <- local_test_logdir()
+  higher <- summary_metadata("scalars", description = "Higher is better.")
+  for (lr in c(0.1, 0.005, 0.05)) {
+    with_trial(logdir, list(all = 1, lr = lr, name = paste0("x", lr)), for (step in 1:3) {
+      log_event(train = list(loss = -step, value_loss = 1), epoch = step, up = step, step = step)
+      log_event(odd_error = summary_scalar(lr, metadata = higher), step = step)
+      result <- list(valid = list(loss = lr + abs(step - 2)))
+      if (lr == 0.005) log_result(result, step = step) else log_event(!!!result, step = step)
+      if (lr == 0.1 && step == 3) log_event(test = list(loss = -9), step = step)
+    })
+  }
+  page <- open_logdir(chromium, logdir, height = 2000)
+  expect_length(tracks_of(page, "loss"), 7)
+  expect_equal(ring_of(page, "loss"), c(2, 0.005))
+  expect_match(notes_of(page, "loss"), "Lowest: 0.005 at step 2, in .*0.005/valid")
+  expect_match(notes_of(page, "odd_error"), "Highest: 0.1 [^\n]*0.1[.]\n?$")
+  expect_match(notes_of(page, "up"), "Highest: 3 .* a guess")
+  expect_null(ring_of(page, "epoch"))
+  expect_setequal(texts(page, ".card h3"), c("loss", "value_loss", "odd_error", "up", "epoch"))
+  expect_equal(texts(page, "#tab-scalar span"), "5")
+
+  click(page, "#tab-trials")
+  expect_equal(page$run("one('[aria-label=\"Rank by\"]').value"), "valid/loss")
+  expect_equal(trial_names(page), read_trials(logdir, "valid/loss")$run)
+  for (column in c("name", "hparam:name")) {
+    click(page, sprintf("[name='%s']", column))
+    expect_equal(trial_column(page, 6), c(0.005, 0.05, 0.1))
+  }
+  set_control(page, "[aria-label='Rank by']", "{ value: 'epoch' }")
+  expect_equal(texts(page, "[name$=':epoch']"), "last")
+  expect_clean_page(page)
 })

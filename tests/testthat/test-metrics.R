@@ -40,7 +40,8 @@ test_that("validation ranks trials before a test does, and training after both",
     "test/error", "valid/gain", "epoch", "val_error"
   )
   share <- c(0.2, 0.2, 0.2, 1, 1, 1, 0.5, 1, 1, 0)
-  expect_equal(rev(ordered)[order_metrics(rev(ordered), rev(share))], ordered)
+  names <- rev(ordered)
+  expect_equal(names[order_metrics(names, metric_role(names), rev(share))], ordered)
 })
 
 test_that("the goal comes from the record, then the name, then nearly all curves", {

@@ -218,7 +218,8 @@ test_that("loading the package does not load ggplot2, yet autoplot() is found", 
 test_that("a ggplot holds the lines, the dashes and the band", {
   skip_if_not_installed("ggplot2", "3.4.0")
   scalars <- rbind(scalars_table(c(1, 2, 5), run = "a1"), scalars_table(c(3, 6), run = "a2"))
-  plot <- ggplot2::autoplot(suppressMessages(summarise_runs(scalars, "(a)")), band = "ci")
+  summary <- suppressMessages(summarise_runs(scalars, "(a)", ended = "drop"))
+  plot <- ggplot2::autoplot(summary, band = "ci")
   drawn(layers <- ggplot2::ggplot_build(plot)$data)
   expect_equal(layers[[1]]$ymax, c(t.test(c(1, 3))$conf.int[[2]], t.test(c(2, 6))$conf.int[[2]]))
   expect_equal(list(layers[[2]]$y, layers[[3]]$y), list(c(2, 4), c(4, 5)))

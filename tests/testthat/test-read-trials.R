@@ -1,15 +1,16 @@
-test_that("further metrics have their value at the best step, or the last before it", {
+test_that("further metrics have their last value by the best step, or their only one", {
   logdir <- local_test_logdir()
   with_trial(logdir, list(acc = "mine"), name = "a", {
     log_history(data.frame(step = 1:4, loss = c(3, 2, 1, 2), acc = 1:4, last = c(NA, 5, NA, 6)))
   })
   with_trial(logdir, list(), name = "b", {
     log_history(data.frame(step = 1:2, loss = c(0, 9), last = c(NA, 7)))
+    log_history(data.frame(step = 2:3, acc = 8))
   })
   trials <- read_trials(logdir, c("loss", "acc", "last"))
   expect_equal(trials[-(2:3)], data.frame(
     run = c("b", "a"), hparam_acc = c(NA, "mine"), best = 0:1, best_step = c(1, 3), last = c(9, 2),
-    acc = c(NA, 3), metric_last = c(NA, 5), state = "success"
+    acc = c(NA, 3), metric_last = c(7, 5), state = "success"
   ))
   expect_refused(read_trials(logdir, c("loss", "auc")), '"auc"')
 })
@@ -43,12 +44,66 @@ test_that("`depth` makes a trial of each directory, and a message points to it",
   expect_refused(read_trials(logdir, depth = -1), "`depth`")
 })
 
-test_that("minimising what reads like a score is pointed out, unless it was asked for", {
+test_that("without a goal, the record, the name or the curves say which end is best", {
   logdir <- local_test_logdir()
-  with_trial(logdir, list(), log_event(valid = list(accuracy = 1, loss = 1)))
-  expect_message(read_trials(logdir, "valid/accuracy"), class = "tfevents_message_goal")
-  expect_silent(read_trials(logdir, "valid/accuracy", "min"))
-  expect_silent(read_trials(logdir, c("valid/loss", "valid/accuracy")))
+  higher <- summary_metadata("scalars", description = "Higher is better.")
+  for (i in 1:2) {
+    with_trial(logdir, list(i = i), for (x in i + 1:2) {
+      log_event(accuracy = x, rmse = x, up = x, down = -x, flat = i, time = x)
+      log_event(odd_loss = summary_scalar(x, metadata = higher), step = x)
+    })
+  }
+  try(silent = TRUE, with_trial(logdir, list(i = 3), {
+    for (x in c(-1, 9)) log_event(down = x)
+    stop("exploded")
+  }))
+  winner <- function(...) read_trials(logdir, ...)$i[[1]]
+  expect_equal(expect_silent(c(winner("accuracy"), winner("rmse"), winner("odd_loss"))), c(2, 1, 2))
+  expect_equal(expect_silent(c(winner("accuracy", "min"), winner("up", "min"))), c(1, 1))
+  guesses <- list(
+    up = list(2, "^Higher.*curves rise"), down = list(2, "^Lower.*curves fall"),
+    flat = list(1, "^Lower.*neither"), time = list(1, "^Lower")
+  )
+  for (metric in names(guesses)) {
+    expect_message(i <- winner(metric), guesses[[metric]][[2]], class = "tfevents_message_goal")
+    expect_equal(i, guesses[[metric]][[1]])
+  }
+
+  trials <- read_trials(logdir, "accuracy")
+  expect_output(print(head(trials, 1)), 'Higher "accuracy" is better, going by its name[.]$')
+  expect_output(print(read_trials(logdir, "odd_loss")), "as the log records")
+  expect_identical(trials[1, "i", drop = FALSE], data.frame(i = 2))
+  expect_refused(read_trials(logdir, "up", "maximum"), "`goal`")
+})
+
+test_that("a value that is not finite never wins", {
+  logdir <- local_test_logdir()
+  log_fated_trial(logdir, list(lr = 1), c(2, -Inf, Inf, 3))
+  log_fated_trial(logdir, list(lr = 2), c(1, 4))
+  log_fated_trial(logdir, list(lr = 3), c(-Inf, Inf))
+  expect_equal(read_trials(logdir, "valid/loss")$best, c(1, 2, NA))
+  expect_equal(read_trials(logdir, "valid/loss", "max")$best, c(4, 3, NA))
+})
+
+test_that("a run and a part of the tag are one metric, even within a trial", {
+  logdir <- local_test_logdir()
+  with_trial(logdir, list(lr = 1), for (step in 1:4) {
+    result <- list(valid = list(loss = abs(step - 2)))
+    if (step < 4) log_event(!!!result, step = step) else log_result(result, step = step)
+  })
+  expect_equal(
+    unlist(read_trials(logdir, "valid/loss")[c("best", "best_step", "last")], use.names = FALSE),
+    c(0, 2, 2)
+  )
+  curve <- summarise_runs(read_scalars(logdir), read_trials(logdir)[c("run", "lr")])
+  expect_equal(paste(curve$group, curve$tag, curve$mean), paste("lr=1/valid loss", c(1, 0, 1, 2)))
+})
+
+test_that("trials that tie are in the order of their names", {
+  logdir <- local_test_logdir()
+  rates <- c(1e-5, 0.005, 0.05, 0.1, 2, 10)
+  for (lr in rev(rates)) with_trial(logdir, list(lr = lr), log_event(loss = 1))
+  expect_equal(read_trials(logdir, "loss")$lr, rates)
 })
 
 test_that("PyTorch's record in a subdirectory describes the run above it", {
@@ -61,7 +116,7 @@ test_that("PyTorch's record in a subdirectory describes the run above it", {
       log_event("hparam/error" = -lr, loss = 4, step = 0, .wall_time = 6256)
     })
   }
-  expect_equal(read_trials(logdir, "loss"), data.frame(
+  expect_equal(data.frame(c(read_trials(logdir, "loss"))), data.frame(
     run = c("run1", "run2"), status = "success", duration = 6156, lr = 1:2, best = 1:2,
     best_step = 2, last = 4, state = "success"
   ))
@@ -90,16 +145,37 @@ test_that("Lightning's placeholder is no value, and its early success is no stat
   ))
 })
 
-test_that("Ray's prefix may be left out, and its trials under way are found by depth", {
+test_that("Ray's prefix may be left out, and its trials under way are listed", {
   logdir <- local_test_logdir()
+  with_logdir(file.path(logdir, "running"), log_curve("ray/tune/loss", 1, 100))
+  expect_equal(read_trials(logdir, "loss")$run, "running")
   with_logdir(file.path(logdir, "done"), {
     log_curve("ray/tune/loss", c(3, 2), c(100, 6256))
     log_foreign_hparams(list(lr = 1), 6256)
   })
-  with_logdir(file.path(logdir, "running"), log_curve("ray/tune/loss", 1, 100))
-  expect_message(trials <- read_trials(logdir, "loss"), '"running"')
-  expect_equal(trials[c("duration", "best")], data.frame(duration = 6156, best = 2))
-  expect_equal(read_trials(logdir, "loss", depth = 1)$best, 1:2)
+  trials <- expect_silent(read_trials(logdir, "loss"))
+  expect_equal(trials[c("status", "duration", "lr", "best")], data.frame(
+    status = c("unfinished", "success"), duration = c(0, 6156), lr = c(NA, 1), best = 1:2
+  ))
+})
+
+test_that("a directory beside Python's trials is one that has no hyperparameters yet", {
+  logdir <- local_test_logdir()
+  for (run in c("sweep/a", "sweep/b/valid", "sweep/test", "elsewhere/c")) {
+    with_logdir(file.path(logdir, run), log_curve("loss", 2:1, 1:2))
+  }
+  with_logdir(file.path(logdir, "sweep/a/1700000000.1"), log_foreign_hparams(list(lr = 1), 3))
+  with_trial(file.path(logdir, "elsewhere"), list(lr = 2), log_event(loss = 1), name = "ours")
+  trials <- read_trials(logdir)
+  expect_equal(trials$run, c("elsewhere/ours", "sweep/a", "sweep/b"))
+  expect_equal(trials$status[[3]], "unfinished")
+  board <- read_whole_board(new_board(logdir))
+  update_trials(board)
+  expect_equal(board$trials$run, trials$run)
+
+  said <- capture_messages(settings <- summarise_trials(logdir, "loss"))
+  expect_match(said, 'no hyperparameters yet.*"sweep/b"', all = FALSE)
+  expect_setequal(settings$lr, 1:2)
 })
 
 test_that("a value of another kind under the metric's tag is no point of it", {
@@ -108,5 +184,5 @@ test_that("a value of another kind under the metric's tag is no point of it", {
     log_event(w = i, step = i)
     log_event(w = summary_histogram(1:10), step = i)
   }))
-  expect_equal(unlist(read_trials(logdir, "w")[c("best", "last")]), c(best = 1, last = 3))
+  expect_equal(unlist(read_trials(logdir, "w", "min")[c("best", "last")]), c(best = 1, last = 3))
 })

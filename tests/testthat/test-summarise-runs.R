@@ -4,7 +4,9 @@ test_that("the statistics are those of base R, for any runs and steps", {
     scalars <- scalars_grid(paste0(c("a", "b"), "/seed", 1:8), c("acc", "loss"))
     scalars$value <- 1e6 + rnorm(nrow(scalars))
     scalars <- scalars[runif(nrow(scalars)) < 0.6, ]
-    summary <- suppressMessages(summarise_runs(scalars, "(.)/seed"))
+    summary <- suppressMessages(
+      summarise_runs(scalars, "(.)/seed", align = "exact", ended = "drop")
+    )
     expect_named(summary, c("group", "tag", "step", "mean", "sd", "min", "max", "n"))
 
     cells <- split(scalars$value, paste(substr(scalars$run, 1, 1), scalars$tag, scalars$step))
@@ -20,7 +22,7 @@ test_that("a diverged run shows", {
     scalars_table(c(1, NaN), run = "x-1"),
     scalars_table(c(3, 4, 5), run = "x-2")
   )
-  summary <- suppressMessages(summarise_runs(scalars, "(x)-\\d"))
+  summary <- suppressMessages(summarise_runs(scalars, "(x)-\\d", ended = "drop"))
   expect_equal(summary$n, c(2, 2, 1))
   expect_identical(summary$mean, c(2, NaN, 5))
   expect_identical(summary$min, c(1, NaN, 5))
@@ -53,12 +55,12 @@ test_that("bad arguments are named", {
   }
 })
 
-test_that("runs that end early are pointed out, cut or carried on", {
+test_that("runs that end early are carried on, cut or pointed out", {
   scalars <- rbind(scalars_table(c(1, 1, 1), run = "a1"), scalars_table(c(3, 3), run = "a2"))
-  expect_message(summary <- summarise_runs(scalars, "(a)"), class = "tfevents_message_ended")
+  expect_message(summary <- summarise_runs(scalars, "(a)", ended = "drop"), "end before")
   expect_equal(as.list(summary)[c("mean", "n")], list(mean = c(2, 2, 1), n = c(2, 2, 1)))
   expect_equal(expect_silent(summarise_runs(scalars, "(a)", ended = "truncate"))$mean, c(2, 2))
-  expect_equal(expect_silent(summarise_runs(scalars, "(a)", ended = "carry"))$mean, c(2, 2, 2))
+  expect_equal(expect_silent(summarise_runs(scalars, "(a)"))$mean, c(2, 2, 2))
 
   lines <- shapes_drawn(plot(summary))$lines
   expect_equal(coordinates(lines), list(list(x = 1:2, y = c(2, 2)), list(x = 2:3, y = c(2, 1))))
@@ -66,15 +68,15 @@ test_that("runs that end early are pointed out, cut or carried on", {
   expect_contains(drawn(plot(summary))$text, "Dashed where some runs have ended.")
 })
 
-test_that("runs that log at different steps are pointed out, or interpolated", {
+test_that("runs that log at different steps are interpolated, or pointed out", {
   scalars <- rbind(
     scalars_table(c(0, 4, 8), c(0, 4, 8), "a1"), scalars_table(c(10, 10, 10), c(0, 3, 8), "a2")
   )
-  expect_message(summary <- summarise_runs(scalars, "(a)"), 'align = "interpolate"')
+  expect_message(summary <- summarise_runs(scalars, "(a)", align = "exact"), '"interpolate"')
   expect_equal(summary$n, c(2, 1, 1, 2))
-  summary <- expect_silent(summarise_runs(scalars, "(a)", align = "interpolate"))
+  summary <- expect_silent(summarise_runs(scalars, "(a)"))
   expect_equal(summary$mean, c(5, 6.5, 7, 9))
-  expect_message(summarise_runs(scalars[-1, ], "(a)", align = "interpolate"), "start at different")
+  expect_message(summarise_runs(scalars[-1, ], "(a)"), "start at different")
 })
 
 test_that("interpolating and carrying are what approx() does, for any steps", {
@@ -119,8 +121,20 @@ test_that("a data frame groups trials by hyperparameters, with their child runs 
   close <- data.frame(run = c("a", "b"), lr = c(0.100001, 0.100002), kind = factor("x"))
   expect_message(summary <- summarise_runs(scalars, close), 'leaves out these runs: "c"')
   expect_equal(unique(summary$group), c("lr=0.100001, kind=x", "lr=0.100002, kind=x"))
+  rounded <- data.frame(run = c("a", "b", "c"), lr = c(0.3, 0.1 * 3, 0.05))
+  expect_equal(unique(summarise_runs(scalars, rounded)$group), c("lr=0.05", "lr=0.3"))
   expect_refused(summarise_runs(scalars, close["run"]), "`group`")
   expect_refused(summarise_runs(scalars, data.frame(run = "a", lr = 1:2)), "several groups")
+})
+
+test_that("a trial's `state` keeps it from being carried, and any other is grouped by", {
+  scalars <- rbind(scalars_table(c(1, 1), run = "a"), scalars_table(3, run = "b"))
+  group <- data.frame(run = c("a", "b"), lr = 1, state = c("success", "running"))
+  expect_equal(expect_silent(summarise_runs(scalars, group))$mean, c(2, 1))
+  expect_equal(summarise_runs(scalars, group[-3])$mean, c(2, 2))
+  expect_equal(summarise_runs(scalars, group[-2])$group[1:2], c("state=running", "state=success"))
+  group$state <- c("Ohio", "Utah")
+  expect_length(unique(summarise_runs(scalars, group)$group), 2)
 })
 
 test_that("the line is dashed from where a run has ended, whatever `n` is", {
@@ -129,11 +143,11 @@ test_that("the line is dashed from where a run has ended, whatever `n` is", {
     points <- list(run = summary$group, tag = summary$tag, x = summary$step, n = summary$n)
     summary$step[is_after_whole(points, attr(summary, "solid_until"))]
   }
-  summary <- suppressMessages(summarise_runs(scalars, "(a)"))
+  summary <- suppressMessages(summarise_runs(scalars, "(a)", ended = "drop"))
   expect_equal(dashed(summary), c(6, 8))
   expect_equal(dashed(subset(summary, step > 5)), c(6, 8))
   expect_match(run_summary_figure(summary, figure_options(0, "", NULL))$note, "[Dd]ashed")
-  expect_length(dashed(suppressMessages(summarise_runs(scalars, "(a)", ended = "carry"))), 0)
+  expect_length(dashed(suppressMessages(summarise_runs(scalars, "(a)"))), 0)
 })
 
 test_that("a pattern that averages training with validation is pointed out", {
@@ -154,4 +168,11 @@ test_that("subset() does not bring replaced points back", {
   expect_equal(suppressMessages(current_histograms(late, "x"))$step, 6)
   expect_null(attributes(late[, "step"]))
   expect_output(print(read_scalars(logdir, tags = "valid/loss")), 'scalar tags: "loss"')
+})
+
+test_that("several values at a step count once, as their mean", {
+  scalars <- rbind(
+    scalars_table(c(2, 0, 1, 5), c(1, 1, 3, 3), "a1"), scalars_table(c(1, 2, 3, 3), run = "a2")
+  )
+  expect_equal(summarise_runs(scalars, "(a)")$mean, c(1, 2, 3, 3))
 })

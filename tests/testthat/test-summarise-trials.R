@@ -4,24 +4,90 @@ log_grid <- function(logdir, grid, score) {
   }
 }
 
-test_that("each setting has the t interval of its trials' best values, best first", {
+test_that("both leaderboards and the mean curves are those of a plain computation", {
+  skip_if_not_installed("ps")
+  withr::local_seed(1)
+  for (i in 1:12) {
+    logdir <- local_test_logdir()
+    sweep <- log_random_sweep(logdir)
+    for (goal in c("min", "max")) {
+      expected <- plain_trials(sweep, goal)
+      trials <- read_trials(logdir, "valid/loss", goal)
+      expect_equal(trials$best, expected$best)
+      expect_equal(as.list(trials[match(expected$run, trials$run), names(expected)]), c(expected))
+
+      for (at in c("best", "last", "own_best")) {
+        expected <- plain_settings(sweep, goal, at)
+        settings <- suppressMessages(summarise_trials(logdir, "valid/loss", goal, at = at))
+        expect_equal(as.list(settings)[names(expected)], c(expected))
+        dots <- trials_of_settings(settings, settings$lr)
+        means <- vapply(settings$lr, function(lr) mean(dots$x[dots$counts & dots$y == lr]), 1)
+        expect_equal(means[settings$n > 0], settings$mean[settings$n > 0])
+      }
+    }
+    sound <- trials[trials$run %in% gather(Filter(is_sound, sweep), "run"), c("run", "lr", "state")]
+    curves <- suppressMessages(summarise_runs(read_scalars(logdir), sound))
+    expected <- lapply(by_setting(sweep), plain_curve)
+    expect_equal(curves$step, gather(expected, "step"))
+    expect_equal(curves$mean, gather(expected, "mean"))
+  }
+})
+
+test_that("the folds of a noisy setting do not each bring their luckiest step", {
+  withr::local_seed(1)
+  steady_wins <- replicate(10, {
+    logdir <- local_test_logdir()
+    noisy <- replicate(5, rnorm(50, 0.45, 0.05))
+    for (fold in 1:5) {
+      log_fated_trial(logdir, list(kind = "noisy", fold = fold), noisy[, fold])
+      log_fated_trial(logdir, list(kind = "steady", fold = fold), rnorm(50, 0.40, 0.005))
+    }
+    rank <- function(...) expect_silent(summarise_trials(logdir, "valid/loss", ...))
+    expect_equal(subset(rank(), kind == "noisy")$mean, min(rowMeans(noisy)))
+    c(best = rank()$kind[[1]], own_best = rank(at = "own_best")$kind[[1]]) == "steady"
+  })
+  expect_gt(mean(steady_wins["best", ]), 0.5)
+  expect_false(any(steady_wins["own_best", ]))
+})
+
+test_that("each setting has a t interval, and the goal is found as for trials", {
   withr::local_seed(1)
   logdir <- local_test_logdir()
   grid <- expand.grid(lr = c(0.1, 0.01), mean = c("a", "b"), seed = 1:2, fold = 1:2)
-  log_grid(logdir, grid, function(setting) for (i in 1:3) log_event(gain = rnorm(1)))
-  summary <- expect_silent(
-    summarise_trials(logdir, "gain", "max", over = c("seed", "fold"), level = 0.9)
-  )
-  expect_named(summary, c("lr", "hparam_mean", "n", "failed", "mean", "sd", "lower", "upper"))
+  log_grid(logdir, grid, function(setting) log_event(auc = rnorm(1)))
+  summary <- expect_silent(summarise_trials(logdir, "auc", level = 0.9))
+  expect_named(summary, c(
+    "lr", "hparam_mean", "n", "failed", "mean", "sd", "lower", "upper", "best_step", "unfinished"
+  ), ignore.order = TRUE)
   expect_false(is.unsorted(-summary$mean))
-  trials <- read_trials(logdir, "gain", "max")
+  expect_output(print(summary[1:2, ]), 'Higher "auc" is better, going by its name')
+  trials <- read_trials(logdir, "auc")
   for (i in 1:4) {
     best <- trials$best[trials$lr == summary$lr[[i]] & trials$mean == summary$hparam_mean[[i]]]
     expect_equal(
       unlist(summary[i, -(1:2)], use.names = FALSE),
-      c(4, 0, mean(best), sd(best), t.test(best, conf.level = 0.9)$conf.int)
+      c(4, 0, mean(best), sd(best), t.test(best, conf.level = 0.9)$conf.int, 0, 0)
     )
   }
+  expect_equal(summarise_trials(logdir, "auc", over = "fold")$n, rep(2, 8))
+  expect_equal(summarise_trials(logdir, "auc", over = character())$n, rep(1, 16))
+})
+
+test_that("a killed trial does not count beside its rerun, and a script with no end does", {
+  skip_if_not_installed("ps")
+  logdir <- local_test_logdir()
+  log_fated_trial(logdir, list(lr = 1, seed = 1), 9, fate = "killed")
+  log_fated_trial(logdir, list(lr = 1, seed = 1), c(9, 1))
+  with_logdir(file.path(logdir, "script"), {
+    log_hparams(lr = 1, seed = 2)
+    log_event(valid = list(loss = 3), step = 1)
+  })
+  meet_fate(list(logdir = file.path(logdir, "script")), "killed")
+  expect_message(settings <- summarise_trials(logdir, "valid/loss"), 'killed.*"lr=1,seed=1"[.]')
+  expect_equal(
+    unlist(settings[c("n", "failed", "mean", "best_step", "unfinished")], use.names = FALSE),
+    c(2, 1, 2, 2, 0)
+  )
 })
 
 test_that("failed and diverged trials stay in the table and in the plot", {
@@ -54,14 +120,16 @@ test_that("failed and diverged trials stay in the table and in the plot", {
   }
 })
 
-test_that("what is missing or unfinished is said", {
+test_that("a setting that is under way is marked, and bad arguments are named", {
+  skip_if_not_installed("ps")
   logdir <- local_test_logdir()
-  log_result(list(loss = 1), trial = start_trial(logdir, list(fold = 1)))
-  said <- capture_messages(summary <- summarise_trials(logdir, "loss"))
-  expect_match(said[[1]], '"seed".*"fold"')
-  expect_match(said[[2]], "Unfinished")
-  expect_equal(summary$n, 1)
-  expect_refused(summarise_trials(logdir, "loss", over = "sed"), '"sed".*"fold"')
+  log_result(list(loss = 1), trial = start_trial(logdir, list(lr = 1, n_fold = 1)))
+  summary <- expect_silent(summarise_trials(logdir, "loss"))
+  expect_equal(unname(unlist(summary[c("n_fold", "n", "unfinished")])), c(1, 1, 1))
+  expect_contains(drawn(plot(summary))$text, "lr=1, n_fold=1 (1 unfinished)")
+  expect_refused(summarise_trials(logdir, "loss", at = "first"), "`at`")
+  expect_refused(summarise_trials(logdir, "loss", "lowest"), "`goal`")
+  expect_refused(summarise_trials(logdir, "loss", over = "sed"), '"sed".*"n_fold"')
   expect_refused(summarise_trials(logdir), "`metric`")
   expect_refused(summarise_trials(logdir, "loss", level = 95), "`level`")
   expect_equal(nrow(summarise_trials(withr::local_tempdir(), "loss")), 0)
@@ -71,6 +139,7 @@ test_that("settings stay apart that differ only beyond their short text", {
   long <- paste0("feature_", 1:40)
   pairs <- list(
     list(c(long, "age"), c(long, "weight")), list(diag(2), 2 * diag(2)),
+    list(gaussian(), poisson()), list(cars, cars[-1, ]),
     list(list(1, diag(2)), list(1, 2 * diag(2))),
     lapply(c("a", "b"), reformulate, termlabels = long),
     list(reformulate(c(long, "age")), reformulate(c(long, "weight")))
@@ -87,12 +156,30 @@ test_that("settings stay apart that differ only beyond their short text", {
   expect_identical(as_hparam(1:100), as_hparam(1:100 + 0L))
 })
 
+test_that("folds in a loop within a trial are averaged, and are no repeats", {
+  logdir <- local_test_logdir()
+  with_trial(logdir, list(lr = 1, seed = 1), for (fold in 1:5) {
+    for (step in 1:3) log_event(loss = fold + abs(step - 2), step = step)
+  })
+  settings <- expect_silent(summarise_trials(logdir, "loss"))
+  expect_equal(unname(unlist(settings[c("n", "mean", "best_step")])), c(5, 3, 2))
+})
+
+test_that("a trial on another machine is unfinished until it records its end", {
+  logdir <- local_test_logdir()
+  log_fated_trial(logdir, list(lr = 1, seed = 1), c(4, 2))
+  log_fated_trial(logdir, list(lr = 1, seed = 2), 8, fate = "running")
+  pretend_writer(file.path(logdir, "lr=1,seed=2"), "another-machine.1.0")
+  settings <- summarise_trials(logdir, "valid/loss")
+  expect_equal(unname(unlist(settings[c("n", "failed", "mean", "unfinished")])), c(1, 0, 2, 1))
+})
+
 test_that("a seed that was run twice is pointed out", {
   logdir <- local_test_logdir()
   for (seed in c(1, 2, 1)) with_trial(logdir, list(lr = 1, seed = seed), log_event(loss = seed))
   expect_message(settings <- summarise_trials(logdir, "loss"), 'repeat.*"lr=1,seed=1-2"')
   expect_equal(settings$n, 3)
-  expect_silent(summarise_trials(logdir, "loss", over = NULL))
+  expect_silent(summarise_trials(logdir, "loss", over = character()))
 })
 
 test_that("the plot keeps its trials after subset(), and its labels apart", {

@@ -1,0 +1,57 @@
+# The lowest value of each trial, by name, which read_trials() and the board must agree on.
+expect_lowest <- function(logdir, tag, expected, board = new_board(logdir)) {
+  trials <- read_trials(logdir, tag, "min")
+  testthat::expect_mapequal(named(trials$best, trials$run), expected)
+  series <- Filter(function(one) one$tag == tag, all_series(read_whole_board(board)))
+  testthat::expect_setequal(facts_table(series)$min, unname(expected[!is.na(expected)]))
+}
+
+log_stated <- function(value, time) log_event("hp/val_loss" = value, step = 0, .wall_time = time)
+
+test_that("Lightning's placeholder is no value, whether or not real ones have come", {
+  logdir <- local_test_logdir()
+  cases <- list(
+    done = list(0, c(3, 2)), high = list(1, c(5, 4)), waiting = list(0, NULL), final = list(7, NULL)
+  )
+  for (name in names(cases)) {
+    with_logdir(file.path(logdir, name), {
+      log_stated(cases[[name]][[1]], 99)
+      log_foreign_hparams(list(lr = 1), 100, "hp/val_loss")
+      log_curve("hp/val_loss", cases[[name]][[2]], c(200, 300))
+    })
+  }
+  expect_lowest(logdir, "hp/val_loss", c(done = 2, high = 4, waiting = NA, final = 7))
+})
+
+test_that("a score of 0 given to add_hparams() is a result, unless the training goes on", {
+  logdir <- local_test_logdir()
+  for (run in c("a", "b")) {
+    with_logdir(file.path(logdir, run), log_curve("loss", 2:1, c(10, 20)))
+    with_logdir(file.path(logdir, run, "1700000000.1"), {
+      log_foreign_hparams(list(lr = 1), 100, "hp/val_loss")
+      log_stated(0, 101)
+    })
+  }
+  board <- new_board(logdir)
+  expect_lowest(logdir, "hp/val_loss", c(a = 0, b = 0), board)
+  for (run in c("a", "b")) {
+    with_logdir(file.path(logdir, run), log_event(loss = 0, step = 3, .wall_time = 200))
+  }
+  expect_lowest(logdir, "hp/val_loss", c(a = NA_real_, b = NA), board)
+})
+
+test_that("a real value at step 0 counts", {
+  logdir <- local_test_logdir()
+  with_logdir(file.path(logdir, "r"), {
+    log_stated(0, 99)
+    log_hparams_config(list(), list(hparams_metric("hp/val_loss")))
+    log_hparams(lr = 1)
+    log_event("hp/val_loss" = 5, step = 1)
+  })
+  with_logdir(file.path(logdir, "ray"), {
+    log_stated(1, 98)
+    log_curve("hp/val_loss", 2, 99)
+    log_foreign_hparams(list(lr = 1), 100, "hp/val_loss")
+  })
+  expect_lowest(logdir, "hp/val_loss", c(r = 0, ray = 1))
+})
