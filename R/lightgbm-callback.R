@@ -15,11 +15,20 @@ lgb_callback_tensorboard <- function(logdir = NULL) {
       at_fit_exit(tracker, function() tracker <<- NULL) # It holds the frame, and so the data.
     }
     if (length(scores) > 0) {
-      track_round(tracker, env$iteration, {
-        scores_by_set(sets, gather(scores, "name"), gather(scores, "value"), env$eval_err_list)
-      })
+      track_round(tracker, env$iteration, lightgbm_round(scores, env$eval_err_list))
     }
   }
   attr(callback, "name") <- "cb_tensorboard"
   callback
+}
+
+# LightGBM gives its own metrics again for each `eval` function.
+lightgbm_round <- function(scores, spreads) {
+  is_new <- !duplicated(scores)
+  scores <- scores[is_new]
+  scores_by_set(
+    gather(scores, "data_name"), gather(scores, "name"), gather(scores, "value"),
+    if (length(spreads) > 0) spreads[is_new],
+    vapply(scores, function(score) as.logical(score$higher_better)[1], NA)
+  )
 }

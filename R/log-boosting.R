@@ -1,9 +1,15 @@
 # The scores of boosted trees as runs and tags, for log_history() and the callbacks alike.
 
 # A list with the tagged values of each of the `sets`. The other arguments are as long as it. Each
-# of `values` and `spreads` is one number or a column of them, and `spreads` may be empty.
-scores_by_set <- function(sets, metrics, values, spreads = NULL) {
+# of `values` and `spreads` is one number or a column of them, and `spreads` may be empty. A number
+# records its goal where it is known whether `higher_is_better`.
+scores_by_set <- function(sets, metrics, values, spreads = NULL, higher_is_better = NA) {
   scores <- named(as.list(values), metrics)
+  for (i in which(!is.na(higher_is_better))) {
+    goal <- goal_descriptions[[if (higher_is_better[[i]]) "max" else "min"]]
+    about <- summary_metadata("scalars", description = goal)
+    scores[[i]] <- summary_scalar(scores[[i]], metadata = about)
+  }
   if (length(spreads) > 0) {
     scores <- c(scores, named(as.list(spreads), paste0(metrics, "_sd")))
   }
@@ -27,12 +33,20 @@ lightgbm_histories <- function(model) {
   if (length(metrics) == 0) {
     stop_no_scores("Train with `valids`, and with `record = TRUE`.")
   }
-  column <- function(part) lapply(metrics, function(metric) unlist(metric[[part]]))
+  rounds <- min(lengths(lapply(metrics, `[[`, "eval")))
+  # LightGBM records its own metrics again for each `eval` function.
+  column <- function(part) {
+    lapply(metrics, function(metric) {
+      values <- unlist(metric[[part]])
+      copies <- length(values) %/% rounds
+      once <- values[seq_len(rounds) * copies]
+      if (identical(rep(once, each = copies), values)) once else values
+    })
+  }
   values <- column("eval")
   spreads <- Filter(length, column("eval_err"))
   scores <- scores_by_set(rep(names(sets), lengths(sets)), names(metrics), values, spreads)
-  rounds <- unique(lengths(values))
-  if (length(rounds) > 1) {
+  if (any(lengths(values) != rounds)) {
     stop_tfevents(
       "argument", "The metrics in `data` have different lengths.",
       "Give each metric its own name, or use `lgb_callback_tensorboard()`."
@@ -61,12 +75,15 @@ xgboost_histories <- function(model) {
 }
 
 # xgboost calls a score "<set>-<metric>", and its own log has "_" for every "-". So have the tags.
-xgboost_scores <- function(names, sets, values, spreads = NULL) {
+xgboost_scores <- function(names, sets, values, spreads = NULL, maximize = NA) {
   names <- chartr("-", "_", names)
   sets <- sets[order(-nchar(sets))]
   prefixes <- paste0(chartr("-", "_", sets), "_")
   at <- vapply(names, function(name) which(startsWith(name, prefixes))[[1]], 1L)
-  scores_by_set(sets[at], substring(names, nchar(prefixes[at]) + 1), values, spreads)
+  metrics <- substring(names, nchar(prefixes[at]) + 1)
+  # `maximize` is about the last metric.
+  higher_is_better <- ifelse(metrics == metrics[[length(metrics)]], maximize, NA)
+  scores_by_set(sets[at], metrics, values, spreads, higher_is_better)
 }
 
 # A model does not keep the names of its evaluation sets, but its call may show them. If not, they

@@ -10,6 +10,9 @@
 #' than the number of folds, and LightGBM by their number. As in xgboost's own log, `-` in the name
 #' of one of its metrics becomes `_`.
 #'
+#' LightGBM's `higher_better` and xgboost's `maximize` are recorded, so that [read_trials()] and the
+#' board know which end of a metric is best.
+#'
 #' More rounds through `xgb_model` or `init_model`, in the same trial or the same given `logdir`, go
 #' on with the same curves. The number of rounds that is recorded is then the total.
 #'
@@ -34,12 +37,13 @@ xgb_callback_tensorboard <- function(logdir = NULL) {
     f_before_training = function(env, model, data, evals, begin_iteration, end_iteration) {
       frame <- last_frame_of(list(xgboost::xgb.train, xgboost::xgb.cv))
       env$sets <- names(if (inherits(model, "xgb.Booster")) evals else model[[1]]$evals)
+      env$maximize <- xgboost_maximize(frame)
       hparams <- xgboost_hparams(frame$params, end_iteration)
       env$tracker <- start_boosting(logdir, frame, env$sets, hparams, begin_iteration)
     },
     f_before_iter = NULL,
     f_after_iter = function(env, model, data, evals, iteration, iter_feval) {
-      track_round(env$tracker, iteration, xgboost_round(iter_feval, env$sets))
+      track_round(env$tracker, iteration, xgboost_round(iter_feval, env$sets, env$maximize))
       FALSE # Training goes on.
     },
     f_after_training = function(env, ...) {
@@ -49,20 +53,30 @@ xgb_callback_tensorboard <- function(logdir = NULL) {
   )
 }
 
-# xgboost adds switches for its own use, and each `eval_metric` once more.
+# NA if it was not given, or has no bearing on the training.
+xgboost_maximize <- function(frame) {
+  is_used <- !is.null(frame$custom_metric) || !is.null(frame$early_stopping_rounds)
+  if (is_used && length(frame$maximize) == 1) as.logical(frame$maximize) else NA
+}
+
+# xgboost adds switches for its own use, and each `eval_metric` once more. If there is no seed, it
+# draws one and puts it last, after the first of those switches.
 xgboost_hparams <- function(params, rounds) {
+  if (identical(utils::tail(names(params), 2), c("validate_parameters", "seed"))) {
+    params <- utils::head(params, -1)
+  }
   metrics <- unique(unlist(params[names(params) == "eval_metric"], use.names = FALSE))
   is_added <- names(params) %in% c("validate_parameters", "silent", "eval_metric")
   c(params[!is_added], list(eval_metric = metrics, nrounds = rounds))
 }
 
 # Under cross-validation, `scores` has a column for each fold.
-xgboost_round <- function(scores, sets) {
+xgboost_round <- function(scores, sets, maximize = NA) {
   if (length(scores) == 0) {
     return(NULL)
   }
   scores <- as.matrix(scores)
   means <- rowMeans(scores)
   spreads <- if (ncol(scores) > 1) sqrt(rowSums((scores - means)^2) / (ncol(scores) - 1))
-  xgboost_scores(rownames(scores), sets, means, spreads)
+  xgboost_scores(rownames(scores), sets, means, spreads, maximize)
 }

@@ -29,8 +29,8 @@ subdirectory that has events in or below it, with or without hyperparameters.}
 }
 \value{
 A data frame with a row for each trial: its \code{run}; its \code{status}, which is \code{"success"},
-\code{"failure"} or \code{"unfinished"}; its \code{duration} in seconds; a column for each hyperparameter; and
-last its \code{state}, as in \code{\link[=list_runs]{list_runs()}}.
+\code{"failure"} or \code{"unfinished"}; its \code{duration}, the seconds spent training; a column for each
+hyperparameter; and last its \code{state}, as in \code{\link[=list_runs]{list_runs()}}.
 
 The hyperparameters that vary come first, and are \code{NA} where a trial lacks them. Numbers that
 differ only by rounding, such as \code{0.3} and \code{0.1 + 0.2}, are made the same. A hyperparameter
@@ -67,7 +67,8 @@ The last two are guesses, and give a message. A printed result says which end it
 \item PyTorch's and tensorboardX's \code{add_hparams()} writes to a subdirectory. If a directory has only
 one, the directory is the trial, and the scores given to \code{add_hparams()} are among its metrics.
 \item Lightning logs a placeholder for each metric beside the hyperparameters, such as
-\code{hp_metric = -1}. It does not count as a value.
+\code{hp_metric = -1}. It does not count as a value. Lightning also records success before it
+trains, so its trials are \code{"unfinished"}.
 \item Ray starts each tag with \verb{ray/tune/}, which \code{metric} may leave out.
 \item Ray, and most PyTorch scripts, write the hyperparameters last. A directory that has none yet is
 an unfinished trial if it is Ray's, or if it stands beside such trials.

@@ -46,7 +46,7 @@ value on the straight line, and once it has ended it keeps its last value. So a 
 improve because its worst runs stopped early. The mean is the curve that the board draws and that
 \code{\link[=summarise_trials]{summarise_trials()}} scores, given the same trials.
 
-Of several values that a run has at one step, the last counts. A run that has \code{NaN} at a step
+Several values of a run at one step count as their mean. A run that has \code{NaN} at a step
 makes the group's statistics \code{NaN} there, so that a seed that diverged cannot go unseen.
 }
 \examples{

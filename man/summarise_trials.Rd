@@ -31,8 +31,9 @@ takes those whose names end in \code{seed}, \code{fold}, \code{random_state}, \c
 
 \item{level}{The confidence level of the interval.}
 
-\item{at}{Where a setting is scored: at the \code{"best"} step of its mean curve, or at the \code{"last"}.
-\code{"own_best"} takes each trial at its own best step, which favours noisy settings.}
+\item{at}{Where a setting is scored: at the \code{"best"} step of its mean curve, or at the \code{"last"},
+which owes nothing to a choice among noisy steps. \code{"own_best"} takes each trial at its own best
+step, which favours noisy settings the most.}
 }
 \value{
 A data frame with a row for each setting, best first:
@@ -49,8 +50,8 @@ It has the class \code{tfevents_trial_summary} too, for \link[=plot.tfevents_tri
 }
 \description{
 A setting is the trials that differ only in their seed or fold. This ranks the settings, each by
-the best point of its trials' mean curve, as \code{xgboost::xgb.cv()} does. One lucky seed or step can
-win in \code{\link[=read_trials]{read_trials()}}, but not here.
+the best point of its trials' mean curve, as \code{xgboost::xgb.cv()} does. In \code{\link[=read_trials]{read_trials()}}, one lucky
+seed can win.
 }
 \details{
 The mean curve is that of \code{\link[=summarise_runs]{summarise_runs()}} and of the board: a trial that has ended keeps its
@@ -58,7 +59,7 @@ last value. Steps before all of a setting's trials have a value cannot be its be
    A trial that \tab Is counted in \tab And \cr
    Failed, or is known to have been killed \tab \code{failed} \tab Is left out of the mean \cr
    Ended with no value, or diverged: its last value is not finite \tab \code{failed} \tab Is left out too \cr
-   Is still running \tab \code{unfinished} \tab Is in the mean up to its latest step, and no further \cr
+   Is running, or is on another machine and has yet to end \tab \code{unfinished} \tab Counts up to its latest step \cr
 }
 }
 \section{Which end is best}{

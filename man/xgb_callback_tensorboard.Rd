@@ -30,6 +30,9 @@ metric, and the step is the round. Under cross-validation the value is the mean 
 than the number of folds, and LightGBM by their number. As in xgboost's own log, \code{-} in the name
 of one of its metrics becomes \verb{_}.
 
+LightGBM's \code{higher_better} and xgboost's \code{maximize} are recorded, so that \code{\link[=read_trials]{read_trials()}} and the
+board know which end of a metric is best.
+
 More rounds through \code{xgb_model} or \code{init_model}, in the same trial or the same given \code{logdir}, go
 on with the same curves. The number of rounds that is recorded is then the total.
 

@@ -106,3 +106,25 @@ test_that("more rounds in the same directory are a restart, with the total and a
   expect_error(lgb_train(init_model = second, callbacks = c(callbacks, crash)), "crash")
   expect_equal(read_trials(logdir)$status, "failure")
 })
+
+test_that("two `eval` functions give each metric once, with its direction", {
+  own <- function(name, sign) {
+    function(prediction, data) {
+      list(name = name, value = sign * mean(prediction), higher_better = sign > 0)
+    }
+  }
+  eval <- list(own("my_loss", 1), own("my_score", -1))
+  cv <- function(...) lightgbm::lgb.cv(lgb_params, lgb_data(), 5, 3, ...)
+  train <- function(...) lgb_train(valids = list(valid = lgb_data(80, 2)), ...)
+  for (fit in list(train, cv)) {
+    logdir <- local_test_logdir()
+    model <- fit(eval = eval, callbacks = list(lgb_callback_tensorboard(logdir)))
+    metrics <- c("l1", "poisson", "my_loss", "my_score")
+    expect_setequal(sub("_sd$", "", points_of(logdir)$tag), metrics)
+    expect_logged(logdir, "valid", "l1", model$record_evals$valid$l1$eval[1:5 * 2])
+    expect_same_history(model, logdir)
+    goal_of <- function(metric) attr(read_trials(logdir, metric), "ranking")$goal
+    goals <- expect_silent(vapply(paste0("valid/", metrics), goal_of, "", USE.NAMES = FALSE))
+    expect_equal(goals, c("min", "min", "max", "min"))
+  }
+})

@@ -134,3 +134,33 @@ test_that("in a trial, more rounds are one curve, and another model is another t
   expect_equal(trials$best, vapply(scores, min, 1), tolerance = 1e-6)
   expect_equal(trials$status, c("success", "success"))
 })
+
+test_that("a seed is a hyperparameter only if it was given", {
+  seed_of <- function(params) {
+    logdir <- local_test_logdir()
+    xgb_train(params = params, callbacks = list(xgb_callback_tensorboard(logdir)))
+    read_trials(logdir)[["seed"]]
+  }
+  expect_null(seed_of(xgb_params))
+  expect_equal(seed_of(c(xgb_params, seed = 7L)), 7)
+  expect_equal(seed_of(xgboost::xgb.params(seed = 7L, nthread = 1)), 7)
+})
+
+test_that("`maximize` says which end of the metric that it is about is best", {
+  goal_of <- function(metric, ..., train = xgb_train) {
+    logdir <- local_test_logdir()
+    train(..., callbacks = list(xgb_callback_tensorboard(logdir)))
+    toString(attr(read_trials(logdir, metric), "ranking")[-1])
+  }
+  own <- function(prediction, data) list(metric = "my_loss", value = mean(prediction))
+  expect_equal(goal_of("held_out/my_loss", custom_metric = own, maximize = TRUE), "max, record")
+  cv <- function(...) xgboost::xgb.cv(xgb_params, xgb_data(), 3, 3, verbose = FALSE, ...)
+  expect_equal(
+    goal_of("test/my_loss", custom_metric = own, maximize = TRUE, train = cv), "max, record"
+  )
+  params <- c(xgb_params, list(eval_metric = c("mae", "rmse")))
+  stopping <- function(...) xgb_train(params = params, early_stopping_rounds = 2, ...)
+  expect_equal(goal_of("held_out/rmse", maximize = TRUE, train = stopping), "max, record")
+  expect_equal(goal_of("held_out/mae", maximize = TRUE, train = stopping), "min, name")
+  expect_equal(goal_of("held_out/rmse", params = params, maximize = TRUE), "min, name")
+})

@@ -50,3 +50,16 @@ test_that("the status is how the training's function ends", {
   expect_silent(train(file.path(root, "b"), NULL))
   expect_equal(session_records(file.path(root, "b")), c("start", "failure", "start", "success"))
 })
+
+test_that("TensorBoard serves a score that records its goal", {
+  logdir <- local_test_logdir()
+  score <- list(data_name = "valid", name = "gini", value = 0.5, higher_better = TRUE)
+  log_event(!!!lightgbm_round(list(score, score), NULL), step = 1)
+  expect_equal(read_scalars(logdir)$tag, "gini")
+  expect_equal(attr(read_trials(logdir, "valid/gini", depth = 0), "ranking")$goal, "max")
+  for (loader in loaders) {
+    rows <- tb_dump(logdir, loader)
+    expect_no_serving_errors(rows)
+    expect_equal(rows_where(rows, tag = "gini")[[1]]$value, 0.5)
+  }
+})
