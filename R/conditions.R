@@ -24,3 +24,156 @@ new_condition <- function(type, kind, lines, fields = list()) {
 stop_argument <- function(arg, requirement, x, ...) {
   stop_tfevents("argument", sprintf("`%s` must be %s, not %s.", arg, requirement, describe(x)), ...)
 }
+
+# Errors from C ------------------------------------------------------------------------------------
+
+# The errors that C raises. It calls these functions by name, and R uses them too.
+
+# The limits live in src/core/status.h.
+limit <- function(name) {
+  if (is.null(the$limits)) {
+    the$limits <- .Call(ffi_limits)
+  }
+  the$limits[[name]]
+}
+
+# For each subject that C may name: what it is, its limit, and the cure for passing that.
+subjects <- function() {
+  most <- function(name) format_count(limit(name))
+  list(
+    record = c("value", paste(most("record_bytes"), "bytes"), "Log it in smaller parts."),
+    tensor = c(
+      "tensor", sprintf("%s elements and %s dimensions", most("elements"), most("rank")),
+      "Log it in smaller parts."
+    ),
+    histogram = c("histogram", paste(most("buckets"), "buckets"), "Use fewer."),
+    image = c("image", paste(most("elements"), "samples"), "Use a smaller one."),
+    audio = c("sound", paste(most("elements"), "samples"), "Use a shorter one."),
+    message = c("value", paste(most("depth"), "levels of nesting"), "Flatten it."),
+    logdir = c("log", "the memory there is", "Read a part of it, with `runs`, `tags` or `n`.")
+  )
+}
+
+stop_status <- function(status, subject) {
+  about <- subjects()[[subject]]
+  switch(status,
+    too_large = ,
+    too_deep = stop_tfevents(
+      "limit", sprintf("The %s is beyond the limit of %s.", about[[1]], about[[2]]), about[[3]]
+    ),
+    no_memory = stop_tfevents(
+      "limit", sprintf("There is not enough memory for the %s.", about[[1]]), about[[3]]
+    ),
+    out_of_range = stop_tfevents(
+      "argument", "`x` has a value that its `dtype` cannot hold.", 'Use `dtype = "float64"`.'
+    ),
+    stop_undecodable(about[[1]], if (status == "unsupported") "of an unknown type" else "malformed")
+  )
+}
+
+stop_undecodable <- function(what, why) {
+  stop_tfevents(
+    "decode", sprintf("Can't decode the %s: it is %s.", what, why),
+    "The other values in the log are not affected."
+  )
+}
+
+# `reason` is, or contains, the system's own words.
+stop_system <- function(action, path, reason) {
+  reasons <- .Call(ffi_system_reasons)
+  cause <- Find(function(name) grepl(reasons[[name]], reason, fixed = TRUE), names(reasons))
+  reason <- if (is.null(cause)) reason else reasons[[cause]]
+  problem <- sprintf("Can't %s %s: %s.", action, quoted_path(path), reason)
+  stop_tfevents("io", problem, system_cure(cause %||% "other", action))
+}
+
+system_cure <- function(cause, action) {
+  switch(cause,
+    ENOSPC = "Free some space, and try again.",
+    EDQUOT = "Free some of your quota, and try again.",
+    EFBIG = "Raise the limit on a file's size, or start a new file with `close_logdir()`.",
+    EACCES = ,
+    EPERM = sprintf("Change its permissions, or choose a place that you may %s.", action),
+    EROFS = "Choose a place on a file system that can be written to.",
+    ENOTDIR = "A part of that path is a file. Move it away, or choose another path.",
+    EISDIR = "A directory has that name. Move it away, or choose another path.",
+    ENAMETOOLONG = "Choose a shorter name.",
+    ENFILE = ,
+    EMFILE = "Close some files or connections, or raise the limit with `ulimit -n`.",
+    ELOOP = "Remove the link that leads to itself.",
+    ENOENT = "Check the path, and that no link in it is broken.",
+    "Check the path and the state of its disk, and try again."
+  )
+}
+
+stop_changed_file <- function(path) {
+  stop_tfevents("io", sprintf("%s changed while it was read.", quoted_path(path)), "Try again.")
+}
+
+stop_encoding <- function(string, arg = NULL) {
+  what <- if (is.null(arg)) quoted(string) else sprintf("`%s` (%s)", arg, quoted(string))
+  stop_tfevents(
+    "encoding", sprintf("Can't convert %s to UTF-8.", what),
+    "Declare its encoding with `Encoding<-`, or convert it with `iconv()`."
+  )
+}
+
+stop_unsafe_run <- function(run) {
+  stop_tfevents(
+    "argument",
+    sprintf("Can't use %s as the name of a run: it could lie outside the logdir.", quoted(run)),
+    "Use a relative name without `..`. To log somewhere else, use `with_logdir()`."
+  )
+}
+
+stop_place_as_text <- function(name, text) {
+  text <- quoted(as.character(unclass(text)))
+  stop_tfevents(
+    "argument", sprintf("`log_event()` has no argument `%s`.", name),
+    if (endsWith(name, "run")) {
+      sprintf("To log to that run, name a list after it: `log_event(%s = list(...))`.", text)
+    } else {
+      sprintf("To log there, use `with_logdir(%s, log_event(...))`.", text)
+    },
+    sprintf("To log it as a text, use `%s = summary_text(%s)`.", name, text)
+  )
+}
+
+stop_bad_step <- function(step) {
+  if (!is_number(step)) {
+    stop_argument("step", "one whole number", step, "Give a count, as in `step = epoch`.")
+  }
+  if (abs(step) >= 2^63) {
+    stop_argument("step", "less than 2^63 in size", step, "Count in larger units.")
+  }
+  stop_argument("step", "one whole number", step, "Round it, or count in smaller units.")
+}
+
+stop_bad_wall_time <- function(wall_time) {
+  stop_argument(".wall_time", "one finite time, as POSIXct or seconds since 1970", wall_time)
+}
+
+stop_corrupt_record <- function(field) {
+  stop_tfevents(
+    "argument", sprintf("Can't log a summary or an event whose `%s` field is not valid.", field),
+    "Make it again with a `summary_*()` function or `as_event()`."
+  )
+}
+
+stop_internal <- function(expected) {
+  stop_tfevents("internal", sprintf("Internal error: expected %s.", expected), "Please report it.")
+}
+
+check_distinct_names <- function(names) {
+  repeated <- names[duplicated(names) & nzchar(names)]
+  if (length(repeated) > 0) {
+    stop_tfevents(
+      "argument", sprintf("Can't log two arguments named %s in one call.", quoted(repeated[[1]])),
+      "Rename one, or put the values of one run in one list."
+    )
+  }
+}
+
+stop_bad_open_seconds <- function(seconds) {
+  stop_argument("options(tfevents.max_open_seconds)", "a number of at least 0, or NULL", seconds)
+}

@@ -185,3 +185,345 @@ copy_run <- function(files, output, plans, options, embedding_runs) {
   }
   outcome
 }
+
+# Files --------------------------------------------------------------------------------------------
+
+# The files of a copy: what they are called, which go with the event files, and who may read them.
+
+# Where the files go.
+target_paths <- function(runs, names, directory) {
+  folders <- vapply(runs, function(run) {
+    if (run == ".") directory else path_within(directory, run)
+  }, "", USE.NAMES = FALSE)
+  join_path(folders, names)
+}
+
+# For the parts of event files. One that was given by its own path may have any name.
+event_names <- function(parts, details) {
+  names <- basename(parts$path)
+  is_read <- grepl("tfevents", names, fixed = TRUE) & !is_leftover(parts$path, character())
+  names[!is_read] <- paste0(sub("^[.~]+", "", names[!is_read]), ".tfevents")
+  if (!details) {
+    names <- anonymous_names(parts)
+  }
+  paste0(names, ifelse(parts$is_borrowed, ".trial", ""))
+}
+
+# Without the host and the process id. They still tell the readers which files one process wrote,
+# and they sort as they did.
+anonymous_names <- function(parts) {
+  about <- parse_event_names(parts$path)
+  writer <- match(about$origin, sort(unique(about$origin), method = "radix"))
+  ends <- ifelse(
+    about$has_process, sprintf("anonymous.%06d.%06.0f.v2", writer, about$serial),
+    sprintf("anonymous-%06d", writer)
+  )
+  made <- replace(about$made, is.na(about$made), 0)
+  ranks <- match(ends, sort(unique(ends), method = "radix"))
+  files <- order(parts$run, readable_text(basename(parts$path)), method = "radix")
+  for (i in which(!differs_from_previous(parts$run[files]))) {
+    file <- files[[i]]
+    last <- files[[i - 1]]
+    needs_later <- ranks[[file]] <= ranks[[last]] && parts$path[[file]] != parts$path[[last]]
+    made[[file]] <- max(made[[file]], made[[last]] + needs_later)
+  }
+  sprintf("events.out.tfevents.%010.0f.%s", made, ends)
+}
+
+# Of the `others` that are no event files, the projector's configs, each with the `entries` that are
+# wanted and the `files` that those name; and how many entries are `lacking` a file.
+find_embeddings <- function(others, wants_tag) {
+  configs <- take(others, basename(others$path) == basename(config_path(".")))
+  lapply(split_rows(configs, seq_along(configs$path)), function(config) {
+    entries <- config_entries(config$path)
+    if (!is.null(wants_tag)) {
+      entries <- Filter(function(entry) wants_tag(entry$tag), entries)
+    }
+    is_whole <- vapply(entries, function(entry) {
+      entry$has_points && all(beside(config, entry$files) %in% others$path)
+    }, TRUE)
+    c(config, list(
+      entries = gather(entries[is_whole], "text"), lacking = sum(!is_whole),
+      files = unique(gather(entries[is_whole], "files"))
+    ))
+  })
+}
+
+beside <- function(config, names) {
+  vapply(as.character(names), path_within, "", directory = dirname(config$path), USE.NAMES = FALSE)
+}
+
+# Returns the `path`, `target` and `root` of each file.
+copy_embeddings <- function(config, output) {
+  paths <- c(config$path, beside(config, config$files))
+  target <- target_paths(config$run, basename(config$path), output$directory)
+  targets <- c(target, beside(list(path = target), config$files))
+  for (target in targets) claim_output(output, target)
+  with_file(targets[[1]], "wb", function(file) writeLines(config$entries, file, useBytes = TRUE))
+  for (i in seq_along(paths)[-1]) {
+    copy <- function() file.copy(paths[[i]], targets[[i]], copy.mode = FALSE)
+    if (!with_io_errors("write", targets[[i]], copy())) {
+      stop_system("write", targets[[i]], "the copy failed")
+    }
+  }
+  list(path = paths, target = targets, root = rep(config$root, length(paths)))
+}
+
+# The `output` was made private. This opens its `files` and their directories to those who can read
+# the originals from the top of their logdir, as far as the user's `umask` allows.
+open_like_originals <- function(files, from, output, umask) {
+  tops <- ifelse(dir.exists(from), from, dirname(from))[match(files$root, names(from), 1L)]
+  reach <- octal("777")
+  modes <- list()
+  for (level in rev(levels_above(files, tops, output$directory))) {
+    level$mode <- bitwAnd(shared_modes(level$path, level$target), reach)
+    modes <- c(modes, list(level))
+    # Those who may not enter a directory can read nothing in it.
+    reach <- bitwAnd(level$mode, octal("111")) * 7L
+  }
+  modes <- bind_tables(modes)
+  modes <- vapply(split(modes$mode, modes$target), function(x) Reduce(bitwAnd, unique(x)), 1L)
+
+  made <- output$made[file.exists(output$made)]
+  # The directories above `to` stand for no original.
+  shared <- c(modes, octal("777"))[match(sub("/+$", "", made), names(modes), length(modes) + 1)]
+  shared <- bitwAnd(shared, ifelse(dir.exists(made), octal("077"), octal("066")))
+  shared <- bitwAnd(shared, bitwNot(as.integer(umask)))
+  Sys.chmod(made, file.mode(made) | shared, use_umask = FALSE)
+}
+
+octal <- function(digits) strtoi(digits, 8)
+
+# The `path` of the originals and their `target` in the copy; then their directories; and so on up.
+levels_above <- function(files, tops, to) {
+  up <- function(paths, tops) {
+    tops <- sub("(.)/+$", "\\1", tops)
+    ifelse(nchar(dirname(paths), "bytes") > nchar(tops, "bytes"), dirname(paths), tops)
+  }
+  levels <- list(files[c("path", "target")])
+  repeat {
+    last <- levels[[length(levels)]]
+    level <- list(path = up(last$path, tops), target = up(last$target, to))
+    if (identical(level, last)) {
+      return(levels)
+    }
+    levels <- c(levels, list(level))
+  }
+}
+
+# The permissions of the originals. Where a copy has another group, that gets only what all have.
+shared_modes <- function(paths, targets) {
+  info_of <- function(paths) take(file.info(unique(paths)), match(paths, unique(paths)))
+  original <- info_of(paths)
+  modes <- replace(as.integer(original$mode), is.na(original$mode), 0L)
+  other <- which(original$gid != info_of(targets)$gid)
+  modes[other] <- bitwAnd(modes[other], octal("707") + bitwAnd(modes[other], 7L) * 8L)
+  modes
+}
+
+# Tags ---------------------------------------------------------------------------------------------
+
+# Which tags copy_logdir() keeps, and under which names.
+
+as_renaming <- function(rename) {
+  if (length(rename) == 0) {
+    return(character())
+  }
+  is_valid <- is.character(rename) && has_full_names(rename) && !anyDuplicated(names(rename)) &&
+    !anyNA(rename) && all(nzchar(rename)) && !any(c(rename, names(rename)) %in% reserved_tags)
+  if (!is_valid) {
+    stop_argument("rename", 'new tags named by the old ones, as in `c(old = "new")`', rename)
+  }
+  named(as_utf8(rename), as_utf8(names(rename)))
+}
+
+new_tag_plans <- function(wants_tag, rename, details) {
+  plans <- list(wants_tag = wants_tag, rename = rename, details = details, met = character())
+  list2env(plans, parent = emptyenv())
+}
+
+# A function that says what to do with each tag of one run, in the order of the file.
+tag_planner <- function(plans) {
+  previous <- ""
+  function(tag, step) {
+    is_own <- tag %in% reserved_tags || may_be_session_info(tag, step, previous)
+    previous <<- tag
+    if (is_own) {
+      return(list(name = tag, is_series = FALSE))
+    }
+    if (tag %in% names(plans$rename)) {
+      plans$met <- union(plans$met, tag)
+    }
+    list(name = copied_tags(tag, plans), is_series = TRUE)
+  }
+}
+
+# The names of tags in the copy, or NA for those that it leaves out.
+copied_tags <- function(tags, plans) {
+  names <- unname(plans$rename)[match(tags, names(plans$rename))]
+  names[is.na(names)] <- tags[is.na(names)]
+  if (is.null(plans$wants_tag)) names else replace(names, !plans$wants_tag(tags), NA)
+}
+
+check_all_renamed <- function(plans) {
+  unknown <- setdiff(names(plans$rename), plans$met)
+  if (length(unknown) > 0) {
+    stop_tfevents(
+      "argument", sprintf("`rename` names tags that these runs lack: %s.", list_names(unknown)),
+      'The old name comes first, as in `c(old = "new")`.'
+    )
+  }
+}
+
+# Records ------------------------------------------------------------------------------------------
+
+# What a copy makes of the records that describe a run: they name tags that it may leave out or
+# rename, and some describe the user's machine.
+
+# A function of a tag, a step and an encoded Value, which gives the Value to copy, or NULL for none.
+record_editor <- function(plans) {
+  function(tag, step, bytes) {
+    name <- c(names(reserved_tags)[reserved_tags == tag], "session_info")[[1]]
+    edit <- switch(name,
+      start = edit_start, config = edit_config, layout = edit_layout, error = edit_error,
+      session_info = if (step == 0) edit_session_info else keep_if_wanted, end = return(bytes)
+    )
+    # What cannot be decoded cannot be shown to be harmless.
+    tryCatch(edit(bytes, plans), tfevents_error = function(error) if (plans$details) bytes)
+  }
+}
+
+keep_if_wanted <- function(bytes, plans) if (!is.na(copied_tags(session_info_tag, plans))) bytes
+
+edit_error <- function(bytes, plans) if (plans$details) bytes
+
+# Readers tell a trial from the logdir around it by this record, so it stays.
+edit_session_info <- function(bytes, plans) {
+  if (plans$details) bytes else with_payload(bytes, encode_tensor(left_out_note, "string", NULL))
+}
+
+edit_start <- function(bytes, plans) {
+  edit_hparams(bytes, "session_start_info", function(start) {
+    if (plans$details) start else replace(start, c("model_uri", "monitor_url"), "")
+  })
+}
+
+edit_config <- function(bytes, plans) {
+  edit_hparams(bytes, "experiment", function(experiment) {
+    metrics <- lapply(experiment$metric_infos, function(metric) {
+      metric$name$tag <- copied_tags(metric$name$tag %||% "", plans)
+      if (!is.na(metric$name$tag)) metric
+    })
+    experiment$metric_infos <- Filter(length, metrics)
+    if (plans$details) experiment else replace(experiment, "user", "")
+  })
+}
+
+edit_hparams <- function(bytes, member, edit) {
+  value <- decode_message("TaggedValue", bytes)
+  content <- decode_message("HParamsPluginData", value$metadata$plugin_data$content %||% raw())
+  edited <- if (!is.null(content[[member]])) edit(content[[member]])
+  if (identical(edited, content[[member]])) {
+    return(bytes)
+  }
+  content[[member]] <- edited
+  value$metadata$plugin_data$content <- encode_message("HParamsPluginData", content)
+  encode_message("TaggedValue", value)
+}
+
+edit_layout <- function(bytes, plans) {
+  if (is.null(plans$wants_tag) && length(plans$rename) == 0) {
+    return(bytes)
+  }
+  layout <- decode_message("Layout", c(stored_files(bytes, "layout"), list(raw()))[[1]])
+  categories <- Filter(length, lapply(layout$category, function(category) {
+    category$chart <- Filter(length, lapply(category$chart, edit_chart, plans))
+    if (length(category$chart) > 0) category
+  }))
+  if (identical(categories, layout$category)) {
+    return(bytes)
+  }
+  if (length(categories) > 0) {
+    layout <- encode_message("Layout", list(category = categories))
+    with_payload(bytes, encode_tensor(list(layout), "string", shape = NULL))
+  }
+}
+
+# NULL if none of its curves is copied.
+edit_chart <- function(chart, plans) {
+  if (is.null(chart$margin)) {
+    patterns <- as.character(chart$multiline$tag)
+    tags <- copied_tags(pattern_tag(patterns), plans)
+    patterns <- ifelse(tags == pattern_tag(patterns), patterns, tag_pattern(tags))
+    chart$multiline$tag <- patterns[!is.na(tags)]
+    if (!all(is.na(tags))) chart
+  } else {
+    bands <- lapply(chart$margin$series, lapply, copied_tags, plans)
+    chart$margin$series <- Filter(function(band) !anyNA(band), bands)
+    if (length(chart$margin$series) > 0) chart
+  }
+}
+
+with_payload <- function(bytes, payload) {
+  value <- decode_message("TaggedValue", bytes)
+  c(encode_message("TaggedValue", value[c("tag", "metadata")]), payload)
+}
+
+# Notices ------------------------------------------------------------------------------------------
+
+# What copy_logdir() says of all that it dropped or changed.
+
+report_copy <- function(outcomes) {
+  warn_damage(quoted_path(unique(as.character(gather(outcomes, "damaged")))))
+  joined <- names(outcomes)[gather(outcomes, "joins_tags")]
+  if (length(joined) > 0) {
+    warn_tfevents(
+      "joined_tags", sprintf("`rename` gave two tags one name in %s.", list_names(joined)),
+      "They are now one series."
+    )
+  }
+  replaced <- sum(gather(outcomes, "replaced"))
+  thinned <- sum(gather(outcomes, "thinned"))
+  if (replaced + thinned > 0) {
+    inform_tfevents(
+      "dropped",
+      if (replaced > 0) sprintf("Dropped %s that a resume replaced.", count_of(replaced, "value")),
+      if (thinned > 0) sprintf("Dropped %s to keep to `max_points`.", count_of(thinned, "value"))
+    )
+  }
+}
+
+inform_left <- function(files, embeddings) {
+  if (files + embeddings > 0) {
+    inform_tfevents(
+      "dropped",
+      if (files > 0) sprintf("Left %s, as only the log is copied.", count_of(files, "other file")),
+      if (embeddings > 0) {
+        sprintf(
+          "Left %s whose data are missing, in a checkpoint, or outside the run.",
+          count_of(embeddings, "embedding")
+        )
+      }
+    )
+  }
+}
+
+inform_leftovers <- function(from, wants_run) {
+  paths <- files_of_runs(list_files(from), wants_run)$path
+  paths <- paths[is_leftover(paths, from)]
+  if (length(paths) > 0) {
+    inform_tfevents(
+      "dropped", sprintf("Left out %s.", enumerate(quoted_path(paths))),
+      "By its name, such a file is a backup or a part of another. To copy one, give its own path."
+    )
+  }
+}
+
+warn_renamed_placeholder <- function(rename) {
+  if (placeholder_tag %in% names(rename)) {
+    warn_tfevents(
+      "placeholder", "Lightning logs -1 at step 0 of this tag, which is no value.",
+      "Under its new name, `read_trials()` and the board take that for one."
+    )
+  }
+}

@@ -72,3 +72,94 @@ directory_of_run <- function(files, runs) {
   }
   paths
 }
+
+# Printing -----------------------------------------------------------------------------------------
+
+#' @export
+print.tfevents_runs <- function(x, ..., width = getOption("width")) {
+  if (!identical(names(x), run_columns) || nrow(x) == 0) {
+    return(NextMethod())
+  }
+  check_number(width, 1)
+  shown <- x[seq_len(min(nrow(x), getOption("max.print") %/% length(x))), ]
+  right <- function(header, cells) format(c(header, cells), justify = "right")
+  others <- paste(
+    format(c("state", shown$state)),
+    right("started", format(shown$started, "%Y-%m-%d %H:%M")),
+    right("last_write", format_age(now() - as.double(shown$last_write))),
+    right("last_step", ifelse(is.na(shown$last_step), "", format_step(shown$last_step))),
+    right("bytes", format_bytes(shown$bytes))
+  )
+  room <- max(12, width - nchar(others[[1]]) - 1)
+  names <- shorten(encodeString(distinct_parts(shown$run, longer_than = room)), room)
+  lines <- paste(format(c("run", names)), others)
+  errors <- paste0("  ", cut_short(encodeString(gsub("\\s+", " ", shown$error)), width - 2))
+  lines <- rbind(lines, c(NA, replace(errors, is.na(shown$error), NA)))
+  writeLines(lines[!is.na(lines)])
+  if (nrow(shown) < nrow(x)) {
+    writeLines(sprintf("... and %s more", format_count(nrow(x) - nrow(shown))))
+  }
+  if (!identical(names, shown$run)) {
+    writeLines("Names are shortened. The columns `run` and `path` have them whole.")
+  }
+  invisible(x)
+}
+
+format_age <- function(seconds) {
+  units <- c(s = 1, min = 60, h = 3600, d = 86400)
+  unit <- pmax(1, findInterval(seconds, c(0, 120, 7200, 172800)))
+  ages <- sprintf("%.0f %s ago", pmax(0, seconds) %/% units[unit], names(units)[unit])
+  replace(ages, is.na(seconds), "")
+}
+
+format_bytes <- function(bytes) {
+  power <- pmin(findInterval(bytes, 999.5 * 1000^(0:3)), 4)
+  sprintf("%.3g %s", bytes / 1000^power, c("B", "kB", "MB", "GB", "TB")[power + 1])
+}
+
+# What a logdir holds ------------------------------------------------------------------------------
+
+# When there is nothing to show, this says what there is instead.
+describe_logdir <- function(logdir) {
+  if (length(logdir) > 1) {
+    return(unlist(lapply(unname(logdir), describe_logdir)))
+  }
+  name <- quoted_path(logdir)
+  if (is_off(logdir)) {
+    return("Logging is off: the logdir is `nullfile()`.")
+  }
+  if (!file.exists(logdir)) {
+    return(sprintf("%s does not exist.", name))
+  }
+  files <- list_event_files(logdir)
+  if (length(files$path) == 0) {
+    entries <- list.files(logdir)
+    if (length(entries) == 0) {
+      return(sprintf("%s is empty.", name))
+    }
+    return(sprintf("%s has no event files, only %s.", name, list_names(entries)))
+  }
+  climbs <- find_trainings(scan_climbs(files), files$run)$climbs
+  rows <- take(climbs, !is.na(climbs$tag))
+  is_scalar <- rows$kind == "scalar"
+  c(
+    sprintf("%s has:", name),
+    paste("- runs:", list_names(c(files$run, climbs$run))),
+    paste("- scalar tags:", list_names(rows$tag[is_scalar])),
+    if (!all(is_scalar)) paste("- other tags:", list_names(rows$tag[!is_scalar]))
+  )
+}
+
+# For what is shared, where a slip in a filter would go unnoticed.
+check_selected <- function(climbs, wants_run, wants_tag, logdir) {
+  series <- take(climbs[c("run", "tag")], !climbs$is_bookkeeping)
+  is_in_run <- if (is.null(wants_run)) rep(TRUE, length(series$run)) else wants_run(series$run)
+  culprit <- if (!is.null(wants_run) && !any(is_in_run)) {
+    "`runs` matches no run that has a curve."
+  } else if (!is.null(wants_tag) && !any(wants_tag(series$tag[is_in_run]))) {
+    paste0("`tags` matches no curve", if (!is.null(wants_run)) " of those `runs`", ".")
+  }
+  if (!is.null(culprit)) {
+    stop_tfevents("argument", culprit, describe_logdir(logdir))
+  }
+}

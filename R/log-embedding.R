@@ -121,3 +121,176 @@ as_sprite <- function(images, points) {
   }
   list(png = .Call(ffi_encode_png, tile_pixels(pixels, square = TRUE))[[1]], size = size)
 }
+
+# The Projector's files ----------------------------------------------------------------------------
+
+# The Embedding Projector's files. An embedding's own files go in a new numbered folder, so no tag
+# is ever part of a path, and nothing reads them until the config is replaced.
+
+add_embedding <- function(logdir, name, points, label_lines, sprite) {
+  if (is_off(logdir)) {
+    return()
+  }
+  # TensorBoard looks for embeddings only in directories that have an event file.
+  write_messages(logdir, "", "SessionLog", list())
+  remove_abandoned_folders(logdir)
+  folder <- claim_folder(logdir)
+  mark <- sprintf(".embedding.%s.%d.%s", basename(folder), Sys.getpid(), .Call(ffi_host_name))
+  unused <- folder
+  on.exit(for (each in c(unused, mark)) remove_path(path_within(logdir, each)))
+  with_file(path_within(logdir, mark), "wb", identity)
+  store <- function(field, name, write) {
+    path <- paste(folder, name, sep = "/")
+    with_file(path_within(logdir, path), "wb", write)
+    note_written(path_within(logdir, path))
+    paste0(field, ": ", text_format_string(path))
+  }
+
+  fields <- c(
+    store("tensor_path", "tensors.tsv", function(file) write_points(points, file)),
+    if (!is.null(label_lines)) {
+      store("metadata_path", "metadata.tsv", function(file) {
+        writeLines(label_lines, file, useBytes = TRUE)
+      })
+    },
+    if (!is.null(sprite)) {
+      path <- store("image_path", "sprite.png", function(file) writeBin(sprite$png, file))
+      c("sprite {", path, sprintf("single_image_dim: %d", sprite$size), "}")
+    }
+  )
+  lock <- path_within(logdir, "projector_config.lock")
+  suspendInterrupts(unused <- with_lock(lock, update_config(logdir, name, fields)))
+}
+
+# While a process fills a folder, the name of an empty file says so. A killed one leaves both.
+remove_abandoned_folders <- function(logdir) {
+  pattern <- "^[.]embedding[.]([0-9]+)[.]([0-9]{1,9})[.](.*)$"
+  for (mark in list.files(logdir, pattern, all.files = TRUE)) {
+    part <- function(i) sub(pattern, paste0("\\", i), mark)
+    folder <- paste0("embeddings/", part(1))
+    is_dead <- part(3) == .Call(ffi_host_name) && .Call(ffi_process_has_ended, as.integer(part(2)))
+    # Of several processes that find the mark, one removes it.
+    if (is_dead && suppressWarnings(file.remove(path_within(logdir, mark)))) {
+      lines <- read_config(config_path(logdir))
+      if (!any(grepl(paste0('"', folder, "/"), lines, fixed = TRUE, useBytes = TRUE))) {
+        remove_path(path_within(logdir, folder))
+      }
+    }
+  }
+}
+
+config_path <- function(logdir) path_within(logdir, "projector_config.pbtxt")
+
+claim_folder <- function(logdir) {
+  path_of <- function(number) path_within(logdir, sprintf("embeddings/%05.0f", number))
+  paste0("embeddings/", basename(claim_directory(path_of)))
+}
+
+# In pieces, so that the text of a large matrix is never in memory whole.
+write_points <- function(points, file) {
+  rows <- ceiling(1e5 / ncol(points))
+  for (skipped in seq(0, nrow(points) - 1, by = rows)) {
+    writeBin(.Call(ffi_encode_tsv, points, skipped, rows), file)
+  }
+}
+
+# A string in protobuf's text format. In ASCII, it reads the same in every locale.
+text_format_string <- function(string) {
+  bytes <- as.integer(charToRaw(string))
+  is_plain <- bytes >= 32 & bytes < 127 & !bytes %in% utf8ToInt("\"\\")
+  characters <- ifelse(is_plain, intToUtf8(bytes, multiple = TRUE), sprintf("\\%03o", bytes))
+  paste0('"', paste(characters, collapse = ""), '"')
+}
+
+# Our entries are a line each; all else in the config is kept as it is. Returns the folders of the
+# entries that were replaced.
+update_config <- function(logdir, name, fields) {
+  config <- config_path(logdir)
+  key <- paste("tensor_name:", text_format_string(name))
+  entry <- paste(c("embeddings {", key, fields, "}"), collapse = " ")
+  state <- logdir_state(logdir)
+  known <- known_embeddings(config, state)
+  ends <- read_ends(config)
+  is_added <- is.null(known[[short_key(key)]]) && isTRUE(ends$ends_line) &&
+    append_text(config, ends, paste0(entry, "\n"))
+  replaced <- if (!is_added) rewrite_config(config, name, key, entry)
+  known[[short_key(key)]] <- TRUE
+  state$embeddings <- list(keys = known, stamp = file_stamp(config))
+  replaced
+}
+
+# An environment with the short_key() of each `tensor_name: "..."` in the config, which is read only
+# if another process has changed it.
+known_embeddings <- function(config, state) {
+  if (identical(state$embeddings$stamp, file_stamp(config))) {
+    return(state$embeddings$keys)
+  }
+  lines <- read_config(config)
+  keys <- unlist(regmatches(lines, gregexpr('tensor_name: "[^"]*"', lines, useBytes = TRUE)))
+  marks <- named(as.list(rep(TRUE, length(keys))), short_key(keys))
+  list2env(marks, parent = emptyenv(), hash = TRUE)
+}
+
+# Short enough for a name in R. Keys that it confuses only cost a rewrite.
+short_key <- function(keys) substr(iconv(as.character(keys), "latin1", "ASCII", "?"), 1, 2000)
+
+file_stamp <- function(path) file.info(path, extra_cols = FALSE)[c("size", "mtime")]
+
+read_config <- function(config) {
+  lines <- if (file.exists(config)) with_io_errors("read", config, readLines(config, warn = FALSE))
+  as.character(lines)
+}
+
+rewrite_config <- function(config, name, key, entry) {
+  lines <- read_config(config)
+  same_name <- grepl(key, lines, fixed = TRUE, useBytes = TRUE)
+  ours <- '^embeddings [{] tensor_name: "[^"]*" tensor_path: "(embeddings/[0-9]+)/.* [}]$'
+  if (!all(grepl(ours, lines[same_name], useBytes = TRUE))) {
+    stop_tfevents(
+      "argument", sprintf("Another program has logged the embedding %s here.", quoted(name)),
+      "Use another `tag` or `step`."
+    )
+  }
+  replace_lines(config, c(lines[!same_name], entry))
+  note_written(config)
+  sub(ours, "\\1", lines[same_name])
+}
+
+# The embeddings in a config of any writer. Each has its `tag`; its `text`, as the config has it but
+# with relative paths; the `files` that it names; and whether one of them `has_points`, which
+# TensorFlow keeps in a checkpoint instead.
+config_entries <- function(config) {
+  text <- paste(read_config(config), collapse = "\n")
+  string <- "\"(?:[^\"\\\\]|\\\\.)*+\""
+  block <- sprintf("embeddings\\s*:?\\s*([{](?:%s|[^\"{}]++|(?1))*+[}])", string)
+  matches <- function(pattern, text) {
+    found <- regmatches(text, gregexpr(pattern, text, perl = TRUE, useBytes = TRUE))[[1]]
+    vapply(found, function(x) rawToChar(charToRaw(x)), "", USE.NAMES = FALSE)
+  }
+  lapply(matches(block, text), function(entry) {
+    strings <- function(field) matches(sprintf("\\b%s\\s*:\\s*\\K%s", field, string), entry)
+    written <- strings("[a-z]+_path")
+    paths <- vapply(written, text_format_value, "", USE.NAMES = FALSE)
+    inside <- paste0(readable_text(dirname(config)), "/")
+    files <- ifelse(startsWith(paths, inside), substring(paths, nchar(inside) + 1), paths)
+    for (i in which(files != paths)) {
+      relative <- gsub("\\", "\\\\", text_format_string(files[[i]]), fixed = TRUE)
+      entry <- sub(written[[i]], relative, entry, fixed = TRUE, useBytes = TRUE)
+    }
+    files <- sub("^([.]/)+", "", files[nzchar(files)])
+    list(
+      tag = sub(":[0-9]+$", "", text_format_value(c(strings("tensor_name"), '""')[[1]])),
+      text = entry, files = files, has_points = length(strings("tensor_path")) > 0
+    )
+  })
+}
+
+# The reverse of text_format_string().
+text_format_value <- function(string) {
+  pieces <- gregexpr("\\\\[0-3][0-7]{2}|\\\\.|.", string, perl = TRUE, useBytes = TRUE)
+  pieces <- lapply(regmatches(string, pieces)[[1]], charToRaw)
+  bytes <- vapply(pieces[-c(1, length(pieces))], function(piece) {
+    if (length(piece) == 4) as.raw(strtoi(rawToChar(piece[-1]), 8)) else piece[[length(piece)]]
+  }, raw(1))
+  bytes_as_text(bytes)
+}

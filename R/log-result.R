@@ -85,3 +85,10 @@ warn_unloggable <- function(errors, state) {
     )
   }
 }
+
+trial_path <- function(trial) {
+  if (!is.list(trial) || !inherits(trial, "tfevents_trial")) {
+    stop_argument("trial", "the result of `start_trial()`", trial)
+  }
+  as_path(trial$logdir, "trial")
+}

@@ -224,3 +224,44 @@ pale_colours <- function(colours) {
     grDevices::adjustcolor(colours, 0.22)
   }
 }
+
+# Settings -----------------------------------------------------------------------------------------
+
+draw_settings <- function(figure) {
+  if (is.null(figure)) {
+    return()
+  }
+  settings <- figure$settings
+  previous <- graphics::par(c("mar", "mgp", "xpd"))
+  on.exit(graphics::par(previous))
+  graphics::par(mar = c(0, 0, 0, 0), mgp = c(1.7, 0.4, 0), xpd = FALSE)
+  graphics::plot.new()
+
+  page <- graphics::par("fin")
+  line <- line_height()
+  top <- if (is.null(figure$main)) 0.8 else 2.4
+  cex <- max(0.25, min(0.8, (page[[2]] / line - top - 4) / nrow(settings)))
+  widest <- max(text_width(settings$label, 1))
+  cex <- min(cex, 0.5 * page[[1]] / widest)
+  left <- cex * widest + line * if (is.null(figure$ylab)) 1 else 2.2
+  margins <- pmin(c(left, c(1, 4, top) * line) / rep(page, each = 2), c(0.65, 0.1, 0.4, 0.2))
+  graphics::par(plt = c(margins[[1]], 1 - margins[[2]], margins[[3]], 1 - margins[[4]]))
+
+  across <- if (figure$log_x) log10 else identity
+  limits <- padded_range(across(figure$xlim))
+  graphics::plot.window(limits, figure$ylim, xaxs = "i")
+  ticks <- if (figure$log_x) log_ticks(from_logarithms(limits)) else pretty(limits)
+  graphics::abline(h = settings$y, v = across(ticks), col = "grey92", lwd = 0.7)
+  graphics::axis(1, across(ticks), tick_labels(ticks), col = "grey45", cex.axis = 0.8, tcl = -0.2)
+  graphics::axis(2, settings$y, settings$label, FALSE, las = 1, cex.axis = cex, gap.axis = -1)
+  graphics::title(main = figure$main, xlab = figure$xlab, cex.main = 1.1, cex.lab = 0.85)
+  graphics::title(ylab = figure$ylab, line = left / line - 1.2, cex.lab = 0.85)
+  graphics::mtext(figure$note, 1, 2.8, adj = 1, cex = 0.7 * graphics::par("cex"), col = "grey35")
+
+  colour <- run_colours(1)
+  ends <- lapply(settings[c("lower", "upper")], across)
+  graphics::segments(ends$lower, settings$y, ends$upper, col = colour, lwd = 2)
+  graphics::points(across(settings$mean), settings$y, pch = 18, cex = 1.5, col = colour)
+  trials <- figure$trials
+  graphics::points(across(trials$x), trials$y, pch = trials$shape, col = trials$colour, cex = 0.7)
+}

@@ -112,3 +112,154 @@ print.tfevents_trials <- function(x, ...) {
 best_first <- function(values, goal) order(values, decreasing = goal == "max", method = "radix")
 
 as_goal <- function(goal) if (!is.null(goal)) as_choice(goal, c("min", "max"))
+
+# Scores -------------------------------------------------------------------------------------------
+
+# Scoring trials by their metrics.
+
+# Returns the `trials` of describe_trials(), each with whether it `is_later_fold` of a loop within
+# one trial. With any metrics, also:
+# - `scores`: the `best`, `best_step` and `last` of the first, then a column for each further one;
+# - the `points` of the first, as metric_points() gives them;
+# - its `ranking`: the arguments of describe_goal().
+score_trials <- function(path, metrics, goal, depth) {
+  files <- list_event_files(path)
+  # One pass reads both the hyperparameters and every tag that a metric could mean.
+  names <- paste0("/", c(metrics, paste0(ray_prefix, metrics, recycle0 = TRUE)), recycle0 = TRUE)
+  survey <- survey_runs(files, function(tag) any(endsWith(names, paste0("/", tag))))
+  trials <- find_trials(survey$climbs)
+  if (!is.null(depth)) {
+    trials <- trials_at_depth(trials, survey$files, depth)
+  }
+  trials <- describe_trials(survey, trials)
+  trials <- take(trials, match(sort_names(trials$run), trials$run))
+  trials$is_later_fold <- trials$record %in% survey$climbs$run[survey$climbs$is_borrowed]
+  if (length(metrics) == 0) {
+    return(list(trials = trials))
+  }
+
+  survey$placeholder_rules <- placeholder_rules(survey$climbs)
+  series <- scalar_series(survey, trials)
+  inform_unscored(series, metrics[[1]], depth)
+  chosen <- series_of_metric(series, metrics[[1]], trials)
+  points <- metric_points(survey, chosen, trials)
+  inform_cycles(take(survey$climbs, unique(survey$row_climbs)))
+  ranking <- c(list(metric = metrics[[1]]), if (is.null(goal)) {
+    infer_goal(metrics[[1]], chosen$goal, points, trials)
+  } else {
+    list(goal = goal, basis = "given")
+  })
+  ids <- seq_along(trials$run)
+  at <- take(find_landmarks(points, ranking$goal, points$id), ids)
+  scores <- list(
+    best = points$value[at$best], best_step = points$step[at$best], last = points$value[at$last]
+  )
+  further <- lapply(metrics[-1], function(metric) {
+    points <- metric_points(survey, series_of_metric(series, metric, trials), trials)
+    at <- last_point_by(list(id = ids, step = scores$best_step), points)
+    is_single <- tabulate(points$id, length(ids)) == 1
+    points$value[replace(at, is_single, match(ids[is_single], points$id))]
+  })
+  scores <- c(scores, named(further, metrics[-1]))
+  list(trials = trials, scores = scores, points = points, ranking = ranking)
+}
+
+# The curves of these trials are in no mean, and tell nothing of a metric's direction.
+has_failed <- function(trials) trials$status == "failure" | trials$was_killed
+
+# The last values of these trials are not carried on. One on another machine may be running too, if
+# it has yet to record its end.
+is_under_way <- function(trials) {
+  trials$state == "running" | (trials$state == "unknown" & trials$owes_end)
+}
+
+# For each run and tag, the goal that its scalars were first described with, or NA.
+recorded_goals <- function(series, climbs) {
+  climbs <- take(climbs[c("run", "tag", "description")], climbs$description %in% goal_descriptions)
+  descriptions <- climbs$description[match_series(series, climbs)]
+  names(goal_descriptions)[match(descriptions, goal_descriptions)]
+}
+
+infer_goal <- function(metric, recorded, points, trials) {
+  trends <- function() {
+    is_sound <- !has_failed(trials)[points$id]
+    vapply(split(points$value[is_sound], points$id[is_sound]), curve_trend, 1)
+  }
+  found <- choose_goal(metric_role(metric), recorded, trends())
+  if (is_guess(found$basis) && length(points$id) > 0) {
+    inform_tfevents(
+      "goal", describe_goal(metric, found$goal, found$basis),
+      'Use `goal = "min"` or `goal = "max"` to say which is.'
+    )
+  }
+  found
+}
+
+# Each with its `trial`, or NA, its name as a `metric` of that, and the `goal` that it records.
+scalar_series <- function(survey, trials) {
+  series <- take(survey$series, survey$series$kind == "scalar")
+  series$trial <- trial_of(series$run, trials$run)
+  series$metric <- metric_name(series$run, series$tag, series$trial)
+  series$is_beside_record <- series$run %in% trials$record & !series$run %in% trials$run
+  series$goal <- recorded_goals(series, survey$climbs)
+  series
+}
+
+# A trial has several if it logged the metric both as a run and as a part of the tag. What stands
+# beside a record in a subdirectory counts as the trial's own, unless it has such a curve.
+series_of_metric <- function(series, metric, trials) {
+  series <- take(series, !is.na(series$trial))
+  preference <- rep(NA, length(series$id))
+  preference[series$metric == paste0(ray_prefix, metric)] <- 3
+  preference[series$is_beside_record & series$tag == metric] <- 2
+  preference[series$metric == metric] <- 1
+  if (all(is.na(preference)) && length(trials$run) > 0) {
+    stop_unknown_metric(metric, ifelse(series$is_beside_record, series$tag, series$metric))
+  }
+  rows <- order(preference, nchar(series$run), na.last = NA)
+  first <- rows[match(series$trial[rows], series$trial[rows])]
+  take(series, rows[preference[rows] == preference[first]])
+}
+
+# The `step` and `value` of each point of these series, and the `id` of its trial. The steps of each
+# trial rise.
+metric_points <- function(survey, series, trials) {
+  rows <- survey$rows
+  place <- match(seq_len(max(0, survey$series$id)), series$id)
+  id <- match(series$trial, trials$run)[place][survey$ids]
+  id[find_placeholders(survey$placeholder_rules, survey$row_climbs, rows$value)] <- NA
+  points <- list(id = id, step = rows$step, value = rows$value)
+  if (anyDuplicated(series$trial)) {
+    take(points, order(id, rows$step, place[survey$ids], na.last = NA))
+  } else if (anyNA(id)) {
+    take(points, !is.na(id))
+  } else {
+    points
+  }
+}
+
+# Says where else the metric is, so that no training is passed over in silence.
+inform_unscored <- function(series, metric, depth) {
+  names <- paste0("/", within_run(series$run, series$tag))
+  has_metric <- endsWith(names, paste0("/", metric))
+  outside <- series$run[has_metric & is.na(series$trial)]
+  if (length(outside) > 0) {
+    inform_tfevents(
+      "depth",
+      sprintf("These runs have %s, but are in no trial: %s.", quoted(metric), list_names(outside)),
+      if (is.null(depth)) {
+        "Use `depth = 1` to count each subdirectory as a trial, with or without hyperparameters."
+      } else {
+        "Use a smaller `depth` to count them."
+      }
+    )
+  }
+}
+
+stop_unknown_metric <- function(metric, metrics) {
+  choices <- enumerate(quoted(sort_names(metrics)), most = 50)
+  stop_tfevents(
+    "argument", sprintf("No trial has the `metric` %s.", quoted(metric)),
+    if (length(metrics) > 0) sprintf("Use one of %s.", choices) else "They have no scalars."
+  )
+}

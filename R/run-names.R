@@ -57,6 +57,17 @@ enclosing_run <- function(runs, candidates) {
   runs
 }
 
+# For each run, the nearest of the trials that it is or lies within, or NA.
+trial_of <- function(runs, trials) {
+  distinct <- unique(runs)
+  enclosing_run(distinct, trials)[match(runs, distinct)]
+}
+
+# A scalar's name within its trial, such as "valid/loss".
+metric_name <- function(run, tag, trial) {
+  substring(within_run(run, tag), nchar(within_run(trial, "")) + 1)
+}
+
 # Long names, less the parts that they all share: "a=1,b=2/train" and "a=1,b=3/train" give "b=2" and
 # "b=3". They stay as they are if that would leave any of them empty, or two the same.
 distinct_parts <- function(names, longer_than = 24) {
@@ -82,3 +93,11 @@ without_shared_parts <- function(names, separators) {
 }
 
 watched_runs <- c("watch", "layers", "weights", "gradients", "activations")
+
+# Whether a run is named for its part in a training, by this package or by custom.
+is_part_name <- function(runs) {
+  names <- sub("-[0-9]+$", "", sub(".*/", "", runs))
+  distinct <- unique(names)
+  is_part <- !is.na(run_phase(distinct)) | distinct %in% c(watched_runs, "system")
+  is_part[match(names, distinct)]
+}

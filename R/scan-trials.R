@@ -1,3 +1,72 @@
+# Finding trials -----------------------------------------------------------------------------------
+
+# Which runs make one trial.
+
+# The trials among the climbs. Each has its `run`, the run that holds its `record` of
+# hyperparameters, or NA, and whether it `is_apart` from the logdir above it. Only start_trial() makes
+# one so; the others may be that logdir's train or valid.
+find_trials <- function(climbs) {
+  climbs <- take(climbs, order(climbs$rank))
+  records <- unique(climbs$run[is_record(climbs, "start")])
+  is_lifted <- describes_parent(records, climbs)
+  runs <- replace(records, is_lifted, parent_run(records[is_lifted]))
+  has_curves <- is_lifted | records %in% climbs$run[climbs$steps > 1]
+  pending <- pending_trials(climbs, runs, runs[has_curves & is_from_python(records, climbs)])
+  records <- c(records, rep(NA, length(pending)))
+  list(
+    run = c(runs, pending), record = records,
+    is_apart = records %in% climbs$run[climbs$is_session_info]
+  )
+}
+
+# PyTorch, tensorboardX, Lightning and Ray write a configuration and an end with every record.
+is_from_python <- function(records, climbs) {
+  has <- function(tag) records %in% climbs$run[climbs$tag %in% tag]
+  has(reserved_tags[["config"]]) & has(reserved_tags[["end"]]) & !has(session_info_tag)
+}
+
+# Ray and most PyTorch scripts write the hyperparameters last. Until then, a trial is known by Ray's
+# tags, or as a directory with scalars beside the `finished` ones.
+pending_trials <- function(climbs, trials, finished) {
+  loose <- take(climbs[c("run", "tag")], climbs$kind %in% "scalar")
+  loose <- take(loose, is.na(trial_of(loose$run, trials)))
+  sweeps <- setdiff(parent_run(finished), NA)
+  siblings <- unique(loose$run)
+  while (any(open <- !is.na(siblings) & !parent_run(siblings) %in% sweeps)) {
+    siblings[open] <- parent_run(siblings[open])
+  }
+  siblings <- setdiff(siblings, NA)
+  of_ray <- loose$run[startsWith(loose$tag, ray_prefix)]
+  pending <- union(siblings[is.na(run_phase(siblings))], of_ray)
+  setdiff(pending, trial_of(trials, pending))
+}
+
+# add_hparams() of PyTorch and tensorboardX writes a configuration, the record and one value for
+# each metric to a subdirectory, by default named by the time. The curves are in the one above.
+describes_parent <- function(records, climbs) {
+  is_candidate <- is_from_python(records, climbs) & !is.na(parent_run(records))
+  if (!any(is_candidate)) {
+    return(is_candidate)
+  }
+  parents <- parent_run(records)
+  has_curves <- records %in% climbs$run[climbs$steps > 1]
+  has_logging_parent <- parents %in% climbs$run | grepl("(^|/)[0-9]{10}[.][0-9]+$", records)
+  enclosing <- trial_of(records, parents[is_candidate])
+  is_alone <- !parents %in% c(enclosing[duplicated(enclosing)], records)
+  is_candidate & !has_curves & has_logging_parent & is_alone
+}
+
+# The trials that the directories at a depth make. The `record` of each is that of the only trial in
+# or below it, or of the directory's own, or else NA.
+trials_at_depth <- function(trials, files, depth) {
+  runs <- setdiff(directory_at_depth(files, depth), NA)
+  within <- trial_of(trials$run, runs)
+  is_only <- !within %in% within[duplicated(within)] | trials$run == within
+  list(run = runs, record = trials$record[which(is_only)][match(runs, within[which(is_only)])])
+}
+
+# Describing trials --------------------------------------------------------------------------------
+
 # What the log says of each trial: its hyperparameters, how it ended, and when it ran.
 
 # One pass over the files, which keeps only the scalars that `wants_tag`. Returns the scan of
@@ -163,4 +232,113 @@ decode_sessions <- function(climbs, kind) {
     lapply(climbs$content, decode),
     tfevents_error = function(error) Map(decode_or_warn, climbs$content, climbs$run)
   )
+}
+
+# Processes ----------------------------------------------------------------------------------------
+
+# Whether the process that made an event file is still writing to it.
+
+# When each process was last known to be doing no training, or -Inf. This one is here to ask.
+rested_at <- function(processes) {
+  session <- the$session
+  times <- ifelse(processes %in% Sys.getpid(), Inf, -Inf)
+  if (!is.null(session) && file.exists(session$path)) {
+    times[processes %in% session$process] <- max(-Inf, readBin(session$path, "double"))
+  }
+  times
+}
+
+# For each of these local files: "open", "closed" by a process that lives on, or "dead".
+writer_states <- function(paths, about) {
+  states <- rep("dead", length(paths))
+  for (files in split(seq_along(paths), about$process)) {
+    id <- about$process[[files[[1]]]]
+    process <- if (.Call(ffi_process_has_ended, id)) list(started = Inf) else live_process(id)
+    # A process that started after the file was made has only been given the same id.
+    files <- files[as.double(process$started) <= about$made[files] + 2]
+    # Other writers open the file anew for each write.
+    is_open <- !about$is_ours[files] | is.null(process$files) |
+      basename(paths[files]) %in% process$files
+    states[files] <- ifelse(is_open, "open", "closed")
+  }
+  states
+}
+
+# When it `started` (never, if it is dead), and the names of its `files` (NULL if we may not know).
+live_process <- function(id) {
+  if (!requireNamespace("ps", quietly = TRUE)) {
+    return(list(started = 0))
+  }
+  tryCatch(
+    {
+      handle <- ps::ps_handle(id)
+      list(
+        started = if (ps::ps_status(handle) == "zombie") Inf else ps::ps_create_time(handle),
+        files = tryCatch(files_in_use(handle), error = function(error) NULL)
+      )
+    },
+    error = function(error) list(started = Inf)
+  )
+}
+
+# See src/core/parked.h.
+files_in_use <- function(handle) {
+  paths <- ps::ps_open_files(handle)$path
+  # On Linux, ps passes over the descriptor that has the number of its own. This gives it another.
+  placeholder <- file(nullfile(), "rb", raw = TRUE)
+  on.exit(close(placeholder))
+  paths <- union(paths, ps::ps_open_files(handle)$path)
+  lists <- paths[basename(paths) == paste0("parked-runs.", ps::ps_pid(handle))]
+  lines <- as.character(unlist(lapply(lists, readLines, warn = FALSE)))
+  names <- substring(lines, 2)
+  c(basename(paths), setdiff(names, names[startsWith(lines, "-")]))
+}
+
+# Placeholders -------------------------------------------------------------------------------------
+
+# The values that Python's writers log beside their hyperparameters: one at step 0 for each metric
+# that the record declares. It is a final score, or only holds the metric's place in TensorBoard's
+# table, as in Lightning's `log_hyperparams(params, {"hp/val_loss": 0})`.
+
+# For each climb, when it is a placeholder: "never"; "always", as real values follow it; or "if
+# blank", as it comes before the training, which may yet give it none.
+placeholder_rules <- function(climbs) {
+  rules <- rep("never", length(climbs$run))
+  is_lone <- climbs$kind %in% "scalar" & climbs$first == 0 & climbs$steps == 1
+  configs <- take(climbs, is_record(climbs, "config") & climbs$path %in% climbs$path[is_lone])
+  if (length(configs$run) == 0) {
+    return(rules)
+  }
+  # R and TensorFlow date their configurations, and log no values with them.
+  tags <- lapply(decode_sessions(configs, "experiment"), function(experiment) {
+    if (!isTRUE(experiment$time_created_secs > 0)) {
+      c(placeholder_tag, gather(lapply(experiment$metric_infos, `[[`, "name"), "tag"))
+    }
+  })
+  of <- rep(seq_along(tags), lengths(tags))
+  declared <- list(run = configs$path[of], tag = unlist(tags))
+  # The last record that declares each.
+  config <- rev(of)[match_series(list(run = climbs$path, tag = climbs$tag), lapply(declared, rev))]
+  is_stated <- is_lone & !is.na(config)
+
+  series <- series_ids(climbs)
+  is_real <- !is_stated & has_points(climbs)
+  last_real <- extremes(climbs$last_time[is_real], series[is_real], max, max(series))[series]
+  # add_hparams() writes its values after the record, and by default in a subdirectory.
+  curves <- take(climbs[c("run", "last_time")], climbs$steps > 1)
+  curves <- take(curves, order(-curves$last_time))
+  goes_on <- function(runs) curves$last_time[match(runs, curves$run)] > climbs$first_time
+  is_early <- climbs$offset < configs$offset[config] |
+    goes_on(climbs$run) | goes_on(parent_run(climbs$run))
+  rules[which(is_stated & is_early)] <- "if blank"
+  replace(rules, which(is_stated & last_real > climbs$first_time), "always")
+}
+
+# Of points that are each `of` a climb and have a `value`, the positions of the placeholders.
+find_placeholders <- function(rules, of, values) {
+  if (all(rules == "never")) {
+    return(integer())
+  }
+  at <- which((rules != "never")[of])
+  at[rules[of[at]] == "always" | values[at] %in% c(0, -1, Inf, -Inf, NaN)]
 }

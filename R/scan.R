@@ -105,3 +105,208 @@ warn_undecodable <- function(rows) {
   steps <- format_step(rows$step)
   warn_damage(sprintf("%s of run %s, at step %s", quoted(rows$tag), quoted(rows$run), steps))
 }
+
+# Which files to read ------------------------------------------------------------------------------
+
+# Which files a reader reads.
+
+# One path, or several that are named by what goes before their runs.
+as_existing_path <- function(logdir, arg = "logdir") {
+  if (inherits(logdir, "tfevents_logdir_connection")) {
+    return(logdir$logdir)
+  }
+  if (!is.character(logdir) || length(logdir) <= 1) {
+    return(as_one_existing_path(logdir, arg))
+  }
+  paths <- vapply(logdir, as_one_existing_path, "", arg, USE.NAMES = FALSE)
+  labels <- names_or_blanks(logdir)
+  is_named <- !is.na(labels) & nzchar(labels)
+  labels[is_named] <- vapply(labels[is_named], as_run_name, "", sprintf("names(%s)", arg))
+  labels[!is_named] <- distinct_ends(paths[!is_named])
+  labels <- gsub("^(\\./)+|/+$", "", labels)
+  is_in_another <- vapply(labels, function(label) sum(is_within(label, labels)) > 1, TRUE)
+  if (any(is_in_another | !nzchar(labels))) {
+    stop_tfevents(
+      "argument", sprintf("The paths in `%s` need names that keep their runs apart.", arg),
+      sprintf('Give each path once, or name them, as in `%s = c(old = "a", new = "b")`.', arg)
+    )
+  }
+  named(paths, labels)
+}
+
+# The same for what is shared. Among several paths an event file gives its run its name, and so its
+# host's.
+as_shared_path <- function(logdir, arg = "logdir") {
+  paths <- as_existing_path(logdir, arg)
+  for (i in grep("tfevents[.][0-9]+[.][^/]*$", names(paths))) {
+    names(paths)[[i]] <- sub("[^/]*$", sprintf("file %d", i), names(paths)[[i]])
+  }
+  paths
+}
+
+as_one_existing_path <- function(logdir, arg) {
+  path <- as_path(logdir, arg)
+  if (!file.exists(path) && !is_off(path)) {
+    stop_tfevents(
+      "io", sprintf("Can't read %s: it does not exist.", quoted_path(path)),
+      sprintf("Check that `%s` is the path of a log directory or an event file.", arg)
+    )
+  }
+  path
+}
+
+# The last parts of the paths: as few as tell them all apart.
+distinct_ends <- function(paths) {
+  parts <- lapply(strsplit(readable_text(paths), "/", fixed = TRUE), function(x) x[nzchar(x)])
+  for (count in seq_len(max(1, lengths(parts)))) {
+    ends <- vapply(parts, function(x) paste(utils::tail(x, count), collapse = "/"), "")
+    if (!anyDuplicated(ends)) break
+  }
+  ends
+}
+
+# A list of columns, `path`, `run`, `size` and `error`, in the order TensorBoard reads files in;
+# `root`, the run of the logdir that each is in; and those that say to read each from its start.
+list_event_files <- function(logdir) {
+  files <- list_files(logdir)
+  files <- take(files, !is_leftover(files$path, logdir))
+  count <- length(files$path)
+  c(files, list(
+    offset = double(count), values_done = integer(count), lost = logical(count),
+    seal = double(count), memory = vector("list", count)
+  ))
+}
+
+# What copiers and systems keep beside an event file, under a name made from its own: part of its
+# points again, or no events at all. One that the user names is read all the same.
+is_leftover <- function(paths, logdir) {
+  endings <- c(
+    "partial", "part", "filepart", "tmp", "temp", "crdownload", "download", "gstmp", "crc", "md5",
+    "sha256", "lock", "bak", "swp", "Zone[.]Identifier"
+  )
+  name <- sprintf("/([.~][^/]+tfevents[^/]*|[^/]*([.:](%s)|~))$", paste(endings, collapse = "|"))
+  grepl(name, paths, perl = TRUE, useBytes = TRUE) & !paths %in% logdir
+}
+
+# With `others`, all the files that are not event files, whose `run` is just their directory.
+list_files <- function(logdir, others = FALSE) {
+  roots <- if (length(logdir) > 1) names(logdir) else "."
+  listings <- Map(unname(logdir), roots, f = function(path, root) {
+    files <- if (is_off(path)) no_files else .Call(ffi_list_files, path, others)
+    if (root != ".") {
+      files$run <- sub("/[.]$", "", within_run(root, files$run))
+    }
+    c(files, list(root = rep(root, length(files$path))))
+  })
+  bind_tables(listings)
+}
+
+no_files <- list(path = character(), run = character(), size = double(), error = character())
+
+# `wants_run` comes from as_matcher().
+files_of_runs <- function(files, wants_run) {
+  if (is.null(wants_run)) files else take(files, wants_run(files$run))
+}
+
+# For each file, the directory at this depth of its logdir that it is in or below, or else NA.
+directory_at_depth <- function(files, depth) {
+  excess <- run_depth(files$run) - run_depth(files$root) - depth
+  directories <- replace(files$run, excess < 0, NA)
+  for (level in seq_len(max(0, excess))) {
+    directories[excess >= level] <- parent_run(directories[excess >= level])
+  }
+  directories
+}
+
+# What the files' names tell: when each was `made`; its `origin`, which is the host and, if it
+# `has_process`, that one's id; and its `serial` number within the process, or 0. For files of this
+# machine (`is_local`), also the `process`, and whether this package named it (`is_ours`).
+parse_event_names <- function(paths) {
+  distinct <- unique(paths)
+  names <- readable_text(basename(distinct))
+  pattern <- "^.*?tfevents[.]([0-9]+)[.](.*)$"
+  is_usual <- grepl(pattern, names, perl = TRUE)
+  part <- function(i) replace(sub(pattern, paste0("\\", i), names, perl = TRUE), !is_usual, NA)
+  rest <- paste0(gsub("[^A-Za-z0-9.]", "-", part(2)), ".", recycle0 = TRUE)
+  numbered <- "^(.*[.][0-9]{1,9})[.]([0-9]+)[^0-9].*$"
+  has_process <- is_usual & grepl(numbered, rest, perl = TRUE)
+  origin <- ifelse(is_usual, sub(numbered, "\\1", rest, perl = TRUE), names)
+  is_local <- has_process & sub("[.][0-9]+$", "", origin) == .Call(ffi_host_name)
+  about <- list(
+    made = as.double(part(1)), origin = origin, has_process = has_process,
+    serial = as.double(replace(sub(numbered, "\\2", rest, perl = TRUE), !has_process, 0)),
+    is_local = is_local, process = as.integer(replace(sub(".*[.]", "", origin), !is_local, NA)),
+    is_ours = is_local & grepl("[.][0-9]{6,}[.]v2[.]$", rest)
+  )
+  take(about, match(paths, distinct))
+}
+
+# Problems -----------------------------------------------------------------------------------------
+
+# What the reader can find wrong, in words.
+
+problem_words <- function(problems) {
+  rest_is_lost <- "The rest of this file is not shown."
+  stops_python <- "Python stops loading all runs; Rust loses the rest of this file."
+  words <- rbind(
+    unreadable = c("can't be read: %s", "It is not shown."),
+    damaged = c("damaged bytes, or not an event file (a checksum fails)", rest_is_lost),
+    oversized = c(
+      sprintf("a record claims over %s bytes, the limit", format_count(limit("record_bytes"))),
+      rest_is_lost
+    ),
+    undecodable = c("a record is not a valid event", stops_python),
+    cut = c("the last record is cut short", "It is not shown until its writer completes it."),
+    label_encoding = c("invalid UTF-8 in the tag or description of %s", stops_python),
+    text_encoding = c("invalid UTF-8 in the text of %s", "None of this tag's text is shown."),
+    two_kinds = c("the tag %s holds two kinds of value", "Only the first kind is shown."),
+    step_back = c(
+      "the step of %s goes back",
+      "Rust hides the earlier points from this step on; Python's line doubles back, unless resumed."
+    ),
+    step_repeated = c(
+      "the tag %s has several values at one step",
+      "Rust shows only the last of each step, and hides <count>; Python draws them all."
+    ),
+    second_training = c(
+      "several trainings share this directory: %s begins here",
+      "Rust shows only the last; Python joins them in one line. `copy_logdir()` parts them."
+    ),
+    leftover = c(
+      "a hidden, temporary or backup file, which this package skips",
+      "It is read as an event file, and may repeat points. Remove it once copying is over."
+    ),
+    second_hparams = c("a second hyperparameter record, %s", "It is ignored: the first counts.")
+  )
+  what <- unname(words[problems$kind, 1])
+  detail <- ifelse(problems$kind == "unreadable", problems$detail, quoted(problems$detail))
+  has_detail <- grepl("%s", what, fixed = TRUE)
+  what[has_detail] <- sprintf(what[has_detail], detail[has_detail])
+  effect <- unname(words[problems$kind, 2])
+  for (i in which(problems$kind == "step_repeated")) {
+    effect[[i]] <- sub("<count>", count_of(problems$count[[i]], "value"), effect[[i]])
+  }
+  list(what = what, effect = effect)
+}
+
+# Progress -----------------------------------------------------------------------------------------
+
+# A line that says how far the reading is, once it has taken a while.
+new_progress <- function(total_bytes, delay = 2) {
+  start <- now()
+  shown <- ""
+  show <- function(text) {
+    if (text != shown) {
+      message("\r", strrep(" ", nchar(shown)), "\r", text, appendLF = FALSE)
+    }
+    shown <<- text
+  }
+  list(
+    update = function(bytes) {
+      if (now() - start >= delay) {
+        show(sprintf("Reading events: %.0f%%", 100 * min(1, bytes / max(1, total_bytes))))
+      }
+    },
+    done = function() show("")
+  )
+}

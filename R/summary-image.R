@@ -172,3 +172,215 @@ decode_pictures <- function(files) {
 picture_format <- function(file) {
   .Call(ffi_describe_picture, file)$format %||% stop_undecodable("image", "not PNG, JPEG or GIF")
 }
+
+# Videos -------------------------------------------------------------------------------------------
+
+#' Summarise a video
+#'
+#' Makes an animated PNG, which plays in a loop in TensorBoard's Images tab. It is lossless, so keep
+#' videos short and small: a summary holds at most 100 million samples.
+#'
+#' @param frames An array of time x height x width x channels, or a batch of videos: batch x time x
+#'   height x width x channels. A torch tensor has the channels before the height. The values and
+#'   channels are as for [summary_image()].
+#' @param fps Frames per second, from 0.01 to 600. Browsers slow down what is faster than about 90.
+#' @inheritParams summary_scalar
+#' @inherit summary_scalar return
+#' @family summaries
+#' @examples
+#' frames <- array(0, c(16, 16, 16, 1))
+#' for (time in 1:16) frames[time, , time, ] <- 1
+#' with_logdir(tempfile(), log_event(sweep = summary_video(frames, fps = 8)))
+#' @export
+summary_video <- function(frames, ..., fps = 20, metadata = NULL, tag = NA) {
+  check_dots_empty(...)
+  check_number(fps, 0.01, 600)
+  video <- c("time", "height", "width", "channels")
+  pixels <- as_pixels(frames, list(video, c("batch", video)), "frames")
+  videos <- if (length(dim(frames)) == 5) dim(frames)[[1]] else 1
+  check_batch(videos)
+  image_summary(.Call(ffi_encode_apng, pixels, videos, fps), metadata, tag)
+}
+
+# Plots --------------------------------------------------------------------------------------------
+
+# The methods of summary_image() for things that are drawn.
+
+plot_classes <- c("ggplot", "trellis", "grob", "gList", "recordedplot")
+
+#' @rdname summary_image
+#' @export
+summary_image.ggplot <- function(img, ..., width = 480, height = 480, res = NA, metadata = NULL,
+                                 tag = NA) {
+  image_summary(draw_pages(img, width, height, res, list(...)), metadata, tag)
+}
+
+#' @rdname summary_image
+#' @export
+summary_image.function <- summary_image.ggplot
+
+#' @export
+summary_image.trellis <- summary_image.ggplot
+
+#' @export
+summary_image.grob <- summary_image.ggplot
+
+#' @export
+summary_image.gList <- summary_image.ggplot
+
+#' @export
+summary_image.recordedplot <- summary_image.ggplot
+
+# The bytes of a PNG file for each page. `options` are further arguments of png().
+draw_pages <- function(plot, width, height, res, options) {
+  check_number(width, 0.01, 32767)
+  check_number(height, 0.01, 32767)
+  if (!is_absent(res)) {
+    check_number(res, 1)
+  }
+  # With alpha, so that whatever is accepted here can be read back.
+  check_samples(4 * width * height * pixels_in(options$units, res)^2, "image")
+  directory <- tempfile("pages", tempdir(check = TRUE))
+  create_directory(directory)
+  on.exit(remove_path(directory))
+  pattern <- file.path(gsub("%", "%%", directory, fixed = TRUE), "%06d.png")
+  arguments <- list(filename = pattern, width = width, height = height, res = res %||% NA)
+
+  withCallingHandlers(
+    keeping_devices({
+      do.call(grDevices::png, c(arguments, options))
+      keeping_random_seed(draw(plot)) # it may jitter points
+    }),
+    error = function(error) {
+      if (!inherits(error, "tfevents_error")) {
+        stop_tfevents(
+          "argument", "Can't draw `img`.", conditionMessage(error),
+          "Check that it draws on a `png()` device of this size.",
+          fields = list(parent = error)
+        )
+      }
+    }
+  )
+  pages <- list.files(directory, full.names = TRUE)
+  if (length(pages) == 0) {
+    stop_tfevents(
+      "argument", "`img` drew nothing.", "Draw on the current device, and open no other."
+    )
+  }
+  files <- lapply(pages, function(page) readBin(page, "raw", file.size(page)))
+  if (inherits(plot, "recordedplot")) lapply(files, on_background, options$bg) else files
+}
+
+pixels_in <- function(units, res) {
+  inches <- c("in" = 1, cm = 1 / 2.54, mm = 1 / 25.4)[as.character(units)[1]]
+  if (is.na(inches)) 1 else inches * (unless_na(res) %||% 72)
+}
+
+# A recorded plot brings the background of the device it was made on. That is often transparent,
+# which hides black lines in TensorBoard's dark mode.
+on_background <- function(file, color) {
+  color <- as_rgb(color %||% "white", "bg", alpha = TRUE) / 255
+  picture <- decode_pictures(list(file))[[1]]
+  if (color[[4]] < 1 || !identical(dim(picture)[3], 4L)) {
+    return(file)
+  }
+  alpha <- c(picture[, , 4])
+  opaque <- picture[, , 1:3, drop = FALSE] * alpha + c(outer(1 - alpha, color[1:3]))
+  .Call(ffi_encode_png, image_pixels(opaque, "img"))[[1]]
+}
+
+draw <- function(plot) {
+  if (!is.function(plot)) {
+    return(draw_object(plot))
+  }
+  # As at the console, a plot that is returned is drawn.
+  result <- withVisible(plot())
+  if (result$visible && inherits(result$value, plot_classes)) {
+    draw(result$value)
+  }
+}
+
+draw_object <- function(plot) {
+  if (inherits(plot, "ggplot")) {
+    check_installed("ggplot2", "to draw a ggplot")
+    last <- ggplot2::last_plot()
+    on.exit(ggplot2::set_last_plot(last))
+    print(plot)
+  } else if (inherits(plot, "trellis")) {
+    check_installed("lattice", "to draw a lattice plot")
+    print(plot, save.object = FALSE)
+  } else if (inherits(plot, "recordedplot")) {
+    grDevices::replayPlot(plot)
+  } else {
+    grid::grid.draw(plot)
+  }
+}
+
+# Confusion matrices -------------------------------------------------------------------------------
+
+# A two-way table, drawn as a confusion matrix.
+
+#' @rdname summary_image
+#' @export
+summary_image.table <- function(img, ..., width = 480, height = 480, res = NA, metadata = NULL,
+                                tag = NA) {
+  wants_pixels <- any(c("grid", "boxes", "normalize") %in% ...names())
+  if (length(dim(img)) != 2 || wants_pixels) {
+    return(NextMethod())
+  }
+  if (!is_numbers(img) || length(img) == 0) {
+    stop_argument("img", "a table of numbers with at least one cell", img)
+  }
+  files <- draw_pages(function() draw_table(img), width, height, res, list(...))
+  image_summary(files, metadata, tag)
+}
+
+# As it prints: rows from the top down, and the columns' labels above them.
+draw_table <- function(x) {
+  labels <- lapply(1:2, function(i) table_labels(dimnames(x)[[i]] %||% seq_len(dim(x)[[i]])))
+  titles <- table_labels(names(dimnames(x)) %||% c("", ""))
+  size <- graphics::par("din")
+  line <- graphics::par("csi")
+
+  # Labels shrink until each has a line of its own, and they take a quarter of the picture at most.
+  widest <- vapply(labels, function(text) max(graphics::strwidth(text, "inches")), 1)
+  cex <- min(1, 0.25 * size / widest, 0.6 * rev(size) / dim(x) / line)
+  left <- cex * widest[[1]] + 2.5 * line
+  is_upright <- cex * widest[[2]] > 0.8 * (size[[1]] - left) / ncol(x)
+  top <- cex * (if (is_upright) widest[[2]] else line) + 2.5 * line
+  graphics::par(mai = c(line, left, top, line))
+  graphics::plot.new()
+  graphics::plot.window(c(0, ncol(x)) + 0.5, c(nrow(x), 0) + 0.5, xaxs = "i", yaxs = "i")
+
+  has_counts <- draw_cells(matrix(as_doubles(x), nrow(x)))
+  graphics::box(col = "grey60")
+  graphics::mtext(labels[[1]], 2, 0.4, at = seq_len(nrow(x)), las = 1, cex = cex)
+  graphics::mtext(labels[[2]], 3, 0.4, at = seq_len(ncol(x)), las = 1 + is_upright, cex = cex)
+  graphics::mtext(titles, 2:3, c(left, top) / line - 1.4, font = 2)
+  if (!has_counts) {
+    graphics::mtext("Too small for the counts: raise `width` and `height`.", 1, 0, cex = 0.8)
+  }
+}
+
+table_labels <- function(labels) {
+  labels <- as.character(labels)
+  readable_text(replace(labels, is.na(labels), "<NA>"))
+}
+
+# Returns whether there was room for the counts.
+draw_cells <- function(counts) {
+  shades <- grDevices::hcl.colors(101, "Blues 3", rev = TRUE)
+  finite <- replace(counts, !is.finite(counts), 0)
+  depth <- stretched(c(0, finite))[-1] * any(finite != 0)
+  x <- c(col(counts))
+  y <- c(row(counts))
+  graphics::rect(x - 0.5, y - 0.5, x + 0.5, y + 0.5, col = shades[1 + 100 * depth], border = NA)
+
+  is_whole <- finite == round(finite)
+  text <- ifelse(is_whole, sprintf("%.0f", counts), sprintf("%.3g", counts))
+  cex <- min(1.2, 0.85 / max(graphics::strwidth(text)), 0.7 / abs(graphics::strheight("0")))
+  if (cex >= 0.4) {
+    graphics::text(x, y, text, cex = cex, col = ifelse(depth > 0.55, "white", "black"))
+  }
+  cex >= 0.4
+}

@@ -196,3 +196,119 @@ with_free_tags <- function(values, taken) {
   tags <- make.unique(c(taken, names_or_blanks(values)), sep = "_")
   named(as.list(values), utils::tail(tags, length(values)))
 }
+
+# The guard ----------------------------------------------------------------------------------------
+
+# Logging must not stop the training. Trouble is noted where it happens, and each kind of it gives
+# one warning in a fit.
+
+# Wraps all that a framework's hook does.
+guarded <- function(tracker, code) {
+  known <- length(tracker$troubles)
+  withCallingHandlers(
+    attempt(tracker, "the training", code),
+    tfevents_warning = function(warning) {
+      note_trouble(tracker, class(warning)[[1]], warning)
+      invokeRestart("muffleWarning")
+    }
+  )
+  for (trouble in tracker$troubles[seq_along(tracker$troubles) > known]) {
+    # With options(warn = 2) a warning is an error.
+    tryCatch(warning(trouble), error = function(error) {
+      inform_tfevents("callback", conditionMessage(trouble))
+    })
+  }
+}
+
+# The value of the code, or NULL if it fails: the parts that come after it are still logged.
+attempt <- function(tracker, part, code) {
+  tryCatch(code, error = function(error) {
+    note_failure(tracker, part, error)
+    NULL
+  })
+}
+
+note_failure <- function(tracker, part, error) {
+  kind <- if (inherits(error, "tfevents_error_io")) "io" else part # One full disk fails them all.
+  note_trouble(tracker, kind, new_condition("warning", "callback", c(
+    sprintf("Can't log %s.", part), conditionMessage(error),
+    "Training goes on, and this warning is not repeated."
+  )))
+}
+
+note_trouble <- function(tracker, kind, warning) {
+  if (is.null(tracker$troubles[[kind]])) {
+    tracker$troubles[[kind]] <- warning
+  }
+}
+
+# Windows of updates -------------------------------------------------------------------------------
+
+# A window is the updates since the last point under `batch/`. Its clock counts training only.
+
+new_window <- function() list(start = now(), seconds = 0, updates = 0, losses = list())
+
+pause_window <- function(window) {
+  window$seconds <- window$seconds + now() - window$start
+  window
+}
+
+resume_window <- function(window) {
+  window$start <- now()
+  window
+}
+
+window_speed <- function(window) window$updates / pause_window(window)$seconds
+
+# Losses are kept as tensors, since reading one makes R wait for the GPU. Adding 0 makes a copy that
+# the model's own code cannot change, and that holds on to no graph.
+add_losses <- function(window, loss) {
+  loss <- if (is_plain_list(loss) && length(loss) == 1) loss[[1]] else loss
+  losses <- Filter(Negate(is.null), flatten_tags(list(loss = loss)))
+  for (tag in names(losses)) {
+    window$losses[[tag]] <- c(window$losses[[tag]], list(losses[[tag]] + 0))
+  }
+  window
+}
+
+# For each tag, a list of plain numbers.
+window_losses <- function(window) {
+  lapply(window$losses, function(losses) {
+    is_unread <- vapply(losses, is_tensor, TRUE)
+    losses[is_unread] <- tensor_items(losses[is_unread])
+    losses
+  })
+}
+
+# Boosted trees ------------------------------------------------------------------------------------
+
+# A tracker for the rounds of boosted trees. `frame` is that of the function that trains.
+
+# `sets` names the evaluation sets. The `first` round is above 1 if a model gets more of them.
+start_boosting <- function(logdir, frame, sets, hparams, first = 1) {
+  tracker <- new_tracker(logdir, frame)
+  # A function that is left by a jump has no value.
+  at_fit_exit(tracker, function() {
+    has_returned <- !identical(returnValue(tracker), tracker)
+    guarded(tracker, track_status(tracker, if (has_returned) "success" else "failure"))
+  })
+  guarded(tracker, {
+    open_tracker(tracker)
+    if (first > 1) {
+      track_restart(tracker, sets, first)
+    }
+    attempt(tracker, "hyperparameters", track_hparams(tracker, hparams[lengths(hparams) > 0]))
+    if (length(sets) == 0) {
+      inform_tfevents(
+        "no_metrics", "There are no metrics to log.",
+        "Train with an evaluation set: `evals` in xgboost, and `valids` in LightGBM."
+      )
+    }
+  })
+  tracker
+}
+
+# `scores` is code that gives what scores_by_set() does.
+track_round <- function(tracker, round, scores) {
+  guarded(tracker, for (run in names(scores)) track_values(tracker, run, scores[[run]], round))
+}

@@ -35,6 +35,17 @@ find_bouts <- function(climbs) {
   climbs
 }
 
+# add_hparams() of PyTorch and tensorboardX writes its records to a directory of their own, below
+# the curves. Such a directory goes with the training that was under way, and decides nothing.
+is_passenger <- function(climbs) {
+  has <- function(is) climbs$directory %in% climbs$directory[is]
+  has(is_record(climbs, "config")) & has(is_record(climbs, "end")) & !has(climbs$is_session_info) &
+    !has(climbs$steps > 1) & parent_run(climbs$directory) %in% climbs$directory[climbs$steps > 1]
+}
+
+# Whether its times can be those of its writing. A history that is imported has older ones.
+has_true_times <- function(climbs, writer) !(climbs$last_time < writer$made - 60) %in% TRUE
+
 # Those of these series that have each of their evenly spaced steps once, in whatever order.
 shuffled_series <- function(climbs, ids) {
   Filter(x = unique(ids), function(id) {

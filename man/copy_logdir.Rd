@@ -12,7 +12,8 @@ copy_logdir(
   tags = NULL,
   rename = NULL,
   max_points = Inf,
-  purge = FALSE
+  purge = FALSE,
+  details = FALSE
 )
 }
 \arguments{
@@ -23,10 +24,9 @@ copy_logdir(
 \item{...}{Must be empty.}
 
 \item{runs, tags}{Regular expressions that choose what to copy, as for \code{\link[=read_scalars]{read_scalars()}}. \code{tags}
-matches the old names.}
+matches the old names. It is an error if they select nothing.}
 
-\item{rename}{New names for tags, as in \code{c(old = "new")}. A layout or a configuration of the
-HParams tab goes on naming the old ones.}
+\item{rename}{New names for tags, as in \code{c(old = "new")}.}
 
 \item{max_points}{The most values to keep of each run and tag; at least 2. The first and the last
 are kept. In between, scalars keep the lowest, the highest and the first \code{NaN} of each stretch,
@@ -34,22 +34,32 @@ which takes at least 5, and other kinds evenly spaced steps. A limit implies \co
 with two kinds of value, the second is kept whole.}
 
 \item{purge}{Whether to drop the values that a resume replaced.}
+
+\item{details}{Whether to include what describes your machine and code, such as error texts.}
 }
 \value{
 The absolute path of the copy, invisibly. A message counts the values that were dropped.
 }
 \description{
-Writes a new logdir from one or several, and never changes those. With no options the event files
-are copied record for record, less any damage. \link[=read_scalars]{Trainings that share a directory}
-each get their own, so that TensorBoard shows them all. It streams, so a log of any size takes
-little memory. If it fails, it leaves nothing.
+Writes a new logdir from one or several, and never changes those. The events are copied record
+for record, less any damage. \link[=read_scalars]{Trainings that share a directory} each get their own,
+so that TensorBoard shows them all. It streams, so a log of any size takes little memory. If it
+fails, it leaves nothing.
 }
-\details{
-Graphs, hyperparameters, layouts, and a trial's session info and error are kept whatever \code{tags}
-says. So is what the package does not understand. A chosen run's other files, such as
-embeddings, \code{metrics.csv} or checkpoints, are copied as they are. Links are followed, and a
-directory that several lead to is copied once.
+\section{What the copy holds}{
+The copy is meant to be shared. It holds the values and embeddings that \code{runs} and \code{tags} select,
+and the hyperparameters and states of their trials. Layouts and the configuration of the HParams
+tab name only the tags that are copied. Run names, hyperparameters and texts are as you logged
+them, and records that the package does not understand stay too.
+
+Only with \code{details = TRUE} does it hold trials' error texts and session info, the host names and
+process ids in the files' names, other programs' log messages, profiles, user names and model
+paths, and, if \code{tags} is given, the models' graphs.
+
+Other files, such as checkpoints or \code{metrics.csv}, are never copied, and a message counts them.
+No file or directory of the copy is readable by more users than its original.
 }
+
 \examples{
 logdir <- tempfile()
 with_logdir(logdir, log_history(data.frame(step = 1:1000, Loss = 1 / 1:1000, lr = 0.1)))

@@ -9,7 +9,7 @@ read_layers <- function(lines) {
   table <- table[cumsum(!startsWith(table, "|")) == 0][-(1:2)]
   cells <- strsplit(table, " *[|] *")
   files <- vapply(cells, `[[`, "", 3)
-  globs <- regmatches(files, gregexpr("[a-z*-]+", files))
+  globs <- regmatches(files, gregexpr("[a-z0-9*-]+", files))
   patterns <- vapply(globs, function(x) paste(utils::glob2rx(paste0(x, ".R")), collapse = "|"), "")
   names(patterns) <- vapply(cells, `[[`, "", 2)
   patterns
@@ -25,15 +25,14 @@ read_uses <- function(file) {
   }))
 }
 
-# What is left once the files that call none of the others, or that none calls, are taken away.
+# For each two files on a cycle, one call from the first to the second.
 calls_on_cycles <- function(calls) {
-  repeat {
-    is_live <- calls$file %in% calls$to & calls$to %in% calls$file
-    if (all(is_live)) {
-      return(calls)
-    }
-    calls <- calls[is_live, ]
+  calls <- calls[!duplicated(calls[c("file", "to")]), ]
+  leads_back <- function(file, reached) {
+    further <- union(reached, calls$to[calls$file %in% reached])
+    file %in% further || (length(further) > length(reached) && leads_back(file, further))
   }
+  calls[mapply(leads_back, calls$file, calls$to), ]
 }
 
 describe_calls <- function(calls, what) {
@@ -53,7 +52,10 @@ upward <- calls[layer_of(calls$to) < layer_of(calls$file), ]
 cycles <- calls_on_cycles(calls)
 
 exports <- sub("^export[(](.*)[)]$", "\\1", readLines("NAMESPACE"))
-default_logdir <- c(defined$name[defined$file == "logdir-default.R"], "log_event")
+default_logdir <- c(
+  "default_logdir", "get_default_logdir", "set_default_logdir", "with_logdir", "local_logdir",
+  "known_logdir", "logdir_to_write", "log_event"
+)
 may_use_default <- calls$name %in% exports | calls$file == "tracker.R"
 # log_event() says why it is the exception.
 is_io <- grepl("^ffi_(log|read|list|close|copy)_", uses$uses) & uses$name != "log_event"

@@ -22,7 +22,7 @@ const LEVELS = ["min", "p05", "p25", "median", "p75", "p95", "max"];
 /** @typedef {Loaded["ridges"][number]} Ridge */
 /** @typedef {ReturnType<typeof zoomOf>} Zoom */
 
-/** See R/board-histograms.R. @param {Series} series */
+/** See R/board-content.R. @param {Series} series */
 async function load(series) {
   const content = await source.histograms(series);
   const buckets = unpackRows(content.buckets);

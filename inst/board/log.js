@@ -1,4 +1,4 @@
-// What the logdir has, from the index of R/board-index.R.
+// What the logdir has, from the index of R/board-content.R.
 
 import { unpack, unpackRows } from "board/packing.js";
 

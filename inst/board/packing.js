@@ -1,4 +1,4 @@
-// The other end of R/board-packing.R.
+// The other end of R/board-content.R.
 
 /** @param {string} packed */
 export function unpack(packed) {

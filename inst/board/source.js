@@ -1,4 +1,4 @@
-// The two sources of data: the content of a report, or the server of R/board-routes.R.
+// The two sources of data: the content of a report, or the server of R/view-logdir.R.
 
 import { byId } from "board/dom.js";
 import { smooth } from "board/numbers.js";
@@ -8,7 +8,7 @@ import { unpack, unpackRows } from "board/packing.js";
 export const embedded = JSON.parse(byId("content").textContent ?? "");
 
 /**
- * Returns a function that gives the curve of a series, out of those of R/board-curves.R.
+ * Returns a function that gives the curve of a series, out of those of R/board-content.R.
  * @param {Content} content
  */
 function readCurves(content) {

@@ -23,7 +23,7 @@ SEXP r_call(const char *function, int count, const SEXP *arguments);
 // Calls one that raises an error.
 R_STOPS void r_stop(const char *function, int count, const SEXP *arguments);
 
-// Raises the error for any status but TFE_OK. `subject` is a key of `subjects` in R/conditions-c.R.
+// Raises the error for any status but TFE_OK. `subject` is a key of `subjects` in R/conditions.R.
 void r_check(tfe_status status, const char *subject);
 
 R_STOPS void r_stop_system(const char *action, const char *path, int error);

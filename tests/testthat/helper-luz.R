@@ -49,7 +49,7 @@ local_stand_ins <- function(env = parent.frame()) {
   )
 }
 
-# The TorchScript of R/torch-measure.R in plain R. A test on real tensors holds the two together.
+# The TorchScript of R/pkg-torch-measure.R in plain R. A test on real tensors holds the two together.
 stand_in_measures <- local({
   each <- function(f) function(xs) vapply(xs, function(x) f(x$value), 1)
   norm <- function(x) sqrt(sum(x^2))

@@ -1,120 +1,59 @@
-hparams_of <- function(...) value(summary_hparams(...))
-
-test_that("single values keep their type, and groups are flattened", {
-  grid <- expand.grid(units = 8L, act = c("relu", "tanh"))
-  expect_identical(
-    hparams_of(
-      lr = 0, bn = FALSE, s = "", opt = list(name = "adam", beta = list(one = 0.9)), grid[2, ]
-    ),
-    list(
-      lr = 0, bn = FALSE, s = "", "opt/name" = "adam", "opt/beta/one" = 0.9, units = 8, act = "tanh"
-    )
-  )
-  expect_identical(hparams_of(!!!list(a = 1), list(a = 2)), list(a = 1, a_1 = 2))
-  expect_identical(hparams_of(data.frame(layers = I(list(1:2)))), list(layers = "1, 2"))
-  expect_error(summary_hparams(1), "must have a name", class = "tfevents_error_argument")
-  expect_error(summary_hparams(a = 1, time_created_secs = NA), "`time_created_secs`")
-})
-
-odd_values <- list(
-  vector = c(64, 32), null = NULL, na = NA, nan = NaN, inf = -Inf, empty = character(),
-  fn = function(x) x + 1, formula = y ~ x, env = globalenv(), date = as.Date("2020-01-02"),
-  frame = mtcars, matrix = diag(2), unnamed = list(1, "a"), long = 1:1000, complex = 1i,
-  bytes = `Encoding<-`(rawToChar(as.raw(0xe9)), "bytes"), time = as.difftime(2, units = "mins")
-)
-
-test_that("anything else is short, readable text", {
-  stored <- hparams_of(odd_values)
-  expect_named(stored, names(odd_values))
-  expect_true(all(vapply(stored, function(x) is.character(x) && nchar(x) %in% 1:60, TRUE)))
-  expect_equal(
-    unlist(
-      stored[c("vector", "null", "na", "nan", "inf", "formula", "date", "time")],
-      use.names = FALSE
-    ),
-    c("64, 32", "NULL", "NA", "NaN", "-Inf", "y ~ x", "2020-01-02", "2 mins")
-  )
-  expect_match(stored$frame, "^<data.frame> #[0-9a-f]{8}$")
-})
-
-test_that("no value blanks or breaks the HParams tab", {
+column_of <- function(...) {
   logdir <- local_test_logdir()
-  with_trial(logdir, c(odd_values, lr = 0.1, mixed = 1), log_event(loss = 1), name = "odd")
-  try(with_trial(logdir, list(lr = NaN, mixed = "one"), stop("no"), name = "failed"), silent = TRUE)
-  start_trial(logdir, list(), name = "open")
-  for (name in c("first", "again")) {
-    with_logdir(file.path(logdir, name), log_hparams(lr = 0.5, bn = TRUE))
-  }
-  expect_false("_hparams_/experiment" %in% collect_events(logdir, type = "summary")$tag)
+  values <- list(...)
+  for (i in seq_along(values)) start_trial(logdir, list(x = values[[i]]), letters[[i]])
+  read_trials(logdir)$x
+}
 
-  for (loader in loaders) {
-    rows <- tb_dump(logdir, loader)
-    expect_no_serving_errors(rows)
-    groups <- Filter(
-      function(x) !is.null(x$sessions),
-      lapply(rows_where(rows, tag = "session_groups"), `[[`, "value")
-    )
-    names(groups) <- vapply(groups, `[[`, "", "name")
-    expect_setequal(names(groups), c("odd", "failed", "open", "bn=TRUE,lr=0.5"))
-    expect_setequal(names(groups$odd$hparams), c(names(odd_values), "lr", "mixed"))
-    expect_length(groups[["bn=TRUE,lr=0.5"]]$sessions, 2)
-    statuses <- vapply(groups[c("odd", "failed", "open")], function(x) x$sessions[[1]]$status, "")
-    expect_equal(unname(statuses), paste0("STATUS_", c("SUCCESS", "FAILURE", "UNKNOWN")))
-    expect_equal(groups$odd$metricValues[[1]]$value, 1)
-  }
+test_that("numbers that differ by rounding alone are one value, and no others are", {
+  expect_identical(column_of(seq(0.1, 0.5, 0.1)[3], 0.3, 0.4), c(0.3, 0.3, 0.4))
+  expect_identical(column_of(1 - 0.9999, 1e-4, 0.1 * 3 * 10, 3L), c(1e-4, 1e-4, 3, 3))
+  expect_identical(column_of(seq(-0.3, 0.3, 0.1)[4], 0, 0.3), c(0, 0, 0.3))
+  apart <- c(2^52, 2^52 + 1, 0, 1e-16, 2^-30, pi, pi + 1e-10, NA, Inf)
+  expect_identical(do.call(column_of, as.list(apart)), apart)
 })
 
-test_that("a configuration reaches TensorBoard, and hides no trial that fits it", {
+test_that("a missing value keeps a column of numbers, and words stay words", {
+  for (missing in list(NA, NA_character_, NULL, numeric(), factor(NA), "None")) {
+    expect_identical(column_of(1, missing), c(1, NA))
+  }
+  expect_identical(column_of(Inf, NA), c(Inf, NA))
+  expect_identical(column_of(1, "inf", "nan"), c(1, Inf, NaN))
+  expect_identical(column_of("None", "l2", "NA"), c("None", "l2", "NA"))
+  expect_identical(column_of("None", "None"), c("None", "None"))
+})
+
+test_that("objects are the same value only if their content is", {
+  classed <- function(...) structure(list(...), class = "control")
+  formal <- methods::setClass("Kernel", slots = c(width = "numeric"), where = new.env())
+  makers <- list(
+    function(i) list(gaussian, poisson)[[i]](),
+    function(i) binomial(c("logit", "probit")[[i]]),
+    function(i) data.frame(a = 1:2, b = factor(c("x", letters[[i]]))),
+    function(i) classed(depth = 1, inner = classed(rate = i), env = new.env()),
+    function(i) list(1, classed(i)),
+    function(i) list(list(list(list(i)))),
+    function(i) numeric_version(i * 1.1),
+    function(i) formal(width = i),
+    function(i) structure(list(function(x) x, function(x) -x)[[i]], class = "link")
+  )
+  for (make in makers) {
+    column <- column_of(make(1), make(2), make(1))
+    expect_equal(match(column, column), c(1, 2, 1))
+  }
+  expect_match(as_hparam(poisson()), "^poisson[(]log[)] #")
+  expect_identical(as_hparam(classed(0.3)), as_hparam(classed(0.1 + 0.2)))
+})
+
+test_that("hyperparameters that vary come first", {
   logdir <- local_test_logdir()
-  log_hparams_config(
-    list(
-      hparams_hparam("lr", c(min_value = 0, max_value = 1), display_name = "Rate"),
-      hparams_hparam("opt", factor(c("adam", "sgd"))), hparams_hparam("units", c(8L, 16L)),
-      hparams_hparam("bn", c(TRUE, FALSE)), hparams_hparam("free")
-    ),
-    hparams_metric("loss", group = "valid", dataset_type = "validation")
-  )
-  with_logdir(file.path(logdir, "a"), {
-    log_hparams(lr = 0.1, opt = "sgd", units = 8L, bn = FALSE, free = 1, trial_id = "mine")
-    log_event(valid = list(loss = 0.5))
-  })
-  config <- logged_value(logdir, "_hparams_/experiment")
-  expect_equal(
-    lapply(config$hparams, `[[`, "domain"),
-    list(c(min_value = 0, max_value = 1), c("adam", "sgd"), c(8, 16), c(TRUE, FALSE), NA)
-  )
-  for (loader in loaders) {
-    rows <- tb_dump(logdir, loader)
-    experiment <- rows_where(rows, tag = "experiment")[[1]]$value
-    expect_equal(rows_where(experiment$hparamInfos, name = "lr")[[1]]$displayName, "Rate")
-    expect_equal(experiment$metricInfos[[1]]$datasetType, "DATASET_VALIDATION")
-    expect_equal(experiment$description, "")
-    group <- rows_where(rows, tag = "session_groups")[[1]]$value
-    expect_equal(list(group$name, group$metricValues[[1]]$value), list("mine", 0.5))
-  }
+  for (i in 1:2) start_trial(logdir, list(a = 1, b = i, c = c(0.3, 0.1 * 3)[[i]], d = -i))
+  expect_equal(intersect(names(read_trials(logdir)), letters), c("b", "d", "a", "c"))
 })
 
-test_that("a configuration's arguments are checked", {
-  expect_refused(hparams_hparam(1), "`name`")
-  expect_refused(hparams_hparam("a", sum), "`domain`")
-  expect_refused(hparams_hparam("a", c(min_value = 1, max_value = 0)), "`max_value`")
-  expect_refused(hparams_metric("a", dataset_type = "test"), "`dataset_type`")
-  expect_refused(summary_hparams_config(list("a"), list()), "`hparams`")
-})
-
-test_that("settings share an id only if they are the same", {
-  id <- function(...) {
-    content <- field(field(summary_hparams(...), "metadata"), "plugin_content")[[1]]
-    decode_message("HParamsPluginData", content)$session_start_info$group_name
-  }
-  long_formula <- function(last) reformulate(c(month.name, last))
-  ids <- function() {
-    c(
-      id(x = c(rep(128, 40), 1)), id(x = c(rep(128, 40), 2)), id(x = diag(2)), id(x = -diag(2)),
-      id(x = long_formula("a")), id(x = long_formula("b"))
-    )
-  }
-  expect_length(unique(ids()), 6)
-  expect_equal(ids(), ids())
-  expect_equal(id(a = 1, x = diag(2)), id(x = diag(2), a = 1))
+test_that("seeds and folds are known by their names", {
+  repeats <- c("seed", "Fold", "random_state", "data/seed", "cv.fold", "fold_id", "rep", "initSeed")
+  others <- c("n_folds", "nfold", "num_seed", "k_fold", "seeds", "seed_size", "manifold", "prep")
+  columns <- c(sapply(c(repeats, others), nchar, simplify = FALSE), use_seed = TRUE)
+  expect_equal(names(columns)[marks_repeats(columns)], repeats)
 })

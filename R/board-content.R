@@ -1,0 +1,502 @@
+# The index ----------------------------------------------------------------------------------------
+
+# The index tells the page what a board has: all its runs, and the series of those that have changed
+# `since` a version. Positions count from 0.
+
+index_content <- function(board, since = 0) {
+  runs <- board$runs[sort_names(as.character(names(board$runs)))]
+  is_changed <- vapply(runs, `[[`, 1, "version") > since
+  series <- all_series(board, gather(runs[is_changed], "ids"))
+  tags <- unique(gather(series, "tag"))
+  places <- run_places(as.character(names(runs)), board$trials)
+  trials <- trials_content(board$trials)
+  list(
+    version = board$version, title = toString(readable_text(basename(board$logdir))),
+    unread = length(board$unread),
+    runs = runs_content(runs, is_changed, places),
+    tags = list(name = as_strings(tags)),
+    metrics = metrics_content(board, places),
+    order = as_strings(sorted_words(board, trials)),
+    kinds = as_strings(gather(series, "kind")),
+    series = pack_table(c(
+      list(
+        id = gather(series, "id"), version = gather(series, "version"),
+        run = match(gather(series, "run"), names(runs)) - 1,
+        tag = match(gather(series, "tag"), tags) - 1
+      ),
+      facts_table(series)
+    )),
+    trials = trials,
+    findings = findings_content(board),
+    notes = as_strings(if (is_blank(board)) describe_logdir(board$logdir))
+  )
+}
+
+is_blank <- function(board) length(board$unread) == 0 && all(lengths(board$series) == 0)
+
+# For each `run`, its `trial` or NA; the `prefix` that goes before a tag to name its metric, such as
+# "valid/"; and the `family` of runs that share a hue.
+run_places <- function(runs, trials) {
+  trial <- trial_of(runs, as.character(trials$run))
+  own_name <- sub(".*/", "", runs)
+  is_part <- !is.na(run_phase(runs)) | own_name %in% c("layers", "weights")
+  is_beside_record <- runs %in% trials$record & !runs %in% trials$run
+  prefix <- ifelse(is_part, paste0(own_name, "/"), "")
+  prefix[!is.na(trial)] <- metric_name(runs, "", trial)[!is.na(trial)]
+  list(
+    run = runs, trial = trial, prefix = replace(prefix, is_beside_record, ""),
+    family = ifelse(trial %in% c(NA, "."), ifelse(is_part, parent_run(runs), runs), trial),
+    is_beside_record = is_beside_record, holds_layers = own_name == "layers"
+  )
+}
+
+runs_content <- function(runs, is_changed, places) {
+  list(
+    id = I(as.double(gather(runs, "id"))), name = I(places$run),
+    short = I(distinct_parts(places$run)), isChanged = I(unname(is_changed)),
+    trial = as_strings(places$trial), prefix = as_strings(places$prefix),
+    family = as_strings(places$family), isBesideRecord = I(places$is_beside_record)
+  )
+}
+
+# Every metric, from the one that best suits a leaderboard on, with the `tag` of its chart.
+metrics_content <- function(board, places) {
+  series <- all_series(board)
+  series <- series[gather(series, "kind") == "scalar"]
+  facts <- facts_table(series)
+  tag <- as.character(gather(series, "tag"))
+  place <- take(places, match(gather(series, "run"), places$run))
+  metric <- paste0(place$prefix, tag)
+  is_first <- !duplicated(metric)
+  names <- metric[is_first]
+  id <- match(metric, names)
+
+  is_layer <- place$holds_layers[is_first] & grepl("/", tag[is_first], fixed = TRUE)
+  role <- replace(rep("layer", length(names)), !is_layer, metric_role(names[!is_layer]))
+  trial <- match(place$trial, board$trials$run)
+  is_scored <- !is.na(trial) & is.finite(facts$min)
+  # As in read_trials(), other runs have no say in a metric that trials have.
+  has_say <- !is.na(trial) | !id %in% id[!is.na(trial)]
+  by_metric <- function(x, is_kept) split(x[is_kept], factor(id[is_kept], seq_along(names)))
+  recorded <- by_metric(recorded_goals(list(run = place$run, tag = tag), board$climbs), has_say)
+  trends <- by_metric(facts$trend, has_say & !has_failed(board$trials)[trial] %in% TRUE)
+  goals <- Map(choose_goal, role, recorded, trends)
+  basis <- gather(goals, "basis")
+  # A metric that records its goal has a best point, whatever its name.
+  goal <- gather(goals, "goal")
+  role[basis == "record"] <- c(min = "loss", max = "score")[goal[basis == "record"]]
+
+  share <- tabulate(id[is_scored], length(names)) / max(1, length(unique(trial[is_scored])))
+  main <- which(!is_layer)
+  layers <- match(sort_names(names[is_layer]), names)
+  columns <- list(
+    name = names, tag = common_tags(metric, tag)[is_first], role = role, goal = goal,
+    isGuess = is_guess(basis)
+  )
+  rows <- c(main[order_metrics(names[main], role[main], share[main])], layers)
+  lapply(take(columns, rows), function(column) I(c(logical(), column)))
+}
+
+# All the names and words that the page sorts: tags, their headings, and the texts of trials.
+sorted_words <- function(board, trials) {
+  tags <- unique(as.character(gather(all_series(board), "tag")))
+  texts <- c(trials$run, trials$state, gather(trials$hparams, "strings"))
+  words <- c(tags, sub("/.*", "", tags), texts)
+  sort_names(words[!is.na(words)])
+}
+
+# What is wrong with its files, which tags cycle, and why trials failed.
+findings_content <- function(board, most = 500) {
+  columns <- c("run", "file", "offset", "what", "effect")
+  directories <- board$directories[sort_names(as.character(names(board$directories)))]
+  found <- gather_columns(lapply(directories, function(one) one$check$findings), columns)
+  shown <- take(found, seq_len(min(most, length(found$run))))
+  failed <- take(board$trials[c("run", "error")], !is.na(board$trials$error))
+  cycles <- cycle_words(shown_climbs(board))
+  list(
+    count = length(found$run),
+    run = as_strings(shown$run), file = as_strings(shown$file), offset = pack_numbers(shown$offset),
+    what = as_strings(shown$what), effect = as_strings(shown$effect),
+    failed = as_strings(failed$run), error = as_strings(failed$error),
+    cycling = as_strings(cycles$run), cycle = as_strings(cycles$what), cure = cycles$cure
+  )
+}
+
+trials_content <- function(trials) {
+  column <- function(name, values) {
+    if (is.numeric(values)) {
+      is_missing <- is.na(values) & !is.nan(values)
+      list(name = name, numbers = pack_numbers(values), missing = I(which(is_missing) - 1))
+    } else {
+      list(name = name, strings = as_strings(values))
+    }
+  }
+  runs <- as.character(trials$run)
+  hparams <- hparam_columns(trials$hparams)
+  list(
+    run = I(runs), short = I(distinct_parts(runs)), state = as_strings(trials$state),
+    started = pack_numbers(trials$started), duration = pack_numbers(trials$duration),
+    hasFailed = I(has_failed(trials)), isUnderWay = I(is_under_way(trials)),
+    hasRecord = I(!is.na(trials$record)),
+    varied = as_strings(names(hparams)[varies(take(hparams, !is.na(trials$record)))]),
+    hparams = unname(Map(column, names(hparams), hparams))
+  )
+}
+
+session_content <- function(run) list(session = row_text(run$session))
+
+# Curves -------------------------------------------------------------------------------------------
+
+# The points of scalar series, for the page to draw.
+
+# The curves follow each other in columns. Each has at most `most` of its points in the `window` on
+# the `axis`. `shared` has sets of `steps`, and says which is the set `of` each series. A curve also
+# keeps what it takes to know its value at those, so that means over runs are exact there: the
+# points around them, and if it has several values at a step, their `means`. The page can't
+# smooth a curve that is not whole, so that comes with the `shifts` by which each of `weights` moves
+# its values: unlike the values, those need only 32 bits.
+curves_content <- function(board, series, most, weights = double(), window = c(-Inf, Inf),
+                           axis = "step", shared = NULL) {
+  starts <- vapply(board$runs[unique(gather(series, "run"))], run_start, 1, board = board)
+  set <- rep_len(shared$of %||% 0, length(series))
+  curves <- Map(series, set, f = function(one, set) {
+    start <- starts[[one$run]]
+    rows <- rows_in_window(one$points, window, axis, start)
+    new_curve(one$points, rows, start, most, weights, shared$steps[[set]])
+  })
+  shifts <- lapply(seq_along(weights), function(i) {
+    shift <- as.double(unlist(lapply(curves, function(curve) curve$shifts[[i]])))
+    pack_numbers(shift, if (fits_float32(shift)) 4 else 8)
+  })
+  list(
+    curves = pack_table(c(
+      list(series = gather(series, "id"), shared = set - 1),
+      gather_columns(curves, c("logged", "kept", "isWhole", "hasMeans"))
+    )),
+    shared = lapply(unname(shared$steps), pack_numbers),
+    step = pack_numbers(gather(curves, "step")),
+    value = pack_numbers(gather(curves, "value")),
+    means = pack_numbers(gather(curves, "means")),
+    elapsed = pack_numbers(gather(curves, "elapsed"), 4),
+    weights = I(weights), shifts = shifts
+  )
+}
+
+# The time of a run's first scalar.
+run_start <- function(run, board) {
+  series <- all_series(board, run$ids[startsWith(run$keys, "scalar ")])
+  min(Inf, vapply(series, function(one) one$facts[[match("started", fact_names)]], 1))
+}
+
+# With one more point at each end, so that the line reaches the edges.
+rows_in_window <- function(points, window, axis, start) {
+  count <- length(points$step)
+  if (all(is.infinite(window))) {
+    return(seq_len(count))
+  }
+  x <- if (axis == "step") points$step else points$wall_time - start
+  first <- min(which(x >= window[[1]]), count + 1) - 1
+  last <- max(which(x <= window[[2]]), 0) + 1
+  seq(max(1, min(first, last)), min(count, max(first, last)))
+}
+
+new_curve <- function(points, rows, start, most, weights, shared) {
+  kept <- rows
+  if (length(rows) > most) {
+    values <- if (length(rows) == length(points$value)) points$value else points$value[rows]
+    kept <- rows[is_in_outline(rep.int(1L, length(rows)), values, most)]
+  }
+  if (!is.null(shared) && length(kept) < length(points$step)) {
+    kept <- sort(union(kept, rows_around(points$step, shared)))
+  }
+  is_whole <- length(kept) == length(points$step)
+  value <- points$value[kept]
+  shift <- function(weight) {
+    smoothed <- smooth_values(rep.int(1L, length(points$value)), points$value, weight)
+    replace(smoothed[kept] - value, !is.finite(value), 0)
+  }
+  has_means <- !is.null(shared) && !is_whole && is.unsorted(points$step, strictly = TRUE)
+  means <- if (has_means) {
+    one_to_a_step(c(points[c("step", "value")], list(series = integer(length(points$step)))))
+  }
+  list(
+    hasMeans = has_means, means = means$value[match(points$step[kept], means$step)],
+    logged = length(rows), kept = length(kept), isWhole = is_whole,
+    step = points$step[kept], value = value, elapsed = points$wall_time[kept] - start,
+    shifts = if (!is_whole) lapply(weights, shift)
+  )
+}
+
+# The rows that give a curve's value at the `wanted` steps: one at each, or else one on either side.
+rows_around <- function(steps, wanted) {
+  before <- findInterval(wanted, steps)
+  is_between <- before > 0 & before < length(steps) & steps[pmax(before, 1)] != wanted
+  c(before[before > 0], before[is_between] + 1L)
+}
+
+# Steps spread over a series, for all the series of its tag to keep.
+shared_steps <- function(series, most, window = c(-Inf, Inf)) {
+  steps <- series$points$step
+  steps <- steps[steps >= window[[1]] & steps <= window[[2]]]
+  steps[spread_positions(length(steps), most)]
+}
+
+# The most that each may have for all to fit the budget. Small ones leave room for the rest.
+fair_share <- function(sizes, budget) {
+  sizes <- sort(sizes)
+  shares <- (budget - cumsum(sizes) + sizes) %/% rev(seq_along(sizes))
+  min(Inf, utils::head(shares[shares < sizes], 1))
+}
+
+# Histograms ---------------------------------------------------------------------------------------
+
+# A series of histograms, for the page to draw: `bands` of quantiles over all its steps, and
+# `ridges` with the buckets of some of them.
+
+histograms_content <- function(series, most_ridges = 30, most_bands = 1000) {
+  points <- series$points
+  count <- length(points$step)
+  # A few megabytes at a time.
+  pieces <- lapply(split_rows(points, cumsum(points$size) %/% 4e6), measure_histograms)
+  bands <- gather_columns(pieces, c("step", names(band_levels), "repeats", "isValid"))
+
+  # A blow-up is in the outline of an end, and the widest step is always a ridge.
+  ids <- rep.int(1L, count)
+  is_banded <- is_in_outline(ids, bands$min, most_bands %/% 2) |
+    is_in_outline(ids, bands$max, most_bands %/% 2)
+  valid <- which(bands$isValid)
+  widest <- which.max(bands$max / 2 - bands$min / 2)
+  ridges <- sort(union(valid[spread_positions(length(valid), most_ridges)], widest))
+  c(
+    list(bands = pack_table(take(bands[c("step", names(band_levels))], is_banded))),
+    ridges_content(take(points, ridges)),
+    list(problem = histograms_problem(bands))
+  )
+}
+
+measure_histograms <- function(rows) {
+  repeats <- count_repeats(read_payloads(rows))
+  is_read <- repeats <= limit("repeats")
+  buckets <- read_buckets(take(rows, is_read))
+  is_valid <- replace(is_read, is_read, !is.na(buckets$sizes))
+  sizes <- buckets$sizes[!is.na(buckets$sizes)]
+  quantiles <- matrix(NaN, length(repeats), length(band_levels))
+  quantiles[is_valid, ] <- .Call(
+    ffi_bucket_quantiles, buckets$lower, buckets$upper, buckets$count, sizes, band_levels
+  )
+  columns <- named(asplit(quantiles, 2), names(band_levels))
+  c(list(step = rows$step, repeats = repeats, isValid = is_valid), columns)
+}
+
+histograms_problem <- function(bands) {
+  if (all(bands$isValid)) {
+    return(NULL)
+  }
+  first <- which.min(bands$isValid)
+  repeats <- bands$repeats[[first]]
+  sprintf(
+    "%s left out, first at step %s. %s",
+    count_of(sum(!bands$isValid), "step"), format_step(bands$step[[first]]),
+    if (repeats > limit("repeats")) expansion_words(repeats) else "It is not a valid histogram."
+  )
+}
+
+# Each ridge keeps its own buckets. Of more than `most`, each `merged` neighbours become one.
+ridges_content <- function(rows, most = 200) {
+  buckets <- read_buckets(rows)
+  sizes <- buckets$sizes
+  merged <- pmax(1, ceiling(sizes / most))
+  is_first <- (sequence(sizes) - 1) %% rep(merged, sizes) == 0
+  is_last <- c(is_first[-1], TRUE)[seq_along(is_first)]
+  list(
+    ridges = pack_table(list(step = rows$step, size = ceiling(sizes / merged), merged = merged)),
+    buckets = pack_table(list(
+      lower = buckets$lower[is_first], upper = buckets$upper[is_last],
+      count = c(rowsum(buckets$count, cumsum(is_first)))
+    ))
+  )
+}
+
+# Slides -------------------------------------------------------------------------------------------
+
+# A frame is one value of a series of images, audio, text or PR curves. It is read when wanted.
+
+# A frame that can't be shown has a `problem`, and one that is cut a `note`.
+frame_content <- function(kind, row) {
+  build <- switch(kind,
+    pr_curve = pr_curve_frame,
+    text = text_frame,
+    function(payload) files_frame(payload, kind)
+  )
+  frame <- or_problem(build(check_expansion(read_payloads(row)[[1]])))
+  c(list(step = pack_numbers(row$step)), frame)
+}
+
+or_problem <- function(content) {
+  tryCatch(content, tfevents_error = function(error) {
+    # Such an error names the file, which a report must not.
+    is_io <- inherits(error, "tfevents_error_io")
+    text <- if (is_io) "Its file can't be read." else conditionMessage(error)
+    list(problem = sub("\n.*", "", text))
+  })
+}
+
+pr_curve_frame <- function(payload, most = 2000) {
+  curve <- pr_curve_value(payload)
+  # Precision means nothing at a threshold that no prediction reaches.
+  reached <- which(curve$tp + curve$fp > 0)
+  shown <- reached[spread_positions(length(reached), most)]
+  list(
+    curve = pack_table(take(curve[c("threshold", "precision", "recall")], shown)),
+    note = if (length(reached) > most) {
+      sprintf("%s thresholds, thinned to %s.", format_count(length(reached)), format_count(most))
+    }
+  )
+}
+
+# The media type is one that we recognise, never one that was logged.
+files_frame <- function(payload, name, most = 64) {
+  kind <- kinds()[[name]]
+  files <- kind$files(payload)
+  as_address <- function(file) {
+    sprintf("data:%s/%s;base64,%s", name, kind$format(file), as_base64(file))
+  }
+  list(
+    files = I(vapply(utils::head(files, most), as_address, "")),
+    note = cut_note(min(most, length(files)), length(files), "of the batch")
+  )
+}
+
+text_frame <- function(payload, most_cells = 10000, most_characters = 500000) {
+  text <- text_value(payload)
+  if (length(text) == 1) {
+    shown <- substr(text, 1, most_characters)
+    return(list(
+      html = markdown_as_html(shown), note = cut_note(nchar(shown), nchar(text), "characters")
+    ))
+  }
+  cells <- matrix(text, NROW(text))
+  columns <- min(ncol(cells), 100)
+  rows <- min(nrow(cells), most_cells %/% max(1, columns))
+  list(
+    cells = cells[seq_len(rows), seq_len(columns), drop = FALSE],
+    note = cut_note(rows * columns, length(cells), "cells")
+  )
+}
+
+# A code point that Unicode sets aside for such uses stands in for `<`, so that no logged HTML is
+# taken for markup. inst/board/markdown.js puts it back.
+markdown_as_html <- function(text) {
+  text <- gsub("<(?!https?://[^\\s<>]*>)", "\ufdd0", text, perl = TRUE)
+  commonmark::markdown_html(text, extensions = c("table", "strikethrough", "autolink"))
+}
+
+# The text of a located row, or NULL for NULL.
+row_text <- function(row) {
+  if (!is.null(row)) {
+    read <- or_problem(list(text = text_value(check_expansion(read_payloads(row)[[1]]))))
+    paste(read$text %||% read$problem, collapse = "\n")
+  }
+}
+
+frame_kinds <- function() setdiff(kinds_with("shown"), c("scalar", "histogram"))
+
+# Packing ------------------------------------------------------------------------------------------
+
+# How content reaches the page; inst/board/packing.js is the other end. I() keeps a vector of length
+# 1 an array.
+
+as_json <- function(content) {
+  json <- jsonlite::toJSON(content, auto_unbox = TRUE, digits = NA, na = "null", null = "null")
+  enc2utf8(as.character(json))
+}
+
+as_base64 <- function(bytes) gsub("\n", "", jsonlite::base64_enc(bytes), fixed = TRUE)
+
+# As bytes, numbers stay exact and short, and may be NaN. The first character is the size of each.
+pack_numbers <- function(x, size = exact_size(x)) {
+  sprintf("%d%s", size, as_base64(writeBin(as.double(x), raw(), size, endian = "little")))
+}
+
+pack_table <- function(columns) lapply(columns, pack_numbers)
+
+exact_size <- function(x) {
+  narrowed <- readBin(writeBin(as.double(x), raw(), 4), "double", length(x), 4)
+  if (all(narrowed == x, na.rm = TRUE)) 4 else 8
+}
+
+as_strings <- function(x) I(as.character(x))
+
+# The page -----------------------------------------------------------------------------------------
+
+# The page, which is one document whether it holds its content or asks a server for it.
+
+# Without `content`, it is the live page.
+board_page <- function(content = NULL) {
+  folder <- system.file("board", package = "tfevents", mustWork = TRUE)
+  own <- function(name) bytes_as_text(read_whole_file(file.path(folder, name)))
+  library <- bytes_as_text(read_whole_file(find_chart_library()))
+  policy <- paste(
+    "default-src 'none'; script-src 'unsafe-inline' data:; style-src 'unsafe-inline';",
+    "img-src data:; media-src data:; base-uri 'none'; form-action 'none';",
+    if (is.null(content)) "connect-src 'self'"
+  )
+  c(
+    '<!DOCTYPE html>\n<html lang="en">\n<meta charset="utf-8">',
+    sprintf('<meta http-equiv="Content-Security-Policy" content="%s">', policy),
+    own("head.html"),
+    "<style>", own("layout.css"), own("content.css"), "</style>",
+    own("body.html"),
+    json_element('type="application/json" id="content"', content),
+    json_element('type="importmap"', list(imports = module_addresses(folder))),
+    "<script>", gsub("</script", "<\\/script", library, fixed = TRUE), "</script>",
+    '<script type="module">import "board/main.js";</script>'
+  )
+}
+
+read_whole_file <- function(path) {
+  with_file(path, "rb", function(file) readBin(file, "raw", file.size(path)))
+}
+
+# With no `<` in it, nothing can end the element early.
+json_element <- function(attributes, content) {
+  json <- gsub("<", "\\u003c", as_json(content), fixed = TRUE)
+  c(sprintf("<script %s>", attributes), json, "</script>")
+}
+
+# Each module is held in its own address, so that they import each other with no bundler.
+module_addresses <- function(folder) {
+  files <- list.files(folder, "[.]js$")
+  addresses <- lapply(files, function(file) {
+    label <- charToRaw(paste0("//# sourceURL=", file))
+    code <- c(read_whole_file(file.path(folder, file)), label)
+    paste0("data:text/javascript;base64,", as_base64(code))
+  })
+  named(addresses, paste0("board/", files))
+}
+
+# echarts4r is not loaded: that would take seconds.
+find_chart_library <- function(declared = htmlwidgets::getDependency("echarts4r")) {
+  for (dependency in declared) {
+    if ("echarts.min.js" %in% dependency$script) {
+      folder <- dependency$src$file
+      if (!is.null(dependency$package)) {
+        folder <- system.file(folder, package = dependency$package)
+      }
+      return(file.path(folder, "echarts.min.js"))
+    }
+  }
+  stop_tfevents(
+    "missing", "The package echarts4r, 0.5.0 or later, is needed to draw the page.",
+    'Install it with `install.packages("echarts4r")`. `plot(read_scalars())` works without it.'
+  )
+}
+
+# Only those that are missing are looked at closely, as loading them all would take seconds.
+check_page_packages <- function(purpose, also = NULL) {
+  for (package in c("echarts4r", "htmlwidgets", "jsonlite", "commonmark", also)) {
+    if (!nzchar(system.file(package = package))) {
+      check_installed(package, purpose)
+    }
+  }
+}

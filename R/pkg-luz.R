@@ -1,0 +1,689 @@
+#' Log a luz training run
+#'
+#' A callback for `luz::fit()` that logs every metric, the learning rate, the model's graph and its
+#' hyperparameters, and on request histograms, gradients, your own values and all that
+#' [watch_model()] does. It warns of the first NaN, and says where it arose. See `vignette("luz")`.
+#'
+#' Logging never changes training, and stops it only if `watch` asks for that. Something that cannot
+#' be logged, as when the disk is full, gives one warning, and the rest is logged.
+#'
+#' While `fit()` runs, the callback's directory is the default logdir, so your own
+#' `log_event(train = list(...), step = ctx$epoch)` lands in the same file.
+#'
+#' # What is logged
+#'
+#' | With | Run | Tags |
+#' |---|---|---|
+#' | Always | `train`, `valid` | Each metric |
+#' | Always | `train` | `lr`, `epoch_seconds` |
+#' | `every` | `train` | `batch/loss`, `batch/lr`, `batch/updates_per_second` |
+#' | `gradients` | `train` | `gradient_norm`, `weight_norm`, `non_finite_gradients` |
+#' | `gradients` | `train` | `gradient_norm/<parameter>`, `weight_norm/<parameter>` |
+#' | `histograms` | `weights` | Each parameter |
+#' | Both | `gradients` | Each parameter |
+#' | `watch` | `watch`, `layers` and others | See [watch_model()] |
+#'
+#' Metrics that are lists, vectors or tensors give tags such as `loss/generator` and `recall/2`, or
+#' a histogram beyond 1,000 numbers. Several optimizers or parameter groups give `lr/<name>`. A tag
+#' that is taken gets `_1`, `_2` and so on.
+#'
+#' The step is the epoch, except under `batch/`, where it is the number of updates so far.
+#' `batch/loss` is the mean since the last point. With `every`, the three totals of `gradients` go
+#' under `batch/` too.
+#'
+#' An update is one training batch. The learning rate of a point is that of its last update. Its
+#' gradients are those of each optimizer's last real step since the point before, and
+#' `non_finite_gradients` counts over all updates since then.
+#'
+#' What `watch` logs counts real steps instead. Beside `histograms`, its own histograms of weights
+#' and gradients go under `batch/`.
+#'
+#' Gradients are read just before the optimizer steps. Callbacks run in the order you list them, so
+#' list this one before `luz::luz_callback_gradient_clip()` to see them unclipped. With mixed
+#' precision they include the loss scale.
+#'
+#' # The first NaN
+#'
+#' Each batch's loss and each real step's gradients are checked. The first NaN or infinite value
+#' gives a warning, and the text `non_finite` in the run `watch`. The callback replays the batch,
+#' without side effects, to name the first module whose output is not finite, or else the input, the
+#' target, the loss function or the backward pass. Gradients that overflow in a step which mixed
+#' precision skips are no alarm. Use `watch = list(on_non_finite = "stop")` for an error before the
+#' weights change.
+#'
+#' # Resuming and evaluating
+#'
+#' With `luz::luz_callback_auto_resume()`, a resumed fit goes on in the same directory and with the
+#' same count of updates. It is one training, with the status of its last part, although
+#' TensorBoard's HParams tab keeps the first status that was recorded. Inside [with_trial()], it
+#' goes on in the trial that crashed, if that has the same `logdir` and hyperparameters.
+#'
+#' `luz::evaluate()` logs its metrics at step 1 of the run `valid`, or of `valid-2` and so on if
+#' that run exists.
+#'
+#' @param logdir The directory of this fit. With `NULL`, it logs to the [trial][with_trial] or the
+#'   fit that it runs in, and otherwise to a fresh directory inside the
+#'   [default logdir][get_default_logdir]. Start TensorBoard on the directory *above* it: the
+#'   HParams tab shows no metrics for the directory that it was started on.
+#' @param histograms Whether to log a histogram of each parameter, or the names of the parameters
+#'   to log, as in `names(model$parameters)`.
+#' @param ... Must be empty.
+#' @param every Also log after every so many updates. `NULL` logs only each epoch.
+#' @param gradients Whether to log the L2 norms of gradients and weights, and how many elements of
+#'   the gradients are not finite.
+#' @param extra A function that takes luz's context `ctx` and returns a named list of values for
+#'   [log_event()]. The model is in evaluation mode meanwhile, and random numbers that it draws on
+#'   the CPU or with CUDA do not affect training.
+#' @param graph Whether to log the model's modules, as [log_graph()] does, in the run `train`.
+#' @param hparams Whether to log the values of `luz::set_hparams()` and `luz::set_opt_hparams()`,
+#'   the `optimizer`, `batch_size` and `epochs`, and whether the fit succeeded. A named list adds
+#'   your own. A trial's hyperparameters, or those of a [log_hparams()] just before the fit, are
+#'   kept instead.
+#' @param watch `TRUE` to log all that [watch_model()] does, or a list of its options `every`,
+#'   `parameters`, `histograms`, `activations` and `on_non_finite`.
+#' @param extra_every When to call `extra`: each `"epoch"`, or after every so many updates, and then
+#'   its tags go under `batch/`. `NULL` follows `every`.
+#' @return A luz callback.
+#' @examplesIf requireNamespace("luz", quietly = TRUE) && torch::torch_is_installed()
+#' logdir <- tempfile()
+#' callback <- luz_callback_tensorboard(file.path(logdir, "linear"), every = 2, gradients = TRUE)
+#'
+#' fitted <- torch::nn_linear |>
+#'   luz::setup(loss = torch::nnf_mse_loss, optimizer = torch::optim_sgd) |>
+#'   luz::set_hparams(in_features = 2, out_features = 1) |>
+#'   luz::set_opt_hparams(lr = 0.05) |>
+#'   luz::fit(
+#'     list(scale(mtcars[c("wt", "hp")]), scale(mtcars["mpg"])),
+#'     epochs = 3, dataloader_options = list(batch_size = 8), callbacks = list(callback)
+#'   )
+#'
+#' read_scalars(logdir, tags = "loss")
+#' @export
+luz_callback_tensorboard <- function(logdir = NULL, histograms = FALSE, ..., every = NULL,
+                                     gradients = FALSE, extra = NULL, graph = TRUE,
+                                     hparams = TRUE, watch = NULL, extra_every = NULL) {
+  check_dots_empty(...)
+  names_parameters <- is.character(histograms) && !anyNA(histograms)
+  if (!isTRUE(histograms) && !isFALSE(histograms) && !names_parameters) {
+    stop_argument("histograms", "TRUE, FALSE or names of parameters", histograms)
+  }
+  if (!is.null(every)) {
+    check_number(every, min = 1, whole = TRUE)
+  }
+  if (!is.null(extra) && (!is.function(extra) || length(formals(args(extra))) == 0)) {
+    stop_argument("extra", "a function that takes `ctx`, or NULL", extra)
+  }
+  check_flag(gradients)
+  check_flag(graph)
+  check_callback_hparams(hparams)
+  extra_every <- as_extra_every(extra_every, extra, every)
+  watch <- as_watch_options(watch)
+  logdir <- if (!is.null(logdir)) as_path(logdir)
+  check_installed("luz", "for its callback")
+  new_luz_callback(list(
+    logdir = logdir, histograms = histograms, every = every, gradients = gradients, extra = extra,
+    graph = graph, hparams = hparams, watch = watch, extra_every = extra_every
+  ))
+}
+
+check_callback_hparams <- function(hparams) {
+  is_table <- is.data.frame(hparams) && nrow(hparams) == 1
+  is_named <- (is_plain_list(hparams) || is_table) && all(nzchar(names_or_blanks(hparams)))
+  if (!isTRUE(hparams) && !isFALSE(hparams) && !is_named) {
+    stop_argument("hparams", "TRUE, FALSE or a named list", hparams)
+  }
+}
+
+# A number or "epoch", and NULL if there is no `extra`.
+as_extra_every <- function(extra_every, extra, every) {
+  if (is.null(extra_every)) {
+    return(if (!is.null(extra)) every %||% "epoch")
+  }
+  is_count <- is_number(extra_every) && extra_every >= 1 && extra_every == trunc(extra_every)
+  if (!is_count && !identical(extra_every, "epoch")) {
+    stop_argument("extra_every", 'a whole number of at least 1, "epoch" or NULL', extra_every)
+  }
+  if (is.null(extra)) {
+    stop_tfevents("argument", "`extra_every` needs `extra`.", "Pass both or neither.")
+  }
+  extra_every
+}
+
+# The callback only passes luz's hooks on. All that changes is in `fit`, which each fit() makes
+# anew, so one callback can serve many.
+new_luz_callback <- function(options) {
+  callback <- luz::luz_callback("tensorboard_callback")()
+  fit <- NULL
+  is_fitting <- function() identical(fit$ctx, callback$ctx)
+  hook <- function(action) function() if (is_fitting()) guarded(fit$tracker, action(fit))
+
+  callback$on_fit_begin <- function() {
+    fit <<- new_fit(callback$ctx, options)
+    guarded(fit$tracker, begin_fit(fit))
+  }
+  callback$on_epoch_begin <- hook(function(fit) {
+    begin_epoch(fit)
+    open_fit(fit)
+  })
+  callback$on_train_begin <- hook(begin_training)
+  callback$on_train_batch_begin <- function() if (is_fitting()) begin_update(fit)
+  if (options$gradients) {
+    callback$on_train_batch_before_step <- hook(function(fit) {
+      if (!fit$has_own_step) measure_gradients(fit, fit$ctx$opt)
+    })
+  }
+  callback$on_train_batch_end <- function() {
+    if (is_fitting()) {
+      check_update(fit)
+      end_update(fit)
+    }
+  }
+  callback$on_train_end <- hook(end_training)
+  callback$on_valid_end <- function() {
+    if (!is_fitting()) log_evaluation(callback$ctx, options)
+  }
+  callback$on_epoch_end <- hook(end_epoch)
+  callback$on_interrupt <- hook(interrupt_fit)
+  callback$on_fit_end <- function() {
+    if (is_fitting()) {
+      check_final_weights(fit)
+      guarded(fit$tracker, end_fit(fit))
+    }
+  }
+
+  callback$state_dict <- function() fit_checkpoint(fit)
+  callback$load_state_dict <- function(state) if (is_fitting()) fit$checkpoint <- state
+  callback
+}
+
+# The fit ------------------------------------------------------------------------------------------
+
+# The beginning and the end of a luz fit, and what it logs once.
+
+# An error here is the only one that reaches fit(), and comes before any training.
+new_fit <- function(ctx, options) {
+  fit_method <- utils::getS3method("fit", "luz_module_generator", envir = asNamespace("luz"))
+  tracker <- new_tracker(options$logdir, last_frame_of(list(fit_method)))
+  check_watched_parameters(options$watch, ctx$model)
+  list2env(parent = emptyenv(), list(
+    ctx = ctx,
+    options = options,
+    tracker = tracker,
+    alarm = new_alarm(tracker, options$watch$on_non_finite %||% "warn"),
+    watcher = NULL,
+    has_own_step = !is.null(ctx$model$step),
+    parameters = NULL, # the model's, if they are wanted: it is slow to list them
+    gradients = new_gradient_log(),
+    histograms = histogram_names(options$histograms, names(ctx$model$parameters)),
+    can_resume = any(vapply(ctx$callbacks, inherits, TRUE, "auto_resume_callback")),
+    checkpoint = NULL,
+    interrupted = FALSE,
+    error = NULL,
+    checked_loss = NULL, # see check_update()
+    epoch = NULL, # the one in progress; see begin_epoch()
+    update = NULL # likewise; see begin_update()
+  ))
+}
+
+histogram_names <- function(histograms, parameters) {
+  if (is.logical(histograms)) {
+    return(if (histograms) parameters)
+  }
+  unknown <- setdiff(histograms, parameters)
+  if (length(unknown) > 0) {
+    stop_tfevents(
+      "argument",
+      sprintf("`histograms` asks for an unknown parameter: %s.", enumerate(quoted(unknown))),
+      if (length(parameters) > 0) {
+        sprintf("Choose from %s.", enumerate(quoted(parameters), most = 30))
+      } else {
+        "The model has none: use `histograms = FALSE`."
+      }
+    )
+  }
+  unique(histograms)
+}
+
+begin_fit <- function(fit) {
+  tracker <- fit$tracker
+  at_fit_exit(tracker, function() guarded(tracker, abandon_fit(fit)))
+  note_error <- function(error) {
+    fit$error <- error
+    rlang::zap() # lets it go on its way
+  }
+  fit$ctx$handlers <- c(list(error = note_error), fit$ctx$handlers)
+  attempt(tracker, "the optimizer's steps", listen_to_fit(fit))
+  # A checkpoint, which says where to go on, is loaded after this hook.
+  if (!fit$can_resume) {
+    open_fit(fit)
+  }
+}
+
+# Tried again each epoch until it succeeds.
+open_fit <- function(fit) {
+  tracker <- fit$tracker
+  if (is_open(tracker)) {
+    return()
+  }
+  checkpoint <- if (fit$can_resume) fit$checkpoint
+  fit$checkpoint <- NULL
+  goes_on <- open_tracker(tracker, checkpoint)
+  if (goes_on) {
+    fit$gradients$non_finite <- checkpoint$non_finite
+    # The points under `batch/` since the checkpoint will be logged again. A mark at the epoch
+    # would take the earlier ones too.
+    track_restart(tracker, "train", tracker$updates + 1)
+  }
+  describe_fit(fit, with_graph = !goes_on)
+  watch_fit(fit, if (goes_on) checkpoint$watched_updates)
+}
+
+fit_checkpoint <- function(fit) {
+  own <- list(watched_updates = fit$watcher$updates, non_finite = fit$gradients$non_finite)
+  c(tracker_checkpoint(fit$tracker), own)
+}
+
+describe_fit <- function(fit, with_graph) {
+  if (!isFALSE(fit$options$hparams)) {
+    attempt(fit$tracker, "hyperparameters", log_fit_hparams(fit))
+  }
+  train <- path_within(fit$tracker$logdir, "train")
+  if (with_graph && fit$options$graph && !has_graph(train)) {
+    attempt(fit$tracker, "the graph", write_graph(train, module_nodes(fit$ctx$model)))
+  }
+}
+
+log_fit_hparams <- function(fit) {
+  ctx <- fit$ctx
+  own <- if (is.list(fit$options$hparams)) fit$options$hparams
+  given <- c(ctx$hparams, ctx$opt_hparams, own)
+  loader <- ctx$train_data
+  found <- list(
+    optimizer = one_or_list(lapply(ctx$optimizers, function(optimizer) class(optimizer)[[1]])),
+    batch_size = loader$batch_sampler$batch_size %||% loader$batch_size,
+    epochs = ctx$max_epochs
+  )
+  is_new <- lengths(found) > 0 & !names(found) %in% names(given)
+  is_recorded <- track_hparams(fit$tracker, c(given, found[is_new]))
+  if (length(own) > 0 && !is_recorded) {
+    inform_tfevents(
+      "hparams", "`hparams` is not recorded: this training has been given its own.",
+      "Add them to those of the trial, or of `log_hparams()`."
+    )
+  }
+}
+
+# luz swallows the interrupt, so a trial around the fit would never see it.
+interrupt_fit <- function(fit) {
+  fit$interrupted <- TRUE
+  interrupt_trial()
+}
+
+end_fit <- function(fit) {
+  # Whatever stopped the fit early may have kept the last epoch's end from this callback.
+  if (fit$interrupted) {
+    log_new_metrics(fit)
+    track_status(fit$tracker, "failure", rlang::cnd("interrupt"))
+  } else {
+    end_epoch(fit)
+    track_status(fit$tracker, "success")
+  }
+}
+
+# Runs however fit() ends, and finds something to do only if end_fit() has not run.
+abandon_fit <- function(fit) {
+  log_new_metrics(fit)
+  track_status(fit$tracker, "failure", fit$error)
+}
+
+log_evaluation <- function(ctx, options) {
+  tracker <- new_tracker(options$logdir)
+  guarded(tracker, {
+    start_epoch(tracker, ctx$epoch)
+    run <- open_evaluation(tracker, "valid")
+    track_metrics(tracker, run, ctx$get_metrics("valid", ctx$epoch))
+    close_tracker(tracker)
+  })
+}
+
+# What the callback logs in each epoch and each update.
+
+# Epochs -------------------------------------------------------------------------------------------
+
+begin_epoch <- function(fit) {
+  log_new_metrics(fit)
+  start_epoch(fit$tracker, fit$ctx$epoch)
+  # A checkpoint may have brought metrics of this epoch along, which are not to be logged again.
+  known <- lengths(epoch_metrics(fit$ctx, fit$ctx$epoch))
+  fit$epoch <- list(start = now(), logged = known, is_trained = FALSE)
+}
+
+begin_training <- function(fit) {
+  fit$tracker$window <- resume_window(fit$tracker$window)
+  fit$update <- NULL
+  fit$gradients$epoch <- double()
+  if (fit$options$gradients || length(fit$histograms) > 0) {
+    fit$parameters <- fit$ctx$model$parameters
+  }
+  fit$epoch$batches <- tryCatch(length(fit$ctx$data), error = function(error) NA)
+}
+
+end_training <- function(fit) {
+  tracker <- fit$tracker
+  tracker$window <- pause_window(tracker$window)
+  fit$epoch$is_trained <- TRUE
+  log_new_metrics(fit)
+  track_in_epoch(tracker, "train", fit$update$rates)
+  if (fit$options$gradients) {
+    attempt(tracker, "gradients", track_in_epoch(tracker, "train", epoch_norms(fit)))
+  }
+  attempt(tracker, "histograms", log_histograms(fit))
+  fit$gradients$copies <- list()
+}
+
+end_epoch <- function(fit) {
+  log_new_metrics(fit)
+  if (isTRUE(fit$epoch$is_trained)) {
+    fit$epoch$is_trained <- FALSE
+    seconds <- list(epoch_seconds = now() - fit$epoch$start)
+    extra <- if (identical(fit$options$extra_every, "epoch")) extra_values(fit)
+    track_in_epoch(fit$tracker, "train", c(seconds, extra))
+  }
+}
+
+epoch_metrics <- function(ctx, epoch) {
+  list(train = ctx$get_metrics("train", epoch), valid = ctx$get_metrics("valid", epoch))
+}
+
+# Any callback can add a metric at any time, also after this one has had its turn.
+log_new_metrics <- function(fit) {
+  sets <- if (!is.null(fit$epoch)) epoch_metrics(fit$ctx, fit$tracker$epoch)
+  for (set in names(sets)) {
+    is_new <- seq_along(sets[[set]]) > fit$epoch$logged[[set]]
+    fit$epoch$logged[[set]] <- length(sets[[set]])
+    track_metrics(fit$tracker, set, sets[[set]][is_new])
+  }
+}
+
+# Updates. With the default options these hooks do less than guarded() would, so they call it only
+# when there is something to log.
+
+begin_update <- function(fit) {
+  ctx <- fit$ctx
+  number <- fit$tracker$updates + 1
+  update <- list(
+    ends_window = is_multiple_of(number, fit$options$every),
+    has_extra = is_multiple_of(number, fit$options$extra_every),
+    # If the data does not know its length, any batch may be the last.
+    ends_epoch = !isTRUE(ctx$iter < fit$epoch$batches),
+    old_prediction = if (fit$has_own_step) ctx$pred,
+    rewind = if (fit$alarm$is_armed) save_generators()
+  )
+  if (update$ends_window || update$ends_epoch || update$has_extra) {
+    # Now, because a scheduler may have moved on by the end of the update.
+    guarded(fit$tracker, update$rates <- learning_rates(ctx$optimizers, fit$tracker))
+  }
+  fit$update <- update
+  fit$checked_loss <- ctx$loss
+}
+
+is_multiple_of <- function(number, every) is.numeric(every) && number %% every == 0
+
+end_update <- function(fit) {
+  tracker <- fit$tracker
+  tracker$updates <- tracker$updates + 1
+  if (!is.null(fit$options$every) || isTRUE(fit$update$has_extra)) {
+    guarded(tracker, log_update(fit))
+  }
+}
+
+log_update <- function(fit) {
+  tracker <- fit$tracker
+  update <- fit$update
+  taken <- NULL
+  if (!is.null(fit$options$every)) {
+    tracker$window$updates <- tracker$window$updates + 1
+    attempt(tracker, "the loss", tracker$window <- add_losses(tracker$window, fit$ctx$loss))
+    # Whether or not they are due, so that `extra` has the same tags at every step.
+    taken <- c(
+      names(tracker$window$losses), names(update$rates), "updates_per_second",
+      if (fit$options$gradients) overall_tags
+    )
+  }
+  if (update$ends_window) {
+    track_in_batch(tracker, c(close_window(tracker, update$rates), window_norms(fit)))
+  }
+  if (update$has_extra) {
+    track_in_batch(tracker, with_free_tags(extra_values(fit), taken))
+  }
+}
+
+# Extra values -------------------------------------------------------------------------------------
+
+# The user's `extra`, as tagged_values().
+
+# A plot among them is drawn here, while the random number generators are guarded.
+extra_values <- function(fit) {
+  if (is.null(fit$options$extra)) {
+    return(NULL)
+  }
+  on_error <- function(error, tag) note_failure(fit$tracker, "`extra`", error)
+  attempt(fit$tracker, "`extra`", without_side_effects(fit$ctx$model, {
+    values <- fit$options$extra(fit$ctx)
+    if (!is.null(values) && !is_plain_list(values)) {
+      stop_argument("extra(ctx)", "a named list", values)
+    }
+    tagged_values(values, "named", on_error = on_error)
+  }))
+}
+
+# Watching -----------------------------------------------------------------------------------------
+
+# The callback's `watch`, and its check for the first NaN.
+
+# NULL for no watching.
+as_watch_options <- function(watch) {
+  if (is.null(watch) || isFALSE(watch)) {
+    return(NULL)
+  }
+  given <- if (isTRUE(watch)) list() else watch
+  known <- names(formals(watch_options))
+  is_valid <- is_plain_list(given) && all(names_or_blanks(given) %in% known)
+  if (!is_valid || anyDuplicated(names(given))) {
+    stop_argument(
+      "watch", "TRUE, NULL or a list of options of `watch_model()`", watch,
+      sprintf("Name each once, from %s.", enumerate(sprintf("`%s`", known)))
+    )
+  }
+  options <- lapply(formals(watch_model)[known], eval)
+  options[names(given)] <- given
+  do.call(watch_options, options, quote = TRUE)
+}
+
+# All listeners go when the fit ends, however it does.
+listen_to_fit <- function(fit) {
+  optimizers <- fit$ctx$optimizers
+  stoppers <- c(
+    lapply(Filter(is.environment, optimizers), listen_for_alarm, fit),
+    if (fit$options$gradients) lapply(optimizers, listen_for_gradients, fit)
+  )
+  at_fit_exit(fit$tracker, function() for (stop_listening in stoppers) stop_listening())
+  if (!is.null(fit$options$watch)) {
+    # The callback's own histograms have these runs and tags, and count epochs.
+    prefix <- if (length(fit$histograms) > 0) "batch/" else ""
+    fit$watcher <- new_watcher(fit$ctx$model, optimizers, fit$options$watch, fit$tracker, prefix)
+    replace_watchers(fit$watcher, logdir = NULL)
+    listen_to_optimizers(fit$watcher)
+    at_fit_exit(fit$tracker, function() stop_watcher(fit$watcher))
+  }
+}
+
+# `updates` is the watcher's count in the checkpoint that the fit goes on from, if any.
+watch_fit <- function(fit, updates) {
+  if (is.null(fit$watcher)) {
+    return()
+  }
+  if (!is.null(updates)) {
+    # Where the callback's histograms share a run, a restart would take those of later epochs too.
+    runs <- setdiff(watched_runs, if (length(fit$histograms) > 0) c("weights", "gradients"))
+    track_restart(fit$tracker, runs, updates + 1)
+  }
+  start_watcher(fit$watcher, updates)
+}
+
+listen_for_alarm <- function(optimizer, fit) {
+  # luz's own step runs the model anew for each optimizer.
+  runs_again <- !fit$has_own_step && length(fit$ctx$optimizers) > 1
+  parameters <- parameter_source(optimizer)
+  listen_to_steps(
+    optimizer,
+    before = function(step) check_update(fit, parameters(), step),
+    after = if (runs_again) function() fit$update$rewind <- save_generators()
+  )
+}
+
+# Called before each real step, and at the end of the batch for a loss that no step has followed.
+check_update <- function(fit, parameters = list(), step = NULL) {
+  loss <- fit$ctx$loss
+  is_new <- length(loss) > 0 && !identical(loss, fit$checked_loss)
+  if (!is_new && is.null(step)) {
+    return()
+  }
+  fit$checked_loss <- loss
+  loss <- step$loss %||% if (is_new) loss
+  if (is_alarming(fit$alarm, loss, parameters)) {
+    ctx <- fit$ctx
+    when <- sprintf(" (epoch %d, batch %d)", ctx$epoch, ctx$iter)
+    update <- fit$tracker$updates + 1
+    sound_alarm(fit$alarm, update, locate_non_finite(ctx$model, this_batch(fit, loss)), when, step)
+  }
+}
+
+# As locate_non_finite() takes it. A model's own step() may leave an earlier batch's prediction.
+this_batch <- function(fit, loss) {
+  ctx <- fit$ctx
+  list(
+    input = ctx$input,
+    target = tryCatch(ctx$target, error = function(error) NULL),
+    rewind = fit$update$rewind,
+    prediction = if (!fit$has_own_step || !identical(ctx$pred, fit$update$old_prediction)) ctx$pred,
+    loss = loss
+  )
+}
+
+# No later update would show what the last one did.
+check_final_weights <- function(fit) {
+  alarm <- fit$alarm
+  if (is_alarming(alarm, lapply(fit$ctx$optimizers, optimizer_parameters))) {
+    cause <- "They are in the weights after this last update, whose loss and gradients were finite."
+    sound_alarm(alarm, fit$tracker$updates, cause, policy = "warn")
+  }
+}
+
+# Parameters ---------------------------------------------------------------------------------------
+
+# Norms and histograms of a model's weights and gradients, for `gradients` and `histograms`.
+
+new_gradient_log <- function() {
+  list(
+    epoch = double(), # for each parameter, the norm at its last real step in this epoch
+    window = double(), # the same, since the last point under `batch/`
+    copies = list(), # of the gradients of that step, for the epoch's histograms
+    non_finite = NULL # how many elements since the last point, if any were looked at
+  )
+}
+
+# luz's hook comes in the order of the callbacks, which lets the user choose between clipped and
+# unclipped gradients. But only the optimizer knows whether it steps, and a model with its own
+# step() calls no hook.
+listen_for_gradients <- function(optimizer, fit) {
+  listen_to_steps(optimizer, function(step) {
+    guarded(fit$tracker, {
+      if (fit$has_own_step) {
+        measure_gradients(fit, optimizer)
+      }
+      keep_gradients(fit)
+    })
+  })
+}
+
+# Only the optimizer's own parameters count: the others may hold gradients that are never applied.
+measure_gradients <- function(fit, optimizer) {
+  fit$update$gradients <- NULL
+  attempt(fit$tracker, "gradients", {
+    parameters <- named_parameters_of(optimizer, fit$parameters)
+    gradients <- gradients_of(parameters[nzchar(names(parameters))])
+    norms <- tensor_norms(gradients)
+    if (length(norms) > 0) {
+      counts <- non_finite_counts(gradients[!is.finite(norms)])
+      fit$gradients$non_finite <- sum(fit$gradients$non_finite, counts)
+    }
+    # A copy costs far less than a histogram, and only the epoch's last is wanted.
+    may_be_last <- fit$update$ends_epoch || fit$has_own_step
+    copies <- copy_tensors(gradients[may_be_last & names(gradients) %in% fit$histograms])
+    fit$update$gradients <- list(norms = norms, copies = copies)
+  })
+}
+
+keep_gradients <- function(fit) {
+  measured <- fit$update$gradients
+  fit$update$gradients <- NULL
+  if (length(measured$norms) > 0) {
+    fit$gradients$epoch[names(measured$norms)] <- measured$norms
+    fit$gradients$window[names(measured$norms)] <- measured$norms
+    fit$gradients$copies[names(measured$copies)] <- measured$copies
+  }
+}
+
+overall_tags <- c("gradient_norm", "non_finite_gradients", "weight_norm")
+
+# Each point starts a new count.
+overall_norms <- function(fit, weights) {
+  gradients <- fit$gradients
+  fit$gradients$window <- double()
+  fit$gradients$non_finite <- NULL
+  values <- list(total_norm(gradients$window), gradients$non_finite, total_norm(weights))
+  Filter(Negate(is.null), named(values, overall_tags))
+}
+
+epoch_norms <- function(fit) {
+  weights <- tensor_norms(fit$parameters)
+  c(
+    if (is.null(fit$options$every)) overall_norms(fit, weights),
+    with_prefix("gradient_norm/", in_model_order(fit$gradients$epoch, fit$parameters)),
+    with_prefix("weight_norm/", weights)
+  )
+}
+
+window_norms <- function(fit) {
+  if (fit$options$gradients) {
+    attempt(fit$tracker, "gradients", overall_norms(fit, tensor_norms(fit$parameters)))
+  }
+}
+
+log_histograms <- function(fit) {
+  tracker <- fit$tracker
+  gradients <- in_model_order(fit$gradients$copies, fit$parameters)
+  track_in_epoch(tracker, "weights", tensor_histograms(fit$parameters[fit$histograms], tracker))
+  track_in_epoch(tracker, "gradients", tensor_histograms(gradients, tracker))
+}
+
+# A fitted model -----------------------------------------------------------------------------------
+
+#' @export
+model_histories.luz_module_fitted <- function(model) lapply(model$records$metrics, luz_history)
+
+luz_history <- function(epochs) {
+  unloggable <- character()
+  note <- function(error, tag) unloggable <<- c(unloggable, tag)
+  values <- lapply(epochs, tagged_metrics, on_error = note)
+  cells <- lapply(concatenate(values), tagged_number)
+  epoch <- rep(seq_along(values), lengths(values))
+  is_number <- lengths(cells) == 1
+  tags <- names_or_blanks(cells)
+  columns <- sapply(unique(tags[is_number]), simplify = FALSE, function(tag) {
+    at <- is_number & tags == tag
+    replace(rep(NA_real_, length(epochs)), epoch[at], unlist(cells[at]))
+  })
+  list(steps = seq_along(epochs), columns = columns, skipped = c(tags[!is_number], unloggable))
+}

@@ -1,0 +1,401 @@
+# Tensors ------------------------------------------------------------------------------------------
+
+# Getting numbers out of torch tensors. Only this file and pkg-torch-measure.R compute with one.
+
+# The tensor's values as an R array of the same shape: a plain vector for ranks 0 and 1.
+tensor_array <- function(x) {
+  x <- as_real_tensor(x)
+  shape <- dim(x)
+  # With the dimensions reversed, torch's order of elements is R's.
+  reversed <- if (length(shape) > 1) x$permute(rev(seq_along(shape))) else x
+  values <- as.double(unlist(tensor_pieces(reversed, float32 = FALSE)))
+  dim(values) <- if (length(shape) > 1) shape
+  values
+}
+
+histogram_pieces <- function(x, is_plain = are_plain_float32(list(x))) {
+  if (is_plain) {
+    return(list(torch::buffer_from_torch_tensor(x)))
+  }
+  x <- as_real_tensor(x)
+  exact_in_float32 <- c("Float", "Half", "BFloat16", "Bool", "Byte", "Char", "Short")
+  tensor_pieces(x, float32 = as.character(x$dtype) %in% exact_in_float32)
+}
+
+# A torch tensor as an R array of the same shape and kind of number. Anything else stays as it is.
+from_torch <- function(x) {
+  if (!is_tensor(x)) {
+    return(x)
+  }
+  if (x$is_complex()) {
+    stop_tfevents("argument", "Can't use a complex tensor.", "Take its `$abs()` or its `$real`.")
+  }
+  array <- tensor_array(x)
+  if (x$dtype == torch::torch_bool()) {
+    storage.mode(array) <- "logical"
+  } else if (is_integer_type(x) && all(abs(array) <= .Machine$integer.max)) {
+    storage.mode(array) <- "integer"
+  }
+  array
+}
+
+# Whether `x` is of a type for whole numbers, which from_torch() may not show.
+is_integer_type <- function(x) {
+  if (is_tensor(x)) {
+    !x$is_floating_point() && x$dtype != torch::torch_bool()
+  } else {
+    is.integer(x) || inherits(x, "integer64")
+  }
+}
+
+# A dense tensor of real numbers on the CPU.
+as_real_tensor <- function(x) {
+  x <- tryCatch(as_dense(x)$cpu(), error = function(error) {
+    stop_tfevents(
+      "argument", "Can't read the tensor: it has no values in this R process.",
+      "Pass one that is defined and on a real device. Store tensors with `torch::torch_save()`."
+    )
+  })
+  if (x$is_complex()) {
+    stop_tfevents("argument", "Can't read a complex tensor.", "Take its `$abs()` or `$real` first.")
+  }
+  x
+}
+
+as_dense <- function(x) {
+  x <- x$detach()
+  if (startsWith(as.character(x$dtype), "Q")) x$dequantize() else x$to_dense()
+}
+
+# The elements in torch's order, as raw vectors of float32 or as doubles. torch counts a buffer's
+# bytes in 32 bits, hence the pieces, and copies from the start of the storage even for a view,
+# hence the clone.
+tensor_pieces <- function(x, float32, most = 2^24) {
+  count <- prod(dim(x))
+  flat <- x$reshape(-1)
+  dtype <- if (float32) torch::torch_float32() else torch::torch_float64()
+  lapply(most * (seq_len(ceiling(count / most)) - 1), function(skipped) {
+    size <- min(most, count - skipped)
+    piece <- if (size < count) flat$narrow(1, skipped + 1, size) else flat
+    bytes <- torch::buffer_from_torch_tensor(piece$to(dtype = dtype)$clone())
+    if (float32) bytes else readBin(bytes, "double", size)
+  })
+}
+
+# The tensors in a tensor or in nested lists, as one list without names.
+tensors_in <- function(x) {
+  tensors <- if (is_tensor(x)) list(x) else list()
+  if (is.list(x)) {
+    for (element in x) tensors <- c(tensors, tensors_in(element))
+  }
+  tensors
+}
+
+# Each save_*() returns a function that puts back what it saved.
+
+save_tensors <- function(tensors) {
+  copies <- lapply(tensors, function(x) x$detach()$clone())
+  function() {
+    for (i in seq_along(tensors)) {
+      # A write would spoil a backward pass that is still to come, so make none without need.
+      if (!tensors[[i]]$equal(copies[[i]])) {
+        tensors[[i]]$detach()$copy_(copies[[i]])
+      }
+    }
+  }
+}
+
+save_torch_generators <- function() {
+  # Asking torch takes longer than all the rest, and a fit comes here for every batch.
+  if (is.null(the$has_cuda)) {
+    if (!torch::torch_is_installed()) {
+      return(function() NULL)
+    }
+    the$has_cuda <- torch::cuda_is_available()
+  }
+  cpu <- torch::torch_get_rng_state()
+  cuda <- if (the$has_cuda) torch::cuda_get_rng_state()
+  function() {
+    torch::torch_set_rng_state(cpu)
+    if (!is.null(cuda)) {
+      torch::cuda_set_rng_state(cuda)
+    }
+  }
+}
+
+# In bytes, or NULL if there is no CUDA device.
+cuda_memory <- function() {
+  if (torch::cuda_is_available()) unname(torch::cuda_memory_stats()$allocated_bytes$all$current)
+}
+
+# Modules ------------------------------------------------------------------------------------------
+
+# Looking at a torch module without changing it.
+
+# The module and all below it, parents first. Each has its `module` and the `path` of names and
+# `classes` that leads to it.
+module_tree <- function(module, path = character(), classes = character()) {
+  if (length(path) > limit("depth")) {
+    stop_tfevents(
+      "limit", sprintf("Modules can be nested %d deep at most.", limit("depth")),
+      "Check that none holds its own parent."
+    )
+  }
+  classes <- c(classes, class(module)[[1]])
+  children <- module_children(module)
+  below <- lapply(seq_along(children), function(i) {
+    module_tree(children[[i]], c(path, names(children)[[i]]), classes)
+  })
+  c(list(list(module = module, path = path, classes = classes)), unlist(below, recursive = FALSE))
+}
+
+# As in the names of its parameters, such as "body.0".
+module_name <- function(place) readable_text(paste(place$path, collapse = "."))
+
+# The R6 object behind a module, and what it holds. These skip torch's slow methods for `$`.
+module_self <- function(module) attr(module, "module")
+
+module_private <- function(module) .subset2(module_self(module), ".__enclos_env__")$private
+
+module_children <- function(module) module_private(module)$modules_
+
+# Modules, optimizers and parameters are the same only if they are one object.
+addresses_of <- function(objects) vapply(objects, rlang::obj_address, "", USE.NAMES = FALSE)
+
+# Runs code with the model in evaluation mode, then puts back whatever running a model can change:
+# the mode of each module, buffers such as batch-norm statistics, and the random number generators.
+without_side_effects <- function(model, code) {
+  run <- function() {
+    restorers <- list(save_torch_generators(), save_modes(model), save_tensors(model$buffers))
+    on.exit(for (restore in rev(restorers)) restore())
+    model$eval()
+    code
+  }
+  # Around all of it, because any call to torch seeds R's generator if it has no seed.
+  keeping_random_seed(run())
+}
+
+# R's and torch's.
+save_generators <- function() {
+  restore_torch <- save_torch_generators()
+  global <- globalenv()
+  seed <- global[[".Random.seed"]]
+  function() {
+    restore_torch()
+    if (!is.null(seed)) {
+      global[[".Random.seed"]] <- seed
+    }
+  }
+}
+
+# What a forward() may assign to `self` or `private`, such as a counter or a recurrent state.
+save_fields <- function(model) {
+  modules <- lapply(module_tree(model), `[[`, "module")
+  restorers <- lapply(c(lapply(modules, module_self), lapply(modules, module_private)), save_env)
+  function() for (restore in restorers) restore()
+}
+
+save_env <- function(env) {
+  bindings <- function() ls(env, all.names = TRUE, sorted = FALSE)
+  is_field <- function(name) !bindingIsActive(name, env) && !bindingIsLocked(name, env)
+  known <- bindings()
+  fields <- mget(Filter(is_field, known), env)
+  function() {
+    rm(list = setdiff(bindings(), known), envir = env)
+    list2env(fields, env)
+  }
+}
+
+save_modes <- function(model) {
+  modules <- lapply(module_tree(model), `[[`, "module")
+  modes <- lapply(modules, function(module) module$training)
+  function() {
+    # Setting a module's mode sets its children's too, which is why parents come first.
+    for (i in seq_along(modules)) {
+      if (modules[[i]]$training != modes[[i]]) {
+        modules[[i]]$train(modes[[i]])
+      }
+    }
+  }
+}
+
+# Taps ---------------------------------------------------------------------------------------------
+
+# Hearing what goes through a model's modules. torch has no hooks for that, but a module finds its
+# children in a list, where a tap can stand in for each.
+
+# Has `listener(place, forward, ...)` called in place of each module that `wanted(place)` picks from
+# module_tree(). It must return `forward(...)`. Returns those `places`, and a function to `remove`
+# the taps.
+tap_modules <- function(model, listener, wanted = function(place) TRUE) {
+  places <- module_tree(model)
+  privates <- lapply(places, function(place) module_private(place$module))
+  # A traced module keeps its children, and runs them, in C++.
+  parents <- Filter(function(private) !rlang::env_binding_are_active(private, "modules_"), privates)
+
+  # One tap for a module that is held twice, so that a clone of the model holds one too.
+  places <- Filter(wanted, places[-1])
+  names(places) <- addresses_of(lapply(places, `[[`, "module"))
+  places <- places[!duplicated(names(places))]
+  originals <- lapply(places, `[[`, "module")
+  line <- new.env(parent = emptyenv())
+  line$listener <- listener
+  line$places <- places
+  taps <- Map(new_tap, originals, names(places), list(line))
+
+  swap_children(parents, taps)
+  remove <- function() {
+    line$listener <- NULL
+    swap_children(parents, named(originals, addresses_of(taps)))
+  }
+  list(places = places, remove = remove)
+}
+
+# A traced module counts as one piece.
+is_leaf <- function(place) {
+  is_traced <- place$classes == "script_module"
+  is_last <- is_traced[[length(is_traced)]] || length(module_children(place$module)) == 0
+  is_last && !any(utils::head(is_traced, -1))
+}
+
+# `substitutes` is named by the addresses of the modules that they replace.
+swap_children <- function(parents, substitutes) {
+  for (parent in parents) {
+    at <- match(addresses_of(parent$modules_), names(substitutes))
+    parent$modules_[!is.na(at)] <- substitutes[at[!is.na(at)]]
+  }
+}
+
+# A model may be saved with its taps in. A weak reference is saved empty, and nothing else here
+# leads to this package, so the copy's taps only pass calls on.
+new_tap <- function(module, id, line) {
+  reference <- rlang::new_weakref(line)
+  tap <- function(...) {
+    line <- rlang::wref_key(reference)
+    if (is.null(line$listener)) module(...) else line$listener(line$places[[id]], module, ...)
+  }
+  variables <- list(module = module, id = id, reference = reference)
+  environment(tap) <- list2env(variables, parent = baseenv())
+  attributes(tap) <- attributes(module)
+  tap
+}
+
+# The pass through a model that is in progress: the `frame` of the outermost method of any module,
+# and whether that module `is_training`. Empty if there is none, and NULL while torch traces.
+current_pass <- function() {
+  torch <- asNamespace("torch")
+  pass <- list()
+  for (i in seq_len(sys.nframe())) {
+    running <- sys.function(i)
+    home <- environment(running)
+    if (identical(home, torch) && is_tracer(running)) {
+      return(NULL)
+    }
+    if (length(pass) == 0 && inherits(home[["self"]], "nn_Module")) {
+      pass <- list(frame = sys.frame(i), is_training = .subset2(home$self, "training"))
+    }
+  }
+  pass
+}
+
+is_tracer <- function(f) identical(f, torch::jit_trace) || identical(f, torch::jit_trace_module)
+
+# Optimizers ---------------------------------------------------------------------------------------
+
+# Hearing an optimizer's real steps, whoever takes them.
+
+optimizer_parameters <- function(optimizer) {
+  unname(concatenate(lapply(optimizer$param_groups, `[[`, "params")))
+}
+
+# A function that gives optimizer_parameters(), for use at every step. The optim_ignite_*() family
+# fetches its groups from C++ each time, so for them it goes by a list that grows with each group.
+parameter_source <- function(optimizer) {
+  private <- optimizer$.__enclos_env__$private
+  seen <- parameters <- NULL
+  function() {
+    groups <- private$.additional_param_groups %||% optimizer$param_groups
+    if (is.null(parameters) || !identical(groups, seen)) {
+      seen <<- groups
+      parameters <<- optimizer_parameters(optimizer)
+    }
+    parameters
+  }
+}
+
+# The optimizer's parameters, with the names that they have in `known`, or else "".
+named_parameters_of <- function(optimizer, known) {
+  parameters <- optimizer_parameters(optimizer)
+  at <- match(addresses_of(parameters), addresses_of(known), nomatch = length(known) + 1)
+  named(parameters, c(names(known), "")[at])
+}
+
+# Has `before(step)` called when the gradients are ready and the weights are not yet changed, and
+# `after()` when the step is done. `step` is an environment that the listeners share, with the
+# `loss` if the optimizer took a closure. Returns a function that ends this.
+listen_to_steps <- function(optimizer, before, after = NULL) {
+  hook <- attr(optimizer$step, "tfevents_hook") %||% hook_optimizer(optimizer)
+  listener <- list2env(list(before = before, after = after), parent = emptyenv())
+  hook$listeners <- c(hook$listeners, listener)
+  function() {
+    hook$listeners <- Filter(function(other) !identical(other, listener), hook$listeners)
+    # If other code has wrapped our method since, it stays, and only passes calls on.
+    if (length(hook$listeners) == 0 && identical(attr(optimizer$step, "tfevents_hook"), hook)) {
+      set_step_method(optimizer, hook$step)
+    }
+  }
+}
+
+hook_optimizer <- function(optimizer) {
+  hook <- list2env(list(step = optimizer$step, listeners = list()), parent = emptyenv())
+  method <- function(...) heard_step(hook, ...)
+  attr(method, "tfevents_hook") <- hook
+  set_step_method(optimizer, method)
+  hook
+}
+
+set_step_method <- function(optimizer, method) {
+  was_locked <- rlang::env_binding_unlock(optimizer, "step")
+  optimizer$step <- method
+  if (was_locked) {
+    rlang::env_binding_lock(optimizer, "step")
+  }
+}
+
+heard_step <- function(.hook, ...) {
+  listeners <- .hook$listeners
+  at <- if (...length() > 0) match(TRUE, vapply(list(...), is.function, TRUE)) else NA
+  if (is.na(at)) {
+    announce_step(listeners)
+    result <- withVisible(.hook$step(...))
+  } else {
+    arguments <- list(...)
+    arguments[[at]] <- announcing_once(arguments[[at]], listeners)
+    result <- withVisible(do.call(.hook$step, arguments, quote = TRUE))
+  }
+  for (listener in listeners) {
+    if (!is.null(listener$after)) listener$after()
+  }
+  if (result$visible) result$value else invisible(result$value)
+}
+
+announce_step <- function(listeners, loss = NULL) {
+  step <- new.env(hash = FALSE, parent = emptyenv())
+  step$loss <- loss
+  for (listener in listeners) listener$before(step)
+}
+
+# There are no gradients until the closure has run. If it runs again, as under LBFGS, that is at
+# weights which the optimizer is only trying out.
+announcing_once <- function(closure, listeners) {
+  force(closure)
+  is_first <- TRUE
+  function(...) {
+    loss <- closure(...)
+    if (is_first) {
+      is_first <<- FALSE
+      announce_step(listeners, loss)
+    }
+    loss
+  }
+}
