@@ -71,7 +71,7 @@ as_event.tfevents_summary_values <- function(x, step, wall_time, ..., name = "."
   .Call(ffi_check_moment, step, wall_time %||% NA)
   step <- if (is.integer(step)) step else as_step(step)
   place <- split_name(name)
-  check_record(x)
+  check_rcrd(x)
   x <- x[!is.na(x)]
   tags <- field(x, "tag")
   if (nzchar(place$tag) && !all(is.na(tags))) {
@@ -82,7 +82,7 @@ as_event.tfevents_summary_values <- function(x, step, wall_time, ..., name = "."
   }
   tags[is.na(tags)] <- place$tag
   size <- length(x)
-  event_record(
+  event_rcrd(
     rep.int(if (nzchar(place$run)) place$run else ".", size), rep.int(as.double(wall_time), size),
     step[rep.int(1L, size)], with_fields(x, tag = tags), rep.int(NA_character_, size)
   )
@@ -202,17 +202,17 @@ as_event.default <- function(x, step, wall_time, ...) {
 
 # An event is a summary with its run, step and time.
 
-event_record <- function(run, wall_time, step, summary, file_version) {
-  summary <- new_record(unclass(summary), c("tfevents_summary", "tfevents_summary_values"))
+event_rcrd <- function(run, wall_time, step, summary, file_version) {
+  summary <- new_rcrd(unclass(summary), c("tfevents_summary", "tfevents_summary_values"))
   fields <- list(
     run = run, wall_time = wall_time, step = step, summary = summary, file_version = file_version
   )
-  new_record(fields, "tfevents_event")
+  new_rcrd(fields, "tfevents_event")
 }
 
 no_events <- function() {
   none <- new_summary("scalars", NULL, NA)[0]
-  event_record(character(), double(), double(), none, character())
+  event_rcrd(character(), double(), double(), none, character())
 }
 
 #' @export

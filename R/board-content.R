@@ -319,17 +319,17 @@ ridges_content <- function(rows, most = 200) {
 
 # Slides -------------------------------------------------------------------------------------------
 
-# A frame is one value of a series of images, audio, text or PR curves. It is read when wanted.
+# A slide is one value of a series of images, audio, text or PR curves. It is read when wanted.
 
-# A frame that can't be shown has a `problem`, and one that is cut a `note`.
-frame_content <- function(kind, row) {
+# A slide that can't be shown has a `problem`, and one that is cut a `note`.
+slide_content <- function(kind, row) {
   build <- switch(kind,
-    pr_curve = pr_curve_frame,
-    text = text_frame,
-    function(payload) files_frame(payload, kind)
+    pr_curve = pr_curve_slide,
+    text = text_slide,
+    function(payload) files_slide(payload, kind)
   )
-  frame <- or_problem(build(check_expansion(read_payloads(row)[[1]])))
-  c(list(step = pack_numbers(row$step)), frame)
+  slide <- or_problem(build(check_expansion(read_payloads(row)[[1]])))
+  c(list(step = pack_numbers(row$step)), slide)
 }
 
 or_problem <- function(content) {
@@ -341,7 +341,7 @@ or_problem <- function(content) {
   })
 }
 
-pr_curve_frame <- function(payload, most = 2000) {
+pr_curve_slide <- function(payload, most = 2000) {
   curve <- pr_curve_value(payload)
   # Precision means nothing at a threshold that no prediction reaches.
   reached <- which(curve$tp + curve$fp > 0)
@@ -355,7 +355,7 @@ pr_curve_frame <- function(payload, most = 2000) {
 }
 
 # The media type is one that we recognise, never one that was logged.
-files_frame <- function(payload, name, most = 64) {
+files_slide <- function(payload, name, most = 64) {
   kind <- kinds()[[name]]
   files <- kind$files(payload)
   as_address <- function(file) {
@@ -367,7 +367,7 @@ files_frame <- function(payload, name, most = 64) {
   )
 }
 
-text_frame <- function(payload, most_cells = 10000, most_characters = 500000) {
+text_slide <- function(payload, most_cells = 10000, most_characters = 500000) {
   text <- text_value(payload)
   if (length(text) == 1) {
     shown <- substr(text, 1, most_characters)
@@ -399,7 +399,7 @@ row_text <- function(row) {
   }
 }
 
-frame_kinds <- function() setdiff(kinds_with("shown"), c("scalar", "histogram"))
+slide_kinds <- function() setdiff(kinds_with("shown"), c("scalar", "histogram"))
 
 # Packing ------------------------------------------------------------------------------------------
 

@@ -61,7 +61,7 @@ events_table <- function(rows, details, type) {
   # Most fields of most rows are empty. They share one vector, which R copies only if it changes.
   no_strings <- rep.int(NA_character_, length(rows$run))
   nulls <- vector("list", length(rows$run))
-  metadata <- metadata_record(lapply(details$metadata, function(distinct) {
+  metadata <- metadata_rcrd(lapply(details$metadata, function(distinct) {
     is_empty <- if (is.list(distinct)) lengths(distinct) == 0 else is.na(distinct)
     empty <- if (is.list(distinct)) nulls else no_strings
     if (all(is_empty)) empty else distinct[details$metadata_id]
@@ -76,8 +76,8 @@ events_table <- function(rows, details, type) {
 
   pictures <- payloads$row[kind_of(plugin[payloads$row]) == "image"]
   image <- image_field(payload, pictures, no_images(length(nulls), nulls))
-  summary <- summary_record(metadata, rows$tag, rows$value, payload, image)
-  event <- event_record(rows$run, rows$wall_time, rows$step, summary, file_version)
+  summary <- summary_rcrd(metadata, rows$tag, rows$value, payload, image)
+  event <- event_rcrd(rows$run, rows$wall_time, rows$step, summary, file_version)
   columns <- c(
     list(event = event, run = rows$run, step = rows$step),
     list(summary = if (type == "any") field(event, "summary") else summary),

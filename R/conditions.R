@@ -153,7 +153,7 @@ stop_bad_wall_time <- function(wall_time) {
   stop_argument(".wall_time", "one finite time, as POSIXct or seconds since 1970", wall_time)
 }
 
-stop_corrupt_record <- function(field) {
+stop_corrupt_rcrd <- function(field) {
   stop_tfevents(
     "argument", sprintf("Can't log a summary or an event whose `%s` field is not valid.", field),
     "Make it again with a `summary_*()` function or `as_event()`."

@@ -76,11 +76,11 @@ knit_print.tfevents_report <- function(x, ...) { # nolint: object_name_linter.
   page <- gsub('"', "&quot;", page, fixed = TRUE)
   page <- gsub("\n", "&#10;", page, fixed = TRUE)
   style <- "width: 100%; height: 720px; border: 1px solid #8884"
-  frame <- sprintf('<iframe title="Training report" style="%s" srcdoc="%s"></iframe>', style, page)
+  html <- sprintf('<iframe title="Training report" style="%s" srcdoc="%s"></iframe>', style, page)
   if (!is.null(knitr::pandoc_to())) {
-    frame <- paste0("\n```{=html}\n", frame, "\n```\n")
+    html <- paste0("\n```{=html}\n", html, "\n```\n")
   }
-  knitr::asis_output(frame)
+  knitr::asis_output(html)
 }
 
 as_report_path <- function(file) {
@@ -138,7 +138,7 @@ report_content <- function(board, details) {
     index = report_index(board, details),
     curves = report_curves(board, of_kinds("scalar")),
     histograms = report_histograms(of_kinds("histogram")),
-    media = report_media(of_kinds(frame_kinds())),
+    media = report_media(of_kinds(slide_kinds())),
     sessions = by_id(lapply(trials, report_session, details), trials)
   )
   warn_of_damage(board, content)
@@ -209,8 +209,8 @@ report_media <- function(series, budget = 10e6, least_cost = 4000) {
   share <- fair_share(vapply(costs, sum, 1) - ends, max(0, budget - sum(ends)))
   contents <- Map(series, costs, ends + share, f = function(one, cost, allowed) {
     held <- spread_within(cost, allowed)
-    frames <- lapply(held, function(at) frame_content(one$kind, take(one$points, at)))
-    list(steps = pack_numbers(one$points$step[held]), frames = frames)
+    slides <- lapply(held, function(at) slide_content(one$kind, take(one$points, at)))
+    list(steps = pack_numbers(one$points$step[held]), slides = slides)
   })
   list(budget = budget, series = by_id(contents, series))
 }
@@ -230,7 +230,7 @@ warn_of_damage <- function(board, content) {
   damaged <- Filter(function(directory) directory$is_damaged, shown_directories(board))
   problems <- c(
     lapply(content$histograms, `[[`, "problem"),
-    lapply(content$media$series, function(media) gather(media$frames, "problem")[1])
+    lapply(content$media$series, function(media) gather(media$slides, "problem")[1])
   )
   problems <- unlist(problems)
   series <- board$series[as.double(names(problems))]

@@ -64,7 +64,7 @@ graph_nodes <- function(x, ...) {
     if (...length() == 0) module_nodes(x) else script_nodes(trace_module(x, list(...)), x)
   } else if (is.data.frame(x)) {
     check_dots_empty(...)
-    frame_nodes(x)
+    table_nodes(x)
   } else {
     stop_argument(
       "x", "a torch module or a data frame", x,
@@ -105,7 +105,7 @@ tensor_node <- function(name, op, shape) {
 
 # The nodes of a graph that is given as a data frame.
 
-frame_nodes <- function(x) {
+table_nodes <- function(x) {
   absent <- setdiff(c("name", "op", "inputs"), names(x))
   if (length(absent) > 0 || nrow(x) == 0) {
     stop_tfevents(

@@ -1,8 +1,8 @@
-# A record is a vector stored as a list of fields of one length, each a vector or another record.
-# It has the layout of a vctrs record, so vctrs::field(), tibble and dplyr work on it. The methods
-# here make it work the same whether or not vctrs is loaded.
+# Summaries and events are rcrds, as vctrs calls a vector that is stored as a list of fields of one
+# length. A field is a vector or another rcrd. With that layout, vctrs::field(), tibble and dplyr
+# work on them. The methods here make them work the same whether or not vctrs is loaded.
 
-new_record <- function(fields, class) {
+new_rcrd <- function(fields, class) {
   class(fields) <- c(class, "tfevents_record", "vctrs_rcrd", "vctrs_vctr")
   fields
 }
@@ -12,34 +12,34 @@ field <- function(x, name) .subset2(x, name)
 with_fields <- function(x, ...) {
   fields <- unclass(x)
   fields[names(list(...))] <- list(...)
-  like_record(fields, x)
+  like_rcrd(fields, x)
 }
 
-like_record <- function(fields, x) {
+like_rcrd <- function(fields, x) {
   attr(fields, "package") <- attr(x, "package")
   class(fields) <- oldClass(x)
   fields
 }
 
-# Reading a saved record that has this attribute loads the package, and with it these methods.
+# Reading a saved rcrd that has this attribute loads the package, and with it these methods.
 with_package <- function(x) {
   attr(x, "package") <- topenv()
   x
 }
 
-map_fields <- function(x, f, ...) like_record(lapply(unclass(x), f, ...), x)
+map_fields <- function(x, f, ...) like_rcrd(lapply(unclass(x), f, ...), x)
 
-check_record <- function(x) {
+check_rcrd <- function(x) {
   if (!is.list(x) || is.null(names(unclass(x)))) {
-    stop_corrupt_record("metadata")
+    stop_corrupt_rcrd("metadata")
   }
   sizes <- vapply(unclass(x), length, 1L)
   if (any(sizes != max(sizes))) {
-    stop_corrupt_record(names(which.min(sizes)))
+    stop_corrupt_rcrd(names(which.min(sizes)))
   }
 }
 
-check_same_record <- function(x, other, arg) {
+check_same_rcrd <- function(x, other, arg) {
   if (!inherits(other, "tfevents_record") || !identical(names(unclass(x)), names(unclass(other)))) {
     stop_argument(arg, describe(x), other)
   }
@@ -65,9 +65,9 @@ names.tfevents_record <- function(x) NULL
 
 #' @export
 `[<-.tfevents_record` <- function(x, i, value) {
-  check_same_record(x, value, "value")
+  check_same_rcrd(x, value, "value")
   i <- if (missing(i)) seq_along(x) else i
-  like_record(Map(`[<-`, unclass(x), list(i), unclass(value)), x)
+  like_rcrd(Map(`[<-`, unclass(x), list(i), unclass(value)), x)
 }
 
 #' @export
@@ -83,7 +83,7 @@ names.tfevents_record <- function(x) NULL
 `$<-.tfevents_record` <- function(x, name, value) { # nolint: object_name.
   fields <- unclass(x)
   fields[[name]] <- value
-  like_record(fields, x)
+  like_rcrd(fields, x)
 }
 
 #' @method lengths tfevents_record
@@ -99,12 +99,12 @@ lengths.tfevents_record <- function(x, use.names = TRUE) { # nolint: object_name
 c.tfevents_record <- function(...) {
   parts <- Filter(Negate(is.null), unname(list(...)))
   for (part in parts) {
-    check_same_record(parts[[1]], part, "...")
+    check_same_rcrd(parts[[1]], part, "...")
   }
   fields <- sapply(names(unclass(parts[[1]])), simplify = FALSE, function(name) {
     do.call(c, lapply(parts, field, name))
   })
-  joined <- like_record(fields, parts[[1]])
+  joined <- like_rcrd(fields, parts[[1]])
   class(joined) <- Reduce(intersect, lapply(parts, oldClass))
   joined
 }
@@ -157,20 +157,20 @@ str.tfevents_record <- function(object, ...) {
   cat(sprintf(" %s [1:%s]", class(object)[[1]], length(object)), first, more, "\n")
 }
 
-# vctrs would refuse to join records that differ in that `package`, or in their steps' type.
+# vctrs would refuse to join rcrds that differ in that `package`, or in their steps' type.
 
 #' @rawNamespace S3method(vctrs::vec_ptype2, tfevents_event.tfevents_event,
-#'   common_record)
+#'   common_rcrd)
 #' @rawNamespace S3method(vctrs::vec_ptype2, tfevents_summary.tfevents_summary,
-#'   common_record)
+#'   common_rcrd)
 #' @rawNamespace S3method(vctrs::vec_ptype2, tfevents_summary_values.tfevents_summary_values,
-#'   common_record)
-common_record <- function(x, y, ...) c(x[0], y[0])
+#'   common_rcrd)
+common_rcrd <- function(x, y, ...) c(x[0], y[0])
 
 #' @rawNamespace S3method(vctrs::vec_cast, tfevents_event.tfevents_event,
-#'   cast_record)
+#'   cast_rcrd)
 #' @rawNamespace S3method(vctrs::vec_cast, tfevents_summary.tfevents_summary,
-#'   cast_record)
+#'   cast_rcrd)
 #' @rawNamespace S3method(vctrs::vec_cast, tfevents_summary_values.tfevents_summary_values,
-#'   cast_record)
-cast_record <- function(x, to, ...) c(to[0], x)
+#'   cast_rcrd)
+cast_rcrd <- function(x, to, ...) c(to[0], x)

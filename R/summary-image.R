@@ -146,7 +146,7 @@ image_field <- function(payloads, rows = seq_along(payloads), none = no_images(l
       fields$colorspace[[i]] <- header$channels
     }
   }
-  like_record(fields, none)
+  like_rcrd(fields, none)
 }
 
 image_value <- function(payload) one_or_list(decode_pictures(image_files(payload)))

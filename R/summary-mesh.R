@@ -46,7 +46,7 @@ summary_mesh <- function(vertices, faces = NULL, colors = NULL, ..., metadata = 
   # one element, so that `[` cannot split it, and has a further field, so that c() cannot mix it.
   summary <- new_summary("mesh", metadata, tag, payload = parts$vertex$payload)
   fields <- c(unclass(summary), list(parts = rep(list(parts), length(summary))))
-  new_record(fields, c("tfevents_summary_mesh", "tfevents_summary_values"))
+  new_rcrd(fields, c("tfevents_summary_mesh", "tfevents_summary_values"))
 }
 
 mesh_part <- function(x, dtype) list(shape = dim(x), payload = encode_tensor(x, dtype))

@@ -119,7 +119,7 @@ markdown_table <- function(x, max_rows, max_columns) {
   }
   rows <- seq_len(min(nrow(x), max_rows))
   columns <- seq_len(min(ncol(x), max_columns))
-  cells <- if (is.data.frame(x)) frame_cells(x, rows, columns) else matrix_cells(x, rows, columns)
+  cells <- if (is.data.frame(x)) data_frame_cells(x, rows, columns) else matrix_cells(x, rows, columns)
   cells[] <- markdown_literal(cells)
   cells <- rbind(cells[1, ], "---", cells[-1, , drop = FALSE])
   lines <- sprintf("| %s |", apply(cells, 1, paste, collapse = " | "))
@@ -135,7 +135,7 @@ cut_note <- function(shown, all, what) {
 
 # These two give a character matrix whose first row is the header.
 
-frame_cells <- function(x, rows, columns) {
+data_frame_cells <- function(x, rows, columns) {
   body <- lapply(unclass(x)[columns], function(column) cell_text(take_rows(column, rows), "txt"))
   header <- cell_text(names_or_blanks(unclass(x))[columns], "txt")
   cells <- rbind(header, do.call(cbind, unname(body)))

@@ -1,4 +1,4 @@
-# A summary is a record of values that are ready to write: constructors encode at once, and
+# A summary is a rcrd of values that are ready to write: constructors encode at once, and
 # value() decodes on demand. The writer takes it and the reader gives it.
 
 # What every constructor ends in. `payload` is a raw vector or a list of them; a scalar has `value`
@@ -20,22 +20,22 @@ new_summary <- function(plugin, metadata, tag, value = NA_real_, payload = NULL,
   tag[!nzchar(tag)] <- NA
   payload <- if (is.list(payload)) payload else list(payload)
   size <- common_size(list(value = value, tag = tag, metadata = metadata, value = payload))
-  summary_record(
+  summary_rcrd(
     recycle(metadata, size), recycle(tag, size), recycle(value, size), recycle(payload, size),
     recycle(image %||% no_images(1), size)
   )
 }
 
-summary_record <- function(metadata, tag, value, payload, image) {
+summary_rcrd <- function(metadata, tag, value, payload, image) {
   fields <- list(metadata = metadata, tag = tag, value = value, image = image, payload = payload)
-  new_record(fields, "tfevents_summary_values")
+  new_rcrd(fields, "tfevents_summary_values")
 }
 
 # For a summary that is one picture, `image` has its bytes and size, as in CRAN's package.
 no_images <- function(size, nulls = vector("list", size)) {
   none <- rep.int(NA_integer_, size)
   fields <- list(width = none, height = none, colorspace = none, buffer = nulls)
-  new_record(fields, "tfevents_summary_image")
+  new_rcrd(fields, "tfevents_summary_image")
 }
 
 plugin_of <- function(summary) field(field(summary, "metadata"), "plugin_name")
@@ -83,10 +83,10 @@ summary_metadata <- function(plugin_name, display_name = NA_character_,
     description = as_optional_strings(description),
     plugin_content = unname(c(content))
   )
-  metadata_record(lapply(fields, recycle, common_size(fields)))
+  metadata_rcrd(lapply(fields, recycle, common_size(fields)))
 }
 
-metadata_record <- function(fields) with_package(new_record(fields, "tfevents_summary_metadata"))
+metadata_rcrd <- function(fields) with_package(new_rcrd(fields, "tfevents_summary_metadata"))
 
 is_metadata <- function(x) {
   inherits(x, "tfevents_summary_metadata") && is.list(x) && length(field(x, "plugin_name")) > 0
@@ -94,7 +94,7 @@ is_metadata <- function(x) {
 
 as_metadata <- function(metadata, plugin, content) {
   if (is.null(metadata)) {
-    return(metadata_record(list(
+    return(metadata_rcrd(list(
       plugin_name = plugin, display_name = NA_character_, description = NA_character_,
       plugin_content = list(content)
     )))

@@ -14,8 +14,7 @@ find_bouts <- function(climbs) {
   climbs$hparams <- vector("list", length(climbs$run))
   climbs$hparams[climbs$is_start] <- lapply(climbs$content[climbs$is_start], start_hparams)
   climbs$before <- previous_of(row_ids(climbs[c("series", "writer")]))
-  climbs$is_point <- !climbs$is_bookkeeping &
-    !is_placeholder(replace(climbs$tag, is.na(climbs$tag), ""), climbs$last, -1)
+  climbs$is_point <- !climbs$is_bookkeeping & !(climbs$tag %in% placeholder_tag & climbs$last == 0)
   is_back <- (climbs$is_point & climbs$first < climbs$last[climbs$before]) %in% TRUE
   climbs$is_back <- is_back & !climbs$series %in% shuffled_series(climbs, climbs$series[is_back])
   climbs$are_true <- has_true_times(climbs, names)

@@ -89,7 +89,7 @@ finish_trial <- function(trial) {
       move_events(trial$vacated, trial$logdir)
       remove_if_empty(trial$vacated)
     }
-    record_end(trial$logdir, status, cause)
+    write_end(trial$logdir, status, cause)
   }
   cause <- trial$interrupt %||% trial$cause
   if (trial$has_returned && is.null(cause)) {
@@ -157,11 +157,11 @@ start_trial <- function(logdir, hparams, name = NULL) {
 #' @rdname with_trial
 #' @export
 end_trial <- function(trial, status = c("success", "failure")) {
-  record_end(trial_path(trial), as_choice(status, c("success", "failure")))
+  write_end(trial_path(trial), as_choice(status, c("success", "failure")))
   invisible(trial)
 }
 
-record_end <- function(path, status, cause = NULL) {
+write_end <- function(path, status, cause = NULL) {
   summaries <- session_end_summaries(status, cause)
   # Only the disk knows: a copy of the handle may have been ended in another process.
   if (!isFALSE(latest_start(path)$is_open)) {

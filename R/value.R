@@ -39,7 +39,7 @@ value <- function(x, ...) UseMethod("value")
 #' @rawNamespace S3method(future::value, tfevents_summary_values)
 value.tfevents_summary_values <- function(x, ..., as_list = FALSE) {
   check_flag(as_list)
-  check_record(x)
+  check_rcrd(x)
   if (!as_list && length(x) != 1) {
     stop_tfevents(
       "argument", sprintf("`x` must be a single summary value, but it has %d.", length(x)),

@@ -182,7 +182,7 @@ parse_query <- function(text) {
 board_routes <- function() {
   list(
     index = index_route, curves = curves_route, histograms = histograms_route,
-    steps = steps_route, frame = frame_route, trial = trial_route
+    steps = steps_route, slide = slide_route, trial = trial_route
   )
 }
 
@@ -215,17 +215,17 @@ histograms_route <- function(board, query) {
 }
 
 steps_route <- function(board, query) {
-  pack_numbers(query_series(board, query, "series", frame_kinds())[[1]]$points$step)
+  pack_numbers(query_series(board, query, "series", slide_kinds())[[1]]$points$step)
 }
 
-frame_route <- function(board, query) {
-  series <- query_series(board, query, "series", frame_kinds())[[1]]
+slide_route <- function(board, query) {
+  series <- query_series(board, query, "series", slide_kinds())[[1]]
   steps <- which(series$points$step == query_numbers(query, "step"))
   at <- steps[query_numbers(query, "nth", 0, default = 0) + 1]
   if (is.na(at)) {
     stop_tfevents("request", "The series has no such step.")
   }
-  frame_content(series$kind, take(series$points, at))
+  slide_content(series$kind, take(series$points, at))
 }
 
 trial_route <- function(board, query) {

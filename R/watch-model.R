@@ -211,7 +211,7 @@ new_watcher <- function(model, optimizers, options, tracker, prefix = "") {
     has_stepped = rep(TRUE, length(optimizers)), # in this update
     is_due = rep(FALSE, length(optimizers)), # to be measured at its next step
     point = NULL, # what has been measured in this update; see new_point()
-    recorder = NULL, # while activations are wanted; see start_recorder()
+    probe = NULL, # while activations are wanted; see start_probe()
     place = NULL, # among the watchers that began in its directory
     has_named_gaps = FALSE,
     stoppers = list() # functions that end its listening
@@ -263,7 +263,7 @@ start_watcher <- function(watcher, updates = NULL) {
   tracker <- watcher$tracker
   watcher$updates <- updates %||% watcher$updates
   watcher$is_due[] <- watcher$updates == 0 && is_logging(watcher)
-  record_if_wanted(watcher)
+  probe_if_wanted(watcher)
   if (!is.null(updates) || !is_logging(watcher)) {
     return()
   }
@@ -278,7 +278,7 @@ stop_watcher <- function(watcher) {
     stop_listening()
   }
   watcher$stoppers <- list()
-  stop_recorder(watcher)
+  stop_probe(watcher)
   guarded(watcher$tracker, close_point(watcher))
 }
 
@@ -315,7 +315,7 @@ after_step <- function(watcher) {
       close_point(watcher)
     }
   }
-  record_if_wanted(watcher)
+  probe_if_wanted(watcher)
 }
 
 close_point <- function(watcher) {
@@ -340,21 +340,21 @@ note_shared_logdir <- function(watcher) {
 }
 
 # The model has taps only for the passes that lead to a point.
-record_if_wanted <- function(watcher) {
+probe_if_wanted <- function(watcher) {
   if (!watcher$options$activations || !is_logging(watcher) || !is_watching(watcher)) {
     return()
   }
   if (is_on_schedule(watcher, watcher$updates + 1) || isTRUE(watcher$point$is_on_schedule)) {
-    watcher$recorder <- watcher$recorder %||%
-      attempt(watcher$tracker, "activations", start_recorder(watcher$model, watcher$tracker))
+    watcher$probe <- watcher$probe %||%
+      attempt(watcher$tracker, "activations", start_probe(watcher$model, watcher$tracker))
   } else {
-    stop_recorder(watcher)
+    stop_probe(watcher)
   }
 }
 
-stop_recorder <- function(watcher) {
-  if (!is.null(watcher$recorder)) {
-    watcher$recorder$stop()
-    watcher$recorder <- NULL
+stop_probe <- function(watcher) {
+  if (!is.null(watcher$probe)) {
+    watcher$probe$stop()
+    watcher$probe <- NULL
   }
 }

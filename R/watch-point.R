@@ -37,11 +37,11 @@ measure_before_step <- function(watcher, i) {
     point$gradients[names(histograms)] <- histograms
     point$moving <- list(after = parameters[shown], before = copy_tensors(parameters[shown]))
   })
-  if (point$is_on_schedule && !is.null(watcher$recorder)) {
+  if (point$is_on_schedule && !is.null(watcher$probe)) {
     attempt(tracker, "activations", {
-      outputs <- measure_outputs(watcher$recorder, watcher$options$histograms)
+      outputs <- measure_outputs(watcher$probe, watcher$options$histograms)
       point$outputs[names(outputs)] <- outputs
-      point$modules <- watcher$recorder$modules
+      point$modules <- watcher$probe$modules
     })
   }
 }
@@ -223,29 +223,29 @@ flat_ends <- function(module) {
 }
 
 # Keeps each leaf's outputs in its latest training pass, until `$stop()` is called.
-start_recorder <- function(model, tracker) {
-  recorder <- new.env(parent = emptyenv())
-  recorder$tracker <- tracker
-  recorder$heard <- list()
+start_probe <- function(model, tracker) {
+  probe <- new.env(parent = emptyenv())
+  probe$tracker <- tracker
+  probe$heard <- list()
   listener <- function(.place, .forward, ...) {
     output <- .forward(...)
-    guarded(tracker, attempt(tracker, "activations", record_output(recorder, .place, output)))
+    guarded(tracker, attempt(tracker, "activations", keep_output_of(probe, .place, output)))
     output
   }
   taps <- tap_modules(model, listener, is_leaf)
-  recorder$stop <- taps$remove
-  recorder$modules <- vapply(taps$places, module_name, "", USE.NAMES = FALSE)
-  recorder
+  probe$stop <- taps$remove
+  probe$modules <- vapply(taps$places, module_name, "", USE.NAMES = FALSE)
+  probe
 }
 
-record_output <- function(recorder, place, output) {
+keep_output_of <- function(probe, place, output) {
   pass <- if (is_grad_enabled()) current_pass()
   tensors <- tensors_in(output)
   if (is.null(pass) || !(pass$is_training %||% place$module$training) || length(tensors) == 0) {
     return()
   }
   name <- module_name(place)
-  heard <- recorder$heard[[name]]
+  heard <- probe$heard[[name]]
   if (is.null(pass$frame) || !identical(heard$frame, pass$frame)) {
     heard <- list(frame = pass$frame, ends = flat_ends(place$module), outputs = list(), uses = 0)
   }
@@ -254,13 +254,13 @@ record_output <- function(recorder, place, output) {
     # A copy, because the next module may work in place.
     heard$outputs <- c(heard$outputs, copy_tensors(tensors[1]))
   }
-  recorder$heard[[name]] <- heard
+  probe$heard[[name]] <- heard
 }
 
 # For each module that was heard, how many `uses` it had, and the `results` of those that were kept.
-measure_outputs <- function(recorder, histograms) {
-  heard <- recorder$heard
-  recorder$heard <- list()
+measure_outputs <- function(probe, histograms) {
+  heard <- probe$heard
+  probe$heard <- list()
   if (length(heard) == 0) {
     return(list())
   }
@@ -271,7 +271,7 @@ measure_outputs <- function(recorder, histograms) {
   ends <- lapply(heard[modules], `[[`, "ends")
 
   statistics <- output_statistics(outputs, gather(ends, "low"), gather(ends, "high"))
-  histograms <- if (histograms) tensor_histograms(outputs, recorder$tracker)
+  histograms <- if (histograms) tensor_histograms(outputs, probe$tracker)
   results <- lapply(seq_along(outputs), function(i) {
     measures <- c("activation_mean", "activation_sd", ends[[i]]$measure)
     numbers <- named(statistics[seq_along(measures), i], measures)

@@ -5,7 +5,7 @@ three <- c(a = 0.1, b = 0.2, c = 0.3)
 took <- as.difftime(0.1, units = "mins")
 numbers <- rnorm(100)
 result <- as.list(three)
-recorder <- metric_logger(scratch_path(), "tensorboard")
+probe <- metric_logger(scratch_path(), "tensorboard")
 to_events <- metric_logger(scratch_path(), "tensorboard")
 to_csv <- metric_logger(scratch_path(), "csv")
 
@@ -18,7 +18,7 @@ with_logdir(scratch_path(), time <- fastest(
   "summary_histogram() of 100 values" = for (i in seq_len(calls)) {
     log_event(weights = summary_histogram(numbers))
   },
-  "record_metrics()" = for (i in seq_len(calls)) record_metrics(recorder, loss = 0.1),
+  "record_metrics()" = for (i in seq_len(calls)) record_metrics(probe, loss = 0.1),
   "log_result() of three values" = for (i in seq_len(calls)) log_result(result),
   "Record and dump to TensorBoard" = for (i in seq_len(calls)) {
     dump_metrics(record_metrics(to_events, loss = 0.1), i)

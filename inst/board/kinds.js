@@ -4,7 +4,7 @@ import { gallery } from "board/cards.js";
 import { histogramCards } from "board/histograms.js";
 import { layerCards } from "board/layers.js";
 import { log } from "board/log.js";
-import { frameCards, showAudio, showImages, showText } from "board/media.js";
+import { slideCards, showAudio, showImages, showText } from "board/media.js";
 import { prCurveCards } from "board/pr-curves.js";
 import { countProblems, problemsPanel } from "board/problems.js";
 import { scalarCards } from "board/scalars.js";
@@ -34,9 +34,9 @@ export const TABS = [
   },
   kind("histogram", "Histograms", histogramCards),
   kind("pr_curve", "PR curves", prCurveCards),
-  kind("image", "Images", () => frameCards("image", showImages)),
-  kind("audio", "Audio", () => frameCards("audio", showAudio)),
-  kind("text", "Text", () => frameCards("text", showText)),
+  kind("image", "Images", () => slideCards("image", showImages)),
+  kind("audio", "Audio", () => slideCards("audio", showAudio)),
+  kind("text", "Text", () => slideCards("text", showText)),
   { id: "problems", title: "Problems", count: countProblems, panel: problemsPanel() },
 ];
 

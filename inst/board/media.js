@@ -9,9 +9,9 @@ import { source } from "board/source.js";
 import { change, redraw, view } from "board/state.js";
 import { budgetNotes, stepSlider } from "board/step-slider.js";
 
-/** @typedef {(frame: Content, id: string, tag: string) => Child | Promise<Child>} Show */
+/** @typedef {(slide: Content, id: string, tag: string) => Child | Promise<Child>} Show */
 
-/** @param {Content} frame @param {string} id @param {string} tag */
+/** @param {Content} slide @param {string} id @param {string} tag */
 export async function showImages({ files }, id, tag) {
   /** @type {HTMLImageElement[]} */
   const images = files.map((/** @type {string} */ src) => element("img", { src, alt: tag }));
@@ -46,7 +46,7 @@ export const showText = ({ html, cells }) =>
 const idOf = ({ kind, run, tag }) => `${kind}:${run.name}:${tag}`;
 
 /** @param {Series} first @param {Show} show @returns {CardBody} */
-function frameCard(first, show) {
+function slideCard(first, show) {
   const id = idOf(first);
   const current = () =>
     log.runs.find(({ name }) => name === first.run.name)?.series.find((one) => idOf(one) === id) ??
@@ -55,7 +55,7 @@ function frameCard(first, show) {
   const [about, content, caption] = [quiet(), element("div"), element("figcaption")];
   const hasChanged = changeDetector();
   /** @type {string[]} */
-  let frameNotes = [];
+  let slideNotes = [];
 
   async function draw() {
     // A new step waits for the sound to end.
@@ -66,16 +66,16 @@ function frameCard(first, show) {
     const steps = await source.steps(series);
     const { step, nth } = slider.offer(steps);
     if (hasChanged(step, nth, series.replaced, series.started)) {
-      const frame = await source.frame(series, step, nth).catch((error) => {
+      const slide = await source.slide(series, step, nth).catch((error) => {
         hasChanged();
         refill(content);
         throw error;
       });
-      const problem = frame.problem && element("p", { className: "problem" }, frame.problem);
-      refill(content, problem || (await show(frame, id, series.tag)));
-      frameNotes = frame.note ? [frame.note] : [];
+      const problem = slide.problem && element("p", { className: "problem" }, slide.problem);
+      refill(content, problem || (await show(slide, id, series.tag)));
+      slideNotes = slide.note ? [slide.note] : [];
     }
-    const notes = [...frameNotes, ...budgetNotes(steps.length, series.count)];
+    const notes = [...slideNotes, ...budgetNotes(steps.length, series.count)];
     refill(
       caption,
       notes.map((note) => quiet(note)),
@@ -94,11 +94,11 @@ function frameCard(first, show) {
 }
 
 /** @param {string} kind @param {Show} show @returns {CardPlan[]} */
-export const frameCards = (kind, show) =>
+export const slideCards = (kind, show) =>
   selectedSeries(kind).map((series) => ({
     id: idOf(series),
     title: series.tag,
     group: groupOf(series.tag),
     rank: groupOf(series.tag) ? 1 : 0,
-    make: () => frameCard(series, show),
+    make: () => slideCard(series, show),
   }));

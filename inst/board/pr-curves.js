@@ -9,15 +9,15 @@ import { unpackColumns } from "board/packing.js";
 import { keyOf, selectedSeries } from "board/runs.js";
 import { source } from "board/source.js";
 import { view, zoomOf } from "board/state.js";
-import { budgetNotes, frameAt, stepSlider } from "board/step-slider.js";
+import { budgetNotes, slideAt, stepSlider } from "board/step-slider.js";
 
 const MOST_RUNS = 30;
 const NO_CURVE = { threshold: [], precision: [], recall: [] };
 
 /** The last at or before a step. @param {Series} series @param {Numbers} steps @param {number} until */
 async function load(series, steps, until) {
-  const { step, nth } = frameAt(steps, steps.filter((other) => other <= until).length - 1);
-  const { curve, problem, note } = await source.frame(series, step, nth);
+  const { step, nth } = slideAt(steps, steps.filter((other) => other <= until).length - 1);
+  const { curve, problem, note } = await source.slide(series, step, nth);
   /** @type {Record<string, Numbers>} */
   const { threshold, precision, recall } = curve ? unpackColumns(curve) : NO_CURVE;
   const key = keyOf(series.run);

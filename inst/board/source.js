@@ -64,8 +64,8 @@ function reportSource() {
     curves: async (series, { smoothing = 0 }) => series.map((one) => curveOf(one, smoothing)),
     histograms: async (series) => embedded.histograms[series.id],
     steps: async (series) => stepsOf(series),
-    frame: async (series, step, nth) =>
-      embedded.media.series[series.id].frames[stepsOf(series).indexOf(step) + nth],
+    slide: async (series, step, nth) =>
+      embedded.media.series[series.id].slides[stepsOf(series).indexOf(step) + nth],
     session: async (run) => embedded.sessions[run.id],
   };
 }
@@ -112,7 +112,7 @@ const liveSource = () => ({
   curves: fetchCurves,
   histograms: (series) => ask("histograms", { series: series.id }),
   steps: async (series) => unpack(await ask("steps", { series: series.id })),
-  frame: (series, step, nth) => ask("frame", { series: series.id, step, nth }),
+  slide: (series, step, nth) => ask("slide", { series: series.id, step, nth }),
   session: (run) => ask("trial", { run: run.id }),
 });
 

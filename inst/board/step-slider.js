@@ -7,14 +7,14 @@ import { changeEntry, view } from "board/state.js";
 
 /** The step at a position, and how many values before it have that step too.
  * @param {Numbers} steps @param {number} at */
-export function frameAt(steps, at) {
+export function slideAt(steps, at) {
   const step = steps[Math.max(0, at)];
   return { step, nth: Math.max(0, at) - steps.indexOf(step) };
 }
 
 /** One number for the address, which rises with the position. @param {Numbers} steps @param {number} at */
 function markOf(steps, at) {
-  const { step, nth } = frameAt(steps, at);
+  const { step, nth } = slideAt(steps, at);
   return step + nth / (nth + 1);
 }
 
@@ -28,13 +28,13 @@ export function stepSlider(id) {
     const at = input.valueAsNumber;
     changeEntry("step", id, at === steps.length - 1 ? undefined : markOf(steps, at), id);
   };
-  /** Returns the frame to show. @param {Numbers} available */
+  /** Returns the slide to show. @param {Numbers} available */
   function offer(available) {
     steps = available;
     const mark = view.step.get(id) ?? Infinity;
     let at = Math.max(0, steps.filter((other) => other <= mark).length - 1);
     while (at > 0 && markOf(steps, at) > mark) at -= 1;
-    const { step, nth } = frameAt(steps, at);
+    const { step, nth } = slideAt(steps, at);
     const count = steps.lastIndexOf(step) - steps.indexOf(step) + 1;
     input.max = String(steps.length - 1);
     input.value = String(at);

@@ -114,7 +114,7 @@ interface Source {
   histograms(series: Series): Promise<Content>;
   steps(series: Series): Promise<Float64Array>;
   /** `nth` counts the values at that step, from 0. */
-  frame(series: Series, step: number, nth: number): Promise<Content>;
+  slide(series: Series, step: number, nth: number): Promise<Content>;
   session(run: Run): Promise<Content>;
 }
 

@@ -49,11 +49,11 @@ typedef struct {
   SEXP tag, value, payload, plugin, display_name, description, content;
 } summary_columns;
 
-static SEXP column(SEXP record, const char *name, int type, R_xlen_t length) {
-  SEXP values = r_element(record, name);
+static SEXP column(SEXP rcrd, const char *name, int type, R_xlen_t length) {
+  SEXP values = r_element(rcrd, name);
   bool is_number = type == REALSXP && TYPEOF(values) == INTSXP;
   if ((TYPEOF(values) != type && !is_number) || XLENGTH(values) != length) {
-    r_stop("stop_corrupt_record", 1, (SEXP[]){PROTECT(Rf_mkString(name))});
+    r_stop("stop_corrupt_rcrd", 1, (SEXP[]){PROTECT(Rf_mkString(name))});
   }
   return values;
 }
@@ -104,7 +104,7 @@ static void add_events(r_flat *flat, SEXP events) {
     }
     tfe_moment moment;
     if (!r_try_step(steps, i, &moment.step) || !r_try_time(times, i, &moment.wall_time)) {
-      r_stop("stop_corrupt_record", 1, (SEXP[]){PROTECT(Rf_mkString("step"))});
+      r_stop("stop_corrupt_rcrd", 1, (SEXP[]){PROTECT(Rf_mkString("step"))});
     }
     tfe_slice run = r_utf8(STRING_ELT(runs, i));
     r_check_run(run);
@@ -329,7 +329,7 @@ SEXP ffi_plain_numbers(SEXP list, SEXP prefix) {
   return numbers;
 }
 
-// A copy of a summary, as summary_record() lays it out, with other content.
+// A copy of a summary, as summary_rcrd() lays it out, with other content.
 SEXP ffi_fill_summary(SEXP blank, SEXP value, SEXP payload) {
   enum { VALUE = 2, PAYLOAD = 4, FIELDS };
   r_expect(TYPEOF(blank) == VECSXP && XLENGTH(blank) == FIELDS, "a summary");

@@ -17,3 +17,6 @@ pretend_writer <- function(directory, suffix, seconds = floor(now())) {
   names <- sprintf("events.out.tfevents.%.0f.%s", seconds + seq_along(files) - 1, suffix)
   file.rename(files, file.path(dirname(files), names))
 }
+
+# The fixtures that hold every kind of value.
+writers <- c("torch", "tensorboardX", "tensorflow", "keras", "r-package", "v0.1.0")

@@ -50,7 +50,7 @@ test_that("a value that cannot be decoded is a warning, and the rest is shown", 
   log_event(bad = new_summary("images", NULL, NA, payload = junk), loss = 1)
   expect_warning(path <- html_report(logdir, withr::local_tempfile()), '"bad".*not PNG')
   content <- report_json(path)
-  expect_named(content$media$series[[1]]$frames[[1]], c("step", "problem"))
+  expect_named(content$media$series[[1]]$slides[[1]], c("step", "problem"))
   expect_equal(unpack_numbers(content$curves$value), 1)
 })
 
@@ -126,7 +126,7 @@ test_that("text stays UTF-8 in the C locale, and whatever the option `encoding` 
   content <- report_json(path)
   expect_equal(content$index$title, "caf\u00e9")
   expect_equal(content$index$tags$name, list("\u00e9"))
-  expect_equal(content$media$series[[1]]$frames[[1]]$html, "<p>\U0001f600 \ufdd0b&gt;</p>\n")
+  expect_equal(content$media$series[[1]]$slides[[1]]$html, "<p>\U0001f600 \ufdd0b&gt;</p>\n")
   expect_identical(in_c_locale(page()), expected)
   expect_identical(withr::with_options(list(encoding = "latin1"), page()), expected)
 })

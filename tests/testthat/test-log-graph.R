@@ -27,9 +27,9 @@ test_that("inputs can be a list, factors or all NA", {
   expected <- list(x = character(), "box/a" = "box/b, c", "box/b, c" = c("x", "box/a"))
   forms <- list(list(NULL, "box/b, c", c("x", "box/a")), factor(c("", "box/b, c", "x,box/a")))
   for (inputs in forms) {
-    expect_equal(node_inputs(frame_nodes(pipeline(inputs = inputs))), expected)
+    expect_equal(node_inputs(table_nodes(pipeline(inputs = inputs))), expected)
   }
-  expect_length(unlist(node_inputs(frame_nodes(pipeline(inputs = NA)))), 0)
+  expect_length(unlist(node_inputs(table_nodes(pipeline(inputs = NA)))), 0)
 })
 
 test_that("a graph that TensorBoard could not draw is refused", {

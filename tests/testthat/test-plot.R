@@ -267,3 +267,9 @@ test_that("within `xlim`, a long series is drawn whole and the y axis fits it", 
   expect_null(figure$notes)
   expect_match(figure_of(scalars_table(1:1e5))$notes, "thinned")
 })
+
+test_that("each run has a colour of its own", {
+  for (count in c(0, 1, 8, 9, 50, 200)) {
+    expect_length(unique(run_colours(count)), count)
+  }
+})

@@ -37,18 +37,6 @@ test_that("the only NaN and the only infinities all survive thinning, in every v
   }
 })
 
-test_that("names sort by the numbers in them", {
-  sorted <- c(".", "a", "fold1/seed2", "fold1/seed10", "fold02/seed1", "fold10/seed1")
-  sorted <- c(sorted, "layer.2", "layer.10", "lr=0.03", "lr=0.18", "lr=0.2", "lr=10")
-  expect_equal(sort_names(c(rev(sorted), sorted)), sorted)
-})
-
-test_that("each run has a colour of its own", {
-  for (count in c(0, 1, 8, 9, 50, 200)) {
-    expect_length(unique(run_colours(count)), count)
-  }
-})
-
 test_that("elapsed time starts at each run's earliest point", {
   points <- list(run = c("a", "a", "b", "b"), wall_time = c(12, 10, 100, 105))
   expect_equal(elapsed_seconds(points), c(2, 0, 0, 5))

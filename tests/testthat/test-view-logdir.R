@@ -47,7 +47,7 @@ test_that("it answers nothing without the token, only reads, and outlives bad re
   queries <- c(
     "curves", "curves?series=9", "curves?series=2", "curves?series=1.5", "curves?series=1,1",
     "curves?series=1&most=0", "curves?series=1&window=1", "curves?series=1&smoothing=1",
-    "frame?series=2&step=7", "frame?series=file.txt", "index?since=%ff", "trial?run=NaN"
+    "slide?series=2&step=7", "slide?series=file.txt", "index?since=%ff", "trial?run=NaN"
   )
   for (query in queries) expect_refusal(400, paste0(home, query))
   expect_equal(send(board, sub("/$", "", home))$status, 308)
