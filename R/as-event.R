@@ -1,15 +1,17 @@
 #' Turn a value into events
 #'
-#' [log_event()] calls this generic for each object that has a class, so a method makes your own
-#' class loggable. Convert the object to something that can be logged already, and pass it on to
-#' `as_event()` with all the other arguments: `...` carries the names that become the run and tag.
+#' [log_event()] calls this generic for each object that has a class. To make your own class
+#' loggable, write a method that converts the object to something that can be logged already, and
+#' calls `as_event()` on that. Pass all the other arguments on, because `...` carries the names that
+#' become the run and the tag.
 #'
 #' @param x A value.
 #' @param step A whole number.
 #' @param wall_time A time, as `POSIXct` or seconds since 1970.
 #' @param ... Passed on to other methods.
-#' @return A `tfevents_event` vector, with an event for each value in `x`. [log_event()] writes such
-#'   a vector with its own runs, steps and times, so it can also copy what [collect_events()] read.
+#' @return A `tfevents_event` vector, with an event for each value in `x`. Each event has its own
+#'   run, step and time, and [log_event()] keeps those when it writes the event. So you can also
+#'   pass it the `event` column of [collect_events()], to copy events to another logdir.
 #' @examples
 #' as_event.lm <- function(x, step, wall_time, ...) {
 #'   as_event(c(sigma = sigma(x), aic = AIC(x)), step, wall_time, ...)
@@ -247,7 +249,8 @@ tagged_values <- function(x, vectors, prefix = NULL, on_error = function(error, 
   apply_policy <- switch(vectors, named = as_one_value, spread = spread_numbers, shape = by_shape)
   leaves <- flatten_tags(x, prefix)
   concatenate(Map(value = leaves, tag = names(leaves), function(value, tag) {
-    if (is_plain_number(value) || is_single_summary(value)) {
+    is_plain_number <- is_numbers(value) && length(value) == 1 && !is.object(value)
+    if (is_plain_number || is_single_summary(value)) {
       return(named(list(value), tag))
     }
     tryCatch(apply_policy(value, tag), error = function(error) {

@@ -1,14 +1,22 @@
-#' Find what is wrong with a logdir
+#' Find out why TensorBoard shows less than was logged
 #'
-#' Looks for the usual reasons why TensorBoard shows less than was logged: damage, a cut last
-#' record, text that is not UTF-8, one tag used for two kinds of value, steps that go back, several
-#' values at one step, several trainings in one directory, a second set of hyperparameters, and
-#' temporary copies of event files, which this package's readers skip.
+#' Looks through a logdir for the usual causes:
+#'
+#' * A file is damaged, or its last record is cut short.
+#' * A tag or a text is not valid UTF-8.
+#' * One tag is used for two kinds of value, such as scalars and text.
+#' * The steps of a tag go back, or a step has several values.
+#' * Several trainings, or several sets of hyperparameters, share a directory.
+#' * A backup or a temporary copy lies beside an event file.
+#'
+#' TensorBoard has two loaders, which cope with these differently. It uses the fast one on x86-64
+#' Linux and Intel Macs. Everywhere else, and with `--load_fast=false`, it uses the *Python loader*.
+#' The result says where that one differs.
 #'
 #' @inheritParams read_scalars
-#' @return A data frame with a row for each problem, and none for a healthy logdir: the `file`, the
-#'   `offset` of the record in bytes, `what` is wrong, and its `effect` in TensorBoard. "Python" and
-#'   "Rust" are its two loaders. Rust is the default on x86-64 Linux and Intel Macs.
+#' @return A data frame with a row for each problem, and no rows for a healthy logdir. The columns
+#'   are the `file`, the `offset` in bytes at which the problem starts, `what` is wrong, and the
+#'   `effect` that this has in TensorBoard.
 #' @family readers
 #' @examples
 #' logdir <- tempfile()

@@ -112,6 +112,10 @@ as_matcher <- function(patterns, arg = label(substitute(patterns))) {
   structure(matches, patterns = converted)
 }
 
+is_matched <- function(strings, matcher) {
+  if (is.null(matcher)) rep(TRUE, length(strings)) else matcher(strings)
+}
+
 as_seconds <- function(time, arg = label(substitute(time))) {
   seconds <- if (inherits(time, "POSIXct")) unclass(time) else time
   check_number(seconds, arg = arg)

@@ -4,24 +4,31 @@
 #' value. [value()] then decodes a row's `summary`. If you want only scalars, [read_scalars()] gives
 #' a plainer table.
 #'
-#' `events_logdir()` makes a connection, for following a run while it is written: each
-#' `collect_events()` on it gives only what is new. It holds no file open, and needs no closing.
+#' To follow a run while it is being written, make a connection with `events_logdir()`. Each call of
+#' `collect_events()` on that connection then gives only the rows that are new. A connection holds
+#' no file open, so you need not close it.
 #'
-#' Every record's checksums are verified. Damage is skipped, with one warning. A last record that is
-#' not whole yet is left for later, without one.
+#' Unlike the other readers, `collect_events()` gives the files just as they are: it does not tell
+#' trainings apart, and keeps the points that a resume replaced.
+#'
+#' The checksums of every record are verified. Damaged records are skipped, with one warning. A last
+#' record that is still being written gives no warning, and is read by a later call.
 #'
 #' @param logdir One or more paths, as for [read_scalars()], or a connection.
 #' @param n The most rows to read, or `NULL` for all.
-#' @param type Which rows: `"any"` for all, including events without a summary, such as the version
-#'   record that opens each file; `"summary"` for those with one; `"scalar"` for scalars; or
-#'   likewise `"histogram"`, `"image"`, `"audio"`, `"text"` or `"pr_curve"`.
+#' @param type Which rows to read. `"any"` is all of them, including events that hold no value, such
+#'   as the version record at the start of each file. `"summary"` is all that hold a value.
+#'   `"scalar"`, `"histogram"`, `"image"`, `"audio"`, `"text"` and `"pr_curve"` are the values of
+#'   one kind.
 #' @param ... Must be empty.
-#' @param runs,tags Regular expressions, as for [read_scalars()]. What they or `type` exclude takes
-#'   no memory. A connection passes over it for good, except in runs that `runs` excludes.
-#' @return `collect_events()` returns a tibble, sorted by run, then as written, with the columns
-#'   `event`, `run`, `step`, `summary` and `wall_time` (seconds since 1970). All types but `"any"`
-#'   add `tag` and `plugin`, and `"scalar"` adds `value` too. With `"any"`, `summary[[i]]` is
-#'   `NULL` where there is none. `step` is an integer if all steps fit one.
+#' @param runs,tags Regular expressions, as for [read_scalars()]. Rows that these or `type` exclude
+#'   take no memory. A connection never comes back to the rows that `tags` or `type` excluded, but
+#'   it leaves the runs that `runs` excluded for a later call.
+#' @return `collect_events()` returns a tibble, sorted by run and then in the order of writing. Its
+#'   columns are `event`, `run`, `step`, `summary` and `wall_time` (seconds since 1970). Every
+#'   `type` but `"any"` adds `tag` and `plugin`, and `"scalar"` also adds `value`. For an event that
+#'   holds no value, `summary[[i]]` is `NULL`. The column `step` is integer if all the steps are
+#'   small enough.
 #'
 #'   `events_logdir()` returns a connection.
 #' @family readers

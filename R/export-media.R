@@ -1,11 +1,12 @@
 #' Save logged images, video and audio as files
 #'
-#' Writes the bytes as they are stored, to `<to>/<run>/<tag>/<step>.<extension>`, with `-<sample>`
-#' after the step for the items of a batch. A video is an animated PNG or GIF. Characters that are
-#' not safe in a file's name become `_`, so nothing is ever written outside `to`.
+#' Saves each picture, video and sound exactly as it is stored, to
+#' `<to>/<run>/<tag>/<step>.<extension>`. The items of a batch get `-1`, `-2` and so on after the
+#' step. A video is an animated PNG or GIF. Characters that are not safe in a file's name become
+#' `_`, so nothing is ever written outside `to`.
 #'
-#' No file is overwritten: a name that is taken by other bytes gets `_1`, `_2` and so on. If the
-#' call fails, the files that it made are removed.
+#' No file is overwritten. If a different file already has the name, the new one gets `_1`, `_2` and
+#' so on. If the call fails, the files that it made are removed.
 #'
 #' @inheritParams read_scalars
 #' @param to The directory to write to. It is created if need be.

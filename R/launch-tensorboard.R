@@ -4,7 +4,7 @@
 #' it. It follows all the files of a run as they grow, and runs until you stop it or R ends. To look
 #' at runs without TensorBoard, use [view_logdir()].
 #'
-#' TensorBoard is the first of these that there is:
+#' The function looks for TensorBoard in these places, in order:
 #'
 #' 1. The option `tfevents.tensorboard`: the path of a program, then any arguments, as in
 #'    `c("/opt/env/bin/python", "-m", "tensorboard.main")`.
@@ -12,16 +12,16 @@
 #' 3. A Python that has it: the one in `RETICULATE_PYTHON`, `python3` or `python` on the `PATH`, or
 #'    that of the virtual environment `r-tensorflow`, `r-keras` or `r-reticulate`.
 #'
-#' @param logdir The path of a directory. It may be one that training has yet to make.
+#' @param logdir The path of a directory. It need not exist yet.
 #' @param port The port to listen on, or `NULL` for a free one.
 #' @param ... Must be empty.
-#' @param args More arguments for TensorBoard, such as `"--samples_per_plugin=scalars=5000"`. No
-#'   shell reads them.
-#' @param browse Whether to open it in the browser.
-#' @param timeout The most seconds to wait for it to answer.
-#' @return A handle, invisibly: a list of the `url`, the `logdir`, and the functions `stop()` and
-#'   `is_running()`. The server outlives its handle; calling `launch_tensorboard()` again with the
-#'   same arguments gives the handle back, and starts no other.
+#' @param args More arguments for TensorBoard, such as `"--samples_per_plugin=scalars=5000"`. They
+#'   are passed as they are, so do not quote them as you would in a shell.
+#' @param browse Whether to open TensorBoard in the browser.
+#' @param timeout How many seconds to wait for TensorBoard to answer.
+#' @return A handle, invisibly. It is a list of the `url`, the `logdir`, and the functions `stop()`
+#'   and `is_running()`. TensorBoard keeps running if you drop the handle. To get the handle back,
+#'   call `launch_tensorboard()` again with the same arguments.
 #' @family views
 #' @examples
 #' logdir <- tempfile()

@@ -5,18 +5,19 @@
 #' logdir, or replaces the one with the same tag and step. A TensorBoard that is running may need a
 #' restart to list it.
 #'
-#' Embeddings are not events: they are files in the folder `embeddings`, listed in
-#' `projector_config.pbtxt`. A call that fails leaves both as they were. What a killed one leaves,
-#' the next call on that machine removes.
+#' An embedding is not stored in an event file. Its files go in the folder `embeddings`, and are
+#' listed in `projector_config.pbtxt`. A call that fails changes neither. If R is killed during a
+#' call, the next call on that machine removes the unfinished files.
 #'
 #' @param x A numeric matrix, data frame or torch tensor with a row for each point. It is stored in
 #'   32 bits, and every value must be finite.
 #' @param tag Its name in the Projector.
-#' @param labels A vector with a label for each point, or a data frame of several. The Projector
-#'   cannot read tabs, line breaks or blank labels: the first two become spaces, and the last
+#' @param labels A vector with a label for each point, or a data frame with several labels for each.
+#'   The Projector cannot read tabs and line breaks, so they become spaces. A blank label becomes
 #'   `(blank)`.
-#' @param images A thumbnail for each point: an array of points x height x width, with or without
-#'   channels, as for [summary_image()]. Tiled in a square, they must fit 8192 x 8192 pixels.
+#' @param images A thumbnail for each point, as an array of points x height x width. It may have
+#'   channels too, as for [summary_image()]. The thumbnails are tiled in one square picture, which
+#'   must fit in 8192 x 8192 pixels.
 #' @param step A whole number, shown after the tag.
 #' @return `x`, invisibly.
 #' @examples
@@ -134,7 +135,8 @@ add_embedding <- function(logdir, name, points, label_lines, sprite) {
   # TensorBoard looks for embeddings only in directories that have an event file.
   write_messages(logdir, "", "SessionLog", list())
   remove_abandoned_folders(logdir)
-  folder <- claim_folder(logdir)
+  numbered <- function(number) path_within(logdir, sprintf("embeddings/%05.0f", number))
+  folder <- paste0("embeddings/", basename(claim_directory(numbered)))
   mark <- sprintf(".embedding.%s.%d.%s", basename(folder), Sys.getpid(), .Call(ffi_host_name))
   unused <- folder
   on.exit(for (each in c(unused, mark)) remove_path(path_within(logdir, each)))
@@ -180,11 +182,6 @@ remove_abandoned_folders <- function(logdir) {
 }
 
 config_path <- function(logdir) path_within(logdir, "projector_config.pbtxt")
-
-claim_folder <- function(logdir) {
-  path_of <- function(number) path_within(logdir, sprintf("embeddings/%05.0f", number))
-  paste0("embeddings/", basename(claim_directory(path_of)))
-}
 
 # In pieces, so that the text of a large matrix is never in memory whole.
 write_points <- function(points, file) {

@@ -1,11 +1,12 @@
 #' Log values
 #'
-#' Writes named values to the [default logdir][get_default_logdir]. A value's name is its *tag*; a
-#' `/` in a tag groups charts in TensorBoard. The names of the lists around it make up its *run*,
-#' which is a subdirectory, and one curve on the tag's chart.
+#' Writes named values to the [default logdir][get_default_logdir]. A value's name is its *tag*, and
+#' each tag gets a chart. A `/` in a tag groups charts. A named list makes a *run*, which is a
+#' subdirectory of the logdir and one curve on the chart. So `log_event(train = list(loss = 0.5))`
+#' logs the tag `loss` in the run `train`.
 #'
-#' A call is in the file when it returns, and one that fails writes nothing. If R is killed during a
-#' call, some of its values may be there and others not.
+#' The values are in the file when the call returns, and a call that fails writes nothing. If R is
+#' killed during a call, only some of its values may be there.
 #'
 #' # What can be logged
 #'
@@ -18,14 +19,15 @@
 #' | One string or factor | Text, shown as Markdown |
 #' | A data frame or `table` | Text: a table |
 #' | A ggplot; a lattice, grid or recorded plot; a raster | An image |
-#' | The result of a `summary_*()` function, or an object with an [as_event()] method | Itself |
+#' | The result of a `summary_*()` function | That kind of summary |
+#' | An object with an [as_event()] method | What the method gives |
 #' | A list | A run |
 #' | `NULL` | Nothing |
 #'
 #' @param ... Named values, or lists of them. `!!!` splices a list in, and `:=` computes a name;
 #'   see [rlang::dyn-dots].
-#' @param step A whole number, give or take a rounding error: the position on the x axis. By
-#'   default, or with `NULL`, the next [automatic step][get_global_step].
+#' @param step The position on the x axis, as a whole number. A rounding error, as in `0.1 * 30`,
+#'   does no harm. By default, or with `NULL`, it is the next [automatic step][get_global_step].
 #' @param .wall_time The time to record, as `POSIXct` or seconds since 1970. By default, now.
 #' @return The values in `...`, as a list, invisibly.
 #' @examples

@@ -1,27 +1,33 @@
 #' Log a model's graph
 #'
-#' Writes a graph to the default logdir, for TensorBoard's Graphs tab. A run has room for one graph:
-#' use [with_logdir()] to give each its own.
+#' Writes a graph to the default logdir, for TensorBoard's Graphs tab. TensorBoard shows one graph
+#' for each run, so use [with_logdir()] to give each graph its own directory. What is drawn depends
+#' on `x`:
 #'
-#' * **A torch module** gives its modules as nested boxes, with their classes and the shapes of
-#'   their parameters. There are no edges: a module does not say how data flows through it.
-#' * **A module and example inputs** give the operations that ran on those inputs, and the shapes of
-#'   the tensors between them. Each call of a module is a box, which opens on a double click.
-#' * **The result of `torch::jit_trace()` or `torch::jit_load()`** gives the same, but knows only
-#'   the modules that have parameters. Another operation is drawn in the innermost box that holds
-#'   both its neighbours.
-#' * **A data frame** gives a node for each row.
+#' * **A torch module** is drawn as nested boxes, one for each of its modules, with their classes
+#'   and the shapes of their parameters. There are no arrows, because the flow of data is known only
+#'   once the module runs.
+#' * **A module and example inputs** are drawn as the operations that ran on those inputs, with the
+#'   shapes of the tensors between them. Each call of a module is a box, which opens on a double
+#'   click.
+#' * **The result of `torch::jit_trace()` or `torch::jit_load()`** is drawn in the same way, but
+#'   only modules with parameters get a box. An operation without parameters goes in the innermost
+#'   box that holds both the operation before it and the one after it.
+#' * **A data frame** is drawn with a node for each row.
 #'
 #' A module runs on its example inputs in evaluation mode. Its modes and buffers, and the random
 #' number generators of R and torch, are left as they were.
 #'
 #' # Data frames
 #'
-#' * `name`: a name of its own for each node. A `/` puts it in a box, as in `"encoder/dense"`.
-#' * `op`: what kind of node it is.
-#' * `inputs`: the names of the nodes that feed it, as a list of character vectors or as strings
-#'   with commas between the names. `NA` or `""` is none. `"name:1"` is a node's second output, and
-#'   `"^name"` a dependency without data.
+#' The data frame needs these columns:
+#'
+#' * `name` is the node's name, which no other node may have. A `/` puts the node in a box, as in
+#'   `"encoder/dense"`.
+#' * `op` says what kind of node it is.
+#' * `inputs` names the nodes that feed it, as a list of character vectors or as strings with commas
+#'   between the names. Use `NA` or `""` for none. `"name:1"` means a node's second output, and
+#'   `"^name"` means that the node only has to run first.
 #'
 #' Any other column is shown as an attribute when you select a node.
 #'

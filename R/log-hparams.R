@@ -1,21 +1,24 @@
 #' Log hyperparameters
 #'
-#' Makes the default logdir a row in TensorBoard's HParams tab. Call it once, and give each set of
-#' hyperparameters its own directory: TensorBoard keeps a directory's first set, and shows no
-#' metrics for the directory that it was started on. [with_trial()] sees to both.
+#' Records the hyperparameters of the training that logs to the default logdir. That makes it a
+#' trial: a row in [read_trials()], on the board, and in TensorBoard's HParams tab.
 #'
-#' Numbers, strings and logicals keep their type, and factors become strings. A named list or a
-#' one-row data frame is flattened, with `/` between the names. Anything else (a vector, `NULL`,
-#' `NA`, `NaN`, `Inf`, a function, any object) is stored as short text. Where that text leaves
-#' something out, as of a long vector, an array, a data frame or a list with a class, it ends in a
-#' hash of the whole value, so that different values stay different. An environment, such as an R6
-#' object, is known only by its class: log the settings in it instead.
+#' TensorBoard shows only the first set of hyperparameters in a directory, and shows no metrics for
+#' the directory that it was started on. So give each set its own subdirectory, as [with_trial()]
+#' does.
+#'
+#' Numbers, strings and logicals keep their type, and factors become strings. A named list or a data
+#' frame of one row is flattened: `optimizer = list(name = "adam")` becomes `optimizer/name`.
+#' Anything else, such as a vector, a function, `NULL`, `NA` or `Inf`, is stored as a short text. If
+#' the text cannot show the whole value, as with a long vector or a data frame, it ends in a hash of
+#' that value, so that different values stay different. For an environment, such as an R6 object,
+#' only the class is stored: log the settings in it instead.
 #'
 #' @param ... Named hyperparameters, or unnamed lists or one-row data frames of them. `!!!` and `:=`
 #'   work, as in [log_event()].
-#' @param trial_id Directories with the same id are one row, with their metrics averaged. By default
-#'   the id follows from the hyperparameters, so repeats of one setting share a row. With `""`,
-#'   the directory is a row of its own.
+#' @param trial_id TensorBoard shows the directories that have the same id as one row, and averages
+#'   their metrics. By default the id is made from the hyperparameters, so repeats of one setting
+#'   share a row. Use `""` to give the directory a row of its own.
 #' @param time_created_secs When the trial began, as `POSIXct` or seconds since 1970.
 #' @return `summary_hparams()` returns a summary to pass to [log_event()] without a name.
 #'   `log_hparams()` logs it at step 0, and returns what [log_event()] does.
@@ -65,9 +68,9 @@ setting_id <- function(given) {
 
 #' Choose the columns of the HParams tab
 #'
-#' You rarely need this: without a configuration TensorBoard shows every hyperparameter and metric
-#' that it finds. With one it shows only those listed. One configuration rules all the trials that
-#' TensorBoard was started on, so log at most one, in the directory above them.
+#' You rarely need this. Without a configuration, TensorBoard shows every hyperparameter and metric
+#' that it finds. With one, it shows only those that are listed. A configuration applies to all the
+#' trials that TensorBoard was started on, so log only one, in the directory above them.
 #'
 #' @param hparams A list of `hparams_hparam()`.
 #' @param metrics A list of `hparams_metric()`.
@@ -113,9 +116,9 @@ as_list_of <- function(x, class, arg = label(substitute(x))) {
 }
 
 #' @param name The name of a hyperparameter, as in [log_hparams()].
-#' @param domain The values that it can take, as a vector; or its range, as
-#'   `c(min_value = , max_value = )`; or `NA` to leave that open. A range with an end that is
-#'   `NA` is open too.
+#' @param domain The values that the hyperparameter can take, as a vector, or its range, as
+#'   `c(min_value = , max_value = )`. Use `NA` to allow any value. TensorBoard has no range with
+#'   only one end, so such a range allows any value too.
 #' @param display_name The heading of the column.
 #' @param description An explanation, in Markdown.
 #' @rdname log_hparams_config

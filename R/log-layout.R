@@ -1,15 +1,16 @@
 #' Arrange scalars in charts of your own
 #'
-#' Describes the charts of TensorBoard's Custom Scalars tab. They show scalars that you log as
-#' usual, before or after this call. A second call replaces the logdir's layout. TensorBoard merges
-#' the layouts of different runs by the names of their categories.
+#' Describes the charts of TensorBoard's Custom Scalars tab. The charts show scalars that you log as
+#' usual, before or after this call. A second call replaces the logdir's layout. If several runs
+#' have a layout, TensorBoard merges the categories that have the same name.
 #'
-#' @param ... Categories, each a named list of charts. The names are their titles. `!!!` splices a
+#' @param ... The categories of charts. Each is a named list of the results of `chart_lines()` and
+#'   `chart_band()`. The names of the categories and of the charts are their titles. `!!!` splices a
 #'   list in.
-#' @param tags The tags of the scalars to draw together. They are literal text, not patterns.
-#'   TensorBoard lists, but fails to draw, a tag that has a parenthesis.
-#' @param value,lower,upper The tags of a line, and of the edges of a band around it. Longer vectors
-#'   draw several bands.
+#' @param tags The tags of the scalars to draw together. They are plain text, not regular
+#'   expressions. TensorBoard cannot draw a tag that has a parenthesis in it.
+#' @param value,lower,upper The tag of a line, and the tags of the edges of a band around it. Longer
+#'   vectors draw several bands.
 #' @return `log_layout()` returns the categories, invisibly. The others return a chart for it.
 #' @examples
 #' with_logdir(tempfile(), {

@@ -1,25 +1,27 @@
 #' Log one iteration's results
 #'
-#' Logs a nested list, such as a worker returns, into one run. Unlike in [log_event()], nesting
-#' makes tags, not runs: `list(a = list(b = 1))` is the tag `a/b`. And a value's shape says what it
-#' is:
+#' Logs a nested list, such as a worker returns, into one run. It differs from [log_event()] in two
+#' ways. Nested lists make tags and not runs, so `list(a = list(b = 1))` is logged as the tag `a/b`.
+#' And the shape of a value decides how it is logged:
 #'
 #' | Value | Logged as |
 #' |---|---|
 #' | One number | A scalar |
 #' | A vector or a matrix | A histogram |
 #' | An array of 3 dimensions | An image, as for [summary_image()] |
-#' | Of 4 | A batch of images |
-#' | Of 5 | A batch of videos, as for [summary_video()] |
-#' | A summary, or anything else that [log_event()] takes | Itself |
+#' | An array of 4 dimensions | A batch of images |
+#' | An array of 5 dimensions | A batch of videos, as for [summary_video()] |
+#' | A summary, or anything else that [log_event()] takes | As by [log_event()] |
 #'
-#' A summary that has a `tag` gets it behind its path. A value that cannot be logged gives a
-#' warning, once for its tag, and the rest is logged. The top-level entries `config`, `pid`,
-#' `timestamp`, `time_total_s` and `training_iteration` are left out.
+#' If a summary has its own `tag`, that is added after the names of the lists around it. A value
+#' that cannot be logged gives one warning for its tag, and the other values are logged. The
+#' top-level entries `config`, `pid`, `timestamp`, `time_total_s` and `training_iteration` are not
+#' logged.
 #'
 #' @param result A named list, or a data frame of one row. For more rows, use [log_history()].
-#' @param step A whole number. By default it is the first of the result's `timesteps_total`,
-#'   `training_iteration` and `step`, and without any of them the [automatic step][get_global_step].
+#' @param step A whole number. By default it is the entry `timesteps_total` of `result`, or else
+#'   `training_iteration`, or else `step`. If there is none of these, it is the next
+#'   [automatic step][get_global_step].
 #' @param prefix Text to put before every tag, with a `/`.
 #' @param trial A trial from [start_trial()] to log to, or `NULL` for the default logdir.
 #' @return `result`, invisibly.
@@ -52,12 +54,14 @@ log_result <- function(result, step = NULL, prefix = NULL, trial = NULL) {
     # Any other number may be the size of a step, and is a value.
     at <- match(c("step", "Step", "STEP"), names(values), nomatch = 0L)
     at <- at[at > 0][1]
-    if (!is.na(at) && is_step(values[[at]])) {
-      step <- values[[at]]
+    given <- if (!is.na(at)) values[[at]]
+    if (is.numeric(given) && length(given) == 1 && !is.na(.Call(ffi_as_steps, given))) {
+      step <- given
       values <- values[-at]
     }
   }
-  values <- values[match(names(values), unlogged_entries, nomatch = 0L) == 0L]
+  unlogged <- c("config", "pid", "timestamp", "time_total_s", "training_iteration")
+  values <- values[match(names(values), unlogged, nomatch = 0L) == 0L]
 
   errors <- list()
   tagged <- .Call(ffi_plain_numbers, values, prefix)
@@ -71,10 +75,6 @@ log_result <- function(result, step = NULL, prefix = NULL, trial = NULL) {
   }
   invisible(result)
 }
-
-is_step <- function(x) is.numeric(x) && length(x) == 1 && !is.na(.Call(ffi_as_steps, x))
-
-unlogged_entries <- c("config", "pid", "timestamp", "time_total_s", "training_iteration")
 
 warn_unloggable <- function(errors, state) {
   for (tag in setdiff(names(errors), state$unloggable)) {

@@ -1,18 +1,18 @@
 #' The default log directory
 #'
 #' [log_event()] and the other `log_*()` functions write to the default logdir, and the readers read
-#' it. Choose it with these functions, or with the environment variable `TFEVENTS_LOGDIR`. A
-#' relative path is resolved when it is set (the initial one, when it is first used), so a later
-#' `setwd()` does not move it. The directory is created by the first write.
+#' it. Choose it with these functions, or with the environment variable `TFEVENTS_LOGDIR`. The
+#' directory is created by the first write. A relative path is made absolute when you set it, or for
+#' the initial default when it is first used, so a later `setwd()` does not move the logdir.
 #'
-#' Until you choose one, the default logdir is `logs`, and each R process logs to a fresh directory
-#' inside it, named as by [new_logdir()]. A message says where. Forks of a process share its
-#' directory, and other workers get their own. To return to this state, call `set_default_logdir()`
-#' with no argument, or with what `get_default_logdir()` returned at the time.
+#' Until you choose one, the default logdir is `logs`. Each R process then logs to a fresh directory
+#' inside it, named as by [new_logdir()], and says where. Forks of a process share its directory,
+#' and other workers get their own. To return to this state, call `set_default_logdir()` with no
+#' argument. Passing back what `get_default_logdir()` returned in this state does the same.
 #'
 #' `with_logdir()` changes the default while `code` runs. `local_logdir()` changes it until the
-#' calling function returns, or the script being `source()`d or the document being knitted ends. At
-#' the console the change stays.
+#' calling function returns. At the top level of a script that is run with `source()`, or of a
+#' knitted document, the change lasts to the end of that file. At the console it is permanent.
 #'
 #' To turn logging off, use [nullfile()] as the logdir, here or wherever else one is given. Values
 #' are still checked, but nothing is written.
@@ -170,8 +170,8 @@ set_own_logdir <- function(default, path, step = default$state$step) {
 #' it to itself. It does not become the default until you set it.
 #'
 #' @param root The directory to create it in. Point TensorBoard here to compare runs.
-#' @param name Its name; by default the date and time. A name that is taken gets `-2`, `-3` and so
-#'   on.
+#' @param name The name of the new directory. By default it is the date and time. If the name is
+#'   taken, it gets `-2`, `-3` and so on.
 #' @return The absolute path of the new directory.
 #' @examples
 #' root <- tempfile()
@@ -202,16 +202,17 @@ inform_logdir <- function(path) {
 
 #' Close event files
 #'
-#' You rarely need this: each call to [log_event()] hands its data to the system before it returns,
-#' so it survives the end of R, however that comes. Close a logdir to move or delete it, or with
-#' `sync = TRUE` to have it survive a power cut too. Logging to it again starts a new file.
+#' You rarely need this. Each call to [log_event()] hands its values to the operating system before
+#' it returns, so they survive however R ends. Close a logdir before you move or delete it. With
+#' `sync = TRUE`, the values also survive a power cut. If you log to a closed logdir again, a new
+#' file is started.
 #'
-#' A mounted object store may show and keep a file only once it is closed. On Linux, the mounts of
-#' gcsfuse, s3fs, rclone, Mountpoint and blobfuse are recognised. There, a call that logs closes a
-#' run's file if none was closed in the last minute, and sooner while the run is young.
+#' On a mounted object store, a file may be neither visible nor safe until it is closed. So on
+#' Linux, if the logdir is on a mount of gcsfuse, s3fs, rclone, Mountpoint or blobfuse, logging
+#' closes each run's file about once a minute, and more often at the start of a run.
 #'
-#' To choose that time yourself, for any file system, set `options(tfevents.max_open_seconds = 60)`.
-#' With 0, each call's data is in a closed file when it returns; with `Inf`, files stay open.
+#' To choose that time yourself, on any file system, set `options(tfevents.max_open_seconds = 60)`.
+#' With 0, the file is closed after every call. With `Inf`, files stay open.
 #'
 #' @param logdir The directory whose files to close, with those below it. `NULL` closes all.
 #' @param sync Whether to wait until all that this process wrote there is on the disk, including
@@ -231,8 +232,8 @@ close_logdir <- function(logdir = NULL, sync = FALSE) {
 
 #' The automatic step
 #'
-#' Each logdir has a counter that holds the last step handed out. [log_event()] takes the next one
-#' unless it is given a `step`. The first is 0, so the counter starts at -1.
+#' If you give [log_event()] no `step`, it counts for you: 0, 1, 2 and so on. Each logdir has its
+#' own counter, which holds the last step that was used, and so starts at -1.
 #'
 #' @param increment Whether to advance the counter first.
 #' @param step A whole number to count on from: the next automatic step is `step + 1`.

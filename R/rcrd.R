@@ -27,8 +27,6 @@ with_package <- function(x) {
   x
 }
 
-map_fields <- function(x, f, ...) like_rcrd(lapply(unclass(x), f, ...), x)
-
 check_rcrd <- function(x) {
   if (!is.list(x) || is.null(names(unclass(x)))) {
     stop_corrupt_rcrd("metadata")
@@ -55,7 +53,9 @@ names.tfevents_record <- function(x) NULL
 `names<-.tfevents_record` <- function(x, value) x
 
 #' @export
-`[.tfevents_record` <- function(x, i, ...) if (missing(i)) x else map_fields(x, `[`, i)
+`[.tfevents_record` <- function(x, i, ...) {
+  if (missing(i)) x else like_rcrd(take(unclass(x), i), x)
+}
 
 #' @export
 `[[.tfevents_record` <- function(x, i, ...) {

@@ -1,24 +1,19 @@
-#' Read histograms or text as a plain table
+#' Read histograms as a plain table
 #'
-#' Like [read_scalars()], these read from any writer, and hold nothing of what they are not asked
-#' for. A value that cannot be decoded is left out, with a warning.
+#' Reads the histograms in a logdir, whichever program wrote them. A histogram that cannot be
+#' decoded is left out, with a warning.
 #'
 #' @inheritParams read_scalars
-#' @return A data frame, sorted by run, of `run`, `tag`, `step`, `wall_time` and:
-#'
-#'   * for `read_histograms()`, the `lower` and `upper` edge and the `count`, with a row for each
-#'     bucket. It has the class `tfevents_histograms` too, for
-#'     [its plots][plot.tfevents_histograms].
-#'   * for `read_text()`, the `text`. Where a writer stored a table of strings, it has a line for
-#'     each row and tabs between the cells.
+#' @return A data frame with a row for each bucket, sorted by run. Its columns are the histogram's
+#'   `run`, `tag`, `step` and `wall_time`, and the bucket's `lower` edge, `upper` edge and `count`.
+#'   It also has the class `tfevents_histograms`, for [its plots][plot.tfevents_histograms].
 #' @family readers
 #' @examples
 #' logdir <- tempfile()
 #' with_logdir(logdir, for (step in 1:2) {
-#'   log_event(weights = summary_histogram(rnorm(100), buckets = 3), note = paste("Epoch", step))
+#'   log_event(weights = summary_histogram(rnorm(100), buckets = 3))
 #' })
 #' read_histograms(logdir)
-#' read_text(logdir)
 #' @export
 read_histograms <- function(logdir = get_default_logdir(), runs = NULL, tags = NULL,
                             purge = TRUE) {

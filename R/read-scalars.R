@@ -1,21 +1,28 @@
 #' Read scalars as a plain table
 #'
-#' Reads the scalars in a logdir, whichever program wrote them. What `runs` and `tags` exclude takes
-#' no memory, nor do images and other summaries. Damage is treated as in [collect_events()].
+#' Reads the scalars in a logdir, whichever program wrote them. Images and other summaries take no
+#' memory, nor do the scalars that `runs` and `tags` exclude. Damaged records are skipped, with one
+#' warning.
 #'
 #' # Trainings that share a directory
 #'
-#' Where the steps start over, another training begins. The first keeps the name of its directory,
-#' and later ones are `baseline (2)`, `baseline (2)/train` and so on; in the logdir itself, `(2)`.
-#' Where the steps go back only part of the way, the training was resumed, and its points from that
-#' step on are replaced. `vignette("reading")` has the whole rule.
+#' If you run a script twice with the same logdir, its steps start over, and you get two trainings.
+#' The first keeps the name of its directory, such as `baseline`. Later ones are called
+#' `baseline (2)`, `baseline (3)` and so on, and their runs `baseline (2)/train`. In the logdir
+#' itself, the second training is called `(2)`.
 #'
-#' @param logdir The path of a directory or of one event file. With several paths, their names go
-#'   before the names of their runs; a path with no name gets its shortest distinct end.
-#' @param runs,tags Regular expressions that the run and the tag must match, or `NULL` for all. The
-#'   logdir's own run is `"."`. Of several expressions, any may match.
-#' @param purge Whether to give only the points that count, with each curve in the order of its
-#'   steps. `FALSE` gives the points as they were written, with those that a resume replaced.
+#' If the steps go back only part of the way, the training was resumed from a checkpoint. Its
+#' earlier points from that step on are then replaced. `vignette("reading")` has the whole rule.
+#'
+#' @param logdir The path of a directory or of one event file. To compare several, name them: with
+#'   `c(old = "june", new = "july")`, the runs are called `old/train`, `new/train` and so on. A path
+#'   without a name is called by its last part, or by as many parts as tell it from the others.
+#' @param runs,tags Regular expressions that the run and the tag must match, or `NULL` for all. A
+#'   name also matches as plain text, so `tags = "mAP50(B)"` works. If you give several, a match
+#'   with any of them is enough. The logdir's own run is called `"."`.
+#' @param purge With `TRUE`, points that a resume replaced are left out, and each curve is in the
+#'   order of its steps. With `FALSE`, you get all the points, in the order in which they were
+#'   written.
 #' @return A data frame of `run`, `tag`, `step`, `wall_time` (seconds since 1970) and `value`,
 #'   sorted by run. It has the class `tfevents_scalars` too, for its `plot()` method.
 #' @family readers

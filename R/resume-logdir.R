@@ -1,22 +1,25 @@
 #' Go on with a training
 #'
-#' `resume_logdir()` makes the [automatic step][get_global_step] go on from the last step on disk.
-#' Without it, a new R process starts at 0 again, and so begins another training.
+#' Without this, the [automatic step][get_global_step] of a new R process starts at 0 again, and so
+#' begins another training. `resume_logdir()` makes it go on from the last step on disk.
 #'
-#' If you have chosen a [default logdir][get_default_logdir], it goes on there. If not, it goes on
-#' in the directory that was last logged to in `logs`, and says which, or that there is nothing to
-#' resume. What this process has logged so far, such as its hyperparameters, moves there. Trials and
-#' the directories that callbacks make are left alone.
+#' If you have chosen a [default logdir][get_default_logdir], the training goes on there. If you
+#' have not, it goes on in the directory inside `logs` that was last logged to, and a message says
+#' which one, or that there is nothing to resume. Trials and the directories of callbacks are never
+#' picked. Whatever this process has already logged, such as its hyperparameters, is moved to that
+#' directory.
 #'
-#' `resume_logdir(step)` is for restarting from a checkpoint that is older than the log. The next
-#' automatic step is `step`, and the points from there on give way to the new ones, in TensorBoard
-#' and in [read_scalars()]. No byte of an old file changes.
+#' If you restart from a checkpoint that is older than the log, give the first `step` that you will
+#' repeat. The new points then replace the old ones from that step on, in [read_scalars()], on the
+#' board and in TensorBoard. The old files are not changed.
 #'
-#' TensorBoard's loaders differ here. The Rust one, the default on x86-64 Linux and Intel Macs,
-#' replaces a tag's points when that tag is logged again. The Python one, which is all that Windows
-#' and Apple silicon have, drops them at once, for *all* tags of every run in the logdir except
-#' trials below it. So keep values that count in other units, such as batches and epochs, in
-#' separate logdirs; and note that `step = 0` also drops a run's graph and hyperparameters.
+#' # In TensorBoard
+#'
+#' TensorBoard has two loaders. The fast one, which it uses on x86-64 Linux and Intel Macs, replaces
+#' a tag's points when that tag is logged again. The Python loader, which it uses everywhere else,
+#' drops the points from `step` on at once. It does so for *all* tags in all runs of the logdir,
+#' except for the trials inside it. So if some tags count batches and others count epochs, keep them
+#' in separate logdirs. With `step = 0`, that loader also drops the graph and the hyperparameters.
 #'
 #' @param step The first step to log again, or `NULL` for the one after the last.
 #' @return The next automatic step, invisibly.
@@ -82,16 +85,13 @@ latest_logdir <- function(root, own) {
   })
 }
 
-# Without those in the dated directories that other processes and callbacks have made in it.
-own_files <- function(logdir) {
-  files <- list_event_files(logdir)
-  take(files, !is_dated(sub("/.*", "", files$run)))
-}
-
 # The `run` and last `step` of each curve of a logdir's latest training. Trials below it count for
 # themselves.
 read_own_points <- function(logdir) {
-  climbs <- read_trainings(own_files(logdir), kinds = character())$climbs
+  files <- list_event_files(logdir)
+  # Other processes and callbacks make dated directories in it.
+  files <- take(files, !is_dated(sub("/.*", "", files$run)))
+  climbs <- read_trainings(files, kinds = character())$climbs
   trials <- find_trials(climbs)
   apart <- trials$run[trials$is_apart & !is.na(parent_run(trials$run))]
   climbs <- take(climbs, has_points(climbs) & is.na(trial_of(climbs$run, apart)))

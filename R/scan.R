@@ -81,16 +81,11 @@ warn_damage <- function(places, count = length(places)) {
   }
 }
 
-# The kind of each row of a scan with details.
-row_kinds <- function(scan, rows = seq_along(scan$rows$run)) {
-  kind_of(scan$details$metadata$plugin_name)[scan$details$metadata_id[rows]]
-}
-
 # The rows of a scan with details that have a payload, each with its `kind` and its place.
 located_rows <- function(scan) {
   attached <- scan$details$attached
   rows <- take(scan$rows[c("run", "tag", "step", "wall_time")], attached$row)
-  rows$kind <- row_kinds(scan, attached$row)
+  rows$kind <- kind_of(scan$details$metadata$plugin_name)[scan$details$metadata_id[attached$row]]
   c(rows, attached[c("file", "offset", "index", "size")])
 }
 
@@ -205,7 +200,7 @@ no_files <- list(path = character(), run = character(), size = double(), error =
 
 # `wants_run` comes from as_matcher().
 files_of_runs <- function(files, wants_run) {
-  if (is.null(wants_run)) files else take(files, wants_run(files$run))
+  take(files, is_matched(files$run, wants_run))
 }
 
 # For each file, the directory at this depth of its logdir that it is in or below, or else NA.
@@ -243,11 +238,11 @@ parse_event_names <- function(paths) {
 
 # Problems -----------------------------------------------------------------------------------------
 
-# What the reader can find wrong, in words.
+# What the reader can find wrong, in words. The effect is that in TensorBoard.
 
 problem_words <- function(problems) {
   rest_is_lost <- "The rest of this file is not shown."
-  stops_python <- "Python stops loading all runs; Rust loses the rest of this file."
+  stops_python <- paste(rest_is_lost, "The Python loader also stops loading all other runs.")
   words <- rbind(
     unreadable = c("can't be read: %s", "It is not shown."),
     damaged = c("damaged bytes, or not an event file (a checksum fails)", rest_is_lost),
@@ -260,23 +255,23 @@ problem_words <- function(problems) {
     label_encoding = c("invalid UTF-8 in the tag or description of %s", stops_python),
     text_encoding = c("invalid UTF-8 in the text of %s", "None of this tag's text is shown."),
     two_kinds = c("the tag %s holds two kinds of value", "Only the first kind is shown."),
-    step_back = c(
-      "the step of %s goes back",
-      "Rust hides the earlier points from this step on; Python's line doubles back, unless resumed."
-    ),
-    step_repeated = c(
-      "the tag %s has several values at one step",
-      "Rust shows only the last of each step, and hides <count>; Python draws them all."
-    ),
-    second_training = c(
-      "several trainings share this directory: %s begins here",
-      "Rust shows only the last; Python joins them in one line. `copy_logdir()` parts them."
-    ),
+    step_back = c("the step of %s goes back", paste(
+      "The earlier points from this step on are hidden.",
+      "The Python loader keeps them in a line that doubles back, unless the resume was marked."
+    )),
+    step_repeated = c("the tag %s has several values at one step", paste(
+      "Only the last value of each step is shown, which hides <count>.",
+      "The Python loader draws them all."
+    )),
+    second_training = c("several trainings share this directory: %s begins here", paste(
+      "Only the last training is shown. The Python loader joins them in one line.",
+      "Use `copy_logdir()` to give each a directory of its own."
+    )),
     leftover = c(
       "a hidden, temporary or backup file, which this package skips",
       "It is read as an event file, and may repeat points. Remove it once copying is over."
     ),
-    second_hparams = c("a second hyperparameter record, %s", "It is ignored: the first counts.")
+    second_hparams = c("a second set of hyperparameters, in %s", "Only the first set is shown.")
   )
   what <- unname(words[problems$kind, 1])
   detail <- ifelse(problems$kind == "unreadable", problems$detail, quoted(problems$detail))

@@ -3,27 +3,30 @@
 #' Puts runs into groups, and summarises each group's values at each tag and step.
 #' [plot()][plot.tfevents_scalars] draws the result as a mean with a band.
 #'
-#' By default every run counts at every step from its first on. Between two of its points it has the
-#' value on the straight line, and once it has ended it keeps its last value. So a group does not
-#' improve because its worst runs stopped early. The mean is the curve that the board draws and that
-#' [summarise_trials()] scores, given the same trials.
+#' By default, a run counts at every step from its first one on. Between two of its points, its
+#' value is interpolated on a straight line. After its last point, it keeps its last value, so that
+#' a group does not seem to improve because its worst runs stopped early. For the same trials, the
+#' mean is the curve that the board draws and that [summarise_trials()] scores.
 #'
-#' Several values of a run at one step count as their mean. A run that has `NaN` at a step
-#' makes the group's statistics `NaN` there, so that a seed that diverged cannot go unseen.
+#' If a run has several values at one step, their mean is used. If a run has `NaN` at a step, the
+#' group's statistics are `NaN` there, so that you notice a seed that diverged.
 #'
 #' @param scalars The result of [read_scalars()], or some of its rows.
-#' @param group A Perl-style regular expression on the run's name, whose first capture names the
-#'   group. Or a data frame of `run` and the columns to group by, such as
-#'   `read_trials(logdir)[c("run", "lr")]`; the runs below those stay apart, in groups such as
-#'   `"lr=0.1/valid"`. Runs that it does not match are left out, with a message. Add the column
-#'   `state` of [read_trials()] while a sweep goes on: it is not grouped by, but keeps the trials
-#'   that are running from being carried.
+#' @param group Which runs belong together. It can be a Perl-style regular expression whose first
+#'   capture names the group: `"(.*)-seed"` puts `adam-seed1` and `adam-seed2` in the group `adam`.
+#'   Or it can be a data frame of `run` and the columns to group by, such as
+#'   `read_trials(logdir)[c("run", "lr")]`. Training and validation runs stay apart, in groups such
+#'   as `"lr=0.1/train"` and `"lr=0.1/valid"`. Runs in no group are left out, with a message.
+#'
+#'   While a sweep is still going, add the column `state` of [read_trials()] to the data frame. It
+#'   is not used for grouping, but the last value of a running trial is then not repeated.
 #' @param ... Must be empty.
-#' @param align What a run gives at a step that only others logged: `"interpolate"`, the value on
-#'   the straight line between its points on either side; or `"exact"`, nothing.
-#' @param ended What happens after a run's last step: `"carry"` repeats its last value, `"drop"`
-#'   goes on with the other runs, and `"truncate"` ends the group's curve there. A plot's line is
-#'   dashed where runs have dropped out.
+#' @param align What to do at a step that a run did not log, but others did. `"interpolate"` takes
+#'   the value on the straight line between the run's points on either side. `"exact"` leaves the
+#'   run out at that step.
+#' @param ended What to do after a run's last step. `"carry"` repeats its last value. `"drop"` goes
+#'   on with the other runs, and a plot's line is dashed from there on. `"truncate"` ends the
+#'   group's curve.
 #' @return A data frame with a row for each `group`, `tag` and `step`, in that order: the `mean`,
 #'   `sd`, `min` and `max` of the values, and the number of runs that have one, `n`. `sd` is `NA`
 #'   where `n` is 1. It has the class `tfevents_run_summary` too, for its `plot()` method.
@@ -54,7 +57,7 @@ summarise_runs <- function(scalars, group, ..., align = c("interpolate", "exact"
   ids <- series_ids(points)
   series <- put_in_groups(take(points[c("run", "tag")], !duplicated(ids)))
   inform_ungrouped(series$run, is.na(series$group))
-  inform_mixed_phases(take(series, !is.na(series$group)))
+  series$group <- with_phases_apart(series)
 
   position <- function(names) match(names, sort_names(names[!is.na(names)]))
   keys <- list(position(series$group), position(series$tag))
@@ -248,18 +251,14 @@ inform_ungrouped <- function(runs, is_missed) {
   }
 }
 
-# A pattern on the start of a name also matches the runs below it, whose mean is seldom wanted.
-inform_mixed_phases <- function(series) {
-  series$set <- sub(".*/", "", series$run)
-  series$phase <- run_phase(series$set)
-  series <- take(series, !is.na(series$phase))
-  series <- take(series, !duplicated(row_ids(series[c("group", "tag", "phase")])))
-  mixed <- series$group[duplicated(row_ids(series[c("group", "tag")]))]
-  if (length(mixed) > 0) {
-    sets <- list_names(series$set[series$group %in% mixed])
-    inform_tfevents(
-      "mixed", sprintf("`group` averages the runs %s together in %s.", sets, list_names(mixed)),
-      'Read one of them, as with `runs = "valid$"`, or group by a data frame to keep them apart.'
-    )
-  }
+# A pattern on the start of a name also matches the runs below it. The mean of a training and a
+# validation curve means nothing, so such a group becomes "adam/train" and "adam/valid".
+with_phases_apart <- function(series) {
+  phase <- run_phase(series$run)
+  has_phase <- !is.na(phase) & !is.na(series$group)
+  curve <- row_ids(series[c("group", "tag")])
+  is_first <- has_phase & !duplicated(row_ids(list(curve, phase)))
+  mixed <- series$group[is_first][duplicated(curve[is_first])]
+  at <- which(has_phase & series$group %in% mixed)
+  replace(series$group, at, paste(series$group[at], sub(".*/", "", series$run[at]), sep = "/"))
 }

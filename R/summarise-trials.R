@@ -1,28 +1,29 @@
 #' Find the best setting over seeds or folds
 #'
-#' A setting is the trials that differ only in their seed or fold. This ranks the settings, each by
-#' the best point of its trials' mean curve, as `xgboost::xgb.cv()` does. In [read_trials()], one lucky
-#' seed can win.
+#' A *setting* is a group of trials that differ only in their seed or fold. This function averages
+#' the curves of each setting's trials, and ranks the settings by the best point of that mean curve,
+#' as `xgboost::xgb.cv()` does. In [read_trials()], by contrast, one lucky seed can win.
 #'
-#' The mean curve is that of [summarise_runs()] and of the board: a trial that has ended keeps its
-#' last value. Steps before all of a setting's trials have a value cannot be its best.
+#' The mean curve is the one that [summarise_runs()] gives and the board draws. A trial that has
+#' ended keeps its last value. The best step is never one before all of the setting's trials have a
+#' value.
 #'
-#' | A trial that | Is counted in | And |
-#' |---|---|---|
-#' | Failed, or is known to have been killed | `failed` | Is left out of the mean |
-#' | Ended with no value, or diverged: its last value is not finite | `failed` | Is left out too |
-#' | Is running, or is on another machine and has yet to end | `unfinished` | Counts up to its latest step |
+#' Trials that failed or are known to have been killed are left out of the mean, and counted in the
+#' column `failed`. So are trials that ended without a value, or whose last value is not finite.
+#' Trials that are still running count up to their latest step, and are counted in `unfinished`.
+#' That includes a trial on another machine that has not ended yet.
 #'
 #' @inheritParams read_trials
 #' @inheritSection read_trials Which end is best
 #' @param metric The tag of the scalar to rank by, as for [read_trials()].
-#' @param over The names of the hyperparameters to summarise over, or `character()` for none. `NULL`
-#'   takes those whose names end in `seed`, `fold`, `random_state`, `rep`, `repeat`, `repetition` or
-#'   `replicate`, as `cv_fold` and `fold_id` do, but not counts such as `n_fold`.
+#' @param over The names of the hyperparameters to average over, or `character()` for none. `NULL`
+#'   finds them by their usual names: `seed`, `fold`, `random_state`, `rep`, `repeat`, `repetition`
+#'   and `replicate`. Names such as `cv_fold` and `fold_id` are found too, but not counts such as
+#'   `n_fold`.
 #' @param level The confidence level of the interval.
-#' @param at Where a setting is scored: at the `"best"` step of its mean curve, or at the `"last"`,
-#'   which owes nothing to a choice among noisy steps. `"own_best"` takes each trial at its own best
-#'   step, which favours noisy settings the most.
+#' @param at The step at which a setting is scored. `"best"` is the best step of its mean curve.
+#'   `"last"` is the last step, so no setting gains from a lucky one. `"own_best"` takes each trial
+#'   at its own best step, which favours noisy settings the most.
 #' @return A data frame with a row for each setting, best first:
 #'
 #'   * its other hyperparameters;

@@ -1,7 +1,8 @@
 #' Summarise sound
 #'
-#' Makes a clip, or a batch of them, for TensorBoard's Audio tab. Keep the size of the batch the
-#' same at every step of a tag: TensorBoard cannot play a position that some step lacks.
+#' Makes a clip, or a batch of clips, for TensorBoard's Audio tab. Log the same number of clips at
+#' every step of a tag. If one step has only two clips, TensorBoard cannot play the third clip of
+#' any step.
 #'
 #' Samples go from -1 to 1. Other values are clamped and `NA` becomes 0, with a warning. A summary
 #' holds at most 100 million samples and 100,000 clips.

@@ -1,11 +1,12 @@
 #' Summarise the distribution of many numbers
 #'
-#' Counts the numbers in buckets of equal width, from the smallest to the largest, for TensorBoard's
-#' Histograms and Distributions tabs. Each bucket holds its lower edge, and the last holds its upper
-#' edge too. `NA`, `NaN` and infinite values are left out, with a warning. The data is not copied.
+#' Counts the numbers in buckets of equal width, from the smallest number to the largest, for
+#' TensorBoard's Histograms and Distributions tabs. A number on the edge between two buckets is
+#' counted in the upper one. `NA`, `NaN` and infinite values are left out, with a warning. The data
+#' is not copied.
 #'
-#' If all the numbers are the same, all the edges are, and the last bucket has the count. If there
-#' are none, every edge and count is 0.
+#' If all the numbers are the same, every edge is that number, and they are counted in the last
+#' bucket. If there are no numbers, every edge and every count is 0.
 #'
 #' @param data A numeric or logical vector or array, a torch tensor, or the result of
 #'   [graphics::hist()], whose buckets are used as they are.

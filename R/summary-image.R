@@ -15,27 +15,28 @@
 #' | A ggplot, or a lattice, grid or recorded plot | What it draws |
 #' | A function | What it draws when called without arguments; several pages make a batch |
 #'
-#' One to four channels are grey, grey and alpha, RGB, and RGBA. Doubles and logicals go from 0 to
-#' 1, and integers and raw from 0 to 255. Other values are clamped and `NA` becomes 0, with a
-#' warning. A summary holds at most 100 million samples and 100,000 pictures.
+#' One channel is grey, two are grey and alpha, three are RGB, and four are RGBA. Doubles and
+#' logicals go from 0 for black to 1 for white. Integers and raw bytes go from 0 to 255. Values
+#' outside that range are clamped and `NA` becomes 0, with a warning. A summary holds at most 100
+#' million values and 100,000 pictures.
 #'
 #' A plot is drawn on a device of its own. Your devices are left as they were, even if it fails.
 #'
 #' @param img A picture; see the table.
 #' @param ... For plots, functions and tables, passed on to [grDevices::png()]. Otherwise must be
 #'   empty.
-#' @param grid Whether to tile a batch into one picture, by rows, as nearly square as can be. Of
-#'   files, only PNGs can be tiled or given boxes.
-#' @param boxes Bounding boxes to draw: a data frame with the columns `xmin`, `ymin`, `xmax` and
-#'   `ymax`. A box outlines `img[ymin:ymax, xmin:xmax]`, and may reach outside the picture.
-#'   Optional columns are `label` (shown in ASCII), `color`, and `image`: the position in the batch,
-#'   without which a box is drawn on every picture. A matrix of the four edges will do too; its row
-#'   names are the labels.
+#' @param grid Whether to tile a batch into one picture, which is filled by rows and is as nearly
+#'   square as possible. If `img` holds the bytes of files, `grid` and `boxes` work only for PNGs.
+#' @param boxes Bounding boxes to draw, as a data frame with the columns `xmin`, `ymin`, `xmax` and
+#'   `ymax`. A box outlines `img[ymin:ymax, xmin:xmax]`, and may reach outside the picture. You can
+#'   add the columns `label`, which is shown in ASCII, and `color`. For a batch, the column `image`
+#'   says which picture a box is on; without it, each box is drawn on every picture. A matrix of the
+#'   four edges works too, and its row names are then the labels.
 #' @param normalize Whether to stretch the numbers so that the smallest is black and the largest
 #'   white, as filters and feature maps need. A batch has one scale, so its pictures can be
 #'   compared. If all the numbers are the same, they are grey.
-#' @param width,height The size of a plot or a table, in pixels. For files these are ignored, as is
-#'   `colorspace`: the bytes say it all.
+#' @param width,height The size of a plot or a table, in pixels. They are ignored for the bytes of a
+#'   file, which state its size.
 #' @param res The resolution of a plot, in pixels per inch. More makes text and lines larger.
 #' @param colorspace Ignored.
 #' @inheritParams summary_scalar

@@ -2,19 +2,21 @@
 #'
 #' Makes points or triangles in three dimensions for TensorBoard's Mesh tab.
 #'
-#' A mesh is written as up to three tensors, whose tags end in `_VERTEX`, `_FACE` and `_COLOR`.
-#' [value()] gives each as it is stored: batch x rows x 3, with faces that count from 0. Give a tag
-#' the same parts at every step. To log a mesh beside other kinds of summary, put them in a list:
-#' `c()` joins it only to other meshes.
+#' A mesh is stored as up to three tensors, whose tags end in `_VERTEX`, `_FACE` and `_COLOR`.
+#' [value()] gives each tensor as it is stored: an array of batch x rows x 3, in which faces count
+#' from 0. If you give faces or colours at one step of a tag, give them at every step.
+#'
+#' `c()` can join a mesh only to other meshes. To log it beside other kinds of summary, use a list.
 #'
 #' @param vertices The x, y and z of each point: a matrix or data frame with three columns, an array
 #'   of batch x points x 3, or a torch tensor.
-#' @param faces Triangles, in the same form: each row has three row numbers of `vertices`, counted
-#'   from 1. TensorBoard shows only the side from which they run anticlockwise. `NULL` draws points.
-#'   A matrix serves a whole batch.
-#' @param colors A colour for each vertex: R's names or codes, or red, green and blue in the form of
-#'   `vertices`. Those go from 0 to 1, or from 0 to 255 if they are integers or whole numbers that
-#'   go beyond 1.
+#' @param faces The triangles, in the same form as `vertices`, or `NULL` to draw only points. Each
+#'   row holds three row numbers of `vertices`, counted from 1. TensorBoard shows a triangle only
+#'   from the side on which its corners run anticlockwise. One matrix can serve for every mesh of a
+#'   batch.
+#' @param colors A colour for each vertex. Give R's colour names or codes, or three columns of red,
+#'   green and blue. Those columns go from 0 to 1. If they are integers, or whole numbers of which
+#'   some are above 1, they go from 0 to 255.
 #' @inheritParams summary_scalar
 #' @inherit summary_scalar return
 #' @family summaries

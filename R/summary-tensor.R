@@ -1,15 +1,17 @@
 #' Store an array
 #'
-#' Keeps an array in the log, for [value()] or for a TensorBoard plugin of your own. It appears on
-#' no dashboard, unless `metadata` names one; then it must have the form which that one expects.
+#' Keeps an array in the log, to read back with [value()] or to show with a TensorBoard plugin of
+#' your own. No tab of TensorBoard shows it, unless `metadata` names that tab. The array must then
+#' have the form that the tab expects.
 #'
 #' Only the values and the shape are kept. A tensor holds at most 100 million elements.
 #'
-#' @param x A numeric, logical, character or raw vector or array, or a torch tensor. A list of them
+#' @param x A numeric, logical, character or raw vector or array, or a torch tensor. A list of these
 #'   makes a summary of each.
 #' @param dtype The type to store: `"float64"` (or `"double"`), `"float32"` (or `"float"`), `"int8"`
-#'   to `"int64"`, `"uint8"` to `"uint64"`, `"bool"` or `"string"`. By default, the one that suits
-#'   `x`. A value that it cannot hold is an error; only the two floats hold `NA`.
+#'   to `"int64"`, `"uint8"` to `"uint64"`, `"bool"` or `"string"`. By default it is the type that
+#'   suits `x`. It is an error if the type cannot hold a value. Only the two float types can hold
+#'   `NA`.
 #' @inheritParams summary_scalar
 #' @inherit summary_scalar return
 #' @family summaries

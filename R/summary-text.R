@@ -119,7 +119,8 @@ markdown_table <- function(x, max_rows, max_columns) {
   }
   rows <- seq_len(min(nrow(x), max_rows))
   columns <- seq_len(min(ncol(x), max_columns))
-  cells <- if (is.data.frame(x)) data_frame_cells(x, rows, columns) else matrix_cells(x, rows, columns)
+  cells_of <- if (is.data.frame(x)) data_frame_cells else matrix_cells
+  cells <- cells_of(x, rows, columns)
   cells[] <- markdown_literal(cells)
   cells <- rbind(cells[1, ], "---", cells[-1, , drop = FALSE])
   lines <- sprintf("| %s |", apply(cells, 1, paste, collapse = " | "))

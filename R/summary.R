@@ -57,8 +57,9 @@ is.na.tfevents_summary_values <- function(x) is.na(field(x, "tag")) & is.na(plug
 #' Gives a summary a name and a description to show in TensorBoard. Pass the result as `metadata` to
 #' a `summary_*()` function. TensorBoard keeps the metadata of a tag's first value.
 #'
-#' @param plugin_name The dashboard: `"scalars"`, `"histograms"`, `"images"`, `"audio"`, `"text"`,
-#'   `"pr_curves"` or `"mesh"`. It must suit the summary; only [summary_tensor()] takes any.
+#' @param plugin_name The tab of TensorBoard that shows the summary: `"scalars"`, `"histograms"`,
+#'   `"images"`, `"audio"`, `"text"`, `"pr_curves"` or `"mesh"`. It must match the kind of summary,
+#'   except that [summary_tensor()] accepts any name.
 #' @param display_name A title for the chart, in place of the tag.
 #' @param description A longer explanation, in Markdown.
 #' @param ... Must be empty.
@@ -125,8 +126,9 @@ as_metadata <- function(metadata, plugin, content) {
 #'   tensor. `NA` is logged as `NaN`. Several numbers make several summaries.
 #' @param ... Must be empty.
 #' @param metadata A name and description from [summary_metadata()], or `NULL`.
-#' @param tag The tag, for a summary that is passed to [log_event()] without a name. With a tag for
-#'   each number, picture or clip, each is logged under its own; one value is logged under all.
+#' @param tag The tag, if you pass the summary to [log_event()] without a name. You can give a tag
+#'   for each number, picture or clip, and each is then logged under its own tag. If you give
+#'   several tags for one value, it is logged under each of them.
 #' @return A summary to pass to [log_event()].
 #' @family summaries
 #' @examples

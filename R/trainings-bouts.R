@@ -94,14 +94,15 @@ number_writers <- function(climbs, names) {
   match(writer, writer[lead])[match(climbs$path, climbs$path[is_first])]
 }
 
-# Processes can have one name: in containers, or where files' names leave out the id. In a directory,
-# the next such process shows by a file whose number does not rise.
+# Processes can have one name: in containers, or where files' names leave out the id. In a
+# directory, the next such process shows by a file whose number does not rise.
 count_lives <- function(files) {
   group <- row_ids(files[c("directory", "origin")])
   is_reborn <- (files$serial <= files$serial[previous_of(group)]) %in% TRUE
   if (any(is_reborn)) stats::ave(as.integer(is_reborn), group, FUN = cumsum) + 1 else is_reborn + 1
 }
 
+# Adds `start` and `stop`, and the `wave`: how often the process has gone back in that directory.
 with_steady_times <- function(climbs) {
   start <- climbs$first_time
   stop <- climbs$last_time
@@ -114,7 +115,7 @@ with_steady_times <- function(climbs) {
   is_unsteady <- climbs$writer %in% climbs$writer[is_set_back %in% TRUE]
   leap <- is_unsteady * climbs$wave * (diff(range(start, stop)) + 1)
   stop <- stop + leap
-  start <- stats::ave(start + leap, climbs$path, FUN = cummax) # A file is in order, whatever it says.
+  start <- stats::ave(start + leap, climbs$path, FUN = cummax) # A file is always in order.
   stop <- pmax(start, stop)
 
   # A process that seems to begin before an earlier one has a clock that is behind.
@@ -135,6 +136,7 @@ with_steady_times <- function(climbs) {
   climbs
 }
 
+# Which climbs begin a bout. They are in the order in which each process wrote them.
 opens_bout <- function(climbs) {
   is_point <- climbs$is_point & !climbs$is_passenger & (climbs$kind == "scalar" | climbs$last > 0)
   points <- cumsum(is_point) - is_point

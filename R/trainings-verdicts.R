@@ -10,7 +10,9 @@ judge_home <- function(climbs) {
   ))
   members <- split(seq_along(climbs$bout), climbs$bout)
   begins <- extremes(climbs$start, climbs$bout, min)
-  following <- match(seq_along(members), previous_of(climbs$writer[match(seq_along(members), climbs$bout)]))
+  writers <- climbs$writer[match(seq_along(members), climbs$bout)]
+  following <- match(seq_along(members), previous_of(writers))
+  # The climbs that go on into their process's next bout, which began in another file.
   home$lasting <- which(climbs$values > 1 & climbs$stop >= begins[following[climbs$bout]])
 
   numbers <- vapply(members, function(at) place_bout(home, new_bout(home, at)), 1)
@@ -22,13 +24,15 @@ judge_home <- function(climbs) {
 }
 
 home_series <- function(climbs) {
-  series <- take(climbs[c("directory", "tag", "kind")], match(seq_len(max(climbs$series)), climbs$series))
+  firsts <- match(seq_len(max(climbs$series)), climbs$series)
+  series <- take(climbs[c("directory", "tag", "kind")], firsts)
   names <- paste(substring(series$directory, nchar(climbs$home[[1]])), series$tag, sep = "/")
   phase <- metric_phase(names)
   is_scalar <- series$kind %in% "scalar"
   is_part <- is_part_name(series$directory)
   list(
-    directory = series$directory, is_scalar = is_scalar, is_held_out = phase %in% c("valid", "test"),
+    directory = series$directory, is_scalar = is_scalar,
+    is_held_out = phase %in% c("valid", "test"),
     place = replace(series$directory, is_part, parent_run(series$directory[is_part])),
     # A result that is logged once in each training may have rising steps, and shows nothing.
     is_witness = is_scalar & !phase %in% "test" & !grepl("final|best|fold", lower_ascii(series$tag))
@@ -41,12 +45,13 @@ new_bout <- function(home, at) {
   id <- climbs$series[points]
   heads <- points[!duplicated(id)]
   tails <- rev(points)[match(climbs$series[heads], rev(id))]
-  steps <- if (anyDuplicated(id)) c(rowsum(climbs$steps[points], id, FALSE)) else climbs$steps[heads]
+  steps <- climbs$steps[points]
+  steps <- if (anyDuplicated(id)) c(rowsum(steps, id, reorder = FALSE)) else steps
   span <- climbs$last[tails] - climbs$first[heads]
   starts <- at[climbs$is_start[at]]
   writer <- climbs$writer[[at[[1]]]]
   start <- min(climbs$start[at])
-  lasting <- home$lasting
+  lasting <- home$lasting[climbs$writer[home$lasting] == writer]
   list(
     at = at, points = points, writer = writer, start = start, stop = max(climbs$stop[at]),
     are_true = all(climbs$are_true[at]), marks = at[is.na(climbs$tag[at])],
@@ -54,8 +59,7 @@ new_bout <- function(home, at) {
     is_echo = reserved_tags[["config"]] %in% climbs$tag[starts - 1],
     has_record = length(starts) > 0, hparams = Reduce(merge_hparams, climbs$hparams[starts], NULL),
     # The climbs of this process, in other files, that began before the bout and go on into it.
-    lasting = lasting[climbs$writer[lasting] == writer & climbs$start[lasting] < start &
-      climbs$stop[lasting] >= start],
+    lasting = lasting[climbs$start[lasting] < start & climbs$stop[lasting] >= start],
     series = list(
       id = climbs$series[heads], head = heads, first = climbs$first[heads],
       last = climbs$last[tails], steps = pmin(steps, pmax(span, 0) + 1),
@@ -152,11 +156,13 @@ add_bout <- function(training, bout, climbs) {
   }
 }
 
+# Verdicts -----------------------------------------------------------------------------------------
+
 # How well a bout fits a training.
 fit <- c(not = 0, alongside = 1, resumes = 2, continues = 3)
 
-# `cycles` are the ids of series. `resumed` has the positions, among the bout's, of those that replace
-# earlier points, and the one that `leads` the training's other series to the same step, if any.
+# `cycles` are the ids of series. `resumed` has positions among the bout's series: of `all` that
+# replace earlier points, and of the one that `leads` the training's others to its step, if any.
 verdict <- function(how, cycles = NULL, resumed = NULL) {
   list(fit = fit[[how]], cycles = cycles, resumed = resumed)
 }
@@ -241,35 +247,46 @@ judge_steps <- function(series, training, bout, home) {
   old <- series$old
   marks <- home$climbs$first[bout$marks]
   # One value of a held-out metric or an image may be for any step.
-  decides <- series$is_moved & !old$cycles &
+  series$decides <- series$is_moved & !old$cycles &
     (series$steps > 1 | (series$is_main & series$was_curve) | any(series$is_moved & old$cycles))
-  weight <- (old$steps + series$steps) * (1 + series$is_main)
-  lead <- which(decides)[which.max(weight[decides])]
-  if (length(marks) == 0 && (length(lead) == 0 || is_interleaved(series, lead, training, bout, home))) {
+  series$weight <- (old$steps + series$steps) * (1 + series$is_main)
+  lead <- heaviest(series, series$decides)
+  is_anew <- series$starts_over[lead] %in% TRUE
+
+  if (length(marks) > 0) {
+    # A mark says that the training goes on, unless a whole curve goes back to before it.
+    is_anew <- is_anew && series$first[[lead]] < min(marks) && old$steps[[lead]] >= 5
+  } else if (is.na(lead) || is_interleaved(series, lead, training, bout, home)) {
     return(verdict("continues"))
+  } else if (!is_anew && is_rival(series, lead, training, bout, home)) {
+    return(verdict("not"))
   }
-  is_anew <- length(lead) > 0 && series$starts_over[[lead]] &&
-    (length(marks) == 0 || (series$first[[lead]] < min(marks) && old$steps[[lead]] >= 5))
   if (is_anew && !is_cycle(series, training, bout, home)) {
     return(verdict("not"))
   }
-  if (!is_anew && length(marks) == 0 && is_rival(series, lead, training, bout, home)) {
-    return(verdict("not"))
-  }
+  judge_resume(series, lead, marks, is_anew, home$series$is_scalar[series$id])
+}
 
-  step <- min(marks, series$first[decides & !series$starts_over & weight >= weight[c(lead, NA)[[1]]]], Inf)
+# The position of the weightiest series among some, or NA.
+heaviest <- function(series, is_among) which(is_among)[which.max(series$weight[is_among])][1]
+
+# For a bout that stays in its training. A series that goes back either counts within each epoch, or
+# is resumed from that step.
+judge_resume <- function(series, lead, marks, is_anew, is_scalar) {
+  old <- series$old
+  tells_step <- series$decides & !series$starts_over & series$weight >= series$weight[lead]
+  step <- min(marks, series$first[tells_step], Inf)
   is_reset <- series$starts_over & (series$first < step | old$cycles)
-  cycles <- is_reset & home$series$is_scalar[series$id] & (is_anew | (series$steps > 1 & old$steps >= 5))
+  cycles <- is_reset & is_scalar & (is_anew | (series$steps > 1 & old$steps >= 5))
   is_resumed <- series$first <= old$last & !is_reset & (series$is_moved | series$was_curve) &
-    (length(marks) > 0 | any(decides & !is_reset))
-  leads <- is_resumed & series$is_main
-  lead <- which(leads)[which.max(weight[leads])]
-  # Where the main curve goes on, what went back is only that one series.
-  is_overruled <- series$first > old$last & old$last >= series$first[c(lead, NA)[[1]]] &
-    old$last <= old$last[c(lead, NA)[[1]]] & old$steps >= old$steps[c(lead, NA)[[1]]] / 2
-  resumed <- list(
-    all = series$position[is_resumed], leads = if (!any(is_overruled %in% TRUE)) series$position[lead]
-  )
+    (length(marks) > 0 | any(series$decides & !is_reset))
+
+  # Where a curve as long as the leading one goes on, only the series that went back are resumed.
+  lead <- heaviest(series, is_resumed & series$is_main)
+  is_overruled <- series$first > old$last & old$last >= series$first[lead] &
+    old$last <= old$last[lead] & old$steps >= old$steps[lead] / 2
+  leads <- if (!is.na(lead) && !any(is_overruled)) series$position[[lead]]
+  resumed <- list(all = series$position[is_resumed], leads = leads)
   verdict(if (any(is_resumed)) "resumes" else "continues", series$id[cycles], resumed)
 }
 
@@ -315,7 +332,8 @@ is_interleaved <- function(series, i, training, bout, home) {
   overlap <- min(sum(new_steps < series$old$last[[i]]), sum(old_steps > new$first))
   is_late <- bout$writer %in% training$writers && new$last > first &&
     (overlap <= 2 || new$steps <= 8)
-  is_beside <- !identical(training$writers, bout$writer) && bout$are_true && bout$start < training$stop
+  is_beside <- !identical(training$writers, bout$writer) && bout$are_true &&
+    bout$start < training$stop
   takes_turns || is_complete || (!is_own_rhythm && (is_late || is_beside))
 }
 
@@ -337,16 +355,39 @@ is_rival <- function(series, i, training, bout, home) {
   was_there && old$stop - bout$start > (bout$stop - bout$start) / 2
 }
 
+# Resumes and folds --------------------------------------------------------------------------------
+
 # Applies a verdict's resume and the bout's marks. Says whether there was either.
 replace_points <- function(home, training, bout, resumed) {
   if (length(resumed$all) + length(bout$marks) == 0) {
     return(FALSE)
   }
   series <- training$series
+  from <- resumed_steps(home, series, bout, resumed)
+  for (id in which(from <= series$last & !series$cycles)) {
+    own <- series$climbs[[id]]
+    at <- setdiff(own, bout$lasting)
+    home$replaced_from[at] <- pmin(home$replaced_from[at], from[[id]])
+    series$climbs[[id]] <- own[home$climbs$first[own] < from[[id]]]
+
+    # The points themselves are not at hand, so those that are left are taken to be evenly spaced.
+    gap <- max(1, with_gaps(take(series, id))$gap, na.rm = TRUE)
+    steps <- max(0, ceiling((from[[id]] - series$first[[id]]) / gap))
+    last <- if (gap %% 1 == 0) series$first[[id]] + (steps - 1) * gap else from[[id]] - 1
+    series$steps[[id]] <- steps
+    series$last[[id]] <- if (steps > 0) last else -Inf
+    series$first[[id]] <- if (steps > 0) series$first[[id]] else Inf
+  }
+  training$series <- series
+  TRUE
+}
+
+# For each series of a training, the step from which it is replaced, or Inf. A step says nothing of
+# series that count in a smaller unit, and so have come much further.
+resumed_steps <- function(home, series, bout, resumed) {
   about <- home$series
   new <- bout$series
   from <- replace(rep(Inf, length(series$last)), new$id[resumed$all], new$first[resumed$all])
-  # A step says nothing of series that count in a smaller unit, and so have come much further.
   for (i in resumed$leads) {
     lead <- with_gaps(take(series, new$id[[i]]))
     is_beside <- about$place == about$place[[new$id[[i]]]] |
@@ -361,20 +402,7 @@ replace_points <- function(home, training, bout, resumed) {
     is_alike <- is_reached & series$last <= 2 * nearest
     from[is_alike] <- pmin(from[is_alike], step)
   }
-
-  for (id in which(from <= series$last & !series$cycles)) {
-    at <- setdiff(series$climbs[[id]], bout$lasting)
-    home$replaced_from[at] <- pmin(home$replaced_from[at], from[[id]])
-    series$climbs[[id]] <- series$climbs[[id]][home$climbs$first[series$climbs[[id]]] < from[[id]]]
-    gap <- max(1, with_gaps(take(series, id))$gap, na.rm = TRUE)
-    steps <- max(0, ceiling((from[[id]] - series$first[[id]]) / gap))
-    last <- if (gap %% 1 == 0) series$first[[id]] + (steps - 1) * gap else from[[id]] - 1
-    series$steps[[id]] <- steps
-    series$last[[id]] <- if (steps > 0) last else -Inf
-    series$first[[id]] <- if (steps > 0) series$first[[id]] else Inf
-  }
-  training$series <- series
-  TRUE
+  from
 }
 
 # The folds of one trial each get its hyperparameters, and how it ended.
@@ -385,7 +413,8 @@ lend_records <- function(climbs, trainings) {
   opening <- c(opening, which(climbs$id %in% (climbs$id[opening] - 1)))
   is_closing <- (is_record(climbs, "end") | is_record(climbs, "error")) & !climbs$is_passenger
   records <- c(opening, which(is_closing & !is.na(trial[climbs$training])))
-  borrowers <- lapply(climbs$training[records], function(own) setdiff(which(trial == trial[[own]]), own))
+  other_folds <- function(own) setdiff(which(trial == trial[[own]]), own)
+  borrowers <- lapply(climbs$training[records], other_folds)
   borrowed <- take(climbs, rep(records, lengths(borrowers)))
   borrowed$training <- as.double(unlist(borrowers))
   borrowed$is_borrowed[] <- TRUE

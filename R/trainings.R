@@ -1,7 +1,7 @@
 # Files hold runs, and users think in trainings. This file turns the one into the other, from the
 # reader's climbs (see src/core/climbs.h), and every reader takes it from here.
 #
-# 1. Runs that are trained together have one *home*: see the end of this file.
+# 1. Runs that are trained together have one *home*: see find_homes().
 # 2. In a home, each process writes in *bouts*, with no step going back: see trainings-bouts.R.
 # 3. Each bout begins a training, or adds to one: see trainings-verdicts.R.
 
@@ -11,7 +11,7 @@
 # - `replaced_from`: the step from which a resume has replaced its points;
 # - `cycles`: whether its tag's steps start over while the training goes on;
 # - `rank`, by which runs are sorted, and `bout`;
-# - `is_borrowed`: whether it is a trial's record that is repeated, at the end, for one of its folds.
+# - `is_borrowed`: whether it is a trial's record that is repeated for a fold. These come last.
 # Also returns the `cuts`, a `path` and `time` for each place where a climb runs on into the next
 # training. The files must be read again with those.
 find_trainings <- function(climbs, directories) {
@@ -62,6 +62,66 @@ name_trainings <- function(climbs, taken) {
   climbs
 }
 
+# Homes --------------------------------------------------------------------------------------------
+
+# The home of a run is the directory of its training: "adam" for "adam/train" and "adam/valid".
+
+# One home for each climb.
+find_homes <- function(climbs) {
+  recorded <- unique(climbs$run[is_record(climbs, "start") & !is_passenger(climbs)])
+  may_rise <- function(homes) {
+    homes != climbs$root & !homes %in% recorded & !is.na(parent_run(homes))
+  }
+  homes <- climbs$run
+  rises <- may_rise(homes) & (is_part_name(homes) | is_passenger(climbs))
+  homes[rises] <- parent_run(homes[rises])
+
+  parents <- parent_run(homes)
+  writer <- parse_event_names(climbs$path)
+  at_record <- series_ids(list(run = c(parents, homes), tag = rep(writer$origin, 2)))
+  is_own <- seq_along(at_record) <= length(homes)
+  is_by_same_writer <- at_record[is_own] %in% at_record[!is_own][homes %in% recorded]
+  is_in_trial <- parents %in% climbs$run[climbs$is_session_info]
+  joins <- is_by_same_writer | is_in_trial | is_written_beside(climbs, homes, writer)
+  rises <- may_rise(homes) & homes %in% homes[joins]
+  replace(homes, rises, parents[rises])
+}
+
+# Whether one process wrote this climb side by side with one in the directory above, or in another
+# directory in that, as log_event(generator = list(...), critic = list(...)) does.
+is_written_beside <- function(climbs, homes, writer) {
+  at <- which(climbs$steps > 1 & writer$has_process & has_true_times(climbs, writer))
+  rows <- list(
+    id = c(at, at), home = homes[c(at, at)], origin = writer$origin[c(at, at)],
+    around = c(parent_run(homes[at]), homes[at]), is_inner = rep(c(TRUE, FALSE), each = length(at))
+  )
+  rows$group <- row_ids(rows[c("around", "origin")])
+  rows <- take(rows, order(rows$group, climbs$first_time[rows$id]))
+  before <- previous_of(rows$group)
+  meets <- which(
+    rows$home != rows$home[before] & climbs$first_time[rows$id] <= climbs$last_time[rows$id[before]]
+  )
+  met <- c(meets, before[meets])
+  seq_along(homes) %in% rows$id[met[rows$is_inner[met]]]
+}
+
+# Which files must be known, besides those that are wanted, to tell the trainings of those apart.
+# The `recorded` runs are known to have hyperparameters, and so to be homes.
+may_share_home <- function(files, is_wanted, recorded) {
+  if (all(is_wanted)) {
+    return(is_wanted)
+  }
+  is_part <- is_part_name(files$run) & !files$run %in% recorded & files$run != files$root
+  places <- replace(files$run, is_part, parent_run(files$run[is_part]))
+  wanted <- unique(places[is_wanted])
+  outer <- parent_run(setdiff(wanted, c(recorded, files$root)))
+  origins <- parse_event_names(files$path)$origin
+  is_kin <- origins %in% origins[is_wanted] & parent_run(places) %in% c(wanted, outer)
+  places %in% c(wanted, outer) | is_kin
+}
+
+# Reading ------------------------------------------------------------------------------------------
+
 # As scan_files(), with `rows` named by their trainings, and only of the runs that `wants_run`. With
 # `purge`, they are the points that count, and the steps of each series rise. The scan also has the
 # `climbs` of find_trainings().
@@ -79,9 +139,7 @@ read_trainings <- function(files, wants_run = NULL, ..., purge = TRUE) {
   }
   warn_of_problems(scan)
   scan$climbs <- trainings$climbs
-  scan$is_shown <- if (is.null(wants_run)) rep(TRUE, length(scan$climbs$run)) else {
-    wants_run(scan$climbs$run)
-  }
+  scan$is_shown <- is_matched(scan$climbs$run, wants_run)
   arrange_rows(scan, purge)
 }
 
@@ -155,7 +213,8 @@ arrange_rows <- function(scan, purge) {
 # Of points with these `steps`, each `of` one of the climbs, the positions of those to show, in the
 # order to show them.
 counting_rows <- function(of, steps, climbs, is_shown, purge = TRUE) {
-  limits <- replace(if (purge) climbs$replaced_from else rep(Inf, length(is_shown)), !is_shown, -Inf)
+  limits <- if (purge) climbs$replaced_from else rep(Inf, length(is_shown))
+  limits[!is_shown] <- -Inf
   kept <- if (all(limits == Inf)) seq_along(of) else which(steps < limits[of])
   ranks <- match(climbs$rank, sort(unique(climbs$rank)))
   if (any(climbs$run != climbs$directory)) {
@@ -230,7 +289,8 @@ file_parts <- function(files, climbs) {
 inform_cycles <- function(climbs) {
   words <- cycle_words(climbs)
   if (length(words$what) > 0) {
-    inform_tfevents("cycles", utils::head(paste0("In ", words$where, ", ", words$what), 5), words$cure)
+    lines <- paste0("In ", words$where, ", ", words$what)
+    inform_tfevents("cycles", utils::head(lines, 5), words$cure)
   }
 }
 
@@ -241,62 +301,8 @@ cycle_words <- function(climbs) {
   list(
     run = series$run, where = sprintf("run %s", quoted(series$run)),
     what = sprintf("the `step` of %s starts over while other tags go on.", quoted(series$tag)),
-    cure = "All its values are kept. Give it a `step` that keeps rising, such as a count of batches."
+    cure = paste(
+      "All its values are kept.", "Give it a `step` that keeps rising, such as a count of batches."
+    )
   )
-}
-
-# Homes --------------------------------------------------------------------------------------------
-
-# The home of a run is the directory of its training: "adam" for "adam/train" and "adam/valid".
-
-# One home for each climb.
-find_homes <- function(climbs) {
-  recorded <- unique(climbs$run[is_record(climbs, "start") & !is_passenger(climbs)])
-  may_rise <- function(homes) homes != climbs$root & !homes %in% recorded & !is.na(parent_run(homes))
-  homes <- climbs$run
-  rises <- may_rise(homes) & (is_part_name(homes) | is_passenger(climbs))
-  homes[rises] <- parent_run(homes[rises])
-
-  parents <- parent_run(homes)
-  writer <- parse_event_names(climbs$path)
-  at_record <- series_ids(list(run = c(parents, homes), tag = rep(writer$origin, 2)))
-  is_own <- seq_along(at_record) <= length(homes)
-  is_by_same_writer <- at_record[is_own] %in% at_record[!is_own][homes %in% recorded]
-  is_in_trial <- parents %in% climbs$run[climbs$is_session_info]
-  joins <- is_by_same_writer | is_in_trial | is_written_beside(climbs, homes, writer)
-  rises <- may_rise(homes) & homes %in% homes[joins]
-  replace(homes, rises, parents[rises])
-}
-
-# Whether one process wrote this climb side by side with one in the directory above, or in another
-# directory in that, as log_event(generator = list(...), critic = list(...)) does.
-is_written_beside <- function(climbs, homes, writer) {
-  at <- which(climbs$steps > 1 & writer$has_process & has_true_times(climbs, writer))
-  rows <- list(
-    id = c(at, at), home = homes[c(at, at)], origin = writer$origin[c(at, at)],
-    around = c(parent_run(homes[at]), homes[at]), is_inner = rep(c(TRUE, FALSE), each = length(at))
-  )
-  rows$group <- row_ids(rows[c("around", "origin")])
-  rows <- take(rows, order(rows$group, climbs$first_time[rows$id]))
-  before <- previous_of(rows$group)
-  meets <- which(
-    rows$home != rows$home[before] & climbs$first_time[rows$id] <= climbs$last_time[rows$id[before]]
-  )
-  met <- c(meets, before[meets])
-  seq_along(homes) %in% rows$id[met[rows$is_inner[met]]]
-}
-
-# Which files must be known, besides those that are wanted, to tell the trainings of those apart.
-# The `recorded` runs are known to have hyperparameters, and so to be homes.
-may_share_home <- function(files, is_wanted, recorded) {
-  if (all(is_wanted)) {
-    return(is_wanted)
-  }
-  is_part <- is_part_name(files$run) & !files$run %in% recorded & files$run != files$root
-  places <- replace(files$run, is_part, parent_run(files$run[is_part]))
-  wanted <- unique(places[is_wanted])
-  outer <- parent_run(setdiff(wanted, c(recorded, files$root)))
-  origins <- parse_event_names(files$path)$origin
-  is_kin <- origins %in% origins[is_wanted] & parent_run(places) %in% c(wanted, outer)
-  places %in% c(wanted, outer) | is_kin
 }

@@ -69,8 +69,6 @@ is_number <- function(x) is.numeric(x) && length(x) == 1 && !is.object(x) && is.
 # What C can read as numbers: not factors or dates, nor an object that only claims to be numeric.
 is_numbers <- function(x) is.atomic(x) && (is.numeric(x) || is.logical(x))
 
-is_plain_number <- function(x) is_numbers(x) && length(x) == 1 && !is.object(x)
-
 is_plain_list <- function(x) is.list(x) && !is.object(x)
 
 is_named_list <- function(x) is.list(x) && (length(x) == 0 || !is.null(names(x)))

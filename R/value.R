@@ -1,7 +1,7 @@
 #' Decode a summary
 #'
 #' Gives back the R value in a summary, whether it was read by [collect_events()] or just made by a
-#' `summary_*()` function. A value that cannot be decoded is an error for that value alone.
+#' `summary_*()` function. It is an error if the value cannot be decoded.
 #'
 #' | Summary | Value |
 #' |---|---|
@@ -17,9 +17,11 @@
 #' | Layout | A list of categories, as [log_layout()] takes them |
 #' | Any other tensor | A vector or an array |
 #'
-#' The future package has a `value()` too. Whichever masks the other, both work.
+#' The 64-bit integers of a tensor become doubles. Its strings become raw vectors if any of them is
+#' not valid UTF-8.
 #'
-#' In a tensor, 64-bit integers become doubles, and strings that are not all UTF-8 raw vectors.
+#' The future package also has a function called `value()`. Whichever of the two masks the other, it
+#' works on both futures and summaries.
 #'
 #' @param x A summary.
 #' @param ... Ignored.

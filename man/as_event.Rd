@@ -16,13 +16,15 @@ as_event(x, step, wall_time, ...)
 \item{...}{Passed on to other methods.}
 }
 \value{
-A \code{tfevents_event} vector, with an event for each value in \code{x}. \code{\link[=log_event]{log_event()}} writes such
-a vector with its own runs, steps and times, so it can also copy what \code{\link[=collect_events]{collect_events()}} read.
+A \code{tfevents_event} vector, with an event for each value in \code{x}. Each event has its own
+run, step and time, and \code{\link[=log_event]{log_event()}} keeps those when it writes the event. So you can also
+pass it the \code{event} column of \code{\link[=collect_events]{collect_events()}}, to copy events to another logdir.
 }
 \description{
-\code{\link[=log_event]{log_event()}} calls this generic for each object that has a class, so a method makes your own
-class loggable. Convert the object to something that can be logged already, and pass it on to
-\code{as_event()} with all the other arguments: \code{...} carries the names that become the run and tag.
+\code{\link[=log_event]{log_event()}} calls this generic for each object that has a class. To make your own class
+loggable, write a method that converts the object to something that can be logged already, and
+calls \code{as_event()} on that. Pass all the other arguments on, because \code{...} carries the names that
+become the run and the tag.
 }
 \examples{
 as_event.lm <- function(x, step, wall_time, ...) {

@@ -2,24 +2,36 @@
 % Please edit documentation in R/check-logdir.R
 \name{check_logdir}
 \alias{check_logdir}
-\title{Find what is wrong with a logdir}
+\title{Find out why TensorBoard shows less than was logged}
 \usage{
 check_logdir(logdir = get_default_logdir())
 }
 \arguments{
-\item{logdir}{The path of a directory or of one event file. With several paths, their names go
-before the names of their runs; a path with no name gets its shortest distinct end.}
+\item{logdir}{The path of a directory or of one event file. To compare several, name them: with
+\code{c(old = "june", new = "july")}, the runs are called \code{old/train}, \code{new/train} and so on. A path
+without a name is called by its last part, or by as many parts as tell it from the others.}
 }
 \value{
-A data frame with a row for each problem, and none for a healthy logdir: the \code{file}, the
-\code{offset} of the record in bytes, \code{what} is wrong, and its \code{effect} in TensorBoard. "Python" and
-"Rust" are its two loaders. Rust is the default on x86-64 Linux and Intel Macs.
+A data frame with a row for each problem, and no rows for a healthy logdir. The columns
+are the \code{file}, the \code{offset} in bytes at which the problem starts, \code{what} is wrong, and the
+\code{effect} that this has in TensorBoard.
 }
 \description{
-Looks for the usual reasons why TensorBoard shows less than was logged: damage, a cut last
-record, text that is not UTF-8, one tag used for two kinds of value, steps that go back, several
-values at one step, several trainings in one directory, a second set of hyperparameters, and
-temporary copies of event files, which this package's readers skip.
+Looks through a logdir for the usual causes:
+}
+\details{
+\itemize{
+\item A file is damaged, or its last record is cut short.
+\item A tag or a text is not valid UTF-8.
+\item One tag is used for two kinds of value, such as scalars and text.
+\item The steps of a tag go back, or a step has several values.
+\item Several trainings, or several sets of hyperparameters, share a directory.
+\item A backup or a temporary copy lies beside an event file.
+}
+
+TensorBoard has two loaders, which cope with these differently. It uses the fast one on x86-64
+Linux and Intel Macs. Everywhere else, and with \code{--load_fast=false}, it uses the \emph{Python loader}.
+The result says where that one differs.
 }
 \examples{
 logdir <- tempfile()
@@ -32,6 +44,7 @@ Other readers:
 \code{\link[=export_media]{export_media()}},
 \code{\link[=list_runs]{list_runs()}},
 \code{\link[=read_histograms]{read_histograms()}},
-\code{\link[=read_scalars]{read_scalars()}}
+\code{\link[=read_scalars]{read_scalars()}},
+\code{\link[=read_text]{read_text()}}
 }
 \concept{readers}

@@ -16,17 +16,18 @@ embeddings, \code{metrics.csv} and files that were closed earlier.}
 \code{NULL}, invisibly.
 }
 \description{
-You rarely need this: each call to \code{\link[=log_event]{log_event()}} hands its data to the system before it returns,
-so it survives the end of R, however that comes. Close a logdir to move or delete it, or with
-\code{sync = TRUE} to have it survive a power cut too. Logging to it again starts a new file.
+You rarely need this. Each call to \code{\link[=log_event]{log_event()}} hands its values to the operating system before
+it returns, so they survive however R ends. Close a logdir before you move or delete it. With
+\code{sync = TRUE}, the values also survive a power cut. If you log to a closed logdir again, a new
+file is started.
 }
 \details{
-A mounted object store may show and keep a file only once it is closed. On Linux, the mounts of
-gcsfuse, s3fs, rclone, Mountpoint and blobfuse are recognised. There, a call that logs closes a
-run's file if none was closed in the last minute, and sooner while the run is young.
+On a mounted object store, a file may be neither visible nor safe until it is closed. So on
+Linux, if the logdir is on a mount of gcsfuse, s3fs, rclone, Mountpoint or blobfuse, logging
+closes each run's file about once a minute, and more often at the start of a run.
 
-To choose that time yourself, for any file system, set \code{options(tfevents.max_open_seconds = 60)}.
-With 0, each call's data is in a closed file when it returns; with \code{Inf}, files stay open.
+To choose that time yourself, on any file system, set \code{options(tfevents.max_open_seconds = 60)}.
+With 0, the file is closed after every call. With \code{Inf}, files stay open.
 }
 \examples{
 logdir <- tempfile()

@@ -21,20 +21,23 @@ events_logdir(logdir = get_default_logdir())
 
 \item{n}{The most rows to read, or \code{NULL} for all.}
 
-\item{type}{Which rows: \code{"any"} for all, including events without a summary, such as the version
-record that opens each file; \code{"summary"} for those with one; \code{"scalar"} for scalars; or
-likewise \code{"histogram"}, \code{"image"}, \code{"audio"}, \code{"text"} or \code{"pr_curve"}.}
+\item{type}{Which rows to read. \code{"any"} is all of them, including events that hold no value, such
+as the version record at the start of each file. \code{"summary"} is all that hold a value.
+\code{"scalar"}, \code{"histogram"}, \code{"image"}, \code{"audio"}, \code{"text"} and \code{"pr_curve"} are the values of
+one kind.}
 
 \item{...}{Must be empty.}
 
-\item{runs, tags}{Regular expressions, as for \code{\link[=read_scalars]{read_scalars()}}. What they or \code{type} exclude takes
-no memory. A connection passes over it for good, except in runs that \code{runs} excludes.}
+\item{runs, tags}{Regular expressions, as for \code{\link[=read_scalars]{read_scalars()}}. Rows that these or \code{type} exclude
+take no memory. A connection never comes back to the rows that \code{tags} or \code{type} excluded, but
+it leaves the runs that \code{runs} excluded for a later call.}
 }
 \value{
-\code{collect_events()} returns a tibble, sorted by run, then as written, with the columns
-\code{event}, \code{run}, \code{step}, \code{summary} and \code{wall_time} (seconds since 1970). All types but \code{"any"}
-add \code{tag} and \code{plugin}, and \code{"scalar"} adds \code{value} too. With \code{"any"}, \code{summary[[i]]} is
-\code{NULL} where there is none. \code{step} is an integer if all steps fit one.
+\code{collect_events()} returns a tibble, sorted by run and then in the order of writing. Its
+columns are \code{event}, \code{run}, \code{step}, \code{summary} and \code{wall_time} (seconds since 1970). Every
+\code{type} but \code{"any"} adds \code{tag} and \code{plugin}, and \code{"scalar"} also adds \code{value}. For an event that
+holds no value, \code{summary[[i]]} is \code{NULL}. The column \code{step} is integer if all the steps are
+small enough.
 
 \code{events_logdir()} returns a connection.
 }
@@ -44,11 +47,15 @@ value. \code{\link[=value]{value()}} then decodes a row's \code{summary}. If you
 a plainer table.
 }
 \details{
-\code{events_logdir()} makes a connection, for following a run while it is written: each
-\code{collect_events()} on it gives only what is new. It holds no file open, and needs no closing.
+To follow a run while it is being written, make a connection with \code{events_logdir()}. Each call of
+\code{collect_events()} on that connection then gives only the rows that are new. A connection holds
+no file open, so you need not close it.
 
-Every record's checksums are verified. Damage is skipped, with one warning. A last record that is
-not whole yet is left for later, without one.
+Unlike the other readers, \code{collect_events()} gives the files just as they are: it does not tell
+trainings apart, and keeps the points that a resume replaced.
+
+The checksums of every record are verified. Damaged records are skipped, with one warning. A last
+record that is still being written gives no warning, and is read by a later call.
 }
 \examples{
 logdir <- tempfile()
@@ -66,6 +73,7 @@ Other readers:
 \code{\link[=export_media]{export_media()}},
 \code{\link[=list_runs]{list_runs()}},
 \code{\link[=read_histograms]{read_histograms()}},
-\code{\link[=read_scalars]{read_scalars()}}
+\code{\link[=read_scalars]{read_scalars()}},
+\code{\link[=read_text]{read_text()}}
 }
 \concept{readers}

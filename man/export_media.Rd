@@ -7,29 +7,33 @@
 export_media(logdir, to, runs = NULL, tags = NULL, purge = TRUE)
 }
 \arguments{
-\item{logdir}{The path of a directory or of one event file. With several paths, their names go
-before the names of their runs; a path with no name gets its shortest distinct end.}
+\item{logdir}{The path of a directory or of one event file. To compare several, name them: with
+\code{c(old = "june", new = "july")}, the runs are called \code{old/train}, \code{new/train} and so on. A path
+without a name is called by its last part, or by as many parts as tell it from the others.}
 
 \item{to}{The directory to write to. It is created if need be.}
 
-\item{runs, tags}{Regular expressions that the run and the tag must match, or \code{NULL} for all. The
-logdir's own run is \code{"."}. Of several expressions, any may match.}
+\item{runs, tags}{Regular expressions that the run and the tag must match, or \code{NULL} for all. A
+name also matches as plain text, so \code{tags = "mAP50(B)"} works. If you give several, a match
+with any of them is enough. The logdir's own run is called \code{"."}.}
 
-\item{purge}{Whether to give only the points that count, with each curve in the order of its
-steps. \code{FALSE} gives the points as they were written, with those that a resume replaced.}
+\item{purge}{With \code{TRUE}, points that a resume replaced are left out, and each curve is in the
+order of its steps. With \code{FALSE}, you get all the points, in the order in which they were
+written.}
 }
 \value{
 A data frame with a row for each file, invisibly: its \code{run}, \code{tag}, \code{step} and
 \code{wall_time}, its position in the batch as \code{sample}, and its \code{path}.
 }
 \description{
-Writes the bytes as they are stored, to \verb{<to>/<run>/<tag>/<step>.<extension>}, with \verb{-<sample>}
-after the step for the items of a batch. A video is an animated PNG or GIF. Characters that are
-not safe in a file's name become \verb{_}, so nothing is ever written outside \code{to}.
+Saves each picture, video and sound exactly as it is stored, to
+\verb{<to>/<run>/<tag>/<step>.<extension>}. The items of a batch get \code{-1}, \code{-2} and so on after the
+step. A video is an animated PNG or GIF. Characters that are not safe in a file's name become
+\verb{_}, so nothing is ever written outside \code{to}.
 }
 \details{
-No file is overwritten: a name that is taken by other bytes gets \verb{_1}, \verb{_2} and so on. If the
-call fails, the files that it made are removed.
+No file is overwritten. If a different file already has the name, the new one gets \verb{_1}, \verb{_2} and
+so on. If the call fails, the files that it made are removed.
 }
 \examples{
 logdir <- tempfile()
@@ -45,6 +49,7 @@ Other readers:
 \code{\link[=collect_events]{collect_events()}},
 \code{\link[=list_runs]{list_runs()}},
 \code{\link[=read_histograms]{read_histograms()}},
-\code{\link[=read_scalars]{read_scalars()}}
+\code{\link[=read_scalars]{read_scalars()}},
+\code{\link[=read_text]{read_text()}}
 }
 \concept{readers}

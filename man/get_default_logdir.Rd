@@ -28,19 +28,19 @@ The others return \code{NULL}, invisibly.
 }
 \description{
 \code{\link[=log_event]{log_event()}} and the other \verb{log_*()} functions write to the default logdir, and the readers read
-it. Choose it with these functions, or with the environment variable \code{TFEVENTS_LOGDIR}. A
-relative path is resolved when it is set (the initial one, when it is first used), so a later
-\code{setwd()} does not move it. The directory is created by the first write.
+it. Choose it with these functions, or with the environment variable \code{TFEVENTS_LOGDIR}. The
+directory is created by the first write. A relative path is made absolute when you set it, or for
+the initial default when it is first used, so a later \code{setwd()} does not move the logdir.
 }
 \details{
-Until you choose one, the default logdir is \code{logs}, and each R process logs to a fresh directory
-inside it, named as by \code{\link[=new_logdir]{new_logdir()}}. A message says where. Forks of a process share its
-directory, and other workers get their own. To return to this state, call \code{set_default_logdir()}
-with no argument, or with what \code{get_default_logdir()} returned at the time.
+Until you choose one, the default logdir is \code{logs}. Each R process then logs to a fresh directory
+inside it, named as by \code{\link[=new_logdir]{new_logdir()}}, and says where. Forks of a process share its directory,
+and other workers get their own. To return to this state, call \code{set_default_logdir()} with no
+argument. Passing back what \code{get_default_logdir()} returned in this state does the same.
 
 \code{with_logdir()} changes the default while \code{code} runs. \code{local_logdir()} changes it until the
-calling function returns, or the script being \code{source()}d or the document being knitted ends. At
-the console the change stays.
+calling function returns. At the top level of a script that is run with \code{source()}, or of a
+knitted document, the change lasts to the end of that file. At the console it is permanent.
 
 To turn logging off, use \code{\link[=nullfile]{nullfile()}} as the logdir, here or wherever else one is given. Values
 are still checked, but nothing is written.

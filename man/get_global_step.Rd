@@ -19,8 +19,8 @@ set_global_step(step)
 fits. \code{set_global_step()} returns \code{NULL}, invisibly.
 }
 \description{
-Each logdir has a counter that holds the last step handed out. \code{\link[=log_event]{log_event()}} takes the next one
-unless it is given a \code{step}. The first is 0, so the counter starts at -1.
+If you give \code{\link[=log_event]{log_event()}} no \code{step}, it counts for you: 0, 1, 2 and so on. Each logdir has its
+own counter, which holds the last step that was used, and so starts at -1.
 }
 \examples{
 with_logdir(tempfile(), {

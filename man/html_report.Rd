@@ -15,16 +15,18 @@ html_report(
 )
 }
 \arguments{
-\item{logdir}{The path of a directory or of one event file. With several paths, their names go
-before the names of their runs; a path with no name gets its shortest distinct end.}
+\item{logdir}{The path of a directory or of one event file. To compare several, name them: with
+\code{c(old = "june", new = "july")}, the runs are called \code{old/train}, \code{new/train} and so on. A path
+without a name is called by its last part, or by as many parts as tell it from the others.}
 
 \item{file}{The path to write to, or \code{NULL} for a temporary file, which goes when R ends. A file
 that is there is replaced once the new one is whole.}
 
 \item{...}{Must be empty.}
 
-\item{runs, tags}{Regular expressions that the run and the tag must match, or \code{NULL} for all. The
-logdir's own run is \code{"."}. Of several expressions, any may match.}
+\item{runs, tags}{Regular expressions that the run and the tag must match, or \code{NULL} for all. A
+name also matches as plain text, so \code{tags = "mAP50(B)"} works. If you give several, a match
+with any of them is enough. The logdir's own run is called \code{"."}.}
 
 \item{browse}{Whether to open the report, in the Viewer if there is one, or else in the browser.}
 

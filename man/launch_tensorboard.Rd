@@ -14,23 +14,23 @@ launch_tensorboard(
 )
 }
 \arguments{
-\item{logdir}{The path of a directory. It may be one that training has yet to make.}
+\item{logdir}{The path of a directory. It need not exist yet.}
 
 \item{port}{The port to listen on, or \code{NULL} for a free one.}
 
 \item{...}{Must be empty.}
 
-\item{args}{More arguments for TensorBoard, such as \code{"--samples_per_plugin=scalars=5000"}. No
-shell reads them.}
+\item{args}{More arguments for TensorBoard, such as \code{"--samples_per_plugin=scalars=5000"}. They
+are passed as they are, so do not quote them as you would in a shell.}
 
-\item{browse}{Whether to open it in the browser.}
+\item{browse}{Whether to open TensorBoard in the browser.}
 
-\item{timeout}{The most seconds to wait for it to answer.}
+\item{timeout}{How many seconds to wait for TensorBoard to answer.}
 }
 \value{
-A handle, invisibly: a list of the \code{url}, the \code{logdir}, and the functions \code{stop()} and
-\code{is_running()}. The server outlives its handle; calling \code{launch_tensorboard()} again with the
-same arguments gives the handle back, and starts no other.
+A handle, invisibly. It is a list of the \code{url}, the \code{logdir}, and the functions \code{stop()}
+and \code{is_running()}. TensorBoard keeps running if you drop the handle. To get the handle back,
+call \code{launch_tensorboard()} again with the same arguments.
 }
 \description{
 Starts TensorBoard on this computer's own address, 127.0.0.1, waits until it answers, and opens
@@ -38,7 +38,7 @@ it. It follows all the files of a run as they grow, and runs until you stop it o
 at runs without TensorBoard, use \code{\link[=view_logdir]{view_logdir()}}.
 }
 \details{
-TensorBoard is the first of these that there is:
+The function looks for TensorBoard in these places, in order:
 \enumerate{
 \item The option \code{tfevents.tensorboard}: the path of a program, then any arguments, as in
 \code{c("/opt/env/bin/python", "-m", "tensorboard.main")}.

@@ -7,8 +7,9 @@
 list_runs(logdir = get_default_logdir(), depth = 1)
 }
 \arguments{
-\item{logdir}{The path of a directory or of one event file. With several paths, their names go
-before the names of their runs; a path with no name gets its shortest distinct end.}
+\item{logdir}{The path of a directory or of one event file. To compare several, name them: with
+\code{c(old = "june", new = "july")}, the runs are called \code{old/train}, \code{new/train} and so on. A path
+without a name is called by its last part, or by as many parts as tell it from the others.}
 
 \item{depth}{The number of levels below the logdir at which directories are runs.}
 }
@@ -51,6 +52,7 @@ Other readers:
 \code{\link[=collect_events]{collect_events()}},
 \code{\link[=export_media]{export_media()}},
 \code{\link[=read_histograms]{read_histograms()}},
-\code{\link[=read_scalars]{read_scalars()}}
+\code{\link[=read_scalars]{read_scalars()}},
+\code{\link[=read_text]{read_text()}}
 }
 \concept{readers}

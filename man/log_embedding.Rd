@@ -12,12 +12,13 @@ log_embedding(x, tag = "default", labels = NULL, images = NULL, step = 0)
 
 \item{tag}{Its name in the Projector.}
 
-\item{labels}{A vector with a label for each point, or a data frame of several. The Projector
-cannot read tabs, line breaks or blank labels: the first two become spaces, and the last
+\item{labels}{A vector with a label for each point, or a data frame with several labels for each.
+The Projector cannot read tabs and line breaks, so they become spaces. A blank label becomes
 \code{(blank)}.}
 
-\item{images}{A thumbnail for each point: an array of points x height x width, with or without
-channels, as for \code{\link[=summary_image]{summary_image()}}. Tiled in a square, they must fit 8192 x 8192 pixels.}
+\item{images}{A thumbnail for each point, as an array of points x height x width. It may have
+channels too, as for \code{\link[=summary_image]{summary_image()}}. The thumbnails are tiled in one square picture, which
+must fit in 8192 x 8192 pixels.}
 
 \item{step}{A whole number, shown after the tag.}
 }
@@ -31,9 +32,9 @@ logdir, or replaces the one with the same tag and step. A TensorBoard that is ru
 restart to list it.
 }
 \details{
-Embeddings are not events: they are files in the folder \code{embeddings}, listed in
-\code{projector_config.pbtxt}. A call that fails leaves both as they were. What a killed one leaves,
-the next call on that machine removes.
+An embedding is not stored in an event file. Its files go in the folder \code{embeddings}, and are
+listed in \code{projector_config.pbtxt}. A call that fails changes neither. If R is killed during a
+call, the next call on that machine removes the unfinished files.
 }
 \examples{
 with_logdir(tempfile(), log_embedding(iris[1:4], "iris", labels = iris$Species))

@@ -10,8 +10,8 @@ log_event(..., step = get_global_step(increment = TRUE), .wall_time = NULL)
 \item{...}{Named values, or lists of them. \verb{!!!} splices a list in, and \verb{:=} computes a name;
 see \link[rlang:dyn-dots]{rlang::dyn-dots}.}
 
-\item{step}{A whole number, give or take a rounding error: the position on the x axis. By
-default, or with \code{NULL}, the next \link[=get_global_step]{automatic step}.}
+\item{step}{The position on the x axis, as a whole number. A rounding error, as in \code{0.1 * 30},
+does no harm. By default, or with \code{NULL}, it is the next \link[=get_global_step]{automatic step}.}
 
 \item{.wall_time}{The time to record, as \code{POSIXct} or seconds since 1970. By default, now.}
 }
@@ -19,13 +19,14 @@ default, or with \code{NULL}, the next \link[=get_global_step]{automatic step}.}
 The values in \code{...}, as a list, invisibly.
 }
 \description{
-Writes named values to the \link[=get_default_logdir]{default logdir}. A value's name is its \emph{tag}; a
-\code{/} in a tag groups charts in TensorBoard. The names of the lists around it make up its \emph{run},
-which is a subdirectory, and one curve on the tag's chart.
+Writes named values to the \link[=get_default_logdir]{default logdir}. A value's name is its \emph{tag}, and
+each tag gets a chart. A \code{/} in a tag groups charts. A named list makes a \emph{run}, which is a
+subdirectory of the logdir and one curve on the chart. So \code{log_event(train = list(loss = 0.5))}
+logs the tag \code{loss} in the run \code{train}.
 }
 \details{
-A call is in the file when it returns, and one that fails writes nothing. If R is killed during a
-call, some of its values may be there and others not.
+The values are in the file when the call returns, and a call that fails writes nothing. If R is
+killed during a call, only some of its values may be there.
 }
 \section{What can be logged}{
 \tabular{ll}{
@@ -37,7 +38,8 @@ call, some of its values may be there and others not.
    One string or factor \tab Text, shown as Markdown \cr
    A data frame or \code{table} \tab Text: a table \cr
    A ggplot; a lattice, grid or recorded plot; a raster \tab An image \cr
-   The result of a \verb{summary_*()} function, or an object with an \code{\link[=as_event]{as_event()}} method \tab Itself \cr
+   The result of a \verb{summary_*()} function \tab That kind of summary \cr
+   An object with an \code{\link[=as_event]{as_event()}} method \tab What the method gives \cr
    A list \tab A run \cr
    \code{NULL} \tab Nothing \cr
 }

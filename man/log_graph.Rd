@@ -15,31 +15,36 @@ log_graph(x, ...)
 \code{x}, invisibly.
 }
 \description{
-Writes a graph to the default logdir, for TensorBoard's Graphs tab. A run has room for one graph:
-use \code{\link[=with_logdir]{with_logdir()}} to give each its own.
+Writes a graph to the default logdir, for TensorBoard's Graphs tab. TensorBoard shows one graph
+for each run, so use \code{\link[=with_logdir]{with_logdir()}} to give each graph its own directory. What is drawn depends
+on \code{x}:
 }
 \details{
 \itemize{
-\item \strong{A torch module} gives its modules as nested boxes, with their classes and the shapes of
-their parameters. There are no edges: a module does not say how data flows through it.
-\item \strong{A module and example inputs} give the operations that ran on those inputs, and the shapes of
-the tensors between them. Each call of a module is a box, which opens on a double click.
-\item \strong{The result of \code{torch::jit_trace()} or \code{torch::jit_load()}} gives the same, but knows only
-the modules that have parameters. Another operation is drawn in the innermost box that holds
-both its neighbours.
-\item \strong{A data frame} gives a node for each row.
+\item \strong{A torch module} is drawn as nested boxes, one for each of its modules, with their classes
+and the shapes of their parameters. There are no arrows, because the flow of data is known only
+once the module runs.
+\item \strong{A module and example inputs} are drawn as the operations that ran on those inputs, with the
+shapes of the tensors between them. Each call of a module is a box, which opens on a double
+click.
+\item \strong{The result of \code{torch::jit_trace()} or \code{torch::jit_load()}} is drawn in the same way, but
+only modules with parameters get a box. An operation without parameters goes in the innermost
+box that holds both the operation before it and the one after it.
+\item \strong{A data frame} is drawn with a node for each row.
 }
 
 A module runs on its example inputs in evaluation mode. Its modes and buffers, and the random
 number generators of R and torch, are left as they were.
 }
 \section{Data frames}{
+The data frame needs these columns:
 \itemize{
-\item \code{name}: a name of its own for each node. A \code{/} puts it in a box, as in \code{"encoder/dense"}.
-\item \code{op}: what kind of node it is.
-\item \code{inputs}: the names of the nodes that feed it, as a list of character vectors or as strings
-with commas between the names. \code{NA} or \code{""} is none. \code{"name:1"} is a node's second output, and
-\code{"^name"} a dependency without data.
+\item \code{name} is the node's name, which no other node may have. A \code{/} puts the node in a box, as in
+\code{"encoder/dense"}.
+\item \code{op} says what kind of node it is.
+\item \code{inputs} names the nodes that feed it, as a list of character vectors or as strings with commas
+between the names. Use \code{NA} or \code{""} for none. \code{"name:1"} means a node's second output, and
+\code{"^name"} means that the node only has to run first.
 }
 
 Any other column is shown as an attribute when you select a node.

@@ -13,9 +13,9 @@ summary_hparams(..., trial_id = NA, time_created_secs = Sys.time())
 \item{...}{Named hyperparameters, or unnamed lists or one-row data frames of them. \verb{!!!} and \verb{:=}
 work, as in \code{\link[=log_event]{log_event()}}.}
 
-\item{trial_id}{Directories with the same id are one row, with their metrics averaged. By default
-the id follows from the hyperparameters, so repeats of one setting share a row. With \code{""},
-the directory is a row of its own.}
+\item{trial_id}{TensorBoard shows the directories that have the same id as one row, and averages
+their metrics. By default the id is made from the hyperparameters, so repeats of one setting
+share a row. Use \code{""} to give the directory a row of its own.}
 
 \item{time_created_secs}{When the trial began, as \code{POSIXct} or seconds since 1970.}
 }
@@ -24,17 +24,20 @@ the directory is a row of its own.}
 \code{log_hparams()} logs it at step 0, and returns what \code{\link[=log_event]{log_event()}} does.
 }
 \description{
-Makes the default logdir a row in TensorBoard's HParams tab. Call it once, and give each set of
-hyperparameters its own directory: TensorBoard keeps a directory's first set, and shows no
-metrics for the directory that it was started on. \code{\link[=with_trial]{with_trial()}} sees to both.
+Records the hyperparameters of the training that logs to the default logdir. That makes it a
+trial: a row in \code{\link[=read_trials]{read_trials()}}, on the board, and in TensorBoard's HParams tab.
 }
 \details{
-Numbers, strings and logicals keep their type, and factors become strings. A named list or a
-one-row data frame is flattened, with \code{/} between the names. Anything else (a vector, \code{NULL},
-\code{NA}, \code{NaN}, \code{Inf}, a function, any object) is stored as short text. Where that text leaves
-something out, as of a long vector, an array, a data frame or a list with a class, it ends in a
-hash of the whole value, so that different values stay different. An environment, such as an R6
-object, is known only by its class: log the settings in it instead.
+TensorBoard shows only the first set of hyperparameters in a directory, and shows no metrics for
+the directory that it was started on. So give each set its own subdirectory, as \code{\link[=with_trial]{with_trial()}}
+does.
+
+Numbers, strings and logicals keep their type, and factors become strings. A named list or a data
+frame of one row is flattened: \code{optimizer = list(name = "adam")} becomes \code{optimizer/name}.
+Anything else, such as a vector, a function, \code{NULL}, \code{NA} or \code{Inf}, is stored as a short text. If
+the text cannot show the whole value, as with a long vector or a data frame, it ends in a hash of
+that value, so that different values stay different. For an environment, such as an R6 object,
+only the class is stored: log the settings in it instead.
 }
 \examples{
 logdir <- tempfile()

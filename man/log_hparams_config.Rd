@@ -30,9 +30,9 @@ hparams_metric(
 
 \item{name}{The name of a hyperparameter, as in \code{\link[=log_hparams]{log_hparams()}}.}
 
-\item{domain}{The values that it can take, as a vector; or its range, as
-\code{c(min_value = , max_value = )}; or \code{NA} to leave that open. A range with an end that is
-\code{NA} is open too.}
+\item{domain}{The values that the hyperparameter can take, as a vector, or its range, as
+\code{c(min_value = , max_value = )}. Use \code{NA} to allow any value. TensorBoard has no range with
+only one end, so such a range allows any value too.}
 
 \item{display_name}{The heading of the column.}
 
@@ -50,9 +50,9 @@ hparams_metric(
 return descriptions of one column each.
 }
 \description{
-You rarely need this: without a configuration TensorBoard shows every hyperparameter and metric
-that it finds. With one it shows only those listed. One configuration rules all the trials that
-TensorBoard was started on, so log at most one, in the directory above them.
+You rarely need this. Without a configuration, TensorBoard shows every hyperparameter and metric
+that it finds. With one, it shows only those that are listed. A configuration applies to all the
+trials that TensorBoard was started on, so log only one, in the directory above them.
 }
 \examples{
 with_logdir(tempfile(), log_hparams_config(

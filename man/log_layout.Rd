@@ -13,22 +13,23 @@ chart_lines(tags)
 chart_band(value, lower, upper)
 }
 \arguments{
-\item{...}{Categories, each a named list of charts. The names are their titles. \verb{!!!} splices a
+\item{...}{The categories of charts. Each is a named list of the results of \code{chart_lines()} and
+\code{chart_band()}. The names of the categories and of the charts are their titles. \verb{!!!} splices a
 list in.}
 
-\item{tags}{The tags of the scalars to draw together. They are literal text, not patterns.
-TensorBoard lists, but fails to draw, a tag that has a parenthesis.}
+\item{tags}{The tags of the scalars to draw together. They are plain text, not regular
+expressions. TensorBoard cannot draw a tag that has a parenthesis in it.}
 
-\item{value, lower, upper}{The tags of a line, and of the edges of a band around it. Longer vectors
-draw several bands.}
+\item{value, lower, upper}{The tag of a line, and the tags of the edges of a band around it. Longer
+vectors draw several bands.}
 }
 \value{
 \code{log_layout()} returns the categories, invisibly. The others return a chart for it.
 }
 \description{
-Describes the charts of TensorBoard's Custom Scalars tab. They show scalars that you log as
-usual, before or after this call. A second call replaces the logdir's layout. TensorBoard merges
-the layouts of different runs by the names of their categories.
+Describes the charts of TensorBoard's Custom Scalars tab. The charts show scalars that you log as
+usual, before or after this call. A second call replaces the logdir's layout. If several runs
+have a layout, TensorBoard merges the categories that have the same name.
 }
 \examples{
 with_logdir(tempfile(), {

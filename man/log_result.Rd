@@ -9,8 +9,9 @@ log_result(result, step = NULL, prefix = NULL, trial = NULL)
 \arguments{
 \item{result}{A named list, or a data frame of one row. For more rows, use \code{\link[=log_history]{log_history()}}.}
 
-\item{step}{A whole number. By default it is the first of the result's \code{timesteps_total},
-\code{training_iteration} and \code{step}, and without any of them the \link[=get_global_step]{automatic step}.}
+\item{step}{A whole number. By default it is the entry \code{timesteps_total} of \code{result}, or else
+\code{training_iteration}, or else \code{step}. If there is none of these, it is the next
+\link[=get_global_step]{automatic step}.}
 
 \item{prefix}{Text to put before every tag, with a \code{/}.}
 
@@ -20,9 +21,9 @@ log_result(result, step = NULL, prefix = NULL, trial = NULL)
 \code{result}, invisibly.
 }
 \description{
-Logs a nested list, such as a worker returns, into one run. Unlike in \code{\link[=log_event]{log_event()}}, nesting
-makes tags, not runs: \code{list(a = list(b = 1))} is the tag \code{a/b}. And a value's shape says what it
-is:
+Logs a nested list, such as a worker returns, into one run. It differs from \code{\link[=log_event]{log_event()}} in two
+ways. Nested lists make tags and not runs, so \code{list(a = list(b = 1))} is logged as the tag \code{a/b}.
+And the shape of a value decides how it is logged:
 }
 \details{
 \tabular{ll}{
@@ -30,15 +31,16 @@ is:
    One number \tab A scalar \cr
    A vector or a matrix \tab A histogram \cr
    An array of 3 dimensions \tab An image, as for \code{\link[=summary_image]{summary_image()}} \cr
-   Of 4 \tab A batch of images \cr
-   Of 5 \tab A batch of videos, as for \code{\link[=summary_video]{summary_video()}} \cr
-   A summary, or anything else that \code{\link[=log_event]{log_event()}} takes \tab Itself \cr
+   An array of 4 dimensions \tab A batch of images \cr
+   An array of 5 dimensions \tab A batch of videos, as for \code{\link[=summary_video]{summary_video()}} \cr
+   A summary, or anything else that \code{\link[=log_event]{log_event()}} takes \tab As by \code{\link[=log_event]{log_event()}} \cr
 }
 
 
-A summary that has a \code{tag} gets it behind its path. A value that cannot be logged gives a
-warning, once for its tag, and the rest is logged. The top-level entries \code{config}, \code{pid},
-\code{timestamp}, \code{time_total_s} and \code{training_iteration} are left out.
+If a summary has its own \code{tag}, that is added after the names of the lists around it. A value
+that cannot be logged gives one warning for its tag, and the other values are logged. The
+top-level entries \code{config}, \code{pid}, \code{timestamp}, \code{time_total_s} and \code{training_iteration} are not
+logged.
 }
 \examples{
 logdir <- tempfile()

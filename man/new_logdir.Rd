@@ -9,8 +9,8 @@ new_logdir(root = "logs", name = NULL)
 \arguments{
 \item{root}{The directory to create it in. Point TensorBoard here to compare runs.}
 
-\item{name}{Its name; by default the date and time. A name that is taken gets \code{-2}, \code{-3} and so
-on.}
+\item{name}{The name of the new directory. By default it is the date and time. If the name is
+taken, it gets \code{-2}, \code{-3} and so on.}
 }
 \value{
 The absolute path of the new directory.

@@ -12,28 +12,35 @@ read_scalars(
 )
 }
 \arguments{
-\item{logdir}{The path of a directory or of one event file. With several paths, their names go
-before the names of their runs; a path with no name gets its shortest distinct end.}
+\item{logdir}{The path of a directory or of one event file. To compare several, name them: with
+\code{c(old = "june", new = "july")}, the runs are called \code{old/train}, \code{new/train} and so on. A path
+without a name is called by its last part, or by as many parts as tell it from the others.}
 
-\item{runs, tags}{Regular expressions that the run and the tag must match, or \code{NULL} for all. The
-logdir's own run is \code{"."}. Of several expressions, any may match.}
+\item{runs, tags}{Regular expressions that the run and the tag must match, or \code{NULL} for all. A
+name also matches as plain text, so \code{tags = "mAP50(B)"} works. If you give several, a match
+with any of them is enough. The logdir's own run is called \code{"."}.}
 
-\item{purge}{Whether to give only the points that count, with each curve in the order of its
-steps. \code{FALSE} gives the points as they were written, with those that a resume replaced.}
+\item{purge}{With \code{TRUE}, points that a resume replaced are left out, and each curve is in the
+order of its steps. With \code{FALSE}, you get all the points, in the order in which they were
+written.}
 }
 \value{
 A data frame of \code{run}, \code{tag}, \code{step}, \code{wall_time} (seconds since 1970) and \code{value},
 sorted by run. It has the class \code{tfevents_scalars} too, for its \code{plot()} method.
 }
 \description{
-Reads the scalars in a logdir, whichever program wrote them. What \code{runs} and \code{tags} exclude takes
-no memory, nor do images and other summaries. Damage is treated as in \code{\link[=collect_events]{collect_events()}}.
+Reads the scalars in a logdir, whichever program wrote them. Images and other summaries take no
+memory, nor do the scalars that \code{runs} and \code{tags} exclude. Damaged records are skipped, with one
+warning.
 }
 \section{Trainings that share a directory}{
-Where the steps start over, another training begins. The first keeps the name of its directory,
-and later ones are \code{baseline (2)}, \code{baseline (2)/train} and so on; in the logdir itself, \code{(2)}.
-Where the steps go back only part of the way, the training was resumed, and its points from that
-step on are replaced. \code{vignette("reading")} has the whole rule.
+If you run a script twice with the same logdir, its steps start over, and you get two trainings.
+The first keeps the name of its directory, such as \code{baseline}. Later ones are called
+\code{baseline (2)}, \code{baseline (3)} and so on, and their runs \code{baseline (2)/train}. In the logdir
+itself, the second training is called \code{(2)}.
+
+If the steps go back only part of the way, the training was resumed from a checkpoint. Its
+earlier points from that step on are then replaced. \code{vignette("reading")} has the whole rule.
 }
 
 \examples{
@@ -49,6 +56,7 @@ Other readers:
 \code{\link[=collect_events]{collect_events()}},
 \code{\link[=export_media]{export_media()}},
 \code{\link[=list_runs]{list_runs()}},
-\code{\link[=read_histograms]{read_histograms()}}
+\code{\link[=read_histograms]{read_histograms()}},
+\code{\link[=read_text]{read_text()}}
 }
 \concept{readers}

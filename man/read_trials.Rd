@@ -13,8 +13,9 @@ read_trials(
 )
 }
 \arguments{
-\item{logdir}{The path of a directory or of one event file. With several paths, their names go
-before the names of their runs; a path with no name gets its shortest distinct end.}
+\item{logdir}{The path of a directory or of one event file. To compare several, name them: with
+\code{c(old = "june", new = "july")}, the runs are called \code{old/train}, \code{new/train} and so on. A path
+without a name is called by its last part, or by as many parts as tell it from the others.}
 
 \item{metric}{The tag of a scalar to rank by, or \code{NULL}. For one in a run within the trial, put
 the run first, as in \code{"valid/loss"}. Of several metrics, the first ranks.}

@@ -13,25 +13,28 @@ resume_logdir(step = NULL)
 The next automatic step, invisibly.
 }
 \description{
-\code{resume_logdir()} makes the \link[=get_global_step]{automatic step} go on from the last step on disk.
-Without it, a new R process starts at 0 again, and so begins another training.
+Without this, the \link[=get_global_step]{automatic step} of a new R process starts at 0 again, and so
+begins another training. \code{resume_logdir()} makes it go on from the last step on disk.
 }
 \details{
-If you have chosen a \link[=get_default_logdir]{default logdir}, it goes on there. If not, it goes on
-in the directory that was last logged to in \code{logs}, and says which, or that there is nothing to
-resume. What this process has logged so far, such as its hyperparameters, moves there. Trials and
-the directories that callbacks make are left alone.
+If you have chosen a \link[=get_default_logdir]{default logdir}, the training goes on there. If you
+have not, it goes on in the directory inside \code{logs} that was last logged to, and a message says
+which one, or that there is nothing to resume. Trials and the directories of callbacks are never
+picked. Whatever this process has already logged, such as its hyperparameters, is moved to that
+directory.
 
-\code{resume_logdir(step)} is for restarting from a checkpoint that is older than the log. The next
-automatic step is \code{step}, and the points from there on give way to the new ones, in TensorBoard
-and in \code{\link[=read_scalars]{read_scalars()}}. No byte of an old file changes.
-
-TensorBoard's loaders differ here. The Rust one, the default on x86-64 Linux and Intel Macs,
-replaces a tag's points when that tag is logged again. The Python one, which is all that Windows
-and Apple silicon have, drops them at once, for \emph{all} tags of every run in the logdir except
-trials below it. So keep values that count in other units, such as batches and epochs, in
-separate logdirs; and note that \code{step = 0} also drops a run's graph and hyperparameters.
+If you restart from a checkpoint that is older than the log, give the first \code{step} that you will
+repeat. The new points then replace the old ones from that step on, in \code{\link[=read_scalars]{read_scalars()}}, on the
+board and in TensorBoard. The old files are not changed.
 }
+\section{In TensorBoard}{
+TensorBoard has two loaders. The fast one, which it uses on x86-64 Linux and Intel Macs, replaces
+a tag's points when that tag is logged again. The Python loader, which it uses everywhere else,
+drops the points from \code{step} on at once. It does so for \emph{all} tags in all runs of the logdir,
+except for the trials inside it. So if some tags count batches and others count epochs, keep them
+in separate logdirs. With \code{step = 0}, that loader also drops the graph and the hyperparameters.
+}
+
 \examples{
 logdir <- tempfile()
 with_logdir(logdir, {

@@ -15,21 +15,24 @@ summarise_runs(
 \arguments{
 \item{scalars}{The result of \code{\link[=read_scalars]{read_scalars()}}, or some of its rows.}
 
-\item{group}{A Perl-style regular expression on the run's name, whose first capture names the
-group. Or a data frame of \code{run} and the columns to group by, such as
-\code{read_trials(logdir)[c("run", "lr")]}; the runs below those stay apart, in groups such as
-\code{"lr=0.1/valid"}. Runs that it does not match are left out, with a message. Add the column
-\code{state} of \code{\link[=read_trials]{read_trials()}} while a sweep goes on: it is not grouped by, but keeps the trials
-that are running from being carried.}
+\item{group}{Which runs belong together. It can be a Perl-style regular expression whose first
+capture names the group: \code{"(.*)-seed"} puts \code{adam-seed1} and \code{adam-seed2} in the group \code{adam}.
+Or it can be a data frame of \code{run} and the columns to group by, such as
+\code{read_trials(logdir)[c("run", "lr")]}. Training and validation runs stay apart, in groups such
+as \code{"lr=0.1/train"} and \code{"lr=0.1/valid"}. Runs in no group are left out, with a message.
+
+While a sweep is still going, add the column \code{state} of \code{\link[=read_trials]{read_trials()}} to the data frame. It
+is not used for grouping, but the last value of a running trial is then not repeated.}
 
 \item{...}{Must be empty.}
 
-\item{align}{What a run gives at a step that only others logged: \code{"interpolate"}, the value on
-the straight line between its points on either side; or \code{"exact"}, nothing.}
+\item{align}{What to do at a step that a run did not log, but others did. \code{"interpolate"} takes
+the value on the straight line between the run's points on either side. \code{"exact"} leaves the
+run out at that step.}
 
-\item{ended}{What happens after a run's last step: \code{"carry"} repeats its last value, \code{"drop"}
-goes on with the other runs, and \code{"truncate"} ends the group's curve there. A plot's line is
-dashed where runs have dropped out.}
+\item{ended}{What to do after a run's last step. \code{"carry"} repeats its last value. \code{"drop"} goes
+on with the other runs, and a plot's line is dashed from there on. \code{"truncate"} ends the
+group's curve.}
 }
 \value{
 A data frame with a row for each \code{group}, \code{tag} and \code{step}, in that order: the \code{mean},
@@ -41,13 +44,13 @@ Puts runs into groups, and summarises each group's values at each tag and step.
 \link[=plot.tfevents_scalars]{plot()} draws the result as a mean with a band.
 }
 \details{
-By default every run counts at every step from its first on. Between two of its points it has the
-value on the straight line, and once it has ended it keeps its last value. So a group does not
-improve because its worst runs stopped early. The mean is the curve that the board draws and that
-\code{\link[=summarise_trials]{summarise_trials()}} scores, given the same trials.
+By default, a run counts at every step from its first one on. Between two of its points, its
+value is interpolated on a straight line. After its last point, it keeps its last value, so that
+a group does not seem to improve because its worst runs stopped early. For the same trials, the
+mean is the curve that the board draws and that \code{\link[=summarise_trials]{summarise_trials()}} scores.
 
-Several values of a run at one step count as their mean. A run that has \code{NaN} at a step
-makes the group's statistics \code{NaN} there, so that a seed that diverged cannot go unseen.
+If a run has several values at one step, their mean is used. If a run has \code{NaN} at a step, the
+group's statistics are \code{NaN} there, so that you notice a seed that diverged.
 }
 \examples{
 logdir <- tempfile()

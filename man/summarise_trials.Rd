@@ -15,8 +15,9 @@ summarise_trials(
 )
 }
 \arguments{
-\item{logdir}{The path of a directory or of one event file. With several paths, their names go
-before the names of their runs; a path with no name gets its shortest distinct end.}
+\item{logdir}{The path of a directory or of one event file. To compare several, name them: with
+\code{c(old = "june", new = "july")}, the runs are called \code{old/train}, \code{new/train} and so on. A path
+without a name is called by its last part, or by as many parts as tell it from the others.}
 
 \item{metric}{The tag of the scalar to rank by, as for \code{\link[=read_trials]{read_trials()}}.}
 
@@ -25,15 +26,16 @@ highest. \code{NULL} works that out.}
 
 \item{...}{Must be empty.}
 
-\item{over}{The names of the hyperparameters to summarise over, or \code{character()} for none. \code{NULL}
-takes those whose names end in \code{seed}, \code{fold}, \code{random_state}, \code{rep}, \code{repeat}, \code{repetition} or
-\code{replicate}, as \code{cv_fold} and \code{fold_id} do, but not counts such as \code{n_fold}.}
+\item{over}{The names of the hyperparameters to average over, or \code{character()} for none. \code{NULL}
+finds them by their usual names: \code{seed}, \code{fold}, \code{random_state}, \code{rep}, \code{repeat}, \code{repetition}
+and \code{replicate}. Names such as \code{cv_fold} and \code{fold_id} are found too, but not counts such as
+\code{n_fold}.}
 
 \item{level}{The confidence level of the interval.}
 
-\item{at}{Where a setting is scored: at the \code{"best"} step of its mean curve, or at the \code{"last"},
-which owes nothing to a choice among noisy steps. \code{"own_best"} takes each trial at its own best
-step, which favours noisy settings the most.}
+\item{at}{The step at which a setting is scored. \code{"best"} is the best step of its mean curve.
+\code{"last"} is the last step, so no setting gains from a lucky one. \code{"own_best"} takes each trial
+at its own best step, which favours noisy settings the most.}
 }
 \value{
 A data frame with a row for each setting, best first:
@@ -49,18 +51,19 @@ that mean;
 It has the class \code{tfevents_trial_summary} too, for \link[=plot.tfevents_trial_summary]{its plot}.
 }
 \description{
-A setting is the trials that differ only in their seed or fold. This ranks the settings, each by
-the best point of its trials' mean curve, as \code{xgboost::xgb.cv()} does. In \code{\link[=read_trials]{read_trials()}}, one lucky
-seed can win.
+A \emph{setting} is a group of trials that differ only in their seed or fold. This function averages
+the curves of each setting's trials, and ranks the settings by the best point of that mean curve,
+as \code{xgboost::xgb.cv()} does. In \code{\link[=read_trials]{read_trials()}}, by contrast, one lucky seed can win.
 }
 \details{
-The mean curve is that of \code{\link[=summarise_runs]{summarise_runs()}} and of the board: a trial that has ended keeps its
-last value. Steps before all of a setting's trials have a value cannot be its best.\tabular{lll}{
-   A trial that \tab Is counted in \tab And \cr
-   Failed, or is known to have been killed \tab \code{failed} \tab Is left out of the mean \cr
-   Ended with no value, or diverged: its last value is not finite \tab \code{failed} \tab Is left out too \cr
-   Is running, or is on another machine and has yet to end \tab \code{unfinished} \tab Counts up to its latest step \cr
-}
+The mean curve is the one that \code{\link[=summarise_runs]{summarise_runs()}} gives and the board draws. A trial that has
+ended keeps its last value. The best step is never one before all of the setting's trials have a
+value.
+
+Trials that failed or are known to have been killed are left out of the mean, and counted in the
+column \code{failed}. So are trials that ended without a value, or whose last value is not finite.
+Trials that are still running count up to their latest step, and are counted in \code{unfinished}.
+That includes a trial on another machine that has not ended yet.
 }
 \section{Which end is best}{
 Without a \code{goal}, the first of these that has an answer decides. The board does the same.

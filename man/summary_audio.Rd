@@ -30,8 +30,9 @@ a torch tensor of either shape; the bytes of a WAV file; or a \code{blob} of suc
 
 \item{metadata}{A name and description from \code{\link[=summary_metadata]{summary_metadata()}}, or \code{NULL}.}
 
-\item{tag}{The tag, for a summary that is passed to \code{\link[=log_event]{log_event()}} without a name. With a tag for
-each number, picture or clip, each is logged under its own; one value is logged under all.}
+\item{tag}{The tag, if you pass the summary to \code{\link[=log_event]{log_event()}} without a name. You can give a tag
+for each number, picture or clip, and each is then logged under its own tag. If you give
+several tags for one value, it is logged under each of them.}
 
 \item{sample_rate}{Samples per second, up to a million. Browsers play from about 3000.}
 
@@ -41,8 +42,9 @@ each number, picture or clip, each is logged under its own; one value is logged 
 A summary to pass to \code{\link[=log_event]{log_event()}}.
 }
 \description{
-Makes a clip, or a batch of them, for TensorBoard's Audio tab. Keep the size of the batch the
-same at every step of a tag: TensorBoard cannot play a position that some step lacks.
+Makes a clip, or a batch of clips, for TensorBoard's Audio tab. Log the same number of clips at
+every step of a tag. If one step has only two clips, TensorBoard cannot play the third clip of
+any step.
 }
 \details{
 Samples go from -1 to 1. Other values are clamped and \code{NA} becomes 0, with a warning. A summary

@@ -20,8 +20,9 @@ summary_histogram(data, ..., metadata = NULL, tag = NA)
 
 \item{metadata}{A name and description from \code{\link[=summary_metadata]{summary_metadata()}}, or \code{NULL}.}
 
-\item{tag}{The tag, for a summary that is passed to \code{\link[=log_event]{log_event()}} without a name. With a tag for
-each number, picture or clip, each is logged under its own; one value is logged under all.}
+\item{tag}{The tag, if you pass the summary to \code{\link[=log_event]{log_event()}} without a name. You can give a tag
+for each number, picture or clip, and each is then logged under its own tag. If you give
+several tags for one value, it is logged under each of them.}
 
 \item{buckets}{The number of buckets, up to 100,000. With 0 the histogram is empty.}
 }
@@ -29,13 +30,14 @@ each number, picture or clip, each is logged under its own; one value is logged 
 A summary to pass to \code{\link[=log_event]{log_event()}}.
 }
 \description{
-Counts the numbers in buckets of equal width, from the smallest to the largest, for TensorBoard's
-Histograms and Distributions tabs. Each bucket holds its lower edge, and the last holds its upper
-edge too. \code{NA}, \code{NaN} and infinite values are left out, with a warning. The data is not copied.
+Counts the numbers in buckets of equal width, from the smallest number to the largest, for
+TensorBoard's Histograms and Distributions tabs. A number on the edge between two buckets is
+counted in the upper one. \code{NA}, \code{NaN} and infinite values are left out, with a warning. The data
+is not copied.
 }
 \details{
-If all the numbers are the same, all the edges are, and the last bucket has the count. If there
-are none, every edge and count is 0.
+If all the numbers are the same, every edge is that number, and they are counted in the last
+bucket. If there are no numbers, every edge and every count is 0.
 }
 \examples{
 with_logdir(tempfile(), log_event(eruptions = summary_histogram(faithful$eruptions)))

@@ -84,24 +84,25 @@ empty.}
 
 \item{metadata}{A name and description from \code{\link[=summary_metadata]{summary_metadata()}}, or \code{NULL}.}
 
-\item{tag}{The tag, for a summary that is passed to \code{\link[=log_event]{log_event()}} without a name. With a tag for
-each number, picture or clip, each is logged under its own; one value is logged under all.}
+\item{tag}{The tag, if you pass the summary to \code{\link[=log_event]{log_event()}} without a name. You can give a tag
+for each number, picture or clip, and each is then logged under its own tag. If you give
+several tags for one value, it is logged under each of them.}
 
-\item{grid}{Whether to tile a batch into one picture, by rows, as nearly square as can be. Of
-files, only PNGs can be tiled or given boxes.}
+\item{grid}{Whether to tile a batch into one picture, which is filled by rows and is as nearly
+square as possible. If \code{img} holds the bytes of files, \code{grid} and \code{boxes} work only for PNGs.}
 
-\item{boxes}{Bounding boxes to draw: a data frame with the columns \code{xmin}, \code{ymin}, \code{xmax} and
-\code{ymax}. A box outlines \code{img[ymin:ymax, xmin:xmax]}, and may reach outside the picture.
-Optional columns are \code{label} (shown in ASCII), \code{color}, and \code{image}: the position in the batch,
-without which a box is drawn on every picture. A matrix of the four edges will do too; its row
-names are the labels.}
+\item{boxes}{Bounding boxes to draw, as a data frame with the columns \code{xmin}, \code{ymin}, \code{xmax} and
+\code{ymax}. A box outlines \code{img[ymin:ymax, xmin:xmax]}, and may reach outside the picture. You can
+add the columns \code{label}, which is shown in ASCII, and \code{color}. For a batch, the column \code{image}
+says which picture a box is on; without it, each box is drawn on every picture. A matrix of the
+four edges works too, and its row names are then the labels.}
 
 \item{normalize}{Whether to stretch the numbers so that the smallest is black and the largest
 white, as filters and feature maps need. A batch has one scale, so its pictures can be
 compared. If all the numbers are the same, they are grey.}
 
-\item{width, height}{The size of a plot or a table, in pixels. For files these are ignored, as is
-\code{colorspace}: the bytes say it all.}
+\item{width, height}{The size of a plot or a table, in pixels. They are ignored for the bytes of a
+file, which state its size.}
 
 \item{colorspace}{Ignored.}
 
@@ -129,9 +130,10 @@ itself for a ggplot, a lattice, grid or recorded plot, and a raster.
 }
 
 
-One to four channels are grey, grey and alpha, RGB, and RGBA. Doubles and logicals go from 0 to
-1, and integers and raw from 0 to 255. Other values are clamped and \code{NA} becomes 0, with a
-warning. A summary holds at most 100 million samples and 100,000 pictures.
+One channel is grey, two are grey and alpha, three are RGB, and four are RGBA. Doubles and
+logicals go from 0 for black to 1 for white. Integers and raw bytes go from 0 to 255. Values
+outside that range are clamped and \code{NA} becomes 0, with a warning. A summary holds at most 100
+million values and 100,000 pictures.
 
 A plot is drawn on a device of its own. Your devices are left as they were, even if it fails.
 }

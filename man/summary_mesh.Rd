@@ -17,20 +17,22 @@ summary_mesh(
 \item{vertices}{The x, y and z of each point: a matrix or data frame with three columns, an array
 of batch x points x 3, or a torch tensor.}
 
-\item{faces}{Triangles, in the same form: each row has three row numbers of \code{vertices}, counted
-from 1. TensorBoard shows only the side from which they run anticlockwise. \code{NULL} draws points.
-A matrix serves a whole batch.}
+\item{faces}{The triangles, in the same form as \code{vertices}, or \code{NULL} to draw only points. Each
+row holds three row numbers of \code{vertices}, counted from 1. TensorBoard shows a triangle only
+from the side on which its corners run anticlockwise. One matrix can serve for every mesh of a
+batch.}
 
-\item{colors}{A colour for each vertex: R's names or codes, or red, green and blue in the form of
-\code{vertices}. Those go from 0 to 1, or from 0 to 255 if they are integers or whole numbers that
-go beyond 1.}
+\item{colors}{A colour for each vertex. Give R's colour names or codes, or three columns of red,
+green and blue. Those columns go from 0 to 1. If they are integers, or whole numbers of which
+some are above 1, they go from 0 to 255.}
 
 \item{...}{Must be empty.}
 
 \item{metadata}{A name and description from \code{\link[=summary_metadata]{summary_metadata()}}, or \code{NULL}.}
 
-\item{tag}{The tag, for a summary that is passed to \code{\link[=log_event]{log_event()}} without a name. With a tag for
-each number, picture or clip, each is logged under its own; one value is logged under all.}
+\item{tag}{The tag, if you pass the summary to \code{\link[=log_event]{log_event()}} without a name. You can give a tag
+for each number, picture or clip, and each is then logged under its own tag. If you give
+several tags for one value, it is logged under each of them.}
 }
 \value{
 A summary to pass to \code{\link[=log_event]{log_event()}}.
@@ -39,10 +41,11 @@ A summary to pass to \code{\link[=log_event]{log_event()}}.
 Makes points or triangles in three dimensions for TensorBoard's Mesh tab.
 }
 \details{
-A mesh is written as up to three tensors, whose tags end in \verb{_VERTEX}, \verb{_FACE} and \verb{_COLOR}.
-\code{\link[=value]{value()}} gives each as it is stored: batch x rows x 3, with faces that count from 0. Give a tag
-the same parts at every step. To log a mesh beside other kinds of summary, put them in a list:
-\code{c()} joins it only to other meshes.
+A mesh is stored as up to three tensors, whose tags end in \verb{_VERTEX}, \verb{_FACE} and \verb{_COLOR}.
+\code{\link[=value]{value()}} gives each tensor as it is stored: an array of batch x rows x 3, in which faces count
+from 0. If you give faces or colours at one step of a tag, give them at every step.
+
+\code{c()} can join a mesh only to other meshes. To log it beside other kinds of summary, use a list.
 }
 \examples{
 corners <- rbind(c(1, 1, 1), c(-1, -1, 1), c(1, -1, -1), c(-1, 1, -1))

@@ -13,8 +13,9 @@ summary_metadata(
 )
 }
 \arguments{
-\item{plugin_name}{The dashboard: \code{"scalars"}, \code{"histograms"}, \code{"images"}, \code{"audio"}, \code{"text"},
-\code{"pr_curves"} or \code{"mesh"}. It must suit the summary; only \code{\link[=summary_tensor]{summary_tensor()}} takes any.}
+\item{plugin_name}{The tab of TensorBoard that shows the summary: \code{"scalars"}, \code{"histograms"},
+\code{"images"}, \code{"audio"}, \code{"text"}, \code{"pr_curves"} or \code{"mesh"}. It must match the kind of summary,
+except that \code{\link[=summary_tensor]{summary_tensor()}} accepts any name.}
 
 \item{display_name}{A title for the chart, in place of the tag.}
 

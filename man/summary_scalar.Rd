@@ -14,8 +14,9 @@ tensor. \code{NA} is logged as \code{NaN}. Several numbers make several summarie
 
 \item{metadata}{A name and description from \code{\link[=summary_metadata]{summary_metadata()}}, or \code{NULL}.}
 
-\item{tag}{The tag, for a summary that is passed to \code{\link[=log_event]{log_event()}} without a name. With a tag for
-each number, picture or clip, each is logged under its own; one value is logged under all.}
+\item{tag}{The tag, if you pass the summary to \code{\link[=log_event]{log_event()}} without a name. You can give a tag
+for each number, picture or clip, and each is then logged under its own tag. If you give
+several tags for one value, it is logged under each of them.}
 }
 \value{
 A summary to pass to \code{\link[=log_event]{log_event()}}.

@@ -7,26 +7,29 @@
 summary_tensor(x, dtype = NA, ..., metadata = NULL, tag = NA)
 }
 \arguments{
-\item{x}{A numeric, logical, character or raw vector or array, or a torch tensor. A list of them
+\item{x}{A numeric, logical, character or raw vector or array, or a torch tensor. A list of these
 makes a summary of each.}
 
 \item{dtype}{The type to store: \code{"float64"} (or \code{"double"}), \code{"float32"} (or \code{"float"}), \code{"int8"}
-to \code{"int64"}, \code{"uint8"} to \code{"uint64"}, \code{"bool"} or \code{"string"}. By default, the one that suits
-\code{x}. A value that it cannot hold is an error; only the two floats hold \code{NA}.}
+to \code{"int64"}, \code{"uint8"} to \code{"uint64"}, \code{"bool"} or \code{"string"}. By default it is the type that
+suits \code{x}. It is an error if the type cannot hold a value. Only the two float types can hold
+\code{NA}.}
 
 \item{...}{Must be empty.}
 
 \item{metadata}{A name and description from \code{\link[=summary_metadata]{summary_metadata()}}, or \code{NULL}.}
 
-\item{tag}{The tag, for a summary that is passed to \code{\link[=log_event]{log_event()}} without a name. With a tag for
-each number, picture or clip, each is logged under its own; one value is logged under all.}
+\item{tag}{The tag, if you pass the summary to \code{\link[=log_event]{log_event()}} without a name. You can give a tag
+for each number, picture or clip, and each is then logged under its own tag. If you give
+several tags for one value, it is logged under each of them.}
 }
 \value{
 A summary to pass to \code{\link[=log_event]{log_event()}}.
 }
 \description{
-Keeps an array in the log, for \code{\link[=value]{value()}} or for a TensorBoard plugin of your own. It appears on
-no dashboard, unless \code{metadata} names one; then it must have the form which that one expects.
+Keeps an array in the log, to read back with \code{\link[=value]{value()}} or to show with a TensorBoard plugin of
+your own. No tab of TensorBoard shows it, unless \code{metadata} names that tab. The array must then
+have the form that the tab expects.
 }
 \details{
 Only the values and the shape are kept. A tensor holds at most 100 million elements.

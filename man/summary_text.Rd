@@ -23,8 +23,9 @@ summary_text(txt, ..., metadata = NULL, tag = NA)
 
 \item{metadata}{A name and description from \code{\link[=summary_metadata]{summary_metadata()}}, or \code{NULL}.}
 
-\item{tag}{The tag, for a summary that is passed to \code{\link[=log_event]{log_event()}} without a name. With a tag for
-each number, picture or clip, each is logged under its own; one value is logged under all.}
+\item{tag}{The tag, if you pass the summary to \code{\link[=log_event]{log_event()}} without a name. You can give a tag
+for each number, picture or clip, and each is then logged under its own tag. If you give
+several tags for one value, it is logged under each of them.}
 
 \item{max_rows, max_columns}{Where a large table is cut. A line below it then says so. TensorBoard
 takes seconds to show tens of thousands of cells.}

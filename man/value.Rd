@@ -21,7 +21,7 @@ The value, or a list of values.
 }
 \description{
 Gives back the R value in a summary, whether it was read by \code{\link[=collect_events]{collect_events()}} or just made by a
-\verb{summary_*()} function. A value that cannot be decoded is an error for that value alone.
+\verb{summary_*()} function. It is an error if the value cannot be decoded.
 }
 \details{
 \tabular{ll}{
@@ -40,9 +40,11 @@ Gives back the R value in a summary, whether it was read by \code{\link[=collect
 }
 
 
-The future package has a \code{value()} too. Whichever masks the other, both work.
+The 64-bit integers of a tensor become doubles. Its strings become raw vectors if any of them is
+not valid UTF-8.
 
-In a tensor, 64-bit integers become doubles, and strings that are not all UTF-8 raw vectors.
+The future package also has a function called \code{value()}. Whichever of the two masks the other, it
+works on both futures and summaries.
 }
 \examples{
 value(summary_histogram(c(1, 2, 2, 3), buckets = 2))

@@ -12,7 +12,7 @@ view_logdir(
 )
 }
 \arguments{
-\item{logdir}{The path of a directory. It may be one that training has yet to make.}
+\item{logdir}{The path of a directory. It need not exist yet.}
 
 \item{...}{Must be empty.}
 

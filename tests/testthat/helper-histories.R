@@ -31,7 +31,7 @@ mark_as <- function(process, run, step) {
 # Gives its files to the world's logdir, each named after those that are there, as the writer does.
 end_process <- function(process) {
   close_logdir(process$folder)
-  files <- list_event_files(process$folder)
+  files <- files_below(process$folder)
   for (i in seq_along(files$path)) {
     folder <- file.path(process$world$logdir, files$run[[i]])
     dir.create(folder, showWarnings = FALSE, recursive = TRUE)
@@ -189,4 +189,24 @@ follow_logdir <- function(logdir, env = parent.frame()) {
     }
   }
   board
+}
+
+# No program would log like this: its steps, tags, records and marks come at random.
+simulate_chaos <- function(logdir) {
+  world <- new_world(file.path(logdir, "exp"))
+  processes <- replicate(pick(1:3), new_process(world, random_skew()), simplify = FALSE)
+  on.exit(lapply(processes, end_process))
+  step <- 0
+  for (i in seq_len(pick(c(10, 30, 80)))) {
+    process <- pick(processes)
+    step <- pick(c(rep(step + 1, 12), step, step + 5, step - 3, 0, 1))
+    value <- named(list(i), pick(c("loss", "loss", "val_loss", "final")))
+    switch(pick(c(rep("train", 12), rep("top", 4), "hparams", "mark", "text")),
+      train = log_as(process, !!pick(c("train", "train", "valid")) := value, step = step),
+      top = log_as(process, !!!value, step = step),
+      hparams = log_as(process, summary_hparams(lr = pick(1:2)), step = 0),
+      mark = mark_as(process, "train", max(0, step)),
+      text = log_as(process, note = "text", step = step)
+    )
+  }
 }

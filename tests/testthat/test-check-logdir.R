@@ -60,7 +60,7 @@ test_that("check_logdir() reports a second set of hyperparameters, at any step",
     logdir <- local_test_logdir()
     log_hparams(lr = 1)
     log_event(summary_hparams(depth = 2), step = step)
-    expect_match(check_logdir()$what, "second hyperparameter record")
+    expect_match(check_logdir()$what, "second set of hyperparameters")
     expect_equal(read_trials()[c("lr", "depth")], data.frame(lr = 1, depth = 2))
   }
 })

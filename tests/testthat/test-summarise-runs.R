@@ -150,12 +150,17 @@ test_that("the line is dashed from where a run has ended, whatever `n` is", {
   expect_length(dashed(suppressMessages(summarise_runs(scalars, "(a)"))), 0)
 })
 
-test_that("a pattern that averages training with validation is pointed out", {
+test_that("a pattern never averages training with validation", {
   scalars <- scalars_grid(paste0("adam-", 1:2, rep(c("/train", "/valid"), each = 2)), "loss")
-  expect_message(summarise_runs(scalars, "^(.*)-"), '"train".*"valid" together in "adam"')
-  expect_silent(summarise_runs(scalars, "/(.*)"))
+  summary <- expect_silent(summarise_runs(scalars, "^(.*)-"))
+  for (phase in c("train", "valid")) {
+    alone <- summarise_runs(scalars[endsWith(scalars$run, phase), ], "^(.*)-")
+    expect_equal(unique(alone$group), "adam")
+    expect_equal(summary$mean[summary$group == paste0("adam/", phase)], alone$mean)
+  }
+  expect_equal(unique(summarise_runs(scalars, "/(.*)")$group), c("train", "valid"))
   scalars$tag <- sub(".*/", "", scalars$run)
-  expect_silent(summarise_runs(scalars, "^(.*)-"))
+  expect_equal(unique(summarise_runs(scalars, "^(.*)-")$group), "adam")
 })
 
 test_that("subset() does not bring replaced points back", {

@@ -33,6 +33,22 @@ test_that("in any history, the readers, a live board and a copy all find the tru
   }
 })
 
+test_that("however disorderly a log is, every point is in one training, and all views agree", {
+  for (seed in 1:25) {
+    withr::local_seed(seed)
+    logdir <- withr::local_tempdir()
+    simulate_chaos(logdir)
+    stored <- suppressMessages(read_scalars(logdir, purge = FALSE))
+    expect_identical(sort(stored$value), sort(collect_events(logdir, type = "scalar")$value))
+    counting <- by_series(suppressMessages(read_scalars(logdir)))
+    expect_in(counting$value, stored$value)
+    expect_identical(board_points(read_whole_board(new_board(logdir))), counting)
+    copy <- suppressMessages(copy_logdir(logdir, withr::local_tempdir()))
+    expect_identical(sort(collect_events(copy, type = "scalar")$value), sort(stored$value))
+    expect_in(read_trials(logdir)$run, list_runs(logdir)$run)
+  }
+})
+
 test_that("steps that start over are another training, with its own hyperparameters", {
   for (in_process in list(with_logdir, as_process)) {
     logdir <- local_test_logdir()
