@@ -1,9 +1,9 @@
 #' Copy, merge, thin or tidy logs
 #'
-#' Writes a new logdir from one or several, and never changes those. The events are copied record
-#' for record, less any damage. [Trainings that share a directory][read_scalars] each get their own,
-#' so that TensorBoard shows them all. It streams, so a log of any size takes little memory. If it
-#' fails, it leaves nothing.
+#' Writes a new logdir from one or several others, which it never changes. Damaged parts are left
+#' out. [Trainings that share a directory][read_scalars] each get their own directory, so that
+#' TensorBoard shows them all. A log of any size takes little memory, and a copy that fails leaves
+#' nothing behind.
 #'
 #' # What the copy holds
 #'
@@ -23,12 +23,13 @@
 #' @param to The directory to write. It must hold no event files, and lie outside `from`.
 #' @param ... Must be empty.
 #' @param runs,tags Regular expressions that choose what to copy, as for [read_scalars()]. `tags`
-#'   matches the old names. It is an error if they select nothing.
+#'   matches the names before any `rename`. A filter that selects nothing is an error.
 #' @param rename New names for tags, as in `c(old = "new")`.
-#' @param max_points The most values to keep of each run and tag; at least 2. The first and the last
-#'   are kept. In between, scalars keep the lowest, the highest and the first `NaN` of each stretch,
-#'   which takes at least 5, and other kinds evenly spaced steps. A limit implies `purge`. Of a tag
-#'   with two kinds of value, the second is kept whole.
+#' @param max_points The most values to keep of each tag in each run; at least 2. The first and the
+#'   last value are always kept. With 5 or more, a curve of scalars also keeps the lowest value, the
+#'   highest value and the first `NaN` of each stretch of steps. Other kinds keep evenly spaced
+#'   steps. A limit implies `purge = TRUE`. If a tag holds two kinds of value, the second kind is
+#'   not thinned.
 #' @param purge Whether to drop the values that a resume replaced.
 #' @param details Whether to include what describes your machine and code, such as error texts.
 #' @return The absolute path of the copy, invisibly. A message counts the values that were dropped.
@@ -57,7 +58,10 @@ copy_logdir <- function(from, to, ..., runs = NULL, tags = NULL, rename = NULL, 
   files <- list_event_files(from)
   climbs <- climbs_to_copy(files, wants_run)
   parts <- parts_to_copy(files, climbs, wants_run, options$purge)
-  check_readable(parts$error, parts$path)
+  unreadable <- match(FALSE, is.na(parts$error))
+  if (!is.na(unreadable)) {
+    stop_system("read", parts$path[[unreadable]], parts$error[[unreadable]])
+  }
   others <- other_files(from, unique(files$run), wants_run)
   configs <- find_embeddings(others, plans$wants_tag)
   embeddings <- Filter(function(config) length(config$entries) > 0, configs)
@@ -89,7 +93,19 @@ copy_logdir <- function(from, to, ..., runs = NULL, tags = NULL, rename = NULL, 
   invisible(to)
 }
 
-# Those of the runs that are wanted, and of the runs above them, which may be their trials.
+as_copy_target <- function(to, from) {
+  path <- as_directory(to)
+  sources <- vapply(from, real_path, "")
+  if (any(is_within(real_path(path), sources))) {
+    stop_argument("to", "a directory outside `from`", to, "The copy would be part of the original.")
+  }
+  if (dir.exists(path) && length(list_event_files(path)$path) > 0) {
+    stop_argument("to", "a directory that holds no events", to, "Try `new_logdir()`.")
+  }
+  path
+}
+
+# The climbs of the runs that are wanted, and of the runs above them, which may be their trials.
 climbs_to_copy <- function(files, wants_run) {
   # Damage is reported by the copier.
   suppressWarnings(classes = "tfevents_warning_damage", {
@@ -127,31 +143,12 @@ parts_to_copy <- function(files, climbs, wants_run, purge) {
   parts
 }
 
-as_copy_target <- function(to, from) {
-  path <- as_directory(to)
-  sources <- vapply(from, real_path, "")
-  if (any(is_within(real_path(path), sources))) {
-    stop_argument("to", "a directory outside `from`", to, "The copy would be part of the original.")
-  }
-  if (dir.exists(path) && length(list_event_files(path)$path) > 0) {
-    stop_argument("to", "a directory that holds no events", to, "Try `new_logdir()`.")
-  }
-  path
-}
-
-# Those that go with a run that is wanted: the nearest one that they lie in, or else the logdir.
+# The files that are no event files, and whose nearest run, or else whose logdir, is wanted.
 other_files <- function(from, runs, wants_run) {
   files <- list_files(from, others = TRUE)
   files <- take(files, !files$path %in% from)
   owner <- trial_of(files$run, runs)
   if (is.null(wants_run)) files else take(files, wants_run(ifelse(is.na(owner), files$root, owner)))
-}
-
-check_readable <- function(errors, paths) {
-  first <- match(FALSE, is.na(errors))
-  if (!is.na(first)) {
-    stop_system("read", paths[[first]], errors[[first]])
-  }
 }
 
 # Besides what copy_events() tells, the outcome has the files that were `copied`, those that are
@@ -186,11 +183,8 @@ copy_run <- function(files, output, plans, options, embedding_runs) {
   outcome
 }
 
-# Files --------------------------------------------------------------------------------------------
+# The names of the files ---------------------------------------------------------------------------
 
-# The files of a copy: what they are called, which go with the event files, and who may read them.
-
-# Where the files go.
 target_paths <- function(runs, names, directory) {
   folders <- vapply(runs, function(run) {
     if (run == ".") directory else path_within(directory, run)
@@ -198,7 +192,7 @@ target_paths <- function(runs, names, directory) {
   join_path(folders, names)
 }
 
-# For the parts of event files. One that was given by its own path may have any name.
+# A file that was given by its own path may have any name, but its copy needs one that readers find.
 event_names <- function(parts, details) {
   names <- basename(parts$path)
   is_read <- grepl("tfevents", names, fixed = TRUE) & !is_leftover(parts$path, character())
@@ -229,6 +223,8 @@ anonymous_names <- function(parts) {
   }
   sprintf("events.out.tfevents.%010.0f.%s", made, ends)
 }
+
+# Embeddings ---------------------------------------------------------------------------------------
 
 # Of the `others` that are no event files, the projector's configs, each with the `entries` that are
 # wanted and the `files` that those name; and how many entries are `lacking` a file.
@@ -268,6 +264,8 @@ copy_embeddings <- function(config, output) {
   }
   list(path = paths, target = targets, root = rep(config$root, length(paths)))
 }
+
+# Permissions --------------------------------------------------------------------------------------
 
 # The `output` was made private. This opens its `files` and their directories to those who can read
 # the originals from the top of their logdir, as far as the user's `umask` allows.
@@ -322,8 +320,6 @@ shared_modes <- function(paths, targets) {
 }
 
 # Tags ---------------------------------------------------------------------------------------------
-
-# Which tags copy_logdir() keeps, and under which names.
 
 as_renaming <- function(rename) {
   if (length(rename) == 0) {
@@ -469,9 +465,7 @@ with_payload <- function(bytes, payload) {
   c(encode_message("TaggedValue", value[c("tag", "metadata")]), payload)
 }
 
-# Notices ------------------------------------------------------------------------------------------
-
-# What copy_logdir() says of all that it dropped or changed.
+# Saying what was dropped or changed ---------------------------------------------------------------
 
 report_copy <- function(outcomes) {
   warn_damage(quoted_path(unique(as.character(gather(outcomes, "damaged")))))

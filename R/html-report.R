@@ -5,16 +5,17 @@
 #' is copied into the file from the echarts4r package. `vignette("board")` describes the page.
 #'
 #' The file is meant to be shared. It holds what `runs` and `tags` select, and the hyperparameters
-#' and states of those runs' trials. It is an error if they select nothing. Run names,
-#' hyperparameters and texts are as you logged them; the package adds no host, user or path. Trials'
-#' error texts and session info, and the names of damaged files, go in only with `details = TRUE`.
+#' and states of those runs' trials. A filter that selects nothing is an error. Run names,
+#' hyperparameters and texts appear as you logged them, and the package adds no host name, user name
+#' or path. Only with `details = TRUE` does the file hold trials' error texts and session info, and
+#' the names of damaged files.
 #'
 #' To stay small, the file holds a part of a large log, and each card says what it left out:
 #'
 #' | Kind | The file holds |
 #' |---|---|
-#' | Scalars | 100,000 points in all and 6,000 of a series, with its ends, spikes and `NaN`s |
-#' | Histograms | The buckets of up to 30 steps and of the widest; quantiles over all steps |
+#' | Scalars | 100,000 points in all and 6,000 of one curve, among them its ends, spikes and `NaN`s |
+#' | Histograms | The buckets of up to 30 steps and of the widest step; quantiles of all steps |
 #' | Images, audio, text, PR curves | The first and last step, and as many between as fit in 10 MB |
 #'
 #' A report with unfinished trials needs the ps package, to tell which are still running.
@@ -22,8 +23,8 @@
 #' In a knitr chunk with HTML output, the result prints as the page.
 #'
 #' @inheritParams read_scalars
-#' @param file The path to write to, or `NULL` for a temporary file, which goes when R ends. A file
-#'   that is there is replaced once the new one is whole.
+#' @param file The path to write to, or `NULL` for a temporary file, which goes when R ends. An
+#'   existing file is replaced only once the new one is complete.
 #' @param ... Must be empty.
 #' @param browse Whether to open the report, in the Viewer if there is one, or else in the browser.
 #' @param details Whether to include what describes your machine and code, such as error texts.
@@ -155,7 +156,7 @@ is_run_used <- function(board) {
   vapply(board$runs, function(run) length(run$ids) > 0 || run$name %in% needed, TRUE)
 }
 
-# Less what the live page says of where the log is.
+# The live page's index, without what tells where the log is.
 report_index <- function(board, details) {
   index <- index_content(board)
   index$notes <- as_strings(if (is_blank(board)) "Nothing had been logged.")

@@ -1,28 +1,28 @@
 #' List what a folder of runs holds
 #'
 #' Gives a row for each trial, and for each other directory at `depth` that has events in or below
-#' it. Events above that depth get a row for their own directory, and
-#' [each training][read_scalars] in a directory has its own row.
-#' No more than the two ends of each
-#' curve is ever held, so this suits folders of any size.
+#' it. A directory above that depth gets a row if it has events of its own. Where
+#' [several trainings share a directory][read_scalars], each has its own row. The points of the
+#' curves are not kept in memory, so this suits folders of any size.
 #'
 #' | `state` | Means |
 #' |---|---|
-#' | `"success"`, `"failure"` | It recorded that status |
-#' | `"running"` | Its process is alive on this machine, and has neither closed nor ended it |
-#' | `"stopped"` | Its process was killed, or ended or closed it with no status |
-#' | `"unknown"` | It was last written on another machine; see `last_write` |
+#' | `"success"`, `"failure"` | The training recorded that status |
+#' | `"running"` | Its process is alive on this machine, and is still logging to it |
+#' | `"stopped"` | Its process was killed, or finished without recording a status |
+#' | `"unknown"` | It was last written on another machine; `last_write` says when |
 #'
-#' Files of tensorboardX and of CRAN's tfevents do not name their process, so without a status they
-#' are `"unknown"` too. A training of this R session is `"running"` only while it is a trial or a
-#' fit that has not ended. Without the ps package, any process that is alive counts as running.
+#' The files of tensorboardX and of CRAN's tfevents do not name their process, so a training of
+#' theirs with no status is `"unknown"` too. A training in this R session is `"running"` only if it
+#' is a trial or a fit that has not ended. Without the ps package, a training counts as running for
+#' as long as its process is alive.
 #'
 #' @inheritParams read_scalars
 #' @param depth The number of levels below the logdir at which directories are runs.
 #' @return A data frame of `run`; `state`; the message of the `error` that ended a trial or fit; the
-#'   times of its first and last value, `started` and `last_write`; `last_step`, the highest at
-#'   which any of its tags ends; the `bytes` of its event files; and its `path`. It has the class
-#'   `tfevents_runs` too, which prints it to fit the console.
+#'   times of its first and last value, `started` and `last_write`; `last_step`, the highest step
+#'   that any of its tags has reached; the size of its event files in `bytes`; and its `path`. It
+#'   also has the class `tfevents_runs`, which prints it to fit the console.
 #' @family readers
 #' @examples
 #' logdir <- tempfile()

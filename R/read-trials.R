@@ -1,36 +1,38 @@
 #' Compare trials
 #'
-#' Reads the trials in a logdir into a leaderboard. A trial is any run with hyperparameters, from
-#' [with_trial()], [log_hparams()] or another program, and the runs below it. With `depth`, it is
-#' any directory at that depth.
+#' Reads the trials in a logdir into a leaderboard. A trial is a directory that has hyperparameters,
+#' whether [with_trial()], [log_hparams()] or another program wrote them. The runs inside it, such
+#' as `train` and `valid`, belong to it. To rank directories without hyperparameters, use `depth`.
 #'
 #' # Which end is best
 #'
-#' Without a `goal`, the first of these that has an answer decides. The board does the same.
+#' Without a `goal`, these are tried in turn to learn whether a lower or a higher value is better.
+#' The board does the same.
 #'
 #' 1. The log. The callbacks for xgboost and LightGBM record the direction. To record one yourself,
 #'    give a scalar the [description][summary_metadata] `"Higher is better."` or
 #'    `"Lower is better."`.
 #' 2. The name: losses and errors are minimised, and scores such as `accuracy` are maximised.
-#' 3. The curves: if at least four in five of those that move go up, the highest value is best.
-#' 4. Otherwise the lowest value is best.
+#' 3. The curves: if at least four in five of the curves that change go up, higher is better.
+#' 4. Otherwise, lower is better.
 #'
 #' The last two are guesses, and give a message. A printed result says which end it took.
 #'
 #' # Other programs' trials
 #'
-#' * PyTorch's and tensorboardX's `add_hparams()` writes to a subdirectory. If a directory has only
-#'   one, the directory is the trial, and the scores given to `add_hparams()` are among its metrics.
+#' * `add_hparams()` of PyTorch and tensorboardX writes the hyperparameters of `run1` to a
+#'   subdirectory, such as `run1/1700000000.5`. If `run1` has only one of those, `run1` is the
+#'   trial, and the scores that were given to `add_hparams()` are among its metrics.
 #' * Lightning logs a placeholder for each metric beside the hyperparameters, such as
 #'   `hp_metric = -1`. It does not count as a value. Lightning also records success before it
 #'   trains, so its trials are `"unfinished"`.
 #' * Ray starts each tag with `ray/tune/`, which `metric` may leave out.
-#' * Ray, and most PyTorch scripts, write the hyperparameters last. A directory that has none yet is
-#'   an unfinished trial if it is Ray's, or if it stands beside such trials.
+#' * Ray, and most PyTorch scripts, write the hyperparameters when training ends. Until then, a
+#'   directory is listed as an unfinished trial if Ray wrote it, or if it is next to such trials.
 #'
 #' @inheritParams read_scalars
-#' @param metric The tag of a scalar to rank by, or `NULL`. For one in a run within the trial, put
-#'   the run first, as in `"valid/loss"`. Of several metrics, the first ranks.
+#' @param metric The tag of a scalar to rank by, or `NULL` for no ranking. For the tag `loss` in
+#'   each trial's run `valid`, write `"valid/loss"`. If you give several metrics, the first ranks.
 #' @param goal `"min"` or `"max"`: whether the first metric's best value is its lowest or its
 #'   highest. `NULL` works that out.
 #' @param ... Must be empty.
@@ -45,11 +47,11 @@
 #'   with values of several types is text, and one named like another column gets the prefix
 #'   `hparam_`.
 #'
-#'   With a `metric`, the rows are sorted best first, and also have its `best` finite value, the
-#'   first step with that value as `best_step`, and its `last` value. Each further metric is a
-#'   column of that name, with its value at `best_step`, or else the last one before it. One that
-#'   was logged only once, such as a final test score, has that value. The data frame then has the
-#'   class `tfevents_trials` too, for printing.
+#'   With a `metric`, the best trial comes first, and there are three more columns: the metric's
+#'   `best` finite value, the first step that has this value as `best_step`, and its `last` value.
+#'   Each further metric is a column that holds its latest value at or before `best_step`. A further
+#'   metric that was logged only once, such as a final test score, has that value. The data frame
+#'   then also has the class `tfevents_trials`, for printing.
 #' @family hyperparameters
 #' @examples
 #' logdir <- tempfile()
@@ -97,7 +99,7 @@ print.tfevents_trials <- function(x, ...) {
   invisible(x)
 }
 
-# Some of its columns are a plain data frame.
+# Without all its columns, it is a plain data frame.
 #' @export
 `[.tfevents_trials` <- function(x, ...) {
   part <- NextMethod()
@@ -114,8 +116,6 @@ best_first <- function(values, goal) order(values, decreasing = goal == "max", m
 as_goal <- function(goal) if (!is.null(goal)) as_choice(goal, c("min", "max"))
 
 # Scores -------------------------------------------------------------------------------------------
-
-# Scoring trials by their metrics.
 
 # Returns the `trials` of describe_trials(), each with whether it `is_later_fold` of a loop within
 # one trial. With any metrics, also:
@@ -173,29 +173,8 @@ is_under_way <- function(trials) {
   trials$state == "running" | (trials$state == "unknown" & trials$owes_end)
 }
 
-# For each run and tag, the goal that its scalars were first described with, or NA.
-recorded_goals <- function(series, climbs) {
-  climbs <- take(climbs[c("run", "tag", "description")], climbs$description %in% goal_descriptions)
-  descriptions <- climbs$description[match_series(series, climbs)]
-  names(goal_descriptions)[match(descriptions, goal_descriptions)]
-}
-
-infer_goal <- function(metric, recorded, points, trials) {
-  trends <- function() {
-    is_sound <- !has_failed(trials)[points$id]
-    vapply(split(points$value[is_sound], points$id[is_sound]), curve_trend, 1)
-  }
-  found <- choose_goal(metric_role(metric), recorded, trends())
-  if (is_guess(found$basis) && length(points$id) > 0) {
-    inform_tfevents(
-      "goal", describe_goal(metric, found$goal, found$basis),
-      'Use `goal = "min"` or `goal = "max"` to say which is.'
-    )
-  }
-  found
-}
-
-# Each with its `trial`, or NA, its name as a `metric` of that, and the `goal` that it records.
+# The series of scalars, each with its `trial` or NA, its name as a `metric` of that trial, and the
+# `goal` that it records.
 scalar_series <- function(survey, trials) {
   series <- take(survey$series, survey$series$kind == "scalar")
   series$trial <- trial_of(series$run, trials$run)
@@ -205,37 +184,11 @@ scalar_series <- function(survey, trials) {
   series
 }
 
-# A trial has several if it logged the metric both as a run and as a part of the tag. What stands
-# beside a record in a subdirectory counts as the trial's own, unless it has such a curve.
-series_of_metric <- function(series, metric, trials) {
-  series <- take(series, !is.na(series$trial))
-  preference <- rep(NA, length(series$id))
-  preference[series$metric == paste0(ray_prefix, metric)] <- 3
-  preference[series$is_beside_record & series$tag == metric] <- 2
-  preference[series$metric == metric] <- 1
-  if (all(is.na(preference)) && length(trials$run) > 0) {
-    stop_unknown_metric(metric, ifelse(series$is_beside_record, series$tag, series$metric))
-  }
-  rows <- order(preference, nchar(series$run), na.last = NA)
-  first <- rows[match(series$trial[rows], series$trial[rows])]
-  take(series, rows[preference[rows] == preference[first]])
-}
-
-# The `step` and `value` of each point of these series, and the `id` of its trial. The steps of each
-# trial rise.
-metric_points <- function(survey, series, trials) {
-  rows <- survey$rows
-  place <- match(seq_len(max(0, survey$series$id)), series$id)
-  id <- match(series$trial, trials$run)[place][survey$ids]
-  id[find_placeholders(survey$placeholder_rules, survey$row_climbs, rows$value)] <- NA
-  points <- list(id = id, step = rows$step, value = rows$value)
-  if (anyDuplicated(series$trial)) {
-    take(points, order(id, rows$step, place[survey$ids], na.last = NA))
-  } else if (anyNA(id)) {
-    take(points, !is.na(id))
-  } else {
-    points
-  }
+# For each run and tag, the goal that its scalars were first described with, or NA.
+recorded_goals <- function(series, climbs) {
+  climbs <- take(climbs[c("run", "tag", "description")], climbs$description %in% goal_descriptions)
+  descriptions <- climbs$description[match_series(series, climbs)]
+  names(goal_descriptions)[match(descriptions, goal_descriptions)]
 }
 
 # Says where else the metric is, so that no training is passed over in silence.
@@ -255,6 +208,21 @@ inform_unscored <- function(series, metric, depth) {
     )
   }
 }
+# A trial has several if it logged the metric both as a run and as a part of the tag. A score that
+# add_hparams() put in a subdirectory is the trial's own, unless the trial has such a curve.
+series_of_metric <- function(series, metric, trials) {
+  series <- take(series, !is.na(series$trial))
+  preference <- rep(NA, length(series$id))
+  preference[series$metric == paste0(ray_prefix, metric)] <- 3
+  preference[series$is_beside_record & series$tag == metric] <- 2
+  preference[series$metric == metric] <- 1
+  if (all(is.na(preference)) && length(trials$run) > 0) {
+    stop_unknown_metric(metric, ifelse(series$is_beside_record, series$tag, series$metric))
+  }
+  rows <- order(preference, nchar(series$run), na.last = NA)
+  first <- rows[match(series$trial[rows], series$trial[rows])]
+  take(series, rows[preference[rows] == preference[first]])
+}
 
 stop_unknown_metric <- function(metric, metrics) {
   choices <- enumerate(quoted(sort_names(metrics)), most = 50)
@@ -262,4 +230,36 @@ stop_unknown_metric <- function(metric, metrics) {
     "argument", sprintf("No trial has the `metric` %s.", quoted(metric)),
     if (length(metrics) > 0) sprintf("Use one of %s.", choices) else "They have no scalars."
   )
+}
+
+# The `step` and `value` of each point of these series, and the `id` of its trial. The steps of each
+# trial rise.
+metric_points <- function(survey, series, trials) {
+  rows <- survey$rows
+  place <- match(seq_len(max(0, survey$series$id)), series$id)
+  id <- match(series$trial, trials$run)[place][survey$ids]
+  id[find_placeholders(survey$placeholder_rules, survey$row_climbs, rows$value)] <- NA
+  points <- list(id = id, step = rows$step, value = rows$value)
+  if (anyDuplicated(series$trial)) {
+    take(points, order(id, rows$step, place[survey$ids], na.last = NA))
+  } else if (anyNA(id)) {
+    take(points, !is.na(id))
+  } else {
+    points
+  }
+}
+
+infer_goal <- function(metric, recorded, points, trials) {
+  trends <- function() {
+    is_sound <- !has_failed(trials)[points$id]
+    vapply(split(points$value[is_sound], points$id[is_sound]), curve_trend, 1)
+  }
+  found <- choose_goal(metric_role(metric), recorded, trends())
+  if (is_guess(found$basis) && length(points$id) > 0) {
+    inform_tfevents(
+      "goal", describe_goal(metric, found$goal, found$basis),
+      'Use `goal = "min"` or `goal = "max"` to say which is.'
+    )
+  }
+  found
 }

@@ -1,10 +1,26 @@
+# What the log says of each trial: which runs make it, its hyperparameters, when it ran and how it
+# ended.
+
+# One pass over the files, which keeps only the scalars that `wants_tag`. Returns the scan of
+# read_trainings(), with the `files` in their parts; the `series`, each with its `id`, `run`, `tag`,
+# `kind` and `description`; and the `ids` of the rows.
+survey_runs <- function(files, wants_tag = function(tag) FALSE) {
+  survey <- read_trainings(files, kinds = "scalar", wants_tag = wants_tag)
+  climbs <- survey$climbs
+  climbs$id <- climb_series(climbs)
+  survey$ids <- climbs$id[survey$row_climbs]
+  series <- take(climbs[c("id", "run", "tag", "kind", "description", "rank")], has_points(climbs))
+  series <- take(series, order(series$rank))
+  survey$series <- take(series, !duplicated(series$id))
+  survey$files <- file_parts(files, climbs)
+  survey
+}
+
 # Finding trials -----------------------------------------------------------------------------------
 
-# Which runs make one trial.
-
 # The trials among the climbs. Each has its `run`, the run that holds its `record` of
-# hyperparameters, or NA, and whether it `is_apart` from the logdir above it. Only start_trial() makes
-# one so; the others may be that logdir's train or valid.
+# hyperparameters, or NA, and whether it `is_apart` from the logdir above it. Only start_trial()
+# makes one so; the others may be that logdir's train or valid.
 find_trials <- function(climbs) {
   climbs <- take(climbs, order(climbs$rank))
   records <- unique(climbs$run[is_record(climbs, "start")])
@@ -67,23 +83,6 @@ trials_at_depth <- function(trials, files, depth) {
 
 # Describing trials --------------------------------------------------------------------------------
 
-# What the log says of each trial: its hyperparameters, how it ended, and when it ran.
-
-# One pass over the files, which keeps only the scalars that `wants_tag`. Returns the scan of
-# read_trainings(), with the `files` in their parts; the `series`, each with its `id`, `run`, `tag`,
-# `kind` and `description`; and the `ids` of the rows.
-survey_runs <- function(files, wants_tag = function(tag) FALSE) {
-  survey <- read_trainings(files, kinds = "scalar", wants_tag = wants_tag)
-  climbs <- survey$climbs
-  climbs$id <- climb_series(climbs)
-  survey$ids <- climbs$id[survey$row_climbs]
-  series <- take(climbs[c("id", "run", "tag", "kind", "description", "rank")], has_points(climbs))
-  series <- take(series, order(series$rank))
-  survey$series <- take(series, !duplicated(series$id))
-  survey$files <- file_parts(files, climbs)
-  survey
-}
-
 # Adds to `trials`, a table of `run` and `record` as find_trials() gives:
 # - `hparams`, a list of the entries of each, and the `status` and `error` that it recorded;
 # - `state`, as in list_runs(), whether it `owes_end`, and `was_killed` if it stopped without that;
@@ -107,15 +106,13 @@ describe_trials <- function(survey, trials = find_trials(survey$climbs)) {
   trials$last_write <- extremes(own$last_time, own$trial, max, count)
   trials$state <- trial_states(trials, survey$files, records$owes_end)
   trials$was_killed <- trials$state == "stopped" & records$owes_end
+  last_step <- extremes(last_steps(points), points$trial, max, count)
+  is_small <- all(abs(last_step) <= .Machine$integer.max, na.rm = TRUE)
   c(trials, records[c("hparams", "error", "owes_end")], list(
     duration = training_seconds(own, records, count),
     started = extremes(own$first_time, own$trial, min, count),
-    last_step = as_steps_column(extremes(last_steps(points), points$trial, max, count))
+    last_step = if (is_small) as.integer(last_step) else last_step
   ))
-}
-
-as_steps_column <- function(steps) {
-  if (all(abs(steps) <= .Machine$integer.max, na.rm = TRUE)) as.integer(steps) else steps
 }
 
 # What the records in each of these runs say. A training that was resumed has the hyperparameters
@@ -148,55 +145,6 @@ trial_records <- function(climbs, runs) {
     stated_end = member_of(end, "end_time_secs", 0),
     owes_end = seq_along(runs) %in% of[starts][is_promise]
   )
-}
-
-# The time for which any process was at work on each trial. The wait for a worker does not count,
-# nor that between a crash and the resume.
-training_seconds <- function(climbs, records, count) {
-  names <- parse_event_names(climbs$path)
-  spell <- row_ids(list(climbs$trial, names$origin, climbs$bout))
-  limit <- function(name, times, which) {
-    is_stated <- is_record(climbs, name) & records$stated_start[climbs$trial] > 0
-    stated <- extremes(times[is_stated], spell[is_stated], which, max(0, spell))
-    ifelse(is.na(stated), extremes(times, spell, which), stated)
-  }
-  from <- limit("start", climbs$first_time, min)
-  spells <- list(
-    trial = climbs$trial[!duplicated(spell)], from = from,
-    to = pmax(from, limit("end", climbs$last_time, max))
-  )
-  is_work <- seq_along(from) %in% spell[!climbs$is_bookkeeping] & spells$to > from
-  # One that logged only a result has no better measure than all its time.
-  is_brief <- !spells$trial %in% spells$trial[is_work]
-  spells$to[is_brief] <- extremes(spells$to, spells$trial, max)[spells$trial[is_brief]]
-  spells <- take(spells, is_work | is_brief)
-  spells <- take(spells, order(spells$trial, spells$from))
-  if (anyDuplicated(spells$trial)) {
-    covered <- stats::ave(spells$to, spells$trial, FUN = cummax)[previous_of(spells$trial)]
-    spells$from <- pmin(pmax(spells$from, covered, na.rm = TRUE), spells$to)
-  }
-  seconds <- c(rowsum(spells$to - spells$from, spells$trial))
-  seconds[match(seq_len(count), unique(spells$trial))]
-}
-
-# A status where there is one, and else what the processes on this machine tell.
-trial_states <- function(trials, files, owes_end) {
-  files$trial <- match(trial_of(files$run, trials$run), trials$run)
-  files <- take(files, trials$status[files$trial] %in% "unfinished" & !files$is_borrowed)
-  about <- parse_event_names(files$path)
-  owes <- owes_end[files$trial]
-  is_left <- !files$is_last | (rested_at(about$process) > trials$last_write[files$trial]) %in% TRUE
-  is_asked <- about$is_local & (owes | !is_left)
-  writer <- rep("dead", length(owes))
-  writer[is_asked] <- writer_states(files$path[is_asked], take(about, is_asked))
-  # start_trial() closes its file, so that any process can go on. Until one does, the trial is its.
-  is_waiting <- writer == "closed" & owes & tabulate(files$trial)[files$trial] == 1
-
-  newest_first <- order(about$made, decreasing = TRUE)
-  is_local <- about$is_local[newest_first][match(seq_along(owes_end), files$trial[newest_first])]
-  states <- replace(trials$status, trials$status == "unfinished", "unknown")
-  states[is_local %in% TRUE] <- "stopped"
-  replace(states, files$trial[writer == "open" | is_waiting], "running")
 }
 
 member_of <- function(messages, name, absent) {
@@ -234,9 +182,56 @@ decode_sessions <- function(climbs, kind) {
   )
 }
 
-# Processes ----------------------------------------------------------------------------------------
+# The time for which any process was at work on each trial. The wait for a worker does not count,
+# nor that between a crash and the resume.
+training_seconds <- function(climbs, records, count) {
+  names <- parse_event_names(climbs$path)
+  spell <- row_ids(list(climbs$trial, names$origin, climbs$bout))
+  limit <- function(name, times, which) {
+    is_stated <- is_record(climbs, name) & records$stated_start[climbs$trial] > 0
+    stated <- extremes(times[is_stated], spell[is_stated], which, max(0, spell))
+    ifelse(is.na(stated), extremes(times, spell, which), stated)
+  }
+  from <- limit("start", climbs$first_time, min)
+  spells <- list(
+    trial = climbs$trial[!duplicated(spell)], from = from,
+    to = pmax(from, limit("end", climbs$last_time, max))
+  )
+  is_work <- seq_along(from) %in% spell[!climbs$is_bookkeeping] & spells$to > from
+  # One that logged only a result has no better measure than all its time.
+  is_brief <- !spells$trial %in% spells$trial[is_work]
+  spells$to[is_brief] <- extremes(spells$to, spells$trial, max)[spells$trial[is_brief]]
+  spells <- take(spells, is_work | is_brief)
+  spells <- take(spells, order(spells$trial, spells$from))
+  if (anyDuplicated(spells$trial)) {
+    covered <- stats::ave(spells$to, spells$trial, FUN = cummax)[previous_of(spells$trial)]
+    spells$from <- pmin(pmax(spells$from, covered, na.rm = TRUE), spells$to)
+  }
+  seconds <- c(rowsum(spells$to - spells$from, spells$trial))
+  seconds[match(seq_len(count), unique(spells$trial))]
+}
 
-# Whether the process that made an event file is still writing to it.
+# Whether a trial is running -----------------------------------------------------------------------
+
+# A status where there is one, and else what the processes on this machine tell.
+trial_states <- function(trials, files, owes_end) {
+  files$trial <- match(trial_of(files$run, trials$run), trials$run)
+  files <- take(files, trials$status[files$trial] %in% "unfinished" & !files$is_borrowed)
+  about <- parse_event_names(files$path)
+  owes <- owes_end[files$trial]
+  is_left <- !files$is_last | (rested_at(about$process) > trials$last_write[files$trial]) %in% TRUE
+  is_asked <- about$is_local & (owes | !is_left)
+  writer <- rep("dead", length(owes))
+  writer[is_asked] <- writer_states(files$path[is_asked], take(about, is_asked))
+  # start_trial() closes its file, so that any process can go on. Until one does, the trial is its.
+  is_waiting <- writer == "closed" & owes & tabulate(files$trial)[files$trial] == 1
+
+  newest_first <- order(about$made, decreasing = TRUE)
+  is_local <- about$is_local[newest_first][match(seq_along(owes_end), files$trial[newest_first])]
+  states <- replace(trials$status, trials$status == "unfinished", "unknown")
+  states[is_local %in% TRUE] <- "stopped"
+  replace(states, files$trial[writer == "open" | is_waiting], "running")
+}
 
 # When each process was last known to be doing no training, or -Inf. This one is here to ask.
 rested_at <- function(processes) {

@@ -65,12 +65,9 @@ open_evaluation <- function(tracker, run) {
   if (is_off(tracker$logdir)) run else basename(new_logdir(tracker$logdir, run))
 }
 
-# The directory of the innermost trial or fit that is running, or NULL.
-host_logdir <- function() the$fit$logdir %||% the$trial$logdir
-
 # `resumed` is the directory that a checkpoint names.
 choose_fit_logdir <- function(chosen, resumed = NULL) {
-  host <- host_logdir()
+  host <- the$fit$logdir %||% the$trial$logdir
   if (is.null(chosen) && is_off(get_default_logdir())) {
     return(nullfile())
   }
@@ -124,7 +121,7 @@ tracker_checkpoint <- function(tracker) {
   )
 }
 
-# Returns whether they were recorded. Those that the user gave this training take their place.
+# Returns whether they were recorded: hyperparameters that the user gave this training come first.
 track_hparams <- function(tracker, hparams) {
   if (tracker$is_guest) {
     return(FALSE)
@@ -282,9 +279,8 @@ window_losses <- function(window) {
 
 # Boosted trees ------------------------------------------------------------------------------------
 
-# A tracker for the rounds of boosted trees. `frame` is that of the function that trains.
-
-# `sets` names the evaluation sets. The `first` round is above 1 if a model gets more of them.
+# Returns a tracker. `frame` is that of the function that trains, and `sets` names the evaluation
+# sets. The `first` round is above 1 if a model gets more rounds.
 start_boosting <- function(logdir, frame, sets, hparams, first = 1) {
   tracker <- new_tracker(logdir, frame)
   # A function that is left by a jump has no value.

@@ -3,15 +3,16 @@
 #' A trial is a directory with hyperparameters and a status: one row in TensorBoard's HParams tab
 #' and in [read_trials()]. `with_trial()` runs code as one, with the trial as the default logdir.
 #'
-#' The trial succeeds if the code reaches its end, or leaves by `return()`, `break` or `next`. An
-#' error, an interrupt, a condition that is caught outside or a restart records failure, with its
-#' message for [list_runs()], and then goes on its way. So does an interrupt that luz swallows, if
-#' the fit has [luz_callback_tensorboard()]. A trial whose process is killed stays unfinished.
+#' The trial succeeds if the code reaches its end, or leaves by `return()`, `break` or `next`. If
+#' the code is left in any other way, such as by an error or by Ctrl-C, the trial records a failure
+#' and the message, which [list_runs()] shows. The error is not caught. Ctrl-C during a luz fit
+#' is a failure too, if the fit has [luz_callback_tensorboard()]. A trial whose process is killed
+#' stays unfinished.
 #'
-#' Several fits or folds in one trial, each from its first step, are read as several trainings that
-#' share its hyperparameters and status.
+#' If one trial holds several fits or folds that each begin at the first step, the readers show them
+#' as separate trainings that share the trial's hyperparameters and status.
 #'
-#' `start_trial()` and `end_trial()` are its two halves, for when they happen in different places.
+#' Use `start_trial()` and `end_trial()` where a trial starts and ends in different places.
 #' Any number of processes can start trials in one `logdir` at once.
 #'
 #' Each trial also logs the text `session_info`: the versions of R and of the attached packages, and
@@ -20,15 +21,16 @@
 #' @param logdir The directory that holds all the trials.
 #' @param hparams A named list or a one-row data frame, as for [log_hparams()].
 #' @param code The code of the trial.
-#' @param name The name of its directory. By default it spells out the hyperparameters, and if that
-#'   takes over 80 characters, is cut and ends in a hash of them all. A name that is
-#'   taken gets `-2`, `-3` and so on.
-#' @return `with_trial()` returns the value of `code`. `start_trial()` returns a trial: a plain
-#'   list, which can be sent to a worker, of the `logdir` that is its own and its `name`.
+#' @param name The name of the trial's directory. By default it spells out the hyperparameters, as
+#'   in `lr=0.1,depth=3`; beyond 80 characters it is cut, and ends in a hash of them all. A name
+#'   that is taken gets `-2`, `-3` and so on.
+#' @return `with_trial()` returns the value of `code`. `start_trial()` returns a trial, which is a
+#'   plain list that can be sent to a worker: the trial's own directory, `logdir`, and its `name`.
 #'   `end_trial()` returns the trial, invisibly.
 #' @family hyperparameters
 #' @section TensorBoard on Windows:
-#' Its HParams table finds a metric only in a run below the trial, such as `train` in the example.
+#' On Windows, TensorBoard's HParams table finds a metric only if it is in a run below the trial,
+#' such as `train` in the example.
 #' @examples
 #' logdir <- tempfile()
 #' for (span in c(0.3, 0.75)) {
