@@ -109,8 +109,6 @@ tensor_node <- function(name, op, shape) {
 
 # From a data frame --------------------------------------------------------------------------------
 
-# The nodes of a graph that is given as a data frame.
-
 table_nodes <- function(x) {
   absent <- setdiff(c("name", "op", "inputs"), names(x))
   if (length(absent) > 0 || nrow(x) == 0) {

@@ -87,8 +87,6 @@ tile_pixels <- function(pixels, square = FALSE) {
 
 # Boxes --------------------------------------------------------------------------------------------
 
-# Bounding boxes, as `summary_image()` takes them.
-
 box_edges <- c("xmin", "ymin", "xmax", "ymax")
 
 box_palette <- c(

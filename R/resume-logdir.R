@@ -108,8 +108,6 @@ read_own_points <- function(logdir) {
 
 # Used directories ---------------------------------------------------------------------------------
 
-# Going on in a directory that has been logged to.
-
 # The latest start record of a directory's own run, or NULL. It has the decoded `record` and its
 # `wall_time`; who it is `by`, "trial", "fit" or "user"; and whether it `is_open`, with no end yet.
 latest_start <- function(directory) {

@@ -103,8 +103,6 @@ warn_undecodable <- function(rows) {
 
 # Which files to read ------------------------------------------------------------------------------
 
-# Which files a reader reads.
-
 # One path, or several that are named by what goes before their runs.
 as_existing_path <- function(logdir, arg = "logdir") {
   if (inherits(logdir, "tfevents_logdir_connection")) {

@@ -153,8 +153,6 @@ inform_gaps <- function(cells, align) {
 
 # Groups -------------------------------------------------------------------------------------------
 
-# The groups that summarise_runs() puts runs in.
-
 # A function that gives a table of `run` and `tag` the columns `group`, with NA for the runs in
 # none, and `is_running`.
 as_grouping <- function(group) {

@@ -205,8 +205,6 @@ summary_video <- function(frames, ..., fps = 20, metadata = NULL, tag = NA) {
 
 # Plots --------------------------------------------------------------------------------------------
 
-# The methods of summary_image() for things that are drawn.
-
 plot_classes <- c("ggplot", "trellis", "grob", "gList", "recordedplot")
 
 #' @rdname summary_image

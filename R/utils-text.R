@@ -1,7 +1,5 @@
 # Text to store ------------------------------------------------------------------------------------
 
-# Any string or object as UTF-8 text to store.
-
 # UTF-8, with bytes that cannot be converted shown as escapes.
 readable_text <- function(strings) {
   text <- .Call(ffi_as_utf8, strings)
@@ -59,8 +57,6 @@ replace_all <- function(text, pattern, replacement) {
 }
 
 # Words for messages -------------------------------------------------------------------------------
-
-# Describing things in messages.
 
 describe <- function(x) {
   if (is.null(x)) {

@@ -171,8 +171,6 @@ keeping_random_seed <- function(code) {
 
 # The call stack -----------------------------------------------------------------------------------
 
-# The call stack.
-
 # The innermost frame of any of these functions, or NULL.
 last_frame_of <- function(functions) {
   for (i in rev(seq_len(sys.nframe()))) {

@@ -93,9 +93,7 @@ warn_notice <- function(kind, directory, tag) {
   ))
 }
 
-# The state of a logdir ----------------------------------------------------------------------------
-
-# What this process knows of each directory that it logs to.
+# What this process knows of a logdir --------------------------------------------------------------
 
 # A place to log to: its `path` as it was given, and the `state` that all its spellings share.
 as_logdir <- function(logdir, arg = "logdir") {
