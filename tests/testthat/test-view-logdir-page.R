@@ -59,7 +59,7 @@ test_that("a second training joins the page, and neither runs once the session i
 test_that("an update keeps the zoom, selection and scroll; a server that has gone is announced", {
   logdir <- local_test_logdir()
   log_steps <- function(steps, run) {
-    log_history(data.slide(step = steps, loss = matrix(steps, length(steps), 9)), run = run)
+    log_history(data.frame(step = steps, loss = matrix(steps, length(steps), 9)), run = run)
   }
   for (run in c("a", "b")) log_steps(1:50, run)
   board <- local_board(logdir)
@@ -86,7 +86,7 @@ test_that("zooming in fetches the exact points, and CSV has them all", {
   withr::local_seed(1)
   logdir <- local_test_logdir()
   values <- rnorm(50000)
-  log_history(data.slide(step = seq_along(values), loss = values))
+  log_history(data.frame(step = seq_along(values), loss = values))
   page <- open_logdir(chromium, logdir, "live", "smoothing=0.8")
   expect_lte(length(tracks_of(page, "loss")[[1]]), 6000)
   expect_equal(utils::read.csv(download(page, "loss", "CSV"))$value, values, tolerance = 1e-15)
@@ -101,7 +101,7 @@ test_that("zooming in fetches the exact points, and CSV has them all", {
 
 test_that("only what is in view is fetched and drawn", {
   logdir <- local_test_logdir()
-  log_history(data.slide(step = 1:2, loss = matrix(1, 2, 2000)))
+  log_history(data.frame(step = 1:2, loss = matrix(1, 2, 2000)))
   for (i in 1:60) log_event(summary_image(array(0, c(1, 2, 2, 1)), tag = paste0("image", i)))
   page <- open_logdir(chromium, logdir, "live")
   count_requests <- function(route) sum(startsWith(page$requests, paste0(page$url, route)))
