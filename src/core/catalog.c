@@ -39,11 +39,11 @@ static tfe_status intern_metadata(tfe_catalog *catalog, tfe_slice key, uint32_t 
   }
   tfe_metadata metadata;
   if (!decode_key(key, &metadata)) {
-    return TFE_MALFORMED;
+    return TFE_MALFORMED; // and it gets no id
   }
   const tfe_filter *filter = &catalog->filter;
   bool is_wanted = filter->plugin == NULL || filter->plugin(filter->context, metadata.plugin);
-  if ((*id = tfe_map_add(&catalog->metadata, key)) == TFE_NO_ID) {
+  if ((*id = tfe_map_intern(&catalog->metadata, key, NULL)) == TFE_NO_ID) {
     return TFE_NO_MEMORY;
   }
   *(tfe_metadata_traits *)tfe_map_value(&catalog->metadata, *id) =
@@ -56,17 +56,17 @@ static tfe_status intern_metadata(tfe_catalog *catalog, tfe_slice key, uint32_t 
 }
 
 uint32_t tfe_catalog_tag_id(tfe_catalog *catalog, tfe_slice name) {
-  uint32_t id = tfe_map_find(&catalog->tags, name);
+  bool is_new;
+  uint32_t id = tfe_map_intern(&catalog->tags, name, &is_new);
   if (id == TFE_NO_ID) {
-    const tfe_filter *filter = &catalog->filter;
-    bool is_wanted = filter->tag == NULL || filter->tag(filter->context, name);
-    if ((id = tfe_map_add(&catalog->tags, name)) == TFE_NO_ID) {
-      return TFE_NO_ID;
-    }
-    *tfe_catalog_tag(catalog, id) =
-        (tfe_tag){.is_wanted = is_wanted, .recent_metadata = TFE_NO_ID, .run = catalog->run - 1};
+    return TFE_NO_ID;
   }
   tfe_tag *tag = tfe_catalog_tag(catalog, id);
+  if (is_new) {
+    const tfe_filter *filter = &catalog->filter;
+    bool is_wanted = filter->tag == NULL || filter->tag(filter->context, name);
+    *tag = (tfe_tag){.is_wanted = is_wanted, .recent_metadata = TFE_NO_ID, .run = catalog->run - 1};
+  }
   if (tag->run != catalog->run) {
     *tag = (tfe_tag){.is_wanted = tag->is_wanted,
                      .recent_metadata = tag->recent_metadata,

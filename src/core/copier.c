@@ -75,12 +75,13 @@ static tfe_slice plugin_of(const tfe_value *value) {
 static tfe_status start_series(tfe_copier *copier, tfe_tag_plan plan, const tfe_value *value,
                                uint32_t *id) {
   tfe_slice name = plan.name.size > 0 ? plan.name : value->tag;
-  if ((*id = tfe_map_find(&copier->series, name)) != TFE_NO_ID) {
+  bool is_new;
+  if ((*id = tfe_map_intern(&copier->series, name, &is_new)) == TFE_NO_ID) {
+    return TFE_NO_MEMORY;
+  }
+  if (!is_new) {
     copier->joins_tags = true;
     return TFE_OK;
-  }
-  if ((*id = tfe_map_add(&copier->series, name)) == TFE_NO_ID) {
-    return TFE_NO_MEMORY;
   }
   tfe_slice plugin = plugin_of(value);
   *series_at(copier, *id) = (series_state){.is_series = plan.is_series,
@@ -92,18 +93,18 @@ static tfe_status start_series(tfe_copier *copier, tfe_tag_plan plan, const tfe_
 
 static tfe_status find_tag(tfe_copier *copier, int64_t step, const tfe_value *value,
                            tag_state **found) {
-  uint32_t id = tfe_map_find(&copier->tags, value->tag);
+  bool is_new;
+  uint32_t id = tfe_map_intern(&copier->tags, value->tag, &is_new);
   if (id == TFE_NO_ID) {
-    tfe_tag_plan plan = copier->plan(copier->context, value->tag, step);
-    tag_state tag = {.series = TFE_NO_ID, .is_renamed = plan.name.size > 0};
-    TFE_TRY(plan.is_wanted ? start_series(copier, plan, value, &tag.series) : TFE_OK);
-    if ((id = tfe_map_add(&copier->tags, value->tag)) == TFE_NO_ID) {
-      return TFE_NO_MEMORY;
-    }
-    *(tag_state *)tfe_map_value(&copier->tags, id) = tag;
+    return TFE_NO_MEMORY;
   }
-  *found = tfe_map_value(&copier->tags, id);
-  return TFE_OK;
+  tag_state *tag = *found = tfe_map_value(&copier->tags, id);
+  if (!is_new) {
+    return TFE_OK;
+  }
+  tfe_tag_plan plan = copier->plan(copier->context, value->tag, step);
+  *tag = (tag_state){.series = TFE_NO_ID, .is_renamed = plan.name.size > 0};
+  return plan.is_wanted ? start_series(copier, plan, value, &tag->series) : TFE_OK;
 }
 
 // The share that begins with the value at this place, or NULL.

@@ -28,13 +28,13 @@ typedef struct {
   // Asked once about each tag, or NULL to keep all as it is. It need not return: the copier owns
   // all that it holds.
   tfe_tag_plan (*plan)(void *context, tfe_slice tag, int64_t first_step);
-  // Gives the Value to copy for one whose tag is no series, or nothing. NULL keeps them all. It need
-  // not return either.
+  // Gives the Value to copy for one whose tag is no series, or nothing. NULL keeps them all. It
+  // need not return either.
   tfe_slice (*edit)(void *context, tfe_slice tag, int64_t step, tfe_slice value);
   void *context;
   bool drops_graphs;
   bool drops_details; // log messages, profiles, and the paths of checkpoints
-  bool drops_marks; // of restarts
+  bool drops_marks;   // of restarts
   size_t most_points;
 
   tfe_pass pass;

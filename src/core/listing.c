@@ -42,8 +42,9 @@ static int is_first_visit(tfe_listing *listing, const char *directory, bool *fir
   tfe_buffer_clear(&listing->names);
   int error = tfe_os_real_path(directory, &listing->names);
   tfe_slice real_path = tfe_buffer_slice(&listing->names);
-  *first = error == 0 && tfe_map_find(&listing->visited, real_path) == TFE_NO_ID;
-  return *first && tfe_map_add(&listing->visited, real_path) == TFE_NO_ID ? ENOMEM : error;
+  *first = false;
+  return error == 0 && tfe_map_intern(&listing->visited, real_path, first) == TFE_NO_ID ? ENOMEM
+                                                                                        : error;
 }
 
 // Looks at the entry in listing->path, whose directory ends at `directory_size`.

@@ -49,7 +49,7 @@ uint32_t tfe_map_find(const tfe_map *map, tfe_slice key) {
   return map->count == 0 ? TFE_NO_ID : *slot_for(map, key) - 1;
 }
 
-uint32_t tfe_map_add(tfe_map *map, tfe_slice key) {
+static uint32_t add(tfe_map *map, tfe_slice key) {
   bool crowded = map->count >= map->slot_count / 2;
   if (map->count == INT32_MAX || (crowded && !double_slots(map)) ||
       !tfe_buffer_reserve(&map->spans, sizeof(tfe_span)) ||
@@ -64,6 +64,15 @@ uint32_t tfe_map_add(tfe_map *map, tfe_slice key) {
   map->values.size += map->value_size;
   *slot_for(map, key) = map->count + 1;
   return map->count++;
+}
+
+uint32_t tfe_map_intern(tfe_map *map, tfe_slice key, bool *is_new) {
+  uint32_t count = map->count, id = tfe_map_find(map, key);
+  id = id != TFE_NO_ID ? id : add(map, key);
+  if (is_new != NULL) {
+    *is_new = id == count;
+  }
+  return id;
 }
 
 void tfe_map_free(tfe_map *map) {

@@ -24,15 +24,9 @@ size_t tfe_hash(tfe_slice key);
 // TFE_NO_ID if the key is absent.
 uint32_t tfe_map_find(const tfe_map *map, tfe_slice key);
 
-// Adds a key that is absent, with a zeroed value. TFE_NO_ID if there is no memory.
-// Keys and values move when the map grows.
-uint32_t tfe_map_add(tfe_map *map, tfe_slice key);
-
-// The key's id, after adding it if it was absent.
-static inline uint32_t tfe_map_intern(tfe_map *map, tfe_slice key) {
-  uint32_t id = tfe_map_find(map, key);
-  return id != TFE_NO_ID ? id : tfe_map_add(map, key);
-}
+// Finds the key, or adds it with a zeroed value. TFE_NO_ID if there is no memory. `is_new` may be
+// NULL. Keys and values move when the map grows.
+uint32_t tfe_map_intern(tfe_map *map, tfe_slice key, bool *is_new);
 
 static inline tfe_slice tfe_map_key(const tfe_map *map, uint32_t id) {
   tfe_span span = TFE_ITEMS(tfe_span, map->spans)[id];

@@ -24,7 +24,7 @@ void tfe_tag_history_free(tfe_tag_history *history) {
 }
 
 tfe_status tfe_tag_history_stage(tfe_tag_history *history, const tfe_summary *summary) {
-  tag_news news = {.tag = tfe_map_intern(&history->tags, summary->tag)};
+  tag_news news = {.tag = tfe_map_intern(&history->tags, summary->tag, NULL)};
   if (news.tag == TFE_NO_ID) {
     return TFE_NO_MEMORY;
   }
@@ -35,7 +35,7 @@ tfe_status tfe_tag_history_stage(tfe_tag_history *history, const tfe_summary *su
       tfe_slice_equal(plugin, tfe_map_key(&history->plugins, past->plugin))) {
     return TFE_OK;
   }
-  news.plugin = tfe_map_intern(&history->plugins, plugin);
+  news.plugin = tfe_map_intern(&history->plugins, plugin, NULL);
   tfe_buffer_append(&history->news, &news, sizeof news);
   return news.plugin == TFE_NO_ID ? TFE_NO_MEMORY : tfe_buffer_status(&history->news);
 }

@@ -17,7 +17,7 @@ static tfe_slice parent_of(tfe_slice path) {
 
 uint32_t tfe_tree_add(tfe_tree *tree, tfe_slice path) {
   path = without_slashes(path);
-  uint32_t id = tfe_map_intern(tree, path);
+  uint32_t id = tfe_map_intern(tree, path, NULL);
   if (id == TFE_NO_ID || path.size == 0 || tfe_tree_node(tree, id)->is_linked) {
     return id;
   }

@@ -37,8 +37,8 @@ static void *sync_file(void *thing, void *context) {
   int error = tfe_os_sync(path);
   for (char *slash = strchr(path + 1, '/'); error == 0 && slash; slash = strchr(slash + 1, '/')) {
     *slash = '\0';
-    if (tfe_map_find(&all->directories, tfe_slice_of(path)) == TFE_NO_ID) {
-      tfe_map_add(&all->directories, tfe_slice_of(path));
+    bool is_new;
+    if (tfe_map_intern(&all->directories, tfe_slice_of(path), &is_new) == TFE_NO_ID || is_new) {
       error = tfe_os_sync(path);
       error = error == EIO || error == ENOSPC ? error : 0; // one far above may not be ours to open
     }

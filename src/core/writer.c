@@ -77,7 +77,7 @@ static tfe_writer *look_up(void) {
 }
 
 static void remember(uint32_t node, const tfe_writer *writer) {
-  uint32_t id = tfe_map_intern(&writers.spellings, tfe_buffer_slice(&writers.path));
+  uint32_t id = tfe_map_intern(&writers.spellings, tfe_buffer_slice(&writers.path), NULL);
   if (id != TFE_NO_ID) {
     *(spelling *)tfe_map_value(&writers.spellings, id) = (spelling){node, writer->serial};
   }

@@ -18,7 +18,7 @@ SEXP ffi_series_ids(SEXP runs, SEXP tags) {
     if (i == 0 || run[i] != run[i - 1] || tag[i] != tag[i - 1]) {
       uintptr_t pair[] = {(uintptr_t)run[i], (uintptr_t)tag[i]};
       tfe_slice key = {(const uint8_t *)pair, sizeof pair};
-      id = tfe_map_intern(&seen, key);
+      id = tfe_map_intern(&seen, key, NULL);
     }
     out[i] = (int)(id + 1);
   }
