@@ -17,14 +17,14 @@
 #define CRC_OF_1 __crc32cb
 #endif
 
-TFE_HOT size_t intact_records(tfe_slice bytes, uint32_t (*crc)(const uint8_t *, size_t)) {
+TFE_HOT size_t intact_records(tfe_slice bytes, tfe_crc_function *crc) {
   size_t at = 0;
   while (bytes.size - at >= TFE_RECORD_FRAME) {
     const uint8_t *header = bytes.data + at, *body = header + TFE_RECORD_HEADER;
     uint64_t size = tfe_load64(header);
     if (size > bytes.size - at - TFE_RECORD_FRAME ||
-        tfe_load32(header + 8) != tfe_mask_crc(crc(header, 8)) ||
-        tfe_load32(body + size) != tfe_mask_crc(crc(body, (size_t)size))) {
+        !tfe_record_is_sealed(header, TFE_RECORD_LENGTH, crc) ||
+        !tfe_record_is_sealed(body, (size_t)size, crc)) {
       break;
     }
     at += (size_t)size + TFE_RECORD_FRAME;

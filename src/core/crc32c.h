@@ -4,14 +4,12 @@
 
 #include "bytes.h"
 
+typedef uint32_t tfe_crc_function(const uint8_t *data, size_t size);
+
 uint32_t tfe_crc32c(const uint8_t *data, size_t size);
 
 // The form that records store.
 static inline uint32_t tfe_mask_crc(uint32_t crc) { return (crc >> 15 | crc << 17) + 0xA282EAD8U; }
-
-static inline uint32_t tfe_masked_crc32c(const uint8_t *data, size_t size) {
-  return tfe_mask_crc(tfe_crc32c(data, size));
-}
 
 // The size of the whole, intact records that the bytes start with. One record's checksum waits for
 // no other's, so the processor works on several at once.

@@ -62,7 +62,8 @@ static tfe_scan_result unreadable(const tfe_scanner *scanner) {
 }
 
 static bool is_header(const uint8_t *bytes) {
-  return tfe_load64(bytes) <= TFE_MAX_RECORD_BYTES && tfe_record_header_is_intact(bytes);
+  return tfe_load64(bytes) <= TFE_MAX_RECORD_BYTES &&
+         tfe_record_is_sealed(bytes, TFE_RECORD_LENGTH, tfe_crc32c);
 }
 
 // Whether a record of this length, starting here, ends at the file's end or at another record.
@@ -90,7 +91,7 @@ static tfe_scan_result skip_damage(tfe_scanner *scanner, uint64_t length) {
 // The length that a bad header held, if one of its bytes was changed; else the one it states.
 static uint64_t recover_length(const uint8_t *header) {
   uint8_t trial[TFE_RECORD_HEADER];
-  for (size_t at = 0; at < 8; at++) {
+  for (size_t at = 0; at < TFE_RECORD_LENGTH; at++) {
     memcpy(trial, header, sizeof trial);
     for (int byte = 0; byte < 256; byte++) {
       trial[at] = (uint8_t)byte;
@@ -106,7 +107,7 @@ static uint64_t recover_length(const uint8_t *header) {
 static bool could_start_header(const uint8_t *bytes, size_t size) {
   uint8_t header[TFE_RECORD_HEADER] = {0};
   memcpy(header, bytes, size);
-  tfe_store32(header + 8, tfe_masked_crc32c(header, 8));
+  tfe_record_seal(header, TFE_RECORD_LENGTH);
   return tfe_load64(header) <= TFE_MAX_RECORD_BYTES && memcmp(header, bytes, size) == 0;
 }
 
@@ -148,7 +149,7 @@ tfe_scan_result tfe_scan_next(tfe_scanner *scanner, tfe_slice *record) {
   if (header_size < TFE_RECORD_HEADER) {
     return could_start_header(bytes, header_size) ? TFE_SCAN_CUT : skip_damage(scanner, left);
   }
-  if (!tfe_record_header_is_intact(bytes)) {
+  if (!tfe_record_is_sealed(bytes, TFE_RECORD_LENGTH, tfe_crc32c)) {
     return skip_damage(scanner, recover_length(bytes));
   }
   uint64_t length = tfe_load64(bytes);
@@ -164,7 +165,7 @@ tfe_scan_result tfe_scan_next(tfe_scanner *scanner, tfe_slice *record) {
     return unreadable(scanner);
   }
   *record = (tfe_slice){bytes + TFE_RECORD_HEADER, (size_t)length};
-  if (!tfe_record_body_is_intact(record->data, record->size)) {
+  if (!tfe_record_is_sealed(record->data, record->size, tfe_crc32c)) {
     scanner->wasted += length;
     return skip_damage(scanner, length);
   }

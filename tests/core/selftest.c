@@ -36,7 +36,7 @@ static uint32_t crc_bit_by_bit(const uint8_t *data, size_t size) {
 static void check_crc(void) {
   const uint8_t *digits = (const uint8_t *)"123456789";
   check(tfe_crc32c(digits, 9) == 0xE3069283U, "CRC of the digits");
-  check(tfe_masked_crc32c(digits, 9) == 0xC78AB0E5U, "masked CRC of the digits");
+  check(tfe_mask_crc(tfe_crc32c(digits, 9)) == 0xC78AB0E5U, "masked CRC of the digits");
   uint8_t bytes[200];
   for (size_t i = 0; i < sizeof bytes; i++) {
     bytes[i] = (uint8_t)random_bits();

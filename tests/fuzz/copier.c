@@ -38,7 +38,8 @@ static void copy(tfe_slice file, size_t most_points) {
     }
   }
   for (size_t at = 0; at < out.size; at += tfe_load64(out.data + at) + TFE_RECORD_FRAME) {
-    if (!tfe_record_body_is_intact(out.data + at + TFE_RECORD_HEADER, tfe_load64(out.data + at))) {
+    if (!tfe_record_is_sealed(out.data + at + TFE_RECORD_HEADER, tfe_load64(out.data + at),
+                              tfe_crc32c)) {
       abort();
     }
   }
