@@ -40,7 +40,7 @@ void r_check(tfe_status status, const char *subject) {
 
 void r_stop_system(const char *action, const char *path, int error) {
   SEXP verb = PROTECT(Rf_mkString(action));
-  SEXP where = PROTECT(Rf_ScalarString(r_path_string(path)));
+  SEXP where = PROTECT(Rf_ScalarString(Rf_mkCharCE(path, R_PATH_ENCODING)));
   SEXP reason = PROTECT(Rf_mkString(strerror(error)));
   r_stop("stop_system", 3, (SEXP[]){verb, where, reason});
 }

@@ -77,29 +77,21 @@ SEXP ffi_as_utf8(SEXP strings) {
   return out;
 }
 
-#ifdef _WIN32
-static const cetype_t path_encoding = CE_UTF8;
-#else
-static const cetype_t path_encoding = CE_NATIVE;
-#endif
-
 // A path is in the locale's encoding, as R's own file functions have it. Where that cannot hold
 // it, as in the C locale, it is in UTF-8 but not marked so, which keeps R from translating it.
 SEXP ffi_as_path(SEXP path) {
   r_expect(TYPEOF(path) == STRSXP && XLENGTH(path) == 1, "a path");
   tfe_slice text = r_utf8(STRING_ELT(path, 0));
-  if (path_encoding == CE_NATIVE && !tfe_is_ascii(text)) {
+  if (R_PATH_ENCODING == CE_NATIVE && !tfe_is_ascii(text)) {
     recode(&text, "UTF-8", "");
   }
-  return Rf_ScalarString(make_string(text, path_encoding));
+  return Rf_ScalarString(make_string(text, R_PATH_ENCODING));
 }
 
 const char *r_path(SEXP path) {
   r_expect(TYPEOF(path) == STRSXP && XLENGTH(path) == 1, "a path");
   return CHAR(STRING_ELT(path, 0));
 }
-
-SEXP r_path_string(const char *path) { return make_string(tfe_slice_of(path), path_encoding); }
 
 tfe_slice r_bytes(SEXP raw) {
   r_expect(raw == R_NilValue || TYPEOF(raw) == RAWSXP, "a raw vector");

@@ -15,7 +15,13 @@
 #define R_STOPS _Noreturn
 #endif
 
-// Conditions (conditions.c). R words them all.
+#ifdef _WIN32
+#define R_PATH_ENCODING CE_UTF8
+#else
+#define R_PATH_ENCODING CE_NATIVE
+#endif
+
+// Conditions (conditions.c). R words them all. The other files call this one, and it calls none.
 
 // Calls a function of the package. The caller protects the arguments.
 SEXP r_call(const char *function, int count, const SEXP *arguments);
@@ -46,9 +52,8 @@ tfe_slice r_utf8(SEXP string);
 // A CHARSXP of any bytes, repaired as need be.
 SEXP r_string(tfe_slice text);
 
-// The bytes of a path that has been through as_path() in R, and the reverse.
+// The bytes of a path that has been through as_path() in R.
 const char *r_path(SEXP path);
-SEXP r_path_string(const char *path);
 
 // The bytes of a raw vector; none for NULL.
 tfe_slice r_bytes(SEXP raw);

@@ -20,7 +20,7 @@ static SEXP list_files(void *data) {
   SEXP paths = r_new_element(out, 0, STRSXP, count), runs = r_new_element(out, 1, STRSXP, count);
   SEXP sizes = r_new_element(out, 2, REALSXP, count), errors = r_new_element(out, 3, STRSXP, count);
   for (R_xlen_t i = 0; i < count; i++) {
-    SET_STRING_ELT(paths, i, r_path_string(found[i].path));
+    SET_STRING_ELT(paths, i, Rf_mkCharCE(found[i].path, R_PATH_ENCODING));
     SET_STRING_ELT(runs, i, r_string(found[i].run.size > 0 ? found[i].run : tfe_slice_of(".")));
     REAL(sizes)[i] = (double)found[i].size;
     SET_STRING_ELT(errors, i,
