@@ -1,7 +1,7 @@
 # Checks the R code against the table of layers in CONTRIBUTING.md: Rscript tools/layers.R
 #
 # Each file must be in one layer, no call may go up, and no two files may call each other, even
-# through others.
+# through others. Each test file is named after the file that it tests.
 
 # A pattern for the files of each layer, from the top down.
 read_layers <- function(lines) {
@@ -60,7 +60,13 @@ may_use_default <- calls$name %in% exports | calls$file == "tracker.R"
 # log_event() says why it is the exception.
 is_io <- grepl("^ffi_(log|read|list|close|copy)_", uses$uses) & uses$name != "log_event"
 
+# test-plot.R and test-plot-colours.R both test plot.R. Tests of the whole are test-package-*.R.
+tests <- list.files(c("tests/testthat", "tests/boosting"), "^test-", full.names = TRUE)
+subjects <- paste(c("package", tools::file_path_sans_ext(files)), collapse = "|")
+is_mirror <- grepl(sprintf("^test-(%s)(-.+)?[.]R$", subjects), basename(tests))
+
 problems <- c(
+  sprintf("%s: must be named after a file in R/, or test-package-*.R", tests[!is_mirror]),
   sprintf("%s: must be in exactly one layer", files[rowSums(is_in_layer) != 1]),
   sprintf("%s is defined twice", defined$name[duplicated(defined$name)]),
   describe_calls(upward, paste("which is higher up, in", upward$to)),
