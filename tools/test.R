@@ -1,9 +1,14 @@
-# Runs the tests against the installed package: Rscript tools/test.R [regex of test files]
+# Runs the tests against the installed package: Rscript tools/test.R [FILES [BUT_NOT]]
+# Both are regular expressions for what follows "test-" in the names of the files.
 
-filter <- commandArgs(trailingOnly = TRUE)[1]
+patterns <- c(commandArgs(trailingOnly = TRUE), "", "")
+filter <- sprintf("^(?=.*(%s))", patterns[[1]])
+if (nzchar(patterns[[2]])) {
+  filter <- sprintf("%s(?!.*(%s))", filter, patterns[[2]])
+}
 results <- testthat::test_dir(
   "tests/testthat",
-  filter = if (!is.na(filter) && nzchar(filter)) filter,
+  filter = filter, perl = TRUE,
   reporter = if (!isatty(stdout())) "summary",
   package = "tfevents", load_package = "installed", stop_on_failure = FALSE
 )

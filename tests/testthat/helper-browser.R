@@ -8,6 +8,7 @@ skip_without_report <- function() {
 # A headless Chromium that stays off the network, and keeps its files in a directory of its own.
 local_browser <- function(env = parent.frame()) {
   testthat::skip_on_cran()
+  testthat::skip_if(Sys.getenv("TFEVENTS_TEST_SANITIZED") == "true", "a browser runs none of our C")
   testthat::skip_if_not_installed("chromote")
   programs <- Sys.which(
     c(Sys.getenv("CHROMOTE_CHROME", "chromium"), "chromium-browser", "google-chrome")
