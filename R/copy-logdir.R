@@ -12,9 +12,12 @@
 #' tab name only the tags that are copied. Run names, hyperparameters and texts are as you logged
 #' them, and records that the package does not understand stay too.
 #'
-#' Only with `details = TRUE` does it hold trials' error texts and session info, the host names and
-#' process ids in the files' names, other programs' log messages, profiles, user names and model
-#' paths, and, if `tags` is given, the models' graphs.
+#' These are copied only with `details = TRUE`:
+#'
+#' * trials' error texts and session info;
+#' * the host name and process id in each file's name;
+#' * other programs' log messages, profiles, user names and model paths;
+#' * the models' graphs, if you give `tags`.
 #'
 #' Other files, such as checkpoints or `metrics.csv`, are never copied, and a message counts them.
 #' No file or directory of the copy is readable by more users than its original.
@@ -365,7 +368,7 @@ check_all_renamed <- function(plans) {
   unknown <- setdiff(names(plans$rename), plans$met)
   if (length(unknown) > 0) {
     stop_tfevents(
-      "argument", sprintf("`rename` names tags that these runs lack: %s.", list_names(unknown)),
+      "argument", sprintf("`rename` names tags that are not in the log: %s.", list_names(unknown)),
       'The old name comes first, as in `c(old = "new")`.'
     )
   }
@@ -491,7 +494,7 @@ inform_left <- function(files, embeddings) {
   if (files + embeddings > 0) {
     inform_tfevents(
       "dropped",
-      if (files > 0) sprintf("Left %s, as only the log is copied.", count_of(files, "other file")),
+      if (files > 0) sprintf("Left %s: only the log is copied.", count_of(files, "other file")),
       if (embeddings > 0) {
         sprintf(
           "Left %s whose data are missing, in a checkpoint, or outside the run.",
@@ -508,7 +511,7 @@ inform_leftovers <- function(from, wants_run) {
   if (length(paths) > 0) {
     inform_tfevents(
       "dropped", sprintf("Left out %s.", enumerate(quoted_path(paths))),
-      "By its name, such a file is a backup or a part of another. To copy one, give its own path."
+      "Such names mark backups and partial downloads. To copy one anyway, give its own path."
     )
   }
 }

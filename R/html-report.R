@@ -14,9 +14,9 @@
 #'
 #' | Kind | The file holds |
 #' |---|---|
-#' | Scalars | 100,000 points in all and 6,000 of one curve, among them its ends, spikes and `NaN`s |
+#' | Scalars | 100,000 points in all and 6,000 of a curve, with its ends, spikes and `NaN`s |
 #' | Histograms | The buckets of up to 30 steps and of the widest step; quantiles of all steps |
-#' | Images, audio, text, PR curves | The first and last step, and as many between as fit in 10 MB |
+#' | Images, audio, text, PR curves | The first and last step, and others as far as 10 MB allow |
 #'
 #' A report with unfinished trials needs the ps package, to tell which are still running.
 #'

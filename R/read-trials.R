@@ -208,8 +208,10 @@ inform_unscored <- function(series, metric, depth) {
     )
   }
 }
-# A trial has several if it logged the metric both as a run and as a part of the tag. A score that
-# add_hparams() put in a subdirectory is the trial's own, unless the trial has such a curve.
+
+# The series that hold a metric. A trial has several if it logged the metric both as a run and as a
+# part of the tag. A score that add_hparams() put in a subdirectory is the trial's own, unless the
+# trial has such a curve.
 series_of_metric <- function(series, metric, trials) {
   series <- take(series, !is.na(series$trial))
   preference <- rep(NA, length(series$id))
@@ -217,19 +219,16 @@ series_of_metric <- function(series, metric, trials) {
   preference[series$is_beside_record & series$tag == metric] <- 2
   preference[series$metric == metric] <- 1
   if (all(is.na(preference)) && length(trials$run) > 0) {
-    stop_unknown_metric(metric, ifelse(series$is_beside_record, series$tag, series$metric))
+    known <- sort_names(ifelse(series$is_beside_record, series$tag, series$metric))
+    choices <- enumerate(quoted(known), most = 50)
+    stop_tfevents(
+      "argument", sprintf("No trial has the `metric` %s.", quoted(metric)),
+      if (length(known) > 0) sprintf("Use one of %s.", choices) else "The trials have no scalars."
+    )
   }
   rows <- order(preference, nchar(series$run), na.last = NA)
   first <- rows[match(series$trial[rows], series$trial[rows])]
   take(series, rows[preference[rows] == preference[first]])
-}
-
-stop_unknown_metric <- function(metric, metrics) {
-  choices <- enumerate(quoted(sort_names(metrics)), most = 50)
-  stop_tfevents(
-    "argument", sprintf("No trial has the `metric` %s.", quoted(metric)),
-    if (length(metrics) > 0) sprintf("Use one of %s.", choices) else "They have no scalars."
-  )
 }
 
 # The `step` and `value` of each point of these series, and the `id` of its trial. The steps of each
@@ -258,7 +257,7 @@ infer_goal <- function(metric, recorded, points, trials) {
   if (is_guess(found$basis) && length(points$id) > 0) {
     inform_tfevents(
       "goal", describe_goal(metric, found$goal, found$basis),
-      'Use `goal = "min"` or `goal = "max"` to say which is.'
+      'To choose, use `goal = "min"` or `goal = "max"`.'
     )
   }
   found
