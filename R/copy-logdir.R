@@ -92,7 +92,6 @@ copy_logdir <- function(from, to, ..., runs = NULL, tags = NULL, rename = NULL, 
   left <- setdiff(c(others$path, gather(outcomes, "foreign")), copied$path)
   inform_left(length(left), sum(gather(configs, "lacking")))
   inform_leftovers(from, wants_run)
-  warn_renamed_placeholder(plans$rename)
   invisible(to)
 }
 
@@ -512,15 +511,6 @@ inform_leftovers <- function(from, wants_run) {
     inform_tfevents(
       "dropped", sprintf("Left out %s.", enumerate(quoted_path(paths))),
       "Such names mark backups and partial downloads. To copy one anyway, give its own path."
-    )
-  }
-}
-
-warn_renamed_placeholder <- function(rename) {
-  if (placeholder_tag %in% names(rename)) {
-    warn_tfevents(
-      "placeholder", "Lightning logs -1 at step 0 of this tag, which is no value.",
-      "Under its new name, `read_trials()` and the board take that for one."
     )
   }
 }

@@ -14,7 +14,7 @@ find_bouts <- function(climbs) {
   climbs$hparams <- vector("list", length(climbs$run))
   climbs$hparams[climbs$is_start] <- lapply(climbs$content[climbs$is_start], start_hparams)
   climbs$before <- previous_of(row_ids(climbs[c("series", "writer")]))
-  climbs$is_point <- !climbs$is_bookkeeping & !(climbs$tag %in% placeholder_tag & climbs$last == 0)
+  climbs$is_point <- !climbs$is_bookkeeping & !holds_place(climbs)
   is_back <- (climbs$is_point & climbs$first < climbs$last[climbs$before]) %in% TRUE
   climbs$is_back <- is_back & !climbs$series %in% shuffled_series(climbs, climbs$series[is_back])
   climbs$are_true <- has_true_times(climbs, names)
@@ -40,6 +40,17 @@ is_passenger <- function(climbs) {
   has <- function(is) climbs$directory %in% climbs$directory[is]
   has(is_record(climbs, "config")) & has(is_record(climbs, "end")) & !has(climbs$is_session_info) &
     !has(climbs$steps > 1) & parent_run(climbs$directory) %in% climbs$directory[climbs$steps > 1]
+}
+
+# Before its records, Lightning logs a placeholder at step 0 for each metric, and it does so again
+# when it begins to test. Such a step has not gone back.
+holds_place <- function(climbs) {
+  configs <- rev(which(is_record(climbs, "config")))
+  config <- configs[match(climbs$path, climbs$path[configs])]
+  has <- function(is) climbs$path %in% climbs$path[is]
+  is_ahead <- climbs$offset < climbs$offset[config] & has(is_record(climbs, "end")) &
+    !has(climbs$is_session_info)
+  climbs$last == 0 & (climbs$tag %in% placeholder_tag | is_ahead %in% TRUE)
 }
 
 # Whether its times can be those of its writing. A history that is imported has older ones.

@@ -33,7 +33,7 @@ test_that("runs and tags are chosen and renamed, and trials stay trials", {
   before <- files_in(logdir)
   copy <- copy_of(logdir, tags = "^(error|image|default)$", rename = c(error = "caf\u00e9"))
   expect_identical(files_in(logdir), before)
-  suppressMessages(expect_equal(read_trials(copy, "caf\u00e9"), read_trials(logdir, "error")))
+  expect_equal(c(read_trials(copy, "caf\u00e9", "min")), c(read_trials(logdir, "error", "min")))
   expect_equal(logged_value(copy, "image"), every_kind$pixels)
   expect_setequal(list.files(copy, "^[^e]"), c("projector_config.pbtxt", "tuning"))
   expect_equal(with_logdir(file.path(copy, "tuning"), resume_logdir()), 0)
@@ -194,12 +194,31 @@ test_that("one kind of value does not replace another of its tag", {
   expect_equal(read_text(to, purge = TRUE)$step, 1:3)
 })
 
-test_that("a user's own session_info is a tag like any other; a renamed placeholder is not", {
+test_that("a user's own session_info is a tag like any other", {
   from <- local_test_logdir()
   log_hparams(a = 1)
   for (i in 1:3) log_event(session_info = "mine", hp_metric = -1, step = i)
   expect_equal(nrow(read_text(copy_logdir(from, withr::local_tempdir(), tags = "hp"))), 0)
   board <- read_whole_board(new_board(as_path(from), wants_tag = as_matcher("hp")))
   expect_equal(gather(all_series(board), "tag"), "hp_metric")
-  expect_warning(copy_logdir(from, withr::local_tempdir(), rename = c(hp_metric = "x")), "no value")
+})
+
+test_that("Lightning's placeholder is no value and begins no training, whatever it is called", {
+  from <- local_test_logdir()
+  begin <- function(time) {
+    log_event(hp_metric = -1, step = 0, .wall_time = time)
+    log_foreign_hparams(list(lr = 1), time, "hp_metric")
+  }
+  with_logdir(file.path(from, "tested"), {
+    begin(100)
+    log_curve("hp_metric", c(3, 2, 4), 2:4 * 100)
+    close_logdir()
+    begin(500)
+  })
+  with_logdir(file.path(from, "waiting"), begin(100))
+  to <- expect_silent(copy_logdir(from, withr::local_tempdir(), rename = c(hp_metric = "loss")))
+  expect_equal(
+    as.list(read_trials(to, "loss")[c("run", "best")]),
+    list(run = c("tested", "waiting"), best = c(2, NA))
+  )
 })

@@ -94,7 +94,7 @@ test_that("read_trials() ranks by a metric", {
   ))
   expect_equal(read_trials(logdir, "loss", "max")$best, c(4, 3, NA, NA))
   expect_equal(read_trials(logdir, "valid/loss")$best, c(-4, -3, NA, NA))
-  expect_equal(read_trials(logdir, "valid/own")$best, ranked$best)
+  expect_equal(read_trials(logdir, "valid/own", "min")$best, ranked$best)
   expect_error(
     read_trials(logdir, "los"), '"loss", "valid/loss", "valid/own"',
     class = "tfevents_error_argument"
