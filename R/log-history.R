@@ -104,59 +104,10 @@ warn_merged <- function(tags) {
   }
 }
 
-# A history has `steps`, a double in each of its `columns` for each, and the names it `skipped`.
-
-# One for each set of data, named by it. The methods are in the files of their packages.
-model_histories <- function(model) UseMethod("model_histories")
-
-#' @export
-model_histories.default <- function(model) {
-  stop_argument("data", "a data frame, a matrix or a model of luz, xgboost or LightGBM", model)
-}
-
-# The same as table_points() gives.
-model_points <- function(histories) {
-  points <- Map(histories, names(histories), f = function(history, run) {
-    points <- wide_points(history$columns)
-    points$step <- as_doubles(history$steps)[points$row]
-    c(points, list(run = rep(run, length(points$row))))
-  })
-  list(
-    points = if (length(points) > 0) bind_tables(points), is_long = FALSE,
-    skipped = unique(gather(histories, "skipped"))
-  )
-}
-
-# A list with the tagged values of each of the `sets`. The other arguments are as long as it. Each
-# of `values` and `spreads` is one number or a column of them, and `spreads` may be empty. A number
-# records its goal where it is known whether `higher_is_better`.
-scores_by_set <- function(sets, metrics, values, spreads = NULL, higher_is_better = NA) {
-  scores <- named(as.list(values), metrics)
-  for (i in which(!is.na(higher_is_better))) {
-    goal <- goal_descriptions[[if (higher_is_better[[i]]) "max" else "min"]]
-    about <- summary_metadata("scalars", description = goal)
-    scores[[i]] <- summary_scalar(scores[[i]], metadata = about)
-  }
-  if (length(spreads) > 0) {
-    scores <- c(scores, named(as.list(spreads), paste0(metrics, "_sd")))
-  }
-  runs <- vapply(sets, as_run_name, "", arg = "the name of an evaluation set")
-  by_set <- split(scores, factor(rep_len(runs, length(scores)), unique(runs)))
-  lapply(by_set, function(set) named(set, make.unique(readable_text(names(set)), sep = "_")))
-}
-
-as_histories <- function(sets, steps) {
-  lapply(sets, function(columns) list(steps = steps, columns = lapply(columns, as_doubles)))
-}
-
-stop_no_scores <- function(cure) {
-  stop_tfevents("argument", "`data` has recorded no metrics.", cure)
-}
-
 # The order of rows --------------------------------------------------------------------------------
 
-# For log_history(): the order in which to write a table's points, and which training each is of.
-# A file is in the order of logging, but a table may have been sorted.
+# A file is in the order of logging, but a table may have been sorted. This finds the order in which
+# to write a table's points, and the training that each belongs to.
 
 # Gives the `points` to write, and the tags in which trainings may be `merged`. Unless `is_long`, a
 # value that is repeated at its step is one point: Lightning has the epoch on each of a step's rows.
@@ -185,6 +136,10 @@ arrange_points <- function(points, orders, is_long) {
   list(points = points, merged = merged)
 }
 
+logged_points <- function(points) {
+  if (anyNA(points$value)) take(points, is_point(points$value)) else points
+}
+
 # Each training has its `points` in the order to write them, and tells if a step `repeats`.
 run_trainings <- function(points, orders) {
   if (count_setbacks(points) > 0 && may_start_over(logged_points(points))) {
@@ -197,10 +152,6 @@ run_trainings <- function(points, orders) {
     }
   }
   list(new_training(points, is_as_logged = FALSE))
-}
-
-logged_points <- function(points) {
-  if (anyNA(points$value)) take(points, is_point(points$value)) else points
 }
 
 # Steps that go back stay so only in a resume, which the readers apply.
@@ -322,4 +273,55 @@ training_runs <- function(runs, counts) {
     names[[i]] <- c(runs[[i]], later[seq_len(counts[[i]] - 1)])
   }
   as.character(unlist(names))
+}
+
+# Fitted models ------------------------------------------------------------------------------------
+
+# A history has `steps`, a double in each of its `columns` for each, and the names it `skipped`.
+
+# One for each set of data, named by it. The methods are in the files of their packages.
+model_histories <- function(model) UseMethod("model_histories")
+
+#' @export
+model_histories.default <- function(model) {
+  stop_argument("data", "a data frame, a matrix or a model of luz, xgboost or LightGBM", model)
+}
+
+# The same as table_points() gives.
+model_points <- function(histories) {
+  points <- Map(histories, names(histories), f = function(history, run) {
+    points <- wide_points(history$columns)
+    points$step <- as_doubles(history$steps)[points$row]
+    c(points, list(run = rep(run, length(points$row))))
+  })
+  list(
+    points = if (length(points) > 0) bind_tables(points), is_long = FALSE,
+    skipped = unique(gather(histories, "skipped"))
+  )
+}
+
+# A list with the tagged values of each of the `sets`. The other arguments are as long as it. Each
+# of `values` and `spreads` is one number or a column of them, and `spreads` may be empty. A number
+# records its goal where it is known whether `higher_is_better`.
+scores_by_set <- function(sets, metrics, values, spreads = NULL, higher_is_better = NA) {
+  scores <- named(as.list(values), metrics)
+  for (i in which(!is.na(higher_is_better))) {
+    goal <- goal_descriptions[[if (higher_is_better[[i]]) "max" else "min"]]
+    about <- summary_metadata("scalars", description = goal)
+    scores[[i]] <- summary_scalar(scores[[i]], metadata = about)
+  }
+  if (length(spreads) > 0) {
+    scores <- c(scores, named(as.list(spreads), paste0(metrics, "_sd")))
+  }
+  runs <- vapply(sets, as_run_name, "", arg = "the name of an evaluation set")
+  by_set <- split(scores, factor(rep_len(runs, length(scores)), unique(runs)))
+  lapply(by_set, function(set) named(set, make.unique(readable_text(names(set)), sep = "_")))
+}
+
+as_histories <- function(sets, steps) {
+  lapply(sets, function(columns) list(steps = steps, columns = lapply(columns, as_doubles)))
+}
+
+stop_no_scores <- function(cure) {
+  stop_tfevents("argument", "`data` has recorded no metrics.", cure)
 }

@@ -263,8 +263,8 @@ check_metrics <- function(numbers, columns, count) {
 
 # Cells --------------------------------------------------------------------------------------------
 
-# For log_history(): the cells of a table as numbers, steps, times and labels. One bad cell makes
-# read.csv() give its whole column as text, so text is parsed here, and the bad cell named.
+# One bad cell makes read.csv() give its whole column as text. So text is parsed here, as numbers,
+# steps, times or labels, and the error names the bad cell.
 
 is_text_column <- function(x) (is.character(x) || is.factor(x)) && is.null(dim(x))
 

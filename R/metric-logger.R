@@ -50,13 +50,14 @@ metric_logger <- function(logdir = NULL, outputs = c("tensorboard", "console"), 
   }
   logger <- new.env(parent = emptyenv())
   logger$logdir <- if (!is.null(logdir)) as_path(logdir)
-  logger$outputs <- unique(vapply(outputs, as_choice, "", names(metric_outputs), "outputs"))
+  choices <- c("tensorboard", "console", "csv")
+  logger$outputs <- unique(vapply(outputs, as_choice, "", choices, "outputs"))
   logger$prefix <- if (!is.null(prefix)) sub("/$", "", as_string(prefix))
   logger$tally <- NULL # see src/ffi/tally.c
   logger$unsent <- list() # for each output, the dumps that it has yet to take
   logdir <- logger$logdir %||% known_logdir()
   if ("csv" %in% outputs && !is.null(logdir)) {
-    csv_layout(csv_path(logdir)) # A file that can't be added to is better found now.
+    csv_layout(logdir) # A file that can't be added to is better found now.
   }
   structure(logger, class = "tfevents_logger")
 }
@@ -88,26 +89,6 @@ record_metrics <- function(..., logger, .reduce = c("last", "mean", "min", "max"
   tally <- .Call(ffi_add_to_tally, .subset2(logger, "tally"), numbers, reduction)
   assign("tally", tally, envir = logger)
   invisible(logger)
-}
-
-reductions <- c("last", "mean", "min", "max", "sum")
-
-# Before `...`, `logger` would take any metric whose name it starts with, such as `l` or `log`. So
-# it comes after them, and the logger is whichever argument is one.
-pick_logger <- function(values, named_logger) {
-  values <- c(values, named_logger)
-  at <- Position(is_logger, values, nomatch = if (is.null(named_logger)) 1 else length(values))
-  logger <- if (at <= length(values)) values[[at]]
-  check_logger(logger)
-  list(logger = logger, values = values[-at])
-}
-
-# src/ffi/tally.c calls this.
-stop_other_reduction <- function(tag, earlier, given) {
-  stop_argument(
-    ".reduce", sprintf("%s for %s until the next dump", quoted(reductions[[earlier]]), quoted(tag)),
-    reductions[[given]], "Give each way of reducing it its own tag."
-  )
 }
 
 #' @rdname metric_logger
@@ -152,6 +133,28 @@ check_logger <- function(logger) {
   }
 }
 
+# Recording ----------------------------------------------------------------------------------------
+
+reductions <- c("last", "mean", "min", "max", "sum")
+
+# Before `...`, `logger` would take any metric whose name it starts with, such as `l` or `log`. So
+# it comes after them, and the logger is whichever argument is one.
+pick_logger <- function(values, named_logger) {
+  values <- c(values, named_logger)
+  at <- Position(is_logger, values, nomatch = if (is.null(named_logger)) 1 else length(values))
+  logger <- if (at <= length(values)) values[[at]]
+  check_logger(logger)
+  list(logger = logger, values = values[-at])
+}
+
+# src/ffi/tally.c calls this.
+stop_other_reduction <- function(tag, earlier, given) {
+  stop_argument(
+    ".reduce", sprintf("%s for %s until the next dump", quoted(reductions[[earlier]]), quoted(tag)),
+    reductions[[given]], "Give each way of reducing it its own tag."
+  )
+}
+
 # The numbers in nested lists and named vectors, as one vector named by their tags.
 tagged_numbers <- function(values, prefix) {
   if (!all(nzchar(names_or_blanks(values)) | vapply(values, is_fully_named, TRUE))) {
@@ -184,13 +187,56 @@ tally_values <- function(tally) {
   values
 }
 
+# Sending a dump to the outputs --------------------------------------------------------------------
+
+# If an output fails, the others still get their turn, and then its error is raised. `make_logdir()`
+# is for dumps that came before this process had a directory.
+send_unsent <- function(logger, outputs, make_logdir) {
+  if (length(outputs) > 1) {
+    failure <- tryCatch(send_unsent(logger, outputs[[1]], make_logdir), error = identity)
+    later <- tryCatch(send_unsent(logger, outputs[-1], make_logdir), error = identity)
+    return(if (!is.null(failure %||% later)) stop(failure %||% later))
+  }
+  for (dump in logger$unsent[[outputs]]) {
+    if (is.null(dump$logdir) && outputs != "console") {
+      dump$logdir <- make_logdir()
+    }
+    # Each output writes the dump whole or raises an error.
+    notices <- switch(outputs,
+      tensorboard = write_quietly(dump$logdir, list(dump$values), dump$step, dump$wall_time),
+      console = print_dump(logger, dump),
+      csv = append_dump(logger, dump)
+    )
+    logger$unsent[[outputs]] <- logger$unsent[[outputs]][-1]
+    # Only now, as a warning's handler may not return here.
+    if (!is.null(notices)) warn_notices(notices)
+  }
+}
+
+print_dump <- function(logger, dump) {
+  tags <- encodeString(c("step", names(dump$values)), width = NA)
+  values <- c(format_step(dump$step), format_metrics(dump$values, logger))
+  rows <- paste(tags, format(values, justify = "right"), sep = "  ")
+  writeLines(c(rows[[1]], strrep("-", nchar(rows[[1]], "width")), rows[-1], ""))
+}
+
+# With five digits, or as many as it takes to show two of the change since the tag was last printed.
+format_metrics <- function(values, logger) {
+  last <- logger$printed
+  logger$printed <- c(values, last[!names(last) %in% names(values)])
+  change <- abs(values - as.double(last)[match(names(values), names(last))])
+  power <- floor(log10(abs(values)))
+  for_change <- ifelse(change > 0, power - floor(log10(change)) + 2, NA)
+  digits <- pmax(5, ifelse(power < 15, power + 2, 5), for_change, na.rm = TRUE)
+  is_count <- is.finite(values) & values == trunc(values) & abs(values) < 1e15
+  sprintf(ifelse(is_count, "%.0f", sprintf("%%.%.0fg", pmin(digits, 17))), values)
+}
+
 # The CSV file -------------------------------------------------------------------------------------
 
-# The CSV output of metric_logger(). Between two dumps, a spreadsheet may have saved the file.
+# Between two dumps, a spreadsheet may have saved the file.
 
 csv_columns <- c("step", "wall_time", "tag", "value")
-
-csv_path <- function(logdir) path_within(logdir, "metrics.csv")
 
 # The logger remembers the file's layout and its tags' cells, which seldom change.
 append_dump <- function(logger, dump) {
@@ -208,7 +254,7 @@ append_dump <- function(logger, dump) {
   }
   create_directory(dump$logdir)
   for (attempt in 1:10) {
-    logger$csv_layout <- csv_layout(csv_path(dump$logdir))
+    logger$csv_layout <- csv_layout(dump$logdir)
     logger$csv_logdir <- dump$logdir
     if (append(logger$csv_layout)) {
       return()
@@ -247,7 +293,8 @@ csv_number <- function(x) {
 
 # How to add rows that look like the file's own: which of our `cells` goes in each of its columns,
 # and the text that must `lead` them.
-csv_layout <- function(path) {
+csv_layout <- function(logdir) {
+  path <- path_within(logdir, "metrics.csv")
   ends <- read_ends(path)
   if (is.null(ends)) {
     return(new_csv_layout(path, ends, lead = paste0(paste(csv_columns, collapse = ","), "\n")))
@@ -293,53 +340,4 @@ decimal_mark <- function(text, separator) {
   number <- '^"?-?[0-9]+[%s][0-9]+([eE][-+][0-9]+)?"?$'
   shows <- function(mark) any(grepl(sprintf(number, mark), cells))
   if (separator != "," && (shows(",") || (separator == ";" && !shows(".")))) "," else "."
-}
-
-# Outputs ------------------------------------------------------------------------------------------
-
-# Where a metric logger's dumps go. Each output takes the logger and a dump, writes it whole or
-# raises an error, and may return the writer's notices.
-
-log_dump <- function(logger, dump) {
-  write_quietly(dump$logdir, list(dump$values), dump$step, dump$wall_time)
-}
-
-print_dump <- function(logger, dump) {
-  tags <- encodeString(c("step", names(dump$values)), width = NA)
-  values <- c(format_step(dump$step), format_metrics(dump$values, logger))
-  rows <- paste(tags, format(values, justify = "right"), sep = "  ")
-  writeLines(c(rows[[1]], strrep("-", nchar(rows[[1]], "width")), rows[-1], ""))
-}
-
-# With five digits, or as many as it takes to show two of the change since the tag was last printed.
-format_metrics <- function(values, logger) {
-  last <- logger$printed
-  logger$printed <- c(values, last[!names(last) %in% names(values)])
-  change <- abs(values - as.double(last)[match(names(values), names(last))])
-  power <- floor(log10(abs(values)))
-  for_change <- ifelse(change > 0, power - floor(log10(change)) + 2, NA)
-  digits <- pmax(5, ifelse(power < 15, power + 2, 5), for_change, na.rm = TRUE)
-  is_count <- is.finite(values) & values == trunc(values) & abs(values) < 1e15
-  sprintf(ifelse(is_count, "%.0f", sprintf("%%.%.0fg", pmin(digits, 17))), values)
-}
-
-metric_outputs <- list(tensorboard = log_dump, console = print_dump, csv = append_dump)
-
-# If an output fails, the others still get their turn, and then its error is raised. `make_logdir()`
-# is for dumps that came before this process had a directory.
-send_unsent <- function(logger, outputs, make_logdir) {
-  if (length(outputs) > 1) {
-    failure <- tryCatch(send_unsent(logger, outputs[[1]], make_logdir), error = identity)
-    later <- tryCatch(send_unsent(logger, outputs[-1], make_logdir), error = identity)
-    return(if (!is.null(failure %||% later)) stop(failure %||% later))
-  }
-  for (dump in logger$unsent[[outputs]]) {
-    if (is.null(dump$logdir) && outputs != "console") {
-      dump$logdir <- make_logdir()
-    }
-    notices <- metric_outputs[[outputs]](logger, dump)
-    logger$unsent[[outputs]] <- logger$unsent[[outputs]][-1]
-    # Only now, as a warning's handler may not return here.
-    if (!is.null(notices)) warn_notices(notices)
-  }
 }

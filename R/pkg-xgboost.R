@@ -81,6 +81,18 @@ xgboost_round <- function(scores, sets, maximize = NA) {
   xgboost_scores(rownames(scores), sets, means, spreads, maximize)
 }
 
+# xgboost calls a score "<set>-<metric>", and its own log has "_" for every "-". So have the tags.
+xgboost_scores <- function(names, sets, values, spreads = NULL, maximize = NA) {
+  names <- chartr("-", "_", names)
+  sets <- sets[order(-nchar(sets))]
+  prefixes <- paste0(chartr("-", "_", sets), "_")
+  at <- vapply(names, function(name) which(startsWith(name, prefixes))[[1]], 1L)
+  metrics <- substring(names, nchar(prefixes[at]) + 1)
+  # `maximize` is about the last metric.
+  higher_is_better <- ifelse(metrics == metrics[[length(metrics)]], maximize, NA)
+  scores_by_set(sets[at], metrics, values, spreads, higher_is_better)
+}
+
 # A trained model ----------------------------------------------------------------------------------
 
 #' @export
@@ -105,18 +117,6 @@ model_histories.xgb.Booster <- function(model) {
 
 #' @export
 model_histories.xgb.cv.synchronous <- model_histories.xgb.Booster
-
-# xgboost calls a score "<set>-<metric>", and its own log has "_" for every "-". So have the tags.
-xgboost_scores <- function(names, sets, values, spreads = NULL, maximize = NA) {
-  names <- chartr("-", "_", names)
-  sets <- sets[order(-nchar(sets))]
-  prefixes <- paste0(chartr("-", "_", sets), "_")
-  at <- vapply(names, function(name) which(startsWith(name, prefixes))[[1]], 1L)
-  metrics <- substring(names, nchar(prefixes[at]) + 1)
-  # `maximize` is about the last metric.
-  higher_is_better <- ifelse(metrics == metrics[[length(metrics)]], maximize, NA)
-  scores_by_set(sets[at], metrics, values, spreads, higher_is_better)
-}
 
 # A model does not keep the names of its evaluation sets, but its call may show them. If not, they
 # are what comes before one of xgboost's own metrics, or else before the first "_".
