@@ -46,11 +46,11 @@ subjects <- function() {
       "tensor", sprintf("%s elements and %s dimensions", most("elements"), most("rank")),
       "Log it in smaller parts."
     ),
-    histogram = c("histogram", paste(most("buckets"), "buckets"), "Use fewer."),
-    image = c("image", paste(most("elements"), "samples"), "Use a smaller one."),
-    audio = c("sound", paste(most("elements"), "samples"), "Use a shorter one."),
-    message = c("value", paste(most("depth"), "levels of nesting"), "Flatten it."),
-    logdir = c("log", "the memory there is", "Read a part of it, with `runs`, `tags` or `n`.")
+    histogram = c("histogram", paste(most("buckets"), "buckets"), "Use fewer buckets."),
+    image = c("image", paste(most("elements"), "samples"), "Use a smaller image."),
+    audio = c("sound", paste(most("elements"), "samples"), "Use a shorter sound."),
+    message = c("value", paste(most("depth"), "levels of nesting"), "Nest fewer lists."),
+    logdir = c("log", "the available memory", "Read a part of it, with `runs`, `tags` or `n`.")
   )
 }
 
@@ -93,7 +93,7 @@ system_cure <- function(cause, action) {
     EDQUOT = "Free some of your quota, and try again.",
     EFBIG = "Raise the limit on a file's size, or start a new file with `close_logdir()`.",
     EACCES = ,
-    EPERM = sprintf("Change its permissions, or choose a place that you may %s.", action),
+    EPERM = sprintf("Change its permissions, or choose a path that you may %s.", action),
     EROFS = "Choose a place on a file system that can be written to.",
     ENOTDIR = "A part of that path is a file. Move it away, or choose another path.",
     EISDIR = "A directory has that name. Move it away, or choose another path.",
@@ -131,7 +131,7 @@ stop_place_as_text <- function(name, text) {
   stop_tfevents(
     "argument", sprintf("`log_event()` has no argument `%s`.", name),
     if (endsWith(name, "run")) {
-      sprintf("To log to that run, name a list after it: `log_event(%s = list(...))`.", text)
+      sprintf("To log to that run, put the values in a list: `log_event(%s = list(...))`.", text)
     } else {
       sprintf("To log there, use `with_logdir(%s, log_event(...))`.", text)
     },

@@ -1,48 +1,61 @@
 #' Log a whole training history
 #'
-#' Writes a table of results at once, such as what your own loop collected, or a CSV file of Keras,
-#' Lightning, Ultralytics, TensorBoard or [metric_logger()]. Read such a file with
-#' `read.csv(file, check.names = FALSE)`, which keeps names like `train/loss` as they are.
+#' `log_history()` logs a whole table of results at once. The table can come from your own loop, or
+#' from a CSV file of Keras, Lightning, Ultralytics, TensorBoard or [metric_logger()]. Read such a
+#' file with `read.csv(file, check.names = FALSE)`, which keeps names like `train/loss` as they are.
 #'
-#' A model's metrics get the runs, tags and steps that its callback would have given them: see
-#' [luz_callback_tensorboard()] and [xgb_callback_tensorboard()].
+#' It also logs the metrics of a fitted model, with the same runs, tags and steps as
+#' [luz_callback_tensorboard()] or [xgb_callback_tensorboard()] would have used during training.
 #'
 #' # Columns
 #'
-#' In a *wide* table, each column of numbers becomes a tag. A *long* table has a row for each point,
-#' as [read_scalars()] and a keras history give: it has the column `value`, and the tags in `tag`,
-#' `metric`, `key`, `variable` or `name`. In both, these columns have a meaning, in any letter case:
+#' A table can have either of two shapes:
 #'
-#' | Column | Gives |
+#' - A *wide* table has a column for each metric. The name of the column becomes the tag.
+#' - A *long* table has a row for each point, as the result of [read_scalars()] does. Its numbers
+#'   are in the column `value`, and its tags are in `tag`, `metric`, `key`, `variable` or `name`.
+#'
+#' In both shapes, some columns say where a point belongs. Their names can be in any letter case.
+#'
+#' | Column | Meaning |
 #' |---|---|
-#' | `step` or `global_step`; otherwise a lone `epoch`, `iter`, `iteration` or `round` | The steps |
-#' | `wall_time`; otherwise a `POSIXct` column, or a `timestamp` or `time` of dates | The times |
-#' | `run`, and a `model` or `fold` that varies | The runs, as in `forest/fold=2` |
-#' | One of words such as `train` and `valid` | The last part of the runs |
-#' | `seed`, `trial` or any text, if it tells apart the rows that share a step | The runs too |
-#' | Row numbers, as `write.csv()` adds them | Nothing |
+#' | `step` or `global_step` | The step |
+#' | `epoch`, `iter`, `iteration` or `round` | The step, if no other column could be the step |
+#' | `wall_time` | The time. If no column gives the time, all points get the current time |
+#' | A `POSIXct` column, or dates in `timestamp` or `time` | The time, if there is no `wall_time` |
+#' | `run` | The run |
+#' | `model` or `fold`, with several values | A run for each value, as in `forest/fold=2` |
+#' | A column of words such as `train` and `valid` | The end of the run's name: `forest/train` |
+#' | `seed`, `trial` or any text | A run for each value, if that separates the rows of one step |
+#' | Row numbers, as `write.csv()` adds them | They are not logged |
 #'
-#' Other columns are skipped, with a message. Without times, all points get the current time.
+#' Other columns that hold no metric are skipped, and a message names them.
 #'
-#' An empty or `NA` cell is no point, so columns can have different rhythms; `NaN` is a point. A
-#' cell that should be a number and is not is an error that names its row and column, and then
-#' nothing is written.
+#' Empty and `NA` cells are skipped, so one metric can have a value in every row and another in only
+#' some. `NaN` is logged. As `write.csv()` writes `NaN` as `NA`, an `NA` is also logged as `NaN` in
+#' a long table with the columns `tag` and `wall_time`. If a column of numbers has a cell such as
+#' `n/a`, you get an error that names its row and column, and nothing is logged.
 #'
 #' # Rows
 #'
-#' The order of the rows matters only if a step repeats. Then rows whose steps start over are
-#' another training, which gets the run `baseline (2)` beside `baseline`. Steps that go back only
-#' part of the way are a resume, and replace the earlier points from there on. If such a table has
-#' been sorted, its row numbers or times restore the order. Without them, all its values go into one
-#' run, with a warning.
+#' The order of the rows matters only if a metric has the same step twice in one run.
 #'
-#' @param data A data frame, a matrix with column names, the result of `luz::lr_finder()`, a model
-#'   fitted by luz, xgboost or LightGBM, or a cross-validation by one of the last two.
-#' @param step The name of the column that holds the steps, which must be whole numbers, or `NULL`
-#'   to find it. Without one, a matrix and the result of `lr_finder()` count their rows from 1. Not
-#'   used for a model.
-#' @param run The run to write to, or `NULL` for the default logdir itself. The runs of a table go
-#'   inside it.
+#' | Steps | Read as | Result with `run = "net"` |
+#' |---|---|---|
+#' | 3, 1, 2 | One training, sorted by something else | The run `net` |
+#' | 1, 2, 3, 1, 2 | Two trainings | The runs `net` and `net (2)` |
+#' | 1, 2, 3, 4, 3, 4, 5 | A resumed training | In `net`, the later 3 and 4 replace the earlier |
+#'
+#' If you have sorted a table of several trainings, its row names, row numbers or times restore the
+#' order. If it has none of these, all its values go into one run, and you get a warning.
+#'
+#' @param data A data frame, a matrix with column names, or the result of `luz::lr_finder()`. It can
+#'   also be a model fitted by luz, xgboost or LightGBM, or the result of `xgb.cv()` or `lgb.cv()`.
+#' @param step The name of the column that holds the steps, which must be whole numbers. With
+#'   `NULL`, the column is found by its name. If a matrix or the result of `lr_finder()` has no such
+#'   column, its rows are numbered from 1. For a model, `step` is not used.
+#' @param run The run to write to, or `NULL` for the default logdir itself. If the table names runs
+#'   of its own, they go inside this one.
 #' @return `data`, invisibly.
 #' @examples
 #' history <- data.frame(
@@ -78,8 +91,9 @@ log_history <- function(data, step = NULL, run = NULL) {
 
 inform_skipped <- function(skipped, is_long) {
   if (length(skipped) > 0) {
-    what <- if (is_long) "the other columns of a long table" else "what is no metric"
-    inform_tfevents("skipped", sprintf("Skipped %s: %s.", what, enumerate(quoted(skipped))))
+    what <- if (is_long) "that a long table does not need" else "that are not metrics"
+    columns <- enumerate(quoted(skipped))
+    inform_tfevents("skipped", sprintf("Skipped the columns %s: %s.", what, columns))
   }
 }
 
@@ -88,8 +102,9 @@ inform_mangled <- function(names) {
   mangled <- names[grepl("[.][[:alnum:]]+[.]$", readable_text(as.character(names)))]
   if (length(mangled) > 0) {
     inform_tfevents(
-      "mangled", sprintf("Tags such as %s seem changed by `read.csv()`.", quoted(mangled[[1]])),
-      "To keep the file's own names, read it with `check.names = FALSE`."
+      "mangled",
+      sprintf("`read.csv()` seems to have changed column names such as %s.", quoted(mangled[[1]])),
+      "To log the file's own names as tags, read it with `check.names = FALSE`."
     )
   }
 }
@@ -98,8 +113,8 @@ warn_merged <- function(tags) {
   if (length(tags) > 0) {
     warn_tfevents(
       "repeated_step",
-      sprintf("%s: some steps have several values, and all were kept.", enumerate(quoted(tags))),
-      "If they are of several trainings, tell those apart in a column `run`, `model` or `fold`."
+      sprintf("Some steps of %s have several values. All were logged.", enumerate(quoted(tags))),
+      "If the rows come from several trainings, add a column `run` that names each row's training."
     )
   }
 }
@@ -323,5 +338,5 @@ as_histories <- function(sets, steps) {
 }
 
 stop_no_scores <- function(cure) {
-  stop_tfevents("argument", "`data` has recorded no metrics.", cure)
+  stop_tfevents("argument", "The model in `data` has recorded no metrics.", cure)
 }

@@ -117,16 +117,16 @@ stop_no_step <- function(columns, lack) {
     any(name_keys(cells) %in% c(column_names$step, column_names$counter))
   }
   cure <- if (any(vapply(columns, is_step_name, TRUE))) {
-    "Its header seems to be among its rows. Read the file with `skip`, to pass the lines above it."
+    "The header seems to be one of the rows. Use `skip` in `read.csv()` to skip the lines above it."
   } else if (length(columns) == 1 && !is_numeric_column(columns[[1]])) {
     "The table arrived as one column. Read the file with the right `sep`, and `skip` any title."
   } else {
-    "Set `step` to the one that counts, or number the rows: `data$step <- seq_len(nrow(data))`."
+    "Name the column of steps in `step`, or number the rows: `data$step <- seq_len(nrow(data))`."
   }
   found <- if (length(columns) > 0) enumerate(quoted(names(columns))) else "none"
   stop_tfevents(
     "argument", sprintf("`data` has %s to take the steps from.", lack),
-    sprintf("The columns that it has are: %s.", found), cure
+    sprintf("Its columns are: %s.", found), cure
   )
 }
 
@@ -250,13 +250,13 @@ check_metrics <- function(numbers, columns, count) {
     stop_tfevents(
       "argument",
       sprintf("Each numeric column of `data` needs its own name, not %s.", quoted(unusable[[1]])),
-      "Rename it: the names become tags."
+      "Rename the column: its name becomes a tag."
     )
   }
   if (length(numbers) == 0 && count > 0 && !any(vapply(columns, is_empty_column, TRUE))) {
     stop_tfevents(
       "argument", "`data` has no column of numbers to log.",
-      sprintf("The columns that it has are: %s.", enumerate(quoted(names(columns))))
+      sprintf("Its columns are: %s.", enumerate(quoted(names(columns))))
     )
   }
 }
@@ -336,9 +336,9 @@ number_cure <- function(text, name) {
   } else if (grepl("[0-9],[0-9]", text)) {
     'If the comma is a decimal mark, read the file with `dec = ","`. If not, remove it.'
   } else if (grepl("[0-9]", text)) {
-    "Write it as a plain number, or drop the column."
+    "Write the cell as a plain number, or drop the column."
   } else {
-    "Correct it, or remove the row. If it means that there is no value, name it in `na.strings`."
+    "Correct the cell, or remove the row. If it marks a missing value, read it with `na.strings`."
   }
 }
 
@@ -353,7 +353,7 @@ step_cells <- function(columns, i) {
   metric_cells(columns, i, must = TRUE)
 }
 
-step_cure <- "Set `step` to a column that counts, such as the epoch."
+step_cure <- "Set `step` to a column of whole numbers, such as the epoch."
 
 # Only the `used` rows need one.
 whole_steps <- function(columns, i, steps, used) {

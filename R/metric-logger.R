@@ -1,36 +1,38 @@
 #' Collect metrics, then report them together
 #'
-#' For training loops that you write yourself. Call `record_metrics()` wherever a value is at hand,
-#' as often as you like. `dump_metrics()` then sends one value for each tag to every output, and
-#' starts afresh.
+#' These functions are for training loops that you write yourself. Call `record_metrics()` wherever
+#' you have a value, as often as you like. `dump_metrics()` then reports one value for each tag,
+#' such as the mean loss of an epoch, and empties the logger for the next round of values.
 #'
 #' # Outputs
 #'
-#' | Output | Gets |
+#' | Output | What `dump_metrics()` does |
 #' |---|---|
-#' | `"tensorboard"` | Scalars in `logdir`, in the same file as those of [log_event()] |
-#' | `"console"` | An aligned table, with enough digits to show each value's change |
-#' | `"csv"` | Rows of `step`, `wall_time`, `tag` and `value`, added to `metrics.csv` in `logdir` |
+#' | `"tensorboard"` | Logs the values as scalars in `logdir`, as [log_event()] does |
+#' | `"console"` | Prints a table, with enough digits to show how each value has changed |
+#' | `"csv"` | Adds rows of `step`, `wall_time`, `tag` and `value` to `metrics.csv` in `logdir` |
 #'
-#' If an output fails, the others still get their values, and then its error is raised. It catches
-#' up at the next `dump_metrics()`.
+#' If one output fails, for example because the disk is full, the other outputs still get their
+#' values, and then you get the error. The next `dump_metrics()` sends the failed output the values
+#' that it missed.
 #'
-#' The CSV file is UTF-8, with times in seconds since 1970. A tag that a spreadsheet would run as a
-#' formula gets a `'` in front. You can save the file from a spreadsheet, as long as the header
-#' stays on the first line: new rows follow its columns, separator and decimal mark.
+#' The CSV file is in UTF-8, and its times are seconds since 1970. A spreadsheet would run a tag
+#' such as `-loglik` as a formula, so the file has `'-loglik`. You can open and save the file in a
+#' spreadsheet during training, as long as the header stays on the first line. New rows then use
+#' the order of columns, the separator and the decimal mark of the saved file.
 #'
-#' @param logdir The directory to write to. `NULL` is where [log_event()] logs at the time of each
-#'   dump, so that one logger follows you from trial to trial.
-#' @param outputs Any of `"tensorboard"`, `"console"` and `"csv"`.
-#' @param prefix Text to put before every tag, with a `/`, so that they form one group of charts.
-#' @param logger The result of `metric_logger()`. It changes in place, so functions can share it.
-#'   `record_metrics()` takes it by name, or as the first of `...`.
-#' @param ... Named numbers: whatever [log_event()] logs as scalars. A list makes tags with a `/`.
-#'   `!!!` and `:=` work.
-#' @param .reduce How to combine the values that a tag gets between two dumps. Except with
-#'   `"last"`, an `NA` or `NaN` among them makes the result `NaN`.
+#' @param logdir The directory to write to. With `NULL`, each dump goes where [log_event()] would
+#'   log at that moment, so you can use one logger for many trials.
+#' @param outputs One or more of `"tensorboard"`, `"console"` and `"csv"`.
+#' @param prefix Text to put before every tag. With `"train"`, the tag `loss` becomes `train/loss`.
+#' @param logger The result of `metric_logger()`. It changes in place, so you need not assign it
+#'   again. Give it to `record_metrics()` as the first argument, or by name.
+#' @param ... Named numbers, or anything else that [log_event()] logs as scalars. A list adds to the
+#'   tag: `valid = list(loss = 1)` records `valid/loss`. You can use `!!!` and `:=`.
+#' @param .reduce How to combine the values that one tag gets between two dumps. If any of them is
+#'   `NA` or `NaN`, their mean, minimum, maximum and sum are `NaN`.
 #' @param step A whole number: the position on the x axis.
-#' @return `metric_logger()` returns a logger, and `record_metrics()` returns it invisibly.
+#' @return `metric_logger()` returns a logger, and `record_metrics()` returns that logger invisibly.
 #'   `dump_metrics()` returns the values as a named vector, invisibly.
 #' @examples
 #' logger <- metric_logger(tempfile(), outputs = c("tensorboard", "console", "csv"))
@@ -149,9 +151,13 @@ pick_logger <- function(values, named_logger) {
 
 # src/ffi/tally.c calls this.
 stop_other_reduction <- function(tag, earlier, given) {
-  stop_argument(
-    ".reduce", sprintf("%s for %s until the next dump", quoted(reductions[[earlier]]), quoted(tag)),
-    reductions[[given]], "Give each way of reducing it its own tag."
+  stop_tfevents(
+    "argument",
+    sprintf(
+      "Can't record %s with `.reduce = %s`: since the last dump, it was recorded with %s.",
+      quoted(tag), quoted(reductions[[given]]), quoted(reductions[[earlier]])
+    ),
+    "Use the same `.reduce` each time, or record the value under a second tag."
   )
 }
 
@@ -307,7 +313,7 @@ csv_layout <- function(logdir) {
     stop_tfevents(
       "io", sprintf("Can't add rows to %s.", quoted_path(path)),
       sprintf("Its first line must name the columns %s.", enumerate(csv_columns)),
-      'Restore that line and save it as "CSV UTF-8", or move it away to start a new one.'
+      'Restore that line and save the file as "CSV UTF-8", or move the file to start a new one.'
     )
   }
   line_end <- c(regmatches(start, regexpr("\r\n|\r|\n", start)), "\n")[[1]]

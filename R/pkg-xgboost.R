@@ -1,25 +1,30 @@
 #' Log the training of boosted trees
 #'
-#' Callbacks for `xgboost::xgb.train()` and `xgb.cv()`, and for `lightgbm::lgb.train()`, `lgb.cv()`
-#' and `lightgbm()`. They log each round's metrics, the parameters as hyperparameters, and whether
-#' the training succeeded. They never stop or change it: what cannot be logged gives one warning.
+#' Pass `xgb_callback_tensorboard()` to `xgboost::xgb.train()` or `xgb.cv()`. Pass
+#' `lgb_callback_tensorboard()` to `lightgbm::lgb.train()`, `lgb.cv()` or `lightgbm()`. The
+#' callbacks log the metrics of each round, the parameters as hyperparameters, and whether the
+#' training succeeded. They never stop or change the training: if logging fails, you get one
+#' warning.
 #'
-#' Each evaluation set is a run, so that training and test data share a chart. The tag is the
-#' metric, and the step is the round. Under cross-validation the value is the mean of the folds, and
-#' `<metric>_sd` is their standard deviation as the package reports it: xgboost divides by one less
-#' than the number of folds, and LightGBM by their number. As in xgboost's own log, `-` in the name
-#' of one of its metrics becomes `_`.
+#' Each evaluation set becomes a run, so the training and test curves share a chart. The tag is the
+#' name of the metric, and the step is the round. A `-` in the name of an xgboost metric becomes
+#' `_`, as it does in xgboost's own log.
 #'
-#' LightGBM's `higher_better` and xgboost's `maximize` are recorded, so that [read_trials()] and the
-#' board know which end of a metric is best.
+#' In a cross-validation, the value is the mean of the folds, and a tag such as `rmse_sd` holds
+#' their standard deviation. That is the figure that each package reports: for `k` folds, xgboost
+#' divides by `k - 1`, and LightGBM by `k`.
 #'
-#' More rounds through `xgb_model` or `init_model`, in the same trial or the same given `logdir`, go
-#' on with the same curves. The number of rounds that is recorded is then the total.
+#' The callbacks record LightGBM's `higher_better` and xgboost's `maximize`, so [read_trials()] and
+#' the board know whether a higher or a lower value is better.
 #'
-#' [log_history()] gives the same runs and tags to a model that is already trained.
+#' If you train a model further with `xgb_model` or `init_model`, the new rounds continue the same
+#' curves, provided that you stay in the same trial or give the same `logdir`. The number of rounds
+#' among the hyperparameters is then the total.
+#'
+#' To log a model that is already trained, use [log_history()].
 #'
 #' @inheritParams luz_callback_tensorboard
-#' @return A callback, for the list in the argument `callbacks`. It can serve many trainings.
+#' @return A callback, to put in the list `callbacks`. You can use it for many trainings.
 #' @examplesIf requireNamespace("xgboost", quietly = TRUE)
 #' cars <- xgboost::xgb.DMatrix(as.matrix(mtcars[-1]), label = mtcars$mpg, nthread = 1)
 #' logdir <- tempfile()

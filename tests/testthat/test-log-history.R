@@ -29,7 +29,9 @@ test_that("other columns are skipped with one message", {
   history$wide <- diag(2)
   history$scaled <- scale(1:2, scale = FALSE)
   messages <- capture_messages(log_history(history))
-  expect_equal(messages, 'Skipped what is no metric: "note", "fold", "day", "ok", "wide".\n')
+  expect_equal(
+    messages, 'Skipped the columns that are not metrics: "note", "fold", "day", "ok", "wide".\n'
+  )
   expect_equal(sort_scalars(read_scalars(logdir))$value, c(3, 4, -0.5, 0.5))
 })
 
@@ -46,7 +48,7 @@ test_that("bad steps and names are errors, and nothing is written", {
   logdir <- local_test_logdir()
   with_step <- function(step) data.frame(step = step, loss = 1)
   bad <- list(
-    'has are: "batch", "loss"' = data.frame(batch = 1, loss = 1),
+    'columns are: "batch", "loss"' = data.frame(batch = 1, loss = 1),
     'Set `step` to one of "epoch", "iter"' = data.frame(epoch = 1, iter = 1, loss = 1),
     'row 2 .* "step" .* is 1.5' = with_step(c(1, 1.5)), "row 2 .* empty" = with_step(c(1L, NA)),
     "is Inf" = with_step(Inf), "is 1e\\+19" = with_step(1e19), 'is "one"' = with_step("one"),
