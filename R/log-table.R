@@ -112,13 +112,16 @@ step_position <- function(columns, keys, step, is_counted) {
 }
 
 stop_no_step <- function(columns, lack) {
-  is_step_name <- function(x) {
-    cells <- if (is_text_column(x)) readable_text(as.character(x[seq_len(min(length(x), 20))]))
-    any(name_keys(cells) %in% c(column_names$step, column_names$counter))
+  names_steps <- function(x) any(name_keys(x) %in% c(column_names$step, column_names$counter))
+  holds_header <- function(x) {
+    is_text_column(x) && names_steps(readable_text(as.character(x[seq_len(min(length(x), 20))])))
   }
-  cure <- if (any(vapply(columns, is_step_name, TRUE))) {
+  # With decimal commas, such a column has the last digits of each row, as numbers.
+  is_unsplit <- length(columns) == 1 &&
+    (!is_numeric_column(columns[[1]]) || names_steps(strsplit(names(columns), "[;\t|.]")[[1]]))
+  cure <- if (any(vapply(columns, holds_header, TRUE))) {
     "The header seems to be one of the rows. Use `skip` in `read.csv()` to skip the lines above it."
-  } else if (length(columns) == 1 && !is_numeric_column(columns[[1]])) {
+  } else if (is_unsplit) {
     "The table arrived as one column. Read the file with the right `sep`, and `skip` any title."
   } else {
     "Name the column of steps in `step`, or number the rows: `data$step <- seq_len(nrow(data))`."
@@ -335,7 +338,7 @@ number_cure <- function(text, name) {
     "That row repeats the header. Remove it."
   } else if (grepl("[0-9],[0-9]", text)) {
     'If the comma is a decimal mark, read the file with `dec = ","`. If not, remove it.'
-  } else if (grepl("[0-9]", text)) {
+  } else if (grepl("^[^#]*[0-9]", text)) {
     "Write the cell as a plain number, or drop the column."
   } else {
     "Correct the cell, or remove the row. If it marks a missing value, read it with `na.strings`."
