@@ -2,13 +2,14 @@
 
 found <- tools::check_packages_in_dir_details(logs = commandArgs(trailingOnly = TRUE))
 
-# The incoming check always names the maintainer; anything more that it says counts.
-only_maintainer <- found$Check == "CRAN incoming feasibility" &
-  grepl("^Maintainer: [^\n]*$", trimws(found$Output))
+# The incoming check always names the maintainer, and the newest R builds no vignettes. Anything more
+# that it says counts.
+usual <- "^Maintainer: [^\n]*(\\s+Package has a VignetteBuilder field but no prebuilt[^\n]*)?$"
+only_usual <- found$Check == "CRAN incoming feasibility" & grepl(usual, trimws(found$Output))
 # xgboost and LightGBM have a stage of their own. Before R 4.5, their absence is a note.
 only_enhanced <- found$Check == "package dependencies" &
   grepl("^Packages? which this enhances but not available for checking:[^:]*$", found$Output)
-is_excused <- only_maintainer | only_enhanced
+is_excused <- only_usual | only_enhanced
 problems <- found[!found$Status %in% c("OK", "INFO", "SKIPPED") & !is_excused, ]
 
 if (nrow(problems) > 0) {
