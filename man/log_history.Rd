@@ -7,55 +7,69 @@
 log_history(data, step = NULL, run = NULL)
 }
 \arguments{
-\item{data}{A data frame, a matrix with column names, the result of \code{luz::lr_finder()}, a model
-fitted by luz, xgboost or LightGBM, or a cross-validation by one of the last two.}
+\item{data}{A data frame, a matrix with column names, or the result of \code{luz::lr_finder()}. It can
+also be a model fitted by luz, xgboost or LightGBM, or the result of \code{xgb.cv()} or \code{lgb.cv()}.}
 
-\item{step}{The name of the column that holds the steps, which must be whole numbers, or \code{NULL}
-to find it. Without one, a matrix and the result of \code{lr_finder()} count their rows from 1. Not
-used for a model.}
+\item{step}{The name of the column that holds the steps, which must be whole numbers. With
+\code{NULL}, the column is found by its name. If a matrix or the result of \code{lr_finder()} has no such
+column, its rows are numbered from 1. For a model, \code{step} is not used.}
 
-\item{run}{The run to write to, or \code{NULL} for the default logdir itself. The runs of a table go
-inside it.}
+\item{run}{The run to write to, or \code{NULL} for the default logdir itself. If the table names runs
+of its own, they go inside this one.}
 }
 \value{
 \code{data}, invisibly.
 }
 \description{
-Writes a table of results at once, such as what your own loop collected, or a CSV file of Keras,
-Lightning, Ultralytics, TensorBoard or \code{\link[=metric_logger]{metric_logger()}}. Read such a file with
-\code{read.csv(file, check.names = FALSE)}, which keeps names like \code{train/loss} as they are.
+\code{log_history()} logs a whole table of results at once. The table can come from your own loop, or
+from a CSV file of Keras, Lightning, Ultralytics, TensorBoard or \code{\link[=metric_logger]{metric_logger()}}. Read such a
+file with \code{read.csv(file, check.names = FALSE)}, which keeps names like \code{train/loss} as they are.
 }
 \details{
-A model's metrics get the runs, tags and steps that its callback would have given them: see
-\code{\link[=luz_callback_tensorboard]{luz_callback_tensorboard()}} and \code{\link[=xgb_callback_tensorboard]{xgb_callback_tensorboard()}}.
+It also logs the metrics of a fitted model, with the same runs, tags and steps as
+\code{\link[=luz_callback_tensorboard]{luz_callback_tensorboard()}} or \code{\link[=xgb_callback_tensorboard]{xgb_callback_tensorboard()}} would have used during training.
 }
 \section{Columns}{
-In a \emph{wide} table, each column of numbers becomes a tag. A \emph{long} table has a row for each point,
-as \code{\link[=read_scalars]{read_scalars()}} and a keras history give: it has the column \code{value}, and the tags in \code{tag},
-\code{metric}, \code{key}, \code{variable} or \code{name}. In both, these columns have a meaning, in any letter case:\tabular{ll}{
-   Column \tab Gives \cr
-   \code{step} or \code{global_step}; otherwise a lone \code{epoch}, \code{iter}, \code{iteration} or \code{round} \tab The steps \cr
-   \code{wall_time}; otherwise a \code{POSIXct} column, or a \code{timestamp} or \code{time} of dates \tab The times \cr
-   \code{run}, and a \code{model} or \code{fold} that varies \tab The runs, as in \code{forest/fold=2} \cr
-   One of words such as \code{train} and \code{valid} \tab The last part of the runs \cr
-   \code{seed}, \code{trial} or any text, if it tells apart the rows that share a step \tab The runs too \cr
-   Row numbers, as \code{write.csv()} adds them \tab Nothing \cr
+A table can have either of two shapes:
+\itemize{
+\item A \emph{wide} table has a column for each metric. The name of the column becomes the tag.
+\item A \emph{long} table has a row for each point, as the result of \code{\link[=read_scalars]{read_scalars()}} does. Its numbers
+are in the column \code{value}, and its tags are in \code{tag}, \code{metric}, \code{key}, \code{variable} or \code{name}.
+}
+
+In both shapes, some columns say where a point belongs. Their names can be in any letter case.\tabular{ll}{
+   Column \tab Meaning \cr
+   \code{step} or \code{global_step} \tab The step \cr
+   \code{epoch}, \code{iter}, \code{iteration} or \code{round} \tab The step, if no other column could be the step \cr
+   \code{wall_time} \tab The time. If no column gives the time, all points get the current time \cr
+   A \code{POSIXct} column, or dates in \code{timestamp} or \code{time} \tab The time, if there is no \code{wall_time} \cr
+   \code{run} \tab The run \cr
+   \code{model} or \code{fold}, with several values \tab A run for each value, as in \code{forest/fold=2} \cr
+   A column of words such as \code{train} and \code{valid} \tab The end of the run's name: \code{forest/train} \cr
+   \code{seed}, \code{trial} or any text \tab A run for each value, if that separates the rows of one step \cr
+   Row numbers, as \code{write.csv()} adds them \tab They are not logged \cr
 }
 
 
-Other columns are skipped, with a message. Without times, all points get the current time.
+Other columns that hold no metric are skipped, and a message names them.
 
-An empty or \code{NA} cell is no point, so columns can have different rhythms; \code{NaN} is a point. A
-cell that should be a number and is not is an error that names its row and column, and then
-nothing is written.
+Empty and \code{NA} cells are skipped, so one metric can have a value in every row and another in only
+some. \code{NaN} is logged. As \code{write.csv()} writes \code{NaN} as \code{NA}, an \code{NA} is also logged as \code{NaN} in
+a long table with the columns \code{tag} and \code{wall_time}. If a column of numbers has a cell such as
+\code{n/a}, you get an error that names its row and column, and nothing is logged.
 }
 
 \section{Rows}{
-The order of the rows matters only if a step repeats. Then rows whose steps start over are
-another training, which gets the run \code{baseline (2)} beside \code{baseline}. Steps that go back only
-part of the way are a resume, and replace the earlier points from there on. If such a table has
-been sorted, its row numbers or times restore the order. Without them, all its values go into one
-run, with a warning.
+The order of the rows matters only if a metric has the same step twice in one run.\tabular{lll}{
+   Steps \tab Read as \tab Result with \code{run = "net"} \cr
+   3, 1, 2 \tab One training, sorted by something else \tab The run \code{net} \cr
+   1, 2, 3, 1, 2 \tab Two trainings \tab The runs \code{net} and \code{net (2)} \cr
+   1, 2, 3, 4, 3, 4, 5 \tab A resumed training \tab In \code{net}, the later 3 and 4 replace the earlier \cr
+}
+
+
+If you have sorted a table of several trainings, its row names, row numbers or times restore the
+order. If it has none of these, all its values go into one run, and you get a warning.
 }
 
 \examples{

@@ -17,48 +17,50 @@ record_metrics(..., logger, .reduce = c("last", "mean", "min", "max", "sum"))
 dump_metrics(logger, step)
 }
 \arguments{
-\item{logdir}{The directory to write to. \code{NULL} is where \code{\link[=log_event]{log_event()}} logs at the time of each
-dump, so that one logger follows you from trial to trial.}
+\item{logdir}{The directory to write to. With \code{NULL}, each dump goes where \code{\link[=log_event]{log_event()}} would
+log at that moment, so you can use one logger for many trials.}
 
-\item{outputs}{Any of \code{"tensorboard"}, \code{"console"} and \code{"csv"}.}
+\item{outputs}{One or more of \code{"tensorboard"}, \code{"console"} and \code{"csv"}.}
 
-\item{prefix}{Text to put before every tag, with a \code{/}, so that they form one group of charts.}
+\item{prefix}{Text to put before every tag. With \code{"train"}, the tag \code{loss} becomes \code{train/loss}.}
 
-\item{...}{Named numbers: whatever \code{\link[=log_event]{log_event()}} logs as scalars. A list makes tags with a \code{/}.
-\verb{!!!} and \verb{:=} work.}
+\item{...}{Named numbers, or anything else that \code{\link[=log_event]{log_event()}} logs as scalars. A list adds to the
+tag: \code{valid = list(loss = 1)} records \code{valid/loss}. You can use \verb{!!!} and \verb{:=}.}
 
-\item{logger}{The result of \code{metric_logger()}. It changes in place, so functions can share it.
-\code{record_metrics()} takes it by name, or as the first of \code{...}.}
+\item{logger}{The result of \code{metric_logger()}. It changes in place, so you need not assign it
+again. Give it to \code{record_metrics()} as the first argument, or by name.}
 
-\item{.reduce}{How to combine the values that a tag gets between two dumps. Except with
-\code{"last"}, an \code{NA} or \code{NaN} among them makes the result \code{NaN}.}
+\item{.reduce}{How to combine the values that one tag gets between two dumps. If any of them is
+\code{NA} or \code{NaN}, their mean, minimum, maximum and sum are \code{NaN}.}
 
 \item{step}{A whole number: the position on the x axis.}
 }
 \value{
-\code{metric_logger()} returns a logger, and \code{record_metrics()} returns it invisibly.
+\code{metric_logger()} returns a logger, and \code{record_metrics()} returns that logger invisibly.
 \code{dump_metrics()} returns the values as a named vector, invisibly.
 }
 \description{
-For training loops that you write yourself. Call \code{record_metrics()} wherever a value is at hand,
-as often as you like. \code{dump_metrics()} then sends one value for each tag to every output, and
-starts afresh.
+These functions are for training loops that you write yourself. Call \code{record_metrics()} wherever
+you have a value, as often as you like. \code{dump_metrics()} then reports one value for each tag,
+such as the mean loss of an epoch, and empties the logger for the next round of values.
 }
 \section{Outputs}{
 \tabular{ll}{
-   Output \tab Gets \cr
-   \code{"tensorboard"} \tab Scalars in \code{logdir}, in the same file as those of \code{\link[=log_event]{log_event()}} \cr
-   \code{"console"} \tab An aligned table, with enough digits to show each value's change \cr
-   \code{"csv"} \tab Rows of \code{step}, \code{wall_time}, \code{tag} and \code{value}, added to \code{metrics.csv} in \code{logdir} \cr
+   Output \tab What \code{dump_metrics()} does \cr
+   \code{"tensorboard"} \tab Logs the values as scalars in \code{logdir}, as \code{\link[=log_event]{log_event()}} does \cr
+   \code{"console"} \tab Prints a table, with enough digits to show how each value has changed \cr
+   \code{"csv"} \tab Adds rows of \code{step}, \code{wall_time}, \code{tag} and \code{value} to \code{metrics.csv} in \code{logdir} \cr
 }
 
 
-If an output fails, the others still get their values, and then its error is raised. It catches
-up at the next \code{dump_metrics()}.
+If one output fails, for example because the disk is full, the other outputs still get their
+values, and then you get the error. The next \code{dump_metrics()} sends the failed output the values
+that it missed.
 
-The CSV file is UTF-8, with times in seconds since 1970. A tag that a spreadsheet would run as a
-formula gets a \verb{'} in front. You can save the file from a spreadsheet, as long as the header
-stays on the first line: new rows follow its columns, separator and decimal mark.
+The CSV file is in UTF-8, and its times are seconds since 1970. A spreadsheet would run a tag
+such as \code{-loglik} as a formula, so the file has \verb{'-loglik}. You can open and save the file in a
+spreadsheet during training, as long as the header stays on the first line. New rows then use
+the order of columns, the separator and the decimal mark of the saved file.
 }
 
 \examples{

@@ -16,27 +16,32 @@ fit that it runs in, and otherwise to a fresh directory inside the
 HParams tab shows no metrics for the directory that it was started on.}
 }
 \value{
-A callback, for the list in the argument \code{callbacks}. It can serve many trainings.
+A callback, to put in the list \code{callbacks}. You can use it for many trainings.
 }
 \description{
-Callbacks for \code{xgboost::xgb.train()} and \code{xgb.cv()}, and for \code{lightgbm::lgb.train()}, \code{lgb.cv()}
-and \code{lightgbm()}. They log each round's metrics, the parameters as hyperparameters, and whether
-the training succeeded. They never stop or change it: what cannot be logged gives one warning.
+Pass \code{xgb_callback_tensorboard()} to \code{xgboost::xgb.train()} or \code{xgb.cv()}. Pass
+\code{lgb_callback_tensorboard()} to \code{lightgbm::lgb.train()}, \code{lgb.cv()} or \code{lightgbm()}. The
+callbacks log the metrics of each round, the parameters as hyperparameters, and whether the
+training succeeded. They never stop or change the training: if logging fails, you get one
+warning.
 }
 \details{
-Each evaluation set is a run, so that training and test data share a chart. The tag is the
-metric, and the step is the round. Under cross-validation the value is the mean of the folds, and
-\verb{<metric>_sd} is their standard deviation as the package reports it: xgboost divides by one less
-than the number of folds, and LightGBM by their number. As in xgboost's own log, \code{-} in the name
-of one of its metrics becomes \verb{_}.
+Each evaluation set becomes a run, so the training and test curves share a chart. The tag is the
+name of the metric, and the step is the round. A \code{-} in the name of an xgboost metric becomes
+\verb{_}, as it does in xgboost's own log.
 
-LightGBM's \code{higher_better} and xgboost's \code{maximize} are recorded, so that \code{\link[=read_trials]{read_trials()}} and the
-board know which end of a metric is best.
+In a cross-validation, the value is the mean of the folds, and a tag such as \code{rmse_sd} holds
+their standard deviation. That is the figure that each package reports: for \code{k} folds, xgboost
+divides by \code{k - 1}, and LightGBM by \code{k}.
 
-More rounds through \code{xgb_model} or \code{init_model}, in the same trial or the same given \code{logdir}, go
-on with the same curves. The number of rounds that is recorded is then the total.
+The callbacks record LightGBM's \code{higher_better} and xgboost's \code{maximize}, so \code{\link[=read_trials]{read_trials()}} and
+the board know whether a higher or a lower value is better.
 
-\code{\link[=log_history]{log_history()}} gives the same runs and tags to a model that is already trained.
+If you train a model further with \code{xgb_model} or \code{init_model}, the new rounds continue the same
+curves, provided that you stay in the same trial or give the same \code{logdir}. The number of rounds
+among the hyperparameters is then the total.
+
+To log a model that is already trained, use \code{\link[=log_history]{log_history()}}.
 }
 \examples{
 \dontshow{if (requireNamespace("xgboost", quietly = TRUE)) withAutoprint(\{ # examplesIf}
