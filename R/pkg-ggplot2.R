@@ -4,7 +4,9 @@ as_ggplot <- function(figure) {
   if (is.null(figure)) {
     return(ggplot2::ggplot() + ggplot2::theme_void())
   }
-  titles <- ggplot2::as_labeller(function(tags) vapply(tags, wrap_title, "", title_width(figure)))
+  # A ggplot does not know its size, so the titles are wrapped for one about 7 inches wide.
+  width <- max(18, 84 %/% (figure$ncol %||% ggplot2::wrap_dims(length(figure$tags))[[2]]))
+  titles <- ggplot2::as_labeller(function(tags) vapply(tags, wrap_title, "", width))
   ggplot2::ggplot(figure$lines, map_columns(x = "x", y = "y", colour = "run")) +
     ggplot_layers(figure) +
     legend_scales(figure) +
@@ -12,8 +14,8 @@ as_ggplot <- function(figure) {
     ggplot2::facet_wrap("tag", ncol = figure$ncol, scales = "free", labeller = titles) +
     ggplot_window(figure) +
     ggplot2::labs(
-      title = figure$main, x = figure$xlab %||% figure$x_axis$label, y = figure$ylab, colour = NULL,
-      shape = NULL, caption = if (length(figure$notes) > 0) paste(figure$notes, collapse = "\n")
+      title = figure$main, x = figure$xlab, y = figure$ylab, colour = NULL, shape = NULL,
+      caption = if (length(figure$notes) > 0) paste(figure$notes, collapse = "\n")
     ) +
     ggplot_theme(figure)
 }
@@ -24,11 +26,6 @@ ggplot_window <- function(figure) {
     if (is_time) .POSIXct(figure$xlim) else figure$xlim, figure$ylim,
     clip = if (is.null(c(figure$xlim, figure$ylim))) "off" else "on"
   )
-}
-
-# A ggplot does not know its size, so this is for one about 7 inches wide.
-title_width <- function(figure) {
-  max(18, 84 %/% (figure$ncol %||% ggplot2::wrap_dims(length(figure$tags))[[2]]))
 }
 
 ggplot_layers <- function(figure) {
@@ -47,12 +44,12 @@ ggplot_layers <- function(figure) {
     },
     ggplot2::geom_path(
       joined,
-      linewidth = 0.36 * line_width(figure), show.legend = c(colour = TRUE, shape = FALSE)
+      linewidth = 0.36 * figure$line_width, show.legend = c(colour = TRUE, shape = FALSE)
     ),
     if (nrow(figure$dashed) > 0) {
       ggplot2::geom_path(
         joined, figure$dashed,
-        linewidth = 0.36 * line_width(figure), linetype = 2, show.legend = FALSE
+        linewidth = 0.36 * figure$line_width, linetype = 2, show.legend = FALSE
       )
     },
     if (nrow(figure$dots) > 0) {
@@ -66,11 +63,10 @@ ggplot_layers <- function(figure) {
 }
 
 legend_scales <- function(figure) {
-  colours <- run_colours(length(figure$runs))
-  named <- figure$runs[legend_runs(figure)]
-  unnamed <- length(figure$runs) - length(named)
-  labels <- distinct_parts(figure$runs)[legend_runs(figure)]
-  labels <- shorten(labels, if (length(named) > 8) 24 else 40)
+  colours <- figure$colours
+  named <- figure$runs[figure$legend$runs]
+  unnamed <- figure$legend$unnamed
+  labels <- shorten(figure$legend$labels, if (length(named) > 8) 24 else 40)
   per_row <- max(1, (if (length(named) > 8) 125 else 90) %/% (max(0, nchar(labels)) + 7))
   list(
     ggplot2::scale_colour_manual(
@@ -84,9 +80,7 @@ legend_scales <- function(figure) {
     if (NROW(figure$bands) > 0) {
       ggplot2::scale_fill_manual(values = colours, limits = figure$runs, guide = "none")
     },
-    if (nrow(figure$marks) > 0) {
-      ggplot2::scale_shape_manual(values = mark_shapes[levels(droplevels(figure$marks$kind))])
-    }
+    if (length(figure$shapes) > 0) ggplot2::scale_shape_manual(values = figure$shapes)
   )
 }
 
@@ -100,14 +94,12 @@ axis_scales <- function(figure) {
   } else {
     ggplot2::scale_x_continuous
   }
+  y <- value_scale(figure$log_y, count)
+  scale_y <- if (figure$log_y) ggplot2::scale_y_log10 else ggplot2::scale_y_continuous
   list(
     scale_x(breaks = x$ticks, labels = x$labels),
-    if (figure$x_axis$scale == "names") ggplot2::guides(x = ggplot2::guide_axis(angle = 90)),
-    if (figure$log_y) {
-      ggplot2::scale_y_log10(breaks = log_ticks, labels = tick_labels)
-    } else {
-      ggplot2::scale_y_continuous(breaks = function(x) pretty(x, count), labels = tick_labels)
-    }
+    scale_y(breaks = y$ticks, labels = y$labels),
+    if (figure$x_axis$scale == "names") ggplot2::guides(x = ggplot2::guide_axis(angle = 90))
   )
 }
 
@@ -147,7 +139,7 @@ settings_ggplot <- function(figure) {
   }
   settings <- figure$settings
   trials <- figure$trials
-  colour <- run_colours(1)
+  colour <- figure$colour
   interval <- map_columns(x = "lower", xend = "upper", yend = "y")
   x <- map_columns(x = "x")
   ggplot2::ggplot(settings, map_columns(x = "mean", y = "y")) +

@@ -26,7 +26,7 @@ draw_page <- function(figure, panels) {
   graphics::plot.window(c(0, page[[1]]), c(0, page[[2]]), xaxs = "i", yaxs = "i")
   foot <- draw_notes(figure$notes, page)
   foot <- foot + draw_legend(figure, page, foot) + 0.6 * line_height()
-  graphics::text(page[[1]] / 2, foot, figure$xlab %||% figure$x_axis$label, cex = 0.85)
+  graphics::text(page[[1]] / 2, foot, figure$xlab, cex = 0.85)
   foot <- min(foot + 0.5 * line_height(), page[[2]] / 2)
   titled <- draw_titles(figure, page, foot)
 
@@ -44,7 +44,7 @@ draw_page <- function(figure, panels) {
     fit_text(tag, wrap_title, cell[[1]] - left - 0.2 * line_height(), cex = 0.85, font = 2)
   }, "")
   top <- if (any(grepl("\n", titles, fixed = TRUE))) 2.4 else 1.5
-  bottom <- 1.3 * line_height() + max(0, text_width(axis_names(figure$x_axis), 0.65))
+  bottom <- 1.3 * line_height() + max(0, text_width(figure$x_axis$names, 0.65))
   margins <- c(left, 0.9 * line_height(), bottom, top * line_height())
   margins <- pmin(margins, rep(0.35 * cell, each = 2))
   for (i in seq_along(panels)) {
@@ -100,10 +100,11 @@ fit_text <- function(names, abridge, inches, cex, font = 1) {
 
 # Draws it above the `foot` of the page, and returns its height.
 draw_legend <- function(figure, page, foot) {
-  named <- legend_runs(figure)
-  unnamed <- if (length(named) > 0) length(figure$runs) - length(named) else 0
-  marks <- mark_shapes[levels(droplevels(figure$marks$kind))]
-  extras <- c(if (unnamed > 0) sprintf("and %s more", format_count(unnamed)), names(marks))
+  legend <- figure$legend
+  named <- seq_along(legend$runs)
+  marks <- figure$shapes
+  more <- if (legend$unnamed > 0) sprintf("and %s more", format_count(legend$unnamed))
+  extras <- c(more, names(marks))
   if (length(named) + length(extras) == 0) {
     return(0.2 * line_height())
   }
@@ -114,7 +115,7 @@ draw_legend <- function(figure, page, foot) {
     line <- cex * line_height()
     key <- 1.7 * line
     room <- page[[1]] / attempt[[2]] - key - line
-    labels <- c(fit_text(distinct_parts(figure$runs)[named], shorten, room, cex), extras)
+    labels <- c(fit_text(legend$labels, shorten, room, cex), extras)
     width <- key + max(text_width(labels, cex)) + 0.9 * line
     nrow <- ceiling(length(labels) / max(1, page[[1]] %/% width))
     if (nrow * line <= page[[2]] / 4) break
@@ -122,7 +123,7 @@ draw_legend <- function(figure, page, foot) {
   column <- (seq_along(labels) - 1) %/% nrow
   x <- (page[[1]] - width * (max(column) + 1) + line) / 2 + width * column
   y <- foot + line * (nrow - (seq_along(labels) - 1) %% nrow)
-  colours <- run_colours(length(figure$runs))[named]
+  colours <- figure$colours[legend$runs]
   graphics::segments(x[named], y[named], x[named] + 1.3 * line, col = colours, lwd = 2.5)
   marked <- length(labels) - length(marks) + seq_along(marks)
   graphics::points(x[marked] + 0.65 * line, y[marked], pch = marks, cex = cex)
@@ -142,29 +143,38 @@ panel_contents <- function(figure, panel) {
   })
   heights <- unlist(lapply(layers, `[`, c("y", "lower", "upper")), use.names = FALSE)
   limits <- padded_range(if (is.null(figure$ylim)) heights else height(figure$ylim))
-  ticks <- if (figure$log_y) log_ticks(from_logarithms(limits)) else pretty(limits, 4)
-  ticks <- ticks[height(ticks) >= limits[[1]] & height(ticks) <= limits[[2]]]
-  ticks <- ticks[figure$has_values[[panel]]]
+  y_axis <- place_ticks(value_scale(figure$log_y, 4), limits, figure$log_y)
   c(layers, list(
     x_limits = padded_range(across(figure$xlim %||% figure$x_range[[panel]]), least = 1),
-    y_axis = list(limits = limits, at = height(ticks), labels = tick_labels(ticks))
+    y_limits = limits, y_axis = if (figure$has_values[[panel]]) y_axis else take(y_axis, 0)
   ))
 }
 
-from_logarithms <- function(x) 10^pmin(pmax(x, -307), 308)
+# Wide enough for the device to tell its ends apart, and narrow enough to subtract them.
+padded_range <- function(x, least = NULL) {
+  limits <- pmin(pmax(range(x), -4e307), 4e307)
+  size <- max(abs(limits))
+  padding <- 0.04 * diff(limits)
+  if (padding <= max(1e-14 * size, 1e-300)) {
+    padding <- max(least %||% if (size > 1e-290) 0.1 * size else 1, 1e-13 * size)
+  }
+  limits + c(-padding, padding)
+}
 
-x_axis_ticks <- function(limits, figure) {
-  count <- max(2, min(6, graphics::par("pin")[[1]] %/% (3.5 * line_height())))
-  scale <- x_scale(figure, count)
-  ticks <- scale$ticks(if (figure$log_x) from_logarithms(limits) else limits)
-  at <- if (figure$log_x) log10(ticks) else as.double(ticks)
+# Where the ticks of a scale are drawn, and their labels. On a log axis, `limits` are logarithms.
+place_ticks <- function(scale, limits, is_log) {
+  ticks <- scale$ticks(axis_values(limits, is_log))
+  at <- if (is_log) log10(ticks) else as.double(ticks)
   is_inside <- at >= limits[[1]] & at <= limits[[2]]
   list(at = at[is_inside], labels = scale$labels(ticks[is_inside]))
 }
 
+axis_values <- function(at, is_log) if (is_log) 10^pmin(pmax(at, -307), 308) else at
+
 draw_panel <- function(panel, title, figure) {
-  graphics::plot.window(panel$x_limits, panel$y_axis$limits, xaxs = "i", yaxs = "i")
-  x_axis <- x_axis_ticks(panel$x_limits, figure)
+  graphics::plot.window(panel$x_limits, panel$y_limits, xaxs = "i", yaxs = "i")
+  count <- max(2, min(6, graphics::par("pin")[[1]] %/% (3.5 * line_height())))
+  x_axis <- place_ticks(x_scale(figure, count), panel$x_limits, figure$log_x)
   draw_axis <- function(side, axis, gap, las = 1, cex = 0.75) {
     graphics::par(mgp = c(0, gap * line_height() / graphics::par("csi"), 0))
     graphics::axis(
@@ -184,7 +194,7 @@ draw_panel <- function(panel, title, figure) {
   # Changing `xpd` makes the device clip to this panel.
   graphics::par(xpd = FALSE)
   graphics::abline(h = panel$y_axis$at, v = x_axis$at, col = "grey92", lwd = 0.7)
-  draw_layers(panel, run_colours(length(figure$runs)), line_width(figure))
+  draw_layers(panel, figure$colours, figure$line_width)
   graphics::par(xpd = NA)
   graphics::box(bty = "l", col = "grey45", lwd = 0.7)
 }
@@ -250,7 +260,7 @@ draw_settings <- function(figure) {
   across <- if (figure$log_x) log10 else identity
   limits <- padded_range(across(figure$xlim))
   graphics::plot.window(limits, figure$ylim, xaxs = "i")
-  ticks <- if (figure$log_x) log_ticks(from_logarithms(limits)) else pretty(limits)
+  ticks <- value_scale(figure$log_x, 5)$ticks(axis_values(limits, figure$log_x))
   graphics::abline(h = settings$y, v = across(ticks), col = "grey92", lwd = 0.7)
   graphics::axis(1, across(ticks), tick_labels(ticks), col = "grey45", cex.axis = 0.8, tcl = -0.2)
   graphics::axis(2, settings$y, settings$label, FALSE, las = 1, cex.axis = cex, gap.axis = -1)
@@ -258,7 +268,7 @@ draw_settings <- function(figure) {
   graphics::title(ylab = figure$ylab, line = left / line - 1.2, cex.lab = 0.85)
   graphics::mtext(figure$note, 1, 2.8, adj = 1, cex = 0.7 * graphics::par("cex"), col = "grey35")
 
-  colour <- run_colours(1)
+  colour <- figure$colour
   ends <- lapply(settings[c("lower", "upper")], across)
   graphics::segments(ends$lower, settings$y, ends$upper, col = colour, lwd = 2)
   graphics::points(across(settings$mean), settings$y, pch = 18, cex = 1.5, col = colour)

@@ -3,13 +3,14 @@
 # - `lines`, `dashed`, `faint` (before smoothing) and `dots` (with no neighbour to join) have `y`;
 # - `bands` has `lower` and `upper`;
 # - `marks` stand in for what the axis cannot show, and have `y` and `kind`.
-# The rows of a line or a band that are joined share a `piece`.
+# The rows of a line or a band that are joined share a `piece`. plot-base.R and pkg-ggplot2.R
+# choose only sizes and places.
 
 mark_shapes <- c("NaN or infinite" = 4, "zero or negative" = 6, "off the scale" = 2)
 
 # The `scale` is "step", "time", "plain", or "names" for positions among `names`.
-new_axis <- function(label, scale = "plain", names = NULL) {
-  list(label = label, scale = scale, names = names)
+new_axis <- function(label, scale = "plain", names = character()) {
+  list(label = label, scale = scale, names = shorten(names, 20))
 }
 
 # `points` has each series in one piece, and may say which of its points `is_partial`. `notes` are
@@ -40,11 +41,22 @@ new_figure <- function(points, options, x_axis, notes = NULL) {
     faint = faint, bands = band_layer(points, fits, floors),
     marks = rbind(mark_layer(points, fits, floors), outlier_layer(points))
   ))
+  notes <- c(notes, if (nrow(layers$dashed) > 0) "Dashed where some runs have ended.")
+  finish_figure(layers, points, options, x_axis, notes)
+}
+
+# Adds the panels, styles and labels to the layers. `points` has every run and tag.
+finish_figure <- function(layers, points, options, x_axis, notes) {
+  runs <- levels(points$run)
+  tags <- levels(points$tag)
+  with_values <- c(layers$lines$tag, layers$dashed$tag, layers$dots$tag, layers$faint$tag)
+  options$xlab <- options$xlab %||% x_axis$label
   c(layers, options, list(
-    runs = levels(points$run), tags = levels(points$tag), x_range = tag_ranges(points),
-    has_values = tabulate(c(points$tag[fits(points$y)], faint$tag), nlevels(points$tag)) > 0,
-    x_axis = x_axis,
-    notes = c(notes, if (nrow(layers$dashed) > 0) "Dashed where some runs have ended.")
+    runs = runs, tags = tags, x_axis = x_axis, x_range = tag_ranges(points), notes = notes,
+    has_values = tabulate(with_values, length(tags)) > 0,
+    colours = run_colours(length(runs)), legend = new_legend(runs),
+    shapes = mark_shapes[levels(droplevels(layers$marks$kind))],
+    line_width = if (length(runs) > 8 || length(tags) > 12) 1 else 1.6
   ))
 }
 
@@ -102,7 +114,8 @@ line_layers <- function(points, fits) {
 thin_points <- function(points, fits) {
   heights <- points[intersect(c("logged", "y", "lower", "upper"), names(points))]
   outlines <- lapply(heights, function(y) {
-    is_in_outline(points$series, replace(as.double(y), is.finite(y) & !fits(y), -Inf), most_in_curve)
+    y <- replace(as.double(y), is.finite(y) & !fits(y), -Inf)
+    is_in_outline(points$series, y, most_in_curve)
   })
   ends_solid_line <- c(differs_from_previous(points$is_partial %||% points$series)[-1], FALSE)
   take(points, Reduce(`|`, outlines, ends_solid_line))
@@ -146,7 +159,6 @@ mark_layer <- function(points, fits, floors) {
   marks <- take(points[c("run", "tag", "x")], rows)
   marks$y <- as.double(ifelse(is_number | is.na(nearest), floors[rows], points$y[nearest]))
   marks$kind <- factor(names(mark_shapes)[1 + is_number], names(mark_shapes))
-
   spaced_marks(marks, points$series[rows], points)
 }
 
@@ -167,11 +179,11 @@ spaced_marks <- function(marks, series, points) {
 
 # Labels -------------------------------------------------------------------------------------------
 
-# What base graphics and ggplot2 label alike.
-
-# The positions of the runs that the legend names. Alone, the logdir's own needs no name.
-legend_runs <- function(figure) {
-  if (identical(figure$runs, ".")) integer() else seq_len(min(length(figure$runs), 60))
+# The positions of the `runs` that it names, their `labels`, and how many are `unnamed`. Alone, the
+# logdir's own run needs no name.
+new_legend <- function(runs, most = 60) {
+  named <- if (identical(runs, ".")) integer() else seq_len(min(length(runs), most))
+  list(runs = named, labels = distinct_parts(runs)[named], unnamed = max(0, length(runs) - most))
 }
 
 # At most two lines, broken after the separator nearest to the middle.
@@ -188,12 +200,12 @@ wrap_title <- function(title, width) {
 
 # The functions that choose about `count` `ticks` between two limits, and give their `labels`.
 x_scale <- function(figure, count) {
-  names <- axis_names(figure$x_axis)
+  names <- figure$x_axis$names
   switch(if (figure$log_x) "log" else figure$x_axis$scale,
-    log = list(ticks = log_ticks, labels = tick_labels),
-    step = list(ticks = function(limits) step_ticks(limits, count), labels = tick_labels),
+    log = value_scale(is_log = TRUE),
+    plain = value_scale(is_log = FALSE, count),
+    step = list(ticks = function(limits) whole_ticks(limits, count), labels = tick_labels),
     time = list(ticks = function(limits) pretty(.POSIXct(limits), count), labels = time_labels),
-    plain = list(ticks = function(limits) pretty(limits, count), labels = tick_labels),
     names = list(
       ticks = function(limits) {
         spread_evenly(which(findInterval(seq_along(names), limits) == 1), 8 * count)
@@ -203,10 +215,9 @@ x_scale <- function(figure, count) {
   )
 }
 
-axis_names <- function(axis) if (!is.null(axis$names)) shorten(axis$names, 20) else character()
-
-line_width <- function(figure) {
-  figure$line_width %||% if (length(figure$runs) > 8 || length(figure$tags) > 12) 1 else 1.6
+value_scale <- function(is_log, count) {
+  ticks <- if (is_log) log_ticks else function(limits) pretty(limits, count)
+  list(ticks = ticks, labels = tick_labels)
 }
 
 # `limits` and the result are values, not their logarithms.
@@ -225,8 +236,7 @@ log_ticks <- function(limits) {
   c(outer(if (decades < 1.8) c(1, 2, 5) else if (decades < 3) c(1, 3) else 1, 10^powers))
 }
 
-# Steps are whole.
-step_ticks <- function(limits, count = 4) {
+whole_ticks <- function(limits, count) {
   ticks <- pretty(limits, count)
   ticks[ticks == round(ticks)]
 }
@@ -252,17 +262,6 @@ time_labels <- function(ticks) {
   pattern <- if (any(clock$sec != 0)) "%H:%M:%S" else "%H:%M"
   is_midnight <- format(ticks, "%H%M%S") == "000000"
   ifelse(is_midnight, format(ticks, "%b %d"), format(ticks, pattern))
-}
-
-# Wide enough for the device to tell its ends apart, and narrow enough to subtract them.
-padded_range <- function(x, least = NULL) {
-  limits <- pmin(pmax(range(x), -4e307), 4e307)
-  size <- max(abs(limits))
-  padding <- 0.04 * diff(limits)
-  if (padding <= max(1e-14 * size, 1e-300)) {
-    padding <- max(least %||% if (size > 1e-290) 0.1 * size else 1, 1e-13 * size)
-  }
-  limits + c(-padding, padding)
 }
 
 # Colours ------------------------------------------------------------------------------------------

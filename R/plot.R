@@ -138,8 +138,6 @@ as_limits <- function(x, is_log, arg = label(substitute(x))) {
 
 # Scalars ------------------------------------------------------------------------------------------
 
-# The figures of read_scalars() and summarise_runs().
-
 run_summary_columns <- c("group", "tag", "step", "mean", "sd", "min", "max")
 
 scalars_figure <- function(scalars, options, x_axis = "step", arg = "x") {
@@ -373,13 +371,12 @@ ridge_figure <- function(histograms, options, most = 25) {
   bands <- cbind(layer[names(layer) != "y"], lower = shown$step[ridge], upper = layer$y)
   none <- layer[0, ]
   options$ylab <- options$ylab %||% "Step"
-  c(options, list(
+  layers <- list(
     lines = layer, bands = bands, dashed = none, faint = none, dots = none,
-    marks = cbind(none, kind = factor(character(), names(mark_shapes))),
-    runs = levels(layer$run), tags = levels(layer$tag), x_range = tag_ranges(layer),
-    has_values = rep(TRUE, nlevels(layer$tag)), x_axis = new_axis("Value"), line_width = 0.8,
-    notes = if (any(lengths(all_rows) > most)) sprintf("Shows %d steps, spread evenly.", most)
-  ))
+    marks = cbind(none, kind = factor(character(), names(mark_shapes)))
+  )
+  notes <- if (any(lengths(all_rows) > most)) sprintf("Shows %d steps, spread evenly.", most)
+  replace(finish_figure(layers, layer, options, new_axis("Value"), notes), "line_width", 0.8)
 }
 
 # From the ground at its lowest edge, over the middle of each bucket, to the ground at its highest.
@@ -475,7 +472,8 @@ settings_figure <- function(summary, options, arg) {
   about <- attr(summary, "trials")
   values <- c(trials$x, settings$mean, settings$lower, settings$upper)
   values <- values[is.finite(values) & (!options$log_x | values > 0)]
-  options$xlim <- options$xlim %||% settings_limits(values, options)
+  fit <- if (options$outliers) range else inlier_range
+  options$xlim <- options$xlim %||% if (length(values) == 0) 1:2 else fit(values)
   off_scale <- sum(trials$x < options$xlim[[1]] | trials$x > options$xlim[[2]])
   options$ylim <- options$ylim %||% c(0.6, nrow(summary) + 0.4)
   options$xlab <- options$xlab %||%
@@ -491,12 +489,8 @@ settings_figure <- function(summary, options, arg) {
   )
   c(options, list(
     settings = new_data_frame(settings), trials = new_data_frame(trials),
-    note = paste(notes, collapse = " ")
+    colour = run_colours(1), note = paste(notes, collapse = " ")
   ))
-}
-
-settings_limits <- function(values, options) {
-  if (length(values) == 0) 1:2 else if (options$outliers) range(values) else inlier_range(values)
 }
 
 # By the hyperparameters that vary.
