@@ -46,7 +46,8 @@ run_places <- function(runs, trials) {
   list(
     run = runs, trial = trial, prefix = replace(prefix, is_beside_record, ""),
     family = ifelse(trial %in% c(NA, "."), ifelse(is_part, parent_run(runs), runs), trial),
-    is_beside_record = is_beside_record, holds_layers = own_name == "layers"
+    is_beside_record = is_beside_record, holds_layers = own_name == "layers",
+    measure = replace(own_name, !own_name %in% c("weights", "gradients", "activations"), NA)
   )
 }
 
@@ -55,7 +56,8 @@ runs_content <- function(runs, is_changed, places) {
     id = I(as.double(gather(runs, "id"))), name = I(places$run),
     short = I(distinct_parts(places$run)), isChanged = I(unname(is_changed)),
     trial = as_strings(places$trial), prefix = as_strings(places$prefix),
-    family = as_strings(places$family), isBesideRecord = I(places$is_beside_record)
+    family = as_strings(places$family), isBesideRecord = I(places$is_beside_record),
+    measure = as_strings(places$measure)
   )
 }
 
@@ -91,7 +93,7 @@ metrics_content <- function(board, places) {
   layers <- match(sort_names(names[is_layer]), names)
   columns <- list(
     name = names, tag = common_tags(metric, tag)[is_first], role = role, goal = goal,
-    isGuess = is_guess(basis)
+    isGuess = is_guess(basis), isFraction = is_layer & grepl("^(dead|saturated)/", tag[is_first])
   )
   rows <- c(main[order_metrics(names[main], role[main], share[main])], layers)
   lapply(take(columns, rows), function(column) I(c(logical(), column)))
@@ -301,19 +303,14 @@ histograms_problem <- function(bands) {
   )
 }
 
-# Each ridge keeps its own buckets. Of more than `most`, each `merged` neighbours become one.
-ridges_content <- function(rows, most = 200) {
+ridges_content <- function(rows) {
   buckets <- read_buckets(rows)
-  sizes <- buckets$sizes
-  merged <- pmax(1, ceiling(sizes / most))
-  is_first <- (sequence(sizes) - 1) %% rep(merged, sizes) == 0
-  is_last <- c(is_first[-1], TRUE)[seq_along(is_first)]
+  ridge <- factor(rep(seq_along(rows$step), buckets$sizes), seq_along(rows$step))
+  ridges <- lapply(split_rows(buckets[bucket_columns], ridge), ridge_buckets, most = 200)
+  about <- list(step = rows$step, size = lengths(lapply(ridges, `[[`, "count")))
   list(
-    ridges = pack_table(list(step = rows$step, size = ceiling(sizes / merged), merged = merged)),
-    buckets = pack_table(list(
-      lower = buckets$lower[is_first], upper = buckets$upper[is_last],
-      count = c(rowsum(buckets$count, cumsum(is_first)))
-    ))
+    ridges = pack_table(c(about, gather_columns(ridges, c("isShared", "isCut")))),
+    buckets = pack_table(gather_columns(ridges, bucket_columns))
   )
 }
 
@@ -385,10 +382,11 @@ text_slide <- function(payload, most_cells = 10000, most_characters = 500000) {
 }
 
 # A code point that Unicode sets aside for such uses stands in for `<`, so that no logged HTML is
-# taken for markup. inst/board/markdown.js puts it back.
+# taken for markup. inst/board/markdown.js puts it back. As in TensorBoard, tildes do not strike
+# text through, so that formulas stay as they are.
 markdown_as_html <- function(text) {
   text <- gsub("<(?!https?://[^\\s<>]*>)", "\ufdd0", text, perl = TRUE)
-  commonmark::markdown_html(text, extensions = c("table", "strikethrough", "autolink"))
+  commonmark::markdown_html(text, extensions = c("table", "autolink"))
 }
 
 # The text of a located row, or NULL for NULL.

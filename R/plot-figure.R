@@ -177,6 +177,27 @@ spaced_marks <- function(marks, series, points) {
   new_data_frame(take(marks, !duplicated(paste(series, marks$kind, slot))))
 }
 
+# The buckets whose counts are a ridge's heights, in a plot and on the board. If their widths are
+# unequal, or there are more than `most`, their counts are shared out over new ones.
+ridge_buckets <- function(buckets, most = Inf) {
+  is_finite <- Reduce(`&`, lapply(buckets, is.finite))
+  is_sound <- is_finite & buckets$lower <= buckets$upper
+  buckets <- take(buckets, is_sound & any(buckets$count[is_sound] > 0))
+  widths <- buckets$upper / 2 - buckets$lower / 2
+  is_even <- max(0, widths) <= 1.01 * min(Inf, widths)
+  is_shared <- !is_even || (length(widths) > most && widths[[1]] > 0)
+  if (is_shared) {
+    ends <- range(buckets$lower, buckets$upper)
+    count <- if (is_even) ceiling(length(widths) / ceiling(length(widths) / most)) else 30
+    edges <- seq(ends[[1]], ends[[2]], length.out = count + 1)
+    below <- stats::approx(
+      c(ends[[1]], buckets$upper), c(0, cumsum(buckets$count)), edges[-1], ties = max
+    )$y
+    buckets <- list(lower = edges[-length(edges)], upper = edges[-1], count = diff(c(0, below)))
+  }
+  c(buckets, list(isShared = is_shared, isCut = !all(is_finite)))
+}
+
 # Labels -------------------------------------------------------------------------------------------
 
 # The positions of the `runs` that it names, their `labels`, and how many are `unnamed`. Alone, the

@@ -381,20 +381,12 @@ ridge_figure <- function(histograms, options, most = 25) {
 
 # From the ground at its lowest edge, over the middle of each bucket, to the ground at its highest.
 ridge_outline <- function(buckets) {
-  buckets <- take(buckets, Reduce(`&`, lapply(buckets, is.finite)))
-  if (!any(buckets$count > 0)) {
+  buckets <- ridge_buckets(buckets)
+  if (length(buckets$count) == 0) {
     return(list(x = c(0, 0), y = c(0, 0)))
   }
-  ends <- range(buckets$lower, buckets$upper)
-  widths <- buckets$upper / 2 - buckets$lower / 2
-  if (max(widths) > 1.01 * min(widths)) {
-    edges <- seq(ends[[1]], ends[[2]], length.out = 31)
-    below <- cumsum(buckets$count)
-    shares <- stats::approx(c(ends[[1]], buckets$upper), c(0, below), edges[-1], ties = max)$y
-    buckets <- list(lower = edges[-31], upper = edges[-1], count = diff(c(0, shares)))
-  }
   list(
-    x = c(ends[[1]], buckets$lower / 2 + buckets$upper / 2, ends[[2]]),
+    x = c(min(buckets$lower), buckets$lower / 2 + buckets$upper / 2, max(buckets$upper)),
     y = c(0, buckets$count / max(buckets$count), 0)
   )
 }

@@ -51,6 +51,10 @@ export function chartCard({ title, zoomId, inputs, figure, tools, above }) {
     inputs: () => [inputs(), view.zoom.get(zoomId())],
     async draw() {
       const drawn = await figure();
+      if (drawn.tracks.every(({ x }) => x.length === 0)) {
+        drawn.x.ticks = drawn.y.ticks = [];
+        drawn.notes.unshift("The selected runs have nothing to draw here.");
+      }
       // Each chart in a task of its own, so that the page answers between them.
       await new Promise((resolve) => setTimeout(resolve));
       chart.show(drawn);

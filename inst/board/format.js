@@ -1,9 +1,10 @@
 // Numbers and names as text.
 
-/** @param {number} x */
+/** Only decimals are rounded away, unless the number needs an exponent. @param {number} x */
 export function formatNumber(x, digits = 5) {
   if (!Number.isFinite(x)) return String(x).replace("Infinity", "Inf");
-  const rounded = Number(x.toPrecision(digits));
+  const isLong = Math.abs(x) >= 10 ** digits && Math.abs(x) < 1e7;
+  const rounded = isLong ? Math.round(x) : Number(x.toPrecision(digits));
   const size = Math.abs(rounded);
   return size !== 0 && (size < 1e-4 || size >= 1e7) ? rounded.toExponential() : String(rounded);
 }

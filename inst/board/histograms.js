@@ -5,7 +5,7 @@ import { groupOf } from "board/cards.js";
 import { chartCard } from "board/chart-card.js";
 import { countOf, formatCount, formatNumber, formatStep, shorten } from "board/format.js";
 import { linesFigure } from "board/lines.js";
-import { versionsOf } from "board/log.js";
+import { titleOf, versionsOf } from "board/log.js";
 import { extent, groupBy, total } from "board/numbers.js";
 import { unpackColumns, unpackRows } from "board/packing.js";
 import { themeColour } from "board/paint.js";
@@ -27,24 +27,16 @@ async function load(series) {
   const content = await source.histograms(series);
   const buckets = unpackRows(content.buckets);
   let end = 0;
-  const ridges = unpackRows(content.ridges).map(({ step, size, merged }) => {
+  const ridges = unpackRows(content.ridges).map(({ step, size, isShared, isCut }) => {
     end += size;
     /** @type {{ lower: number, upper: number, count: number }[]} */
     const own = buckets.slice(end - size, end);
-    const finite = own.filter((bucket) => Object.values(bucket).every(Number.isFinite));
-    const filled = finite.filter(({ count }) => count > 0);
+    const filled = own.filter(({ count }) => count > 0);
     const range = extent(filled.map(({ lower, upper }) => [lower, upper]));
-    return { step, merged, range, buckets: finite, isCut: finite.length < own.length };
+    return { step, range, buckets: own, isShared, isCut };
   });
   const { problem } = content;
   return { series, key: keyOf(series.run), bands: unpackColumns(content.bands), ridges, problem };
-}
-
-/** The density of each bucket, as a fraction of the ridge's highest. @param {Ridge} ridge */
-function heightsOf({ buckets }) {
-  const densities = buckets.map(({ lower, upper, count }) => count / (upper / 2 - lower / 2));
-  const [, highest] = extent([densities]);
-  return densities.map((density) => (density === Infinity ? 1 : density / highest || 0));
 }
 
 /** @param {Ridge} ridge @param {Range2} range */
@@ -68,7 +60,8 @@ function lane({ key, ridges }, top, usual) {
     const { step, buckets } = ridge;
     const floor = floorOf(step);
     const middles = buckets.map(({ lower, upper }) => lower / 2 + upper / 2);
-    const tops = heightsOf(ridge).map((height) => floor + rise * height);
+    const [, peak] = extent([buckets.map(({ count }) => count)]);
+    const tops = buckets.map(({ count }) => floor + rise * (count / peak));
     if (buckets.length > 0) {
       const x = [buckets[0].lower, ...middles, buckets[buckets.length - 1].upper];
       const outline = { x, y: [floor, ...tops, floor], y2: x.map(() => floor) };
@@ -84,7 +77,7 @@ function lane({ key, ridges }, top, usual) {
     /** @param {number} i */
     const cells = (i) => [
       formatCount(step),
-      ...Object.values(buckets[i]).map((x) => formatNumber(x, 7)),
+      ...Object.values(buckets[i]).map((x) => formatNumber(x)),
     ];
     return { key, x: middles, y: tops, cells };
   });
@@ -121,8 +114,9 @@ function ridgesFigure(runs, zoom) {
     notes.push(`Off the scale: ${steps}, from ${ends.join(" to ")}.`);
   }
   if (ridges.length < logged)
-    notes.push(`${ridges.length} of ${countOf(logged, "step")}; Quantiles has all.`);
-  if (ridges.some(({ merged }) => merged > 1)) notes.push("Narrow buckets are merged.");
+    notes.push(`${ridges.length} of ${countOf(logged, "step")} are drawn. Tick Quantiles for all.`);
+  if (ridges.some(({ isShared }) => isShared))
+    notes.push("The counts are shared out over buckets of equal width.");
   if (ridges.some(({ isCut }) => isCut)) notes.push("Buckets that are not finite are left out.");
   const rows = runs.flatMap(({ series, ridges }) =>
     ridges.flatMap(({ step, buckets }) =>
@@ -197,10 +191,10 @@ function bandsFigure(runs, zoom) {
   };
 }
 
-/** @param {string} tag */
-function histogramCard(tag) {
-  const series = () => selectedSeries("histogram").filter((one) => one.tag === tag);
-  const zoomId = () => `${view.bands ? "bands" : "ridges"}:${tag}`;
+/** @param {string} title */
+function histogramCard(title) {
+  const series = () => selectedSeries("histogram").filter((one) => titleOf(one) === title);
+  const zoomId = () => `${view.bands ? "bands" : "ridges"}:${title}`;
   async function figure() {
     const all = series();
     const runs = await Promise.all(all.slice(0, MOST_RUNS).map(load));
@@ -221,15 +215,15 @@ function histogramCard(tag) {
     view.log,
     view.inliers,
   ];
-  return chartCard({ title: tag, zoomId, inputs, figure });
+  return chartCard({ title, zoomId, inputs, figure });
 }
 
 /** @returns {CardPlan[]} */
 export const histogramCards = () =>
-  Array.from(groupBy(selectedSeries("histogram"), (one) => one.tag).keys(), (tag) => ({
-    id: `histogram:${tag}`,
-    title: tag,
-    group: groupOf(tag),
-    rank: groupOf(tag) ? 1 : 0,
-    make: () => histogramCard(tag),
+  Array.from(groupBy(selectedSeries("histogram"), titleOf).keys(), (title) => ({
+    id: `histogram:${title}`,
+    title,
+    group: groupOf(title),
+    rank: groupOf(title) ? 1 : 0,
+    make: () => histogramCard(title),
   }));

@@ -3,7 +3,7 @@
 import { gallery } from "board/cards.js";
 import { histogramCards } from "board/histograms.js";
 import { layerCards } from "board/layers.js";
-import { log } from "board/log.js";
+import { log, titleOf } from "board/log.js";
 import { slideCards, showAudio, showImages, showText } from "board/media.js";
 import { prCurveCards } from "board/pr-curves.js";
 import { countProblems, problemsPanel } from "board/problems.js";
@@ -14,7 +14,7 @@ import { trialsPanel } from "board/trials.js";
 
 /** @param {(series: Series) => boolean} isCounted */
 const countTags = (isCounted) =>
-  new Set(log.series.filter(isCounted).map(({ tag, metric }) => metric?.tag ?? tag)).size;
+  new Set(log.series.filter(isCounted).map(titleOf)).size;
 
 /** @param {string} id The kind's name in R. @param {string} title @param {() => CardPlan[]} cards @returns {Tab} */
 const kind = (id, title, cards) => ({

@@ -5,7 +5,7 @@ import { chartCard } from "board/chart-card.js";
 import { formatCount, formatExactly, formatNumber, shorten } from "board/format.js";
 import { versionsOf } from "board/log.js";
 import { thinningNotes } from "board/notes.js";
-import { clamp, extent, groupBy } from "board/numbers.js";
+import { clamp, extent, groupBy, inlierRange } from "board/numbers.js";
 import { selectedSeries } from "board/runs.js";
 import { curvesTable } from "board/scalars.js";
 import { source } from "board/source.js";
@@ -16,37 +16,45 @@ const SHADES = Array.from(
   { length: 25 },
   (_, i) => `hsl(${275 - 9 * i}, ${48 + i}%, ${20 + 1.7 * i}%)`,
 );
-const NOT_FINITE = "#e5192e";
+const [ZERO, BELOW, ABOVE, NOT_FINITE] = ["#9aa0a6", "#ff6ad5", "#ff8c1a", "#e5192e"];
 
 export const layerSeries = () =>
   selectedSeries("scalar").filter(({ metric }) => metric.role === "layer");
 
-/** Logarithmic if none is negative, and on a linear scale half of them would look alike. @param {Curve[]} curves */
+/** Zeros and outliers have colours of their own, and leave all the shades to the rest. @param {Curve[]} curves */
 function colourScale(curves) {
-  const [lowest, high] = extent(curves.map(({ value }) => value));
-  const positives = Float64Array.from(
-    curves.flatMap(({ value }) => [...value]).filter((x) => x > 0),
-  ).sort();
-  const isLog = lowest >= 0 && high > 8 * positives[positives.length >> 1];
-  const low = isLog ? positives[0] : lowest;
+  const values = curves.flatMap(({ value }) => [...value]);
+  const nonZero = values.filter((x) => x !== 0);
+  const [least, most] = extent([nonZero]);
+  const isFraction = curves.every(({ series }) => series.metric.isFraction);
+  const isLog = !isFraction && least > 0 && most > 10 * least;
+  const scaled = isLog ? Math.log10 : Number;
+  const [low, high] = isFraction ? [0, 1] : inlierRange(nonZero.map(scaled));
+  /** @param {number} fraction */
+  const shade = (fraction) => SHADES[Math.round((SHADES.length - 1) * (fraction || 0))];
   /** @param {number} x */
-  const fraction = (x) =>
-    isLog ? Math.log(x / low) / Math.log(high / low) : (x - low) / (high - low);
-  /** @param {number} x */
-  const colourOf = (x) =>
-    Number.isFinite(x)
-      ? SHADES[Math.round((SHADES.length - 1) * clamp(fraction(x) || 0, 0, 1))]
-      : NOT_FINITE;
-  const stops = [0, 0.25, 0.5, 0.75, 1].map((at) =>
-    isLog ? low * (high / low) ** at : low + at * (high - low),
-  );
-  const legend = [...new Set(stops.filter(Number.isFinite))].map((x) => ({
-    label: `${x === low && lowest < low ? "0 to " : ""}${formatNumber(x, 2)}`,
-    colour: colourOf(x),
-  }));
-  if (curves.some(({ value }) => !value.every(Number.isFinite))) {
-    legend.push({ label: "NaN or infinite", colour: NOT_FINITE });
+  function colourOf(x) {
+    if (!Number.isFinite(x)) return NOT_FINITE;
+    if (x === 0) return ZERO;
+    const at = scaled(x);
+    return at < low ? BELOW : at > high ? ABOVE : shade((at - low) / (high - low));
   }
+  /** @param {number} fraction */
+  function label(fraction) {
+    const at = low + fraction * (high - low);
+    return formatNumber(isLog ? 10 ** at : at, 2);
+  }
+  const stops = high > low ? [0, 1 / 3, 2 / 3, 1] : high === low ? [0] : [];
+  const used = new Set(values.map(colourOf));
+  /** @param {string} colour @param {string} label */
+  const ifUsed = (colour, label) => (used.has(colour) ? [{ colour, label }] : []);
+  const legend = [
+    ...ifUsed(ZERO, "exactly 0"),
+    ...ifUsed(BELOW, `below ${label(0)}`),
+    ...stops.map((fraction) => ({ colour: shade(fraction), label: label(fraction) })),
+    ...ifUsed(ABOVE, `above ${label(1)}`),
+    ...ifUsed(NOT_FINITE, "NaN or infinite"),
+  ];
   return { colourOf, legend, isLog };
 }
 
@@ -98,7 +106,7 @@ async function heatMap(series, zoom) {
       cells: (i) => [formatCount(step[i]), formatExactly(value[i])],
     })),
     header: ["Layer", "Step", "Value"],
-    pick: "point",
+    pick: "cell",
     legend,
     notes: [...(isLog ? ["The colours are on a log scale."] : []), ...thinningNotes(curves)],
     table: () => curvesTable(series, request),

@@ -14,23 +14,26 @@ import { view } from "board/state.js";
 /** @param {number} y */
 const fitsAxis = (y) => Number.isFinite(y) && (!view.log || y > 0);
 
-/** The heights between two x's, or if there are none, of the points on either side. @param {Line} line @param {Range2} range */
-function heightsWithin({ x, y, raw, lower, upper }, [left, right]) {
+/** The points between two x's, or if there are none, those on either side. @param {Line} line @param {Range2} range */
+function pointsWithin({ x }, [left, right]) {
   const all = Array.from(x, (_, i) => i);
   const within = all.filter((i) => x[i] >= left && x[i] <= right);
-  const crossing = () =>
-    all.filter((i) => x[i] < left && x[i + 1] > right).flatMap((i) => [i, i + 1]);
-  const rows = within.length > 0 ? within : crossing();
-  const columns = [raw ?? y, ...(lower && upper ? [lower, upper] : [])];
-  return columns.flatMap((column) => rows.map((i) => column[i]).filter(fitsAxis));
+  if (within.length > 0) return within;
+  return all.filter((i) => x[i] < left && x[i + 1] > right).flatMap((i) => [i, i + 1]);
 }
 
 /** @param {Line[]} lines @param {Range2} xRange @param {Range2 | null} zoomed */
 function fitHeights(lines, xRange, zoomed) {
-  const heights = lines.flatMap((line) => heightsWithin(line, xRange));
-  const fitted = padded(view.inliers ? inlierRange(heights) : extent([heights]), 0.05, view.log);
   if (zoomed && (!view.log || zoomed[0] > 0)) return { range: zoomed, offScale: 0 };
-  return { range: fitted, offScale: heights.filter((y) => y < fitted[0] || y > fitted[1]).length };
+  const heights = lines.flatMap((line) => {
+    const { y, raw = y, lower, upper } = line;
+    // An outlier drags the smoothed curve after it, so then only the logged values count.
+    const columns = new Set([raw, view.inliers ? raw : y, lower ?? raw, upper ?? raw]);
+    const points = pointsWithin(line, xRange);
+    return [...columns].flatMap((column) => points.map((i) => column[i]).filter(fitsAxis));
+  });
+  const range = padded(view.inliers ? inlierRange(heights) : extent([heights]), 0.05, view.log);
+  return { range, offScale: heights.filter((y) => y < range[0] || y > range[1]).length };
 }
 
 /**

@@ -37,17 +37,10 @@ export const compareNames = (a, b) => (places.get(a) ?? -1) - (places.get(b) ?? 
 export function applyIndex(index) {
   const known = new Map(log.runs.map((run) => [run.name, run]));
   /** @type {Run[]} */
-  const runs = index.runs.name.map((/** @type {string} */ name, /** @type {number} */ i) => {
-    const run = known.get(name) ?? { name, series: [] };
-    return Object.assign(run, {
-      id: index.runs.id[i],
-      label: runLabel(index.runs.short[i]),
-      trial: index.runs.trial[i],
-      prefix: index.runs.prefix[i],
-      family: index.runs.family[i],
-      isBesideRecord: index.runs.isBesideRecord[i],
-      series: index.runs.isChanged[i] ? [] : run.series,
-    });
+  const runs = rowsOf(index.runs).map(({ short, isChanged, ...about }) => {
+    const run = known.get(about.name);
+    const series = run && !isChanged ? run.series : [];
+    return Object.assign(run ?? {}, about, { label: runLabel(short), series });
   });
   addSeries(index, runs);
   const { version, title, unread, findings, notes } = index;
@@ -70,17 +63,16 @@ function addSeries(index, runs) {
   });
 }
 
+/** A table from R, which comes as columns. @param {Record<string, Content[]>} columns @returns {Content[]} */
+const rowsOf = (columns) =>
+  columns.name.map((_, i) =>
+    Object.fromEntries(Object.entries(columns).map(([name, column]) => [name, column[i]])),
+  );
+
 /** Also gives each series of scalars its metric. @param {Content} content */
-function readMetrics({ name: names, tag, role, goal, isGuess }) {
+function readMetrics(content) {
   /** @type {Metric[]} */
-  const metrics = names.map((/** @type {string} */ name, /** @type {number} */ place) => ({
-    name,
-    place,
-    tag: tag[place],
-    role: role[place],
-    goal: goal[place],
-    isGuess: isGuess[place],
-  }));
+  const metrics = rowsOf(content).map((metric, place) => ({ ...metric, place }));
   const byName = new Map(metrics.map((metric) => [metric.name, metric]));
   for (const series of log.series) {
     if (series.kind === "scalar")
@@ -129,6 +121,10 @@ function readTrials(content) {
   }
   return trials;
 }
+
+/** The title of the card that shows it. @param {Series} series */
+export const titleOf = ({ kind, run, tag, metric }) =>
+  kind === "histogram" && run.measure ? `${run.measure}/${tag}` : (metric?.tag ?? tag);
 
 /** Changes whenever any of the series does. @param {Series[]} series */
 export const versionsOf = (series) => series.map(({ id, version }) => `${id}:${version}`).join();

@@ -4,7 +4,7 @@
 import { element } from "board/dom.js";
 
 const ALLOWED = new Set(
-  "p br hr h1 h2 h3 h4 h5 h6 ul ol li pre code blockquote strong em del table thead tbody tr th td".split(
+  "p br hr h1 h2 h3 h4 h5 h6 ul ol li pre code blockquote strong em table thead tbody tr th td".split(
     " ",
   ),
 );

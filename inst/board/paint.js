@@ -5,6 +5,8 @@ import { clamp, indexOfNearest } from "board/numbers.js";
 
 const FAR_AWAY = 30000;
 
+let paintings = 0;
+
 /** Outlines, as paths from a point. */
 const SYMBOLS = {
   dot: "m-2.5 0a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0 -5 0",
@@ -135,7 +137,8 @@ export function paint(instance, figure, width, height) {
     grid: { ...box, outerBoundsMode: "none" },
     xAxis: axisOption(figure.x, xTicks, 24),
     yAxis: axisOption(figure.y, yTicks, labelWidth + 12),
-    series: { type: "custom", data: [[0, 0]], renderItem, clip: true, silent: true },
+    // Under the same id, ECharts would blend the new shapes with the old ones.
+    series: { id: `${paintings++}`, type: "custom", data: [[0, 0]], renderItem, clip: true, silent: true },
   };
   instance.setOption(option, { notMerge: true });
   return scales;

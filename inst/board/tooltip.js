@@ -16,17 +16,18 @@ const MOST_ROWS = 8;
 export function hitsAt({ tracks, pick }, scales, x, y) {
   /** @param {Track} track @param {number} i */
   const distanceTo = (track, i) => {
-    const distance = Math.hypot(scales.x(track.x[i]) - x, scales.y(track.y[i]) - y);
+    const across = pick === "cell" ? 0 : scales.x(track.x[i]) - x;
+    const distance = Math.hypot(across, scales.y(track.y[i]) - y);
     return Number.isNaN(distance) ? Number.MAX_VALUE : distance;
   };
   /** @param {Track} track */
   const nearestOf = (track) =>
-    pick === "column"
-      ? indexOfNearest(track.x, scales.xAt(x))
-      : indexOfNearest(
+    pick === "point"
+      ? indexOfNearest(
           Array.from(track.x, (_, i) => distanceTo(track, i)),
           0,
-        );
+        )
+      : indexOfNearest(track.x, scales.xAt(x));
   const hits = tracks
     .filter((track) => track.x.length > 0)
     .map((track) => ({ track, i: nearestOf(track) }))

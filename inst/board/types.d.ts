@@ -30,6 +30,8 @@ interface Run {
   prefix: string;
   /** Runs of one family have one hue. */
   family: string;
+  /** In a watched model, what its histograms are of, such as "gradients". */
+  measure: string | null;
   /** Whether it is a subdirectory that holds the trial's hyperparameters. */
   isBesideRecord: boolean;
   series: Series[];
@@ -44,6 +46,8 @@ interface Metric {
   role: "loss" | "score" | "other" | "bookkeeping" | "layer";
   goal: Goal;
   isGuess: boolean;
+  /** Whether it is a share of a layer's units, from 0 to 1. */
+  isFraction: boolean;
 }
 
 interface Series {
@@ -169,8 +173,8 @@ interface Figure {
   layers: Layer[];
   tracks: Track[];
   header: string[];
-  /** Whether pointing takes each track's point in that column, or the one point that is nearest. */
-  pick: "column" | "point";
+  /** Pointing takes each track's point in that column, the nearest point, or that of the nearest row. */
+  pick: "column" | "point" | "cell";
   legend: Key[];
   notes: string[];
   height?: number;

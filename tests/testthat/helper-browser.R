@@ -110,6 +110,9 @@ notes_of <- function(page, title) {
   page$run("card('%s').querySelector('figcaption').innerText", title)
 }
 
+# The pixels of each chart in view.
+pictures <- function(page) page$run("all('canvas').map((x) => x.toDataURL())")
+
 # Uses the real mouse, at a point in a chart's own units.
 use_mouse <- function(page, title, type, point, ...) {
   at <- page$run(

@@ -199,3 +199,32 @@ test_that("in a knitted document, the report shows as the page", {
   inner("('#tab-text').click()")
   wait_until(function() identical(inner("('.prose')?.innerText"), "hi"))
 })
+
+test_that("a histogram with PyTorch's default buckets is the bell that plot() draws", {
+  withr::local_seed(1)
+  logdir <- local_test_logdir()
+  edges <- 1e-12 * 1.1^(0:306)
+  edges <- c(-rev(edges), 0, edges)
+  log_event(w = summary_histogram(hist(c(rnorm(10000), 1e-9), edges, plot = FALSE)))
+  page <- open_logdir(chromium, logdir)
+  heights <- tracks_of(page, "w")[[1]]
+  heights <- (heights - min(heights)) / diff(range(heights))
+  expect_equal(heights, dnorm(tracks_of(page, "w", "x")[[1]]) / dnorm(0), tolerance = 0.15)
+  plotted <- histograms_figure(read_histograms(logdir), figure_options(), "ridge", "x")$lines$x
+  expect_equal(tracks_of(page, "w", "x")[[1]], plotted[2:31])
+})
+
+test_that("a watched model's weights and gradients have charts of their own", {
+  logdir <- local_test_logdir()
+  histogram <- list(fc.weight = summary_histogram(1:9))
+  log_event(fit = list(weights = histogram, gradients = histogram))
+  page <- open_logdir(chromium, logdir)
+  expect_equal(texts(page, "h3"), c("gradients/fc.weight", "weights/fc.weight"))
+})
+
+test_that("formulas keep their tildes", {
+  logdir <- local_test_logdir()
+  text <- "mpg~wt vs mpg~hp"
+  log_event(note = text, table = data.frame(text))
+  expect_equal(texts(open_logdir(chromium, logdir), ".prose :is(p, td)"), c(text, text))
+})

@@ -274,3 +274,36 @@ test_that("any values can be drawn on either axis", {
   expect_equal(page$run(sound), 4)
   expect_clean_page(page)
 })
+
+test_that("the axis holds a smoothed curve that lags behind the values", {
+  logdir <- local_test_logdir()
+  log_history(data.frame(step = 1:50, loss = 1 / (1:50)^2))
+  page <- open_logdir(chromium, logdir, state = 'smoothing=0.9&zoom=[["step:loss",[30,40]]]')
+  expect_gt(y_range(page, "loss")[[2]], tracks_of(page, "loss")[[1]][[30]])
+})
+
+test_that("a heat map shows up tiny values and zeros, and names the cell under the pointer", {
+  withr::local_seed(1)
+  logdir <- local_test_logdir()
+  norms <- matrix(runif(600 * 240, 0.03, 0.09), 600)
+  norms[, 1:2] <- rep(c(3e-8, 0), each = 600)
+  colnames(norms) <- sprintf("gradient_norm/encoder.layers.%d.linear2.weight", 1:240)
+  dead <- data.frame(step = 1:600, "dead/a" = 0.06, "dead/b" = 0.01, check.names = FALSE)
+  log_history(cbind(dead, norms), run = "layers")
+  page <- open_logdir(chromium, logdir, state = 'tab="layers"')
+  for (row in c(17, 100, 201)) {
+    use_mouse(page, "gradient_norm", "mouseMoved", c(2 * row, 1 - row))
+    expect_match(texts(page, "#tooltip td")[[1]], sprintf("layers.%d.", row), fixed = TRUE)
+  }
+  colours_of <- function(title, rows) {
+    page$run(
+      "figure('%s').layers.filter(({ y }) => y.some((top) => %s)).map((x) => x.colour)",
+      title, paste("1.5 - top", rows)
+    )
+  }
+  rest <- colours_of("gradient_norm", "> 2")
+  expect_gt(length(rest), 20)
+  special <- c(colours_of("gradient_norm", "== 1"), colours_of("gradient_norm", "== 2"))
+  expect_length(setdiff(special, rest), 2)
+  expect_equal(page$run("figure('dead').legend.map((x) => x.label)"), c("0", "0.33", "0.67", "1"))
+})

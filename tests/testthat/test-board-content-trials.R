@@ -75,6 +75,9 @@ test_that("selecting rows shows their curves, and so does a drag in the parallel
   page$run("press('none', one('#panel'))")
   expect_length(trial_names(page), 6)
   expect_length(tracks_of(page, "loss"), 0)
+  expect_match(notes_of(page, "loss"), "nothing to draw")
+  empty <- open_page(chromium, sweep_page, page$run("location.hash.slice(1)"))
+  expect_true(identical(pictures(page), pictures(empty)))
   click(page, "#trials tbody input")
   winner <- read_scalars(file.path(sweep, trial_names(page)[[1]]), tags = "loss")
   expect_equal(tracks_of(page, "loss"), unname(split(winner$value, winner$run)))
@@ -229,4 +232,11 @@ test_that("the table and the ring go by validation, and R says what each metric 
   set_control(page, "[aria-label='Rank by']", "{ value: 'epoch' }")
   expect_equal(texts(page, "[name$=':epoch']"), "last")
   expect_clean_page(page)
+})
+
+test_that("the axis of a hyperparameter gives whole numbers in full", {
+  logdir <- local_test_logdir()
+  for (units in c(256, 1024)) with_trial(logdir, list(units = units), log_event(loss = 1))
+  page <- open_logdir(chromium, logdir, state = 'tab="trials"')
+  expect_contains(page$run("figure('Parallel coordinates').layers.map((x) => x.text)"), "1024")
 })
