@@ -13,7 +13,7 @@ index_content <- function(board, since = 0) {
   list(
     version = board$version, title = toString(readable_text(basename(board$logdir))),
     unread = length(board$unread),
-    runs = runs_content(runs, is_changed, places),
+    runs = runs_content(board, runs, is_changed, places),
     tags = list(name = as_strings(tags)),
     metrics = metrics_content(board, places),
     order = as_strings(sorted_words(board, trials)),
@@ -35,31 +35,49 @@ index_content <- function(board, since = 0) {
 is_blank <- function(board) length(board$unread) == 0 && all(lengths(board$series) == 0)
 
 # For each `run`, its `trial` or NA; the `prefix` that goes before a tag to name its metric, such as
-# "valid/"; and the `family` of runs that share a hue.
+# "valid/"; the `home` that it shares with the other parts of its training; and the `family` of runs
+# that share a hue.
 run_places <- function(runs, trials) {
   trial <- trial_of(runs, as.character(trials$run))
   own_name <- sub(".*/", "", runs)
-  is_part <- !is.na(run_phase(runs)) | own_name %in% c("layers", "weights")
+  is_named <- !is.na(run_phase(runs)) | own_name %in% c("layers", "weights")
   is_beside_record <- runs %in% trials$record & !runs %in% trials$run
-  prefix <- ifelse(is_part, paste0(own_name, "/"), "")
+  prefix <- ifelse(is_named, paste0(own_name, "/"), "")
   prefix[!is.na(trial)] <- metric_name(runs, "", trial)[!is.na(trial)]
+  is_part <- (is_part_name(runs) | is_beside_record) & !runs %in% trials$run
+  home <- ifelse(is_part, parent_run(runs), runs)
   list(
     run = runs, trial = trial, prefix = replace(prefix, is_beside_record, ""),
-    family = ifelse(trial %in% c(NA, "."), ifelse(is_part, parent_run(runs), runs), trial),
+    home = home, family = ifelse(trial %in% c(NA, "."), home, trial),
     is_beside_record = is_beside_record, holds_layers = own_name == "layers",
     measure = replace(own_name, !own_name %in% c("weights", "gradients", "activations"), NA)
   )
 }
 
-runs_content <- function(runs, is_changed, places) {
-  list(
+runs_content <- function(board, runs, is_changed, places) {
+  is_drawn <- !is.na(places$trial) | vapply(runs, function(run) length(run$ids) > 0, TRUE)
+  c(lapply(colour_runs(board, places, is_drawn), I), list(
     id = I(as.double(gather(runs, "id"))), name = I(places$run),
     short = I(distinct_parts(places$run)), isChanged = I(unname(is_changed)),
     trial = as_strings(places$trial), prefix = as_strings(places$prefix),
-    family = as_strings(places$family), isBesideRecord = I(places$is_beside_record),
+    phase = I(phase_number(run_phase(places$run))), isBesideRecord = I(places$is_beside_record),
     measure = as_strings(places$measure)
-  )
+  ))
 }
+
+# A family has a `hue`, and each of its homes a `shade`. The board remembers the order in which it
+# first saw them, so that no run ever takes the colour of another.
+colour_runs <- function(board, places, is_drawn) {
+  board$families <- union(board$families, places$family[is_drawn])
+  board$homes <- union(board$homes, places$home)
+  hue <- match(places$family, board$families, nomatch = 0)
+  age <- match(places$home, board$homes)
+  rows <- order(hue, age)
+  homes <- cumsum(differs_from_previous(age[rows]))
+  list(hue = hue - 1, shade = replace(homes, rows, homes - homes[match(hue[rows], hue[rows])]))
+}
+
+phase_number <- function(phases) match(phases, c("valid", "test"), nomatch = 0)
 
 # Every metric, from the one that best suits a leaderboard on, with the `tag` of its chart.
 metrics_content <- function(board, places) {
@@ -93,6 +111,7 @@ metrics_content <- function(board, places) {
   layers <- match(sort_names(names[is_layer]), names)
   columns <- list(
     name = names, tag = common_tags(metric, tag)[is_first], role = role, goal = goal,
+    phase = replace(integer(length(names)), main, phase_number(metric_phase(names[main]))),
     isGuess = is_guess(basis), isFraction = is_layer & grepl("^(dead|saturated)/", tag[is_first])
   )
   rows <- c(main[order_metrics(names[main], role[main], share[main])], layers)

@@ -5,6 +5,7 @@
 # - `directories`: what was read in each, by name: its `climbs`, and the points of its `series`.
 # - `runs` and `series`, which are made from those: see update_runs().
 # - `trials`, and `survey`, which says when to look at them again: see update_trials().
+# - `families` and `homes`, which fix the colours of runs: see colour_runs().
 # - `version` rises with each change, and each record has the version at which it last changed.
 
 new_board <- function(logdir, wants_run = NULL, wants_tag = NULL, piece = 5e5) {

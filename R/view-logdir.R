@@ -125,7 +125,10 @@ board_app <- function(board, token, page) {
     if (identical(request$PATH_INFO, paste0("/", token))) {
       http_response(308L, "", headers = list(Location = paste0(token, "/")))
     } else if (!startsWith(request$PATH_INFO, prefix)) {
-      http_response(403L, "Use the whole address that view_logdir() gave.")
+      http_response(403L, paste(
+        "This address is incomplete, or belongs to a board that has stopped. Each board has its",
+        "own. Call view_logdir() in R, and open the whole address that it prints."
+      ))
     } else if (request$REQUEST_METHOD != "GET" || has_body) {
       http_response(405L, "This server only reads.", headers = list(Allow = "GET"))
     }

@@ -1,12 +1,12 @@
-// Cards, in groups that fold. A card has a body only while it is near the screen, so that thousands
+// Cards, in groups that fold. A card is drawn only while it is near the screen, so that thousands
 // cost little more than ten.
 
-import { arrange, button, element, quiet } from "board/dom.js";
+import { arrange, button, element, quiet, refill } from "board/dom.js";
 import { formatCount, matches } from "board/format.js";
 import { compareNames } from "board/log.js";
 import { groupBy } from "board/numbers.js";
 import { darkScheme } from "board/runs.js";
-import { change, changeEntry, view } from "board/state.js";
+import { change, changeEntry, isUnfolded, view } from "board/state.js";
 
 /** @type {WeakMap<Element, Card>} */
 const cardOf = new WeakMap();
@@ -18,11 +18,17 @@ const nearScreen = new IntersectionObserver(
   { root: document.querySelector("main"), rootMargin: "200px" },
 );
 
+/** Those that were drawn and have left the screen, the oldest first. @type {Set<Card>} */
+const sleeping = new Set();
+const MOST_SLEEPING = 100;
+
 export class Card {
   /** @type {CardBody | null} */
   body = null;
   drawn = "";
+  isNear = false;
   isDrawing = false;
+  hasContent = false;
 
   /** @param {CardPlan} plan */
   constructor(plan) {
@@ -34,11 +40,19 @@ export class Card {
     nearScreen.observe(this.node);
   }
 
-  /** @param {boolean} isNear */
+  /** Off the screen it keeps what it has, which a server that has gone could not send again.
+   * @param {boolean} isNear */
   setNear(isNear) {
-    const isInUse = this.node.contains(document.activeElement) || isPlaying(this.node);
+    this.isNear = isNear;
+    sleeping.delete(this);
     if (isNear && !this.body) this.build();
-    if (!isNear && this.body && !(isInUse && this.node.isConnected)) this.release();
+    this.body?.setAwake?.(isNear);
+    if (!isNear && this.hasContent) sleeping.add(this);
+    else if (!isNear && this.body) this.release();
+    for (const card of sleeping) {
+      if (sleeping.size <= MOST_SLEEPING) break;
+      if (!card.node.contains(document.activeElement)) card.release();
+    }
     this.update();
   }
 
@@ -61,16 +75,12 @@ export class Card {
   // It keeps its height, or the page would jump.
   release() {
     if (this.node.offsetHeight > 0) this.node.style.minHeight = `${this.node.offsetHeight}px`;
-    this.body?.release?.();
+    sleeping.delete(this);
     this.body = null;
     this.drawn = "";
+    this.hasContent = false;
     this.node.classList.add("waiting");
     this.node.replaceChildren(element("header", {}, this.title));
-  }
-
-  discard() {
-    nearScreen.unobserve(this.node);
-    this.release();
   }
 
   // One drawing at a time: what changes meanwhile is drawn next.
@@ -79,20 +89,22 @@ export class Card {
     const grows = isBig && !this.node.classList.contains("big");
     this.node.classList.toggle("big", isBig);
     if (grows) this.node.scrollIntoView({ block: "nearest" });
-    if (!this.body || this.isDrawing) return;
-    const inputs = JSON.stringify([this.body.inputs(), darkScheme.matches]);
+    const { body } = this;
+    if (!body || !this.isNear || this.isDrawing) return;
+    const inputs = JSON.stringify([body.inputs(), darkScheme.matches]);
     if (inputs === this.drawn) return;
     this.drawn = inputs;
     this.isDrawing = true;
     this.node.ariaBusy = "true";
-    const failure = await this.body.draw().then(
+    const failure = await body.draw().then(
       () => "",
       (error) => `This is not up to date. ${error.message}`,
     );
     this.isDrawing = false;
     this.node.ariaBusy = "false";
-    this.failure.textContent = failure;
-    if (this.body) {
+    refill(this.failure, failure);
+    if (this.body === body) {
+      this.hasContent ||= !failure;
       this.node.classList.remove("waiting");
       this.node.style.minHeight = "";
     }
@@ -101,42 +113,40 @@ export class Card {
   }
 }
 
-/** @param {Element} node */
-export const isPlaying = (node) => [...node.querySelectorAll("audio")].some((clip) => !clip.paused);
-
-/** A grid of cards, which keeps those that it is asked for again. */
+/** A grid of cards. Those that it does not show leave the screen, and may come back. */
 export function cardGrid() {
   const node = element("div", { className: "cards" });
   /** @type {Map<string, Card>} */
-  let cards = new Map();
+  const cards = new Map();
   /** @param {CardPlan[]} plans */
   function show(plans) {
-    const old = cards;
-    cards = new Map(plans.map((plan) => [plan.id, old.get(plan.id) ?? new Card(plan)]));
-    for (const [id, card] of old) if (!cards.has(id)) card.discard();
+    for (const plan of plans) if (!cards.has(plan.id)) cards.set(plan.id, new Card(plan));
+    const shown = plans.flatMap(({ id }) => cards.get(id) ?? []);
     arrange(
       node,
-      Array.from(cards.values(), (card) => card.node),
+      shown.map((card) => card.node),
     );
-    for (const card of cards.values()) card.update();
+    for (const card of shown) card.update();
   }
   return { node, show };
 }
 
-/** @param {string} id @param {string} name */
-function cardGroup(id, name) {
+/** @param {string} tab @param {string} name */
+function cardGroup(tab, name) {
   const count = element("span", { className: "quiet" });
+  // Each search has its own folds, so that it opens what was folded before it.
+  const id = () => `${tab}${view.search}:${name}`;
   const folder = button([name, count], () =>
-    changeEntry("open", id, folder.ariaExpanded !== "true"),
+    changeEntry("open", id(), folder.ariaExpanded !== "true"),
   );
   folder.className = "fold";
   const grid = cardGrid();
   const node = element("section", {}, element("h2", { hidden: name === "" }, folder), grid.node);
   /** @param {CardPlan[]} plans @param {boolean} isUsuallyOpen */
   function show(plans, isUsuallyOpen) {
-    const isOpen = name === "" || (view.open.get(id) ?? isUsuallyOpen);
+    const isOpen = name === "" || isUnfolded(id(), isUsuallyOpen);
     folder.ariaExpanded = String(isOpen);
-    count.textContent = formatCount(plans.length);
+    refill(count, formatCount(plans.length));
     grid.show(isOpen ? plans : []);
   }
   return { node, show };
@@ -163,9 +173,8 @@ export function gallery(tab, planCards) {
     const plans = all.filter((plan) => matches(plan.title, view.search));
     plans.sort((a, b) => a.rank - b.rank || compareNames(a.title, b.title));
     const byGroup = groupBy(plans, (plan) => plan.group);
-    for (const [name, group] of groups) if (!byGroup.has(name)) group.show([], false);
     const sections = Array.from(byGroup, ([name, members], position) => {
-      const group = groups.get(name) ?? cardGroup(`${tab}:${name}`, name);
+      const group = groups.get(name) ?? cardGroup(tab, name);
       groups.set(name, group);
       const isSmall = members.length <= 12 && members[0].rank < MINOR_RANK;
       group.show(members, position === 0 || isSmall || view.search !== "");

@@ -65,6 +65,6 @@ export function chartCard({ title, zoomId, inputs, figure, tools, above }) {
         drawn.notes.map((note) => quiet(note)),
       );
     },
-    release: () => chart.release(),
+    setAwake: (isAwake) => chart.setAwake(isAwake),
   };
 }

@@ -16,6 +16,9 @@ export const chartOf = new WeakMap();
 export class Chart {
   /** @type {ECharts | null} */
   instance = null;
+  /** @type {Figure | null} */
+  figure = null;
+  isAwake = false;
   /** @type {{ figure: Figure, scales: Scales } | null} */
   shown = null;
   /** @type {Range2 | null} */
@@ -46,9 +49,8 @@ export class Chart {
     this.node.ondblclick = () => zoom(undefined);
     this.node.onkeydown = (event) => this.press(event);
     this.resizes = new ResizeObserver(() => {
-      if (this.shown && this.size !== this.measure().join()) this.show(this.shown.figure);
+      if (this.figure && this.size !== this.measure().join()) this.show(this.figure);
     });
-    this.resizes.observe(this.node);
     chartOf.set(this.node, this);
   }
 
@@ -58,9 +60,13 @@ export class Chart {
 
   /** @param {Figure} figure */
   show(figure) {
+    this.figure = figure;
     if (figure.height) this.node.style.setProperty("--height", `${figure.height}px`);
     const [width, height] = this.measure();
-    if (width === 0) return;
+    if (width === 0 || !this.isAwake) {
+      this.size = "";
+      return;
+    }
     const size = [width, height].join();
     if (size !== this.size) this.instance?.resize({ width, height });
     this.size = size;
@@ -69,11 +75,15 @@ export class Chart {
     if (this.pointer) this.point(...this.pointer);
   }
 
-  release() {
+  /** Asleep, it keeps its figure but has no canvas. @param {boolean} isAwake */
+  setAwake(isAwake) {
+    this.isAwake = isAwake;
+    if (isAwake) return this.resizes.observe(this.node);
     if (!this.marker.hidden) this.leave();
     this.resizes.disconnect();
     this.instance?.dispose();
     this.instance = this.shown = null;
+    this.size = "";
   }
 
   /** @param {PointerEvent} event @returns {Range2} */

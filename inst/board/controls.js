@@ -1,6 +1,6 @@
 // The controls that each stand for one member of the view. body.html names the tabs that each is for.
 
-import { byId, changeDetector, element, refill } from "board/dom.js";
+import { byId, changeDetector, element, keyed, refill } from "board/dom.js";
 import { log } from "board/log.js";
 import { indexOfNearest } from "board/numbers.js";
 import { source } from "board/source.js";
@@ -45,12 +45,8 @@ function groupBox(name) {
   const checked = view.group.includes(name);
   const others = view.group.filter((other) => other !== name);
   const onchange = () => change({ group: checked ? others : [...others, name] });
-  return element(
-    "label",
-    {},
-    element("input", { type: "checkbox", name, checked, onchange }),
-    name,
-  );
+  const box = element("input", { type: "checkbox", name, checked, onchange });
+  return keyed(name, element("label", {}, box, name));
 }
 
 /** @param {string} tab */

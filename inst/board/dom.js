@@ -1,8 +1,14 @@
 // Making and changing elements.
 
+import { groupBy } from "board/numbers.js";
+
 /** @param {Child[]} children @returns {(Node | string)[]} */
 const flatten = (children) =>
   children.flatMap((child) => (Array.isArray(child) ? flatten(child) : child || []));
+
+/** What `refill()` must copy, as no attribute holds it. @type {WeakMap<Node, object>} */
+const propertiesOf = new WeakMap();
+const UNREFLECTED = /^(on.*|checked|indeterminate|selected)$/;
 
 /**
  * The only way in which logged text reaches the page: strings become text nodes, never markup.
@@ -14,6 +20,7 @@ const flatten = (children) =>
 export function element(name, properties = {}, ...children) {
   const node = document.createElement(name);
   Object.assign(node, properties);
+  propertiesOf.set(node, properties);
   for (const child of flatten(children)) node.append(child);
   return node;
 }
@@ -42,29 +49,66 @@ export function table(header, rows) {
 }
 
 /**
- * Moves as few as it can, as a node that is moved loses its focus and scroll.
- * @param {Element} parent @param {Element[]} children
+ * A node that is moved loses its focus, selection and scroll, so the one in use stays in its place.
+ * @param {Element} parent @param {ChildNode[]} children
  */
 export function arrange(parent, children) {
   const wanted = new Set(children);
-  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
-  let next = parent.firstElementChild;
+  for (const child of [...parent.childNodes]) if (!wanted.has(child)) child.remove();
+  const selection = getSelection();
+  const inUse = [selection?.isCollapsed ? null : selection?.anchorNode, document.activeElement]
+    .map((node) => node && parent.contains(node) && children.find((child) => child.contains(node)))
+    .find(Boolean);
+  let next = parent.firstChild;
   for (const child of children) {
-    if (child === next) next = child.nextElementSibling;
+    if (child === next || child === inUse) next = child.nextSibling;
     else parent.insertBefore(child, next);
   }
 }
 
+/** Tells a node from its siblings, so that `refill()` follows it when their order changes.
+ * @template {HTMLElement} T @param {string} key @param {T} node */
+export function keyed(key, node) {
+  node.dataset.key = key;
+  return node;
+}
+
+/** @param {Node} node */
+const identityOf = (node) =>
+  node instanceof HTMLElement
+    ? `${node.nodeName} ${node.dataset.key ?? node.getAttribute("name")}`
+    : node.nodeName;
+
 /**
- * Replaces the children. The focus stays with the control of the same name.
+ * Makes the children like these, but keeps the nodes that are there: a reader may be clicking,
+ * selecting or scrolling them. So a handler must use its event's target, not a node made with it.
  * @param {Element} parent @param {Child[]} children
  */
 export function refill(parent, ...children) {
-  const active = document.activeElement;
-  const name = parent.contains(active) && active?.getAttribute("name");
-  parent.replaceChildren(...flatten(children));
-  const heir = name && parent.querySelector(`[name="${CSS.escape(name)}"]`);
-  if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+  const spare = groupBy(parent.childNodes, identityOf);
+  const nodes = flatten(children).map((child) => {
+    const model = /** @type {ChildNode} */ (typeof child === "string" ? new Text(child) : child);
+    const node = spare.get(identityOf(model))?.shift() ?? model;
+    if (node !== model) makeLike(node, model);
+    return node;
+  });
+  arrange(parent, nodes);
+}
+
+/** @param {Node} node @param {Node} model */
+function makeLike(node, model) {
+  if (!(node instanceof Element && model instanceof Element)) {
+    if (node.nodeValue !== model.nodeValue) node.nodeValue = model.nodeValue;
+    return;
+  }
+  for (const name of node.getAttributeNames())
+    if (!model.hasAttribute(name)) node.removeAttribute(name);
+  for (const { name, value } of model.attributes)
+    if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+  for (const name of Object.keys({ ...propertiesOf.get(node), ...propertiesOf.get(model) }))
+    if (UNREFLECTED.test(name)) Reflect.set(node, name, Reflect.get(model, name));
+  propertiesOf.set(node, propertiesOf.get(model) ?? {});
+  refill(node, [...model.childNodes]);
 }
 
 /** Returns a function that says whether its arguments differ from those of its last call. */

@@ -1,36 +1,49 @@
 // Keeps the live page up to date, and says if it is not.
 
-import { byId } from "board/dom.js";
+import { byId, refill } from "board/dom.js";
 import { countOf } from "board/format.js";
 import { applyIndex, log } from "board/log.js";
 import { ask } from "board/source.js";
 import { redraw } from "board/state.js";
 
-const POLL_MILLISECONDS = 500;
+const [POLL_MILLISECONDS, PATIENCE_MILLISECONDS] = [500, 5000];
 
 /** @param {number} milliseconds */
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 /** @param {string} status @param {string} alert */
 function announce(status, alert = "") {
-  byId("status").textContent = status;
+  refill(byId("status"), status);
   byId("status").className = alert ? "gone" : "live";
-  if (byId("alert").textContent !== alert) byId("alert").textContent = alert;
+  refill(byId("alert"), alert);
+}
+
+/** A click is lost if what it began on moves before it ends. */
+async function awaitRelease() {
+  for (let i = 0; i < 40 && document.body.matches(":active"); i++) await pause(50);
 }
 
 export async function follow() {
   let answered = new Date();
+  const asOf = () => `This page shows the log as it was at ${answered.toLocaleTimeString()}.`;
   for (;;) {
+    // The server may only be busy with a large file, so the page goes on waiting.
+    const doubt = setTimeout(
+      () => announce("Waiting", `The server is busy or stuck. ${asOf()}`),
+      PATIENCE_MILLISECONDS,
+    );
     try {
       const index = await ask("index", { since: Math.max(0, log.version) });
+      clearTimeout(doubt);
+      await awaitRelease();
       if (index.runs) applyIndex(index);
       if (index.runs || byId("alert").textContent) redraw();
       answered = new Date();
       announce(log.unread > 0 ? `Reading: ${countOf(log.unread, "run")} to go` : "Live");
     } catch (error) {
-      const reason = /** @type {Error} */ (error).message;
-      const shown = `This shows the log as it was at ${answered.toLocaleTimeString()}.`;
-      announce("Stopped", `${reason} ${shown} To go on, call view_logdir() again.`);
+      clearTimeout(doubt);
+      const cure = "To go on, call view_logdir() in R again, and open the new address that it prints.";
+      announce("Stopped", `${/** @type {Error} */ (error).message} ${asOf()} ${cure}`);
     }
     await pause(POLL_MILLISECONDS);
   }

@@ -23,6 +23,12 @@ const settingOf = ({ hparams }) =>
     .map((name) => `${name}=${formatHyperparameter(hparams.get(name))}`)
     .join(", ");
 
+/** Settings get their hues in the order of their first trials, so that a new one takes none away. */
+function settingHues() {
+  const trials = log.trials.filter((trial) => trial.hasRecord).sort((a, b) => a.hue - b.hue);
+  return new Map(Array.from(new Set(trials.map(settingOf)), (setting, hue) => [setting, hue]));
+}
+
 /** Changes when the means do, other than by their curves. */
 export const groupedTrials = () =>
   log.trials.map((trial) => [settingOf(trial), trial.state, isOn(trial.name)]);
@@ -160,8 +166,9 @@ function meanLines(curves) {
     log.trials.filter((trial) => trial.hasRecord).sort(compareSettings),
     settingOf,
   );
-  return [...settings].flatMap(([setting, trials], slot) =>
-    metrics.flatMap((metric, variant) => {
+  const hues = settingHues();
+  return [...settings].flatMap(([setting, trials]) =>
+    metrics.flatMap((metric) => {
       const shown = trials
         .map((trial) => ({
           trial,
@@ -185,7 +192,7 @@ function meanLines(curves) {
       );
       const label = group + counts.map(([what, count]) => ` (${count} ${what})`).join("");
       return {
-        ...meanLine(members, { label, ...lineStyle(slot, variant) }),
+        ...meanLine(members, { label, ...lineStyle({ hue: hues.get(setting) ?? -1, phase: metric.phase }) }),
         group,
         metric,
         failed,

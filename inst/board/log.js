@@ -95,10 +95,12 @@ function readTrials(content) {
   const durations = unpack(content.duration);
   const starts = unpack(content.started);
   const columns = content.hparams.map(readHyperparameter);
+  const hues = new Map([...log.runs].reverse().map(({ trial, hue }) => [trial, hue]));
   /** @type {Trial[]} */
   const trials = Array.from(durations, (duration, i) => ({
     name: content.run[i],
     label: runLabel(content.short[i]),
+    hue: hues.get(content.run[i]) ?? -1,
     state: content.state[i],
     hasFailed: content.hasFailed[i],
     isUnderWay: content.isUnderWay[i],

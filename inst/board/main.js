@@ -7,9 +7,9 @@ import { formatCount } from "board/format.js";
 import { TABS, unshownTags } from "board/kinds.js";
 import { applyIndex, log } from "board/log.js";
 import { updateRunTree } from "board/run-tree.js";
-import { assignColours, darkScheme } from "board/runs.js";
+import { darkScheme } from "board/runs.js";
 import { embedded, source } from "board/source.js";
-import { change, redraw, view, watch } from "board/state.js";
+import { change, keep, redraw, view, watch } from "board/state.js";
 import { hideTooltip } from "board/tooltip.js";
 
 const main = byId("main");
@@ -22,11 +22,12 @@ const tabs = TABS.map((tab) => {
 
 /** @type {(typeof tabs)[number] | undefined} */
 let current;
+let tabChosen = "";
 
 function updateTabs() {
   const offered = tabs.filter((tab) => {
     const count = tab.count();
-    tab.counter.textContent = formatCount(count);
+    refill(tab.counter, formatCount(count));
     return count > 0;
   });
   arrange(
@@ -34,6 +35,10 @@ function updateTabs() {
     offered.map(({ node }) => node),
   );
   const previous = current;
+  // Until the reader has used the page, it moves to the first tab when that appears.
+  const isOvertaken = current && current !== offered[0] && view.tab === "" && tabChosen === "";
+  if (isOvertaken && navigator.userActivation?.hasBeenActive) keep({ tab: current?.id });
+  tabChosen = view.tab;
   current = offered.find(({ id }) => id === view.tab) ?? offered[0];
   for (const tab of tabs) tab.node.ariaCurrent = tab === current ? "page" : null;
   if (previous && previous !== current) previous.scrollTop = main.scrollTop;
@@ -64,8 +69,8 @@ function updateNotes() {
 
 watch(() => {
   if (log.version < 0) return;
-  document.title = byId("title").textContent = log.title;
-  assignColours();
+  document.title = log.title;
+  refill(byId("title"), log.title);
   updateRunTree();
   updateTabs();
   updateNotes();

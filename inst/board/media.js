@@ -1,12 +1,12 @@
 // The cards of images, audio and text: one run and tag, a value at a time.
 
-import { groupOf, isPlaying } from "board/cards.js";
+import { groupOf } from "board/cards.js";
 import { button, changeDetector, element, quiet, refill, swatch, table } from "board/dom.js";
 import { log, versionsOf } from "board/log.js";
 import { renderMarkdown } from "board/markdown.js";
 import { keyOf, selectedSeries } from "board/runs.js";
 import { source } from "board/source.js";
-import { change, redraw, view } from "board/state.js";
+import { change, view } from "board/state.js";
 import { budgetNotes, stepSlider } from "board/step-slider.js";
 
 /** @typedef {(slide: Content, id: string, tag: string) => Child | Promise<Child>} Show */
@@ -30,9 +30,7 @@ export async function showImages({ files }, id, tag) {
 
 /** @type {Show} */
 export const showAudio = ({ files }) =>
-  files.map((/** @type {string} */ src) =>
-    element("audio", { src, controls: true, onpause: redraw }),
-  );
+  files.map((/** @type {string} */ src) => element("audio", { src, controls: true }));
 
 /** @type {Show} */
 export const showText = ({ html, cells }) =>
@@ -56,10 +54,11 @@ function slideCard(first, show) {
   const hasChanged = changeDetector();
   /** @type {string[]} */
   let slideNotes = [];
+  // A new step waits until the sound has been heard to its end.
+  content.addEventListener("play", slider.hold, true);
+  content.addEventListener("ended", slider.letGo, true);
 
   async function draw() {
-    // A new step waits for the sound to end.
-    if (isPlaying(content) && !view.step.has(id)) return;
     const series = current();
     const key = keyOf(series.run);
     refill(about, swatch(key), key.label);
@@ -87,7 +86,6 @@ function slideCard(first, show) {
       versionsOf([current()]),
       keyOf(first.run),
       view.step.get(id),
-      isPlaying(content),
     ],
     draw,
   };

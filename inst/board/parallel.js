@@ -54,7 +54,7 @@ export function parallelFigure(metric) {
   const lines = trials.map((trial, i) => ({
     trial,
     isSelected: isOn(trial.name),
-    key: { ...keyOf(trial), dash: undefined },
+    key: keyOf(trial),
     x,
     y: axes.map(({ heights }) => heights[i]),
     cells: () =>

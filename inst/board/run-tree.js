@@ -1,14 +1,15 @@
 // The tree of runs. Its filter narrows the list, and leaves the selection alone.
 
-import { button, byId, changeDetector, element, quiet, refill, swatch } from "board/dom.js";
+import { button, byId, changeDetector, element, keyed, quiet, refill, swatch } from "board/dom.js";
 import { countOf, formatCount, matches } from "board/format.js";
 import { log, runLabel } from "board/log.js";
 import { groupBy } from "board/numbers.js";
-import { isOn, keyOf, switchRuns } from "board/runs.js";
-import { changeEntry, view } from "board/state.js";
+import { darkScheme, isOn, keyOf, switchRuns } from "board/runs.js";
+import { changeEntry, isUnfolded, view } from "board/state.js";
 
-/** @type {{ path: string, runs: Run[], box: HTMLInputElement, mark: HTMLElement }[]} */
-let rows = [];
+/** With more runs than this, new branches start folded. */
+const FEW_RUNS = 24;
+
 /** @type {Map<string, string>} */
 let trialLabels = new Map();
 const hasChanged = changeDetector();
@@ -28,53 +29,44 @@ function branches(runs, depth) {
 /** @param {string} path @param {Run[]} runs @param {number} depth */
 function branch(path, runs, depth) {
   const below = runs.filter((run) => run.name !== path);
-  const id = `run:${path}`;
-  const isOpen = view.open.get(id) ?? (view.filter !== "" || log.runs.length <= 24);
-  const box = element("input", { type: "checkbox", name: id });
-  box.onchange = () => switchRuns(pathsFor(path, runs), box.checked);
-  const mark = element("span");
-  rows.push({ path, runs, box, mark });
-
+  const own = runs.find((run) => run.name === path);
+  const on = runs.filter((run) => isOn(run.name)).length;
+  const box = element("input", {
+    type: "checkbox",
+    name: `run:${path}`,
+    checked: on === runs.length,
+    indeterminate: on > 0 && on < runs.length,
+    onchange: () => switchRuns(pathsFor(path, runs), on < runs.length),
+  });
   const name = (depth === 0 && trialLabels.get(path)) || runLabel(path.split("/")[depth]);
+  const mark = element("span", {}, own && isOn(path) && swatch(keyOf(own)));
+  const label = element("label", { title: path }, box, mark, element("span", {}, name));
+  if (below.length === 0) return keyed(path, element("li", {}, element("div", {}, label)));
+
+  const id = `run${view.filter}:${path}`;
+  const isOpen = isUnfolded(id, view.filter !== "" || log.runs.length <= FEW_RUNS);
   const folder = button("", () => changeEntry("open", id, !isOpen), {
     className: "fold",
-    name: `fold:${path}`,
     ariaExpanded: String(isOpen),
     ariaLabel: `Runs in ${name}`,
   });
-  const label = element("label", { title: path }, box, mark, element("span", {}, name));
-  const row = element("div", {}, below.length > 0 && folder, label);
-  return element("li", {}, row, below.length > 0 && isOpen && branches(below, depth + 1));
+  const row = element("div", {}, folder, label);
+  return keyed(path, element("li", {}, row, isOpen && branches(below, depth + 1)));
 }
 
 export function updateRunTree() {
+  const keys = log.runs.map((run) => [run.name, run.hue, run.shade]);
+  trialLabels = new Map(log.trials.map(({ name, label }) => [name, label]));
+  const choices = [view.filter, [...view.runs], [...view.open], darkScheme.matches];
+  if (!hasChanged(keys, [...trialLabels], choices, log.unread === 0)) return;
   const listed = listedRuns();
-  const names = log.runs.map((run) => run.name);
-  if (
-    hasChanged(
-      names,
-      log.trials.length,
-      view.filter,
-      [...view.open].filter(([id]) => /^run:/.test(id)),
-    )
-  ) {
-    rows = [];
-    trialLabels = new Map(log.trials.map(({ name, label }) => [name, label]));
-    const isFruitless = listed.length === 0 && view.filter !== "";
-    refill(
-      byId("runs"),
-      isFruitless ? quiet(`No run matches "${view.filter}".`) : branches(listed, 0),
-    );
-  }
-  for (const { path, runs, box, mark } of rows) {
-    const on = runs.filter((run) => isOn(run.name)).length;
-    box.checked = on === runs.length;
-    box.indeterminate = on > 0 && on < runs.length;
-    const own = runs.find((run) => run.name === path);
-    mark.replaceChildren(own && isOn(path) ? swatch(keyOf(own)) : "");
-  }
+  const isFruitless = listed.length === 0 && view.filter !== "";
+  refill(
+    byId("runs"),
+    isFruitless ? quiet(`No run matches "${view.filter}".`) : branches(listed, 0),
+  );
   const selected = log.runs.filter((run) => isOn(run.name)).length;
-  byId("run-count").textContent = `${formatCount(selected)} of ${countOf(names.length, "run")}`;
+  refill(byId("run-count"), `${formatCount(selected)} of ${countOf(log.runs.length, "run")}`);
 }
 
 byId("all-runs").onclick = () => switchRuns(pathsFor("", listedRuns()), true);

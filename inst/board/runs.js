@@ -1,7 +1,6 @@
 // Which runs are selected, and how each is drawn.
 
 import { log } from "board/log.js";
-import { groupBy } from "board/numbers.js";
 import { change, view } from "board/state.js";
 
 /** Above every run, even the logdir's own. */
@@ -51,48 +50,21 @@ const PALETTE = [
   [88, 55, 40],
   [220, 8, 45],
 ];
-const DASHES = [undefined, [6, 3], [2, 3], [8, 3, 2, 3]];
+/** For training, validation and test. */
+const DASHES = [undefined, [6, 3], [2, 3]];
+/** What each shade adds to the lightness. */
+const SHADES = [0, 20, -14, 10, -22, 27];
 
-/** @param {number} slot @param {number} variant Of those that are related. */
-export function lineStyle(slot, variant = 0) {
-  const beyond = [slot * 137.5, 65, 34 + 11 * (slot % 3)];
-  const [hue, saturation, lightness] = PALETTE[slot] ?? beyond;
-  const lift = (darkScheme.matches ? 14 : 0) + 10 * (variant % 2);
-  const colour = `hsl(${Math.round(hue) % 360}, ${saturation}%, ${lightness + lift}%)`;
-  return { colour, dash: DASHES[variant % DASHES.length] };
-}
-
-/** @type {Map<string, { colour: string, dash?: number[] }>} */
-let styles = new Map();
-
-/** A run keeps its colour, except that a few selected out of many get the palette's. */
-export function assignColours() {
-  /** @param {Run} run */
-  const hasCurves = (run) =>
-    run.series.some((one) => one.kind === "scalar" && one.metric.role !== "layer");
-  const runs = [...log.runs].sort(
-    (a, b) => Number(hasCurves(b)) - Number(hasCurves(a)) || a.id - b.id,
-  );
-  let families = [...groupBy(runs, (run) => run.family)];
-  if (families.filter(([, members]) => members.some(hasCurves)).length <= 1) {
-    families = runs.map((run) => [run.name, [run]]);
-  }
-  const selected = families.filter(([, members]) => members.some((run) => isOn(run.name)));
-  if (families.length > PALETTE.length && selected.length <= PALETTE.length) families = selected;
-  styles = new Map();
-  const place = new Map(log.runs.map((run, i) => [run, i]));
-  /** @param {Run} run */
-  const placeOf = (run) => place.get(run) ?? 0;
-  families.forEach(([name, members], slot) => {
-    styles.set(name, lineStyle(slot));
-    // Those below come first, so that "train" is a solid line in every family.
-    const drawn = members
-      .filter(hasCurves)
-      .sort((a, b) => Number(a.name === name) - Number(b.name === name) || placeOf(a) - placeOf(b));
-    for (const run of members)
-      styles.set(run.name, lineStyle(slot, Math.max(0, drawn.indexOf(run))));
-  });
+/** The server numbers hues and shades as it first sees them, so that a run keeps its colour.
+ * @param {{ hue: number, shade?: number, phase?: number }} style */
+export function lineStyle({ hue: number, shade = 0, phase = 0 }) {
+  if (number < 0) return { colour: "#8888" };
+  const beyond = [number * 137.5, 65, 34 + 11 * (number % 3)];
+  const [hue, saturation, lightness] = PALETTE[number] ?? beyond;
+  const lift = (darkScheme.matches ? 14 : 0) + SHADES[shade % SHADES.length] + [0, 12, -8][phase];
+  const colour = `hsl(${Math.round(hue) % 360}, ${saturation}%, ${Math.min(85, lightness + lift)}%)`;
+  return { colour, dash: DASHES[phase] };
 }
 
 /** @param {Run | Trial} run @returns {Key} */
-export const keyOf = ({ name, label }) => ({ label, colour: "#8888", ...styles.get(name) });
+export const keyOf = (run) => ({ label: run.label, ...lineStyle(run) });

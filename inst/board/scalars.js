@@ -2,11 +2,11 @@
 
 import { groupOf } from "board/cards.js";
 import { chartCard } from "board/chart-card.js";
-import { button } from "board/dom.js";
+import { button, refill } from "board/dom.js";
 import { formatCount, formatExactly, formatNumber } from "board/format.js";
 import { groupedTrials, groupsFigure, isGrouped } from "board/groups.js";
 import { linesFigure, markBest } from "board/lines.js";
-import { compareNames, versionsOf } from "board/log.js";
+import { versionsOf } from "board/log.js";
 import {
   bestAmong,
   bestOf,
@@ -18,7 +18,7 @@ import {
 } from "board/metrics.js";
 import { isThinned, thinningNotes } from "board/notes.js";
 import { clamp, extent, groupBy } from "board/numbers.js";
-import { keyOf, lineStyle, selectedSeries } from "board/runs.js";
+import { lineStyle, selectedSeries } from "board/runs.js";
 import { rememberingCurves, source } from "board/source.js";
 import { view, zoomOf } from "board/state.js";
 
@@ -40,20 +40,14 @@ function timeAxis(range) {
 /** @param {Curve} curve */
 const xOf = (curve) => (view.elapsed ? curve.elapsed : curve.step);
 
-/**
- * A tag such as "valid/loss" on the chart of "loss" is drawn as the run "valid" would be.
- * @param {Series} series @param {Series[]} all Those of the chart.
- */
-function seriesKey({ run, tag, metric }, all) {
-  const key = keyOf(run);
-  if (tag === metric.tag) return key;
-  const tags = [...new Set(all.filter((one) => one.run === run).map((one) => one.tag))];
-  const { dash } = lineStyle(0, tags.sort(compareNames).indexOf(tag));
-  return { ...key, dash, label: `${key.label}/${tag.slice(0, -metric.tag.length - 1)}` };
+/** The tag "valid/loss" on the chart of "loss" is drawn as the run "valid" would be. @param {Series} series */
+function seriesKey({ run, tag, metric }) {
+  const part = tag === metric.tag ? "" : `/${tag.slice(0, -metric.tag.length - 1)}`;
+  return { label: run.label + part, ...lineStyle({ ...run, phase: metric.phase }) };
 }
 
-/** @param {Curve} curve @param {Series[]} all @returns {import("board/lines.js").Line} */
-function lineOf(curve, all) {
+/** @param {Curve} curve @returns {import("board/lines.js").Line} */
+function lineOf(curve) {
   const { series, step, value, smoothed } = curve;
   const isSmoothed = view.smoothing > 0;
   /** @param {number} i */
@@ -62,7 +56,7 @@ function lineOf(curve, all) {
     formatExactly(value[i]),
     ...(isSmoothed ? [formatNumber(smoothed[i])] : []),
   ];
-  return { key: seriesKey(series, all), x: xOf(curve), y: smoothed, raw: value, cells };
+  return { key: seriesKey(series), x: xOf(curve), y: smoothed, raw: value, cells };
 }
 
 /** @param {Figure} figure @param {Curve[]} curves */
@@ -109,7 +103,7 @@ async function scalarFigure(series, zoom, load) {
     : { name: "Step", isWhole: true };
   const figure = {
     ...linesFigure(
-      curves.map((curve) => lineOf(curve, series)),
+      curves.map(lineOf),
       xAxis,
       zoom,
     ),
@@ -136,7 +130,7 @@ export function scalarCard(tag, isWanted = () => true) {
     zoomId,
     inputs: () => [
       versionsOf(series()),
-      series().map(({ run }) => keyOf(run)),
+      series().map(seriesKey),
       [view.smoothing, view.log, view.inliers, view.elapsed, view.highest.get(tag)],
       leadingMetric(series()),
       isGrouped() && [view.group, groupedTrials()],
@@ -145,7 +139,7 @@ export function scalarCard(tag, isWanted = () => true) {
       const shown = series();
       const metric = leadingMetric(shown);
       goal.hidden = !metric || !hasBest(metric);
-      goal.textContent = goal.hidden ? "" : goalOf(metric);
+      refill(goal, !goal.hidden && goalOf(metric));
       return scalarFigure(shown, zoomOf(zoomId()), load);
     },
   });

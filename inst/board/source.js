@@ -81,6 +81,7 @@ export async function ask(route, query) {
   const response = await fetch(address).catch(() => {
     throw new Error("The server does not answer.");
   });
+  if (response.status === 403) throw new Error("Another board has taken this one's port.");
   if (!response.ok) throw new Error((await response.text()).slice(0, 200));
   return response.json();
 }

@@ -1,5 +1,7 @@
 // What the reader has chosen. It is kept in the address, so that Reload, Back and a link work.
 
+import { log } from "board/log.js";
+
 const defaults = () => ({
   tab: "",
   filter: "",
@@ -86,6 +88,30 @@ function readAddress() {
   redraw();
 }
 
+/** Safari throws after 100 changes of the address in 10 seconds, so a burst of them is slowed. */
+const [BURST_WRITES, BURST_MILLISECONDS, SLOW_MILLISECONDS] = [20, 10000, 400];
+/** @type {number[]} */
+let writeTimes = [];
+let writeTimer = 0;
+let owesEntry = false;
+
+function writeAddress() {
+  clearTimeout(writeTimer);
+  const now = performance.now();
+  writeTimes = writeTimes.filter((time) => now - time < BURST_MILLISECONDS);
+  const wait = writeTimes[writeTimes.length - 1] + SLOW_MILLISECONDS - now;
+  if (writeTimes.length >= BURST_WRITES && wait > 0) {
+    writeTimer = setTimeout(writeAddress, wait);
+    return;
+  }
+  // A page that is set into a document has no address of its own.
+  if (location.protocol !== "about:" && address() !== (location.hash || "#")) {
+    history[owesEntry ? "pushState" : "replaceState"](null, "", address());
+    writeTimes.push(now);
+  }
+  owesEntry = false;
+}
+
 let lastGesture = "";
 
 /**
@@ -94,13 +120,28 @@ let lastGesture = "";
  */
 export function change(changes, gesture = "") {
   Object.assign(view, changes);
-  // A page that is set into a document has no address of its own.
-  if (location.protocol !== "about:" && address() !== (location.hash || "#")) {
-    const continues = gesture !== "" && gesture === lastGesture;
-    history[continues ? "replaceState" : "pushState"](null, "", address());
-  }
+  owesEntry ||= gesture === "" || gesture !== lastGesture;
   lastGesture = gesture;
+  writeAddress();
   redraw();
+}
+
+/** Makes a choice of what is on the screen, so that no update takes it away. @param {Partial<View>} shown */
+export function keep(shown) {
+  Object.assign(view, shown);
+  writeAddress();
+}
+
+/** @type {Set<string>} */
+const seenOpen = new Set();
+
+/** What the reader has seen open stays open, however the log grows.
+ * @param {string} id @param {boolean} isUsuallyOpen */
+export function isUnfolded(id, isUsuallyOpen) {
+  if (!isUsuallyOpen && !view.open.has(id) && seenOpen.has(id))
+    keep({ open: new Map(view.open).set(id, true) });
+  if (isUsuallyOpen && log.unread === 0) seenOpen.add(id);
+  return view.open.get(id) ?? isUsuallyOpen;
 }
 
 /** `undefined` removes it. @param {MapName} name @param {string} key @param {unknown} value */
@@ -124,6 +165,7 @@ export function zoomOf(id) {
 
 addEventListener("popstate", () => {
   lastGesture = "";
+  clearTimeout(writeTimer);
   readAddress();
 });
 readAddress();

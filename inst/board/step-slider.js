@@ -1,6 +1,6 @@
 // The slider of a card that shows one value at a time. At its end, it follows the latest.
 
-import { element } from "board/dom.js";
+import { element, refill } from "board/dom.js";
 import { countOf, formatCount } from "board/format.js";
 import { embedded } from "board/source.js";
 import { changeEntry, view } from "board/state.js";
@@ -24,7 +24,9 @@ export function stepSlider(id) {
   let steps = [];
   const input = element("input", { type: "range", min: "0", ariaLabel: "Step" });
   const output = element("output");
+  let isHeld = false;
   input.oninput = () => {
+    isHeld = false;
     const at = input.valueAsNumber;
     changeEntry("step", id, at === steps.length - 1 ? undefined : markOf(steps, at), id);
   };
@@ -40,10 +42,21 @@ export function stepSlider(id) {
     input.value = String(at);
     input.hidden = steps.length < 2;
     const which = count > 1 ? ` (${formatCount(nth + 1)} of ${formatCount(count)})` : "";
-    input.ariaValueText = output.value = `step ${formatCount(step)}${which}`;
+    input.ariaValueText = `step ${formatCount(step)}${which}`;
+    refill(output, input.ariaValueText);
     return { step, nth };
   }
-  return { node: element("div", { className: "steps" }, output, input), offer };
+  /** Stops following the latest, until `letGo()`. */
+  function hold() {
+    if (view.step.has(id)) return;
+    isHeld = true;
+    changeEntry("step", id, markOf(steps, input.valueAsNumber), id);
+  }
+  function letGo() {
+    if (isHeld) changeEntry("step", id, undefined, id);
+    isHeld = false;
+  }
+  return { node: element("div", { className: "steps" }, output, input), offer, hold, letGo };
 }
 
 /** @param {number} held @param {number} logged */

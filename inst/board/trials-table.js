@@ -1,6 +1,6 @@
 // The table of trials. It lists them all; its boxes are those of their runs.
 
-import { button, element, quiet, swatch } from "board/dom.js";
+import { button, element, keyed, quiet, swatch } from "board/dom.js";
 import {
   formatCount,
   formatDuration,
@@ -158,14 +158,14 @@ function nameCell(trial, runs) {
     ariaLabel: `Select ${trial.label}`,
     checked: on === runs.length,
     indeterminate: on > 0 && on < runs.length,
-    onchange: () => switchRuns([pathOf(trial)], box.checked),
+    onchange: () => switchRuns([pathOf(trial)], on < runs.length),
   });
   const about = { name: `only:${trial.name}`, title: `Select only ${trial.name}` };
   const name = button(trial.label, () => selectOnly([pathOf(trial)]), about);
   return element(
     "th",
     { scope: "row" },
-    element("div", {}, box, on > 0 && swatch({ ...keyOf(trial), dash: undefined }), name),
+    element("div", {}, box, on > 0 && swatch(keyOf(trial)), name),
   );
 }
 
@@ -196,7 +196,7 @@ function trialRows(trial, runs, columns) {
   );
   const cells = columns
     .slice(1)
-    .map((column) => (column.id === "state" ? state : valueCell(trial, column)));
+    .map((column) => keyed(column.id, column.id === "state" ? state : valueCell(trial, column)));
   const details = () =>
     element(
       "div",
@@ -206,12 +206,15 @@ function trialRows(trial, runs, columns) {
       quiet(sessionOf(trial)),
     );
   return [
-    element("tr", {}, nameCell(trial, runs), cells),
+    keyed(id, element("tr", {}, nameCell(trial, runs), cells)),
     isOpen &&
-      element(
-        "tr",
-        { className: "details" },
-        element("td", { colSpan: columns.length }, details()),
+      keyed(
+        `details:${id}`,
+        element(
+          "tr",
+          { className: "details" },
+          element("td", { colSpan: columns.length }, details()),
+        ),
       ),
   ];
 }
@@ -223,7 +226,7 @@ export function trialsTable(metrics, most) {
   const sorted = columns.find(({ id }) => id === view.sort) ?? columns[metrics.length > 0 ? 1 : 0];
   const runsOf = groupBy(log.runs, (run) => run.trial);
   const headings = groups.map(({ heading, columns }) =>
-    element("th", { colSpan: columns.length }, heading),
+    keyed(columns[0].id, element("th", { colSpan: columns.length }, heading)),
   );
   const head = element(
     "thead",
@@ -232,7 +235,7 @@ export function trialsTable(metrics, most) {
     element(
       "tr",
       {},
-      columns.map((column) => columnHeading(column, column === sorted)),
+      columns.map((column) => keyed(column.id, columnHeading(column, column === sorted))),
     ),
   );
   const trials = sortedTrials(sorted).slice(0, most);

@@ -16,6 +16,8 @@ type Content = any;
 type Numbers = Float64Array | number[];
 type Range2 = [number, number];
 type Goal = "min" | "max";
+/** Validation is 1, test is 2, and all else is 0. */
+type Phase = 0 | 1 | 2;
 type Child = Node | string | false | null | undefined | Child[];
 
 // What was logged
@@ -28,8 +30,11 @@ interface Run {
   trial: string | null;
   /** What goes before a tag to name its metric. */
   prefix: string;
-  /** Runs of one family have one hue. */
-  family: string;
+  /** The runs of one training share a hue. It is -1 until there is something to draw. */
+  hue: number;
+  /** Tells apart the directories within a trial. */
+  shade: number;
+  phase: Phase;
   /** In a watched model, what its histograms are of, such as "gradients". */
   measure: string | null;
   /** Whether it is a subdirectory that holds the trial's hyperparameters. */
@@ -44,6 +49,7 @@ interface Metric {
   /** That of its chart. */
   tag: string;
   role: "loss" | "score" | "other" | "bookkeeping" | "layer";
+  phase: Phase;
   goal: Goal;
   isGuess: boolean;
   /** Whether it is a share of a layer's units, from 0 to 1. */
@@ -77,6 +83,7 @@ type Hyperparameter = number | string | null;
 interface Trial {
   name: string;
   label: string;
+  hue: number;
   state: string;
   hasFailed: boolean;
   isUnderWay: boolean;
@@ -198,7 +205,8 @@ interface CardBody {
   /** It is drawn again when these change. */
   inputs(): unknown;
   draw(): Promise<void>;
-  release?(): void;
+  /** While it is not, it frees what it can make again by itself. */
+  setAwake?(isAwake: boolean): void;
 }
 
 interface CardPlan {

@@ -161,6 +161,11 @@ local_board <- function(logdir, ..., env = parent.frame()) {
   board
 }
 
+server_process <- function(parent = ps::ps_handle()) {
+  is_server <- function(child) any(endsWith(ps::ps_cmdline(child), "serve.R"))
+  Find(function(child) isTRUE(try(is_server(child), silent = TRUE)), ps::ps_children(parent))
+}
+
 # The address of a logdir's page, as a "report" or "live".
 local_page_address <- function(logdir, form = "report", env = parent.frame()) {
   if (form == "live") {

@@ -307,3 +307,16 @@ test_that("a heat map shows up tiny values and zeros, and names the cell under t
   expect_length(setdiff(special, rest), 2)
   expect_equal(page$run("figure('dead').legend.map((x) => x.label)"), c("0", "0.33", "0.67", "1"))
 })
+
+test_that("a long drag of a slider stays within Safari's limit on changes of the address", {
+  logdir <- local_test_logdir()
+  log_event(loss = 1)
+  page <- open_logdir(chromium, logdir)
+  page$run("((replace) => history.replaceState = (...all) => {
+    window.writes = (window.writes ?? 0) + 1; replace(...all);
+  })(history.replaceState.bind(history)) && 0")
+  page$run("{ 0: Array.from({ length: 198 }, (_, i) =>
+    set(one('#smoothing'), { value: (i % 99 + 1) / 100 })) }")
+  await_page(page, "location.hash === '#smoothing=0.99'")
+  expect_lt(page$run("writes"), 50)
+})

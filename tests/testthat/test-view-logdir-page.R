@@ -80,6 +80,113 @@ test_that("an update keeps the zoom, selection and scroll; a server that has gon
   await_page(page, "one('#alert').textContent")
   expect_match(texts(page, "#alert"), "does not answer.*view_logdir")
   expect_length(tracks_of(page, "loss.4"), 2)
+  drawn <- pictures(page)
+  for (value in c("absent", "")) set_control(page, "#search", sprintf("{ value: '%s' }", value))
+  page$run("one('main').scrollTop = 1e4")
+  page$run("one('main').scrollTop = 250")
+  expect_true(identical(pictures(page), drawn))
+
+  local_board(logdir, port = as.integer(sub(".*:([0-9]+)/.*", "\\1", board$url)))
+  await_page(page, "one('#alert').textContent.match(/Another board.*new address/)")
+})
+
+test_that("a server that hangs is not called live", {
+  skip_if_not_installed("ps")
+  logdir <- local_test_logdir()
+  log_event(loss = 1)
+  page <- open_logdir(chromium, logdir, "live")
+  server <- server_process()
+  ps::ps_suspend(server)
+  await_page(page, "one('#status').textContent === 'Waiting'")
+  expect_match(texts(page, "#alert"), "busy or stuck")
+  ps::ps_resume(server)
+  await_page(page, "one('#status').textContent === 'Live' && !one('#alert').textContent")
+})
+
+test_that("after any updates the page is as a fresh one, and as the reader left it", {
+  withr::local_seed(1)
+  logdir <- local_test_logdir()
+  trials <- list()
+  start <- function() {
+    trial <- start_trial(logdir, list(lr = runif(1), units = sample(999, 1)))
+    trials[[trial$name]] <<- trial
+    advance(trial)
+  }
+  step <- 0
+  advance <- function(trial) {
+    step <<- step + 1
+    with_logdir(trial$logdir, {
+      log_event(train = list(loss = runif(1)), valid = list(loss = runif(1)), step = step)
+    })
+  }
+  for (i in 1:3) start()
+  address <- local_page_address(logdir, "live")
+  page <- open_page(chromium, address, 'tab="trials"')
+  has_caught_up <- function(page) {
+    await_page(
+      page, "all('#trials tbody tr').length === %d && figure('loss')?.tracks.length > 0 &&
+        (await use('log')).log.series.some((x) => x.lastStep === %d)", length(trials), step
+    )
+  }
+  has_caught_up(page)
+  page$run("(window.row = all('#trials tbody tr')[1], row.querySelector('input').focus(),
+    getSelection().selectAllChildren(row.cells[5]), window.seen = all('#trials tbody tr'), 0)")
+  left <- "[row.contains(document.activeElement), String(getSelection()),
+    seen.map((x) => x.isConnected && x.querySelector('.swatch').style.color),
+    seen.map((x) => one(`#runs [data-key='${x.dataset.key.slice(6)}'] .fold`).ariaExpanded)]"
+  before <- page$run(left)
+  expect_equal(before[c(1, 6:8)], rep(c("TRUE", "true"), c(1, 3)))
+
+  for (round in 1:3) {
+    for (i in 1:3) start()
+    for (trial in sample(trials, 3)) advance(trial)
+    has_caught_up(page)
+    expect_equal(page$run(left), before)
+  }
+  click(page, "#trials tbody tr:last-child input")
+  fresh <- open_page(chromium, address, page$run("location.hash.slice(1)"))
+  has_caught_up(fresh)
+  shown <- "[one('#runs').innerHTML, one('#panel').innerText, all('input').map((x) => x.checked)]"
+  expect_equal(page$run(shown), fresh$run(shown))
+  expect_true(identical(pictures(page), pictures(fresh)))
+  expect_clean_page(page)
+})
+
+test_that("an update loses no click, scrolls no note and replaces no paused clip", {
+  logdir <- local_test_logdir()
+  log_step <- function(step, name = "a") {
+    note <- paste(step, 1:200, collapse = "\n\n")
+    sound <- summary_audio(double(80000), sample_rate = 8000)
+    log_event(!!name := list(loss = -step, note = note, sound = sound), step = step)
+  }
+  log_step(1, "m")
+  page <- open_logdir(chromium, logdir, "live", 'tab="text"')
+  await_page(page, "one('.prose')")
+  page$run("one('.prose').scrollTop = 500")
+  log_step(2, "m")
+  await_page(page, "one('.prose').textContent.startsWith('2')")
+  expect_equal(page$run("one('.prose').scrollTop"), 500)
+
+  click(page, "#tab-audio")
+  await_page(page, "one('audio')?.duration")
+  page$run("(one('audio').muted = true, one('audio').dispatchEvent(new Event('play')),
+    one('audio').currentTime = 3)")
+  log_step(3, "m")
+  await_page(page, "one('.steps input').max === '2'")
+  expect_equal(texts(page, ".steps output"), "step 2")
+  expect_equal(page$run("one('audio').currentTime"), 3)
+
+  # The new run goes above the one that is being clicked.
+  at <- page$run("(({ x, y }) => [x + 5, y + 5])(one('#runs input').getBoundingClientRect())")
+  mouse <- function(type) {
+    page$session$Input$dispatchMouseEvent(type, at[[1]], at[[2]], button = "left", clickCount = 1)
+  }
+  mouse("mousePressed")
+  log_step(1, "a")
+  Sys.sleep(1)
+  mouse("mouseReleased")
+  await_page(page, "all('#runs input').length === 2")
+  expect_equal(page$run("all('#runs input').map((x) => x.checked)"), c(TRUE, FALSE))
 })
 
 test_that("zooming in fetches the exact points, and CSV has them all", {

@@ -13,11 +13,6 @@ send <- function(board, target, method = "GET", headers = NULL) {
   list(status = as.integer(substr(lines[1], 10, 12)), body = utils::tail(lines, 1))
 }
 
-server_process <- function(parent = ps::ps_handle()) {
-  is_server <- function(child) any(endsWith(ps::ps_cmdline(child), "serve.R"))
-  Find(function(child) isTRUE(try(is_server(child), silent = TRUE)), ps::ps_children(parent))
-}
-
 test_that("it answers nothing without the token, only reads, and outlives bad requests", {
   skip_if_not_installed("ps")
   logdir <- local_test_logdir()
