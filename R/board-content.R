@@ -126,20 +126,41 @@ sorted_words <- function(board, trials) {
   sort_names(words[!is.na(words)])
 }
 
-# What is wrong with its files, which tags cycle, and why trials failed.
+# For the Problems tab: a table of the `run`, `what` is wrong and a `hint`, for each kind of problem.
 findings_content <- function(board, most = 500) {
-  columns <- c("run", "file", "offset", "what", "effect")
-  directories <- board$directories[sort_names(as.character(names(board$directories)))]
-  found <- gather_columns(lapply(directories, function(one) one$check$findings), columns)
-  shown <- take(found, seq_len(min(most, length(found$run))))
   failed <- take(board$trials[c("run", "error")], !is.na(board$trials$error))
   cycles <- cycle_words(shown_climbs(board))
+  directories <- board$directories[sort_names(as.character(names(board$directories)))]
+  in_files <- lapply(directories, function(one) one$check$findings)
+  sections <- list(
+    failures = list(run = failed$run, what = failed$error),
+    values = non_finite_findings(board),
+    steps = list(run = cycles$run, what = cycles$what, hint = rep(cycles$cure, length(cycles$run))),
+    files = gather_columns(in_files, c("run", "what", "hint"))
+  )
+  c(list(failed = as_strings(failed$run), error = as_strings(failed$error)), lapply(sections, \(x) {
+    rows <- seq_len(min(most, length(x$run)))
+    c(list(count = length(x$run)), lapply(take(x, rows), as_strings))
+  }))
+}
+
+# Each run's first value that is not finite. An update's ratio to weights of 0 is rightly infinite.
+non_finite_findings <- function(board) {
+  series <- all_series(board)
+  found <- c(gather_columns(series, c("run", "tag", "kind")), facts_table(series)["nonFiniteStep"])
+  is_ratio <- startsWith(as.character(found$tag), "update_ratio/")
+  found <- take(found, found$kind == "scalar" & !is.na(found$nonFiniteStep) & !is_ratio)
+  runs <- sort_names(as.character(found$run))
+  others <- tabulate(match(found$run, runs), length(runs)) - 1
+  by_step <- order(found$nonFiniteStep)
+  first <- take(found, by_step[match(runs, found$run[by_step])])
   list(
-    count = length(found$run),
-    run = as_strings(shown$run), file = as_strings(shown$file), offset = pack_numbers(shown$offset),
-    what = as_strings(shown$what), effect = as_strings(shown$effect),
-    failed = as_strings(failed$run), error = as_strings(failed$error),
-    cycling = as_strings(cycles$run), cycle = as_strings(cycles$what), cure = cycles$cure
+    run = runs,
+    what = sprintf(
+      "%s is NaN or infinite, first at step %s.",
+      quoted(as.character(first$tag)), format_count(first$nonFiniteStep)
+    ),
+    hint = ifelse(others > 0, sprintf("Such values are in %s too.", count_of(others, "other tag")), NA)
   )
 }
 

@@ -296,7 +296,7 @@ all_series <- function(board, ids = seq_along(board$series)) {
 
 fact_names <- c(
   "count", "replaced", "started", "firstStep", "lastStep", "last",
-  "min", "minStep", "max", "maxStep", "trend"
+  "min", "minStep", "max", "maxStep", "trend", "nonFiniteStep"
 )
 
 series_facts <- function(points, replaced) {
@@ -308,7 +308,8 @@ series_facts <- function(points, replaced) {
   highest <- which.max(finite)[1]
   c(
     count, replaced, min(points$wall_time), step[[1]], step[[count]],
-    value[count], value[lowest], step[lowest], value[highest], step[highest], curve_trend(value)
+    value[count], value[lowest], step[lowest], value[highest], step[highest], curve_trend(value),
+    if (anyNA(finite)) step[[which.max(is.na(finite))]] else NA
   )
 }
 
@@ -395,11 +396,10 @@ check_directory <- function(board, directory) {
     names_tag <- problems$kind %in% c("label_encoding", "text_encoding", "two_kinds")
     problems <- take(problems, !names_tag | board$wants_tag(problems$detail))
   }
-  found <- if (length(problems$file) > 0) {
-    c(problem_words(problems), list(
-      run = rep(directory$name, length(problems$file)),
-      file = readable_text(basename(problems$file)), offset = problems$offset
-    ))
+  what <- unique(problem_sentences(problems))
+  found <- if (length(what) > 0) {
+    hint <- "check_logdir() names the file, and says what TensorBoard makes of it."
+    list(run = rep(directory$name, length(what)), what = what, hint = rep(hint, length(what)))
   }
   if (!identical(found, directory$check$findings)) {
     board$version <- board$version + 1
@@ -407,4 +407,18 @@ check_directory <- function(board, directory) {
   board$directories[[directory$name]]$check <- list(
     findings = found, version = directory$version, again = now() + 20 * (now() - start)
   )
+}
+
+# What each problem of a file means for the values that the board shows.
+problem_sentences <- function(problems) {
+  words <- c(
+    unreadable = "One of its files can't be opened, so the values in that file are missing.",
+    cut = "The last value in one of its files is not complete, and is left out.",
+    label_encoding = "The tag %s, or its description, has characters that are not valid.",
+    text_encoding = "The text of %s has characters that are not valid.",
+    two_kinds = "The tag %s was used for two kinds of value."
+  )[problems$kind]
+  words[is.na(words)] <- "One of its files is damaged, so some values may be missing."
+  names_tag <- grepl("%s", words, fixed = TRUE)
+  unname(replace(words, names_tag, sprintf(words[names_tag], quoted(problems$detail[names_tag]))))
 }

@@ -165,7 +165,7 @@ report_index <- function(board, details) {
   is_home <- vapply(folders, real_path, "") == real_path(path.expand("~"))
   index$title <- toString(replace(readable_text(basename(folders)), is_home, "logs"))
   if (!details) {
-    index$findings$file[] <- "An event file"
+    index$findings$failures$what[] <- left_out_note
     index$findings$error[] <- left_out_note
   }
   index

@@ -66,7 +66,7 @@ legend_scales <- function(figure) {
   colours <- figure$colours
   named <- figure$runs[figure$legend$runs]
   unnamed <- figure$legend$unnamed
-  labels <- shorten(figure$legend$labels, if (length(named) > 8) 24 else 40)
+  labels <- abridge(figure$legend$labels, if (length(named) > 8) 24 else 40)
   per_row <- max(1, (if (length(named) > 8) 125 else 90) %/% (max(0, nchar(labels)) + 7))
   list(
     ggplot2::scale_colour_manual(

@@ -89,10 +89,10 @@ best_ncol <- function(count, area) {
   which.max(pmin(area[[1]] / ncol / 1.25, area[[2]] / ceiling(count / ncol)))
 }
 
-# `abridge` is a function of the names and a number of characters.
-fit_text <- function(names, abridge, inches, cex, font = 1) {
+# `cut` is a function of the names and a number of characters.
+fit_text <- function(names, cut, inches, cex, font = 1) {
   for (width in seq(80, 8)) {
-    short <- abridge(names, width)
+    short <- cut(names, width)
     if (all(text_width(short, cex, font) <= inches)) break
   }
   short
@@ -115,7 +115,7 @@ draw_legend <- function(figure, page, foot) {
     line <- cex * line_height()
     key <- 1.7 * line
     room <- page[[1]] / attempt[[2]] - key - line
-    labels <- c(fit_text(legend$labels, shorten, room, cex), extras)
+    labels <- c(fit_text(legend$labels, abridge, room, cex), extras)
     width <- key + max(text_width(labels, cex)) + 0.9 * line
     nrow <- ceiling(length(labels) / max(1, page[[1]] %/% width))
     if (nrow * line <= page[[2]] / 4) break

@@ -10,7 +10,7 @@ mark_shapes <- c("NaN or infinite" = 4, "zero or negative" = 6, "off the scale" 
 
 # The `scale` is "step", "time", "plain", or "names" for positions among `names`.
 new_axis <- function(label, scale = "plain", names = character()) {
-  list(label = label, scale = scale, names = shorten(names, 20))
+  list(label = label, scale = scale, names = abridge(names, 20))
 }
 
 # `points` has each series in one piece, and may say which of its points `is_partial`. `notes` are
@@ -205,6 +205,21 @@ ridge_buckets <- function(buckets, most = Inf) {
 new_legend <- function(runs, most = 60) {
   named <- if (identical(runs, ".")) integer() else seq_len(min(length(runs), most))
   list(runs = named, labels = distinct_parts(runs)[named], unnamed = max(0, length(runs) - most))
+}
+
+# As shorten(), but the commonest words go first, as long as the names stay apart. Numbers stay, so
+# "encoder.layers.17.linear2.weight" becomes "encoder...17.linear2.weight".
+abridge <- function(names, width) {
+  words <- unlist(regmatches(names, gregexpr("[A-Za-z]{3,}", names, perl = TRUE)))
+  distinct <- unique(words)
+  for (word in utils::head(distinct[order(-tabulate(match(words, distinct)))], 50)) {
+    is_long <- nchar(names) > width
+    if (!any(is_long)) break
+    pattern <- sprintf("(^|[.]{3}|[/,._ -])%s([.]{3}|[/,._ =-])", word)
+    shorter <- replace(names, is_long, sub(pattern, "...", names[is_long], perl = TRUE))
+    if (length(unique(shorter)) == length(unique(names))) names <- shorter
+  }
+  shorten(names, width)
 }
 
 # At most two lines, broken after the separator nearest to the middle.

@@ -141,7 +141,7 @@ fit_widths <- function(wanted, width) {
 
 fit_cells <- function(cells, width, is_text) {
   is_long <- nchar(cells, "width") > width
-  cells[is_long] <- strtrim(shorten(cells[is_long], width), width)
+  cells[is_long] <- strtrim(abridge(cells, width)[is_long], width)
   padding <- strrep(" ", width - nchar(cells, "width"))
   if (is_text) paste0(cells, padding) else paste0(padding, cells)
 }

@@ -170,7 +170,9 @@ export function gallery(tab, planCards) {
 
   function update() {
     const all = planCards();
-    const plans = all.filter((plan) => matches(plan.title, view.search));
+    const plans = all.filter(({ title, tags = [] }) =>
+      [title, ...tags].some((name) => matches(name, view.search)),
+    );
     plans.sort((a, b) => a.rank - b.rank || compareNames(a.title, b.title));
     const byGroup = groupBy(plans, (plan) => plan.group);
     const sections = Array.from(byGroup, ([name, members], position) => {
@@ -181,7 +183,7 @@ export function gallery(tab, planCards) {
       return group.node;
     });
     nothing.textContent =
-      all.length > 0 ? `No tag matches "${view.search}".` : "None of the selected runs has any.";
+      all.length > 0 ? `No tag matches "${view.search}".` : "The selected runs have nothing for this tab.";
     arrange(node, sections.length > 0 ? sections : [nothing]);
   }
   return { node, update };

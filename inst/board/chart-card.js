@@ -3,7 +3,7 @@
 import { Chart } from "board/chart.js";
 import { button, element, quiet, refill, swatch } from "board/dom.js";
 import { savePicture, saveTable } from "board/download.js";
-import { formatCount, shorten } from "board/format.js";
+import { formatCount } from "board/format.js";
 import { changeEntry, view } from "board/state.js";
 
 const MOST_KEYS = 8;
@@ -13,7 +13,7 @@ function legend(keys) {
   const count = keys.length > MOST_KEYS ? MOST_KEYS / 2 : keys.length;
   const items = keys
     .slice(0, count)
-    .map((key) => element("span", { title: key.label }, swatch(key), shorten(key.label, 44)));
+    .map((key) => element("span", {}, swatch(key), key.label));
   const rest = keys.length > count && `and ${formatCount(keys.length - count)} more`;
   return element("p", { className: "legend" }, items, rest);
 }

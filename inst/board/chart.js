@@ -13,6 +13,9 @@ const FLAT_PIXELS = 20;
 /** @type {WeakMap<Element, Chart>} */
 export const chartOf = new WeakMap();
 
+/** @type {Chart | null} The one that the tooltip is of. */
+let pointedAt = null;
+
 export class Chart {
   /** @type {ECharts | null} */
   instance = null;
@@ -45,7 +48,9 @@ export class Chart {
     this.node.onpointerdown = (event) => this.startDrag(event);
     this.node.onpointermove = (event) => this.move(event);
     this.node.onpointerup = (event) => this.endDrag(event);
-    this.node.onpointercancel = this.node.onpointerleave = this.node.onblur = () => this.leave();
+    this.node.onpointercancel = this.node.onblur = () => this.leave();
+    // A finger leaves as soon as it has tapped. Its tooltip stays until the next tap.
+    this.node.onpointerleave = ({ pointerType }) => pointerType === "touch" || this.leave();
     this.node.ondblclick = () => zoom(undefined);
     this.node.onkeydown = (event) => this.press(event);
     this.resizes = new ResizeObserver(() => {
@@ -79,7 +84,7 @@ export class Chart {
   setAwake(isAwake) {
     this.isAwake = isAwake;
     if (isAwake) return this.resizes.observe(this.node);
-    if (!this.marker.hidden) this.leave();
+    this.leave();
     this.resizes.disconnect();
     this.instance?.dispose();
     this.instance = this.shown = null;
@@ -104,6 +109,8 @@ export class Chart {
       ];
     }
     const { left, top } = this.node.getBoundingClientRect();
+    if (pointedAt !== this) pointedAt?.leave();
+    pointedAt = this;
     showTooltip(figure, hits, left + x, top + y);
     const { track, i } = hits[0] ?? {};
     const [atX, atY] = track ? [scales.x(track.x[i]), scales.y(track.y[i])] : [NaN, NaN];
@@ -119,7 +126,7 @@ export class Chart {
   leave() {
     this.pointer = this.dragStart = null;
     this.marker.hidden = this.brush.hidden = true;
-    hideTooltip();
+    if (pointedAt === this) hideTooltip();
   }
 
   /** @param {PointerEvent} event */

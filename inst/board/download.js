@@ -1,7 +1,7 @@
 // Saving a chart as a picture, and its data as CSV.
 
 import { element } from "board/dom.js";
-import { formatCount, shorten } from "board/format.js";
+import { formatCount } from "board/format.js";
 import { paint, themeColour } from "board/paint.js";
 
 /** @param {Blob} blob @param {string} title @param {string} ending */
@@ -33,6 +33,7 @@ export function savePicture(title, figure) {
   const keys = figure.legend.slice(0, MOST_KEYS);
   const more = figure.legend.length - keys.length;
   const notes = [...(more > 0 ? [`and ${formatCount(more)} more`] : []), ...figure.notes];
+  if (figure.smoothing) notes.push(`Smoothed with a weight of ${figure.smoothing}.`);
   const chartHeight = Math.max(CHART_HEIGHT, figure.height ?? 0);
   const legendTop = 2 * LINE + chartHeight + LINE / 2;
   const notesTop = legendTop + LINE * Math.ceil(keys.length / 2);
@@ -57,7 +58,7 @@ export function savePicture(title, figure) {
     Object.assign(pen, { strokeStyle: colour, lineWidth: 3 });
     pen.setLineDash(dash ?? []);
     pen.stroke(new Path2D(`M${x} ${y}h24`));
-    write(shorten(label, 64), x + 30, y, "13px", WIDTH / 2 - 50);
+    write(label, x + 30, y, "13px", WIDTH / 2 - 50);
   });
   for (const [i, note] of notes.entries()) write(note, MARGIN, notesTop + LINE * i, "12px");
   canvas.toBlob((blob) => blob && save(blob, title, ".png"));

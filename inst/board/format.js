@@ -1,5 +1,7 @@
 // Numbers and names as text.
 
+import { groupBy } from "board/numbers.js";
+
 /** Only decimals are rounded away, unless the number needs an exponent. @param {number} x */
 export function formatNumber(x, digits = 5) {
   if (!Number.isFinite(x)) return String(x).replace("Infinity", "Inf");
@@ -42,8 +44,17 @@ export function formatDuration(seconds) {
 }
 
 /** @param {Hyperparameter | undefined} value */
-export const formatHyperparameter = (value) =>
-  typeof value === "number" ? formatNumber(value, 15) : (value ?? "NA");
+export const formatHyperparameter = (value, digits = 15) =>
+  typeof value === "number" ? formatNumber(value, digits) : (value ?? "NA");
+
+/** The fewest digits, from 4 on, that keep the values apart. @param {Hyperparameter[]} values */
+export function digitsApart(values) {
+  const distinct = [...new Set(values)];
+  let digits = 4;
+  const count = () => new Set(distinct.map((value) => formatHyperparameter(value, digits))).size;
+  while (digits < 15 && count() < distinct.length) digits++;
+  return digits;
+}
 
 /** The middle goes, as names differ most at their ends. @param {string} name @param {number} most */
 export function shorten(name, most) {
@@ -51,5 +62,26 @@ export function shorten(name, most) {
   return name.length > most ? `${name.slice(0, head)}\u2026${name.slice(head + 1 - most)}` : name;
 }
 
-/** @param {string} name @param {string} wanted */
-export const matches = (name, wanted) => name.toLowerCase().includes(wanted.trim().toLowerCase());
+/**
+ * As abridge() in R: long names lose their commonest words, but no number, and stay apart.
+ * @param {string[]} names @param {number} most
+ */
+export function abridge(names, most) {
+  const words = names.flatMap((name) => name.match(/[A-Za-z]{3,}/g) ?? []);
+  const commonest = [...groupBy(words, (word) => word)].sort(([, a], [, b]) => b.length - a.length);
+  const cuts = commonest.slice(0, 50).map(([word]) => {
+    const pattern = new RegExp(`(^|[/,._ \u2026-])${word}[/,._ =\u2026-]`);
+    return (/** @type {string} */ name) => name.replace(pattern, "\u2026");
+  });
+  return [...cuts, (/** @type {string} */ name) => shorten(name, most)].reduce((short, cut) => {
+    const shorter = short.map((name) => (name.length > most ? cut(name) : name));
+    return new Set(shorter).size === new Set(short).size ? shorter : short;
+  }, names);
+}
+
+/** Whether the name has every word of the search. @param {string} name @param {string} search */
+export const matches = (name, search) =>
+  search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => name.toLowerCase().includes(word));

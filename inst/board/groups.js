@@ -20,7 +20,7 @@ export const isGrouped = () => chosenNames().length > 0;
 /** @param {Trial} trial */
 const settingOf = ({ hparams }) =>
   chosenNames()
-    .map((name) => `${name}=${formatHyperparameter(hparams.get(name))}`)
+    .map((name) => `${name}=${formatHyperparameter(hparams.get(name), log.digits.get(name))}`)
     .join(", ");
 
 /** Settings get their hues in the order of their first trials, so that a new one takes none away. */
@@ -142,7 +142,7 @@ function meanLine(members, key) {
     /** @param {number} i */
     cells(i) {
       const { step, mean, sd, n } = rows[i];
-      return [formatCount(step), formatNumber(mean, 7), n > 1 ? formatNumber(sd) : "", String(n)];
+      return [formatCount(step), formatNumber(mean, 6), n > 1 ? formatNumber(sd) : "", String(n)];
     },
     rows,
     lastStart,
@@ -250,5 +250,5 @@ export async function groupsFigure(all, request, zoom) {
     const header = ["group", "tag", "step", "mean", "sd", "n"];
     return { rows: [header, ...rows], isThinned: exact.some(isThinned) };
   }
-  return { ...figure, header: ["Group", "Step", "Mean", "SD", "n"], table };
+  return { ...figure, header: ["Group", "Step", "Mean", "SD", "n"], smoothing: view.smoothing, table };
 }

@@ -3,7 +3,7 @@
 import { padded } from "board/axes.js";
 import { groupOf } from "board/cards.js";
 import { chartCard } from "board/chart-card.js";
-import { countOf, formatCount, formatNumber, formatStep, shorten } from "board/format.js";
+import { countOf, formatCount, formatNumber, formatStep } from "board/format.js";
 import { linesFigure } from "board/lines.js";
 import { titleOf, versionsOf } from "board/log.js";
 import { extent, groupBy, total } from "board/numbers.js";
@@ -203,7 +203,7 @@ function histogramCard(title) {
       drawn.notes.unshift(`The first ${runs.length} of ${countOf(all.length, "selected run")}.`);
     const problems = runs.filter(({ problem }) => problem);
     drawn.notes.push(
-      ...problems.map(({ key, problem }) => `In ${shorten(key.label, 40)}, ${problem}`),
+      ...problems.map(({ key, problem }) => `In ${key.label}, ${problem}`),
     );
     return drawn;
   }

@@ -2,14 +2,14 @@
 
 import { groupOf } from "board/cards.js";
 import { chartCard } from "board/chart-card.js";
-import { formatCount, formatExactly, formatNumber, shorten } from "board/format.js";
+import { abridge, formatCount, formatNumber, matches } from "board/format.js";
 import { versionsOf } from "board/log.js";
 import { thinningNotes } from "board/notes.js";
 import { clamp, extent, groupBy, inlierRange } from "board/numbers.js";
 import { selectedSeries } from "board/runs.js";
 import { curvesTable } from "board/scalars.js";
 import { source } from "board/source.js";
-import { zoomOf } from "board/state.js";
+import { view, zoomOf } from "board/state.js";
 
 /** Rising in lightness, so that they read in order without colour. */
 const SHADES = Array.from(
@@ -18,8 +18,7 @@ const SHADES = Array.from(
 );
 const [ZERO, BELOW, ABOVE, NOT_FINITE] = ["#9aa0a6", "#ff6ad5", "#ff8c1a", "#e5192e"];
 
-export const layerSeries = () =>
-  selectedSeries("scalar").filter(({ metric }) => metric.role === "layer");
+const layerSeries = () => selectedSeries("scalar").filter(({ metric }) => metric.role === "layer");
 
 /** Zeros and outliers have colours of their own, and leave all the shades to the rest. @param {Curve[]} curves */
 function colourScale(curves) {
@@ -83,8 +82,8 @@ async function heatMap(series, zoom) {
     x: { name: "Step", isWhole: true, range: zoom.x ?? (cells.length > 0 ? steps : [0, 1]) },
     y: {
       range: yRange,
-      ticks: names
-        .map((name, row) => ({ at: -row, label: shorten(name, 20) }))
+      ticks: abridge(names, 26)
+        .map((label, row) => ({ at: -row, label }))
         .filter(({ at }) => at % labelled === 0),
     },
     height,
@@ -103,7 +102,7 @@ async function heatMap(series, zoom) {
       key: { label: names[row], colour: "#888" },
       x: step,
       y: Array.from(step, () => -row),
-      cells: (i) => [formatCount(step[i]), formatExactly(value[i])],
+      cells: (i) => [formatCount(step[i]), formatNumber(value[i])],
     })),
     header: ["Layer", "Step", "Value"],
     pick: "cell",
@@ -118,12 +117,12 @@ const idOf = ({ run, tag }) => `layers:${run.name}:${groupOf(tag)}`;
 
 /** @returns {CardPlan[]} */
 export const layerCards = () =>
-  Array.from(groupBy(layerSeries(), idOf), ([id, [{ run, tag }]]) => {
+  Array.from(groupBy(layerSeries(), idOf), ([id, all]) => {
     const series = () =>
-      layerSeries().filter((one) => one.run.name === run.name && idOf(one) === id);
-    const title = groupOf(tag);
+      layerSeries().filter((one) => idOf(one) === id && matches(one.tag, view.search));
+    const title = groupOf(all[0].tag);
     const inputs = () => versionsOf(series());
     const make = () =>
       chartCard({ title, zoomId: () => id, inputs, figure: () => heatMap(series(), zoomOf(id)) });
-    return { id, title, group: run.name, rank: 0, make };
+    return { id, title, tags: all.map(({ tag }) => tag), group: all[0].run.name, rank: 0, make };
   });

@@ -1,7 +1,7 @@
 // A figure of lines over steps or time, whether they are runs or the means of groups.
 
 import { padded } from "board/axes.js";
-import { countOf, formatCount, formatNumber, shorten } from "board/format.js";
+import { countOf, formatCount, formatNumber } from "board/format.js";
 import { goalOf, hasBest, isGuessed } from "board/metrics.js";
 import { extent, inlierRange } from "board/numbers.js";
 import { view } from "board/state.js";
@@ -120,7 +120,7 @@ export function markBest(figure, metric, { key, step, value, x }, noun = "") {
   if (x !== undefined)
     figure.layers.push({ shape: "ring", colour: key.colour, x: [x], y: [value] });
   const end = goalOf(metric) === "min" ? "Lowest" : "Highest";
-  const where = figure.tracks.length > 1 ? `, in ${shorten(key.label, 40)}` : "";
+  const where = figure.tracks.length > 1 ? `, in ${key.label}` : "";
   const doubt = isGuessed(metric) ? " Which end is best is a guess." : "";
   figure.notes.unshift(
     `\u25cb ${end}${noun}: ${formatNumber(value)} at step ${formatCount(step)}${where}.${doubt}`,

@@ -1,5 +1,6 @@
 // What the logdir has, from the index of R/board-content.R.
 
+import { digitsApart } from "board/format.js";
 import { unpack, unpackRows } from "board/packing.js";
 
 export const log = {
@@ -18,6 +19,8 @@ export const log = {
   hparams: [],
   /** @type {string[]} The hyperparameters in which the trials differ. */
   varied: [],
+  /** @type {Map<string, number>} How many digits of each hyperparameter to show. */
+  digits: new Map(),
   /** @type {Content} */
   findings: null,
   /** @type {string[]} */
@@ -95,6 +98,7 @@ function readTrials(content) {
   const durations = unpack(content.duration);
   const starts = unpack(content.started);
   const columns = content.hparams.map(readHyperparameter);
+  log.digits = new Map(log.hparams.map((name, j) => [name, digitsApart(columns[j])]));
   const hues = new Map([...log.runs].reverse().map(({ trial, hue }) => [trial, hue]));
   /** @type {Trial[]} */
   const trials = Array.from(durations, (duration, i) => ({

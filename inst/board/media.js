@@ -17,7 +17,11 @@ export async function showImages({ files }, id, tag) {
   const images = files.map((/** @type {string} */ src) => element("img", { src, alt: tag }));
   // Decoded first, so that the card does not flicker. One that can't be shows its `alt`.
   await Promise.allSettled(images.map((image) => image.decode()));
-  for (const image of images) image.classList.toggle("small", image.naturalWidth < 300);
+  for (const image of images) {
+    const { naturalWidth: width, naturalHeight: height } = image;
+    image.classList.toggle("small", Math.max(width, height) < 300);
+    image.style.setProperty("--aspect", String(width / height || 1));
+  }
   const enlarge = () => change({ big: view.big === id ? "" : id });
   const grid = button(images, enlarge, {
     className: "images",
@@ -49,7 +53,9 @@ function slideCard(first, show) {
   const current = () =>
     log.runs.find(({ name }) => name === first.run.name)?.series.find((one) => idOf(one) === id) ??
     first;
-  const slider = stepSlider(id);
+  // The images of a tag are for comparing, so they move together.
+  const stepId = first.kind === "image" ? `image:${first.tag}` : id;
+  const slider = stepSlider(stepId);
   const [about, content, caption] = [quiet(), element("div"), element("figcaption")];
   const hasChanged = changeDetector();
   /** @type {string[]} */
@@ -85,7 +91,7 @@ function slideCard(first, show) {
     inputs: () => [
       versionsOf([current()]),
       keyOf(first.run),
-      view.step.get(id),
+      view.step.get(stepId),
     ],
     draw,
   };

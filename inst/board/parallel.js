@@ -1,11 +1,12 @@
 // Parallel coordinates: a line for each trial, through its hyperparameters to its best value.
 
-import { countOf, formatHyperparameter, formatNumber, shorten } from "board/format.js";
+import { abridge, countOf, formatHyperparameter, formatNumber, shorten } from "board/format.js";
 import { compareNames, log } from "board/log.js";
 import { bestOf, goalOf, hasBest, lastOf } from "board/metrics.js";
 import { clamp, extent } from "board/numbers.js";
 import { themeColour } from "board/paint.js";
 import { isOn, keyOf, pathOf, selectOnly } from "board/runs.js";
+import { view } from "board/state.js";
 
 const MOST_AXES = 10;
 /** The height of what is missing, or is not a finite number. */
@@ -28,11 +29,12 @@ function newAxis(values) {
   }
   /** @type {{ at: number, label: string }[]} */
   const labels = values.some((x) => place(x) === BELOW) ? [{ at: BELOW, label: "none" }] : [];
-  for (const level of levels) {
-    const label = typeof level === "number" ? formatNumber(level, 3) : shorten(level, 14);
+  const words = abridge(levels.map(String), 14);
+  levels.forEach((level, i) => {
+    const label = typeof level === "number" ? formatNumber(level, 3) : words[i];
     if (!(place(level) - labels[labels.length - 1]?.at < 0.11))
       labels.push({ at: place(level), label });
-  }
+  });
   return { heights: values.map(place), labels, isLog };
 }
 
@@ -59,7 +61,7 @@ export function parallelFigure(metric) {
     y: axes.map(({ heights }) => heights[i]),
     cells: () =>
       columns.map(({ values: { [i]: value } }) =>
-        typeof value === "number" ? formatNumber(value, 7) : formatHyperparameter(value),
+        typeof value === "number" ? formatNumber(value) : formatHyperparameter(value),
       ),
   }));
   lines.sort((a, b) => Number(b.isSelected) - Number(a.isSelected));
@@ -81,6 +83,13 @@ export function parallelFigure(metric) {
     })),
   );
   const names = columns.map(({ name }) => name);
+  /** @type {Layer[]} */
+  const brushed = names.flatMap((name, j) => {
+    const taken = new Set([view.brushes.get(name) ?? []].flat());
+    const [low, high] = extent([axes[j].heights.filter((_, i) => taken.has(trials[i].name))]);
+    const corners = { x: [j - 0.04], x2: [j + 0.04], y: [low - 0.03], y2: [high + 0.03] };
+    return taken.size > 0 ? { shape: "box", colour, opacity: 0.3, ...corners } : [];
+  });
   const hidden = varied.length - MOST_AXES;
   const rows = trials.map((trial, i) => [
     trial.name,
@@ -95,21 +104,26 @@ export function parallelFigure(metric) {
       })),
     },
     y: { range: [BELOW - 0.06, 1.06], ticks: [] },
-    layers: [{ shape: "rule", colour, x, y: x, width: 1 }, ...strokes.reverse(), ...labels],
+    layers: [{ shape: "rule", colour, x, y: x, width: 1 }, ...brushed, ...strokes.reverse(), ...labels],
     tracks: lines,
     header: ["Trial", ...names],
     pick: "point",
     legend: lines.filter(({ isSelected }) => isSelected).map(({ key }) => key),
     notes: [
-      "Drag along an axis to select trials.",
+      "Drag along an axis to select trials, and along another to narrow them.",
       ...(hidden > 0 ? [`Left out: ${countOf(hidden, "hyperparameter")}.`] : []),
     ],
     table: async () => ({ rows: [["trial", ...names], ...rows] }),
     onDrag([left, right], [low, high]) {
       const j = clamp(Math.round((left + right) / 2), 0, x.length - 1);
-      selectOnly(
-        lines.filter(({ y }) => y[j] >= low && y[j] <= high).map(({ trial }) => pathOf(trial)),
+      const taken = lines.filter(({ y }) => y[j] >= low && y[j] <= high);
+      const brushes = new Map(view.brushes).set(
+        names[j],
+        taken.map(({ trial }) => trial.name),
       );
+      const sets = Array.from(brushes.values(), (names) => new Set([names].flat()));
+      const inAll = trials.filter(({ name }) => sets.every((set) => set.has(name)));
+      selectOnly(inAll.map(pathOf), brushes);
     },
   };
 }

@@ -2,7 +2,7 @@
 
 import { groupOf } from "board/cards.js";
 import { chartCard } from "board/chart-card.js";
-import { countOf, formatCount, formatNumber, shorten } from "board/format.js";
+import { countOf, formatCount, formatNumber } from "board/format.js";
 import { versionsOf } from "board/log.js";
 import { groupBy, total } from "board/numbers.js";
 import { unpackColumns } from "board/packing.js";
@@ -31,7 +31,7 @@ async function load(series, steps, until) {
     /** @param {number} i */
     cells: (i) => [formatCount(step), ...numbers(i).map((x) => formatNumber(x, 4))],
     rows: Array.from(recall, (_, i) => [series.run.name, series.tag, step, ...numbers(i)]),
-    notes: (problem ?? note) ? [`${shorten(key.label, 40)}: ${problem ?? note}`] : [],
+    notes: (problem ?? note) ? [`${key.label}: ${problem ?? note}`] : [],
   };
 }
 

@@ -1,30 +1,29 @@
-// The tab of what went wrong or is left out: failures, steps that cycle, and faults in files.
+// The tab of what went wrong or is left out. R finds the problems, and words them.
 
-import { changeDetector, element, quiet, refill } from "board/dom.js";
+import { changeDetector, element, keyed, quiet, refill } from "board/dom.js";
 import { formatCount } from "board/format.js";
 import { log, runLabel } from "board/log.js";
-import { unpack } from "board/packing.js";
+import { total } from "board/numbers.js";
 
-const MOST_ROWS = 500;
+/** The tables of findings_content(), with their titles. */
+const SECTIONS = Object.entries({
+  failures: "Failed trials",
+  values: "NaN and infinite values",
+  steps: "Steps that start over",
+  files: "Damaged files",
+});
 
-export const countProblems = () =>
-  log.findings.count + log.findings.failed.length + log.findings.cycling.length;
+export const countProblems = () => total(SECTIONS, ([name]) => log.findings[name].count);
 
-/** @param {string} title @param {string[][]} rows Each is a run, what is wrong, and more on it. */
-function section(title, rows, count = rows.length) {
-  const items = rows.slice(0, MOST_ROWS).map(([run, what, ...more]) =>
-    element(
-      "li",
-      {},
-      element("b", {}, run),
-      `: ${what}`,
-      more.map((line) => quiet(line)),
-    ),
-  );
+/** @param {string} title @param {{ count: number, run: string[], what: string[], hint?: string[] }} table */
+function section(title, { count, run, what, hint }) {
+  const items = run.map((name, i) => {
+    const words = [element("b", {}, runLabel(name)), `: ${what[i]}`, hint?.[i] && quiet(hint[i])];
+    return keyed(name, element("li", {}, words));
+  });
   const rest = count > items.length && quiet(`and ${formatCount(count - items.length)} more`);
-  return (
-    count > 0 && element("section", {}, element("h2", {}, title), element("ul", {}, items), rest)
-  );
+  const content = [element("h2", {}, title), element("ul", {}, items), rest];
+  return count > 0 && keyed(title, element("section", {}, content));
 }
 
 /** @returns {Panel} */
@@ -33,28 +32,9 @@ export function problemsPanel() {
   const hasChanged = changeDetector();
   function update() {
     if (!hasChanged(log.version)) return;
-    const { count, run, file, offset, what, effect, failed, error, cycling, cycle, cure } =
-      log.findings;
-    const findings = Array.from(unpack(offset), (at, i) => [
-      runLabel(run[i]),
-      what[i],
-      `In TensorBoard: ${effect[i]}`,
-      `${file[i]}, byte ${formatCount(at)}`,
-    ]);
-    const failures = failed.map((/** @type {string} */ name, /** @type {number} */ i) => [
-      runLabel(name),
-      error[i],
-    ]);
-    const cycles = cycling.map((/** @type {string} */ name, /** @type {number} */ i) => [
-      runLabel(name),
-      cycle[i],
-      cure,
-    ]);
     refill(
       node,
-      section("Failures", failures),
-      section("Steps", cycles),
-      section("Files", findings, count),
+      SECTIONS.map(([name, title]) => section(title, log.findings[name])),
     );
   }
   return { node, update };

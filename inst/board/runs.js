@@ -14,17 +14,18 @@ export const isOn = (path, rules = view.runs) =>
   rules.get(path) ?? (path === ALL || isOn(parentOf(path), rules));
 
 /** Switches runs with all that is below them, now or later. @param {string[]} paths @param {boolean} on */
-export function switchRuns(paths, on, rules = view.runs) {
+export function switchRuns(paths, on, rules = view.runs, brushes = new Map()) {
   const switched = new Set(paths);
   /** @param {string} path @returns {boolean} */
   const isWithin = (path) => switched.has(path) || (path !== ALL && isWithin(parentOf(path)));
   const runs = new Map([...rules].filter(([path]) => !isWithin(path)));
   for (const path of paths) if (isOn(path, runs) !== on) runs.set(path, on);
-  change({ runs });
+  change({ runs, brushes });
 }
 
-/** @param {string[]} paths */
-export const selectOnly = (paths) => switchRuns(paths, true, new Map([[ALL, false]]));
+/** @param {string[]} paths @param {typeof view.brushes} [brushes] Those that chose them. */
+export const selectOnly = (paths, brushes) =>
+  switchRuns(paths, true, new Map([[ALL, false]]), brushes);
 
 /** The path that switches a trial: the logdir's own holds every run. @param {Trial} trial */
 export const pathOf = ({ name }) => (name === "." ? ALL : name);

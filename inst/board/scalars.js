@@ -3,7 +3,7 @@
 import { groupOf } from "board/cards.js";
 import { chartCard } from "board/chart-card.js";
 import { button, refill } from "board/dom.js";
-import { formatCount, formatExactly, formatNumber } from "board/format.js";
+import { formatCount, formatNumber } from "board/format.js";
 import { groupedTrials, groupsFigure, isGrouped } from "board/groups.js";
 import { linesFigure, markBest } from "board/lines.js";
 import { versionsOf } from "board/log.js";
@@ -53,7 +53,7 @@ function lineOf(curve) {
   /** @param {number} i */
   const cells = (i) => [
     formatCount(step[i]),
-    formatExactly(value[i]),
+    formatNumber(value[i], 6),
     ...(isSmoothed ? [formatNumber(smoothed[i])] : []),
   ];
   return { key: seriesKey(series), x: xOf(curve), y: smoothed, raw: value, cells };
@@ -108,6 +108,7 @@ async function scalarFigure(series, zoom, load) {
       zoom,
     ),
     header: ["Run", "Step", "Value", ...(view.smoothing > 0 ? ["Smoothed"] : [])],
+    smoothing: view.smoothing,
     table: () => curvesTable(series, timed),
   };
   markBestPoint(figure, curves);

@@ -20,6 +20,8 @@ const defaults = () => ({
   group: [],
   /** @type {Map<string, boolean>} A run follows the nearest path above it that is here. */
   runs: new Map(),
+  /** @type {Map<string, string[]>} For a parallel axis, the trials that a drag along it took in. */
+  brushes: new Map(),
   /** @type {Map<string, boolean>} Groups and branches that were opened or folded. */
   open: new Map(),
   /** @type {Map<string, boolean>} Metrics that were added to the trials' table, or taken out. */

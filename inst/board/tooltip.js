@@ -1,7 +1,7 @@
 // The values at a place in a chart.
 
 import { byId, quiet, refill, swatch, table } from "board/dom.js";
-import { formatCount, shorten } from "board/format.js";
+import { formatCount } from "board/format.js";
 import { clamp, indexOfNearest } from "board/numbers.js";
 
 const MOST_ROWS = 8;
@@ -42,7 +42,7 @@ export function showTooltip({ header }, hits, x, y) {
   const unplaced = hits.slice(placed.length, placed.length + (placed.length > 0 ? 2 : MOST_ROWS));
   const shown = [...placed.slice(0, MOST_ROWS), ...unplaced];
   const rows = shown.map(({ track, i }) => [
-    [swatch(track.key), shorten(track.key.label, 48)],
+    [swatch(track.key), track.key.label],
     ...track.cells(i),
   ]);
   const rest =

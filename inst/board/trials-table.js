@@ -5,7 +5,6 @@ import {
   formatCount,
   formatDuration,
   formatExactly,
-  formatHyperparameter,
   formatNumber,
 } from "board/format.js";
 import { compareNames, log } from "board/log.js";
@@ -67,7 +66,12 @@ function metricHeading(metric, canHide) {
 
 /** @param {string[]} names @returns {Column[]} */
 const hyperparameterColumns = (names) =>
-  names.map((name) => ({ id: `hparam:${name}`, name, value: (trial) => trial.hparams.get(name) }));
+  names.map((name) => ({
+    id: `hparam:${name}`,
+    name,
+    value: (trial) => trial.hparams.get(name),
+    format: (value) => formatNumber(value, log.digits.get(name)),
+  }));
 
 /** @param {Metric[]} metrics @returns {{ heading: Child, columns: Column[] }[]} */
 function columnGroups(metrics) {
@@ -170,7 +174,7 @@ function nameCell(trial, runs) {
 }
 
 /** @param {Trial} trial @param {Column} column */
-function valueCell(trial, { value, format = formatHyperparameter }) {
+function valueCell(trial, { value, format = formatNumber }) {
   const x = value(trial);
   if (typeof x === "number") return element("td", { title: formatExactly(x) }, format(x));
   return element("td", { className: "words", title: x ?? "" }, x);

@@ -184,6 +184,8 @@ interface Figure {
   pick: "column" | "point" | "cell";
   legend: Key[];
   notes: string[];
+  /** The weight that its lines were smoothed with. */
+  smoothing?: number;
   height?: number;
   table(): Promise<Table>;
   /** In place of zooming. */
@@ -212,6 +214,8 @@ interface CardBody {
 interface CardPlan {
   id: string;
   title: string;
+  /** What a search finds it by, beside its title. */
+  tags?: string[];
   group: string;
   rank: number;
   make(): CardBody;

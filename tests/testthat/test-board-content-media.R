@@ -228,3 +228,15 @@ test_that("formulas keep their tildes", {
   log_event(note = text, table = data.frame(text))
   expect_equal(texts(open_logdir(chromium, logdir), ".prose :is(p, td)"), c(text, text))
 })
+
+test_that("one slider moves a tag's images in all runs, and an image opens at full size", {
+  logdir <- local_test_logdir()
+  clear <- summary_image(array(0, c(1, 1200, 20, 4)))
+  for (step in 1:3) log_event(a = list(clear = clear), b = list(clear = clear), step = step)
+  page <- open_logdir(chromium, logdir)
+  set_control(page, ".steps input", "{ value: 1 }")
+  expect_equal(texts(page, ".steps output"), rep("step 2", 2))
+  click(page, ".images")
+  expect_equal(page$run("[one('img').width, one('img').height]"), c(20, 1200))
+  expect_equal(page$run("getComputedStyle(one('img')).backgroundColor"), "rgb(255, 255, 255)")
+})

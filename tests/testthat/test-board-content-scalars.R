@@ -79,7 +79,8 @@ test_that("main metrics come first, groups fold, and a search finds any tag", {
   page$run("press('gradient100')")
   expect_length(texts(page, "h3"), 103)
   expect_lt(page$run("all('canvas').length"), 12)
-  set_control(page, "#search", "{ value: 'LAYER10' }")
+  page$run("press('gradient100')")
+  set_control(page, "#search", "{ value: 'LAYER10 grad' }")
   expect_equal(texts(page, "h3"), c("gradient/layer10", "gradient/layer100"))
   set_control(page, "#search", "{ value: 'absent' }")
   expect_equal(texts(page, "#panel"), 'No tag matches "absent".')
@@ -104,7 +105,7 @@ test_that("a flat drag zooms x with y fitted, and the zoom survives other change
   expect_gt(diff(x_range(page, "loss")), 99)
 })
 
-test_that("the nearest real curve comes first, with all its digits", {
+test_that("the nearest real curve comes first, with its value rounded for reading", {
   logdir <- local_test_logdir()
   for (i in 1:40) {
     loss <- if (i <= 20) NaN else i + 0.123456789
@@ -113,7 +114,7 @@ test_that("the nearest real curve comes first, with all its digits", {
   page <- open_logdir(chromium, logdir)
   use_mouse(page, "loss", "mouseMoved", c(2, 34))
   cells <- texts(page, "#tooltip td")
-  expect_equal(cells[1:3], c("run34", "2", "34.123456789"))
+  expect_equal(cells[1:3], c("run34", "2", "34.1235"))
   expect_equal(sum(cells == "NaN"), 2)
 })
 
@@ -152,7 +153,8 @@ test_that("trainings are curves of their own, and only what is wrong is a proble
     expect_equal(notes_of(page, "loss"), "")
     await_page(page, "one('#tab-problems').textContent === 'Problems2'")
     click(page, "#tab-problems")
-    expect_match(texts(page, "#problems"), '`step` of "batch" starts over.*damaged bytes')
+    expect_match(texts(page, "#problems"), '`step` of "batch" starts over.*files is damaged')
+    expect_no_match(texts(page, "#problems"), "byte|loader")
   }
 })
 
@@ -209,8 +211,9 @@ test_that("a chart is saved as a picture with title and legend, and as CSV that 
   page$run("((pen, fill) => pen.fillText = function (...all) {
     (window.written ??= []).push(all[0]); fill.apply(this, all);
   })(CanvasRenderingContext2D.prototype, CanvasRenderingContext2D.prototype.fillText)")
+  set_control(page, "#smoothing", "{ value: 0.5 }")
   picture <- .Call(ffi_decode_png, read_bytes(download(page, tag, "PNG")))
-  expect_contains(page$run("written"), c(tag, "@run", "Step"))
+  expect_contains(page$run("written"), c(tag, "@run", "Step", "Smoothed with a weight of 0.5."))
   expect_gt(sum(picture[150:900, , 3] - picture[150:900, , 1] > 0.4), 1000)
 })
 
@@ -305,7 +308,11 @@ test_that("a heat map shows up tiny values and zeros, and names the cell under t
   expect_gt(length(rest), 20)
   special <- c(colours_of("gradient_norm", "== 1"), colours_of("gradient_norm", "== 2"))
   expect_length(setdiff(special, rest), 2)
+  expect_equal(page$run("figure('gradient_norm').y.ticks[2].label"), "\u2026layers.15.linear2.weight")
   expect_equal(page$run("figure('dead').legend.map((x) => x.label)"), c("0", "0.33", "0.67", "1"))
+  set_control(page, "#search", "{ value: 'norm .17.' }")
+  expect_equal(texts(page, "h3"), "gradient_norm")
+  expect_length(tracks_of(page, "gradient_norm"), 1)
 })
 
 test_that("a long drag of a slider stays within Safari's limit on changes of the address", {
@@ -319,4 +326,28 @@ test_that("a long drag of a slider stays within Safari's limit on changes of the
     set(one('#smoothing'), { value: (i % 99 + 1) / 100 })) }")
   await_page(page, "location.hash === '#smoothing=0.99'")
   expect_lt(page$run("writes"), 50)
+})
+
+test_that("Problems names the run and step of a NaN", {
+  logdir <- local_test_logdir()
+  for (step in 1:5) {
+    bad <- list(accuracy = if (step > 3) Inf else 1, loss = if (step > 2) NaN else 1)
+    log_event(good = list(loss = 1, "update_ratio/bias" = Inf), bad = bad, step = step)
+  }
+  expect_equal(
+    texts(open_logdir(chromium, logdir, state = 'tab="problems"'), "#problems li"),
+    'bad: "loss" is NaN or infinite, first at step 3.Such values are in 1 other tag too.'
+  )
+})
+
+test_that("a tap shows a tooltip, and legends keep all that tells runs apart", {
+  logdir <- local_test_logdir()
+  runs <- sprintf("optimizer=%1$s-with-a-long-name,seed=%2$d,schedule=%1$s-and-%1$s", "adam", 1:2)
+  for (run in c(runs, "baseline")) log_history(data.frame(step = 1:3, loss = 1:3), run = run)
+  page <- open_logdir(chromium, logdir)
+  expect_equal(texts(page, ".legend > span"), c("baseline", runs))
+  at <- page$run("(({ x, y }) => ({ x: x + 99, y: y + 99 }))(one('.chart').getBoundingClientRect())")
+  page$session$Input$dispatchTouchEvent("touchStart", list(as.list(at)))
+  page$session$Input$dispatchTouchEvent("touchEnd", list())
+  expect_contains(texts(page, "#tooltip td"), runs)
 })

@@ -68,6 +68,9 @@ test_that("a row has its state, error and session info, and a short name that st
   before <- page$run(left)
   expect_gt(page$run("(one('#trials').scrollLeft = 400, one('#trials').scrollLeft)"), 300)
   expect_equal(page$run(left), before)
+  click(page, "#show-runs")
+  expect_true(page$run("one('#sidebar').contains(
+    document.elementFromPoint(50, one('thead').getBoundingClientRect().y + 5))"))
 })
 
 test_that("selecting rows shows their curves, and so does a drag in the parallel coordinates", {
@@ -87,6 +90,10 @@ test_that("selecting rows shows their curves, and so does a drag in the parallel
   expect_equal(axes, c("seed", "lr", "min valid/loss"))
   drag(page, title, c(1, 0.7), c(1, 1.05))
   expect_equal(ticks(page, "#trials tbody input"), grepl("lr=0.1,", trial_names(page)))
+  drag(page, title, c(0, 0.4), c(0, 1.05))
+  expect_equal(ticks(page, "#trials tbody input"), grepl("seed=[23],lr=0.1,", trial_names(page)))
+  drag(page, title, c(1, -0.1), c(1, 0.3))
+  expect_equal(ticks(page, "#trials tbody input"), grepl("seed=[23],lr=0.01,", trial_names(page)))
 })
 
 test_that("runs are a tree, which a filter only narrows", {
@@ -234,9 +241,12 @@ test_that("the table and the ring go by validation, and R says what each metric 
   expect_clean_page(page)
 })
 
-test_that("the axis of a hyperparameter gives whole numbers in full", {
+test_that("the axis of a hyperparameter gives whole numbers in full, and the table rounds", {
   logdir <- local_test_logdir()
-  for (units in c(256, 1024)) with_trial(logdir, list(units = units), log_event(loss = 1))
+  for (i in 1:2) {
+    with_trial(logdir, list(units = 512 * i, lr = i / 3, eps = 1 + i / 1e6), log_event(loss = i))
+  }
   page <- open_logdir(chromium, logdir, state = 'tab="trials"')
+  expect_contains(texts(page, "#trials td"), c("1024", "0.3333", "1.000001"))
   expect_contains(page$run("figure('Parallel coordinates').layers.map((x) => x.text)"), "1024")
 })

@@ -80,3 +80,11 @@ test_that("it follows a logdir from before it exists until it is interrupted", {
   child$wait(60000)
   expect_equal(child$get_result()$value, 0.25)
 })
+
+test_that("shortened names keep the numbers that tell them apart", {
+  logdir <- local_test_logdir()
+  for (i in 16:17) log_event(!!sprintf("norm/encoder.layers.%d.linear2.weight_matrix", i) := 1)
+  lines <- tail_output(logdir, width = 70)
+  expect_match(lines[[2]], "...16.linear2", fixed = TRUE)
+  expect_match(lines[[3]], "...17.linear2", fixed = TRUE)
+})
