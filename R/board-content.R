@@ -479,16 +479,20 @@ board_page <- function(content = NULL) {
     "img-src data:; media-src data:; base-uri 'none'; form-action 'none';",
     if (is.null(content)) "connect-src 'self'"
   )
+  # Editors add scripts and wrappers at the first tags that they find for the head and the body.
+  # Firefox ignores an import map that comes after another module.
   c(
-    '<!DOCTYPE html>\n<html lang="en">\n<meta charset="utf-8">',
+    '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
     sprintf('<meta http-equiv="Content-Security-Policy" content="%s">', policy),
+    json_element('type="importmap"', list(imports = module_addresses(folder))),
     own("head.html"),
     "<style>", own("layout.css"), own("content.css"), "</style>",
+    "</head>\n<body>",
     own("body.html"),
     json_element('type="application/json" id="content"', content),
-    json_element('type="importmap"', list(imports = module_addresses(folder))),
-    "<script>", gsub("</script", "<\\/script", library, fixed = TRUE), "</script>",
-    '<script type="module">import "board/main.js";</script>'
+    "<script>", replace_all(library, "</(?=script|head|body)", "<\\\\/"), "</script>",
+    '<script type="module">import "board/main.js";</script>',
+    "</body>\n</html>"
   )
 }
 

@@ -110,9 +110,16 @@ last_words <- function(said) {
 }
 
 print_handle <- function(x, name) {
-  state <- if (x$is_running()) paste("at", x$url) else "stopped"
+  state <- if (x$is_running()) paste("at", outside_url(x$url)) else "stopped"
   cat(sprintf("<%s for %s, %s>\n", name, x$logdir, state))
   invisible(x)
+}
+
+# On RStudio Server, the user's browser reaches a port only through RStudio's proxy.
+outside_url <- function(url) {
+  is_proxied <- Sys.getenv("RSTUDIO_PROGRAM_MODE") == "server" &&
+    requireNamespace("rstudioapi", quietly = TRUE) && rstudioapi::isAvailable()
+  if (is_proxied) rstudioapi::translateLocalUrl(url, absolute = TRUE) else url
 }
 
 # In the Viewer if there is one, or else in the browser.

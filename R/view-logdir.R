@@ -40,7 +40,7 @@ view_logdir <- function(logdir = get_default_logdir(), ..., port = NULL, browse 
     env = c(R_TESTS = "", R_DEFAULT_PACKAGES = "NULL")
   )
   board <- launch_server(server, timeout = 120)
-  inform_tfevents("launch", sprintf("The board is at %s", board$url))
+  inform_tfevents("launch", sprintf("The board is at %s", outside_url(board$url)))
   if (browse) {
     open_in_viewer(board$url)
   }

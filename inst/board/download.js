@@ -2,7 +2,7 @@
 
 import { element } from "board/dom.js";
 import { formatCount } from "board/format.js";
-import { paint, themeColour } from "board/paint.js";
+import { paint, themeColour, themeFont } from "board/paint.js";
 
 /** @param {Blob} blob @param {string} title @param {string} ending */
 function save(blob, title, ending) {
@@ -46,7 +46,7 @@ export function savePicture(title, figure) {
 
   /** @param {string} text @param {number} x @param {number} y */
   function write(text, x, y, font = "13px", room = WIDTH - MARGIN - x) {
-    pen.font = `${font} ${getComputedStyle(document.body).fontFamily}`;
+    pen.font = `${font} ${themeFont()}`;
     pen.textBaseline = "middle";
     pen.fillStyle = themeColour("text");
     pen.fillText(text, x, y, room);

@@ -1,6 +1,7 @@
 // Has ECharts draw a figure. Its axes go from 0 to 1, so that any range of values is safe.
 
 import { fractionOn, ticksOf, valueAt } from "board/axes.js";
+import { byId } from "board/dom.js";
 import { clamp, indexOfNearest } from "board/numbers.js";
 
 const FAR_AWAY = 30000;
@@ -17,6 +18,8 @@ const SYMBOLS = {
 
 /** @param {string} name */
 export const themeColour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
+
+export const themeFont = () => getComputedStyle(byId("page")).fontFamily;
 
 /** @param {Figure} figure @param {Scales["box"]} box @returns {Scales} */
 function newScales(figure, box) {
@@ -133,7 +136,7 @@ export function paint(instance, figure, width, height) {
   const renderItem = () => ({ type: "group", children });
   const option = {
     animation: false,
-    textStyle: { fontFamily: getComputedStyle(document.body).fontFamily },
+    textStyle: { fontFamily: themeFont() },
     grid: { ...box, outerBoundsMode: "none" },
     xAxis: axisOption(figure.x, xTicks, 24),
     yAxis: axisOption(figure.y, yTicks, labelWidth + 12),

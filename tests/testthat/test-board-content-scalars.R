@@ -224,7 +224,7 @@ test_that("it follows the colour scheme, works by keyboard, and fits the Viewer"
     log_history(setNames(data.frame(1:9, 9:1), c("step", tag)), run = run)
   }
   page <- open_logdir(chromium, logdir, width = 500, height = 600)
-  colours <- "[getComputedStyle(document.body).backgroundColor, figure('loss1').legend[0].colour]"
+  colours <- "[getComputedStyle(one('#page')).backgroundColor, figure('loss1').legend[0].colour]"
   light <- page$run(colours)
   scheme <- list(list(name = "prefers-color-scheme", value = "dark"))
   page$session$Emulation$setEmulatedMedia(features = scheme)

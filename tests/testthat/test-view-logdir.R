@@ -112,3 +112,17 @@ test_that("bad arguments are refused", {
   expect_refused(view_logdir(tempdir(), 8080), "Unused")
   expect_refused(view_logdir(tempdir(), browse = NA), "`browse`")
 })
+
+test_that("on RStudio Server, the address that is printed is the proxy's", {
+  skip_if_not_installed("rstudioapi")
+  logdir <- local_test_logdir()
+  board <- local_board(logdir)
+  withr::local_envvar(RSTUDIO_PROGRAM_MODE = "server")
+  local_mocked_bindings(
+    isAvailable = function(...) TRUE, .package = "rstudioapi",
+    translateLocalUrl = function(url, absolute) paste0("https://example.org/p/1", path_of(url))
+  )
+  address <- paste0("https://example.org/p/1", path_of(board$url))
+  expect_message(view_logdir(logdir, browse = FALSE), address, fixed = TRUE)
+  expect_output(print(board), address, fixed = TRUE)
+})
