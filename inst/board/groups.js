@@ -112,7 +112,7 @@ function meanLine(members, key) {
   // As in plot(), the statistics are smoothed. With points missing, the runs must be, beforehand.
   const isComplete = curves.every(isWhole);
   const rows = summarise(members, x, "level");
-  const drawn = isComplete ? rows : summarise(members, x, "smoothed");
+  const drawn = isComplete || view.smoothing === 0 ? rows : summarise(members, x, "smoothed");
   /** @param {number} sds */
   function heights(sds) {
     const values = drawn.map(({ mean, sd }) => (sds === 0 ? mean : mean + sds * sd));

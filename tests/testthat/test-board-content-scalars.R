@@ -150,7 +150,7 @@ test_that("trainings are curves of their own, and only what is wrong is a proble
   for (form in c("report", "live")) {
     page <- suppressWarnings(open_logdir(chromium, logdir, form))
     expect_setequal(tracks_of(page, "loss"), list(1 / 1:20, c(3 / 1:10, 9, 9)))
-    expect_equal(notes_of(page, "loss"), "")
+    expect_match(notes_of(page, "loss"), "Lowest: 0.05 at step 20, in [(]top level[)][.]$")
     await_page(page, "one('#tab-problems').textContent === 'Problems2'")
     click(page, "#tab-problems")
     expect_match(texts(page, "#problems"), '`step` of "batch" starts over.*files is damaged')

@@ -18,7 +18,7 @@ log_sweep <- function(logdir, steps = 20) {
 
 sweep <- local_test_logdir()
 withr::with_seed(1, log_sweep(sweep))
-sweep_page <- local_page_address(sweep)
+sweep_page <- html_report(sweep, withr::local_tempfile(fileext = ".html"), details = TRUE)
 
 trial_names <- function(page) sub("only:", "", page$run("all('[name^=only]').map((x) => x.name)"))
 trial_column <- function(page, at) {
@@ -203,7 +203,8 @@ test_that("the means of thinned curves are exact, though each trial has steps of
     steps <- tracks_of(page, "loss", "x")[[1]]
     expect_gt(length(steps), 1000)
     expect_gt(max(steps), 49000)
-    expect_equal(tracks_of(page, "loss")[[1]], summary$mean[match(steps, summary$step)])
+    errors <- tracks_of(page, "loss")[[1]] - summary$mean[match(steps, summary$step)]
+    expect_lt(max(abs(errors)), 1e-9)
   }
 })
 
