@@ -183,7 +183,9 @@ export function gallery(tab, planCards) {
       return group.node;
     });
     nothing.textContent =
-      all.length > 0 ? `No tag matches "${view.search}".` : "The selected runs have nothing for this tab.";
+      all.length > 0
+        ? `No tag matches "${view.search}".`
+        : "The selected runs have nothing for this tab.";
     arrange(node, sections.length > 0 ? sections : [nothing]);
   }
   return { node, update };

@@ -11,9 +11,7 @@ const MOST_KEYS = 8;
 /** @param {Key[]} keys */
 function legend(keys) {
   const count = keys.length > MOST_KEYS ? MOST_KEYS / 2 : keys.length;
-  const items = keys
-    .slice(0, count)
-    .map((key) => element("span", {}, swatch(key), key.label));
+  const items = keys.slice(0, count).map((key) => element("span", {}, swatch(key), key.label));
   const rest = keys.length > count && `and ${formatCount(keys.length - count)} more`;
   return element("p", { className: "legend" }, items, rest);
 }

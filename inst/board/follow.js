@@ -42,7 +42,8 @@ export async function follow() {
       announce(log.unread > 0 ? `Reading: ${countOf(log.unread, "run")} to go` : "Live");
     } catch (error) {
       clearTimeout(doubt);
-      const cure = "To go on, call view_logdir() in R again, and open the new address that it prints.";
+      const cure =
+        "To go on, call view_logdir() in R again, and open the new address that it prints.";
       announce("Stopped", `${/** @type {Error} */ (error).message} ${asOf()} ${cure}`);
     }
     await pause(POLL_MILLISECONDS);

@@ -192,7 +192,10 @@ function meanLines(curves) {
       );
       const label = group + counts.map(([what, count]) => ` (${count} ${what})`).join("");
       return {
-        ...meanLine(members, { label, ...lineStyle({ hue: hues.get(setting) ?? -1, phase: metric.phase }) }),
+        ...meanLine(members, {
+          label,
+          ...lineStyle({ hue: hues.get(setting) ?? -1, phase: metric.phase }),
+        }),
         group,
         metric,
         failed,
@@ -250,5 +253,10 @@ export async function groupsFigure(all, request, zoom) {
     const header = ["group", "tag", "step", "mean", "sd", "n"];
     return { rows: [header, ...rows], isThinned: exact.some(isThinned) };
   }
-  return { ...figure, header: ["Group", "Step", "Mean", "SD", "n"], smoothing: view.smoothing, table };
+  return {
+    ...figure,
+    header: ["Group", "Step", "Mean", "SD", "n"],
+    smoothing: view.smoothing,
+    table,
+  };
 }

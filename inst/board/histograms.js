@@ -202,9 +202,7 @@ function histogramCard(title) {
     if (all.length > runs.length)
       drawn.notes.unshift(`The first ${runs.length} of ${countOf(all.length, "selected run")}.`);
     const problems = runs.filter(({ problem }) => problem);
-    drawn.notes.push(
-      ...problems.map(({ key, problem }) => `In ${key.label}, ${problem}`),
-    );
+    drawn.notes.push(...problems.map(({ key, problem }) => `In ${key.label}, ${problem}`));
     return drawn;
   }
   const inputs = () => [

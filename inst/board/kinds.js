@@ -4,7 +4,7 @@ import { gallery } from "board/cards.js";
 import { histogramCards } from "board/histograms.js";
 import { layerCards } from "board/layers.js";
 import { log, titleOf } from "board/log.js";
-import { slideCards, showAudio, showImages, showText } from "board/media.js";
+import { showAudio, showImages, showText, slideCards } from "board/media.js";
 import { prCurveCards } from "board/pr-curves.js";
 import { countProblems, problemsPanel } from "board/problems.js";
 import { scalarCards } from "board/scalars.js";
@@ -13,8 +13,7 @@ import { trialsPanel } from "board/trials.js";
 /** @typedef {{ id: string, title: string, count(): number, panel: Panel }} Tab */
 
 /** @param {(series: Series) => boolean} isCounted */
-const countTags = (isCounted) =>
-  new Set(log.series.filter(isCounted).map(titleOf)).size;
+const countTags = (isCounted) => new Set(log.series.filter(isCounted).map(titleOf)).size;
 
 /** @param {string} id The kind's name in R. @param {string} title @param {() => CardPlan[]} cards @returns {Tab} */
 const kind = (id, title, cards) => ({

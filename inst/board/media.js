@@ -88,11 +88,7 @@ function slideCard(first, show) {
   }
   return {
     node: element("div", {}, about, slider.node, content, caption),
-    inputs: () => [
-      versionsOf([current()]),
-      keyOf(first.run),
-      view.step.get(stepId),
-    ],
+    inputs: () => [versionsOf([current()]), keyOf(first.run), view.step.get(stepId)],
     draw,
   };
 }

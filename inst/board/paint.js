@@ -141,7 +141,14 @@ export function paint(instance, figure, width, height) {
     xAxis: axisOption(figure.x, xTicks, 24),
     yAxis: axisOption(figure.y, yTicks, labelWidth + 12),
     // Under the same id, ECharts would blend the new shapes with the old ones.
-    series: { id: `${paintings++}`, type: "custom", data: [[0, 0]], renderItem, clip: true, silent: true },
+    series: {
+      id: `${paintings++}`,
+      type: "custom",
+      data: [[0, 0]],
+      renderItem,
+      clip: true,
+      silent: true,
+    },
   };
   instance.setOption(option, { notMerge: true });
   return scales;

@@ -104,7 +104,12 @@ export function parallelFigure(metric) {
       })),
     },
     y: { range: [BELOW - 0.06, 1.06], ticks: [] },
-    layers: [{ shape: "rule", colour, x, y: x, width: 1 }, ...brushed, ...strokes.reverse(), ...labels],
+    layers: [
+      { shape: "rule", colour, x, y: x, width: 1 },
+      ...brushed,
+      ...strokes.reverse(),
+      ...labels,
+    ],
     tracks: lines,
     header: ["Trial", ...names],
     pick: "point",

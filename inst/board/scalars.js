@@ -102,11 +102,7 @@ async function scalarFigure(series, zoom, load) {
     ? timeAxis(zoom.x ?? extent(curves.map(xOf)))
     : { name: "Step", isWhole: true };
   const figure = {
-    ...linesFigure(
-      curves.map(lineOf),
-      xAxis,
-      zoom,
-    ),
+    ...linesFigure(curves.map(lineOf), xAxis, zoom),
     header: ["Run", "Step", "Value", ...(view.smoothing > 0 ? ["Smoothed"] : [])],
     smoothing: view.smoothing,
     table: () => curvesTable(series, timed),

@@ -1,12 +1,7 @@
 // The table of trials. It lists them all; its boxes are those of their runs.
 
 import { button, element, keyed, quiet, swatch } from "board/dom.js";
-import {
-  formatCount,
-  formatDuration,
-  formatExactly,
-  formatNumber,
-} from "board/format.js";
+import { formatCount, formatDuration, formatExactly, formatNumber } from "board/format.js";
 import { compareNames, log } from "board/log.js";
 import { bestOf, goalOf, hasBest, isGuessed, lastOf, switchGoal } from "board/metrics.js";
 import { groupBy } from "board/numbers.js";

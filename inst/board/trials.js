@@ -43,7 +43,13 @@ const parallelPlan = {
     chartCard({
       title: "Parallel coordinates",
       zoomId: () => "parallel",
-      inputs: () => [log.version, view.metric, [...view.runs], [...view.brushes], [...view.highest]],
+      inputs: () => [
+        log.version,
+        view.metric,
+        [...view.runs],
+        [...view.brushes],
+        [...view.highest],
+      ],
       figure: async () => parallelFigure(shownMetrics(trialMetrics())[0]),
     }),
 };
