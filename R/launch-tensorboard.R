@@ -58,7 +58,7 @@ launch_tensorboard <- function(logdir = get_default_logdir(), port = NULL, ..., 
   )
   board <- launch_server(server, timeout)
   inform_tfevents(
-    "launch", sprintf("TensorBoard is at %s", board$url),
+    "launch", sprintf("TensorBoard is at %s", outside_url(board$url)),
     if (!dir.exists(path) || length(list_event_files(path)$path) == 0) {
       paste("It has nothing to show yet:", describe_logdir(path))
     }

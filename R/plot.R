@@ -1,31 +1,38 @@
 #' Plot scalars
 #'
-#' Draws the result of [read_scalars()] with a panel for each tag and a colour for each run, or that
-#' of [summarise_runs()] as each group's mean with a band. `plot()` uses base graphics, and
-#' `ggplot2::autoplot()` gives the same figure as a ggplot.
+#' Draws the result of [read_scalars()], with a panel for each tag and a line for each run. The
+#' result of [summarise_runs()] is drawn as a line for each group's mean, within a band. `plot()`
+#' uses base graphics, and `ggplot2::autoplot()` gives the same figure as a ggplot.
 #'
 #' A value that is `NaN` or infinite breaks the line, and is marked with a cross at the height of
-#' the value before it. On a log axis, one that is zero or negative is marked with a triangle at the
-#' foot of the panel. Series of over 6,000 points are thinned in a way that keeps their spikes.
+#' the value before it. On a log axis, a value that is zero or negative is marked with a triangle at
+#' the foot of the panel. Of a line with over 6,000 points, only some are drawn, among them its
+#' spikes.
 #'
-#' `plot()` fills one figure of the device's layout, and starts another after 36 tags. The legend
-#' names up to 60 runs, and shortens long names to the parts that differ.
+#' `plot()` draws up to 36 panels in the space of one ordinary plot, so it works with `par(mfrow)`.
+#' Further panels go in the next plot. The legend names up to 60 runs, and shortens long names to
+#' the parts that differ.
 #'
 #' @param x,object The result of [read_scalars()] or [summarise_runs()], or some of its rows.
 #' @param ... Must be empty.
 #' @param smoothing The weight of TensorBoard's moving average, from 0 for none to 0.999. The values
 #'   as logged stay visible as a faint line.
 #' @param log Which axes are logarithmic: `"x"`, `"y"` or `"xy"`. `TRUE` is `"y"`.
-#' @param x_axis `"step"`; `"elapsed"` for the time since the run's first point; `"wall_time"` for
-#'   the time of day; or a tag such as `"epoch"`, for its latest value in the same run. `"layer"`
-#'   draws tags of the form `<measure>/<layer>` across the layers, in the order of logging, with a
-#'   line for each of five steps.
+#' @param x_axis What the x axis shows:
+#'
+#'   * `"step"`, the step;
+#'   * `"elapsed"`, the time since the run's first point;
+#'   * `"wall_time"`, the time of day;
+#'   * a tag in the table, such as `"epoch"`. Each point is placed at the latest value that this
+#'     tag had in the same run;
+#'   * `"layer"`, for tags such as `gradient_norm/body.0.weight`. Each measure then has a panel,
+#'     with its layers along the x axis, and a line for each of five steps.
 #' @param band `"sd"` for one standard deviation either side of the mean; `"range"` for the smallest
 #'   to the largest value; or `"ci"` for the 95% t interval of the mean.
 #' @param main,xlab,ylab,xlim,ylim A title, the labels of the axes, and their limits in all panels.
-#' @param outliers With `FALSE`, values far beyond the middle nine tenths of a panel are drawn at
-#'   its edge and marked, so that one explosion does not flatten the rest.
-#' @param ncol The number of columns of panels, or `NULL` to have it chosen.
+#' @param outliers With `FALSE`, values far from the middle 90% of a panel's values are drawn at the
+#'   edge of the panel, and marked. One huge loss then does not flatten the rest of the curve.
+#' @param ncol The number of columns of panels. `NULL` chooses one that suits the plot.
 #' @return `plot()` returns `x`, invisibly, and `autoplot()` a ggplot. If there are no rows, a
 #'   message says what the logdir holds, and nothing is drawn.
 #' @family views
@@ -277,11 +284,11 @@ is_after_whole <- function(points, solid_until) {
 #' Draws the result of [read_histograms()] with a panel for each tag and a colour for each run.
 #' `plot()` uses base graphics, and `ggplot2::autoplot()` gives the same figure as a ggplot.
 #'
-#' * `"ridge"` draws up to 25 steps, spread evenly, one above the other. Each is scaled to its own
-#'   peak, and keeps its own buckets; buckets of unequal widths are first shared out over 30 equal
-#'   ones.
-#' * `"band"` draws the median at every step, within bands for the middle 50%, the middle 90% and
-#'   the whole range. Values are taken to be spread evenly over their bucket.
+#' * `type = "ridge"` draws the histograms of up to 25 evenly spaced steps, one above the other. All
+#'   are scaled to the same height. If a histogram's buckets differ in width, as PyTorch's do, their
+#'   counts are first shared out over 30 buckets of equal width.
+#' * `type = "band"` draws the median at every step, within bands for the middle 50%, the middle 90%
+#'   and the whole range. These assume that the values in a bucket are spread evenly over it.
 #'
 #' @inheritParams plot.tfevents_scalars
 #' @param x,object The result of [read_histograms()], or some of its histograms.
@@ -395,16 +402,16 @@ ridge_outline <- function(buckets) {
 
 #' Plot settings against each other
 #'
-#' Draws the result of [summarise_trials()] with a row for each setting, best at the top: its mean
-#' and interval, and a dot for each trial's value at the setting's step. A trial that failed or
-#' diverged is a red cross at its best value, if it has one. Those and the unfinished are counted
-#' beside the setting's name. `plot()` uses base graphics, and `ggplot2::autoplot()` gives the same
-#' figure as a ggplot.
+#' Draws the result of [summarise_trials()], with a row for each setting and the best at the top. A
+#' row shows the setting's mean, its confidence interval, and a dot for each of the values in that
+#' mean. A trial that failed or diverged is a red cross at its best value, if it has one. The label
+#' of a row counts its failed and unfinished trials. `plot()` uses base graphics, and
+#' `ggplot2::autoplot()` gives the same figure as a ggplot.
 #'
 #' @param x,object The result of [summarise_trials()], or some of its rows.
 #' @param ... Must be empty.
-#' @param main,xlab,ylab,xlim,ylim A title, the labels of the axes, and their limits. The rows are
-#'   numbered from the bottom.
+#' @param main,xlab,ylab,xlim,ylim A title, the labels of the axes, and their limits. For `ylim`,
+#'   the bottom row is 1.
 #' @param log `"x"` or `TRUE` for a logarithmic axis of the metric.
 #' @param outliers With `FALSE`, values far beyond the rest are left off the scale, with a note.
 #' @return `plot()` returns `x`, invisibly, and `autoplot()` a ggplot.

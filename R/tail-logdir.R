@@ -1,21 +1,24 @@
 #' Watch training in a terminal
 #'
-#' Prints a line for each run and tag: its last step and value, a sparkline of all its values, its
-#' steps a second, and how long ago it was last logged. It needs no other package and no browser, so
-#' it suits a shell on a remote machine:
+#' Prints a line for each run and tag. The line gives the last step and value, a small curve of all
+#' the values, the steps per second, and how long ago the tag was last logged. This needs no other
+#' package and no browser, so it suits a shell on a remote machine:
 #' `Rscript -e 'tfevents::tail_logdir("logs", follow = TRUE)'`.
 #'
-#' The lines fit `getOption("width")`: long names are shortened, and in a narrow console columns
-#' go, the rate first. Each character of a sparkline is the mean of a stretch of points, and
-#' `x` marks a stretch with `NaN` or an infinite value. It is drawn in ASCII unless the locale is
-#' UTF-8. The rate is that of the last 20 points.
+#' Each character of the curve shows the mean of some neighbouring points, or is an `x` if one of
+#' them is `NaN` or infinite. The curve uses only ASCII characters unless the locale is UTF-8. The
+#' steps per second are measured over the last 20 points.
+#'
+#' The lines fit `getOption("width")`. Long names are shortened, and a narrow console leaves out
+#' some columns, starting with the steps per second.
 #'
 #' @inheritParams read_scalars
 #' @param ... Must be empty.
-#' @param follow Whether to redraw each second until you interrupt it. Only what is new is read,
-#'   and `logdir` may be one that training has yet to make.
-#' @return A data frame of what was printed last, invisibly: `run`, `tag`, `kind`, `step`, `value`
-#'   (`NA` unless it is a scalar), `rate` in steps a second, and `age` in seconds.
+#' @param follow Whether to print the table again each second, until you interrupt R. Each time,
+#'   only the new part of the log is read. With `TRUE`, `logdir` need not exist yet.
+#' @return The last table that was printed, invisibly. It is a data frame of `run`, `tag`, `kind`,
+#'   `step`, `value` (`NA` for all kinds but scalars), `rate` in steps per second, and `age` in
+#'   seconds.
 #' @family views
 #' @examples
 #' logdir <- tempfile()

@@ -1,22 +1,24 @@
 #' Watch training live, without Python
 #'
-#' Opens a page that shows a logdir and keeps up with it: scalars, trials, layers, histograms,
-#' images, audio, text and PR curves. `vignette("board")` describes the page.
+#' Opens the *board*, a web page that shows a logdir and keeps up with it. The board shows scalars,
+#' trials, layers, histograms, images, audio, text and PR curves. `vignette("board")` describes it.
 #'
-#' It returns as soon as the page can be opened. A second R process serves the page, so it goes on
-#' updating while this one trains. That process ends when you stop it or R ends, however R ends.
+#' The function returns as soon as the page can be opened. A second R process serves the page, so
+#' the page goes on updating while your session trains. That process ends when you stop it, or when
+#' your session ends or crashes.
 #'
-#' The server listens on this computer's own address, 127.0.0.1, and only reads. It answers nothing
-#' without the random token in its URL, so anyone who has the URL and can reach the port can read
-#' the log. To watch from another computer, forward the port with `ssh -L`.
+#' The server listens only on this computer's own address, 127.0.0.1, and never changes the log. Its
+#' URL has a random part, without which it answers nothing. Anyone who has the whole URL and can
+#' reach the port can read the log. To watch from another computer, forward the port with `ssh -L`.
+#' On RStudio Server, the address that is printed goes through RStudio's proxy.
 #'
 #' It needs the packages httpuv, processx, echarts4r, jsonlite and commonmark.
 #'
 #' @inheritParams launch_tensorboard
 #' @param browse Whether to open the page, in the Viewer if there is one, or else in the browser.
-#' @return A handle, invisibly: a list of the `url`, the `logdir`, and the functions `stop()` and
-#'   `is_running()`. The server outlives its handle; calling `view_logdir()` again with the same
-#'   `logdir` and `port` gives the handle back, and starts no other.
+#' @return A list, invisibly, of the `url`, the `logdir`, and the functions `stop()` and
+#'   `is_running()`. The server keeps running even if you do not keep this list. To get the list
+#'   back, call `view_logdir()` again with the same `logdir` and `port`. That starts no new server.
 #' @family views
 #' @examplesIf all(nzchar(lapply(c("echarts4r", "processx"), \(x) system.file(package = x))))
 #' logdir <- tempfile()

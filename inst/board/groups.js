@@ -232,10 +232,11 @@ export async function groupsFigure(all, request, zoom) {
   const notes = [
     `Mean \u00b1 sd${view.smoothing > 0 && !isComplete ? " of the smoothed runs" : ""}, by step.`,
     lines.some((line) => line.isCarried) && "A trial that has ended keeps its last value.",
-    lines.some((line) => line.isPartial) && "Dotted beyond a trial that is still running.",
+    lines.some((line) => line.isPartial) &&
+      "The line is dotted where a running trial has no values yet.",
     lines.some((line) => line.failed > 0) &&
       "Trials that failed, diverged or were killed are left out.",
-    lost.length > 0 && `None is left of ${shorten([...new Set(lost)].join("; "), 200)}.`,
+    lost.length > 0 && `No trial is left for ${shorten([...new Set(lost)].join("; "), 200)}.`,
     all.length > series.length &&
       `Left out: ${countOf(all.length - series.length, "run")} with no hyperparameters.`,
   ].filter((note) => note !== false);

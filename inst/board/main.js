@@ -59,7 +59,7 @@ function updateNotes() {
     log.notes.length > 0 &&
       (source.isLive ? "Waiting for something to be logged." : "There is nothing to report."),
     ...log.notes,
-    unshown.length > 0 && `Not shown: ${named}. TensorBoard shows more kinds of summary.`,
+    unshown.length > 0 && `This page cannot show ${named}. Use TensorBoard for those.`,
   ];
   refill(
     byId("notes"),

@@ -15,5 +15,5 @@ export function thinningNotes(curves) {
     "point",
   );
   const kept = formatCount(total(curves, (curve) => curve.step.length));
-  return [`${logged}, thinned to ${kept}.${source.isLive ? " Zoom in for all." : ""}`];
+  return [`${logged}, thinned to ${kept}.${source.isLive ? " Zoom in to see them all." : ""}`];
 }

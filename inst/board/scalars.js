@@ -119,7 +119,7 @@ export function scalarCard(tag, isWanted = () => true) {
   const zoomId = () => `${view.elapsed && !isGrouped() ? "time" : "step"}:${tag}`;
   const load = rememberingCurves();
   const goal = button("", () => switchGoal(leadingMetric(series())), {
-    title: "Which end is best",
+    title: "Switch between lowest and highest as the best",
   });
   return chartCard({
     title: tag,

@@ -63,5 +63,7 @@ export function stepSlider(id) {
 export function budgetNotes(held, logged) {
   if (!embedded || held >= logged) return [];
   const budget = `${embedded.media.budget / 1e6} MB`;
-  return [`This file holds ${held} of ${countOf(logged, "step")}, to keep its media to ${budget}.`];
+  return [
+    `This report holds ${held} of ${countOf(logged, "step")}, to stay within ${budget} of media.`,
+  ];
 }

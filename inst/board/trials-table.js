@@ -47,7 +47,7 @@ function metricColumns(metric) {
 /** @param {Metric} metric @param {boolean} canHide */
 function metricHeading(metric, canHide) {
   const { name } = metric;
-  const goal = { name: `goal:${name}`, title: "Which end is best" };
+  const goal = { name: `goal:${name}`, title: "Switch between lowest and highest as the best" };
   const hide = { name: `hide:${name}`, ariaLabel: `Hide ${name}`, title: "Hide" };
   return [
     name,

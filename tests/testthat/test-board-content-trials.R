@@ -170,7 +170,7 @@ test_that("the page gives both leaderboards of any sweep", {
     curves <- lapply(by_setting(sweep), plain_curve)
     expect_equal(tracks_of(page, "loss", "x"), lapply(curves, `[[`, "step"))
     expect_equal(tracks_of(page, "loss"), lapply(curves, `[[`, "mean"))
-    expect_match(notes_of(page, "loss"), "None is left of .*lr=9/valid[.]")
+    expect_match(notes_of(page, "loss"), "No trial is left for .*lr=9/valid[.]")
     settings <- plain_settings(sweep, "min")
     settings <- settings[order(settings$lr), ]
     is_blank <- function(trial) trial$fate == "success" && length(trial$value) == 0
