@@ -138,10 +138,12 @@ findings_content <- function(board, most = 500) {
     steps = list(run = cycles$run, what = cycles$what, hint = rep(cycles$cure, length(cycles$run))),
     files = gather_columns(in_files, c("run", "what", "hint"))
   )
-  c(list(failed = as_strings(failed$run), error = as_strings(failed$error)), lapply(sections, \(x) {
-    rows <- seq_len(min(most, length(x$run)))
-    c(list(count = length(x$run)), lapply(take(x, rows), as_strings))
-  }))
+  as_table <- function(rows) {
+    count <- length(rows$run)
+    c(list(count = count), lapply(take(rows, seq_len(min(most, count))), as_strings))
+  }
+  errors <- list(failed = as_strings(failed$run), error = as_strings(failed$error))
+  c(errors, lapply(sections, as_table))
 }
 
 # Each run's first value that is not finite. An update's ratio to weights of 0 is rightly infinite.
@@ -152,6 +154,7 @@ non_finite_findings <- function(board) {
   found <- take(found, found$kind == "scalar" & !is.na(found$nonFiniteStep) & !is_ratio)
   runs <- sort_names(as.character(found$run))
   others <- tabulate(match(found$run, runs), length(runs)) - 1
+  hints <- sprintf("Such values are in %s too.", count_of(others, "other tag"))
   by_step <- order(found$nonFiniteStep)
   first <- take(found, by_step[match(runs, found$run[by_step])])
   list(
@@ -160,7 +163,7 @@ non_finite_findings <- function(board) {
       "%s is NaN or infinite, first at step %s.",
       quoted(as.character(first$tag)), format_count(first$nonFiniteStep)
     ),
-    hint = ifelse(others > 0, sprintf("Such values are in %s too.", count_of(others, "other tag")), NA)
+    hint = replace(hints, others == 0, NA)
   )
 }
 

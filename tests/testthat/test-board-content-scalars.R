@@ -224,7 +224,8 @@ test_that("it follows the colour scheme, works by keyboard, and fits the Viewer"
     log_history(setNames(data.frame(1:9, 9:1), c("step", tag)), run = run)
   }
   page <- open_logdir(chromium, logdir, width = 500, height = 600)
-  colours <- "[getComputedStyle(one('#page')).backgroundColor, figure('loss1').legend[0].colour]"
+  colours <- "[getComputedStyle(one('#page')).backgroundColor,
+    figure('loss1').legend[0].colour]"
   light <- page$run(colours)
   scheme <- list(list(name = "prefers-color-scheme", value = "dark"))
   page$session$Emulation$setEmulatedMedia(features = scheme)
@@ -308,7 +309,8 @@ test_that("a heat map shows up tiny values and zeros, and names the cell under t
   expect_gt(length(rest), 20)
   special <- c(colours_of("gradient_norm", "== 1"), colours_of("gradient_norm", "== 2"))
   expect_length(setdiff(special, rest), 2)
-  expect_equal(page$run("figure('gradient_norm').y.ticks[2].label"), "\u2026layers.15.linear2.weight")
+  label <- page$run("figure('gradient_norm').y.ticks[2].label")
+  expect_equal(label, "\u2026layers.15.linear2.weight")
   expect_equal(page$run("figure('dead').legend.map((x) => x.label)"), c("0", "0.33", "0.67", "1"))
   set_control(page, "#search", "{ value: 'norm .17.' }")
   expect_equal(texts(page, "h3"), "gradient_norm")
@@ -346,7 +348,8 @@ test_that("a tap shows a tooltip, and legends keep all that tells runs apart", {
   for (run in c(runs, "baseline")) log_history(data.frame(step = 1:3, loss = 1:3), run = run)
   page <- open_logdir(chromium, logdir)
   expect_equal(texts(page, ".legend > span"), c("baseline", runs))
-  at <- page$run("(({ x, y }) => ({ x: x + 99, y: y + 99 }))(one('.chart').getBoundingClientRect())")
+  at <- page$run("(({ x, y }) => ({ x: x + 99, y: y + 99 }))(
+    one('.chart').getBoundingClientRect())")
   page$session$Input$dispatchTouchEvent("touchStart", list(as.list(at)))
   page$session$Input$dispatchTouchEvent("touchEnd", list())
   expect_contains(texts(page, "#tooltip td"), runs)

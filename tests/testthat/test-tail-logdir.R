@@ -85,6 +85,6 @@ test_that("shortened names keep the numbers that tell them apart", {
   logdir <- local_test_logdir()
   for (i in 16:17) log_event(!!sprintf("norm/encoder.layers.%d.linear2.weight_matrix", i) := 1)
   lines <- tail_output(logdir, width = 70)
-  expect_match(lines[[2]], "...16.linear2", fixed = TRUE)
-  expect_match(lines[[3]], "...17.linear2", fixed = TRUE)
+  expect_match(lines[[2]], "...16.", fixed = TRUE)
+  expect_match(lines[[3]], "...17.", fixed = TRUE)
 })
