@@ -126,7 +126,7 @@ sorted_words <- function(board, trials) {
   sort_names(words[!is.na(words)])
 }
 
-# For the Problems tab: a table of the `run`, `what` is wrong and a `hint`, for each kind of problem.
+# For the Problems tab: for each kind of problem, a table of `run`, `what` is wrong and a `hint`.
 findings_content <- function(board, most = 500) {
   failed <- take(board$trials[c("run", "error")], !is.na(board$trials$error))
   cycles <- cycle_words(shown_climbs(board))

@@ -24,14 +24,15 @@ copy_logdir(
 \item{...}{Must be empty.}
 
 \item{runs, tags}{Regular expressions that choose what to copy, as for \code{\link[=read_scalars]{read_scalars()}}. \code{tags}
-matches the old names. It is an error if they select nothing.}
+matches the names before any \code{rename}. A filter that selects nothing is an error.}
 
 \item{rename}{New names for tags, as in \code{c(old = "new")}.}
 
-\item{max_points}{The most values to keep of each run and tag; at least 2. The first and the last
-are kept. In between, scalars keep the lowest, the highest and the first \code{NaN} of each stretch,
-which takes at least 5, and other kinds evenly spaced steps. A limit implies \code{purge}. Of a tag
-with two kinds of value, the second is kept whole.}
+\item{max_points}{The most values to keep of each tag in each run; at least 2. The first and the
+last value are always kept. With 5 or more, a curve of scalars also keeps the lowest value, the
+highest value and the first \code{NaN} of each stretch of steps. Other kinds keep evenly spaced
+steps. A limit implies \code{purge = TRUE}. If a tag holds two kinds of value, the second kind is
+not thinned.}
 
 \item{purge}{Whether to drop the values that a resume replaced.}
 
@@ -41,10 +42,10 @@ with two kinds of value, the second is kept whole.}
 The absolute path of the copy, invisibly. A message counts the values that were dropped.
 }
 \description{
-Writes a new logdir from one or several, and never changes those. The events are copied record
-for record, less any damage. \link[=read_scalars]{Trainings that share a directory} each get their own,
-so that TensorBoard shows them all. It streams, so a log of any size takes little memory. If it
-fails, it leaves nothing.
+Writes a new logdir from one or several others, which it never changes. Damaged parts are left
+out. \link[=read_scalars]{Trainings that share a directory} each get their own directory, so that
+TensorBoard shows them all. A log of any size takes little memory, and a copy that fails leaves
+nothing behind.
 }
 \section{What the copy holds}{
 The copy is meant to be shared. It holds the values and embeddings that \code{runs} and \code{tags} select,
@@ -52,9 +53,13 @@ and the hyperparameters and states of their trials. Layouts and the configuratio
 tab name only the tags that are copied. Run names, hyperparameters and texts are as you logged
 them, and records that the package does not understand stay too.
 
-Only with \code{details = TRUE} does it hold trials' error texts and session info, the host names and
-process ids in the files' names, other programs' log messages, profiles, user names and model
-paths, and, if \code{tags} is given, the models' graphs.
+These are copied only with \code{details = TRUE}:
+\itemize{
+\item trials' error texts and session info;
+\item the host name and process id in each file's name;
+\item other programs' log messages, profiles, user names and model paths;
+\item the models' graphs, if you give \code{tags}.
+}
 
 Other files, such as checkpoints or \code{metrics.csv}, are never copied, and a message counts them.
 No file or directory of the copy is readable by more users than its original.

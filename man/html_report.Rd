@@ -19,8 +19,8 @@ html_report(
 \code{c(old = "june", new = "july")}, the runs are called \code{old/train}, \code{new/train} and so on. A path
 without a name is called by its last part, or by as many parts as tell it from the others.}
 
-\item{file}{The path to write to, or \code{NULL} for a temporary file, which goes when R ends. A file
-that is there is replaced once the new one is whole.}
+\item{file}{The path to write to, or \code{NULL} for a temporary file, which goes when R ends. An
+existing file is replaced only once the new one is complete.}
 
 \item{...}{Must be empty.}
 
@@ -43,15 +43,16 @@ is copied into the file from the echarts4r package. \code{vignette("board")} des
 }
 \details{
 The file is meant to be shared. It holds what \code{runs} and \code{tags} select, and the hyperparameters
-and states of those runs' trials. It is an error if they select nothing. Run names,
-hyperparameters and texts are as you logged them; the package adds no host, user or path. Trials'
-error texts and session info, and the names of damaged files, go in only with \code{details = TRUE}.
+and states of those runs' trials. A filter that selects nothing is an error. Run names,
+hyperparameters and texts appear as you logged them, and the package adds no host name, user name
+or path. Only with \code{details = TRUE} does the file hold trials' error texts and session info, and
+the names of damaged files.
 
 To stay small, the file holds a part of a large log, and each card says what it left out:\tabular{ll}{
    Kind \tab The file holds \cr
-   Scalars \tab 100,000 points in all and 6,000 of a series, with its ends, spikes and \code{NaN}s \cr
-   Histograms \tab The buckets of up to 30 steps and of the widest; quantiles over all steps \cr
-   Images, audio, text, PR curves \tab The first and last step, and as many between as fit in 10 MB \cr
+   Scalars \tab 100,000 points in all and 6,000 of a curve, with its ends, spikes and \code{NaN}s \cr
+   Histograms \tab The buckets of up to 30 steps and of the widest step; quantiles of all steps \cr
+   Images, audio, text, PR curves \tab The first and last step, and others as far as 10 MB allow \cr
 }
 
 

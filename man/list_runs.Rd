@@ -15,30 +15,30 @@ without a name is called by its last part, or by as many parts as tell it from t
 }
 \value{
 A data frame of \code{run}; \code{state}; the message of the \code{error} that ended a trial or fit; the
-times of its first and last value, \code{started} and \code{last_write}; \code{last_step}, the highest at
-which any of its tags ends; the \code{bytes} of its event files; and its \code{path}. It has the class
-\code{tfevents_runs} too, which prints it to fit the console.
+times of its first and last value, \code{started} and \code{last_write}; \code{last_step}, the highest step
+that any of its tags has reached; the size of its event files in \code{bytes}; and its \code{path}. It
+also has the class \code{tfevents_runs}, which prints it to fit the console.
 }
 \description{
 Gives a row for each trial, and for each other directory at \code{depth} that has events in or below
-it. Events above that depth get a row for their own directory, and
-\link[=read_scalars]{each training} in a directory has its own row.
-No more than the two ends of each
-curve is ever held, so this suits folders of any size.
+it. A directory above that depth gets a row if it has events of its own. Where
+\link[=read_scalars]{several trainings share a directory}, each has its own row. The points of the
+curves are not kept in memory, so this suits folders of any size.
 }
 \details{
 \tabular{ll}{
    \code{state} \tab Means \cr
-   \code{"success"}, \code{"failure"} \tab It recorded that status \cr
-   \code{"running"} \tab Its process is alive on this machine, and has neither closed nor ended it \cr
-   \code{"stopped"} \tab Its process was killed, or ended or closed it with no status \cr
-   \code{"unknown"} \tab It was last written on another machine; see \code{last_write} \cr
+   \code{"success"}, \code{"failure"} \tab The training recorded that status \cr
+   \code{"running"} \tab Its process is alive on this machine, and is still logging to it \cr
+   \code{"stopped"} \tab Its process was killed, or finished without recording a status \cr
+   \code{"unknown"} \tab It was last written on another machine; \code{last_write} says when \cr
 }
 
 
-Files of tensorboardX and of CRAN's tfevents do not name their process, so without a status they
-are \code{"unknown"} too. A training of this R session is \code{"running"} only while it is a trial or a
-fit that has not ended. Without the ps package, any process that is alive counts as running.
+The files of tensorboardX and of CRAN's tfevents do not name their process, so a training of
+theirs with no status is \code{"unknown"} too. A training in this R session is \code{"running"} only if it
+is a trial or a fit that has not ended. Without the ps package, a training counts as running for
+as long as its process is alive.
 }
 \examples{
 logdir <- tempfile()

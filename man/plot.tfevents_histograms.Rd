@@ -42,12 +42,12 @@
 
 \item{log}{Which axes of a band plot are logarithmic: \code{"x"}, \code{"y"} or \code{"xy"}.}
 
-\item{ncol}{The number of columns of panels, or \code{NULL} to have it chosen.}
+\item{ncol}{The number of columns of panels. \code{NULL} chooses one that suits the plot.}
 
 \item{main, xlab, ylab, xlim, ylim}{A title, the labels of the axes, and their limits in all panels.}
 
-\item{outliers}{With \code{FALSE}, values far beyond the middle nine tenths of a panel are drawn at
-its edge and marked, so that one explosion does not flatten the rest.}
+\item{outliers}{With \code{FALSE}, values far from the middle 90\% of a panel's values are drawn at the
+edge of the panel, and marked. One huge loss then does not flatten the rest of the curve.}
 }
 \value{
 \code{plot()} returns \code{x}, invisibly, and \code{autoplot()} a ggplot. If there are no rows, a
@@ -59,11 +59,11 @@ Draws the result of \code{\link[=read_histograms]{read_histograms()}} with a pan
 }
 \details{
 \itemize{
-\item \code{"ridge"} draws up to 25 steps, spread evenly, one above the other. Each is scaled to its own
-peak, and keeps its own buckets; buckets of unequal widths are first shared out over 30 equal
-ones.
-\item \code{"band"} draws the median at every step, within bands for the middle 50\%, the middle 90\% and
-the whole range. Values are taken to be spread evenly over their bucket.
+\item \code{type = "ridge"} draws the histograms of up to 25 evenly spaced steps, one above the other. All
+are scaled to the same height. If a histogram's buckets differ in width, as PyTorch's do, their
+counts are first shared out over 30 buckets of equal width.
+\item \code{type = "band"} draws the median at every step, within bands for the middle 50\%, the middle 90\%
+and the whole range. These assume that the values in a bucket are spread evenly over it.
 }
 }
 \examples{

@@ -77,17 +77,23 @@ as logged stay visible as a faint line.}
 
 \item{log}{Which axes are logarithmic: \code{"x"}, \code{"y"} or \code{"xy"}. \code{TRUE} is \code{"y"}.}
 
-\item{x_axis}{\code{"step"}; \code{"elapsed"} for the time since the run's first point; \code{"wall_time"} for
-the time of day; or a tag such as \code{"epoch"}, for its latest value in the same run. \code{"layer"}
-draws tags of the form \verb{<measure>/<layer>} across the layers, in the order of logging, with a
-line for each of five steps.}
+\item{x_axis}{What the x axis shows:
+\itemize{
+\item \code{"step"}, the step;
+\item \code{"elapsed"}, the time since the run's first point;
+\item \code{"wall_time"}, the time of day;
+\item a tag in the table, such as \code{"epoch"}. Each point is placed at the latest value that this
+tag had in the same run;
+\item \code{"layer"}, for tags such as \code{gradient_norm/body.0.weight}. Each measure then has a panel,
+with its layers along the x axis, and a line for each of five steps.
+}}
 
-\item{ncol}{The number of columns of panels, or \code{NULL} to have it chosen.}
+\item{ncol}{The number of columns of panels. \code{NULL} chooses one that suits the plot.}
 
 \item{main, xlab, ylab, xlim, ylim}{A title, the labels of the axes, and their limits in all panels.}
 
-\item{outliers}{With \code{FALSE}, values far beyond the middle nine tenths of a panel are drawn at
-its edge and marked, so that one explosion does not flatten the rest.}
+\item{outliers}{With \code{FALSE}, values far from the middle 90\% of a panel's values are drawn at the
+edge of the panel, and marked. One huge loss then does not flatten the rest of the curve.}
 
 \item{band}{\code{"sd"} for one standard deviation either side of the mean; \code{"range"} for the smallest
 to the largest value; or \code{"ci"} for the 95\% t interval of the mean.}
@@ -97,17 +103,19 @@ to the largest value; or \code{"ci"} for the 95\% t interval of the mean.}
 message says what the logdir holds, and nothing is drawn.
 }
 \description{
-Draws the result of \code{\link[=read_scalars]{read_scalars()}} with a panel for each tag and a colour for each run, or that
-of \code{\link[=summarise_runs]{summarise_runs()}} as each group's mean with a band. \code{plot()} uses base graphics, and
-\code{ggplot2::autoplot()} gives the same figure as a ggplot.
+Draws the result of \code{\link[=read_scalars]{read_scalars()}}, with a panel for each tag and a line for each run. The
+result of \code{\link[=summarise_runs]{summarise_runs()}} is drawn as a line for each group's mean, within a band. \code{plot()}
+uses base graphics, and \code{ggplot2::autoplot()} gives the same figure as a ggplot.
 }
 \details{
 A value that is \code{NaN} or infinite breaks the line, and is marked with a cross at the height of
-the value before it. On a log axis, one that is zero or negative is marked with a triangle at the
-foot of the panel. Series of over 6,000 points are thinned in a way that keeps their spikes.
+the value before it. On a log axis, a value that is zero or negative is marked with a triangle at
+the foot of the panel. Of a line with over 6,000 points, only some are drawn, among them its
+spikes.
 
-\code{plot()} fills one figure of the device's layout, and starts another after 36 tags. The legend
-names up to 60 runs, and shortens long names to the parts that differ.
+\code{plot()} draws up to 36 panels in the space of one ordinary plot, so it works with \code{par(mfrow)}.
+Further panels go in the next plot. The legend names up to 60 runs, and shortens long names to
+the parts that differ.
 }
 \examples{
 logdir <- tempfile()

@@ -34,8 +34,8 @@
 
 \item{...}{Must be empty.}
 
-\item{main, xlab, ylab, xlim, ylim}{A title, the labels of the axes, and their limits. The rows are
-numbered from the bottom.}
+\item{main, xlab, ylab, xlim, ylim}{A title, the labels of the axes, and their limits. For \code{ylim},
+the bottom row is 1.}
 
 \item{log}{\code{"x"} or \code{TRUE} for a logarithmic axis of the metric.}
 
@@ -45,11 +45,11 @@ numbered from the bottom.}
 \code{plot()} returns \code{x}, invisibly, and \code{autoplot()} a ggplot.
 }
 \description{
-Draws the result of \code{\link[=summarise_trials]{summarise_trials()}} with a row for each setting, best at the top: its mean
-and interval, and a dot for each trial's value at the setting's step. A trial that failed or
-diverged is a red cross at its best value, if it has one. Those and the unfinished are counted
-beside the setting's name. \code{plot()} uses base graphics, and \code{ggplot2::autoplot()} gives the same
-figure as a ggplot.
+Draws the result of \code{\link[=summarise_trials]{summarise_trials()}}, with a row for each setting and the best at the top. A
+row shows the setting's mean, its confidence interval, and a dot for each of the values in that
+mean. A trial that failed or diverged is a red cross at its best value, if it has one. The label
+of a row counts its failed and unfinished trials. \code{plot()} uses base graphics, and
+\code{ggplot2::autoplot()} gives the same figure as a ggplot.
 }
 \examples{
 logdir <- tempfile()

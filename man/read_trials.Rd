@@ -17,8 +17,8 @@ read_trials(
 \code{c(old = "june", new = "july")}, the runs are called \code{old/train}, \code{new/train} and so on. A path
 without a name is called by its last part, or by as many parts as tell it from the others.}
 
-\item{metric}{The tag of a scalar to rank by, or \code{NULL}. For one in a run within the trial, put
-the run first, as in \code{"valid/loss"}. Of several metrics, the first ranks.}
+\item{metric}{The tag of a scalar to rank by, or \code{NULL} for no ranking. For the tag \code{loss} in
+each trial's run \code{valid}, write \code{"valid/loss"}. If you give several metrics, the first ranks.}
 
 \item{goal}{\code{"min"} or \code{"max"}: whether the first metric's best value is its lowest or its
 highest. \code{NULL} works that out.}
@@ -38,26 +38,27 @@ differ only by rounding, such as \code{0.3} and \code{0.1 + 0.2}, are made the s
 with values of several types is text, and one named like another column gets the prefix
 \code{hparam_}.
 
-With a \code{metric}, the rows are sorted best first, and also have its \code{best} finite value, the
-first step with that value as \code{best_step}, and its \code{last} value. Each further metric is a
-column of that name, with its value at \code{best_step}, or else the last one before it. One that
-was logged only once, such as a final test score, has that value. The data frame then has the
-class \code{tfevents_trials} too, for printing.
+With a \code{metric}, the best trial comes first, and there are three more columns: the metric's
+\code{best} finite value, the first step that has this value as \code{best_step}, and its \code{last} value.
+Each further metric is a column that holds its latest value at or before \code{best_step}. A further
+metric that was logged only once, such as a final test score, has that value. The data frame
+then also has the class \code{tfevents_trials}, for printing.
 }
 \description{
-Reads the trials in a logdir into a leaderboard. A trial is any run with hyperparameters, from
-\code{\link[=with_trial]{with_trial()}}, \code{\link[=log_hparams]{log_hparams()}} or another program, and the runs below it. With \code{depth}, it is
-any directory at that depth.
+Reads the trials in a logdir into a leaderboard. A trial is a directory that has hyperparameters,
+whether \code{\link[=with_trial]{with_trial()}}, \code{\link[=log_hparams]{log_hparams()}} or another program wrote them. The runs inside it, such
+as \code{train} and \code{valid}, belong to it. To rank directories without hyperparameters, use \code{depth}.
 }
 \section{Which end is best}{
-Without a \code{goal}, the first of these that has an answer decides. The board does the same.
+Without a \code{goal}, these are tried in turn to learn whether a lower or a higher value is better.
+The board does the same.
 \enumerate{
 \item The log. The callbacks for xgboost and LightGBM record the direction. To record one yourself,
 give a scalar the \link[=summary_metadata]{description} \code{"Higher is better."} or
 \code{"Lower is better."}.
 \item The name: losses and errors are minimised, and scores such as \code{accuracy} are maximised.
-\item The curves: if at least four in five of those that move go up, the highest value is best.
-\item Otherwise the lowest value is best.
+\item The curves: if at least four in five of the curves that change go up, higher is better.
+\item Otherwise, lower is better.
 }
 
 The last two are guesses, and give a message. A printed result says which end it took.
@@ -65,14 +66,15 @@ The last two are guesses, and give a message. A printed result says which end it
 
 \section{Other programs' trials}{
 \itemize{
-\item PyTorch's and tensorboardX's \code{add_hparams()} writes to a subdirectory. If a directory has only
-one, the directory is the trial, and the scores given to \code{add_hparams()} are among its metrics.
+\item \code{add_hparams()} of PyTorch and tensorboardX writes the hyperparameters of \code{run1} to a
+subdirectory, such as \code{run1/1700000000.5}. If \code{run1} has only one of those, \code{run1} is the
+trial, and the scores that were given to \code{add_hparams()} are among its metrics.
 \item Lightning logs a placeholder for each metric beside the hyperparameters, such as
 \code{hp_metric = -1}. It does not count as a value. Lightning also records success before it
 trains, so its trials are \code{"unfinished"}.
 \item Ray starts each tag with \verb{ray/tune/}, which \code{metric} may leave out.
-\item Ray, and most PyTorch scripts, write the hyperparameters last. A directory that has none yet is
-an unfinished trial if it is Ray's, or if it stands beside such trials.
+\item Ray, and most PyTorch scripts, write the hyperparameters when training ends. Until then, a
+directory is listed as an unfinished trial if Ray wrote it, or if it is next to such trials.
 }
 }
 

@@ -66,14 +66,15 @@ Trials that are still running count up to their latest step, and are counted in 
 That includes a trial on another machine that has not ended yet.
 }
 \section{Which end is best}{
-Without a \code{goal}, the first of these that has an answer decides. The board does the same.
+Without a \code{goal}, these are tried in turn to learn whether a lower or a higher value is better.
+The board does the same.
 \enumerate{
 \item The log. The callbacks for xgboost and LightGBM record the direction. To record one yourself,
 give a scalar the \link[=summary_metadata]{description} \code{"Higher is better."} or
 \code{"Lower is better."}.
 \item The name: losses and errors are minimised, and scores such as \code{accuracy} are maximised.
-\item The curves: if at least four in five of those that move go up, the highest value is best.
-\item Otherwise the lowest value is best.
+\item The curves: if at least four in five of the curves that change go up, higher is better.
+\item Otherwise, lower is better.
 }
 
 The last two are guesses, and give a message. A printed result says which end it took.

@@ -23,24 +23,27 @@ with any of them is enough. The logdir's own run is called \code{"."}.}
 
 \item{...}{Must be empty.}
 
-\item{follow}{Whether to redraw each second until you interrupt it. Only what is new is read,
-and \code{logdir} may be one that training has yet to make.}
+\item{follow}{Whether to print the table again each second, until you interrupt R. Each time,
+only the new part of the log is read. With \code{TRUE}, \code{logdir} need not exist yet.}
 }
 \value{
-A data frame of what was printed last, invisibly: \code{run}, \code{tag}, \code{kind}, \code{step}, \code{value}
-(\code{NA} unless it is a scalar), \code{rate} in steps a second, and \code{age} in seconds.
+The last table that was printed, invisibly. It is a data frame of \code{run}, \code{tag}, \code{kind},
+\code{step}, \code{value} (\code{NA} for all kinds but scalars), \code{rate} in steps per second, and \code{age} in
+seconds.
 }
 \description{
-Prints a line for each run and tag: its last step and value, a sparkline of all its values, its
-steps a second, and how long ago it was last logged. It needs no other package and no browser, so
-it suits a shell on a remote machine:
+Prints a line for each run and tag. The line gives the last step and value, a small curve of all
+the values, the steps per second, and how long ago the tag was last logged. This needs no other
+package and no browser, so it suits a shell on a remote machine:
 \verb{Rscript -e 'tfevents::tail_logdir("logs", follow = TRUE)'}.
 }
 \details{
-The lines fit \code{getOption("width")}: long names are shortened, and in a narrow console columns
-go, the rate first. Each character of a sparkline is the mean of a stretch of points, and
-\code{x} marks a stretch with \code{NaN} or an infinite value. It is drawn in ASCII unless the locale is
-UTF-8. The rate is that of the last 20 points.
+Each character of the curve shows the mean of some neighbouring points, or is an \code{x} if one of
+them is \code{NaN} or infinite. The curve uses only ASCII characters unless the locale is UTF-8. The
+steps per second are measured over the last 20 points.
+
+The lines fit \code{getOption("width")}. Long names are shortened, and a narrow console leaves out
+some columns, starting with the steps per second.
 }
 \examples{
 logdir <- tempfile()

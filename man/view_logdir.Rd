@@ -21,21 +21,23 @@ view_logdir(
 \item{browse}{Whether to open the page, in the Viewer if there is one, or else in the browser.}
 }
 \value{
-A handle, invisibly: a list of the \code{url}, the \code{logdir}, and the functions \code{stop()} and
-\code{is_running()}. The server outlives its handle; calling \code{view_logdir()} again with the same
-\code{logdir} and \code{port} gives the handle back, and starts no other.
+A list, invisibly, of the \code{url}, the \code{logdir}, and the functions \code{stop()} and
+\code{is_running()}. The server keeps running even if you do not keep this list. To get the list
+back, call \code{view_logdir()} again with the same \code{logdir} and \code{port}. That starts no new server.
 }
 \description{
-Opens a page that shows a logdir and keeps up with it: scalars, trials, layers, histograms,
-images, audio, text and PR curves. \code{vignette("board")} describes the page.
+Opens the \emph{board}, a web page that shows a logdir and keeps up with it. The board shows scalars,
+trials, layers, histograms, images, audio, text and PR curves. \code{vignette("board")} describes it.
 }
 \details{
-It returns as soon as the page can be opened. A second R process serves the page, so it goes on
-updating while this one trains. That process ends when you stop it or R ends, however R ends.
+The function returns as soon as the page can be opened. A second R process serves the page, so
+the page goes on updating while your session trains. That process ends when you stop it, or when
+your session ends or crashes.
 
-The server listens on this computer's own address, 127.0.0.1, and only reads. It answers nothing
-without the random token in its URL, so anyone who has the URL and can reach the port can read
-the log. To watch from another computer, forward the port with \code{ssh -L}.
+The server listens only on this computer's own address, 127.0.0.1, and never changes the log. Its
+URL has a random part, without which it answers nothing. Anyone who has the whole URL and can
+reach the port can read the log. To watch from another computer, forward the port with \code{ssh -L}.
+On RStudio Server, the address that is printed goes through RStudio's proxy.
 
 It needs the packages httpuv, processx, echarts4r, jsonlite and commonmark.
 }

@@ -19,17 +19,17 @@ end_trial(trial, status = c("success", "failure"))
 
 \item{code}{The code of the trial.}
 
-\item{name}{The name of its directory. By default it spells out the hyperparameters, and if that
-takes over 80 characters, is cut and ends in a hash of them all. A name that is
-taken gets \code{-2}, \code{-3} and so on.}
+\item{name}{The name of the trial's directory. By default it spells out the hyperparameters, as
+in \verb{lr=0.1,depth=3}; beyond 80 characters it is cut, and ends in a hash of them all. A name
+that is taken gets \code{-2}, \code{-3} and so on.}
 
 \item{trial}{A trial from \code{start_trial()}.}
 
 \item{status}{How it ended. Only a trial's first end is recorded.}
 }
 \value{
-\code{with_trial()} returns the value of \code{code}. \code{start_trial()} returns a trial: a plain
-list, which can be sent to a worker, of the \code{logdir} that is its own and its \code{name}.
+\code{with_trial()} returns the value of \code{code}. \code{start_trial()} returns a trial, which is a
+plain list that can be sent to a worker: the trial's own directory, \code{logdir}, and its \code{name}.
 \code{end_trial()} returns the trial, invisibly.
 }
 \description{
@@ -37,15 +37,16 @@ A trial is a directory with hyperparameters and a status: one row in TensorBoard
 and in \code{\link[=read_trials]{read_trials()}}. \code{with_trial()} runs code as one, with the trial as the default logdir.
 }
 \details{
-The trial succeeds if the code reaches its end, or leaves by \code{return()}, \code{break} or \code{next}. An
-error, an interrupt, a condition that is caught outside or a restart records failure, with its
-message for \code{\link[=list_runs]{list_runs()}}, and then goes on its way. So does an interrupt that luz swallows, if
-the fit has \code{\link[=luz_callback_tensorboard]{luz_callback_tensorboard()}}. A trial whose process is killed stays unfinished.
+The trial succeeds if the code reaches its end, or leaves by \code{return()}, \code{break} or \code{next}. If
+the code is left in any other way, such as by an error or by Ctrl-C, the trial records a failure
+and the message, which \code{\link[=list_runs]{list_runs()}} shows. The error is not caught. Ctrl-C during a luz fit
+is a failure too, if the fit has \code{\link[=luz_callback_tensorboard]{luz_callback_tensorboard()}}. A trial whose process is killed
+stays unfinished.
 
-Several fits or folds in one trial, each from its first step, are read as several trainings that
-share its hyperparameters and status.
+If one trial holds several fits or folds that each begin at the first step, the readers show them
+as separate trainings that share the trial's hyperparameters and status.
 
-\code{start_trial()} and \code{end_trial()} are its two halves, for when they happen in different places.
+Use \code{start_trial()} and \code{end_trial()} where a trial starts and ends in different places.
 Any number of processes can start trials in one \code{logdir} at once.
 
 Each trial also logs the text \code{session_info}: the versions of R and of the attached packages, and
@@ -53,7 +54,8 @@ the commit of the Git repository around the working directory, if there is one.
 }
 \section{TensorBoard on Windows}{
 
-Its HParams table finds a metric only in a run below the trial, such as \code{train} in the example.
+On Windows, TensorBoard's HParams table finds a metric only if it is in a run below the trial,
+such as \code{train} in the example.
 }
 
 \examples{
