@@ -49,7 +49,7 @@ run_places <- function(runs, trials) {
   list(
     run = runs, trial = trial, prefix = replace(prefix, is_beside_record, ""),
     home = home, family = ifelse(trial %in% c(NA, "."), home, trial),
-    is_beside_record = is_beside_record, holds_layers = own_name == "layers",
+    is_beside_record = is_beside_record,
     measure = replace(own_name, !own_name %in% c("weights", "gradients", "activations"), NA)
   )
 }
@@ -91,7 +91,7 @@ metrics_content <- function(board, places) {
   names <- metric[is_first]
   id <- match(metric, names)
 
-  is_layer <- place$holds_layers[is_first] & grepl("/", tag[is_first], fixed = TRUE)
+  is_layer <- is_layer_series(place$run[is_first], tag[is_first])
   role <- replace(rep("layer", length(names)), !is_layer, metric_role(names[!is_layer]))
   trial <- match(place$trial, board$trials$run)
   is_scored <- !is.na(trial) & is.finite(facts$min)

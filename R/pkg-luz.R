@@ -1,11 +1,11 @@
 #' Log a luz training run
 #'
 #' A callback for `luz::fit()` that logs every metric, the learning rate, the model's graph and its
-#' hyperparameters, and on request histograms, gradients, your own values and all that
+#' hyperparameters. It can also log histograms, gradients, your own values and all that
 #' [watch_model()] does. It warns of the first NaN, and says where it arose. See `vignette("luz")`.
 #'
-#' Logging never changes training, and stops it only if `watch` asks for that. Something that cannot
-#' be logged, as when the disk is full, gives one warning, and the rest is logged.
+#' Logging never changes the training. If something cannot be logged, as when the disk is full, you
+#' get one warning and the rest is still logged.
 #'
 #' While `fit()` runs, the callback's directory is the default logdir, so your own
 #' `log_event(train = list(...), step = ctx$epoch)` lands in the same file.
@@ -20,69 +20,73 @@
 #' | `gradients` | `train` | `gradient_norm`, `weight_norm`, `non_finite_gradients` |
 #' | `gradients` | `train` | `gradient_norm/<parameter>`, `weight_norm/<parameter>` |
 #' | `histograms` | `weights` | Each parameter |
-#' | Both | `gradients` | Each parameter |
+#' | `histograms` and `gradients` | `gradients` | Each parameter |
 #' | `watch` | `watch`, `layers` and others | See [watch_model()] |
 #'
-#' Metrics that are lists, vectors or tensors give tags such as `loss/generator` and `recall/2`, or
-#' a histogram beyond 1,000 numbers. Several optimizers or parameter groups give `lr/<name>`. A tag
-#' that is taken gets `_1`, `_2` and so on.
+#' A metric that is a list, a vector or a tensor gets a tag for each number, such as
+#' `loss/generator` or `recall/2`. With more than 1,000 numbers, it is logged as a histogram.
+#' Several optimizers or parameter groups get a tag `lr/<name>` each. If two values have the same
+#' name, the second gets the suffix `_1`, the third `_2`, and so on.
 #'
-#' The step is the epoch, except under `batch/`, where it is the number of updates so far.
-#' `batch/loss` is the mean since the last point. With `every`, the three totals of `gradients` go
-#' under `batch/` too.
+#' The step is the epoch. For tags that start with `batch/`, it is the number of training batches so
+#' far, and `batch/loss` is the mean loss of the batches since it was last logged. `lr` is the
+#' learning rate of the latest batch.
 #'
-#' An update is one training batch. The learning rate of a point is that of its last update. Its
-#' gradients are those of each optimizer's last real step since the point before, and
-#' `non_finite_gradients` counts over all updates since then.
+#' # Gradients
 #'
-#' What `watch` logs counts real steps instead. Beside `histograms`, its own histograms of weights
-#' and gradients go under `batch/`.
+#' The gradients that are logged are those that each optimizer applied in its latest step: after
+#' accumulation and clipping, and without the loss scale of mixed precision.
+#' `non_finite_gradients` counts the NaN and infinite elements in all steps since it was last
+#' logged. With `every`, it moves under `batch/`, and so do `gradient_norm` and `weight_norm`.
 #'
-#' Gradients are read just before the optimizer steps. Callbacks run in the order you list them, so
-#' list this one before `luz::luz_callback_gradient_clip()` to see them unclipped. With mixed
-#' precision they include the loss scale.
+#' With `watch`, the norms and histograms are logged only as [watch_model()] logs them: in its runs,
+#' and with the number of optimizer steps as their step. `gradients = TRUE` then adds
+#' `non_finite_gradients` to the run `watch`. The learning rate in that run is `lr_by_update`,
+#' because `lr` counts epochs.
 #'
 #' # The first NaN
 #'
-#' Each batch's loss and each real step's gradients are checked. The first NaN or infinite value
-#' gives a warning, and the text `non_finite` in the run `watch`. The callback replays the batch,
-#' without side effects, to name the first module whose output is not finite, or else the input, the
-#' target, the loss function or the backward pass. Gradients that overflow in a step which mixed
-#' precision skips are no alarm. Use `watch = list(on_non_finite = "stop")` for an error before the
-#' weights change.
+#' The callback checks the loss of each batch and the gradients of each step. The first NaN or
+#' infinite value gives a warning, which is also logged as the text `non_finite` in the run `watch`.
+#' To find the cause, the callback runs the model on that batch again, without side effects. The
+#' warning names the first module whose output is not finite, or else the input, the target, the
+#' loss function or the backward pass. A step that mixed precision skips gives no warning.
+#'
+#' To get an error before the weights change, use `watch = list(on_non_finite = "stop")`.
 #'
 #' # Resuming and evaluating
 #'
 #' With `luz::luz_callback_auto_resume()`, a resumed fit goes on in the same directory and with the
-#' same count of updates. It is one training, with the status of its last part, although
-#' TensorBoard's HParams tab keeps the first status that was recorded. Inside [with_trial()], it
-#' goes on in the trial that crashed, if that has the same `logdir` and hyperparameters.
+#' same count of batches. The readers show one training, with the status that it had last.
+#' TensorBoard's HParams tab keeps the first status. Inside [with_trial()], the fit goes on in the
+#' trial that crashed, if that has the same `logdir` and hyperparameters.
 #'
 #' `luz::evaluate()` logs its metrics at step 1 of the run `valid`, or of `valid-2` and so on if
 #' that run exists.
 #'
-#' @param logdir The directory of this fit. With `NULL`, it logs to the [trial][with_trial] or the
-#'   fit that it runs in, and otherwise to a fresh directory inside the
-#'   [default logdir][get_default_logdir]. Start TensorBoard on the directory *above* it: the
-#'   HParams tab shows no metrics for the directory that it was started on.
+#' @param logdir The directory of this fit. With `NULL`, the callback logs to the
+#'   [trial][with_trial] or the fit that it runs in, and otherwise to a fresh directory inside the
+#'   [default logdir][get_default_logdir]. Start TensorBoard on the directory *above* the fit's,
+#'   because its HParams tab shows no metrics for the directory that it was started on.
 #' @param histograms Whether to log a histogram of each parameter, or the names of the parameters
 #'   to log, as in `names(model$parameters)`.
 #' @param ... Must be empty.
-#' @param every Also log after every so many updates. `NULL` logs only each epoch.
+#' @param every The number of batches from one value under `batch/` to the next. With `NULL`, the
+#'   callback logs only once an epoch.
 #' @param gradients Whether to log the L2 norms of gradients and weights, and how many elements of
 #'   the gradients are not finite.
 #' @param extra A function that takes luz's context `ctx` and returns a named list of values for
-#'   [log_event()]. The model is in evaluation mode meanwhile, and random numbers that it draws on
-#'   the CPU or with CUDA do not affect training.
+#'   [log_event()]. While it runs, the model is in evaluation mode. Random numbers that it draws on
+#'   the CPU or with CUDA do not affect the training.
 #' @param graph Whether to log the model's modules, as [log_graph()] does, in the run `train`.
 #' @param hparams Whether to log the values of `luz::set_hparams()` and `luz::set_opt_hparams()`,
 #'   the `optimizer`, `batch_size` and `epochs`, and whether the fit succeeded. A named list adds
-#'   your own. A trial's hyperparameters, or those of a [log_hparams()] just before the fit, are
-#'   kept instead.
+#'   your own. Inside a trial, or just after a call of [log_hparams()], the fit keeps the
+#'   hyperparameters that were given there, and adds only your list to them.
 #' @param watch `TRUE` to log all that [watch_model()] does, or a list of its options `every`,
 #'   `parameters`, `histograms`, `activations` and `on_non_finite`.
-#' @param extra_every When to call `extra`: each `"epoch"`, or after every so many updates, and then
-#'   its tags go under `batch/`. `NULL` follows `every`.
+#' @param extra_every When to call `extra`: `"epoch"`, or a number of batches, which puts its tags
+#'   under `batch/`. With `NULL`, `extra` is called as often as `every` says.
 #' @return A luz callback.
 #' @examplesIf requireNamespace("luz", quietly = TRUE) && torch::torch_is_installed()
 #' logdir <- tempfile()
@@ -149,6 +153,26 @@ as_extra_every <- function(extra_every, extra, every) {
   extra_every
 }
 
+# NULL for no watching.
+as_watch_options <- function(watch) {
+  if (is.null(watch) || isFALSE(watch)) {
+    return(NULL)
+  }
+  given <- if (isTRUE(watch)) list() else watch
+  known <- names(formals(watch_options))
+  is_valid <- is_plain_list(given) && all(names_or_blanks(given) %in% known)
+  if (!is_valid || anyDuplicated(names(given))) {
+    stop_argument(
+      "watch", "TRUE, NULL or a list of options of `watch_model()`", watch,
+      sprintf("The options are %s. Name each at most once.", enumerate(sprintf("`%s`", known)))
+    )
+  }
+  options <- lapply(formals(watch_model)[known], eval)
+  options[names(given)] <- given
+  # The callback's own `lr` counts epochs.
+  replace(do.call(watch_options, options, quote = TRUE), "rate_tag", "lr_by_update")
+}
+
 # The callback only passes luz's hooks on. All that changes is in `fit`, which each fit() makes
 # anew, so one callback can serve many.
 new_luz_callback <- function(options) {
@@ -161,21 +185,13 @@ new_luz_callback <- function(options) {
     fit <<- new_fit(callback$ctx, options)
     guarded(fit$tracker, begin_fit(fit))
   }
-  callback$on_epoch_begin <- hook(function(fit) {
-    begin_epoch(fit)
-    open_fit(fit)
-  })
+  callback$on_epoch_begin <- hook(begin_epoch)
   callback$on_train_begin <- hook(begin_training)
-  callback$on_train_batch_begin <- function() if (is_fitting()) begin_update(fit)
-  if (options$gradients) {
-    callback$on_train_batch_before_step <- hook(function(fit) {
-      if (!fit$has_own_step) measure_gradients(fit, fit$ctx$opt)
-    })
-  }
+  callback$on_train_batch_begin <- function() if (is_fitting()) begin_batch(fit)
   callback$on_train_batch_end <- function() {
     if (is_fitting()) {
-      check_update(fit)
-      end_update(fit)
+      check_batch(fit)
+      end_batch(fit)
     }
   }
   callback$on_train_end <- hook(end_training)
@@ -191,37 +207,40 @@ new_luz_callback <- function(options) {
     }
   }
 
-  callback$state_dict <- function() fit_checkpoint(fit)
+  callback$state_dict <- function() {
+    c(tracker_checkpoint(fit$tracker), list(
+      watched_updates = if (!is.null(options$watch)) fit$watcher$updates,
+      non_finite = fit$watcher$non_finite
+    ))
+  }
   callback$load_state_dict <- function(state) if (is_fitting()) fit$checkpoint <- state
   callback
 }
 
 # The fit ------------------------------------------------------------------------------------------
 
-# The beginning and the end of a luz fit, and what it logs once.
-
 # An error here is the only one that reaches fit(), and comes before any training.
 new_fit <- function(ctx, options) {
   fit_method <- utils::getS3method("fit", "luz_module_generator", envir = asNamespace("luz"))
   tracker <- new_tracker(options$logdir, last_frame_of(list(fit_method)))
   check_watched_parameters(options$watch, ctx$model)
+  histograms <- histogram_names(options$histograms, names(ctx$model$parameters))
+  watch <- with_presets(options$watch, options$gradients, histograms)
   list2env(parent = emptyenv(), list(
     ctx = ctx,
     options = options,
     tracker = tracker,
-    alarm = new_alarm(tracker, options$watch$on_non_finite %||% "warn"),
-    watcher = NULL,
+    alarm = new_alarm(tracker, watch$on_non_finite %||% "warn"),
+    watcher = if (!is.null(watch)) new_watcher(ctx$model, ctx$optimizers, watch, tracker),
+    takes_points = !is.null(watch) && is.null(options$watch), # see hold_point()
     has_own_step = !is.null(ctx$model$step),
-    parameters = NULL, # the model's, if they are wanted: it is slow to list them
-    gradients = new_gradient_log(),
-    histograms = histogram_names(options$histograms, names(ctx$model$parameters)),
     can_resume = any(vapply(ctx$callbacks, inherits, TRUE, "auto_resume_callback")),
     checkpoint = NULL,
     interrupted = FALSE,
     error = NULL,
-    checked_loss = NULL, # see check_update()
+    checked_loss = NULL, # see check_batch()
     epoch = NULL, # the one in progress; see begin_epoch()
-    update = NULL # likewise; see begin_update()
+    batch = NULL # likewise; see begin_batch()
   ))
 }
 
@@ -237,7 +256,7 @@ histogram_names <- function(histograms, parameters) {
       if (length(parameters) > 0) {
         sprintf("Choose from %s.", enumerate(quoted(parameters), most = 30))
       } else {
-        "The model has none: use `histograms = FALSE`."
+        "The model has no parameters. Use `histograms = FALSE`."
       }
     )
   }
@@ -269,28 +288,18 @@ open_fit <- function(fit) {
   fit$checkpoint <- NULL
   goes_on <- open_tracker(tracker, checkpoint)
   if (goes_on) {
-    fit$gradients$non_finite <- checkpoint$non_finite
     # The points under `batch/` since the checkpoint will be logged again. A mark at the epoch
     # would take the earlier ones too.
     track_restart(tracker, "train", tracker$updates + 1)
   }
-  describe_fit(fit, with_graph = !goes_on)
-  watch_fit(fit, if (goes_on) checkpoint$watched_updates)
-}
-
-fit_checkpoint <- function(fit) {
-  own <- list(watched_updates = fit$watcher$updates, non_finite = fit$gradients$non_finite)
-  c(tracker_checkpoint(fit$tracker), own)
-}
-
-describe_fit <- function(fit, with_graph) {
   if (!isFALSE(fit$options$hparams)) {
-    attempt(fit$tracker, "hyperparameters", log_fit_hparams(fit))
+    attempt(tracker, "hyperparameters", log_fit_hparams(fit))
   }
-  train <- path_within(fit$tracker$logdir, "train")
-  if (with_graph && fit$options$graph && !has_graph(train)) {
-    attempt(fit$tracker, "the graph", write_graph(train, module_nodes(fit$ctx$model)))
+  train <- path_within(tracker$logdir, "train")
+  if (fit$options$graph && !goes_on && !has_graph(train)) {
+    attempt(tracker, "the graph", write_graph(train, module_nodes(fit$ctx$model)))
   }
+  watch_fit(fit, if (goes_on) checkpoint)
 }
 
 log_fit_hparams <- function(fit) {
@@ -346,8 +355,6 @@ log_evaluation <- function(ctx, options) {
   })
 }
 
-# What the callback logs in each epoch and each update.
-
 # Epochs -------------------------------------------------------------------------------------------
 
 begin_epoch <- function(fit) {
@@ -356,14 +363,14 @@ begin_epoch <- function(fit) {
   # A checkpoint may have brought metrics of this epoch along, which are not to be logged again.
   known <- lengths(epoch_metrics(fit$ctx, fit$ctx$epoch))
   fit$epoch <- list(start = now(), logged = known, is_trained = FALSE)
+  open_fit(fit)
 }
 
 begin_training <- function(fit) {
   fit$tracker$window <- resume_window(fit$tracker$window)
-  fit$update <- NULL
-  fit$gradients$epoch <- double()
-  if (fit$options$gradients || length(fit$histograms) > 0) {
-    fit$parameters <- fit$ctx$model$parameters
+  fit$batch <- NULL
+  if (fit$takes_points) {
+    hold_point(fit$watcher)
   }
   fit$epoch$batches <- tryCatch(length(fit$ctx$data), error = function(error) NA)
 }
@@ -373,12 +380,10 @@ end_training <- function(fit) {
   tracker$window <- pause_window(tracker$window)
   fit$epoch$is_trained <- TRUE
   log_new_metrics(fit)
-  track_in_epoch(tracker, "train", fit$update$rates)
-  if (fit$options$gradients) {
-    attempt(tracker, "gradients", track_in_epoch(tracker, "train", epoch_norms(fit)))
+  track_in_epoch(tracker, "train", fit$batch$rates)
+  if (fit$takes_points) {
+    attempt(tracker, "weights and gradients", log_epoch_point(fit))
   }
-  attempt(tracker, "histograms", log_histograms(fit))
-  fit$gradients$copies <- list()
 }
 
 end_epoch <- function(fit) {
@@ -405,13 +410,15 @@ log_new_metrics <- function(fit) {
   }
 }
 
-# Updates. With the default options these hooks do less than guarded() would, so they call it only
-# when there is something to log.
+# Batches ------------------------------------------------------------------------------------------
 
-begin_update <- function(fit) {
+# With the default options these hooks do less than guarded() would, so they call it only when
+# there is something to log.
+
+begin_batch <- function(fit) {
   ctx <- fit$ctx
   number <- fit$tracker$updates + 1
-  update <- list(
+  batch <- list(
     ends_window = is_multiple_of(number, fit$options$every),
     has_extra = is_multiple_of(number, fit$options$extra_every),
     # If the data does not know its length, any batch may be the last.
@@ -419,50 +426,53 @@ begin_update <- function(fit) {
     old_prediction = if (fit$has_own_step) ctx$pred,
     rewind = if (fit$alarm$is_armed) save_generators()
   )
-  if (update$ends_window || update$ends_epoch || update$has_extra) {
-    # Now, because a scheduler may have moved on by the end of the update.
-    guarded(fit$tracker, update$rates <- learning_rates(ctx$optimizers, fit$tracker))
+  if (batch$ends_window || batch$ends_epoch || batch$has_extra) {
+    # Now, because a scheduler may have moved on by the end of the batch.
+    guarded(fit$tracker, {
+      rates <- lapply(ctx$optimizers, group_rates)
+      batch$rates <- tagged_rates(rates, length(rates), fit$tracker)
+    })
   }
-  fit$update <- update
+  if (fit$takes_points) {
+    fit$watcher$may_be_last <- batch$ends_epoch || fit$has_own_step
+  }
+  fit$batch <- batch
   fit$checked_loss <- ctx$loss
 }
 
 is_multiple_of <- function(number, every) is.numeric(every) && number %% every == 0
 
-end_update <- function(fit) {
+end_batch <- function(fit) {
   tracker <- fit$tracker
   tracker$updates <- tracker$updates + 1
-  if (!is.null(fit$options$every) || isTRUE(fit$update$has_extra)) {
-    guarded(tracker, log_update(fit))
+  if (!is.null(fit$options$every) || isTRUE(fit$batch$has_extra)) {
+    guarded(tracker, log_batch(fit))
   }
 }
 
-log_update <- function(fit) {
+log_batch <- function(fit) {
   tracker <- fit$tracker
-  update <- fit$update
+  batch <- fit$batch
   taken <- NULL
   if (!is.null(fit$options$every)) {
     tracker$window$updates <- tracker$window$updates + 1
     attempt(tracker, "the loss", tracker$window <- add_losses(tracker$window, fit$ctx$loss))
     # Whether or not they are due, so that `extra` has the same tags at every step.
     taken <- c(
-      names(tracker$window$losses), names(update$rates), "updates_per_second",
-      if (fit$options$gradients) overall_tags
+      names(tracker$window$losses), names(batch$rates), "updates_per_second",
+      if (fit$options$gradients) total_tags
     )
   }
-  if (update$ends_window) {
-    track_in_batch(tracker, c(close_window(tracker, update$rates), window_norms(fit)))
+  if (batch$ends_window) {
+    track_in_batch(tracker, c(close_window(tracker, batch$rates), norm_totals(fit)))
   }
-  if (update$has_extra) {
+  if (batch$has_extra) {
     track_in_batch(tracker, with_free_tags(extra_values(fit), taken))
   }
 }
 
-# Extra values -------------------------------------------------------------------------------------
-
-# The user's `extra`, as tagged_values().
-
-# A plot among them is drawn here, while the random number generators are guarded.
+# The user's `extra`, as tagged_values(). A plot among them is drawn here, while the random number
+# generators are guarded.
 extra_values <- function(fit) {
   if (is.null(fit$options$extra)) {
     return(NULL)
@@ -479,57 +489,48 @@ extra_values <- function(fit) {
 
 # Watching -----------------------------------------------------------------------------------------
 
-# The callback's `watch`, and its check for the first NaN.
-
-# NULL for no watching.
-as_watch_options <- function(watch) {
-  if (is.null(watch) || isFALSE(watch)) {
-    return(NULL)
-  }
-  given <- if (isTRUE(watch)) list() else watch
-  known <- names(formals(watch_options))
-  is_valid <- is_plain_list(given) && all(names_or_blanks(given) %in% known)
-  if (!is_valid || anyDuplicated(names(given))) {
-    stop_argument(
-      "watch", "TRUE, NULL or a list of options of `watch_model()`", watch,
-      sprintf("Name each once, from %s.", enumerate(sprintf("`%s`", known)))
-    )
-  }
-  options <- lapply(formals(watch_model)[known], eval)
-  options[names(given)] <- given
-  do.call(watch_options, options, quote = TRUE)
-}
-
 # All listeners go when the fit ends, however it does.
 listen_to_fit <- function(fit) {
-  optimizers <- fit$ctx$optimizers
-  stoppers <- c(
-    lapply(Filter(is.environment, optimizers), listen_for_alarm, fit),
-    if (fit$options$gradients) lapply(optimizers, listen_for_gradients, fit)
-  )
+  stoppers <- lapply(Filter(is.environment, fit$ctx$optimizers), listen_for_alarm, fit)
   at_fit_exit(fit$tracker, function() for (stop_listening in stoppers) stop_listening())
   if (!is.null(fit$options$watch)) {
-    # The callback's own histograms have these runs and tags, and count epochs.
-    prefix <- if (length(fit$histograms) > 0) "batch/" else ""
-    fit$watcher <- new_watcher(fit$ctx$model, optimizers, fit$options$watch, fit$tracker, prefix)
     replace_watchers(fit$watcher, logdir = NULL)
+  }
+  if (!is.null(fit$options$watch) || fit$options$gradients) {
     listen_to_optimizers(fit$watcher)
     at_fit_exit(fit$tracker, function() stop_watcher(fit$watcher))
   }
 }
 
-# `updates` is the watcher's count in the checkpoint that the fit goes on from, if any.
-watch_fit <- function(fit, updates) {
-  if (is.null(fit$watcher)) {
-    return()
+# `checkpoint` is the one that the fit goes on from, if any.
+watch_fit <- function(fit, checkpoint) {
+  if (!is.null(fit$watcher)) {
+    fit$watcher$non_finite <- checkpoint$non_finite
   }
-  if (!is.null(updates)) {
-    # Where the callback's histograms share a run, a restart would take those of later epochs too.
-    runs <- setdiff(watched_runs, if (length(fit$histograms) > 0) c("weights", "gradients"))
-    track_restart(fit$tracker, runs, updates + 1)
+  if (!is.null(fit$options$watch)) {
+    updates <- checkpoint$watched_updates
+    if (!is.null(updates)) {
+      track_restart(fit$tracker, watched_runs, updates + 1)
+    }
+    start_watcher(fit$watcher, updates)
   }
-  start_watcher(fit$watcher, updates)
 }
+
+log_epoch_point <- function(fit) {
+  totals <- if (is.null(fit$options$every)) norm_totals(fit)
+  layers <- take_layers(fit$watcher)
+  track_in_epoch(fit$tracker, "train", c(totals, if (fit$options$gradients) layers$norms))
+  track_in_epoch(fit$tracker, "weights", layers$weights)
+  track_in_epoch(fit$tracker, "gradients", layers$gradients)
+}
+
+norm_totals <- function(fit) {
+  if (fit$takes_points && fit$options$gradients) {
+    attempt(fit$tracker, "gradients", take_totals(fit$watcher))
+  }
+}
+
+# The first NaN ------------------------------------------------------------------------------------
 
 listen_for_alarm <- function(optimizer, fit) {
   # luz's own step runs the model anew for each optimizer.
@@ -537,13 +538,13 @@ listen_for_alarm <- function(optimizer, fit) {
   parameters <- parameter_source(optimizer)
   listen_to_steps(
     optimizer,
-    before = function(step) check_update(fit, parameters(), step),
-    after = if (runs_again) function() fit$update$rewind <- save_generators()
+    before = function(step) check_batch(fit, parameters(), step),
+    after = if (runs_again) function() fit$batch$rewind <- save_generators()
   )
 }
 
 # Called before each real step, and at the end of the batch for a loss that no step has followed.
-check_update <- function(fit, parameters = list(), step = NULL) {
+check_batch <- function(fit, parameters = list(), step = NULL) {
   loss <- fit$ctx$loss
   is_new <- length(loss) > 0 && !identical(loss, fit$checked_loss)
   if (!is_new && is.null(step)) {
@@ -555,18 +556,21 @@ check_update <- function(fit, parameters = list(), step = NULL) {
     ctx <- fit$ctx
     when <- sprintf(" (epoch %d, batch %d)", ctx$epoch, ctx$iter)
     update <- fit$tracker$updates + 1
-    sound_alarm(fit$alarm, update, locate_non_finite(ctx$model, this_batch(fit, loss)), when, step)
+    batch <- batch_to_replay(fit, loss)
+    sound_alarm(fit$alarm, update, locate_non_finite(ctx$model, batch), when, step)
+  } else if (!is.null(step)) {
+    step$is_finite <- fit$alarm$is_armed
   }
 }
 
 # As locate_non_finite() takes it. A model's own step() may leave an earlier batch's prediction.
-this_batch <- function(fit, loss) {
+batch_to_replay <- function(fit, loss) {
   ctx <- fit$ctx
   list(
     input = ctx$input,
     target = tryCatch(ctx$target, error = function(error) NULL),
-    rewind = fit$update$rewind,
-    prediction = if (!fit$has_own_step || !identical(ctx$pred, fit$update$old_prediction)) ctx$pred,
+    rewind = fit$batch$rewind,
+    prediction = if (!fit$has_own_step || !identical(ctx$pred, fit$batch$old_prediction)) ctx$pred,
     loss = loss
   )
 }
@@ -575,97 +579,9 @@ this_batch <- function(fit, loss) {
 check_final_weights <- function(fit) {
   alarm <- fit$alarm
   if (is_alarming(alarm, lapply(fit$ctx$optimizers, optimizer_parameters))) {
-    cause <- "They are in the weights after this last update, whose loss and gradients were finite."
+    cause <- "The last update put them in the weights, although its loss and gradients were finite."
     sound_alarm(alarm, fit$tracker$updates, cause, policy = "warn")
   }
-}
-
-# Parameters ---------------------------------------------------------------------------------------
-
-# Norms and histograms of a model's weights and gradients, for `gradients` and `histograms`.
-
-new_gradient_log <- function() {
-  list(
-    epoch = double(), # for each parameter, the norm at its last real step in this epoch
-    window = double(), # the same, since the last point under `batch/`
-    copies = list(), # of the gradients of that step, for the epoch's histograms
-    non_finite = NULL # how many elements since the last point, if any were looked at
-  )
-}
-
-# luz's hook comes in the order of the callbacks, which lets the user choose between clipped and
-# unclipped gradients. But only the optimizer knows whether it steps, and a model with its own
-# step() calls no hook.
-listen_for_gradients <- function(optimizer, fit) {
-  listen_to_steps(optimizer, function(step) {
-    guarded(fit$tracker, {
-      if (fit$has_own_step) {
-        measure_gradients(fit, optimizer)
-      }
-      keep_gradients(fit)
-    })
-  })
-}
-
-# Only the optimizer's own parameters count: the others may hold gradients that are never applied.
-measure_gradients <- function(fit, optimizer) {
-  fit$update$gradients <- NULL
-  attempt(fit$tracker, "gradients", {
-    parameters <- named_parameters_of(optimizer, fit$parameters)
-    gradients <- gradients_of(parameters[nzchar(names(parameters))])
-    norms <- tensor_norms(gradients)
-    if (length(norms) > 0) {
-      counts <- non_finite_counts(gradients[!is.finite(norms)])
-      fit$gradients$non_finite <- sum(fit$gradients$non_finite, counts)
-    }
-    # A copy costs far less than a histogram, and only the epoch's last is wanted.
-    may_be_last <- fit$update$ends_epoch || fit$has_own_step
-    copies <- copy_tensors(gradients[may_be_last & names(gradients) %in% fit$histograms])
-    fit$update$gradients <- list(norms = norms, copies = copies)
-  })
-}
-
-keep_gradients <- function(fit) {
-  measured <- fit$update$gradients
-  fit$update$gradients <- NULL
-  if (length(measured$norms) > 0) {
-    fit$gradients$epoch[names(measured$norms)] <- measured$norms
-    fit$gradients$window[names(measured$norms)] <- measured$norms
-    fit$gradients$copies[names(measured$copies)] <- measured$copies
-  }
-}
-
-overall_tags <- c("gradient_norm", "non_finite_gradients", "weight_norm")
-
-# Each point starts a new count.
-overall_norms <- function(fit, weights) {
-  gradients <- fit$gradients
-  fit$gradients$window <- double()
-  fit$gradients$non_finite <- NULL
-  values <- list(total_norm(gradients$window), gradients$non_finite, total_norm(weights))
-  Filter(Negate(is.null), named(values, overall_tags))
-}
-
-epoch_norms <- function(fit) {
-  weights <- tensor_norms(fit$parameters)
-  c(
-    if (is.null(fit$options$every)) overall_norms(fit, weights),
-    with_prefix("gradient_norm/", in_model_order(fit$gradients$epoch, fit$parameters)),
-    with_prefix("weight_norm/", weights)
-  )
-}
-
-window_norms <- function(fit) {
-  if (fit$options$gradients) {
-    attempt(fit$tracker, "gradients", overall_norms(fit, tensor_norms(fit$parameters)))
-  }
-}
-
-log_histograms <- function(fit) {
-  tracker <- fit$tracker
-  gradients <- in_model_order(fit$gradients$copies, fit$parameters)
-  track_in_epoch(tracker, "weights", tensor_histograms(fit$parameters[fit$histograms], tracker))
-  track_in_epoch(tracker, "gradients", tensor_histograms(gradients, tracker))
 }
 
 # A fitted model -----------------------------------------------------------------------------------

@@ -94,6 +94,13 @@ without_shared_parts <- function(names, separators) {
 
 watched_runs <- c("watch", "layers", "weights", "gradients", "activations")
 
+# Whether a tag is `<measure>/<layer>`. luz's `gradients` logs such tags beside the metrics.
+is_layer_series <- function(runs, tags) {
+  names <- sub(".*/", "", runs)
+  (names == "layers" & grepl("/", tags, fixed = TRUE)) |
+    (names == "train" & grepl("^(gradient|weight)_norm/", tags))
+}
+
 # Whether a run is named for its part in a training, by this package or by custom.
 is_part_name <- function(runs) {
   names <- sub("-[0-9]+$", "", sub(".*/", "", runs))

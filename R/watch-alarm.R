@@ -50,7 +50,8 @@ sound_alarm <- function(alarm, update, cause, when = NULL, step = NULL, policy =
       track_values(tracker, "watch", list(non_finite = text), update)
       if (policy == "warn") {
         note_trouble(tracker, "non_finite", new_condition("warning", "non_finite", c(
-          lines, "Histograms leave them out. Training goes on, and this warning is not repeated."
+          lines, "Histograms leave these values out.",
+          "Training goes on, and this warning is not repeated."
         )))
       }
     })
@@ -68,7 +69,7 @@ spoiled_weights <- function(model) {
   counts <- non_finite_counts(model$parameters)
   if (any(counts > 0)) {
     sprintf(
-      "These weights held them already, from an optimizer's step or other code: %s.",
+      "An earlier step or other code had already put them in these weights: %s.",
       enumerate(quoted(names(counts)[counts > 0]))
     )
   }
@@ -110,7 +111,7 @@ blame_backward <- function(batch) {
 blame_forward <- function(model, batch) {
   if (is.null(batch$prediction)) {
     suspect <- tryCatch(replay(model, batch), error = function(error) NULL)
-    doubt <- "That is if the model's `step()` passes it the input unchanged, as the replay did."
+    doubt <- "This assumes that your `step()` passes the input to the model unchanged."
     return(if (!is.null(suspect)) c(describe_suspect(suspect, batch), doubt))
   }
   if (is_finite_data(batch$prediction)) {
@@ -118,7 +119,7 @@ blame_forward <- function(model, batch) {
   }
   suspect <- replay(model, batch)
   if (is.null(suspect)) {
-    return("The model's output is not finite, but a replay of the batch did not repeat that.")
+    return("The model's output is not finite, but it was finite when the batch was run again.")
   }
   describe_suspect(suspect, batch)
 }
@@ -146,13 +147,13 @@ describe_suspect <- function(suspect, batch) {
     return("They are in the input of this batch.")
   }
   if (is_model) {
-    return("They arose in the model's own `forward()`, and in none of the modules that were seen.")
+    return("They arose in the model's own `forward()`, and not in a module that it calls.")
   }
   module <- sprintf("%s (%s)", quoted(module_name(suspect$place)), class(suspect$place$module)[[1]])
   if (suspect$had_finite_input) {
     sprintf("The first module whose output is not finite is %s.", module)
   } else {
-    sprintf("They arose outside any module's output, in code that runs before %s.", module)
+    sprintf("They arose between modules, in code that runs before %s.", module)
   }
 }
 

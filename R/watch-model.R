@@ -1,17 +1,19 @@
 #' Watch a torch model as it trains
 #'
-#' One line before any training loop logs what tells why training is sick: the sizes of weights,
-#' gradients and updates, and on request each layer's output. It warns of the first NaN. See
+#' Call `watch_model()` before your training loop to log the sizes of each layer's weights,
+#' gradients and updates, and if you ask for it, of its outputs. It also warns of the first NaN. See
 #' `vignette("watching")`. Under luz, use the `watch` argument of [luz_callback_tensorboard()].
 #'
-#' The watcher hangs on the optimizer's `step()`, so it sees the gradients that are applied: after
-#' accumulation, clipping and unscaling. With a closure, as for LBFGS, they are those of its first
-#' call in the step. Weights, random numbers and batch-norm statistics are the same as without it,
-#' and the model can be saved, cloned or traced at any moment. Something that cannot be logged gives
-#' one warning. GPUs are untested.
+#' The watcher runs whenever the optimizer's `step()` is called, so it sees the gradients that are
+#' applied: after accumulation, clipping and unscaling. If `step()` is given a closure, as for
+#' LBFGS, the watcher sees the gradients of the closure's first call.
 #'
-#' Watching a model or an optimizer again ends the earlier watcher. In the same `logdir`, the count
-#' of updates goes on.
+#' Watching does not change the weights, the random numbers or the batch-norm statistics, and you
+#' can save, clone or trace the model at any moment. If something cannot be logged, you get one
+#' warning and training goes on. GPUs are untested.
+#'
+#' If you watch a model or an optimizer again, the earlier watcher ends. If the `logdir` is the
+#' same, the new watcher goes on with its count of updates.
 #'
 #' # What is logged
 #'
@@ -24,43 +26,47 @@
 #' | `layers` | `dead/<module>`, `saturated/<module>` |
 #' | `weights`, `gradients`, `activations` | A histogram for each parameter or module |
 #'
-#' The step is the number of updates so far. A point has the weights after that update, and the
-#' gradients and outputs that led to it. Step 0 has the initial weights, and what the first update
-#' made of them. Optimizers that step in turn share an update: the next begins when one of them
-#' steps again.
+#' The step is the number of updates so far. For example, step 100 shows the gradients and outputs
+#' that went into the 100th update, and the weights that came out of it. Step 0 shows the initial
+#' weights, with the gradients and outputs of the first update.
 #'
-#' Norms are L2. `update_ratio` is the norm of one update's change over that of the weights before
-#' it, so it is infinite when they leave zero. It takes a copy of the weights during that update.
+#' If several optimizers step in turn, as in a GAN, one round of their steps is one update. The
+#' next update begins when one of them steps again.
+#'
+#' All norms are L2 norms. `update_ratio` is the norm of a parameter's change in one update, divided
+#' by the norm of the parameter before it: 0.001 means that the weights moved by 0.1%. To measure
+#' it, the watcher holds a copy of the weights during that update.
 #'
 #' # Activations
 #'
-#' Each module without children is measured in its last pass before the update. Passes in
-#' evaluation mode or without gradients do not count. A module that runs several times in a pass
-#' gets a tag for each of the first 8: `relu`, `relu (2)` and so on. Of a list, the first tensor is
-#' measured. A message names the modules that were not seen.
+#' The watcher measures the output of each module that has no children, in the last forward pass
+#' before the update. It ignores passes in evaluation mode or without gradients. If a module runs
+#' several times in a pass, each of its first 8 outputs gets a tag: `relu`, `relu (2)` and so on. If
+#' a module returns a list, the first tensor in it is measured. A message names any modules that
+#' the watcher did not see run.
 #'
-#' The first dimension of an output is taken as the batch. A unit is a channel if there are four or
-#' more dimensions, and otherwise one element.
+#' The first dimension of an output is taken to be the batch. In an output of four or more
+#' dimensions, such as images, each channel is one unit. In other outputs, each element is.
 #'
-#' * `dead` is the fraction of units that are never above 0 in the batch, for ReLU, ReLU6, leaky
-#'   ReLU, RReLU, ELU, CELU, SELU, GELU, SiLU and hard swish.
-#' * `saturated` is the fraction that are always within 2.5% of an end of their range, for sigmoid,
-#'   tanh, their hard forms, and softsign.
+#' * `dead` is the fraction of units that are not above 0 for any example in the batch. It is logged
+#'   for ReLU, ReLU6, leaky ReLU, RReLU, ELU, CELU, SELU, GELU, SiLU and hard swish.
+#' * `saturated` is the fraction of units that are within 2.5% of an end of their range for every
+#'   example. It is logged for sigmoid, tanh, their hard forms, and softsign.
 #'
 #' @param model A torch module.
 #' @param optimizer Its optimizer, or a list of them.
 #' @param ... Must be empty.
-#' @param every How many updates lie between two points.
-#' @param logdir The directory to log to. `NULL` is where [log_event()] logs at the time of this
-#'   call: to the trial or the fit, if it is inside one.
-#' @param parameters A regular expression for the parameters and buffers that get tags of their own.
-#'   `NULL` is all parameters and no buffers. The totals always count all parameters.
+#' @param every The number of updates from one measurement to the next.
+#' @param logdir The directory to log to. With `NULL`, it is the one that [log_event()] would log to
+#'   at the time of this call, such as that of the trial or the fit that is running.
+#' @param parameters A regular expression that picks the parameters and buffers that get tags of
+#'   their own. `NULL` picks all parameters and no buffers. The totals always count all parameters.
 #' @param histograms Whether to log histograms.
 #' @param activations Whether to measure the outputs of the modules.
-#' @param on_non_finite What to do when a gradient, or a closure's loss, is NaN or infinite. Every
-#'   update is checked. `"warn"` warns once, and `"stop"` raises an error of class
-#'   `tfevents_error_non_finite` before the weights change. Both log the text `non_finite`. A step
-#'   that mixed precision skips is no update.
+#' @param on_non_finite What to do when a gradient, or the loss that a closure returns, is NaN or
+#'   infinite. `"warn"` warns once. `"stop"` raises an error of class `tfevents_error_non_finite`
+#'   before the weights change. Both check every update, and log the text `non_finite`. A step that
+#'   mixed precision skips is not an update, and is not checked.
 #' @return `watch_model()` returns a watcher, and `unwatch_model()` `NULL`, both invisibly.
 #' @examplesIf requireNamespace("torch", quietly = TRUE) && torch::torch_is_installed()
 #' library(torch)
@@ -92,8 +98,8 @@ watch_model <- function(model, optimizer, ..., every = 100, logdir = NULL,
 
   tracker <- new_tracker(logdir)
   guarded(tracker, tracker$logdir <- logdir %||% logdir_to_write()$path)
-  alarm <- new_alarm(tracker, options$on_non_finite)
   watcher <- new_watcher(model, optimizers, options, tracker)
+  alarm <- new_alarm(tracker, options$on_non_finite)
   updates <- replace_watchers(watcher, tracker$logdir)
   watcher$stoppers <- lapply(seq_along(optimizers), listen_for_non_finite, watcher, alarm)
   listen_to_optimizers(watcher)
@@ -101,8 +107,8 @@ watch_model <- function(model, optimizer, ..., every = 100, logdir = NULL,
   invisible(watcher)
 }
 
-#' @param watcher What `watch_model()` returned. `unwatch_model()` leaves its model and optimizers
-#'   as they were before.
+#' @param watcher What `watch_model()` returned. `unwatch_model()` stops the logging, and removes
+#'   the watcher from the model and its optimizers.
 #' @rdname watch_model
 #' @export
 unwatch_model <- function(watcher) {
@@ -130,8 +136,19 @@ watch_options <- function(every, parameters, histograms, activations, on_non_fin
     is_wanted = as_matcher(parameters),
     histograms = histograms,
     activations = activations,
-    on_non_finite = as_choice(on_non_finite, c("warn", "stop", "ignore"))
+    on_non_finite = as_choice(on_non_finite, c("warn", "stop", "ignore")),
+    rate_tag = "lr"
   )
+}
+
+# Adds luz's `gradients`, and the parameters that its `histograms` names, to a watcher's options.
+# If there are no others, the watcher has no `every`, and its caller takes the points.
+with_presets <- function(options, gradients, histograms) {
+  if (is.null(options) && !gradients && length(histograms) == 0) {
+    return(NULL)
+  }
+  options <- options %||% list(histograms = FALSE, activations = FALSE)
+  c(options, list(counts_non_finite = gradients, named_histograms = histograms))
 }
 
 check_module <- function(model) {
@@ -141,7 +158,7 @@ check_module <- function(model) {
       if (inherits(model, "luz_module_generator")) {
         "Under luz, use `luz_callback_tensorboard(watch = TRUE)`."
       } else {
-        "That is the function that makes one: call it first."
+        "This is the function that makes the module. Call it, and pass its result."
       }
     )
   }
@@ -160,7 +177,7 @@ as_optimizers <- function(optimizer, model) {
   if (!any(nzchar(names(owned)))) {
     stop_tfevents(
       "argument", "`optimizer` holds none of the parameters of `model`.",
-      "Make it from `model$parameters`, after the model is on its device."
+      "Make the optimizer from `model$parameters`, after you move the model to its device."
     )
   }
   optimizers
@@ -197,8 +214,7 @@ listen_for_non_finite <- function(i, watcher, alarm) {
 # A watcher counts the steps of its optimizers, and decides which are measured. Optimizers that step
 # in turn share an update: the next begins when one of them steps again.
 
-# `prefix` goes before the tags of the histograms of weights and gradients.
-new_watcher <- function(model, optimizers, options, tracker, prefix = "") {
+new_watcher <- function(model, optimizers, options, tracker) {
   names(optimizers) <- element_labels(names(optimizers), length(optimizers))
   optimizers <- optimizers[!duplicated(addresses_of(optimizers))]
   watcher <- list2env(parent = emptyenv(), list(
@@ -206,11 +222,12 @@ new_watcher <- function(model, optimizers, options, tracker, prefix = "") {
     optimizers = optimizers,
     options = options,
     tracker = tracker,
-    prefix = prefix,
     updates = 0,
     has_stepped = rep(TRUE, length(optimizers)), # in this update
     is_due = rep(FALSE, length(optimizers)), # to be measured at its next step
     point = NULL, # what has been measured in this update; see new_point()
+    non_finite = NULL, # elements of the gradients since the last point, if they are counted
+    may_be_last = TRUE, # whether this update can be the last before take_layers()
     probe = NULL, # while activations are wanted; see start_probe()
     place = NULL, # among the watchers that began in its directory
     has_named_gaps = FALSE,
@@ -221,6 +238,8 @@ new_watcher <- function(model, optimizers, options, tracker, prefix = "") {
 }
 
 is_watching <- function(watcher) length(watcher$stoppers) > 0
+
+has_own_clock <- function(watcher) !is.null(watcher$options$every)
 
 # Ends those that have the model or an optimizer of this one. Returns how many updates they have
 # logged in `logdir`, or NULL if none of them logged there.
@@ -251,8 +270,8 @@ listen_to_optimizers <- function(watcher) {
   stoppers <- lapply(seq_along(watcher$optimizers), function(i) {
     listen_to_steps(
       watcher$optimizers[[i]],
-      before = function(step) guarded(watcher$tracker, before_step(watcher, i)),
-      after = function() guarded(watcher$tracker, after_step(watcher))
+      before = function(step) guarded(watcher$tracker, before_step(watcher, i, step)),
+      after = if (has_own_clock(watcher)) function() guarded(watcher$tracker, after_step(watcher))
     )
   })
   watcher$stoppers <- c(watcher$stoppers, stoppers)
@@ -279,7 +298,9 @@ stop_watcher <- function(watcher) {
   }
   watcher$stoppers <- list()
   stop_probe(watcher)
-  guarded(watcher$tracker, close_point(watcher))
+  if (has_own_clock(watcher)) {
+    guarded(watcher$tracker, close_point(watcher))
+  }
 }
 
 is_logging <- function(watcher) is_open(watcher$tracker) && !is_off(watcher$tracker$logdir)
@@ -287,11 +308,17 @@ is_logging <- function(watcher) is_open(watcher$tracker) && !is_off(watcher$trac
 # The number of the update that a step of optimizer `i` would belong to.
 update_of_step <- function(watcher, i) watcher$updates + watcher$has_stepped[[i]]
 
-before_step <- function(watcher, i) {
+before_step <- function(watcher, i, step) {
+  if (!has_own_clock(watcher)) {
+    count_non_finite(watcher, i, step)
+    # Any step may be the last before a point: gradients may accumulate, and steps be skipped.
+    return(measure_gradients(watcher, i))
+  }
   if (watcher$has_stepped[[i]]) {
     begin_watched_update(watcher)
   }
   watcher$has_stepped[[i]] <- TRUE
+  count_non_finite(watcher, i, step)
   if (watcher$is_due[[i]]) {
     watcher$is_due[[i]] <- FALSE
     watcher$point <- watcher$point %||% new_point(watcher)

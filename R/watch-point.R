@@ -1,47 +1,71 @@
-# What a watcher measures in one update. It is written when all optimizers have stepped, so that
-# the tags come in the model's order.
+# A point is what a watcher measures at one step of its curves. It is written when all optimizers
+# have stepped, so that the tags come in the model's order.
 
 is_on_schedule <- function(watcher, update) update == 1 || update %% watcher$options$every == 0
 
 # A point that is not on schedule has only the optimizers that sat out the one before.
 new_point <- function(watcher) {
   list2env(parent = emptyenv(), list(
-    is_on_schedule = is_on_schedule(watcher, watcher$updates),
+    is_on_schedule = !has_own_clock(watcher) || is_on_schedule(watcher, watcher$updates),
     parameters = watcher$model$parameters,
     rates = list(), # by optimizer
     optimizer_norms = list(), # of their gradients
     gradient_norm = double(), # this and the next two by parameter
     update_ratio = double(),
-    gradients = list(), # histograms
+    gradients = list(), # histograms, or copies to make them from
     moving = NULL, # during a step, its parameters and their copies from before it
     outputs = list(), # by module; see measure_outputs()
     modules = NULL # the names of those that could have had an output
   ))
 }
 
+# Measuring ----------------------------------------------------------------------------------------
+
 measure_before_step <- function(watcher, i) {
   point <- watcher$point
-  tracker <- watcher$tracker
-  optimizer <- watcher$optimizers[[i]]
-  name <- names(watcher$optimizers)[[i]]
-  point$rates[[name]] <- group_rates(optimizer)
-
-  attempt(tracker, "gradients", {
-    parameters <- named_parameters_of(optimizer, point$parameters)
-    gradients <- gradients_of(parameters)
-    norms <- tensor_norms(gradients)
-    point$optimizer_norms[[name]] <- total_norm(norms)
-    shown <- names(watched(watcher, gradients))
-    point$gradient_norm[shown] <- norms[shown]
-    histograms <- watched_histograms(watcher, gradients[shown])
-    point$gradients[names(histograms)] <- histograms
-    point$moving <- list(after = parameters[shown], before = copy_tensors(parameters[shown]))
+  point$rates[[names(watcher$optimizers)[[i]]]] <- group_rates(watcher$optimizers[[i]])
+  moving <- measure_gradients(watcher, i)
+  attempt(watcher$tracker, "updates", {
+    point$moving <- list(after = moving, before = copy_tensors(moving))
   })
   if (point$is_on_schedule && !is.null(watcher$probe)) {
-    attempt(tracker, "activations", {
+    attempt(watcher$tracker, "activations", {
       outputs <- measure_outputs(watcher$probe, watcher$options$histograms)
       point$outputs[names(outputs)] <- outputs
       point$modules <- watcher$probe$modules
+    })
+  }
+}
+
+# Only the optimizer's own parameters count: the others may hold gradients that are never applied.
+# Returns those that are watched and have a gradient.
+measure_gradients <- function(watcher, i) {
+  point <- watcher$point
+  attempt(watcher$tracker, "gradients", {
+    parameters <- named_parameters_of(watcher$optimizers[[i]], point$parameters)
+    gradients <- gradients_of(parameters)
+    norms <- tensor_norms(gradients)
+    point$optimizer_norms[[names(watcher$optimizers)[[i]]]] <- total_norm(norms)
+    shown <- names(watched(watcher, gradients))
+    point$gradient_norm[shown] <- norms[shown]
+
+    gradients <- with_histograms(watcher, gradients)
+    kept <- if (has_own_clock(watcher)) {
+      tensor_histograms(gradients, watcher$tracker)
+    } else if (watcher$may_be_last) {
+      copy_tensors(gradients) # far cheaper than histograms that a later step may replace
+    }
+    point$gradients[names(kept)] <- kept
+    parameters[shown]
+  })
+}
+
+# `step` is from listen_to_steps(). An alarm may have checked it already.
+count_non_finite <- function(watcher, i, step) {
+  if (isTRUE(watcher$options$counts_non_finite)) {
+    attempt(watcher$tracker, "gradients", {
+      parameters <- if (!isTRUE(step$is_finite)) optimizer_parameters(watcher$optimizers[[i]])
+      watcher$non_finite <- sum(watcher$non_finite, non_finite_counts(gradients_of(parameters)))
     })
   }
 }
@@ -56,67 +80,6 @@ measure_after_step <- function(watcher) {
   })
 }
 
-log_point <- function(watcher, point) {
-  tracker <- watcher$tracker
-  update <- watcher$updates
-  is_multiple <- update %% watcher$options$every == 0
-  if (is_multiple) {
-    log_weights(watcher, point$parameters)
-  }
-
-  in_order <- function(values) in_model_order(values, point$parameters)
-  outputs <- outputs_in_order(point$outputs, point$modules)
-  totals <- c(
-    tagged_rates(point$rates, length(watcher$optimizers), tracker),
-    gradient_totals(watcher, point)
-  )
-  layers <- c(
-    with_prefix("gradient_norm/", in_order(point$gradient_norm)),
-    with_prefix("update_ratio/", in_order(point$update_ratio)),
-    tagged_outputs(outputs)
-  )
-  gradients <- with_prefix(watcher$prefix, in_order(point$gradients))
-  activations <- Filter(Negate(is.null), lapply(outputs, `[[`, "histogram"))
-
-  # The first update saw the initial weights.
-  for (step in c(if (update == 1) 0, if (update > 1 || is_multiple) update)) {
-    track_values(tracker, "watch", totals, step)
-    track_values(tracker, "layers", layers, step)
-    track_values(tracker, "gradients", gradients, step)
-    track_values(tracker, "activations", activations, step)
-  }
-  if (!is.null(point$modules) && !watcher$has_named_gaps) {
-    watcher$has_named_gaps <- inform_of_gaps(point$outputs, point$modules)
-  }
-}
-
-log_weights <- function(watcher, parameters) {
-  tracker <- watcher$tracker
-  step <- watcher$updates
-  attempt(tracker, "weights", {
-    norms <- tensor_norms(parameters)
-    buffers <- if (!is.null(watcher$options$is_wanted)) watched(watcher, watcher$model$buffers)
-    shown <- watched(watcher, c(norms, tensor_norms(buffers)))
-    track_values(tracker, "watch", weight_totals(watcher, norms), step)
-    track_values(tracker, "layers", with_prefix("weight_norm/", shown), step)
-    histograms <- watched_histograms(watcher, c(parameters, buffers)[names(shown)])
-    track_values(tracker, "weights", with_prefix(watcher$prefix, histograms), step)
-  })
-  attempt(tracker, "the memory", track_values(tracker, "watch", memory_in_use(), step))
-}
-
-weight_totals <- function(watcher, norms) {
-  of_optimizer <- function(optimizer) total_norm(tensor_norms(optimizer_parameters(optimizer)))
-  each <- if (length(watcher$optimizers) > 1) lapply(watcher$optimizers, of_optimizer)
-  c(as.list(c(weight_norm = total_norm(norms))), with_prefix("weight_norm/", unlist(each)))
-}
-
-gradient_totals <- function(watcher, point) {
-  total <- if (point$is_on_schedule) total_norm(unlist(point$optimizer_norms))
-  each <- if (length(watcher$optimizers) > 1) point$optimizer_norms
-  c(as.list(c(gradient_norm = total)), with_prefix("gradient_norm/", each))
-}
-
 # The elements that get tags of their own. What is no part of the model has no name.
 watched <- function(watcher, values) {
   names <- names_or_blanks(values)
@@ -124,8 +87,91 @@ watched <- function(watcher, values) {
   values[nzchar(names) & is_wanted(names)]
 }
 
-watched_histograms <- function(watcher, tensors) {
-  if (watcher$options$histograms) tensor_histograms(tensors, watcher$tracker) else list()
+with_histograms <- function(watcher, tensors) {
+  wanted <- if (watcher$options$histograms) names(watched(watcher, tensors))
+  tensors[names_or_blanks(tensors) %in% c(wanted, watcher$options$named_histograms)]
+}
+
+# Tags ---------------------------------------------------------------------------------------------
+
+# These give tagged_values() for each of the `watched_runs` that they have any for.
+
+weight_values <- function(watcher, parameters) {
+  norms <- tensor_norms(parameters)
+  buffers <- if (!is.null(watcher$options$is_wanted)) watched(watcher, watcher$model$buffers)
+  list(
+    watch = weight_totals(watcher, norms),
+    layers = with_prefix("weight_norm/", watched(watcher, c(norms, tensor_norms(buffers)))),
+    weights = tensor_histograms(with_histograms(watcher, c(parameters, buffers)), watcher$tracker)
+  )
+}
+
+update_values <- function(watcher, point) {
+  in_order <- function(values) values[intersect(names(point$parameters), names(values))]
+  outputs <- outputs_in_order(point$outputs, point$modules)
+  gradients <- in_order(point$gradients)
+  if (!has_own_clock(watcher)) {
+    gradients <- tensor_histograms(gradients, watcher$tracker)
+  }
+  list(
+    layers = c(
+      with_prefix("gradient_norm/", in_order(point$gradient_norm)),
+      with_prefix("update_ratio/", in_order(point$update_ratio)),
+      tagged_outputs(outputs)
+    ),
+    gradients = gradients,
+    activations = Filter(Negate(is.null), lapply(outputs, `[[`, "histogram"))
+  )
+}
+
+has_optimizer_totals <- function(watcher) has_own_clock(watcher) && length(watcher$optimizers) > 1
+
+weight_totals <- function(watcher, norms) {
+  of_optimizer <- function(optimizer) total_norm(tensor_norms(optimizer_parameters(optimizer)))
+  each <- if (has_optimizer_totals(watcher)) lapply(watcher$optimizers, of_optimizer)
+  c(as.list(c(weight_norm = total_norm(norms))), with_prefix("weight_norm/", unlist(each)))
+}
+
+# Starts a new count of the elements that are not finite.
+gradient_totals <- function(watcher, point) {
+  totals <- c(
+    gradient_norm = if (point$is_on_schedule) total_norm(unlist(point$optimizer_norms)),
+    non_finite_gradients = watcher$non_finite
+  )
+  watcher$non_finite <- NULL
+  each <- if (has_optimizer_totals(watcher)) point$optimizer_norms
+  c(as.list(totals), with_prefix("gradient_norm/", each))
+}
+
+# On the watcher's clock ---------------------------------------------------------------------------
+
+log_point <- function(watcher, point) {
+  update <- watcher$updates
+  is_multiple <- update %% watcher$options$every == 0
+  if (is_multiple) {
+    log_weights(watcher, point$parameters)
+  }
+  rates <- tagged_rates(
+    point$rates, length(watcher$optimizers), watcher$tracker, watcher$options$rate_tag
+  )
+  values <- update_values(watcher, point)
+  values$watch <- c(rates, gradient_totals(watcher, point))
+  # The first update saw the initial weights.
+  for (step in c(if (update == 1) 0, if (update > 1 || is_multiple) update)) {
+    track_watched(watcher, values, step)
+  }
+  if (!is.null(point$modules) && !watcher$has_named_gaps) {
+    watcher$has_named_gaps <- inform_of_gaps(point$outputs, point$modules)
+  }
+}
+
+log_weights <- function(watcher, parameters) {
+  attempt(watcher$tracker, "weights", track_watched(watcher, weight_values(watcher, parameters)))
+  attempt(watcher$tracker, "the memory", track_watched(watcher, list(watch = memory_in_use())))
+}
+
+track_watched <- function(watcher, values, step = watcher$updates) {
+  for (run in names(values)) track_values(watcher$tracker, run, values[[run]], step)
 }
 
 # torch needs callr, which needs ps.
@@ -134,27 +180,50 @@ memory_in_use <- function() {
   with_prefix("memory/", bytes / 2^20)
 }
 
-# Rates, norms and histograms ----------------------------------------------------------------------
+# On the caller's clock ----------------------------------------------------------------------------
 
-# Values that both a watcher and luz's callback log, as tagged_values() gives them.
+# A watcher without `every` keeps each optimizer's latest step in one open point. Its caller takes
+# the totals and the layers from that, each as often as it likes.
+
+total_tags <- c("gradient_norm", "non_finite_gradients", "weight_norm")
+
+# The model's parameters are slow to list, so the caller says when they may have changed.
+hold_point <- function(watcher) {
+  watcher$point <- watcher$point %||% new_point(watcher)
+  watcher$point$parameters <- watcher$model$parameters
+}
+
+take_totals <- function(watcher) {
+  point <- watcher$point
+  totals <- gradient_totals(watcher, point)
+  point$optimizer_norms <- list()
+  c(totals, weight_totals(watcher, tensor_norms(point$parameters)))
+}
+
+take_layers <- function(watcher) {
+  point <- watcher$point
+  update <- update_values(watcher, point)
+  point$gradient_norm <- double()
+  point$gradients <- list()
+  state <- weight_values(watcher, point$parameters)
+  norms <- c(update$layers, state$layers)
+  list(norms = norms, weights = state$weights, gradients = update$gradients)
+}
+
+# Rates, norms and histograms ----------------------------------------------------------------------
 
 with_prefix <- function(prefix, values) {
   named(as.list(values), paste0(prefix, readable_text(names_or_blanks(values)), recycle0 = TRUE))
 }
 
-in_model_order <- function(values, parameters) values[intersect(names(parameters), names(values))]
-
 # The norm of several tensors together, from their own. NULL if there are none.
 total_norm <- function(norms) if (length(norms) > 0) sqrt(sum(norms^2))
 
-learning_rates <- function(optimizers, tracker) {
-  tagged_rates(lapply(optimizers, group_rates), length(optimizers), tracker)
-}
-
 # `rates` has the group_rates() of some of `count` optimizers.
-tagged_rates <- function(rates, count, tracker) {
+tagged_rates <- function(rates, count, tracker, tag = "lr") {
   on_error <- function(error, tag) note_failure(tracker, "the learning rate", error)
-  tagged_values(list(lr = if (count == 1) one_or_list(rates) else rates), "named", NULL, on_error)
+  rates <- if (count == 1) one_or_list(rates) else rates
+  tagged_values(named(list(rates), tag), "named", NULL, on_error)
 }
 
 group_rates <- function(optimizer) {

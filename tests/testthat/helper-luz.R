@@ -9,7 +9,7 @@ stand_in <- function(value, backward = NULL) {
 
 value_of <- function(x) if (inherits(x, "stand_in")) x$value else x
 
-# Replaces the few functions that compute with tensors, in torch and in R/torch-*.R.
+# Replaces the few functions that compute with tensors, in torch and in R/pkg-torch*.R.
 local_stand_ins <- function(env = parent.frame()) {
   for (package in c("luz", "torch", "coro")) {
     testthat::skip_if_not_installed(package)
@@ -49,7 +49,7 @@ local_stand_ins <- function(env = parent.frame()) {
   )
 }
 
-# The TorchScript of R/pkg-torch-measure.R in plain R. A test on real tensors holds the two together.
+# The TorchScript of R/pkg-torch-measure.R in plain R. A test on real tensors compares the two.
 stand_in_measures <- local({
   each <- function(f) function(xs) vapply(xs, function(x) f(x$value), 1)
   norm <- function(x) sqrt(sum(x^2))

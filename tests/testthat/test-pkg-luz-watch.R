@@ -17,14 +17,41 @@ test_that("a custom step() that accumulates has the gradients of its last real s
     }
   })
   spy <- optimizer_spy()
-  callback <- luz_callback_tensorboard(logdir, "w", gradients = TRUE, watch = list(every = 2))
+  callback <- luz_callback_tensorboard(logdir, "w", gradients = TRUE)
   expect_silent(fit_stand_in(callback, spy, module = module))
   norms <- vapply(spy$optimizer$gradients, norm_of, 1)
   expect_curve(logdir, "train", "gradient_norm", norms)
-  expect_curve(logdir, "watch", "gradient_norm", norms, c(0, 2))
   histogram <- histogram_at(logdir, "gradients", "w", 2)
   expect_equal(range(histogram[1:2]), range(spy$optimizer$gradients[[2]]$w))
-  expect_setequal(tags_of(logdir, "weights"), c("w", "batch/w", "batch/b"))
+
+  logdir <- local_test_logdir()
+  fit_stand_in(luz_callback_tensorboard(logdir, watch = list(every = 2)), module = module)
+  expect_curve(logdir, "watch", "gradient_norm", norms, c(0, 2))
+})
+
+test_that("with `watch`, every tag counts either epochs or updates", {
+  local_stand_ins()
+  logdir <- local_test_logdir()
+  watch <- list(every = 4, histograms = FALSE)
+  fit_stand_in(luz_callback_tensorboard(logdir, "w", every = 2, gradients = TRUE, watch = watch))
+  events <- collect_events(logdir, type = "summary")
+  clocks <- tapply(events$step, events[c("tag", "run")], max)
+  expect_true(all(apply(clocks, 1, function(last) length(unique(stats::na.omit(last))) == 1)))
+  expect_curve(logdir, "watch", "lr_by_update", rep(0.1, 3), c(0, 4, 8))
+  expect_curve(logdir, "watch", "non_finite_gradients", rep(0, 3), c(0, 4, 8))
+  expect_equal(tags_of(logdir, "weights"), "w")
+  expect_equal(tags_of(logdir, "gradients"), "w")
+})
+
+test_that("the norms of `gradients` are layers on the board", {
+  local_stand_ins()
+  logdir <- local_test_logdir()
+  fit_stand_in(luz_callback_tensorboard(logdir, gradients = TRUE))
+  scalars <- read_scalars(logdir)
+  expect_setequal(
+    scalars$tag[is_layer_series(scalars$run, scalars$tag)],
+    c("gradient_norm/w", "gradient_norm/b", "weight_norm/w", "weight_norm/b")
+  )
 })
 
 test_that("a closure's gradients are those of this step", {
@@ -43,7 +70,7 @@ test_that("a closure's gradients are those of this step", {
   expect_curve(logdir, "train", "batch/gradient_norm", vapply(spy$optimizer$gradients, norm_of, 1))
 })
 
-test_that("a NaN gradient that never reaches the weights is counted, and is no alarm", {
+test_that("a NaN gradient that never reaches the weights is neither counted nor an alarm", {
   local_stand_ins()
   in_batch <- function(iter, gradient) {
     on_hooks(on_train_batch_before_step = function(ctx) {
@@ -53,7 +80,7 @@ test_that("a NaN gradient that never reaches the weights is counted, and is no a
   logdir <- local_test_logdir()
   callback <- luz_callback_tensorboard(logdir, gradients = TRUE)
   expect_silent(fit_stand_in(in_batch(2, c(NaN, 1)), callback, in_batch(2, c(0, 0))))
-  expect_curve(logdir, "train", "non_finite_gradients", c(1, 0))
+  expect_curve(logdir, "train", "non_finite_gradients", c(0, 0))
 
   # As mixed precision does.
   skipper <- on_hooks(on_fit_begin = function(ctx) {
@@ -61,11 +88,33 @@ test_that("a NaN gradient that never reaches the weights is counted, and is no a
   })
   logdir <- local_test_logdir()
   spy <- optimizer_spy()
-  callback <- luz_callback_tensorboard(logdir, TRUE, gradients = TRUE, watch = list(every = 1))
+  callback <- luz_callback_tensorboard(logdir, TRUE, gradients = TRUE)
   expect_silent(fit_stand_in(in_batch(4, c(Inf, Inf)), skipper, callback, spy))
   norms <- vapply(spy$optimizer$gradients, norm_of, 1)
   expect_curve(logdir, "train", "gradient_norm", norms[c(3, 7)])
-  expect_named(curve_of(logdir, "watch", "lr"), as.character(0:7))
+
+  logdir <- local_test_logdir()
+  callback <- luz_callback_tensorboard(logdir, watch = list(every = 1))
+  expect_silent(fit_stand_in(in_batch(4, c(Inf, Inf)), skipper, callback))
+  expect_named(curve_of(logdir, "watch", "lr_by_update"), as.character(0:7))
+})
+
+test_that("gradients are logged without the loss scale of mixed precision", {
+  local_stand_ins()
+  rescale <- function(ctx, by) for (p in ctx$model$parameters) p$grad <- p$grad * by
+  scaler <- on_hooks(
+    on_train_batch_before_step = function(ctx) rescale(ctx, 2^16),
+    on_fit_begin = function(ctx) {
+      ctx$step_opt <- function(optimizer) {
+        rescale(ctx, 2^-16)
+        optimizer$step()
+      }
+    }
+  )
+  logdir <- local_test_logdir()
+  spy <- optimizer_spy()
+  fit_stand_in(scaler, luz_callback_tensorboard(logdir, gradients = TRUE), spy)
+  expect_curve(logdir, "train", "gradient_norm", lapply(spy$optimizer$gradients, norm_of)[c(4, 8)])
 })
 
 test_that("data of unknown length costs no more histograms", {
@@ -226,7 +275,7 @@ test_that("the replay has the batch's random numbers, and admits it when it find
 
   calls <- 0
   once <- function(x) if ((calls <<- calls + 1) == 3) NaN else x
-  expect_blame(faulty_fit(layers = list(b = once)), "did not repeat")
+  expect_blame(faulty_fit(layers = list(b = once)), "finite when the batch was run again")
 })
 
 test_that("a custom step() is judged only by what it has set in this batch", {
@@ -237,7 +286,7 @@ test_that("a custom step() is judged only by what it has set in this batch", {
     ctx$opt$step()
     ctx$loss <- loss
   }
-  expect_blame(faulty_fit(step = step, layers = list(b = fails_at_99)), 'is "b".*That is if')
+  expect_blame(faulty_fit(step = step, layers = list(b = fails_at_99)), 'is "b".*This assumes')
   expect_blame(faulty_fit(step = step, loss = fails_at_99), "To learn where")
   expect_blame(faulty_fit(step = step, loss = fails_at_99, gradient = function(x) 0), "To learn")
 })
@@ -263,6 +312,6 @@ test_that("weights that the last step spoils are noticed", {
   callback <- luz_callback_tensorboard(local_test_logdir())
   expect_warning(
     fit_stand_in(callback, module = module, data = stand_in_loader(1), epochs = 1),
-    "update 1.\nThey are in the weights"
+    "update 1.\nThe last update put them in the weights"
   )
 })
