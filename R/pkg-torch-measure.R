@@ -118,17 +118,21 @@ def is_grad_enabled():
     return torch.is_grad_enabled()
 "
 
-# torch's Python side gives these constants their names. The compiler knows only the numbers.
-script_constants <- c(torch.float32 = "6", torch.float64 = "7", torch.strided = "0")
+# The text that is compiled, here and by .ci/torchscript. Only torch's Python side gives these
+# constants their names: the compiler knows the numbers.
+measures_script <- function() {
+  constants <- c(torch.float32 = "6", torch.float64 = "7", torch.strided = "0")
+  script <- measures_source
+  for (name in names(constants)) {
+    script <- gsub(name, constants[[name]], script, fixed = TRUE)
+  }
+  script
+}
 
 # The compiled function of this name.
 measure <- function(name) {
   if (is.null(the$measures)) {
-    source <- measures_source
-    for (constant in names(script_constants)) {
-      source <- gsub(constant, script_constants[[constant]], source, fixed = TRUE)
-    }
-    the$measures <- list(unit = torch::jit_compile(source))
+    the$measures <- list(unit = torch::jit_compile(measures_script()))
   }
   if (is.null(the$measures[[name]])) {
     the$measures[[name]] <- do.call(`$`, list(the$measures$unit, name))
