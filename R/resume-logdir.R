@@ -158,13 +158,17 @@ move_events <- function(from, to) {
   close_writers(to)
   files <- files_below(from)
   for (i in seq_along(files$path)) {
-    target <- new_event_file(path_within(to, files$run[[i]]))
-    with_io_errors("write", target, file.rename(files$path[[i]], target))
-    note_written(target)
+    move_event_file(files$path[[i]], path_within(to, files$run[[i]]))
   }
   if (dir.exists(from)) {
     lapply(rev(list.dirs(from)[-1]), remove_if_empty)
   }
+}
+
+move_event_file <- function(path, directory) {
+  target <- new_event_file(directory)
+  with_io_errors("write", target, file.rename(path, target))
+  note_written(target)
 }
 
 # The path of a closed file with no events, which the writer has named to sort after all others.

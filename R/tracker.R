@@ -13,6 +13,7 @@ new_tracker <- function(logdir = NULL, frame = NULL) {
     owes_status = FALSE,
     troubles = list(),
     has_non_finite = FALSE, # once the user has been warned of it
+    place = NULL, # of its watcher's runs; see take_place()
     epoch = NULL, # the number of the one in progress
     epoch_tags = list(), # those logged in it, by run
     updates = 0,

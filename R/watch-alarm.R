@@ -47,7 +47,7 @@ sound_alarm <- function(alarm, update, cause, when = NULL, step = NULL, policy =
   if (is_news) {
     guarded(tracker, {
       text <- summary_text(markdown_literal(lines))
-      track_values(tracker, "watch", list(non_finite = text), update)
+      track_watched(tracker, list(watch = list(non_finite = text)), update)
       if (policy == "warn") {
         note_trouble(tracker, "non_finite", new_condition("warning", "non_finite", c(
           lines, "Histograms leave these values out.",

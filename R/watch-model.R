@@ -15,6 +15,9 @@
 #' If you watch a model or an optimizer again, the earlier watcher ends. If the `logdir` is the
 #' same, the new watcher goes on with its count of updates.
 #'
+#' If you train two watched models side by side in one `logdir`, the runs of the second go in its
+#' subdirectory `model-2`. Models that you train one after the other are read as two trainings.
+#'
 #' # What is logged
 #'
 #' | Run | Tags |
@@ -229,7 +232,6 @@ new_watcher <- function(model, optimizers, options, tracker) {
     non_finite = NULL, # elements of the gradients since the last point, if they are counted
     may_be_last = TRUE, # whether this update can be the last before take_layers()
     probe = NULL, # while activations are wanted; see start_probe()
-    place = NULL, # among the watchers that began in its directory
     has_named_gaps = FALSE,
     stoppers = list() # functions that end its listening
   ))
@@ -253,6 +255,7 @@ replace_watchers <- function(watcher, logdir) {
       stop_watcher(other)
       if (identical(other$tracker$logdir, logdir)) {
         updates <- max(updates, other$updates)
+        watcher$tracker$place <- other$tracker$place
       }
       if (!all(is_kept)) {
         inform_tfevents(
@@ -283,13 +286,12 @@ start_watcher <- function(watcher, updates = NULL) {
   watcher$updates <- updates %||% watcher$updates
   watcher$is_due[] <- watcher$updates == 0 && is_logging(watcher)
   probe_if_wanted(watcher)
-  if (!is.null(updates) || !is_logging(watcher)) {
-    return()
+  if (is_logging(watcher) && is.null(tracker$place)) {
+    take_place(tracker)
   }
-  state <- logdir_state(tracker$logdir)
-  state$watchers <- state$watchers + 1
-  watcher$place <- list(state = state, number = state$watchers)
-  log_weights(watcher, watcher$model$parameters)
+  if (is_logging(watcher) && is.null(updates)) {
+    log_weights(watcher, watcher$model$parameters)
+  }
 }
 
 stop_watcher <- function(watcher) {
@@ -350,19 +352,6 @@ close_point <- function(watcher) {
   watcher$point <- NULL
   if (!is.null(point)) {
     attempt(watcher$tracker, "the model", log_point(watcher, point))
-    note_shared_logdir(watcher)
-  }
-}
-
-# A model that trains on after another began in its directory mixes its points with the other's.
-note_shared_logdir <- function(watcher) {
-  place <- watcher$place
-  if (!is.null(place) && place$state$watchers > place$number) {
-    directory <- quoted_path(watcher$tracker$logdir)
-    note_trouble(watcher$tracker, "shared", new_condition("warning", "two_models", c(
-      sprintf("Two models are being watched in %s at once, so their curves mix.", directory),
-      "Give each its own `logdir`."
-    )))
   }
 }
 

@@ -158,7 +158,7 @@ log_point <- function(watcher, point) {
   values$watch <- c(rates, gradient_totals(watcher, point))
   # The first update saw the initial weights.
   for (step in c(if (update == 1) 0, if (update > 1 || is_multiple) update)) {
-    track_watched(watcher, values, step)
+    track_watched(watcher$tracker, values, step)
   }
   if (!is.null(point$modules) && !watcher$has_named_gaps) {
     watcher$has_named_gaps <- inform_of_gaps(point$outputs, point$modules)
@@ -166,12 +166,10 @@ log_point <- function(watcher, point) {
 }
 
 log_weights <- function(watcher, parameters) {
-  attempt(watcher$tracker, "weights", track_watched(watcher, weight_values(watcher, parameters)))
-  attempt(watcher$tracker, "the memory", track_watched(watcher, list(watch = memory_in_use())))
-}
-
-track_watched <- function(watcher, values, step = watcher$updates) {
-  for (run in names(values)) track_values(watcher$tracker, run, values[[run]], step)
+  tracker <- watcher$tracker
+  step <- watcher$updates
+  attempt(tracker, "weights", track_watched(tracker, weight_values(watcher, parameters), step))
+  attempt(tracker, "the memory", track_watched(tracker, list(watch = memory_in_use()), step))
 }
 
 # torch needs callr, which needs ps.

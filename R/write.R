@@ -104,7 +104,8 @@ as_logdir <- function(logdir, arg = "logdir") {
 fresh_state <- list(
   step = -1, # the last automatic one
   has_graph = FALSE,
-  watchers = 0, # how many have begun here
+  places = list(), # of the watchers that log here; see take_place()
+  models = 1, # the number of the last that had to move
   embeddings = NULL, # see known_embeddings()
   unloggable = character() # the tags that log_result() has warned about
 )

@@ -198,21 +198,6 @@ test_that("watching again doubles nothing, and goes on counting", {
   expect_named(curve_of(x$logdir, "watch", "weight_norm"), c("0", "2", "4"))
 })
 
-test_that("models may be watched in one directory in turn, but not at once", {
-  x <- local_watched(every = 1)
-  step_stand_in(x$optimizer)
-  model <- stand_in_layers()
-  optimizer <- stand_in_optimizer(model$parameters)
-  expect_silent({
-    watcher <- watch_model(model, optimizer, every = 1)
-    step_stand_in(optimizer)
-  })
-  warnings <- warnings_of(for (i in 1:2) step_stand_in(x$optimizer))
-  expect_length(warnings, 1)
-  expect_match(warnings, "Two models")
-  unwatch_model(watcher)
-})
-
 test_that("the first NaN gives one warning and a text, and blames no layer", {
   x <- local_watched(every = 2)
   warnings <- warnings_of(lapply(c(1, 1, NaN, NaN, 1), step_stand_in, optimizer = x$optimizer))
