@@ -313,13 +313,7 @@ log_fit_hparams <- function(fit) {
     epochs = ctx$max_epochs
   )
   is_new <- lengths(found) > 0 & !names(found) %in% names(given)
-  is_recorded <- track_hparams(fit$tracker, c(given, found[is_new]))
-  if (length(own) > 0 && !is_recorded) {
-    inform_tfevents(
-      "hparams", "`hparams` is not recorded: this training has been given its own.",
-      "Add them to those of the trial, or of `log_hparams()`."
-    )
-  }
+  track_hparams(fit$tracker, c(given, found[is_new]), own)
 }
 
 # luz swallows the interrupt, so a trial around the fit would never see it.

@@ -110,6 +110,7 @@ read_own_points <- function(logdir) {
 
 # The latest start record of a directory's own run, or NULL. It has the decoded `record` and its
 # `wall_time`; who it is `by`, "trial", "fit" or "user"; and whether it `is_open`, with no end yet.
+# `given` has the record's hyperparameters or, in a trial, those that the trial began with.
 latest_start <- function(directory) {
   files <- files_below(directory)
   climbs <- scan_climbs(take(files, files$run == "."))
@@ -118,10 +119,13 @@ latest_start <- function(directory) {
   if (start == 0) {
     return(NULL)
   }
-  record <- tryCatch(
-    decode_message("HParamsPluginData", climbs$content[[start]])$session_start_info,
-    tfevents_error = function(error) NULL
-  )
+  record_at <- function(at) {
+    tryCatch(
+      decode_message("HParamsPluginData", climbs$content[[at]])$session_start_info,
+      tfevents_error = function(error) NULL
+    )
+  }
+  record <- record_at(start)
   is_end <- is_record(climbs, "end")
   # The code of a trial may log further start records.
   is_trial <- last_of(climbs$is_session_info) > last_of(is_end[seq_len(start)])
@@ -129,7 +133,8 @@ latest_start <- function(directory) {
   by <- if (is_trial) "trial" else if (isTRUE(nzchar(record$group_name))) "user" else "fit"
   list(
     record = record, wall_time = climbs$first_time[[start]], by = by,
-    is_open = start > last_of(is_end)
+    is_open = start > last_of(is_end),
+    given = (if (is_trial) record_at(last_of(climbs$is_session_info) - 1) else record)$hparams
   )
 }
 

@@ -122,24 +122,32 @@ tracker_checkpoint <- function(tracker) {
   )
 }
 
-# Returns whether they were recorded: hyperparameters that the user gave this training come first.
-track_hparams <- function(tracker, hparams) {
-  if (tracker$is_guest) {
-    return(FALSE)
+# `hparams` are all that the fit has, and the user gave `own` among them to the adapter. A training
+# that the user has given hyperparameters already keeps those, and gains only `own`.
+track_hparams <- function(tracker, hparams, own = NULL) {
+  if (tracker$is_guest && length(own) == 0) {
+    return()
   }
   start <- latest_start(tracker$logdir)
   is_users <- isTRUE(start$by != "fit")
   is_waiting <- is_users && start$is_open && !has_trained(tracker$logdir, since = start$wall_time)
-  keeps_users <- is_waiting || (is_users && tracker$is_resumed)
-  summary <- if (!keeps_users) {
-    session_start_summary(flatten_hparams(hparams))
-  } else if (!is_waiting) {
-    start$record$start_time_secs <- now()
-    hparams_summary("start", list(session_start_info = start$record))
+  keeps_given <- tracker$is_guest || is_waiting || (is_users && tracker$is_resumed)
+  if (!is_waiting || length(own) > 0) {
+    summary <- if (keeps_given) {
+      hparams <- add_hparams(from_proto_entries(start$given), flatten_hparams(as.list(own)))
+      session_start_summary(hparams, start$record$group_name)
+    } else {
+      session_start_summary(flatten_hparams(hparams))
+    }
+    write_values(tracker$logdir, list(summary), step = 0)
   }
-  write_values(tracker$logdir, list(summary), step = 0)
-  tracker$owes_status <- TRUE
-  !keeps_users
+  tracker$owes_status <- !tracker$is_guest
+}
+
+# Another value under a name that is given would read as another training.
+add_hparams <- function(given, own) {
+  is_given <- vapply(names(own), function(name) identical(own[[name]], given[[name]]), TRUE)
+  c(given, with_free_tags(own[!is_given], names(given)))
 }
 
 # `cause` is the condition that ended the fit, if there was one.

@@ -116,8 +116,7 @@ is_earlier_attempt <- function(directory, trial) {
     return(FALSE)
   }
   earlier <- latest_start(directory)
-  identical(earlier$by, "trial") &&
-    identical(earlier$record$hparams, latest_start(trial$logdir)$record$hparams)
+  identical(earlier$by, "trial") && identical(earlier$given, latest_start(trial$logdir)$given)
 }
 
 # The trial goes on in another directory. Its own stays until it ends, as its code may use the path.

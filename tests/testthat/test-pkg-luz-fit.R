@@ -230,6 +230,19 @@ test_that("a trial that is run again goes on in the one that crashed", {
   }
 })
 
+test_that("a trial goes on in the one that crashed, if its fit adds hyperparameters", {
+  local_stand_ins()
+  root <- local_unchosen_logdir()
+  run_trial <- function(crash_in) {
+    with_trial(root, list(size = 3), name = "t", fit_resumable(crash_in, hparams = list(fold = 1)))
+  }
+  expect_error(run_trial(crash_in = 3), "crash")
+  run_trial(crash_in = 0)
+  expected <- data.frame(run = "t", status = "success", size = 3, fold = 1)
+  expect_equal(read_trials(root)[names(expected)], expected)
+  expect_named(curve_of(root, "t/valid", "loss"), as.character(1:4))
+})
+
 test_that("wherever a fit crashes, the resumed one reads as if it had not", {
   local_stand_ins()
   local_unchosen_logdir()

@@ -137,10 +137,27 @@ test_that("the optimizer, the batch size, the epochs and the user's own are hype
   fit_stand_in(luz_callback_tensorboard(logdir, hparams = list(fold = 2, epochs = 9)), data = data)
   expected <- list(fold = 2, epochs = 9, optimizer = "torch_optimizer", batch_size = 3)
   expect_mapequal(as.list(read_trials(logdir))[-(1:3)], expected)
+})
 
-  with_trial(local_test_logdir(), list(a = 1), {
-    expect_message(fit_stand_in(luz_callback_tensorboard(hparams = list(fold = 2))), "not recorded")
-  })
+test_that("the user's own hyperparameters are added to those of a trial or of log_hparams()", {
+  local_stand_ins()
+  fit <- function(...) fit_stand_in(luz_callback_tensorboard(hparams = list(...)), epochs = 3)
+  root <- local_test_logdir()
+  expect_silent(with_trial(root, list(a = 1, b = 2), for (i in 1:3) fit(fold = i, a = 1, b = 5)))
+  trials <- read_trials(root, "valid/loss")
+  expect_mapequal(
+    as.list(trials[!names(trials) %in% c("run", "duration", "best", "best_step", "last", "state")]),
+    lapply(list(status = "success", fold = 1:3, a = 1, b = 2, b_1 = 5), rep_len, 3)
+  )
+  expect_false(anyNA(trials$best))
+  expect_equal(nrow(summarise_trials(root, "valid/loss")), 1)
+
+  logdir <- local_test_logdir()
+  log_hparams(a = 1)
+  fit_stand_in(luz_callback_tensorboard(logdir, hparams = list(fold = 2)))
+  expect_equal(
+    read_trials(logdir)[c("status", "a", "fold")], data.frame(status = "success", a = 1, fold = 2)
+  )
 })
 
 test_that("`extra` has a frequency of its own, and the same tags at every step", {
