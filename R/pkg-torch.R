@@ -232,24 +232,27 @@ tap_modules <- function(model, listener, wanted = function(place) TRUE) {
   privates <- lapply(places, function(place) module_private(place$module))
   # A traced module keeps its children, and runs them, in C++.
   parents <- Filter(function(private) !rlang::env_binding_are_active(private, "modules_"), privates)
+  parents <- Filter(function(private) length(private$modules_) > 0, parents)
 
   # One tap for a module that is held twice, so that a clone of the model holds one too.
   places <- Filter(wanted, places[-1])
-  names(places) <- addresses_of(lapply(places, `[[`, "module"))
+  names(places) <- vapply(places, function(place) module_id(place$module), "")
   places <- places[!duplicated(names(places))]
-  originals <- lapply(places, `[[`, "module")
   line <- new.env(parent = emptyenv())
   line$listener <- listener
   line$places <- places
-  taps <- Map(new_tap, originals, names(places), list(line))
+  taps <- lapply(places, function(place) new_tap(without_dead_taps(place$module), line))
 
-  swap_children(parents, taps)
+  swap_children(parents, function(child) taps[[module_id(child)]] %||% child)
   remove <- function() {
     line$listener <- NULL
-    swap_children(parents, named(originals, addresses_of(taps)))
+    swap_children(parents, without_dead_taps)
   }
   list(places = places, remove = remove)
 }
+
+# Not the address of the module itself: `model$drop$p <- 0` puts a copy of that in its parent.
+module_id <- function(module) rlang::obj_address(module_self(module))
 
 # A traced module counts as one piece.
 is_leaf <- function(place) {
@@ -258,23 +261,28 @@ is_leaf <- function(place) {
   is_last && !any(utils::head(is_traced, -1))
 }
 
-# `substitutes` is named by the addresses of the modules that they replace.
-swap_children <- function(parents, substitutes) {
+swap_children <- function(parents, substitute) {
   for (parent in parents) {
-    at <- match(addresses_of(parent$modules_), names(substitutes))
-    parent$modules_[!is.na(at)] <- substitutes[at[!is.na(at)]]
+    parent$modules_[] <- lapply(parent$modules_, substitute)
   }
+}
+
+without_dead_taps <- function(module) {
+  tap <- environment(module)
+  is_dead <- !is.null(tap$tfevents_line) && is.null(rlang::wref_key(tap$tfevents_line)$listener)
+  if (is_dead) without_dead_taps(tap$module) else module
 }
 
 # A model may be saved with its taps in. A weak reference is saved empty, and nothing else here
 # leads to this package, so the copy's taps only pass calls on.
-new_tap <- function(module, id, line) {
-  reference <- rlang::new_weakref(line)
+new_tap <- function(module, line) {
+  id <- module_id(module)
+  tfevents_line <- rlang::new_weakref(line)
   tap <- function(...) {
-    line <- rlang::wref_key(reference)
+    line <- rlang::wref_key(tfevents_line)
     if (is.null(line$listener)) module(...) else line$listener(line$places[[id]], module, ...)
   }
-  variables <- list(module = module, id = id, reference = reference)
+  variables <- list(module = module, id = id, tfevents_line = tfevents_line)
   environment(tap) <- list2env(variables, parent = baseenv())
   attributes(tap) <- attributes(module)
   tap

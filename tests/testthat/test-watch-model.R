@@ -172,6 +172,28 @@ test_that("unwatching leaves model and optimizer as they were, and so do most up
   expect_named(curve_of(logdir, "watch", "lr"), c("0", "3"))
 })
 
+test_that("taps do not pile up when the loop assigns to the model's children", {
+  local_stand_ins()
+  local_test_logdir()
+  model <- torch::nn_module(
+    initialize = function() self$drop <- stand_in_layer(weight = 1),
+    forward = function(x) self$drop(x)
+  )()
+  home <- environment(model$drop)
+  optimizer <- stand_in_optimizer(model$parameters)
+  watcher <- watch_model(model, optimizer, every = 2, activations = TRUE)
+  for (i in 1:7) {
+    model$drop$p <- i
+    model(1)
+    kept <- model$drop
+    step_stand_in(optimizer)
+    if (i > 3 && i < 7) model$drop <- kept
+  }
+  unwatch_model(watcher)
+  expect_identical(environment(model$drop), home)
+  expect_equal(model$drop$p, 7)
+})
+
 test_that("a copy of a tapped model is not heard, and holds no watcher", {
   x <- local_watched(activations = TRUE)
   saved <- list()
