@@ -342,24 +342,33 @@ named_parameters_of <- function(optimizer, known) {
 # `after()` when the step is done. `step` is an environment that the listeners share, with the
 # `loss` if the optimizer took a closure. Returns a function that ends this.
 listen_to_steps <- function(optimizer, before, after = NULL) {
-  hook <- attr(optimizer$step, "tfevents_hook") %||% hook_optimizer(optimizer)
+  hook <- hook_of(optimizer) %||% hook_optimizer(optimizer)
   listener <- list2env(list(before = before, after = after), parent = emptyenv())
   hook$listeners <- c(hook$listeners, listener)
   function() {
     hook$listeners <- Filter(function(other) !identical(other, listener), hook$listeners)
     # If other code has wrapped our method since, it stays, and only passes calls on.
-    if (length(hook$listeners) == 0 && identical(attr(optimizer$step, "tfevents_hook"), hook)) {
+    if (length(hook$listeners) == 0 && identical(hook_of(optimizer), hook)) {
       set_step_method(optimizer, hook$step)
     }
   }
 }
 
+# Our method has the environment of the one that it replaces. R6 gives each such method of a clone
+# the clone's environment, which is how heard_step() tells a clone from its original.
 hook_optimizer <- function(optimizer) {
   hook <- list2env(list(step = optimizer$step, listeners = list()), parent = emptyenv())
-  method <- function(...) heard_step(hook, ...)
+  method <- function(...) NULL
+  body(method) <- as.call(list(heard_step, hook, quote(...)))
+  environment(method) <- environment(hook$step)
   attr(method, "tfevents_hook") <- hook
   set_step_method(optimizer, method)
   hook
+}
+
+hook_of <- function(optimizer) {
+  hook <- attr(optimizer$step, "tfevents_hook")
+  if (!is.null(hook) && identical(environment(optimizer$step), environment(hook$step))) hook
 }
 
 set_step_method <- function(optimizer, method) {
@@ -371,6 +380,12 @@ set_step_method <- function(optimizer, method) {
 }
 
 heard_step <- function(.hook, ...) {
+  home <- parent.env(parent.frame())
+  if (!identical(home, environment(.hook$step))) {
+    clones_step <- .hook$step
+    environment(clones_step) <- home
+    return(clones_step(...))
+  }
   listeners <- .hook$listeners
   at <- if (...length() > 0) match(TRUE, vapply(list(...), is.function, TRUE)) else NA
   if (is.na(at)) {

@@ -208,6 +208,30 @@ test_that("a copy of a tapped model is not heard, and holds no watcher", {
   expect_curve(x$logdir, "layers", "activation_mean/0", 2, 0)
 })
 
+test_that("a clone of a watched optimizer takes its own steps, and is not heard", {
+  local_stand_ins()
+  logdir <- local_test_logdir()
+  model <- stand_in_layers()
+  self <- NULL # R6 supplies it.
+  optimizer <- torch::optimizer(
+    initialize = function() self$param_groups <- list(list(params = model$parameters, lr = 1)),
+    step = function() self$taken <- c(self$taken, self$param_groups[[1]]$lr)
+  )()
+  watch_model(model, optimizer, every = 1)
+  clone <- optimizer$clone()
+  clone$param_groups[[1]]$lr <- 0
+  clone$step()
+  optimizer$step()
+  expect_equal(list(optimizer$taken, clone$taken), list(1, 0))
+  expect_curve(logdir, "watch", "lr", c(1, 1), 0:1)
+
+  logdir <- local_test_logdir()
+  expect_message(watch_model(model, clone, every = 1), "no longer watched")
+  clone$step()
+  expect_equal(list(optimizer$taken, clone$taken), list(1, c(0, 0)))
+  expect_curve(logdir, "watch", "lr", c(0, 0), 0:1)
+})
+
 test_that("watching again doubles nothing, and goes on counting", {
   x <- local_watched(every = 2)
   step_stand_in(x$optimizer)
