@@ -374,7 +374,7 @@ end_training <- function(fit) {
   tracker$window <- pause_window(tracker$window)
   fit$epoch$is_trained <- TRUE
   log_new_metrics(fit)
-  track_in_epoch(tracker, "train", fit$batch$rates)
+  track_in_epoch(tracker, "train", batch_rates(fit))
   if (fit$takes_points) {
     attempt(tracker, "weights and gradients", log_epoch_point(fit))
   }
@@ -421,17 +421,26 @@ begin_batch <- function(fit) {
     rewind = if (fit$alarm$is_armed) save_generators()
   )
   if (batch$ends_window || batch$ends_epoch || batch$has_extra) {
-    # Now, because a scheduler may have moved on by the end of the batch.
-    guarded(fit$tracker, {
-      rates <- lapply(ctx$optimizers, group_rates)
-      batch$rates <- tagged_rates(rates, length(rates), fit$tracker)
-    })
+    # For the optimizers that take no step in this batch.
+    guarded(fit$tracker, batch$rates <- lapply(ctx$optimizers, group_rates))
   }
   if (fit$takes_points) {
     fit$watcher$may_be_last <- batch$ends_epoch || fit$has_own_step
   }
   fit$batch <- batch
   fit$checked_loss <- ctx$loss
+}
+
+# A scheduler may change the rate at any hook, before or after this callback has had its turn.
+note_rate <- function(fit, i) {
+  if (!is.null(fit$batch$rates)) {
+    guarded(fit$tracker, fit$batch$rates[[i]] <- group_rates(fit$ctx$optimizers[[i]]))
+  }
+}
+
+batch_rates <- function(fit) {
+  rates <- fit$batch$rates
+  if (!is.null(rates)) tagged_rates(rates, length(rates), fit$tracker)
 }
 
 is_multiple_of <- function(number, every) is.numeric(every) && number %% every == 0
@@ -447,18 +456,19 @@ end_batch <- function(fit) {
 log_batch <- function(fit) {
   tracker <- fit$tracker
   batch <- fit$batch
+  rates <- batch_rates(fit)
   taken <- NULL
   if (!is.null(fit$options$every)) {
     tracker$window$updates <- tracker$window$updates + 1
     attempt(tracker, "the loss", tracker$window <- add_losses(tracker$window, fit$ctx$loss))
     # Whether or not they are due, so that `extra` has the same tags at every step.
     taken <- c(
-      names(tracker$window$losses), names(batch$rates), "updates_per_second",
+      names(tracker$window$losses), names(rates), "updates_per_second",
       if (fit$options$gradients) total_tags
     )
   }
   if (batch$ends_window) {
-    track_in_batch(tracker, c(close_window(tracker, batch$rates), norm_totals(fit)))
+    track_in_batch(tracker, c(close_window(tracker, rates), norm_totals(fit)))
   }
   if (batch$has_extra) {
     track_in_batch(tracker, with_free_tags(extra_values(fit), taken))
@@ -485,7 +495,7 @@ extra_values <- function(fit) {
 
 # All listeners go when the fit ends, however it does.
 listen_to_fit <- function(fit) {
-  stoppers <- lapply(Filter(is.environment, fit$ctx$optimizers), listen_for_alarm, fit)
+  stoppers <- lapply(which(vapply(fit$ctx$optimizers, is.environment, TRUE)), listen_to_step, fit)
   at_fit_exit(fit$tracker, function() for (stop_listening in stoppers) stop_listening())
   if (!is.null(fit$options$watch)) {
     replace_watchers(fit$watcher, logdir = NULL)
@@ -494,6 +504,21 @@ listen_to_fit <- function(fit) {
     listen_to_optimizers(fit$watcher)
     at_fit_exit(fit$tracker, function() stop_watcher(fit$watcher))
   }
+}
+
+listen_to_step <- function(i, fit) {
+  optimizer <- fit$ctx$optimizers[[i]]
+  parameters <- parameter_source(optimizer)
+  # luz's own step runs the model anew for each optimizer.
+  runs_again <- !fit$has_own_step && length(fit$ctx$optimizers) > 1
+  listen_to_steps(
+    optimizer,
+    before = function(step) {
+      note_rate(fit, i)
+      check_batch(fit, parameters(), step)
+    },
+    after = if (runs_again) function() fit$batch$rewind <- save_generators()
+  )
 }
 
 # `checkpoint` is the one that the fit goes on from, if any.
@@ -525,17 +550,6 @@ norm_totals <- function(fit) {
 }
 
 # The first NaN ------------------------------------------------------------------------------------
-
-listen_for_alarm <- function(optimizer, fit) {
-  # luz's own step runs the model anew for each optimizer.
-  runs_again <- !fit$has_own_step && length(fit$ctx$optimizers) > 1
-  parameters <- parameter_source(optimizer)
-  listen_to_steps(
-    optimizer,
-    before = function(step) check_batch(fit, parameters(), step),
-    after = if (runs_again) function() fit$batch$rewind <- save_generators()
-  )
-}
 
 # Called before each real step, and at the end of the batch for a loss that no step has followed.
 check_batch <- function(fit, parameters = list(), step = NULL) {

@@ -113,6 +113,11 @@ test_that("the rate is the one that was used, wherever the scheduler is listed",
   logdir <- local_test_logdir()
   fit_stand_in(on_hooks(on_train_batch_end = halve), luz_callback_tensorboard(logdir, every = 2))
   expect_curve(logdir, "train", "batch/lr", 0.1 / 2^c(1, 3, 5, 7), steps = c(2, 4, 6, 8))
+
+  logdir <- local_test_logdir()
+  fit_stand_in(luz_callback_tensorboard(logdir, every = 2), on_hooks(on_train_batch_begin = halve))
+  expect_curve(logdir, "train", "batch/lr", 0.1 / 2^c(2, 4, 6, 8), steps = c(2, 4, 6, 8))
+  expect_curve(logdir, "train", "lr", 0.1 / 2^c(4, 8))
 })
 
 test_that("`every` logs the mean loss since the last point, across epochs", {
