@@ -123,9 +123,22 @@ save_torch_generators <- function() {
   }
 }
 
-# In bytes, or NULL if there is no CUDA device.
-cuda_memory <- function() {
-  if (torch::cuda_is_available()) unname(torch::cuda_memory_stats()$allocated_bytes$all$current)
+# The `type`, such as "cuda", and the `index` of each device that holds any of the tensors.
+devices_of <- function(tensors) {
+  unique(lapply(unname(tensors), function(x) {
+    device <- x$device
+    list(type = device$type, index = device$index)
+  }))
+}
+
+# In bytes, on the CUDA devices that hold the tensors, or NULL if none does. To ask about any other
+# device would take memory on it.
+cuda_memory <- function(tensors) {
+  devices <- if (torch::cuda_is_available()) devices_of(tensors)
+  bytes <- lapply(Filter(function(device) device$type == "cuda", devices), function(device) {
+    torch::cuda_memory_stats(device$index)$allocated_bytes$all$current
+  })
+  if (length(bytes) > 0) sum(unlist(bytes))
 }
 
 # Modules ------------------------------------------------------------------------------------------

@@ -169,12 +169,13 @@ log_weights <- function(watcher, parameters) {
   tracker <- watcher$tracker
   step <- watcher$updates
   attempt(tracker, "weights", track_watched(tracker, weight_values(watcher, parameters), step))
-  attempt(tracker, "the memory", track_watched(tracker, list(watch = memory_in_use()), step))
+  memory <- attempt(tracker, "the memory", memory_in_use(parameters))
+  track_watched(tracker, list(watch = memory), step)
 }
 
 # torch needs callr, which needs ps.
-memory_in_use <- function() {
-  bytes <- c(process_mb = ps::ps_memory_info()[["rss"]], cuda_mb = cuda_memory())
+memory_in_use <- function(parameters) {
+  bytes <- c(process_mb = ps::ps_memory_info()[["rss"]], cuda_mb = cuda_memory(parameters))
   with_prefix("memory/", bytes / 2^20)
 }
 

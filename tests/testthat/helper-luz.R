@@ -2,6 +2,7 @@
 
 stand_in <- function(value, backward = NULL) {
   x <- list2env(list(value = value, grad = NULL, requires_grad = TRUE, backward = backward))
+  x$device <- list(type = "cpu")
   x$item <- function() x$value
   x$detach <- x$cpu <- function() stand_in(x$value)
   structure(x, class = c("stand_in", "torch_tensor"))
@@ -29,7 +30,8 @@ local_stand_ins <- function(env = parent.frame()) {
   })
 
   testthat::local_mocked_bindings(
-    local_no_grad = function(...) NULL, .package = "torch", .env = env
+    local_no_grad = function(...) NULL, cuda_is_available = function() FALSE,
+    .package = "torch", .env = env
   )
   testthat::local_mocked_bindings(
     torch_save = function(state, path) saveRDS(state, path), torch_load = readRDS,
@@ -43,7 +45,6 @@ local_stand_ins <- function(env = parent.frame()) {
       values <- lapply(tensors, value_of)
       function() Map(assign, "value", values, tensors)
     },
-    cuda_memory = function() NULL,
     is_grad_enabled = function() TRUE,
     .package = "tfevents", .env = env
   )

@@ -244,6 +244,26 @@ test_that("watching again doubles nothing, and goes on counting", {
   expect_named(curve_of(x$logdir, "watch", "weight_norm"), c("0", "2", "4"))
 })
 
+test_that("CUDA's memory is that of the model's devices, and no other is touched", {
+  local_stand_ins()
+  asked <- NULL
+  local_mocked_bindings(
+    .package = "torch", cuda_is_available = function() TRUE,
+    cuda_memory_stats = function(device = 0) {
+      asked <<- c(asked, device)
+      list(allocated_bytes = list(all = list(current = 2^(20 + device))))
+    }
+  )
+  model <- stand_in_layers()
+  expect_named(memory_in_use(model$parameters), "memory/process_mb")
+  expect_null(asked)
+  for (p in model$parameters) p$device <- list(type = "cuda", index = 1)
+  logdir <- local_test_logdir()
+  watch_model(model, stand_in_optimizer(model$parameters))
+  expect_curve(logdir, "watch", "memory/cuda_mb", 2, 0)
+  expect_equal(asked, 1)
+})
+
 test_that("the first NaN gives one warning and a text, and blames no layer", {
   x <- local_watched(every = 2)
   warnings <- warnings_of(lapply(c(1, 1, NaN, NaN, 1), step_stand_in, optimizer = x$optimizer))
