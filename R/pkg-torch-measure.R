@@ -39,7 +39,10 @@ def norms(xs: List[Tensor]):
 def update_ratios(weights: List[Tensor], old_copies: List[Tensor]):
     sizes = norms(old_copies)
     changes = norms([old_copies[i].sub_(weights[i].detach()) for i in range(len(weights))])
-    return [(0.0 if changes[i] == 0 else changes[i] / sizes[i]) for i in range(len(weights))]
+    ratios: List[float] = []
+    for change, size in zip(changes, sizes):
+        ratios.append(0.0 if change == 0 else -1.0 if size == 0 else change / size)
+    return ratios
 
 def non_finite_counts(xs: List[Tensor]):
     return read([real(x).isfinite().logical_not().sum() for x in xs])
@@ -150,7 +153,11 @@ tensor_items <- function(tensors) measure_each("numbers", tensors)
 tensor_norms <- function(tensors) measure_each("norms", tensors)
 
 # The norm of each weight's change over that of its copy from before. This overwrites the copies.
-update_ratios <- function(weights, copies) measure_each("update_ratios", weights, unname(copies))
+# A weight that leaves zero has no ratio: the script gives -1, and it is left out.
+update_ratios <- function(weights, copies) {
+  ratios <- measure_each("update_ratios", weights, unname(copies))
+  ratios[!ratios %in% -1]
+}
 
 non_finite_counts <- function(tensors) measure_each("non_finite_counts", tensors)
 

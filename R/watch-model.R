@@ -38,7 +38,8 @@
 #'
 #' All norms are L2 norms. `update_ratio` is the norm of a parameter's change in one update, divided
 #' by the norm of the parameter before it: 0.001 means that the weights moved by 0.1%. To measure
-#' it, the watcher holds a copy of the weights during that update.
+#' it, the watcher holds a copy of the weights during that update. A parameter that was all zeros
+#' before an update has no ratio for it.
 #'
 #' # Activations
 #'

@@ -65,7 +65,7 @@ def check_update_ratios() -> None:
     old = [draw(3, 4), draw(5), torch.zeros(2), torch.zeros(2)]
     new = [(old[0] + draw(3, 4, scale=0.1)).requires_grad_(), old[1].clone(), old[2], draw(2)]
     ratio = math.dist(elements(new[0]), elements(old[0])) / math.hypot(*elements(old[0]))
-    expect(UNIT.update_ratios(new, [x.clone() for x in old]), [ratio, 0, 0, math.inf])
+    expect(UNIT.update_ratios(new, [x.clone() for x in old]), [ratio, 0, 0, -1])
 
 
 def check_non_finite_counts() -> None:

@@ -56,7 +56,7 @@ stand_in_measures <- local({
   norm <- function(x) sqrt(sum(x^2))
   update_ratio <- function(new, old) {
     change <- norm(new$value - old$value)
-    if (change %in% 0) 0 else change / norm(old$value)
+    if (change %in% 0) 0 else if (norm(old$value) %in% 0) -1 else change / norm(old$value)
   }
   statistics <- function(output, low, high) {
     x <- as.array(output$value)

@@ -16,6 +16,13 @@ test_that("a point has the weights after its update, and the gradients before it
   expect_output(print(x$watcher), "watcher of 5 updates")
 })
 
+test_that("a parameter that starts at zero has no ratio for its first update", {
+  x <- local_watched(every = 1)
+  assign("value", 0, x$model[[3]]$weight)
+  for (i in 1:2) step_stand_in(x$optimizer)
+  expect_curve(x$logdir, "layers", "update_ratio/2.weight", 1, 2)
+})
+
 test_that("TensorBoard serves all that is watched", {
   x <- local_watched(every = 1, activations = TRUE)
   for (gradient in c(1, NaN)) {
