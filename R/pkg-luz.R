@@ -188,6 +188,7 @@ new_luz_callback <- function(options) {
   callback$on_epoch_begin <- hook(begin_epoch)
   callback$on_train_begin <- hook(begin_training)
   callback$on_train_batch_begin <- function() if (is_fitting()) begin_batch(fit)
+  callback$on_train_batch_after_pred <- function() if (is_fitting()) note_autocast(fit)
   callback$on_train_batch_end <- function() {
     if (is_fitting()) {
       check_batch(fit)
@@ -571,6 +572,13 @@ check_batch <- function(fit, parameters = list(), step = NULL) {
   }
 }
 
+# Mixed precision turns autocast off again before the step. Once an epoch is enough to ask.
+note_autocast <- function(fit) {
+  if (fit$ctx$iter == 1 && fit$alarm$is_armed) {
+    guarded(fit$tracker, fit$epoch$autocast <- autocast_dtype(device_type(fit$ctx$model)))
+  }
+}
+
 # As locate_non_finite() takes it. A model's own step() may leave an earlier batch's prediction.
 batch_to_replay <- function(fit, loss) {
   ctx <- fit$ctx
@@ -579,7 +587,9 @@ batch_to_replay <- function(fit, loss) {
     target = tryCatch(ctx$target, error = function(error) NULL),
     rewind = fit$batch$rewind,
     prediction = if (!fit$has_own_step || !identical(ctx$pred, fit$batch$old_prediction)) ctx$pred,
-    loss = loss
+    loss = loss,
+    autocast = fit$epoch$autocast,
+    is_last = fit$alarm$policy == "stop"
   )
 }
 

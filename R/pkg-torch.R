@@ -123,6 +123,21 @@ save_torch_generators <- function() {
   }
 }
 
+# The dtype that autocast now computes in on this type of device, or NULL if it is off. torch tells
+# only as it changes the setting.
+autocast_dtype <- function(type) {
+  if (type %in% c("cpu", "cuda")) {
+    before <- torch::set_autocast(type)
+    torch::unset_autocast(before)
+    if (before$enabled) before$fast_dtype
+  }
+}
+
+# The dtype of the first tensor in `x` that has 16 bits, or NULL.
+narrow_dtype <- function(x) {
+  Find(function(x) isTRUE(as.character(x$dtype) %in% c("Half", "BFloat16")), tensors_in(x))$dtype
+}
+
 # The `type`, such as "cuda", and the `index` of each device that holds any of the tensors.
 devices_of <- function(tensors) {
   unique(lapply(unname(tensors), function(x) {
@@ -164,6 +179,11 @@ module_tree <- function(module, path = character(), classes = character()) {
 
 # As in the names of its parameters, such as "body.0".
 module_name <- function(place) readable_text(paste(place$path, collapse = "."))
+
+device_type <- function(model) {
+  parameters <- model$parameters
+  if (length(parameters) > 0) parameters[[1]]$device$type else "cpu"
+}
 
 # The R6 object behind a module, and what it holds. These skip torch's slow methods for `$`.
 module_self <- function(module) attr(module, "module")

@@ -91,7 +91,8 @@ symptoms <- function(loss, parameters) {
 # Where in a batch's passes a NaN or infinite value arose. Says only what it has seen.
 
 # `batch` has the `input` and `target`, a function to `rewind` the random number generators to its
-# start, and if they are known, the `prediction` and the `loss`. Returns lines of text.
+# start, and whether it `is_last` of the training. If they are known, it has the `prediction`, the
+# `loss`, and the dtype that `autocast` computed in. Returns lines of text.
 locate_non_finite <- function(model, batch) {
   spoiled_weights(model) %||% blame_backward(batch) %||% blame_forward(model, batch) %||%
     blame_loss(batch)
@@ -109,6 +110,15 @@ blame_backward <- function(batch) {
 
 # NULL unless the model's output is known not to be finite.
 blame_forward <- function(model, batch) {
+  # R's torch can't save the generator of this device, so a replay would change the training.
+  if (device_type(model) == "mps" && !batch$is_last) {
+    return(if (!is_finite_data(batch$prediction)) {
+      c(
+        "The model's output is not finite.",
+        'On MPS, use `watch = list(on_non_finite = "stop")` to learn which module is at fault.'
+      )
+    })
+  }
   if (is.null(batch$prediction)) {
     suspect <- tryCatch(replay(model, batch), error = function(error) NULL)
     doubt <- "This assumes that your `step()` passes the input to the model unchanged."
@@ -165,6 +175,13 @@ replay <- function(model, batch) {
     restorers <- list(save_torch_generators(), save_fields(model), save_tensors(tensors))
     on.exit(for (restore in rev(restorers)) restore())
     torch::local_no_grad()
+    # With wider weights, only autocast gives a narrow prediction.
+    dtype <- batch$autocast %||% if (is.null(narrow_dtype(model$parameters))) {
+      narrow_dtype(batch$prediction)
+    }
+    if (!is.null(dtype) && device_type(model) %in% c("cpu", "cuda")) {
+      torch::local_autocast(device_type(model), dtype)
+    }
     batch$rewind()
     find_suspects(model, batch$input)
   }

@@ -45,6 +45,7 @@ local_stand_ins <- function(env = parent.frame()) {
       values <- lapply(tensors, value_of)
       function() Map(assign, "value", values, tensors)
     },
+    autocast_dtype = function(type) NULL,
     is_grad_enabled = function() TRUE,
     .package = "tfevents", .env = env
   )

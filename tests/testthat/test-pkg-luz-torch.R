@@ -161,6 +161,27 @@ test_that("a real NaN is traced to its module, and the replay changes nothing", 
   expect_equal(as.list(read_trials(logdir))[names(expected)], expected)
 })
 
+test_that("an overflow of 16 bits under autocast is traced to its module", {
+  skip_without_real_tensors()
+  half <- torch::torch_float16()
+  inflate <- on_hooks(on_fit_begin = function(ctx) ctx$model$head$weight$detach()$fill_(6e4))
+  context <- NULL
+  autocast <- on_hooks(
+    on_train_batch_begin = function(ctx) context <<- torch::set_autocast("cpu", half),
+    on_train_batch_after_loss = function(ctx) torch::unset_autocast(context)
+  )
+  own_step <- real_module(step = function() {
+    torch::with_autocast(device_type = "cpu", dtype = half, {
+      ctx$pred <- self$forward(ctx$input)
+      ctx$loss <- self$loss(ctx$pred, ctx$target)
+    })
+  })
+  fit <- function(...) fit_real(luz_callback_tensorboard(local_test_logdir()), inflate, ...)
+  expect_warning(fit(autocast), 'not finite is "head"')
+  expect_warning(fit(module = own_step), 'not finite is "head"')
+  expect_null(autocast_dtype("cpu"))
+})
+
 test_that("a real backward pass is blamed, and stopped before the weights change", {
   skip_without_real_tensors()
   model <- NULL

@@ -295,6 +295,18 @@ test_that("the replay has the batch's random numbers, and admits it when it find
   expect_blame(faulty_fit(layers = list(b = once)), "finite when the batch was run again")
 })
 
+test_that("on MPS, whose generator can't be put back, only the last batch is run again", {
+  local_stand_ins()
+  local_mocked_bindings(device_type = function(model) "mps")
+  passes <- 0
+  layers <- list(a = function(x) x + 0 * (passes <<- passes + 1), b = fails_at_99)
+  expect_blame(faulty_fit(layers = layers), "output is not finite.\nOn MPS")
+  expect_equal(passes, 8)
+  expect_refused(
+    faulty_fit(layers = layers, watch = list(on_non_finite = "stop")), 'is "b"', "non_finite"
+  )
+})
+
 test_that("a custom step() is judged only by what it has set in this batch", {
   local_stand_ins()
   step <- function() {
