@@ -112,7 +112,8 @@ def output_statistics(outputs: List[Tensor], lows: List[float], highs: List[floa
 def is_plain_float32(x: Tensor):
     if not is_dense_float32(x):
         return False
-    return x.is_contiguous() and x.storage_offset() == 0 and 0 < x.numel() <= 16777216
+    count = x.numel()  # TorchScript reads `0 < count <= most` as `(0 < count) <= most`
+    return x.is_contiguous() and x.storage_offset() == 0 and count > 0 and count <= 16777216
 
 def are_plain_float32(xs: List[Tensor]):
     return [is_plain_float32(x) for x in xs]

@@ -125,7 +125,8 @@ def check_output_statistics() -> None:
 def check_are_plain_float32() -> None:
     x = draw(4, 3)
     assert UNIT.are_plain_float32([x, x[:2]]) == [True, True]
-    assert not any(UNIT.are_plain_float32([x[2:], x.t(), x.double(), x.to_sparse(), draw(0)]))
+    others = [x[2:], x.t(), x.double(), x.to_sparse(), draw(0), torch.empty(2**24 + 1)]
+    assert not any(UNIT.are_plain_float32(others))
 
 
 def check_is_grad_enabled() -> None:
