@@ -191,7 +191,7 @@ new_luz_callback <- function(options) {
   callback$on_train_batch_after_pred <- function() if (is_fitting()) note_autocast(fit)
   callback$on_train_batch_end <- function() {
     if (is_fitting()) {
-      check_batch(fit)
+      check_finite(fit)
       end_batch(fit)
     }
   }
@@ -239,7 +239,7 @@ new_fit <- function(ctx, options) {
     checkpoint = NULL,
     interrupted = FALSE,
     error = NULL,
-    checked_loss = NULL, # see check_batch()
+    checked_loss = NULL, # see check_finite()
     epoch = NULL, # the one in progress; see begin_epoch()
     batch = NULL # likewise; see begin_batch()
   ))
@@ -516,7 +516,7 @@ listen_to_step <- function(i, fit) {
     optimizer,
     before = function(step) {
       note_rate(fit, i)
-      check_batch(fit, parameters(), step)
+      check_finite(fit, parameters(), step)
     },
     after = if (runs_again) function() fit$batch$rewind <- save_generators()
   )
@@ -553,7 +553,7 @@ norm_totals <- function(fit) {
 # The first NaN ------------------------------------------------------------------------------------
 
 # Called before each real step, and at the end of the batch for a loss that no step has followed.
-check_batch <- function(fit, parameters = list(), step = NULL) {
+check_finite <- function(fit, parameters = list(), step = NULL) {
   loss <- fit$ctx$loss
   is_new <- length(loss) > 0 && !identical(loss, fit$checked_loss)
   if (!is_new && is.null(step)) {

@@ -189,13 +189,13 @@ test_that("taps do not pile up when the loop assigns to the model's children", {
   home <- environment(model$drop)
   optimizer <- stand_in_optimizer(model$parameters)
   watcher <- watch_model(model, optimizer, every = 2, activations = TRUE)
-  for (i in 1:7) {
+  suppressMessages(for (i in 1:7) {
     model$drop$p <- i
     model(1)
     kept <- model$drop
     step_stand_in(optimizer)
     if (i > 3 && i < 7) model$drop <- kept
-  }
+  })
   unwatch_model(watcher)
   expect_identical(environment(model$drop), home)
   expect_equal(model$drop$p, 7)
