@@ -115,6 +115,28 @@ test_that("the callback's state survives a real checkpoint, beside a real schedu
   expect_equal(read_trials(logdir)$status, "success")
 })
 
+test_that("a real fit in a trial is one trial after a crash, and a failure after Ctrl-C", {
+  skip_without_real_tensors()
+  root <- local_test_logdir()
+  state <- withr::local_tempfile()
+  run_trial <- function(name, ...) {
+    with_trial(root, list(size = 3), fit_real(luz_callback_tensorboard(), ..., epochs = 3), name)
+  }
+  crash_in <- function(epoch) at_batch(epoch, 3, function() stop("crash"))
+  expect_error(run_trial("a", luz::luz_callback_auto_resume(state), crash_in(2)), "crash")
+  run_trial("a", luz::luz_callback_auto_resume(state), crash_in(0))
+  expect_named(curve_of(root, "a/valid", "loss"), as.character(1:3))
+
+  run_trial("b", at_batch(2, 3, function() {
+    ps::ps_interrupt(ps::ps_handle())
+    Sys.sleep(5)
+  }))
+  expected <- data.frame(
+    run = c("a", "b"), state = c("success", "failure"), error = c(NA, "Interrupted")
+  )
+  expect_equal(as.data.frame(list_runs(root))[names(expected)], expected)
+})
+
 test_that("real NaN weights give one warning", {
   skip_without_real_tensors()
   logdir <- local_test_logdir()
@@ -171,7 +193,7 @@ test_that("an overflow of 16 bits under autocast is traced to its module", {
     on_train_batch_after_loss = function(ctx) torch::unset_autocast(context)
   )
   own_step <- real_module(step = function() {
-    torch::with_autocast(device_type = "cpu", dtype = half, {
+    torch::with_autocast(device_type = "cpu", dtype = torch::torch_float16(), {
       ctx$pred <- self$forward(ctx$input)
       ctx$loss <- self$loss(ctx$pred, ctx$target)
     })

@@ -136,6 +136,7 @@ test_that("the optimizer, the batch size, the epochs and the user's own are hype
   data$batch_size <- 3
   fit_stand_in(luz_callback_tensorboard(logdir, hparams = list(fold = 2, epochs = 9)), data = data)
   expected <- list(fold = 2, epochs = 9, optimizer = "torch_optimizer", batch_size = 3)
+  expected$state <- "success"
   expect_mapequal(as.list(read_trials(logdir))[-(1:3)], expected)
 })
 
