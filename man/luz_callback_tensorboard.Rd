@@ -18,49 +18,50 @@ luz_callback_tensorboard(
 )
 }
 \arguments{
-\item{logdir}{The directory of this fit. With \code{NULL}, it logs to the \link[=with_trial]{trial} or the
-fit that it runs in, and otherwise to a fresh directory inside the
-\link[=get_default_logdir]{default logdir}. Start TensorBoard on the directory \emph{above} it: the
-HParams tab shows no metrics for the directory that it was started on.}
+\item{logdir}{The directory of this fit. With \code{NULL}, the callback logs to the
+\link[=with_trial]{trial} or the fit that it runs in, and otherwise to a fresh directory inside the
+\link[=get_default_logdir]{default logdir}. Start TensorBoard on the directory \emph{above} the fit's,
+because its HParams tab shows no metrics for the directory that it was started on.}
 
 \item{histograms}{Whether to log a histogram of each parameter, or the names of the parameters
 to log, as in \code{names(model$parameters)}.}
 
 \item{...}{Must be empty.}
 
-\item{every}{Also log after every so many updates. \code{NULL} logs only each epoch.}
+\item{every}{The number of batches from one value under \verb{batch/} to the next. With \code{NULL}, the
+callback logs only once an epoch.}
 
 \item{gradients}{Whether to log the L2 norms of gradients and weights, and how many elements of
 the gradients are not finite.}
 
 \item{extra}{A function that takes luz's context \code{ctx} and returns a named list of values for
-\code{\link[=log_event]{log_event()}}. The model is in evaluation mode meanwhile, and random numbers that it draws on
-the CPU or with CUDA do not affect training.}
+\code{\link[=log_event]{log_event()}}. While it runs, the model is in evaluation mode. Random numbers that it draws on
+the CPU or with CUDA do not affect the training.}
 
 \item{graph}{Whether to log the model's modules, as \code{\link[=log_graph]{log_graph()}} does, in the run \code{train}.}
 
 \item{hparams}{Whether to log the values of \code{luz::set_hparams()} and \code{luz::set_opt_hparams()},
 the \code{optimizer}, \code{batch_size} and \code{epochs}, and whether the fit succeeded. A named list adds
-your own. A trial's hyperparameters, or those of a \code{\link[=log_hparams]{log_hparams()}} just before the fit, are
-kept instead.}
+your own. Inside a trial, or just after a call of \code{\link[=log_hparams]{log_hparams()}}, the fit keeps the
+hyperparameters that were given there, and adds only your list to them.}
 
 \item{watch}{\code{TRUE} to log all that \code{\link[=watch_model]{watch_model()}} does, or a list of its options \code{every},
 \code{parameters}, \code{histograms}, \code{activations} and \code{on_non_finite}.}
 
-\item{extra_every}{When to call \code{extra}: each \code{"epoch"}, or after every so many updates, and then
-its tags go under \verb{batch/}. \code{NULL} follows \code{every}.}
+\item{extra_every}{When to call \code{extra}: \code{"epoch"}, or a number of batches, which puts its tags
+under \verb{batch/}. With \code{NULL}, \code{extra} is called as often as \code{every} says.}
 }
 \value{
 A luz callback.
 }
 \description{
 A callback for \code{luz::fit()} that logs every metric, the learning rate, the model's graph and its
-hyperparameters, and on request histograms, gradients, your own values and all that
+hyperparameters. It can also log histograms, gradients, your own values and all that
 \code{\link[=watch_model]{watch_model()}} does. It warns of the first NaN, and says where it arose. See \code{vignette("luz")}.
 }
 \details{
-Logging never changes training, and stops it only if \code{watch} asks for that. Something that cannot
-be logged, as when the disk is full, gives one warning, and the rest is logged.
+Logging never changes the training. If something cannot be logged, as when the disk is full, you
+get one warning and the rest is still logged.
 
 While \code{fit()} runs, the callback's directory is the default logdir, so your own
 \code{log_event(train = list(...), step = ctx$epoch)} lands in the same file.
@@ -74,45 +75,48 @@ While \code{fit()} runs, the callback's directory is the default logdir, so your
    \code{gradients} \tab \code{train} \tab \code{gradient_norm}, \code{weight_norm}, \code{non_finite_gradients} \cr
    \code{gradients} \tab \code{train} \tab \verb{gradient_norm/<parameter>}, \verb{weight_norm/<parameter>} \cr
    \code{histograms} \tab \code{weights} \tab Each parameter \cr
-   Both \tab \code{gradients} \tab Each parameter \cr
+   \code{histograms} and \code{gradients} \tab \code{gradients} \tab Each parameter \cr
    \code{watch} \tab \code{watch}, \code{layers} and others \tab See \code{\link[=watch_model]{watch_model()}} \cr
 }
 
 
-Metrics that are lists, vectors or tensors give tags such as \code{loss/generator} and \code{recall/2}, or
-a histogram beyond 1,000 numbers. Several optimizers or parameter groups give \verb{lr/<name>}. A tag
-that is taken gets \verb{_1}, \verb{_2} and so on.
+A metric that is a list, a vector or a tensor gets a tag for each number, such as
+\code{loss/generator} or \code{recall/2}. With more than 1,000 numbers, it is logged as a histogram.
+Several optimizers or parameter groups get a tag \verb{lr/<name>} each. If two values have the same
+name, the second gets the suffix \verb{_1}, the third \verb{_2}, and so on.
 
-The step is the epoch, except under \verb{batch/}, where it is the number of updates so far.
-\code{batch/loss} is the mean since the last point. With \code{every}, the three totals of \code{gradients} go
-under \verb{batch/} too.
+The step is the epoch. For tags that start with \verb{batch/}, it is the number of training batches so
+far, and \code{batch/loss} is the mean loss of the batches since it was last logged. \code{lr} is the
+learning rate of the latest batch.
+}
 
-An update is one training batch. The learning rate of a point is that of its last update. Its
-gradients are those of each optimizer's last real step since the point before, and
-\code{non_finite_gradients} counts over all updates since then.
+\section{Gradients}{
+The gradients that are logged are those that each optimizer applied in its latest step: after
+accumulation and clipping, and without the loss scale of mixed precision.
+\code{non_finite_gradients} counts the NaN and infinite elements in all steps since it was last
+logged. With \code{every}, it moves under \verb{batch/}, and so do \code{gradient_norm} and \code{weight_norm}.
 
-What \code{watch} logs counts real steps instead. Beside \code{histograms}, its own histograms of weights
-and gradients go under \verb{batch/}.
-
-Gradients are read just before the optimizer steps. Callbacks run in the order you list them, so
-list this one before \code{luz::luz_callback_gradient_clip()} to see them unclipped. With mixed
-precision they include the loss scale.
+With \code{watch}, the norms and histograms are logged only as \code{\link[=watch_model]{watch_model()}} logs them: in its runs,
+and with the number of optimizer steps as their step. \code{gradients = TRUE} then adds
+\code{non_finite_gradients} to the run \code{watch}. The learning rate in that run is \code{lr_by_update},
+because \code{lr} counts epochs.
 }
 
 \section{The first NaN}{
-Each batch's loss and each real step's gradients are checked. The first NaN or infinite value
-gives a warning, and the text \code{non_finite} in the run \code{watch}. The callback replays the batch,
-without side effects, to name the first module whose output is not finite, or else the input, the
-target, the loss function or the backward pass. Gradients that overflow in a step which mixed
-precision skips are no alarm. Use \code{watch = list(on_non_finite = "stop")} for an error before the
-weights change.
+The callback checks the loss of each batch and the gradients of each step. The first NaN or
+infinite value gives a warning, which is also logged as the text \code{non_finite} in the run \code{watch}.
+To find the cause, the callback runs the model on that batch again, without side effects. The
+warning names the first module whose output is not finite, or else the input, the target, the
+loss function or the backward pass. A step that mixed precision skips gives no warning.
+
+To get an error before the weights change, use \code{watch = list(on_non_finite = "stop")}.
 }
 
 \section{Resuming and evaluating}{
 With \code{luz::luz_callback_auto_resume()}, a resumed fit goes on in the same directory and with the
-same count of updates. It is one training, with the status of its last part, although
-TensorBoard's HParams tab keeps the first status that was recorded. Inside \code{\link[=with_trial]{with_trial()}}, it
-goes on in the trial that crashed, if that has the same \code{logdir} and hyperparameters.
+same count of batches. The readers show one training, with the status that it had last.
+TensorBoard's HParams tab keeps the first status. Inside \code{\link[=with_trial]{with_trial()}}, the fit goes on in the
+trial that crashed, if that has the same \code{logdir} and hyperparameters.
 
 \code{luz::evaluate()} logs its metrics at step 1 of the run \code{valid}, or of \code{valid-2} and so on if
 that run exists.

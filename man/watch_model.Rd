@@ -26,43 +26,48 @@ unwatch_model(watcher)
 
 \item{...}{Must be empty.}
 
-\item{every}{How many updates lie between two points.}
+\item{every}{The number of updates from one measurement to the next.}
 
-\item{logdir}{The directory to log to. \code{NULL} is where \code{\link[=log_event]{log_event()}} logs at the time of this
-call: to the trial or the fit, if it is inside one.}
+\item{logdir}{The directory to log to. With \code{NULL}, it is the one that \code{\link[=log_event]{log_event()}} would log to
+at the time of this call, such as that of the trial or the fit that is running.}
 
-\item{parameters}{A regular expression for the parameters and buffers that get tags of their own.
-\code{NULL} is all parameters and no buffers. The totals always count all parameters.}
+\item{parameters}{A regular expression that picks the parameters and buffers that get tags of
+their own. \code{NULL} picks all parameters and no buffers. The totals always count all parameters.}
 
 \item{histograms}{Whether to log histograms.}
 
 \item{activations}{Whether to measure the outputs of the modules.}
 
-\item{on_non_finite}{What to do when a gradient, or a closure's loss, is NaN or infinite. Every
-update is checked. \code{"warn"} warns once, and \code{"stop"} raises an error of class
-\code{tfevents_error_non_finite} before the weights change. Both log the text \code{non_finite}. A step
-that mixed precision skips is no update.}
+\item{on_non_finite}{What to do when a gradient, or the loss that a closure returns, is NaN or
+infinite. \code{"warn"} warns once. \code{"stop"} raises an error of class \code{tfevents_error_non_finite}
+before the weights change. Both check every update, and log the text \code{non_finite}. A step that
+mixed precision skips is not an update, and is not checked.}
 
-\item{watcher}{What \code{watch_model()} returned. \code{unwatch_model()} leaves its model and optimizers
-as they were before.}
+\item{watcher}{What \code{watch_model()} returned. \code{unwatch_model()} stops the logging, and removes
+the watcher from the model and its optimizers.}
 }
 \value{
 \code{watch_model()} returns a watcher, and \code{unwatch_model()} \code{NULL}, both invisibly.
 }
 \description{
-One line before any training loop logs what tells why training is sick: the sizes of weights,
-gradients and updates, and on request each layer's output. It warns of the first NaN. See
+Call \code{watch_model()} before your training loop to log the sizes of each layer's weights,
+gradients and updates, and if you ask for it, of its outputs. It also warns of the first NaN. See
 \code{vignette("watching")}. Under luz, use the \code{watch} argument of \code{\link[=luz_callback_tensorboard]{luz_callback_tensorboard()}}.
 }
 \details{
-The watcher hangs on the optimizer's \code{step()}, so it sees the gradients that are applied: after
-accumulation, clipping and unscaling. With a closure, as for LBFGS, they are those of its first
-call in the step. Weights, random numbers and batch-norm statistics are the same as without it,
-and the model can be saved, cloned or traced at any moment. Something that cannot be logged gives
-one warning. GPUs are untested.
+The watcher runs whenever the optimizer's \code{step()} is called, so it sees the gradients that are
+applied: after accumulation, clipping and unscaling. If \code{step()} is given a closure, as for
+LBFGS, the watcher sees the gradients of the closure's first call.
 
-Watching a model or an optimizer again ends the earlier watcher. In the same \code{logdir}, the count
-of updates goes on.
+Watching does not change the weights, the random numbers or the batch-norm statistics, and you
+can save, clone or trace the model at any moment. If something cannot be logged, you get one
+warning and training goes on. GPUs are untested.
+
+If you watch a model or an optimizer again, the earlier watcher ends. If the \code{logdir} is the
+same, the new watcher goes on with its count of updates.
+
+If you train two watched models side by side in one \code{logdir}, the runs of the second go in its
+subdirectory \code{model-2}. Models that you train one after the other are read as two trainings.
 }
 \section{What is logged}{
 \tabular{ll}{
@@ -76,28 +81,33 @@ of updates goes on.
 }
 
 
-The step is the number of updates so far. A point has the weights after that update, and the
-gradients and outputs that led to it. Step 0 has the initial weights, and what the first update
-made of them. Optimizers that step in turn share an update: the next begins when one of them
-steps again.
+The step is the number of updates so far. For example, step 100 shows the gradients and outputs
+that went into the 100th update, and the weights that came out of it. Step 0 shows the initial
+weights, with the gradients and outputs of the first update.
 
-Norms are L2. \code{update_ratio} is the norm of one update's change over that of the weights before
-it, so it is infinite when they leave zero. It takes a copy of the weights during that update.
+If several optimizers step in turn, as in a GAN, one round of their steps is one update. The
+next update begins when one of them steps again.
+
+All norms are L2 norms. \code{update_ratio} is the norm of a parameter's change in one update, divided
+by the norm of the parameter before it: 0.001 means that the weights moved by 0.1\%. To measure
+it, the watcher holds a copy of the weights during that update. A parameter that was all zeros
+before an update has no ratio for it.
 }
 
 \section{Activations}{
-Each module without children is measured in its last pass before the update. Passes in
-evaluation mode or without gradients do not count. A module that runs several times in a pass
-gets a tag for each of the first 8: \code{relu}, \code{relu (2)} and so on. Of a list, the first tensor is
-measured. A message names the modules that were not seen.
+The watcher measures the output of each module that has no children, in the last forward pass
+before the update. It ignores passes in evaluation mode or without gradients. If a module runs
+several times in a pass, each of its first 8 outputs gets a tag: \code{relu}, \code{relu (2)} and so on. If
+a module returns a list, the first tensor in it is measured. A message names any modules that
+the watcher did not see run.
 
-The first dimension of an output is taken as the batch. A unit is a channel if there are four or
-more dimensions, and otherwise one element.
+The first dimension of an output is taken to be the batch. In an output of four or more
+dimensions, such as images, each channel is one unit. In other outputs, each element is.
 \itemize{
-\item \code{dead} is the fraction of units that are never above 0 in the batch, for ReLU, ReLU6, leaky
-ReLU, RReLU, ELU, CELU, SELU, GELU, SiLU and hard swish.
-\item \code{saturated} is the fraction that are always within 2.5\% of an end of their range, for sigmoid,
-tanh, their hard forms, and softsign.
+\item \code{dead} is the fraction of units that are not above 0 for any example in the batch. It is logged
+for ReLU, ReLU6, leaky ReLU, RReLU, ELU, CELU, SELU, GELU, SiLU and hard swish.
+\item \code{saturated} is the fraction of units that are within 2.5\% of an end of their range for every
+example. It is logged for sigmoid, tanh, their hard forms, and softsign.
 }
 }
 

@@ -10,10 +10,10 @@ lgb_callback_tensorboard(logdir = NULL)
 xgb_callback_tensorboard(logdir = NULL)
 }
 \arguments{
-\item{logdir}{The directory of this fit. With \code{NULL}, it logs to the \link[=with_trial]{trial} or the
-fit that it runs in, and otherwise to a fresh directory inside the
-\link[=get_default_logdir]{default logdir}. Start TensorBoard on the directory \emph{above} it: the
-HParams tab shows no metrics for the directory that it was started on.}
+\item{logdir}{The directory of this fit. With \code{NULL}, the callback logs to the
+\link[=with_trial]{trial} or the fit that it runs in, and otherwise to a fresh directory inside the
+\link[=get_default_logdir]{default logdir}. Start TensorBoard on the directory \emph{above} the fit's,
+because its HParams tab shows no metrics for the directory that it was started on.}
 }
 \value{
 A callback, to put in the list \code{callbacks}. You can use it for many trainings.
