@@ -242,8 +242,6 @@ new_watcher <- function(model, optimizers, options, tracker) {
 
 is_watching <- function(watcher) length(watcher$stoppers) > 0
 
-has_own_clock <- function(watcher) !is.null(watcher$options$every)
-
 # Ends those that have the model or an optimizer of this one. Returns how many updates they have
 # logged in `logdir`, or NULL if none of them logged there.
 replace_watchers <- function(watcher, logdir) {

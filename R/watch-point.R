@@ -1,6 +1,8 @@
 # A point is what a watcher measures at one step of its curves. It is written when all optimizers
 # have stepped, so that the tags come in the model's order.
 
+has_own_clock <- function(watcher) !is.null(watcher$options$every)
+
 is_on_schedule <- function(watcher, update) update == 1 || update %% watcher$options$every == 0
 
 # A point that is not on schedule has only the optimizers that sat out the one before.
