@@ -43,7 +43,7 @@ ggplot_layers <- function(figure) {
       ggplot2::geom_path(joined, faint, alpha = 0.22, linewidth = 0.3, show.legend = FALSE)
     },
     ggplot2::geom_path(
-      joined,
+      map_columns(group = "piece", linetype = "run"),
       linewidth = 0.36 * figure$line_width, show.legend = c(colour = TRUE, shape = FALSE)
     ),
     if (nrow(figure$dashed) > 0) {
@@ -65,18 +65,20 @@ ggplot_layers <- function(figure) {
 legend_scales <- function(figure) {
   colours <- figure$colours
   named <- figure$runs[figure$legend$runs]
+  types <- figure$linetypes[figure$legend$runs]
   unnamed <- figure$legend$unnamed
   labels <- abridge(figure$legend$labels, if (length(named) > 8) 24 else 40)
   per_row <- max(1, (if (length(named) > 8) 125 else 90) %/% (max(0, nchar(labels)) + 7))
   list(
     ggplot2::scale_colour_manual(
-      if (unnamed > 0) sprintf("%d of %s runs", length(named), format_count(length(figure$runs))),
+      if (unnamed > 0) sprintf("%d of %s", length(named), format_count(length(named) + unnamed)),
       values = colours, limits = figure$runs, breaks = named, labels = labels,
       guide = if (length(named) == 0) "none" else ggplot2::guide_legend(
         ncol = min(per_row, length(named)), order = 1, title.position = "top",
-        override.aes = list(linewidth = 0.9)
+        override.aes = list(linewidth = ifelse(types == 1, 0.9, 0.5), linetype = types)
       )
     ),
+    ggplot2::scale_linetype_manual(values = figure$linetypes, limits = figure$runs, guide = "none"),
     if (NROW(figure$bands) > 0) {
       ggplot2::scale_fill_manual(values = colours, limits = figure$runs, guide = "none")
     },

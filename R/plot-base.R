@@ -123,8 +123,11 @@ draw_legend <- function(figure, page, foot) {
   column <- (seq_along(labels) - 1) %/% nrow
   x <- (page[[1]] - width * (max(column) + 1) + line) / 2 + width * column
   y <- foot + line * (nrow - (seq_along(labels) - 1) %% nrow)
-  colours <- figure$colours[legend$runs]
-  graphics::segments(x[named], y[named], x[named] + 1.3 * line, col = colours, lwd = 2.5)
+  types <- figure$linetypes[legend$runs]
+  graphics::segments(
+    x[named], y[named], x[named] + 1.3 * line,
+    col = figure$colours[legend$runs], lty = types, lwd = ifelse(types == 1, 2.5, 1.6)
+  )
   marked <- length(labels) - length(marks) + seq_along(marks)
   graphics::points(x[marked] + 0.65 * line, y[marked], pch = marks, cex = cex)
   graphics::text(x + key, y, labels, adj = c(0, 0.5), cex = cex)
@@ -194,12 +197,12 @@ draw_panel <- function(panel, title, figure) {
   # Changing `xpd` makes the device clip to this panel.
   graphics::par(xpd = FALSE)
   graphics::abline(h = panel$y_axis$at, v = x_axis$at, col = "grey92", lwd = 0.7)
-  draw_layers(panel, figure$colours, figure$line_width)
+  draw_layers(panel, figure$colours, figure$linetypes, figure$line_width)
   graphics::par(xpd = NA)
   graphics::box(bty = "l", col = "grey45", lwd = 0.7)
 }
 
-draw_layers <- function(panel, colours, width) {
+draw_layers <- function(panel, colours, types, width) {
   pieces <- function(layer) split_rows(layer, layer$piece)
   pale <- pale_colours(colours)
   if (!is.null(panel$bands)) {
@@ -212,7 +215,7 @@ draw_layers <- function(panel, colours, width) {
     graphics::lines(line$x, line$y, col = pale[line$run[1]], lwd = 0.8)
   }
   for (line in pieces(panel$lines)) {
-    graphics::lines(line$x, line$y, col = colours[line$run[1]], lwd = width)
+    graphics::lines(line$x, line$y, col = colours[line$run[1]], lwd = width, lty = types[line$run[1]])
   }
   for (line in pieces(panel$dashed)) {
     graphics::lines(line$x, line$y, col = colours[line$run[1]], lwd = width, lty = 2)

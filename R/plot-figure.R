@@ -54,7 +54,8 @@ finish_figure <- function(layers, points, options, x_axis, notes) {
   c(layers, options, list(
     runs = runs, tags = tags, x_axis = x_axis, x_range = tag_ranges(points), notes = notes,
     has_values = tabulate(with_values, length(tags)) > 0,
-    colours = run_colours(length(runs)), legend = new_legend(runs),
+    colours = run_colours(length(runs)), linetypes = rep(1, length(runs)),
+    legend = new_legend(runs),
     shapes = mark_shapes[levels(droplevels(layers$marks$kind))],
     line_width = if (length(runs) > 8 || length(tags) > 12) 1 else 1.6
   ))
@@ -200,11 +201,15 @@ ridge_buckets <- function(buckets, most = Inf) {
 
 # Labels -------------------------------------------------------------------------------------------
 
-# The positions of the `runs` that it names, their `labels`, and how many are `unnamed`. Alone, the
-# logdir's own run needs no name.
-new_legend <- function(runs, most = 60) {
-  named <- if (identical(runs, ".")) integer() else seq_len(min(length(runs), most))
-  list(runs = named, labels = distinct_parts(runs)[named], unnamed = max(0, length(runs) - most))
+# Takes a label for each run, and has one entry for each distinct label: the position of its first
+# run in `runs`, and its text in `labels`. Alone, the logdir's own run needs no name.
+new_legend <- function(labels, is_whole = FALSE, most = 60) {
+  entries <- if (!identical(labels, ".")) sort_names(labels) else character()
+  named <- seq_len(min(length(entries), most))
+  list(
+    runs = match(entries[named], labels), unnamed = length(entries) - length(named),
+    labels = (if (is_whole) entries else distinct_parts(entries))[named]
+  )
 }
 
 # As shorten(), but the commonest words go first, as long as the names stay apart. Numbers stay, so

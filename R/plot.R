@@ -32,6 +32,12 @@
 #' @param main,xlab,ylab,xlim,ylim A title, the labels of the axes, and their limits in all panels.
 #' @param outliers With `FALSE`, values far from the middle 90% of a panel's values are drawn at the
 #'   edge of the panel, and marked. One huge loss then does not flatten the rest of the curve.
+#' @param trials The result of [read_trials()] for the same logdir. The legend then names each run
+#'   by the hyperparameters in which the trials differ, such as `lr=0.1, seed=2/valid`.
+#' @param colour The names of some columns of `trials`, such as `"lr"`. Trials that have the same
+#'   values in them get the same colour, and one entry in the legend.
+#' @param dash Whether to dash the runs named for validation, such as `valid`, and to dot those named
+#'   for a test. If there are several trainings, the runs of each then share a colour.
 #' @param ncol The number of columns of panels. `NULL` chooses one that suits the plot.
 #' @return `plot()` returns `x`, invisibly, and `autoplot()` a ggplot. If there are no rows, a
 #'   message says what the logdir holds, and nothing is drawn.
@@ -47,6 +53,16 @@
 #' plot(read_scalars(logdir))
 #' plot(read_scalars(logdir, tags = "loss"), smoothing = 0.8, log = TRUE)
 #'
+#' sweep <- tempfile()
+#' for (rate in c(0.1, 0.3)) {
+#'   for (seed in 1:2) {
+#'     with_trial(sweep, list(rate = rate, seed = seed), for (step in 1:20) {
+#'       log_event(loss = exp(-rate * step) + runif(1, 0, 0.05), step = step)
+#'     })
+#'   }
+#' }
+#' plot(read_scalars(sweep), trials = read_trials(sweep), colour = "rate")
+#'
 #' \donttest{
 #' # ggplot2 takes seconds to load.
 #' if (requireNamespace("ggplot2", quietly = TRUE)) {
@@ -57,14 +73,14 @@
 plot.tfevents_scalars <- function(x, ..., smoothing = 0, log = FALSE,
                                   x_axis = c("step", "elapsed", "wall_time"), ncol = NULL,
                                   main = NULL, xlab = NULL, ylab = NULL, xlim = NULL, ylim = NULL,
-                                  outliers = TRUE) {
+                                  outliers = TRUE, trials = NULL, colour = NULL, dash = TRUE) {
   # A choice of columns keeps the class, but is a plain data frame.
   if (!all(scalar_columns %in% names(x))) {
     return(NextMethod())
   }
   check_dots_empty(...)
   options <- figure_options(smoothing, log, ncol, main, xlab, ylab, xlim, ylim, outliers)
-  draw_figure(scalars_figure(x, options, x_axis))
+  draw_figure(scalars_figure(x, options, x_axis, run_styling(trials, colour, dash)))
   invisible(x)
 }
 
@@ -87,10 +103,12 @@ plot.tfevents_run_summary <- function(x, ..., smoothing = 0, log = FALSE, band =
 autoplot.tfevents_scalars <- function(object, ..., smoothing = 0, # nolint: object_name.
                                       log = FALSE, x_axis = c("step", "elapsed", "wall_time"),
                                       ncol = NULL, main = NULL, xlab = NULL, ylab = NULL,
-                                      xlim = NULL, ylim = NULL, outliers = TRUE) {
+                                      xlim = NULL, ylim = NULL, outliers = TRUE, trials = NULL,
+                                      colour = NULL, dash = TRUE) {
   check_dots_empty(...)
   options <- figure_options(smoothing, log, ncol, main, xlab, ylab, xlim, ylim, outliers)
-  as_ggplot(scalars_figure(object, options, x_axis, arg = "object"))
+  styling <- run_styling(trials, colour, dash)
+  as_ggplot(scalars_figure(object, options, x_axis, styling, arg = "object"))
 }
 
 #' @rdname plot.tfevents_scalars
@@ -147,7 +165,8 @@ as_limits <- function(x, is_log, arg = label(substitute(x))) {
 
 run_summary_columns <- c("group", "tag", "step", "mean", "sd", "min", "max")
 
-scalars_figure <- function(scalars, options, x_axis = "step", arg = "x") {
+scalars_figure <- function(scalars, options, x_axis = "step", styling = run_styling(), arg = "x") {
+  force(styling)
   x_axis <- if (identical(x_axis, c("step", "elapsed", "wall_time"))) "step" else as_string(x_axis)
   points <- current_points(scalars, arg = arg)
   if (length(points$run) == 0) {
@@ -164,7 +183,74 @@ scalars_figure <- function(scalars, options, x_axis = "step", arg = "x") {
   } else {
     place_by_tag(points, x_axis)
   }
-  new_figure(placed$points[c("run", "tag", "x", "y")], options, placed$axis, placed$notes)
+  figure <- new_figure(placed$points[c("run", "tag", "x", "y")], options, placed$axis, placed$notes)
+  # Across layers, a line is a step and not a run.
+  if (placed$axis$scale != "names") {
+    figure[c("colours", "linetypes", "legend")] <- style_runs(figure$runs, styling)
+  }
+  figure
+}
+
+run_styling <- function(trials = NULL, colour = NULL, dash = TRUE) {
+  check_flag(dash)
+  if (!is.null(trials) && !(is.data.frame(trials) && is.character(trials[["run"]]))) {
+    stop_argument("trials", "a data frame with a column `run`", trials, "Use `read_trials()`.")
+  }
+  is_known <- is.character(colour) && length(colour) > 0 && all(colour %in% names(trials))
+  if (!is.null(colour) && !is_known) {
+    stop_argument(
+      "colour", "names of columns of `trials`", colour,
+      if (is.null(trials)) {
+        "Pass `trials = read_trials(logdir)` too."
+      } else {
+        sprintf("Choose from %s.", list_names(names(trials)))
+      }
+    )
+  }
+  list(trials = trials, colour = colour, dash = dash)
+}
+
+# The colour and the line type of each run, and their legend.
+style_runs <- function(runs, styling) {
+  phase <- if (styling$dash) run_phase(runs) else rep(NA, length(runs))
+  labels <- runs
+  hues <- ifelse(is.na(phase), runs, parent_run(runs))
+  if (length(unique(hues)) == 1) {
+    hues <- runs
+  }
+  trials <- styling$trials
+  trial <- trial_of(runs, as.character(trials[["run"]]))
+  has_trial <- !is.na(trial)
+  if (any(has_trial)) {
+    shown <- unique(trial[has_trial])
+    names <- trial_labels(take(trials, match(shown, trials$run)), styling$colour)[match(trial, shown)]
+    part <- ifelse(runs == trial, "", paste0("/", metric_name(".", runs, trial)))
+    labels[has_trial] <- paste0(names, part)[has_trial]
+    if (!is.null(styling$colour)) hues[has_trial] <- names[has_trial]
+  }
+  palette <- if (is.null(styling$colour)) unique(hues) else sort_names(hues)
+  list(
+    run_colours(length(palette))[match(hues, palette)],
+    1 + match(phase, c("valid", "test"), nomatch = 0),
+    new_legend(labels, is_whole = any(has_trial))
+  )
+}
+
+# By the `chosen` columns, or else by the hyperparameters that vary. Trials with the same
+# hyperparameters are told apart by a number.
+trial_labels <- function(trials, chosen) {
+  if (!is.null(chosen)) {
+    return(setting_names(trials[chosen]))
+  }
+  # In the result of read_trials(), the scores come after the hyperparameters.
+  is_score <- cumsum(names(trials) == "best") > 0
+  hparams <- trials[!is_score & !names(trials) %in% c("run", "status", "duration", "state")]
+  if (!any(varies(hparams))) {
+    return(trials$run)
+  }
+  labels <- setting_names(hparams[varies(hparams)])
+  number <- stats::ave(seq_along(labels), labels, FUN = seq_along)
+  ifelse(number == 1, labels, sprintf("%s (%d)", labels, number))
 }
 
 # Each place_*() returns the `points` with their `x`, the `axis`, and any `notes`.

@@ -273,3 +273,30 @@ test_that("each run has a colour of its own", {
     expect_length(unique(run_colours(count)), count)
   }
 })
+
+test_that("runs are named by their hyperparameters, coloured by one, and validation is dashed", {
+  trials <- data.frame(
+    run = paste0("2026-01-01_10-00-0", 1:4), status = "success", duration = 1:4,
+    lr = c(0.1, 0.1, 0.01, 0.01), seed = c(1, 2, 1, 1), epochs = 5, best = 1:4
+  )
+  scalars <- scalars_grid(c(t(outer(trials$run, c("/train", "/valid"), paste0))), "loss")
+  styles <- function(...) {
+    lines <- shapes_drawn(plot(scalars, ...))$lines
+    list(match(gather(lines, "colour"), run_colours(8)), gather(lines, "lty"))
+  }
+  expect_equal(styles(), list(rep(1:4, each = 2), rep(1:2, 4)))
+  expect_equal(styles(dash = FALSE), list(1:8, rep(1, 8)))
+  expect_equal(styles(trials = trials, colour = "lr"), list(rep(2:1, each = 4), rep(1:2, 4)))
+  for (draw in plotters) {
+    text <- drawn(draw(scalars, trials = trials))$text
+    expect_contains(text, c("lr=0.1, seed=2/train", "lr=0.01, seed=1 (2)/valid"))
+    text <- drawn(draw(scalars, trials = trials, colour = "lr"))$text
+    expect_setequal(grep("/", text, value = TRUE), outer(c("lr=0.01", "lr=0.1"), c("/train", "/valid"), paste0))
+    expect_refused(draw(scalars, colour = "lr"), "read_trials")
+    expect_refused(draw(scalars, trials = trials, colour = "rate"), 'Choose from.*"lr"')
+    expect_refused(draw(scalars, trials = "logs"), "`trials`")
+  }
+  drawn(lines <- ggplot2::layer_data(ggplot2::autoplot(scalars, trials = trials, colour = "lr")))
+  lines <- lines[!duplicated(lines$group), ]
+  expect_equal(list(match(lines$colour, run_colours(2)), lines$linetype), styles(trials = trials, colour = "lr"))
+})
