@@ -10,13 +10,14 @@ index_content <- function(board, since = 0) {
   tags <- unique(gather(series, "tag"))
   places <- run_places(as.character(names(runs)), board$trials)
   trials <- trials_content(board$trials)
+  metrics <- metrics_content(board, places)
   list(
     version = board$version, title = toString(readable_text(basename(board$logdir))),
     unread = length(board$unread),
     runs = runs_content(board, runs, is_changed, places),
     tags = list(name = as_strings(tags)),
-    metrics = metrics_content(board, places),
-    order = as_strings(sorted_words(board, trials)),
+    metrics = metrics, layout = layout_content(board),
+    order = as_strings(sorted_words(board, metrics, trials)),
     kinds = as_strings(gather(series, "kind")),
     series = pack_table(c(
       list(
@@ -55,11 +56,12 @@ run_places <- function(runs, trials) {
 }
 
 runs_content <- function(board, runs, is_changed, places) {
-  is_drawn <- !is.na(places$trial) | vapply(runs, function(run) length(run$ids) > 0, TRUE)
-  c(lapply(colour_runs(board, places, is_drawn), I), list(
+  has_values <- vapply(runs, function(run) any(!startsWith(run$keys, "layout ")), TRUE)
+  c(lapply(colour_runs(board, places, has_values | !is.na(places$trial)), I), list(
     id = I(as.double(gather(runs, "id"))), name = I(places$run),
     short = I(distinct_parts(places$run)), isChanged = I(unname(is_changed)),
-    trial = as_strings(places$trial), prefix = as_strings(places$prefix),
+    home = as_strings(places$home), trial = as_strings(places$trial),
+    prefix = as_strings(places$prefix),
     phase = I(phase_number(run_phase(places$run))), isBesideRecord = I(places$is_beside_record),
     measure = as_strings(places$measure)
   ))
@@ -109,8 +111,10 @@ metrics_content <- function(board, places) {
   share <- tabulate(id[is_scored], length(names)) / max(1, length(unique(trial[is_scored])))
   main <- which(!is_layer)
   layers <- match(sort_names(names[is_layer]), names)
+  charts <- common_tags(metric, tag)[is_first]
+  charts[main] <- without_phases(charts[main])
   columns <- list(
-    name = names, tag = common_tags(metric, tag)[is_first], role = role, goal = goal,
+    name = names, tag = charts, role = role, goal = goal,
     phase = replace(integer(length(names)), main, phase_number(metric_phase(names[main]))),
     isGuess = is_guess(basis), isFraction = is_layer & grepl("^(dead|saturated)/", tag[is_first])
   )
@@ -118,11 +122,68 @@ metrics_content <- function(board, places) {
   lapply(take(columns, rows), function(column) I(c(logical(), column)))
 }
 
+# "train.loss" and "valid.loss" share the chart "loss", and so do "loss" and "val_loss". A tag that
+# would be alone on such a chart stays as it is.
+without_phases <- function(tags) {
+  distinct <- unique(tags)
+  phase <- paste(phase_words, collapse = "|")
+  pattern <- sprintf("(?i)(?<![[:alnum:]])(?:%1$s)[/._ -](?=.)|(?<=.)[/._ -](?:%1$s)$", phase)
+  bare <- sub(pattern, "", distinct, perl = TRUE)
+  is_shared <- bare %in% bare[duplicated(bare)]
+  is_shared[is_shared] <- !is.na(metric_phase(distinct[is_shared]))
+  ifelse(is_shared, bare, distinct)[match(tags, distinct)]
+}
+
+# The charts of each run's latest layout, with the `tags` that their patterns match. As in
+# TensorBoard, the first chart of a title in its category counts.
+layout_content <- function(board) {
+  series <- all_series(board)
+  kinds <- gather(series, "kind")
+  layouts <- series[kinds == "layout"]
+  keys <- paste(gather(layouts, "id"), gather(layouts, "version"))
+  is_new <- !keys %in% names(board$layouts)
+  decoded <- named(lapply(layouts[is_new], layout_charts), keys[is_new])
+  board$layouts <- c(board$layouts[keys[!is_new]], decoded)
+  charts <- unlist(unname(board$layouts[keys]), recursive = FALSE)
+  charts <- charts[!duplicated(lapply(charts, `[`, c("category", "title")))]
+  tags <- unique(as.character(gather(series[kinds == "scalar"], "tag")))
+  charts <- lapply(charts, function(chart) {
+    matched <- unlist(lapply(chart$patterns, tags_starting_with, tags))
+    shown <- unique(c(matched, intersect(gather(chart$bands, "value"), tags)))
+    c(chart[c("category", "title", "bands")], list(tags = as_strings(shown)))
+  })
+  Filter(function(chart) length(chart$tags) > 0, charts)
+}
+
+# None, if it can't be read.
+layout_charts <- function(series) {
+  decoded <- or_problem({
+    payload <- read_payloads(take(series$points, length(series$points$step)))[[1]]
+    lapply(stored_files(check_expansion(payload), "layout"), decode_message, schema = "Layout")
+  })
+  categories <- if (is.null(decoded$problem) && length(decoded) == 1) decoded[[1]]$category
+  unlist(recursive = FALSE, lapply(categories, function(category) {
+    lapply(category$chart, function(chart) {
+      list(
+        category = category$title, title = chart$title,
+        patterns = chart$multiline$tag, bands = as.list(chart$margin$series)
+      )
+    })
+  }))
+}
+
+# Another writer's pattern may be one that R can't use.
+tags_starting_with <- function(pattern, tags) {
+  none <- function(condition) character()
+  at_start <- sprintf("^(?:%s)", pattern)
+  tryCatch(grep(at_start, tags, perl = TRUE, value = TRUE), warning = none, error = none)
+}
+
 # All the names and words that the page sorts: tags, their headings, and the texts of trials.
-sorted_words <- function(board, trials) {
+sorted_words <- function(board, metrics, trials) {
   tags <- unique(as.character(gather(all_series(board), "tag")))
   texts <- c(trials$run, trials$state, gather(trials$hparams, "strings"))
-  words <- c(tags, sub("/.*", "", tags), texts)
+  words <- c(tags, sub("/.*", "", tags), metrics$tag, texts)
   sort_names(words[!is.na(words)])
 }
 
@@ -178,12 +239,15 @@ trials_content <- function(trials) {
   }
   runs <- as.character(trials$run)
   hparams <- hparam_columns(trials$hparams)
+  is_varied <- varies(take(hparams, !is.na(trials$record)))
   list(
     run = I(runs), short = I(distinct_parts(runs)), state = as_strings(trials$state),
     started = pack_numbers(trials$started), duration = pack_numbers(trials$duration),
     hasFailed = I(has_failed(trials)), isUnderWay = I(is_under_way(trials)),
     hasRecord = I(!is.na(trials$record)),
-    varied = as_strings(names(hparams)[varies(take(hparams, !is.na(trials$record)))]),
+    varied = as_strings(names(hparams)[is_varied]),
+    settingNames = as_strings(names(hparams)[is_varied & !marks_repeats(hparams)]),
+    tQuantiles = pack_numbers(stats::qt(0.975, seq_along(runs))),
     hparams = unname(Map(column, names(hparams), hparams))
   )
 }

@@ -6,6 +6,7 @@
 # - `runs` and `series`, which are made from those: see update_runs().
 # - `trials`, and `survey`, which says when to look at them again: see update_trials().
 # - `families` and `homes`, which fix the colours of runs: see colour_runs().
+# - `layouts`, which saves decoding them again: see layout_content().
 # - `version` rises with each change, and each record has the version at which it last changed.
 
 new_board <- function(logdir, wants_run = NULL, wants_tag = NULL, piece = 5e5) {
@@ -336,7 +337,7 @@ trial_columns <- c(
 )
 
 # After any change, and now and then while a trial is running, as its process may have died. That
-# decodes every record, so it gets at most a tenth of the time.
+# decodes every record, so it then rests ten times as long, up to a few seconds.
 update_trials <- function(board) {
   start <- now()
   last <- board$survey
@@ -353,7 +354,7 @@ update_trials <- function(board) {
     board$trials <- trials
     board$version <- board$version + 1
   }
-  again <- now() + 10 * (now() - start)
+  again <- now() + min(10 * (now() - start), now() - start + 3)
   board$survey <- list(version = board$version, again = again, running_again = again + 2)
 }
 

@@ -1,8 +1,9 @@
 #' Arrange scalars in charts of your own
 #'
-#' Describes the charts of TensorBoard's Custom Scalars tab. The charts show scalars that you log as
-#' usual, before or after this call. A second call replaces the logdir's layout. If several runs
-#' have a layout, TensorBoard merges the categories that have the same name.
+#' Describes charts for the top of the board's Scalars tab, and for TensorBoard's Custom Scalars
+#' tab. The charts show scalars that you log as usual, before or after this call. A second call
+#' replaces the logdir's layout. If several runs have a layout, the categories that have the same
+#' name are merged.
 #'
 #' @param ... The categories of charts. Each is a named list of the results of `chart_lines()` and
 #'   `chart_band()`. The names of the categories and of the charts are their titles. `!!!` splices a

@@ -63,18 +63,18 @@ ggplot_layers <- function(figure) {
 }
 
 legend_scales <- function(figure) {
-  colours <- figure$colours
-  named <- figure$runs[figure$legend$runs]
+  colours <- named(figure$colours, figure$runs)
+  listed <- figure$runs[figure$legend$runs]
   types <- figure$linetypes[figure$legend$runs]
   unnamed <- figure$legend$unnamed
-  labels <- abridge(figure$legend$labels, if (length(named) > 8) 24 else 40)
-  per_row <- max(1, (if (length(named) > 8) 125 else 90) %/% (max(0, nchar(labels)) + 7))
+  labels <- abridge(figure$legend$labels, if (length(listed) > 8) 24 else 40)
+  per_row <- max(1, (if (length(listed) > 8) 125 else 90) %/% (max(0, nchar(labels)) + 7))
   list(
     ggplot2::scale_colour_manual(
-      if (unnamed > 0) sprintf("%d of %s", length(named), format_count(length(named) + unnamed)),
-      values = colours, limits = figure$runs, breaks = named, labels = labels,
-      guide = if (length(named) == 0) "none" else ggplot2::guide_legend(
-        ncol = min(per_row, length(named)), order = 1, title.position = "top",
+      if (unnamed > 0) sprintf("%d of %s", length(listed), format_count(length(listed) + unnamed)),
+      values = colours, limits = figure$runs, breaks = listed, labels = labels,
+      guide = if (length(listed) == 0) "none" else ggplot2::guide_legend(
+        ncol = min(per_row, length(listed)), order = 1, title.position = "top",
         override.aes = list(linewidth = ifelse(types == 1, 0.9, 0.5), linetype = types)
       )
     ),

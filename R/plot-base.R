@@ -215,7 +215,8 @@ draw_layers <- function(panel, colours, types, width) {
     graphics::lines(line$x, line$y, col = pale[line$run[1]], lwd = 0.8)
   }
   for (line in pieces(panel$lines)) {
-    graphics::lines(line$x, line$y, col = colours[line$run[1]], lwd = width, lty = types[line$run[1]])
+    run <- line$run[1]
+    graphics::lines(line$x, line$y, col = colours[run], lwd = width, lty = types[run])
   }
   for (line in pieces(panel$dashed)) {
     graphics::lines(line$x, line$y, col = colours[line$run[1]], lwd = width, lty = 2)

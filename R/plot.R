@@ -36,8 +36,8 @@
 #'   by the hyperparameters in which the trials differ, such as `lr=0.1, seed=2/valid`.
 #' @param colour The names of some columns of `trials`, such as `"lr"`. Trials that have the same
 #'   values in them get the same colour, and one entry in the legend.
-#' @param dash Whether to dash the runs named for validation, such as `valid`, and to dot those named
-#'   for a test. If there are several trainings, the runs of each then share a colour.
+#' @param dash Whether to dash the runs named for validation, such as `valid`, and to dot those
+#'   named for a test. If there are several trainings, the runs of each then share a colour.
 #' @param ncol The number of columns of panels. `NULL` chooses one that suits the plot.
 #' @return `plot()` returns `x`, invisibly, and `autoplot()` a ggplot. If there are no rows, a
 #'   message says what the logdir holds, and nothing is drawn.
@@ -222,8 +222,8 @@ style_runs <- function(runs, styling) {
   trial <- trial_of(runs, as.character(trials[["run"]]))
   has_trial <- !is.na(trial)
   if (any(has_trial)) {
-    shown <- unique(trial[has_trial])
-    names <- trial_labels(take(trials, match(shown, trials$run)), styling$colour)[match(trial, shown)]
+    shown <- take(trials, match(unique(trial[has_trial]), trials$run))
+    names <- trial_labels(shown, styling$colour)[match(trial, shown$run)]
     part <- ifelse(runs == trial, "", paste0("/", metric_name(".", runs, trial)))
     labels[has_trial] <- paste0(names, part)[has_trial]
     if (!is.null(styling$colour)) hues[has_trial] <- names[has_trial]

@@ -23,6 +23,19 @@ export function valueAt({ range, isLog }, fraction) {
   return fromLinear(low + fraction * (high - low), isLog);
 }
 
+/** Whether the values are spread more evenly over a log axis than a linear one. @param {number[]} values */
+export function suitsLogAxis(values) {
+  const sorted = [...new Set(values)].filter(Number.isFinite).sort((a, b) => a - b);
+  const [low, high] = [sorted[0], sorted[sorted.length - 1]];
+  if (!(low > 0 && high >= 10 * low)) return false;
+  /** @param {boolean} isLog */
+  function unevenness(isLog) {
+    const fraction = fractionOn({ range: [low, high], isLog });
+    return sorted.reduce((sum, x, i) => sum + Math.abs(fraction(x) - i / (sorted.length - 1)), 0);
+  }
+  return unevenness(true) < unevenness(false);
+}
+
 /** With a margin, and never empty. @param {Range2} range @returns {Range2} */
 export function padded(range, margin = 0.05, isLog = false) {
   if (Number.isNaN(range[0])) return isLog ? [0.1, 1] : [0, 1];

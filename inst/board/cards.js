@@ -36,6 +36,7 @@ export class Card {
     this.title = element("h3", {}, plan.title);
     this.failure = element("p", { className: "problem", role: "status" });
     this.node = element("figure", { className: "card waiting" }, element("header", {}, this.title));
+    this.node.classList.toggle("wide", plan.isWide ?? false);
     cardOf.set(this.node, this);
     nearScreen.observe(this.node);
   }
@@ -57,14 +58,20 @@ export class Card {
   }
 
   build() {
-    const { id, make } = this.plan;
+    const { id, make, isPinned, isWide } = this.plan;
     this.body = make();
     const enlarge = button("\u2922", () => change({ big: view.big === id ? "" : id }), {
       className: "enlarge",
       title: "Enlarge",
       ariaLabel: "Enlarge",
     });
-    const tools = element("div", { className: "tools" }, this.body.tools, enlarge);
+    const pin = button(isPinned ? "Unpin" : "Pin", () =>
+      change({
+        pinned: isPinned ? view.pinned.filter((other) => other !== id) : [...view.pinned, id],
+      }),
+    );
+    const own = [isPinned !== undefined && pin, !isWide && enlarge];
+    const tools = element("div", { className: "tools" }, this.body.tools, own);
     this.node.replaceChildren(
       element("header", {}, this.title, tools),
       this.body.node,
@@ -120,8 +127,13 @@ export function cardGrid() {
   const cards = new Map();
   /** @param {CardPlan[]} plans */
   function show(plans) {
-    for (const plan of plans) if (!cards.has(plan.id)) cards.set(plan.id, new Card(plan));
-    const shown = plans.flatMap(({ id }) => cards.get(id) ?? []);
+    const shown = plans.map((plan) => {
+      const known = cards.get(plan.id);
+      const card = known && known.plan.isPinned === plan.isPinned ? known : new Card(plan);
+      cards.set(plan.id, card);
+      if (card.title.textContent !== plan.title) refill(card.title, plan.title);
+      return card;
+    });
     arrange(
       node,
       shown.map((card) => card.node),
@@ -169,17 +181,23 @@ export function gallery(tab, planCards) {
   const groups = new Map();
 
   function update() {
-    const all = planCards();
+    const all = planCards().map((plan) =>
+      view.pinned.includes(plan.id)
+        ? { ...plan, isPinned: true, group: "Pinned", rank: -2 }
+        : { ...plan, isPinned: false },
+    );
     const plans = all.filter(({ title, tags = [] }) =>
       [title, ...tags].some((name) => matches(name, view.search)),
     );
-    plans.sort((a, b) => a.rank - b.rank || compareNames(a.title, b.title));
+    plans.sort(
+      (a, b) => a.rank - b.rank || compareNames(a.tags?.[0] ?? a.title, b.tags?.[0] ?? b.title),
+    );
     const byGroup = groupBy(plans, (plan) => plan.group);
     const sections = Array.from(byGroup, ([name, members], position) => {
       const group = groups.get(name) ?? cardGroup(tab, name);
       groups.set(name, group);
-      const isSmall = members.length <= 12 && members[0].rank < MINOR_RANK;
-      group.show(members, position === 0 || isSmall || view.search !== "");
+      const isMain = members[0].rank < 0 || (members.length <= 12 && members[0].rank < MINOR_RANK);
+      group.show(members, position === 0 || isMain || view.search !== "");
       return group.node;
     });
     nothing.textContent =

@@ -32,7 +32,7 @@ export function chartCard({ title, zoomId, inputs, figure, tools, above }) {
   /** @param {(title: string, figure: Figure) => unknown} save */
   const saving = (save) => async () => {
     try {
-      if (chart.shown) await save(title, chart.shown.figure);
+      if (chart.shown) await save(chart.shown.figure.title ?? title, chart.shown.figure);
     } catch (error) {
       caption.append(element("p", { className: "problem" }, `Not saved. ${error}`));
     }

@@ -121,3 +121,22 @@ export function changeDetector() {
     return last !== previous;
   };
 }
+
+/** Its options are left alone unless they change, so that an update does not close it. @param {string} name @param {(value: string) => void} choose */
+export function menu(name, choose) {
+  const node = element("select", { ariaLabel: name, onchange: () => choose(node.value) });
+  const hasChanged = changeDetector();
+  /** @param {string[]} names @param {string} [chosen] */
+  function offer(names, chosen) {
+    if (!hasChanged(names, chosen)) return;
+    const prompt =
+      chosen === undefined && element("option", { disabled: true, selected: true }, name);
+    refill(
+      node,
+      prompt,
+      names.map((value) => element("option", { value, selected: value === chosen }, value)),
+    );
+    node.hidden = names.length === 0;
+  }
+  return { node, offer };
+}

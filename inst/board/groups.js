@@ -2,12 +2,19 @@
 // summarise_runs() and summarise_trials().
 
 import { countOf, formatCount, formatHyperparameter, formatNumber, shorten } from "board/format.js";
-import { linesFigure, markBest } from "board/lines.js";
+import {
+  areSingleScores,
+  inOrderOfRank,
+  linesFigure,
+  markBest,
+  rankAxis,
+  STEP_AXIS,
+} from "board/lines.js";
 import { compareNames, log } from "board/log.js";
 import { bestAmong, lastOf, leadingMetric } from "board/metrics.js";
 import { isThinned, thinningNotes } from "board/notes.js";
 import { extent, groupBy, smooth, total } from "board/numbers.js";
-import { isOn, lineStyle } from "board/runs.js";
+import { isOn } from "board/runs.js";
 import { source } from "board/source.js";
 import { view } from "board/state.js";
 
@@ -18,13 +25,13 @@ const chosenNames = () => view.group.filter((name) => log.hparams.includes(name)
 export const isGrouped = () => chosenNames().length > 0;
 
 /** @param {Trial} trial */
-const settingOf = ({ hparams }) =>
+export const settingOf = ({ hparams }) =>
   chosenNames()
     .map((name) => `${name}=${formatHyperparameter(hparams.get(name), log.digits.get(name))}`)
     .join(", ");
 
 /** Settings get their hues in the order of their first trials, so that a new one takes none away. */
-function settingHues() {
+export function settingHues() {
   const trials = log.trials.filter((trial) => trial.hasRecord).sort((a, b) => a.hue - b.hue);
   return new Map(Array.from(new Set(trials.map(settingOf)), (setting, hue) => [setting, hue]));
 }
@@ -158,10 +165,34 @@ function hasFailed(trial, metric) {
   return trial.hasFailed || (series !== undefined && !Number.isFinite(lastOf(series)));
 }
 
-/** A line for each setting and metric. One of only failed trials has no points. @param {Curve[]} curves */
-function meanLines(curves) {
+/** The selected trials of a setting, as they count towards its mean of a metric.
+ * @param {Trial[]} trials @param {Metric} metric @param {Map<number, Curve>} curveOf */
+function tally(trials, metric, curveOf) {
+  const selected = trials
+    .map((trial) => ({
+      trial,
+      curves: (trial.metrics.get(metric.name) ?? []).flatMap(({ id }) => curveOf.get(id) ?? []),
+    }))
+    .filter(
+      ({ trial, curves }) =>
+        curves.length > 0 || (isOn(trial.name) && !trial.metrics.has(metric.name)),
+    );
+  const sound = selected.filter(({ trial }) => !hasFailed(trial, metric));
+  return {
+    count: selected.length,
+    members: sound.filter((member) => member.curves.length > 0),
+    failed: selected.length - sound.length,
+    blank: sound.filter(({ trial, curves }) => !trial.isUnderWay && curves.length === 0).length,
+    unfinished: sound.filter(({ trial }) => trial.isUnderWay).length,
+  };
+}
+
+/**
+ * A line for each setting and metric. One with no sound trial has no points.
+ * @param {Curve[]} curves @param {Metric[]} metrics @param {Styler} style
+ */
+export function meanLines(curves, metrics, style) {
   const curveOf = new Map(curves.map((curve) => [curve.series.id, curve]));
-  const metrics = [...new Set(curves.map(({ series }) => series.metric))];
   const settings = groupBy(
     log.trials.filter((trial) => trial.hasRecord).sort(compareSettings),
     settingOf,
@@ -169,68 +200,55 @@ function meanLines(curves) {
   const hues = settingHues();
   return [...settings].flatMap(([setting, trials]) =>
     metrics.flatMap((metric) => {
-      const shown = trials
-        .map((trial) => ({
-          trial,
-          curves: (trial.metrics.get(metric.name) ?? []).flatMap(({ id }) => curveOf.get(id) ?? []),
-        }))
-        .filter(
-          ({ trial, curves }) =>
-            curves.length > 0 || (isOn(trial.name) && !trial.metrics.has(metric.name)),
-        );
-      const sound = shown.filter(({ trial }) => !hasFailed(trial, metric));
-      const members = sound.filter((member) => member.curves.length > 0);
-      const failed = shown.length - sound.length;
-      if (members.length + failed === 0) return [];
-
-      const unfinished = sound.filter(({ trial }) => trial.isUnderWay).length;
-      const blank = sound.filter(({ trial, curves }) => !trial.isUnderWay && curves.length === 0);
-      const part = metric.name.slice(0, -metric.tag.length - 1);
-      const group = part ? `${setting}/${part}` : setting;
-      const counts = Object.entries({ failed, "with no value": blank.length, unfinished }).filter(
-        ([, count]) => count > 0,
-      );
-      const label = group + counts.map(([what, count]) => ` (${count} ${what})`).join("");
-      return {
-        ...meanLine(members, {
-          label,
-          ...lineStyle({ hue: hues.get(setting) ?? -1, phase: metric.phase }),
-        }),
-        group,
-        metric,
-        failed,
-      };
+      const { count, members, failed, blank, unfinished } = tally(trials, metric, curveOf);
+      if (count === 0) return [];
+      const key = style({ label: setting, hue: hues.get(setting) ?? -1 }, metric.name, metric);
+      const remarks = Object.entries({ failed, "with no value": blank, unfinished })
+        .filter(([, count]) => count > 0)
+        .map(([what, count]) => ` (${count} ${what})`);
+      const line = meanLine(members, { ...key, label: key.label + remarks.join("") });
+      return { ...line, setting, group: key.label, metric, failed, blank, unfinished };
     }),
   );
 }
 
-/** Of the steps at which all of a setting's trials have begun. @param {ReturnType<typeof meanLines>} lines @param {Metric} metric */
-function bestMean(lines, metric) {
-  const points = lines
-    .filter((line) => line.metric === metric)
-    .flatMap(({ key, group, rows, lastStart }) =>
-      rows
-        .filter(({ step }) => step >= lastStart)
-        .map(({ step, mean }) => ({ key: { ...key, label: group }, step, x: step, value: mean })),
-    );
-  return bestAmong(points, metric);
+/** The best of the steps at which all of its trials have begun. @param {ReturnType<typeof meanLines>[number]} line */
+export function bestMean({ key, group, metric, x, rows, lastStart }) {
+  const points = rows.map((row, i) => ({ ...row, x: x[i], value: row.mean }));
+  const begun = points.filter(({ step }) => step >= lastStart);
+  const best = bestAmong(begun, metric);
+  return best && { ...best, key: { ...key, label: group } };
 }
+
+/** The series of trials that have hyperparameters. @param {Series[]} series */
+export function inSettings(series) {
+  const recorded = new Set(log.trials.flatMap((trial) => (trial.hasRecord ? trial.name : [])));
+  return series.filter(({ run }) => recorded.has(run.trial ?? ""));
+}
+
+/** Thinned curves all keep the steps of this one. @param {Series[]} series */
+export const longestOf = (series) => [...series].sort((a, b) => b.count - a.count)[0];
 
 /**
  * @param {Series[]} all @param {CurveRequest} request
- * @param {{ x: Range2 | null, y: Range2 | null }} zoom @returns {Promise<Figure>}
+ * @param {{ x: Range2 | null, y: Range2 | null }} zoom @param {Styler} style
+ * @returns {Promise<Figure>}
  */
-export async function groupsFigure(all, request, zoom) {
-  const recorded = new Set(log.trials.flatMap((trial) => (trial.hasRecord ? trial.name : [])));
-  const series = all.filter(({ run }) => recorded.has(run.trial ?? ""));
-  const [align] = [...series].sort((a, b) => b.count - a.count);
-  const curves = await source.curves(series, { ...request, align });
-  const lines = meanLines(curves);
-  const figure = linesFigure(lines, { name: "Step", isWhole: true }, zoom);
+export async function groupsFigure(all, request, zoom, style) {
+  const series = inSettings(all);
+  const metrics = [...new Set(series.map(({ metric }) => metric))];
+  const metric = leadingMetric(series);
+  /** @param {Curve[]} curves */
+  const linesOf = (curves) =>
+    meanLines(curves, metrics, style).filter((line) => !line.isEmpty || line.failed > 0);
+  const curves = await source.curves(series, { ...request, align: longestOf(series) });
+  const areScores = areSingleScores(series);
+  const lines = areScores ? inOrderOfRank(linesOf(curves), metric) : linesOf(curves);
+  const figure = linesFigure(lines, areScores ? rankAxis("Settings", metric) : STEP_AXIS, zoom);
   const isComplete = curves.every(isWhole);
   const lost = lines.flatMap((line) => (line.isEmpty ? line.group : []));
   const notes = [
-    `Mean \u00b1 sd${view.smoothing > 0 && !isComplete ? " of the smoothed runs" : ""}, by step.`,
+    `Mean \u00b1 sd${view.smoothing > 0 && !isComplete ? " of the smoothed runs" : ""}${areScores ? "" : ", by step"}.`,
     lines.some((line) => line.isCarried) && "A trial that has ended keeps its last value.",
     lines.some((line) => line.isPartial) &&
       "The line is dotted where a running trial has no values yet.",
@@ -242,13 +260,13 @@ export async function groupsFigure(all, request, zoom) {
   ].filter((note) => note !== false);
   figure.notes.unshift(notes.join(" "), ...thinningNotes(curves));
   // With points missing, the best one may be among them.
-  const metric = leadingMetric(series);
-  const best = metric && isComplete && bestMean(lines, metric);
+  const bests = lines.flatMap((line) => (line.metric === metric && bestMean(line)) || []);
+  const best = metric && isComplete && bestAmong(bests, metric);
   if (best) markBest(figure, metric, best, " mean");
 
   async function table() {
     const exact = await source.curves(series, { ...request, most: Infinity, smoothing: 0 });
-    const rows = meanLines(exact).flatMap(({ group, metric, rows }) =>
+    const rows = linesOf(exact).flatMap(({ group, metric, rows }) =>
       rows.map(({ step, mean, sd, n }) => [group, metric.tag, step, mean, sd, n]),
     );
     const header = ["group", "tag", "step", "mean", "sd", "n"];

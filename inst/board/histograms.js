@@ -4,7 +4,7 @@ import { padded } from "board/axes.js";
 import { groupOf } from "board/cards.js";
 import { chartCard } from "board/chart-card.js";
 import { countOf, formatCount, formatNumber, formatStep } from "board/format.js";
-import { linesFigure } from "board/lines.js";
+import { linesFigure, STEP_AXIS } from "board/lines.js";
 import { titleOf, versionsOf } from "board/log.js";
 import { extent, groupBy, total } from "board/numbers.js";
 import { unpackColumns, unpackRows } from "board/packing.js";
@@ -163,7 +163,7 @@ function bandsFigure(runs, zoom) {
       ...LEVELS.map((level) => formatNumber(bands[level][i], 3)),
     ],
   }));
-  const figure = linesFigure(lines, { name: "Step", isWhole: true }, zoom);
+  const figure = linesFigure(lines, STEP_AXIS, zoom);
   for (const { key, bands } of runs) {
     const inner = { colour: key.colour, x: bands.step, opacity: 0.2 };
     figure.layers.unshift(

@@ -42,6 +42,8 @@ export const TABS = [
 /** The tags of kinds that have no tab. */
 export const unshownTags = () => [
   ...new Set(
-    log.series.filter((one) => !TABS.some(({ id }) => id === one.kind)).map(({ tag }) => tag),
+    log.series
+      .filter((one) => one.kind !== "layout" && !TABS.some(({ id }) => id === one.kind))
+      .map(({ tag }) => tag),
   ),
 ];

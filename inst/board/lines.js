@@ -2,7 +2,7 @@
 
 import { padded } from "board/axes.js";
 import { countOf, formatCount, formatNumber } from "board/format.js";
-import { goalOf, hasBest, isGuessed } from "board/metrics.js";
+import { bestFirst, goalOf, hasBest, isGuessed } from "board/metrics.js";
 import { extent, inlierRange } from "board/numbers.js";
 import { view } from "board/state.js";
 
@@ -10,6 +10,27 @@ import { view } from "board/state.js";
  * @typedef {Track & { raw?: Numbers, lower?: Numbers, upper?: Numbers, solidUntil?: number }} Line
  * `raw` is before smoothing, and the line is dashed after the x `solidUntil`.
  */
+
+export const STEP_AXIS = { name: "Step", isWhole: true };
+
+/** Whether several trainings have one value each, which over steps would be a pile of dots.
+ * @param {Series[]} series */
+export const areSingleScores = (series) =>
+  series.every(({ count, firstStep }) => count === 1 && firstStep === series[0].firstStep) &&
+  series.some(({ run }) => run.home !== series[0].run.home);
+
+/** Lines of one point, side by side from the best on.
+ * @template {Line} T @param {T[]} lines @param {Metric} metric @returns {T[]} */
+export function inOrderOfRank(lines, metric) {
+  const ranked = bestFirst(lines, ({ y }) => y[0], metric);
+  return ranked.map((line, i) => ({ ...line, x: Array.from(line.x, () => i + 1) }));
+}
+
+/** @param {string} what @param {Metric} metric */
+export const rankAxis = (what, metric) => ({
+  name: `${what}, ${goalOf(metric) === "min" ? "lowest" : "highest"} first`,
+  isWhole: true,
+});
 
 /** @param {number} y */
 const fitsAxis = (y) => Number.isFinite(y) && (!view.log || y > 0);
@@ -63,6 +84,8 @@ function standIns({ key: { colour }, x, y, raw = y }, xRange, [floor, ceiling]) 
 function backdrop({ key: { colour }, x, y, raw, lower, upper }, floor) {
   if (lower && upper) {
     const y2 = view.log ? lower.map((height) => Math.max(height, floor)) : lower;
+    if (x.length === 1)
+      return [{ shape: "line", colour, x: [x[0], x[0]], y: [y2[0], upper[0]], opacity: 0.5 }];
     return [{ shape: "area", colour, x, y: upper, y2, opacity: 0.18 }];
   }
   return raw && raw !== y ? [{ shape: "line", colour, x, y: raw, width: 1, opacity: 0.22 }] : [];
@@ -70,8 +93,9 @@ function backdrop({ key: { colour }, x, y, raw, lower, upper }, floor) {
 
 /** @param {Line} line @param {number} width @returns {Layer[]} */
 function strokes({ key: { colour, dash }, x, y, solidUntil }, width) {
+  if (x.length === 1 && !dash) return [{ shape: "dot", colour, x, y }];
   /** @type {Layer} */
-  const whole = { shape: "line", colour, dash, width, x, y };
+  const whole = { shape: "line", colour, dash: x.length > 1 ? dash : undefined, width, x, y };
   const last = solidUntil === undefined ? -1 : x.indexOf(solidUntil);
   if (last < 0 || last === x.length - 1) return [whole];
   return [
@@ -86,7 +110,9 @@ function strokes({ key: { colour, dash }, x, y, solidUntil }, width) {
  * @returns {Omit<Figure, "header" | "table">}
  */
 export function linesFigure(lines, xAxis, zoom) {
-  const xRange = zoom.x ?? padded(extent(lines.map((line) => line.x)), 0.02);
+  const areDots = lines.every((line) => line.x.length <= 1);
+  const xRange =
+    zoom.x ?? padded(extent(lines.map((line) => line.x)), areDots ? 0.08 : 0.02, xAxis.isLog);
   const { range, offScale } = fitHeights(lines, xRange, zoom.y);
   const marks = lines.flatMap((line) => standIns(line, xRange, range));
   const notes = [];
@@ -104,7 +130,7 @@ export function linesFigure(lines, xAxis, zoom) {
       ...marks,
     ],
     tracks: lines,
-    pick: "column",
+    pick: areDots ? "point" : "column",
     legend: lines.map((line) => line.key),
     notes,
   };

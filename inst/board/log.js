@@ -19,6 +19,12 @@ export const log = {
   hparams: [],
   /** @type {string[]} The hyperparameters in which the trials differ. */
   varied: [],
+  /** @type {string[]} Those of them that are not a seed or a fold. */
+  settingNames: [],
+  /** @type {Numbers} For the 95% interval of a mean of 2 values, of 3, and so on. */
+  tQuantiles: [],
+  /** @type {(Recipe & { category: string, title: string })[]} The charts of log_layout(). */
+  layout: [],
   /** @type {Map<string, number>} How many digits of each hyperparameter to show. */
   digits: new Map(),
   /** @type {Content} */
@@ -46,14 +52,16 @@ export function applyIndex(index) {
     return Object.assign(run ?? {}, about, { label: runLabel(short), series });
   });
   addSeries(index, runs);
-  const { version, title, unread, findings, notes } = index;
-  Object.assign(log, { version, title, unread, findings, notes, runs });
+  const { version, title, unread, findings, notes, layout } = index;
+  Object.assign(log, { version, title, unread, findings, notes, layout, runs });
   log.series = runs.flatMap((run) => run.series);
   places = new Map(
     index.order.map((/** @type {string} */ name, /** @type {number} */ i) => [name, i]),
   );
   log.metrics = readMetrics(index.metrics);
   log.varied = index.trials.varied;
+  log.settingNames = index.trials.settingNames;
+  log.tQuantiles = unpack(index.trials.tQuantiles);
   log.hparams = index.trials.hparams.map((/** @type {Content} */ column) => column.name);
   log.trials = readTrials(index.trials);
 }

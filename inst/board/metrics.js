@@ -32,6 +32,15 @@ export function bestAmong(items, metric) {
   return finite.reduce((a, b) => (sign * b.value < sign * a.value ? b : a), finite[0]);
 }
 
+/** What has no finite value comes last.
+ * @template T @param {T[]} items @param {(item: T) => number} scoreOf @param {Metric} metric */
+export function bestFirst(items, scoreOf, metric) {
+  const sign = goalOf(metric) === "min" ? 1 : -1;
+  /** @param {T} item */
+  const cost = (item) => (Number.isFinite(scoreOf(item)) ? sign * scoreOf(item) : Infinity);
+  return [...items].sort((a, b) => cost(a) - cost(b) || 0);
+}
+
 /** The earliest best point of some series of one metric. @param {Series[]} series */
 export function bestOf(series) {
   const isLowest = goalOf(series[0].metric) === "min";
@@ -44,6 +53,15 @@ export function bestOf(series) {
 
 /** @param {Series[]} series */
 export const lastOf = (series) => series.reduce((a, b) => (b.lastStep >= a.lastStep ? b : a)).last;
+
+/** What the table ranks a trial by, if it has the metric. @param {Trial} trial @param {Metric} metric */
+export function scoreOf(trial, metric) {
+  const series = trial.metrics.get(metric.name);
+  return series && (hasBest(metric) ? bestOf(series).value : lastOf(series));
+}
+
+/** @param {Metric} metric */
+export const scoreName = (metric) => `${hasBest(metric) ? goalOf(metric) : "last"} ${metric.name}`;
 
 /** The metric whose best point a chart marks: the one that would rank the trials. @param {Series[]} series */
 export function leadingMetric(series) {
@@ -58,9 +76,13 @@ export function trialMetrics() {
   return log.metrics.filter(({ name }) => names.has(name));
 }
 
+/** @param {Metric[]} all */
+export const rankingMetric = (all = trialMetrics()) =>
+  all.find(({ name }) => name === view.metric) ?? all[0];
+
 /** The first ranks the trials. @param {Metric[]} all */
 export function shownMetrics(all) {
-  const ranking = all.find(({ name }) => name === view.metric) ?? all[0];
+  const ranking = rankingMetric(all);
   const main = all.filter((metric) => rankOf(metric) <= 1);
   const usual = (main.length > 0 ? main : all.filter(({ role }) => role !== "layer")).slice(
     0,

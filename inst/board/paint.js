@@ -10,8 +10,8 @@ let paintings = 0;
 
 /** Outlines, as paths from a point. */
 const SYMBOLS = {
-  dot: "m-2.5 0a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0 -5 0",
-  ring: "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0 -10 0",
+  dot: "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0 -6 0",
+  ring: "m-6 0a6 6 0 1 0 12 0a6 6 0 1 0 -12 0",
   cross: "m-4 -4l8 8m0 -8l-8 8",
   triangle: "m-4 -7h8l-4 7z",
 };

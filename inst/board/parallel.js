@@ -1,8 +1,9 @@
 // Parallel coordinates: a line for each trial, through its hyperparameters to its best value.
 
+import { suitsLogAxis } from "board/axes.js";
 import { abridge, countOf, formatHyperparameter, formatNumber, shorten } from "board/format.js";
 import { compareNames, log } from "board/log.js";
-import { bestOf, goalOf, hasBest, lastOf } from "board/metrics.js";
+import { scoreName, scoreOf } from "board/metrics.js";
 import { clamp, extent } from "board/numbers.js";
 import { themeColour } from "board/paint.js";
 import { isOn, keyOf, pathOf, selectOnly } from "board/runs.js";
@@ -18,7 +19,7 @@ function newAxis(values) {
   const numbers = distinct.filter((x) => typeof x === "number").sort((a, b) => a - b);
   const levels = numbers.length > 0 ? numbers : distinct.map(String).sort(compareNames);
   const [low, high] = extent([numbers]);
-  const isLog = low > 0 && high >= 50 * low;
+  const isLog = suitsLogAxis(numbers);
   /** @param {Hyperparameter | undefined} x */
   function place(x) {
     if (!distinct.includes(x)) return BELOW;
@@ -45,12 +46,8 @@ export function parallelFigure(metric) {
     name,
     values: trials.map((trial) => trial.hparams.get(name)),
   }));
-  if (metric) {
-    const values = trials
-      .map(({ metrics }) => metrics.get(metric.name))
-      .map((series) => series && (hasBest(metric) ? bestOf(series).value : lastOf(series)));
-    columns.push({ name: `${hasBest(metric) ? goalOf(metric) : "last"} ${metric.name}`, values });
-  }
+  if (metric)
+    columns.push({ name: scoreName(metric), values: trials.map((one) => scoreOf(one, metric)) });
   const axes = columns.map(({ values }) => newAxis(values));
   const x = axes.map((_, j) => j);
   const lines = trials.map((trial, i) => ({

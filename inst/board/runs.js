@@ -69,3 +69,20 @@ export function lineStyle({ hue: number, shade = 0, phase = 0 }) {
 
 /** @param {Run | Trial} run @returns {Key} */
 export const keyOf = (run) => ({ label: run.label, ...lineStyle(run) });
+
+/**
+ * The keys of a chart of these tags. The tag "valid/loss" on the chart of "loss" is drawn as the run
+ * "valid" would be, and with several tags each gets a hue of its own.
+ * @param {string[]} tags @returns {Styler}
+ */
+export function chartStyler(tags) {
+  return ({ label, hue, shade }, name, { tag, phase }) => {
+    const isAlone = tags.length === 1;
+    const isPrefixed = isAlone && name.endsWith(`/${tag}`);
+    const rest = isPrefixed ? name.slice(0, -tag.length - 1) : isAlone && name === tag ? "" : name;
+    return {
+      label: [label, rest].filter(Boolean).join("/") || name,
+      ...lineStyle({ hue: hue * tags.length + tags.indexOf(tag), shade, phase }),
+    };
+  };
+}

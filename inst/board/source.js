@@ -1,7 +1,7 @@
 // The two sources of data: the content of a report, or the server of R/view-logdir.R.
 
 import { byId } from "board/dom.js";
-import { smooth } from "board/numbers.js";
+import { smooth, total } from "board/numbers.js";
 import { unpack, unpackRows } from "board/packing.js";
 
 /** @type {Content} Null on the live page. */
@@ -118,6 +118,15 @@ const liveSource = () => ({
 });
 
 export const source = embedded ? reportSource() : liveSource();
+
+const MOST_POINTS = 1e6;
+
+/** How many points of each series to ask for to get them all, unless that is too many for a page.
+ * @param {Series[]} series */
+export const allPoints = (series) =>
+  total(series, ({ count }) => count) <= MOST_POINTS
+    ? Infinity
+    : Math.max(20, Math.floor(MOST_POINTS / series.length));
 
 /**
  * As `source.curves`, but of the series of its last call it asks again only for those that changed.

@@ -18,6 +18,12 @@ const defaults = () => ({
   reverse: false,
   /** @type {string[]} Hyperparameters. */
   group: [],
+  /** @type {string[]} Cards. */
+  pinned: [],
+  /** @type {Map<string, string[]>} For a card of scalars, the tags that the reader has put on it. */
+  tags: new Map(),
+  /** @type {Map<string, string>} For a card of scalars, the tag on its x axis. */
+  x: new Map(),
   /** @type {Map<string, boolean>} A run follows the nearest path above it that is here. */
   runs: new Map(),
   /** @type {Map<string, string[]>} For a parallel axis, the trials that a drag along it took in. */
@@ -37,7 +43,7 @@ const defaults = () => ({
 export const view = defaults();
 
 /** @typedef {typeof view} View */
-/** @typedef {"runs" | "open" | "columns" | "highest" | "zoom" | "step"} MapName */
+/** @typedef {"runs" | "open" | "columns" | "highest" | "tags" | "x" | "zoom" | "step"} MapName */
 
 /** @type {(() => void)[]} */
 const watchers = [];

@@ -1,67 +1,59 @@
-// The tab of trials: their table, their parallel coordinates, and the curves of those selected.
+// The tab of trials: their table, that of their settings, and the charts of those selected.
 
 import { cardGrid } from "board/cards.js";
 import { chartCard } from "board/chart-card.js";
-import { button, changeDetector, element, refill } from "board/dom.js";
+import { button, changeDetector, element, menu, refill } from "board/dom.js";
 import { formatCount } from "board/format.js";
+import { isGrouped } from "board/groups.js";
 import { log } from "board/log.js";
-import { shownMetrics, trialMetrics } from "board/metrics.js";
+import { rankingMetric, shownMetrics, trialMetrics } from "board/metrics.js";
 import { parallelFigure } from "board/parallel.js";
 import { darkScheme, pathOf, switchRuns } from "board/runs.js";
-import { scalarCard } from "board/scalars.js";
-import { change, changeEntry, redraw, view } from "board/state.js";
+import { trialCurvesCard } from "board/scalars.js";
+import { hyperparameterFigure, progressFigure } from "board/scores.js";
+import { settingsCard } from "board/settings.js";
+import { change, changeEntry, redraw, view, zoomOf } from "board/state.js";
 import { sessionTexts, trialsTable } from "board/trials-table.js";
 
 const PAGE_ROWS = 100;
 
-/** Its options are left alone unless they change, so that an update does not close it. @param {string} name @param {(value: string) => void} choose */
-function menu(name, choose) {
-  const node = element("select", { ariaLabel: name, onchange: () => choose(node.value) });
-  const hasChanged = changeDetector();
-  /** @param {string[]} names @param {string} [chosen] */
-  function offer(names, chosen) {
-    if (!hasChanged(names, chosen)) return;
-    const prompt =
-      chosen === undefined && element("option", { disabled: true, selected: true }, name);
-    refill(
-      node,
-      prompt,
-      names.map((value) => element("option", { value, selected: value === chosen }, value)),
-    );
-    node.hidden = names.length === 0;
-  }
-  return { node, offer };
+/** @param {string} id @param {string} title @param {() => CardBody} make @returns {CardPlan} */
+const plan = (id, title, make) => ({ id, title, group: "", rank: 0, make });
+
+/** A chart of what the table has. @param {string} id @param {string} title
+ * @param {(metric: Metric, zoom: ReturnType<typeof zoomOf>) => Figure} figure */
+function overviewPlan(id, title, figure) {
+  const inputs = () => [
+    [log.version, view.metric, view.group, view.log, view.inliers],
+    [...view.runs, ...view.brushes, ...view.highest],
+  ];
+  const draw = async () => figure(rankingMetric(), zoomOf(id));
+  return plan(id, title, () => chartCard({ title, zoomId: () => id, inputs, figure: draw }));
 }
 
-/** @type {CardPlan} */
-const parallelPlan = {
-  id: "parallel",
-  title: "Parallel coordinates",
-  group: "",
-  rank: 0,
-  make: () =>
-    chartCard({
-      title: "Parallel coordinates",
-      zoomId: () => "parallel",
-      inputs: () => [
-        log.version,
-        view.metric,
-        [...view.runs],
-        [...view.brushes],
-        [...view.highest],
-      ],
-      figure: async () => parallelFigure(shownMetrics(trialMetrics())[0]),
-    }),
-};
+/** The ranking metric's charts come first. @param {Metric[]} metrics */
+function chartPlans(metrics) {
+  const [first, ...rest] = Array.from(new Set(metrics.map(({ tag }) => tag)), (tag) =>
+    plan(`trials:${tag}`, tag, () => trialCurvesCard(tag)),
+  );
+  const parallel = overviewPlan("parallel", "Parallel coordinates", parallelFigure);
+  if (!first) return [parallel];
+  const progress = overviewPlan("progress", "Best so far", progressFigure);
+  const byHyperparameter = log.varied.map((name) =>
+    overviewPlan(`hparam:${name}`, `Score by ${name}`, (metric, zoom) =>
+      hyperparameterFigure(name, metric, zoom),
+    ),
+  );
+  return [
+    first,
+    parallel,
+    ...(log.trials.length > 1 ? [progress] : []),
+    ...byHyperparameter,
+    ...rest,
+  ];
+}
 
-/** @param {string} tag @returns {CardPlan} */
-const curvesPlan = (tag) => ({
-  id: `trials:${tag}`,
-  title: tag,
-  group: "",
-  rank: 0,
-  make: () => scalarCard(tag, ({ run }) => run.trial !== null),
-});
+const settingsPlan = { ...plan("settings", "Settings", settingsCard), isWide: true };
 
 /** @returns {Panel} */
 export function trialsPanel() {
@@ -69,19 +61,29 @@ export function trialsPanel() {
   const ranking = menu("Rank by", (metric) => change({ metric, sort: "", reverse: false }));
   const adding = menu("Add a metric", (name) => changeEntry("columns", name, true));
   const select = (/** @type {boolean} */ on) => () => switchRuns(log.trials.map(pathOf), on);
+  const grouping = button("", () => change({ group: isGrouped() ? [] : log.settingNames }), {
+    title: "Average the trials that differ only in their seed or fold",
+  });
   const bar = element(
     "div",
     { className: "bar" },
     element("label", {}, "Rank by ", ranking.node),
     adding.node,
+    grouping,
     element("span", {}, "Select ", button("all", select(true)), button("none", select(false))),
   );
-  const holder = element("div", { id: "trials", tabIndex: 0, role: "region", ariaLabel: "Trials" });
+  const holder = element("div", {
+    id: "trials",
+    className: "ranking",
+    tabIndex: 0,
+    role: "region",
+    ariaLabel: "Trials",
+  });
   const more = button("", () => {
     most += PAGE_ROWS;
     redraw();
   });
-  const charts = cardGrid();
+  const [settings, charts] = [cardGrid(), cardGrid()];
 
   const hasChanged = changeDetector();
 
@@ -105,10 +107,14 @@ export function trialsPanel() {
       refill(holder, trialsTable(shown, most));
     }
     more.hidden = log.trials.length <= most;
-    more.textContent = `Showing ${formatCount(most)} of ${formatCount(log.trials.length)} trials. Show more`;
-    const tags = new Set(shown.map(({ tag }) => tag));
-    const [first, ...rest] = Array.from(tags, curvesPlan);
-    charts.show([...(first ? [first] : []), parallelPlan, ...rest]);
+    refill(
+      more,
+      `Showing ${formatCount(most)} of ${formatCount(log.trials.length)} trials. Show more`,
+    );
+    grouping.hidden = !isGrouped() && log.settingNames.length === 0;
+    refill(grouping, isGrouped() ? "Stop averaging" : "Rank settings");
+    settings.show(isGrouped() && shown.length > 0 ? [settingsPlan] : []);
+    charts.show(chartPlans(shown));
   }
-  return { node: element("div", {}, bar, holder, more, charts.node), update };
+  return { node: element("div", {}, bar, settings.node, holder, more, charts.node), update };
 }

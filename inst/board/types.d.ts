@@ -30,6 +30,8 @@ interface Run {
   trial: string | null;
   /** What goes before a tag to name its metric. */
   prefix: string;
+  /** The directory that it shares with the other parts of its training. */
+  home: string;
   /** The runs of one training share a hue. It is -1 until there is something to draw. */
   hue: number;
   /** Tells apart the directories within a trial. */
@@ -137,6 +139,21 @@ interface Key {
   dash?: number[];
 }
 
+/** The key of the line of a run or a setting, for the metric that it calls `name`. */
+type Styler = (
+  owner: { label: string; hue: number; shade?: number },
+  name: string,
+  metric: Metric,
+) => Key;
+
+/** What a chart of scalars shows. */
+interface Recipe {
+  tags: string[];
+  /** The tag that takes the place of the step. */
+  x?: string;
+  bands?: { value: string; lower: string; upper: string }[];
+}
+
 interface Axis {
   range: Range2;
   name?: string;
@@ -175,6 +192,8 @@ interface Table {
 }
 
 interface Figure {
+  /** For saving, if the reader can change the card's. */
+  title?: string;
   x: Axis;
   y: Axis;
   layers: Layer[];
@@ -216,6 +235,10 @@ interface CardPlan {
   title: string;
   /** What a search finds it by, beside its title. */
   tags?: string[];
+  /** Only a card that can be pinned has this. */
+  isPinned?: boolean;
+  /** Whether it takes a whole row. */
+  isWide?: boolean;
   group: string;
   rank: number;
   make(): CardBody;

@@ -354,3 +354,58 @@ test_that("a tap shows a tooltip, and legends keep all that tells runs apart", {
   page$session$Input$dispatchTouchEvent("touchEnd", list())
   expect_contains(texts(page, "#tooltip td"), runs)
 })
+
+test_that("a reader can put tags together, use one as x, and pin the chart", {
+  logdir <- local_test_logdir()
+  for (step in 1:4) {
+    if (step > 1) log_event(fit = list(train = list(epoch = 10 * (step %/% 2))), step = step)
+    log_event(fit = list(valid = list(loss = step, rate = -step)), step = step)
+  }
+  address <- local_page_address(logdir)
+  page <- open_page(chromium, address)
+  page$run("press('Pin', card('rate'))")
+  page$run("press('Edit', card('rate'))")
+  set_control(page, "[aria-label='Add a tag']", "{ value: 'loss' }")
+  expect_equal(tracks_of(page, "rate, loss"), list(1:4, -(1:4)))
+  expect_length(unique(page$run("figure('rate, loss').legend.map((x) => x.colour)")), 2)
+  set_control(page, "[aria-label='X axis']", "{ value: 'epoch' }")
+
+  again <- open_page(chromium, address, page$run("location.hash.slice(1)"))
+  expect_equal(texts(again, "h3"), c("rate, loss", "loss", "epoch"))
+  expect_equal(tracks_of(again, "rate, loss", "x"), rep(list(c(10, 10, 20)), 2))
+  expect_match(notes_of(again, "rate, loss"), "Left out: 2 points with no epoch")
+  page$run("press('loss \\u00d7')")
+  page$run("press('Unpin')")
+  expect_equal(texts(page, "h3"), c("loss", "epoch", "rate"))
+  expect_clean_page(page)
+})
+
+test_that("the charts of a layout come first, with their bands, in both forms", {
+  logdir <- local_test_logdir()
+  log_layout(Mine = list(both = chart_lines(c("a", "b")), range = chart_band("a", "low", "high")))
+  for (i in 1:2) log_event(a = i, ab = 0, b = 2 * i, low = i - 1, high = i + 3, step = i)
+  for (form in c("report", "live")) {
+    page <- open_logdir(chromium, logdir, form)
+    expect_equal(texts(page, "h3")[1:2], c("both", "range"))
+    expect_equal(tracks_of(page, "both"), list(1:2, c(2, 4)))
+    expect_equal(page$run("figure('both').legend.map((x) => x.label)"), c("a", "b"))
+    expect_equal(tracks_of(page, "range", "lower"), list(0:1))
+    expect_equal(tracks_of(page, "range", "upper"), list(4:5))
+    expect_null(texts(page, "#notes p"))
+    expect_clean_page(page)
+  }
+})
+
+test_that("a metric's training and validation tags share a chart", {
+  tags <- c("train.loss", "valid.loss", "acc", "val_acc", "Err/train", "Err/test", "test_f1")
+  expect_equal(without_phases(tags), c(rep(c("loss", "acc", "Err"), each = 2), "test_f1"))
+  others <- c("interval_loss", "interloss", "std_dev", "std", "train", "val_")
+  expect_equal(without_phases(others), others)
+
+  logdir <- local_test_logdir()
+  for (step in 1:2) log_event(loss = step, val_loss = 3 * step, step = step)
+  page <- open_logdir(chromium, logdir)
+  expect_equal(texts(page, "h3, .legend > span"), c("loss", "loss", "val_loss"))
+  expect_equal(page$run("figure('loss').legend.map((x) => Boolean(x.dash))"), c(FALSE, TRUE))
+  expect_match(notes_of(page, "loss"), "Lowest: 3 at step 1, in val_loss")
+})

@@ -152,7 +152,7 @@ test_that("the page gives both leaderboards of any sweep", {
     logdir <- local_test_logdir()
     sweep <- log_random_sweep(logdir)
     sweep <- c(sweep, list(log_fated_trial(logdir, list(lr = 9, seed = 1), NULL, fate = "failure")))
-    page <- open_logdir(chromium, logdir, form, 'tab="trials"&group=["lr"]', height = 1400)
+    page <- open_logdir(chromium, logdir, form, 'tab="trials"&group=["lr"]', height = 1700)
     await_page(page, "all('#trials tbody tr').length === 17 && figure('loss')")
     for (goal in c("min", "max")) {
       trials <- read_trials(logdir, "valid/loss", goal)
@@ -164,6 +164,13 @@ test_that("the page gives both leaderboards of any sweep", {
       }
       best <- suppressMessages(summarise_trials(logdir, "valid/loss", goal))[1, ]
       expect_equal(ring_of(page, "loss"), c(best$best_step, best$mean))
+      settings <- suppressMessages(summarise_trials(logdir, "valid/loss", goal))
+      rows <- match(paste0("lr=", settings$lr), texts(page, "#settings tbody th"))
+      expect_equal(rows[!is.na(settings$mean)], seq_len(sum(!is.na(settings$mean))))
+      cells <- as.double(page$run("all('#settings td').map((x) => x.title)"))
+      columns <- c("mean", "sd", "lower", "upper", "best_step", "n", "failed", "unfinished")
+      cells <- matrix(cells, ncol = 8, byrow = TRUE)[rows, ]
+      expect_equal(c(cells), unname(unlist(settings[columns])))
       click(page, "[name='goal:valid/loss']")
     }
 
@@ -250,4 +257,39 @@ test_that("the axis of a hyperparameter gives whole numbers in full, and the tab
   page <- open_logdir(chromium, logdir, state = 'tab="trials"')
   expect_contains(texts(page, "#trials td"), c("1024", "0.3333", "1.000001"))
   expect_contains(page$run("figure('Parallel coordinates').layers.map((x) => x.text)"), "1024")
+})
+
+test_that("one click ranks the settings, each in the colour of its curve", {
+  page <- open_page(chromium, sweep_page, 'tab="trials"')
+  page$run("press('Rank settings')")
+  expected <- paste0("lr=", suppressMessages(summarise_trials(sweep, "valid/loss"))$lr)
+  expect_equal(texts(page, "#settings tbody th"), expected)
+  colours <- "all('%s').filter((x) => x.textContent.match(/%s/))
+    .map((x) => x.firstChild.style.color)"
+  expect_setequal(
+    page$run(colours, "#settings tbody th", "lr=0.1"),
+    page$run(colours, ".legend > span", "lr=0.1.valid")
+  )
+  expect_clean_page(page)
+})
+
+test_that("scores are drawn against each hyperparameter, over time, and side by side", {
+  logdir <- local_test_logdir()
+  grid <- data.frame(lr = 10^-(1:4), depth = 4:1, kind = c("b", "a"), rmse = c(3, 4, 1, 2))
+  for (i in 1:4) with_trial(logdir, grid[i, 1:3], log_event(rmse = grid$rmse[[i]]))
+  page <- open_logdir(chromium, logdir, state = 'tab="trials"', height = 1600)
+  dots <- function(title) {
+    y <- unlist(tracks_of(page, title))
+    unlist(tracks_of(page, title, "x"))[match(grid$rmse, y)]
+  }
+  expect_equal(dots("Score by lr"), grid$lr)
+  expect_equal(dots("Score by kind"), c(1, 0, 1, 0))
+  expect_true(page$run("figure('Score by lr').x.isLog && !figure('Score by depth').x.isLog"))
+  expect_equal(dots("Best so far"), 1:4)
+  expect_equal(page$run("figure('Best so far').layers[0].y.filter((_, i) => i % 2)"), c(3, 3, 1, 1))
+  expect_equal(dots("rmse"), rank(grid$rmse))
+  expect_equal(ring_of(page, "rmse"), c(1, 1))
+  click(page, "#groups [name=kind]")
+  expect_equal(c(tracks_of(page, "rmse", "x"), tracks_of(page, "rmse")), list(1, 2, 2, 3))
+  expect_clean_page(page)
 })

@@ -291,12 +291,14 @@ test_that("runs are named by their hyperparameters, coloured by one, and validat
     text <- drawn(draw(scalars, trials = trials))$text
     expect_contains(text, c("lr=0.1, seed=2/train", "lr=0.01, seed=1 (2)/valid"))
     text <- drawn(draw(scalars, trials = trials, colour = "lr"))$text
-    expect_setequal(grep("/", text, value = TRUE), outer(c("lr=0.01", "lr=0.1"), c("/train", "/valid"), paste0))
+    expected <- paste0(rep(c("lr=0.01", "lr=0.1"), each = 2), c("/train", "/valid"))
+    expect_equal(grep("/", text, value = TRUE), expected)
     expect_refused(draw(scalars, colour = "lr"), "read_trials")
     expect_refused(draw(scalars, trials = trials, colour = "rate"), 'Choose from.*"lr"')
     expect_refused(draw(scalars, trials = "logs"), "`trials`")
   }
   drawn(lines <- ggplot2::layer_data(ggplot2::autoplot(scalars, trials = trials, colour = "lr")))
   lines <- lines[!duplicated(lines$group), ]
-  expect_equal(list(match(lines$colour, run_colours(2)), lines$linetype), styles(trials = trials, colour = "lr"))
+  expect_equal(match(lines$colour, run_colours(2)), rep(2:1, each = 4))
+  expect_equal(lines$linetype, rep(1:2, 4))
 })

@@ -1,0 +1,83 @@
+// The table that ranks settings. Tests hold it to summarise_trials().
+
+import { element, keyed, quiet, refill, swatch } from "board/dom.js";
+import { formatCount, formatExactly, formatNumber } from "board/format.js";
+import { bestMean, groupedTrials, inSettings, longestOf, meanLines } from "board/groups.js";
+import { log, versionsOf } from "board/log.js";
+import { bestFirst, goalOf, rankingMetric } from "board/metrics.js";
+import { isThinned } from "board/notes.js";
+import { chartStyler, selectedSeries } from "board/runs.js";
+import { allPoints, rememberingCurves, source } from "board/source.js";
+
+const HEADER = ["setting", "mean", "sd", "95% from", "to", "at step", "n", "failed", "unfinished"];
+
+/** @param {ReturnType<typeof meanLines>[number]} line */
+function scoreSetting(line) {
+  const { mean = NaN, sd = NaN, step = NaN, n = 0 } = bestMean(line) ?? {};
+  const reach = (log.tQuantiles[n - 2] * sd) / Math.sqrt(n);
+  const values = [mean, sd, mean - reach, mean + reach];
+  return { line, mean, values, counts: [step, n, line.failed + line.blank, line.unfinished] };
+}
+
+/** @param {ReturnType<typeof scoreSetting>} score */
+function settingRow({ line, values, counts }) {
+  /** @param {(x: number) => string} format */
+  const cell = (format) => (/** @type {number} */ x) =>
+    Number.isNaN(x) ? element("td") : element("td", { title: formatExactly(x) }, format(x));
+  const name = element(
+    "th",
+    { scope: "row" },
+    swatch({ ...line.key, dash: undefined }),
+    line.setting,
+  );
+  const cells = [values.map(cell(formatNumber)), counts.map(cell(formatCount))];
+  return keyed(line.setting, element("tr", {}, name, cells));
+}
+
+/** @returns {CardBody} */
+export function settingsCard() {
+  const [body, caption] = [element("tbody"), element("figcaption")];
+  const head = element(
+    "thead",
+    {},
+    element(
+      "tr",
+      {},
+      HEADER.map((name) => element("th", {}, name)),
+    ),
+  );
+  const holder = element(
+    "div",
+    { id: "settings", className: "ranking", tabIndex: 0 },
+    element("table", {}, head, body),
+  );
+  const load = rememberingCurves();
+  const series = (metric = rankingMetric()) =>
+    inSettings(selectedSeries("scalar").filter((one) => one.metric === metric));
+
+  async function draw() {
+    const [metric, all] = [rankingMetric(), series()];
+    const most = allPoints(all);
+    const curves = await (most === Infinity
+      ? load(all, { most })
+      : source.curves(all, { most, align: longestOf(all) }));
+    const scores = meanLines(curves, [metric], chartStyler([metric.tag])).map(scoreSetting);
+    refill(body, bestFirst(scores, ({ mean }) => mean, metric).map(settingRow));
+    const end = goalOf(metric) === "min" ? "lowest" : "highest";
+    refill(
+      caption,
+      quiet(
+        `Each setting is scored at the step where the mean ${metric.name} of its selected trials is ${end}.`,
+      ),
+      curves.some(isThinned) &&
+        quiet(
+          "The curves are thinned, so a better step may be missing. summarise_trials() has them all.",
+        ),
+    );
+  }
+  return {
+    node: element("div", {}, holder, caption),
+    inputs: () => [versionsOf(series()), groupedTrials(), rankingMetric(), goalOf(rankingMetric())],
+    draw,
+  };
+}
