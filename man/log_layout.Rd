@@ -27,9 +27,10 @@ vectors draw several bands.}
 \code{log_layout()} returns the categories, invisibly. The others return a chart for it.
 }
 \description{
-Describes the charts of TensorBoard's Custom Scalars tab. The charts show scalars that you log as
-usual, before or after this call. A second call replaces the logdir's layout. If several runs
-have a layout, TensorBoard merges the categories that have the same name.
+Describes charts for the top of the board's Scalars tab, and for TensorBoard's Custom Scalars
+tab. The charts show scalars that you log as usual, before or after this call. A second call
+replaces the logdir's layout. If several runs have a layout, the categories that have the same
+name are merged.
 }
 \examples{
 with_logdir(tempfile(), {

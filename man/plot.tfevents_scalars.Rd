@@ -19,7 +19,10 @@
   ylab = NULL,
   xlim = NULL,
   ylim = NULL,
-  outliers = TRUE
+  outliers = TRUE,
+  trials = NULL,
+  colour = NULL,
+  dash = TRUE
 )
 
 \method{plot}{tfevents_run_summary}(
@@ -49,7 +52,10 @@
   ylab = NULL,
   xlim = NULL,
   ylim = NULL,
-  outliers = TRUE
+  outliers = TRUE,
+  trials = NULL,
+  colour = NULL,
+  dash = TRUE
 )
 
 \method{autoplot}{tfevents_run_summary}(
@@ -95,6 +101,15 @@ with its layers along the x axis, and a line for each of five steps.
 \item{outliers}{With \code{FALSE}, values far from the middle 90\% of a panel's values are drawn at the
 edge of the panel, and marked. One huge loss then does not flatten the rest of the curve.}
 
+\item{trials}{The result of \code{\link[=read_trials]{read_trials()}} for the same logdir. The legend then names each run
+by the hyperparameters in which the trials differ, such as \verb{lr=0.1, seed=2/valid}.}
+
+\item{colour}{The names of some columns of \code{trials}, such as \code{"lr"}. Trials that have the same
+values in them get the same colour, and one entry in the legend.}
+
+\item{dash}{Whether to dash the runs named for validation, such as \code{valid}, and to dot those
+named for a test. If there are several trainings, the runs of each then share a colour.}
+
 \item{band}{\code{"sd"} for one standard deviation either side of the mean; \code{"range"} for the smallest
 to the largest value; or \code{"ci"} for the 95\% t interval of the mean.}
 }
@@ -127,6 +142,16 @@ with_logdir(logdir, for (step in 1:100) {
 })
 plot(read_scalars(logdir))
 plot(read_scalars(logdir, tags = "loss"), smoothing = 0.8, log = TRUE)
+
+sweep <- tempfile()
+for (rate in c(0.1, 0.3)) {
+  for (seed in 1:2) {
+    with_trial(sweep, list(rate = rate, seed = seed), for (step in 1:20) {
+      log_event(loss = exp(-rate * step) + runif(1, 0, 0.05), step = step)
+    })
+  }
+}
+plot(read_scalars(sweep), trials = read_trials(sweep), colour = "rate")
 
 \donttest{
 # ggplot2 takes seconds to load.
