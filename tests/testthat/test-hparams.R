@@ -33,7 +33,7 @@ test_that("objects are the same value only if their content is", {
     function(i) classed(depth = 1, inner = classed(rate = i), env = new.env()),
     function(i) list(1, classed(i)),
     function(i) list(list(list(list(i)))),
-    function(i) numeric_version(i * 1.1),
+    function(i) numeric_version(paste0(i, ".1")),
     function(i) formal(width = i),
     function(i) structure(list(function(x) x, function(x) -x)[[i]], class = "link")
   )
