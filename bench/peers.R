@@ -40,12 +40,15 @@ shade <- shade + rnorm(nrow(at), sd = 3)
 writeBin(as.raw(pmin(255, pmax(0, round(shade)))), file.path(inputs, "pixels"))
 
 in_r <- function(calls, ...) parse_times(rscript(c("bench/peers/write.R", inputs, calls), ...))
-ours <- in_r(calls = 200000)
-writers <- list(
-  "CRAN's tfevents" = if (has_cran) in_r(calls = 200, cran_library),
+# The close rivals take turns, since a machine's pace drifts within a minute.
+turns <- replicate(3, list(
+  ours = in_r(calls = 200000),
   tensorboardX = in_python("tensorboardX", inputs),
   PyTorch = in_python("PyTorch", inputs)
-)
+))
+best <- apply(turns, 1, function(times) Reduce(pmin, times), simplify = FALSE)
+ours <- best$ours
+writers <- c(list("CRAN's tfevents" = if (has_cran) in_r(calls = 200, cran_library)), best[-1])
 compare("One scalar a call", ours[["scalar"]], lapply(writers, `[`, "scalar"), 7)
 compare("Ten scalars a step", ours[["ten"]], lapply(writers, `[`, "ten"), 20)
 compare("Histogram of 1e7 values", ours[["histogram"]], lapply(writers, `[`, "histogram"), 5)
