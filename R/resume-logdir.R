@@ -148,9 +148,6 @@ holds_values <- function(files) {
   length(scan_files(files, n = 1, wants_tag = is_other)$rows$tag) > 0
 }
 
-# Which climbs go beyond what describes a training: text, and values at step 0.
-shows_training <- function(climbs) climbs$last != 0 & !climbs$kind %in% c("text", "mark")
-
 has_trained <- function(directory, since = -Inf) {
   climbs <- scan_climbs(files_below(directory))
   any(shows_training(climbs) & climbs$last_time >= since)

@@ -53,6 +53,9 @@ holds_place <- function(climbs) {
   climbs$last == 0 & (climbs$tag %in% placeholder_tag | is_ahead %in% TRUE)
 }
 
+# Which climbs go beyond what describes a training: text, and values at step 0.
+shows_training <- function(climbs) climbs$last != 0 & !climbs$kind %in% c("text", "mark")
+
 # Whether its times can be those of its writing. A history that is imported has older ones.
 has_true_times <- function(climbs, writer) !(climbs$last_time < writer$made - 60) %in% TRUE
 

@@ -14,6 +14,10 @@ judge_home <- function(climbs) {
   following <- match(seq_along(members), previous_of(writers))
   # The climbs that go on into their process's next bout, which began in another file.
   home$lasting <- which(climbs$values > 1 & climbs$stop >= begins[following[climbs$bout]])
+  # A script may log its settings, at step 0 or as text, before it says that it resumes.
+  has <- function(is) seq_along(members) %in% climbs$bout[is]
+  is_marked <- has(is.na(climbs$tag))
+  home$is_marked <- is_marked | (is_marked[following] & !has(shows_training(climbs))) %in% TRUE
 
   numbers <- vapply(members, function(at) place_bout(home, new_bout(home, at)), 1)
   climbs$training <- numbers[climbs$bout]
@@ -55,6 +59,7 @@ new_bout <- function(home, at) {
   list(
     at = at, points = points, writer = writer, start = start, stop = max(climbs$stop[at]),
     are_true = all(climbs$are_true[at]), marks = at[is.na(climbs$tag[at])],
+    is_marked = home$is_marked[[climbs$bout[[at[[1]]]]]],
     # Lightning logs all its records again when it begins to test.
     is_echo = reserved_tags[["config"]] %in% climbs$tag[starts - 1],
     has_record = length(starts) > 0, hparams = Reduce(merge_hparams, climbs$hparams[starts], NULL),
@@ -168,7 +173,7 @@ verdict <- function(how, cycles = NULL, resumed = NULL) {
 }
 
 judge_bout <- function(training, bout, home) {
-  is_marked <- length(bout$marks) > 0
+  is_marked <- bout$is_marked
   is_same_writer <- bout$writer %in% training$writers
   is_shared <- training$series$steps[bout$series$id] > 0
   new <- with_gaps(take(bout$series, is_shared))
