@@ -16,7 +16,13 @@ test_that("read_histograms() and read_text() give what value() does, from any wr
     strings <- value(of_plugin("text")$summary, as_list = TRUE)
     expect_equal(text$text[lengths(strings) == 1], as.character(strings[lengths(strings) == 1]))
   }
-  expect_equal(joined_text(matrix(letters[1:4], 2)), "a\tc\nb\td")
+})
+
+test_that("a table of strings is read as lines, with tabs between the cells", {
+  local_test_logdir()
+  cells <- summary_tensor(matrix(letters[1:4], 2), metadata = summary_metadata("text"))
+  log_event(table = cells)
+  expect_equal(read_text()$text, "a\tc\nb\td")
 })
 
 test_that("they filter and purge, and skip what cannot be decoded with a warning", {
@@ -83,7 +89,7 @@ test_that("every reader takes several logdirs, by name or by their distinct ends
   expect_equal(read_histograms(paths)$run, trials)
   expect_equal(read_text(paths, tags = "note")$run, trials)
   expect_equal(export_media(paths, withr::local_tempdir())$run, trials)
-  expect_equal(read_trials(paths, "loss", depth = 1)$run, trials)
+  expect_equal(read_trials(paths, "loss", depth = 1)$run, sort(trials)) # A tie goes by name.
   expect_equal(suppressMessages(summarise_trials(paths, "loss"))$n, 2)
   expect_equal(nrow(check_logdir(paths)), 2)
   expect_message(plot(read_scalars(paths, tags = "none")), "old/logs.*new/logs")
