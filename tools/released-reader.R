@@ -13,8 +13,10 @@ with_logdir(logdir, {
 read_all <- function(logdir) {
   options(warn = 2)
   events <- tfevents::collect_events(logdir, type = "summary")
+  # Releases differ in which points they take a resume to replace, but not in what is stored.
+  scalars <- tfevents::read_scalars(logdir, purge = FALSE)
   list(
-    path = find.package("tfevents"), scalars = as.data.frame(tfevents::read_scalars(logdir)),
+    path = find.package("tfevents"), scalars = as.data.frame(scalars),
     values = tfevents::value(events$summary[events$plugin != "scalars"], as_list = TRUE),
     problems = nrow(tfevents::check_logdir(logdir))
   )
