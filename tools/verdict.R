@@ -9,7 +9,12 @@ only_usual <- found$Check == "CRAN incoming feasibility" & grepl(usual, trimws(f
 # xgboost and LightGBM have a stage of their own. Before R 4.5, their absence is a note.
 only_enhanced <- found$Check == "package dependencies" &
   grepl("^Packages? which this enhances but not available for checking:[^:]*$", found$Output)
-is_excused <- only_usual | only_enhanced
+# Stages share the machine, so only an example's processor time says that it is slow.
+only_waited <- found$Check == "examples" & vapply(found$Output, FUN.VALUE = TRUE, function(note) {
+  startsWith(note, "Examples with CPU") &&
+    all(rowSums(utils::read.table(text = note, skip = 1)[c("user", "system")]) <= 5)
+})
+is_excused <- only_usual | only_enhanced | only_waited
 problems <- found[!found$Status %in% c("OK", "INFO", "SKIPPED") & !is_excused, ]
 
 if (nrow(problems) > 0) {

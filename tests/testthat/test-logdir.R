@@ -214,6 +214,7 @@ test_that("a first call that writes nothing leaves nothing, and uses up no step"
 
 test_that("forks share their process's directory, and other processes get their own", {
   skip_on_os("windows")
+  skip_on_cran() # four processes
   root <- local_unchosen_logdir()
   for (i in 1:2) {
     in_child(function() {
