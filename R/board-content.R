@@ -193,11 +193,13 @@ findings_content <- function(board, most = 500) {
   cycles <- cycle_words(shown_climbs(board))
   directories <- board$directories[sort_names(as.character(names(board$directories)))]
   in_files <- lapply(directories, function(one) one$check$findings)
+  runs <- rep(names(in_files), lengths(in_files))
+  hint <- "check_logdir() names the file, and says what TensorBoard makes of it."
   sections <- list(
     failures = list(run = failed$run, what = failed$error),
     values = non_finite_findings(board),
     steps = list(run = cycles$run, what = cycles$what, hint = rep(cycles$cure, length(cycles$run))),
-    files = gather_columns(in_files, c("run", "what", "hint"))
+    files = list(run = runs, what = unlist(in_files), hint = rep(hint, length(runs)))
   )
   as_table <- function(rows) {
     count <- length(rows$run)
@@ -266,35 +268,38 @@ session_content <- function(run) list(session = row_text(run$session))
 # its values: unlike the values, those need only 32 bits.
 curves_content <- function(board, series, most, weights = double(), window = c(-Inf, Inf),
                            axis = "step", shared = NULL) {
-  starts <- vapply(board$runs[unique(gather(series, "run"))], run_start, 1, board = board)
+  points <- lapply(series, `[[`, "points")
+  starts <- run_starts(board, gather(series, "run"))
   set <- rep_len(shared$of %||% 0, length(series))
-  curves <- Map(series, set, f = function(one, set) {
-    start <- starts[[one$run]]
-    rows <- rows_in_window(one$points, window, axis, start)
-    new_curve(one$points, rows, start, most, weights, shared$steps[[set]])
+  rows <- Map(rows_in_window, points, starts, MoreArgs = list(window = window, axis = axis))
+  kept <- Map(points, rows, set, f = function(points, rows, set) {
+    thin_rows(points, rows, most, shared$steps[[set]])
   })
-  shifts <- lapply(seq_along(weights), function(i) {
-    shift <- as.double(unlist(lapply(curves, function(curve) curve$shifts[[i]])))
-    pack_numbers(shift, if (fits_float32(shift)) 4 else 8)
-  })
+  column <- function(name) as.double(unlist(Map(`[`, lapply(points, `[[`, name), kept)))
+  is_whole <- lengths(kept) == lengths(lapply(points, `[[`, "step"))
+  means <- vector("list", length(series))
+  if (!is.null(shared)) {
+    means[!is_whole] <- Map(step_means, points[!is_whole], kept[!is_whole])
+  }
   list(
-    curves = pack_table(c(
-      list(series = gather(series, "id"), shared = set - 1),
-      gather_columns(curves, c("logged", "kept", "isWhole", "hasMeans"))
+    curves = pack_table(list(
+      series = gather(series, "id"), shared = set - 1, logged = lengths(rows), kept = lengths(kept),
+      isWhole = is_whole, hasMeans = lengths(means) > 0
     )),
     shared = lapply(unname(shared$steps), pack_numbers),
-    step = pack_numbers(gather(curves, "step")),
-    value = pack_numbers(gather(curves, "value")),
-    means = pack_numbers(gather(curves, "means")),
-    elapsed = pack_numbers(gather(curves, "elapsed"), 4),
-    weights = I(weights), shifts = shifts
+    step = pack_numbers(column("step")), value = pack_numbers(column("value")),
+    means = pack_numbers(unlist(means)),
+    elapsed = pack_numbers(column("wall_time") - rep(starts, lengths(kept)), 4),
+    weights = I(weights), shifts = smoothing_shifts(points[!is_whole], kept[!is_whole], weights)
   )
 }
 
-# The time of a run's first scalar.
-run_start <- function(run, board) {
-  series <- all_series(board, run$ids[startsWith(run$keys, "scalar ")])
-  min(Inf, vapply(series, function(one) one$facts[[match("started", fact_names)]], 1))
+# The time of each run's first scalar.
+run_starts <- function(board, runs) {
+  series <- all_series(board, gather(board$runs[unique(runs)], "ids"))
+  series <- series[gather(series, "kind") == "scalar"]
+  starts <- extremes(facts_table(series)$started, match(gather(series, "run"), unique(runs)), min)
+  starts[match(runs, unique(runs))]
 }
 
 # With one more point at each end, so that the line reaches the edges.
@@ -309,31 +314,38 @@ rows_in_window <- function(points, window, axis, start) {
   seq(max(1, min(first, last)), min(count, max(first, last)))
 }
 
-new_curve <- function(points, rows, start, most, weights, shared) {
-  kept <- rows
+thin_rows <- function(points, rows, most, shared) {
+  count <- length(points$step)
   if (length(rows) > most) {
-    values <- if (length(rows) == length(points$value)) points$value else points$value[rows]
-    kept <- rows[is_in_outline(rep.int(1L, length(rows)), values, most)]
+    rows <- rows[outline_of(if (length(rows) == count) points$value else points$value[rows], most)]
   }
-  if (!is.null(shared) && length(kept) < length(points$step)) {
-    kept <- sort(union(kept, rows_around(points$step, shared)))
+  if (!is.null(shared) && length(rows) < count) {
+    rows <- which(tabulate(c(rows, rows_around(points$step, shared)), count) > 0)
   }
-  is_whole <- length(kept) == length(points$step)
-  value <- points$value[kept]
-  shift <- function(weight) {
-    smoothed <- smooth_values(rep.int(1L, length(points$value)), points$value, weight)
-    replace(smoothed[kept] - value, !is.finite(value), 0)
+  rows
+}
+
+# NULL unless some step has several values.
+step_means <- function(points, rows) {
+  if (is.unsorted(points$step, strictly = TRUE)) {
+    series <- integer(length(points$step))
+    means <- one_to_a_step(c(points[c("step", "value")], list(series = series)))
+    means$value[match(points$step[rows], means$step)]
   }
-  has_means <- !is.null(shared) && !is_whole && is.unsorted(points$step, strictly = TRUE)
-  means <- if (has_means) {
-    one_to_a_step(c(points[c("step", "value")], list(series = integer(length(points$step)))))
+}
+
+smoothing_shifts <- function(points, kept, weights) {
+  if (length(weights) == 0) {
+    return(list())
   }
-  list(
-    hasMeans = has_means, means = means$value[match(points$step[kept], means$step)],
-    logged = length(rows), kept = length(kept), isWhole = is_whole,
-    step = points$step[kept], value = value, elapsed = points$wall_time[kept] - start,
-    shifts = if (!is_whole) lapply(weights, shift)
-  )
+  values <- as.double(gather(points, "value"))
+  counts <- lengths(lapply(points, `[[`, "value"))
+  ids <- rep.int(seq_along(counts), counts)
+  at <- unlist(kept) + rep(cumsum(counts) - counts, lengths(kept))
+  lapply(weights, function(weight) {
+    shift <- replace(smooth_values(ids, values, weight)[at] - values[at], !is.finite(values[at]), 0)
+    pack_numbers(shift, if (fits_float32(shift)) 4 else 8)
+  })
 }
 
 # The rows that give a curve's value at the `wanted` steps: one at each, or else one on either side.

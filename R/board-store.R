@@ -13,7 +13,8 @@ new_board <- function(logdir, wants_run = NULL, wants_tag = NULL, piece = 5e5) {
   files <- c(list_event_files(nullfile()), list(modified = double()))
   list2env(parent = emptyenv(), list(
     logdir = logdir, wants_run = wants_run, wants_tag = wants_tag, piece = piece, version = 0,
-    reads = 0, sorted_reads = 0, last_run = 0, fates = list(), parts = file_parts(files, NULL),
+    reads = 0, sorted_reads = 0, fates = list(), parts = file_parts(files, NULL),
+    last_ids = list(run = 0, series = 0L),
     files = files, unread = character(), directories = list(), runs = list(), series = list(),
     climbs = find_trainings(scan_climbs(files), character())$climbs,
     sorting = list(version = 0, again = 0),
@@ -157,7 +158,7 @@ add_scan <- function(directory, scan) {
   directory$climbs <- bind_tables(c(
     if (closed > 0) list(take(directory$climbs, seq_len(closed))), list(scan$climbs)
   ))
-  rows <- scan$rows[c("tag", "step", "wall_time", "value")]
+  rows <- scan$rows[c("step", "wall_time", "value")]
   rows$climb <- scan$row_climbs + closed
   is_scalar <- scan$climbs$kind == "scalar"
   if (all(is_scalar)) {
@@ -171,7 +172,7 @@ add_scan <- function(directory, scan) {
     scan$climbs$kind %in% c("scalar", "hparams")
   located <- take(located, !is_hidden[scan$row_climbs[at]])
   for (kind in unique(located$kind)) {
-    columns <- c("tag", "step", "wall_time", "file", "offset", "index", "size", "climb")
+    columns <- c("step", "wall_time", "file", "offset", "index", "size", "climb")
     directory <- add_rows(directory, take(located[columns], located$kind == kind), kind)
   }
   directory
@@ -179,15 +180,20 @@ add_scan <- function(directory, scan) {
 
 # A directory keeps its series by kind and tag, in the order of first writing.
 add_rows <- function(directory, rows, kind) {
-  tags <- unique(rows$tag)
+  climb_tags <- directory$climbs$tag
+  tags <- unique(climb_tags[tabulate(rows$climb, length(climb_tags)) > 0])
   keys <- paste(kind, tags, recycle0 = TRUE)
-  groups <- structure(match(rows$tag, tags), levels = keys, class = "factor")
-  pieces <- .mapply(list, lapply(rows[names(rows) != "tag"], split, groups), NULL)
-  extend <- function(old, tag, points) {
+  ids <- match(climb_tags, tags)[rows$climb]
+  # Sorting once is faster than splitting each column.
+  by_tag <- order(ids, method = "radix")
+  counts <- tabulate(ids, length(tags))
+  ends <- cumsum(counts)
+  extend <- function(old, tag, first, last) {
+    points <- take(rows, by_tag[first:last])
     list(tag = tag, kind = kind, points = if (is.null(old)) points else Map(c, old$points, points))
   }
   series <- directory$series %||% list()
-  series[keys] <- Map(extend, series[keys], tags, pieces)
+  series[keys] <- Map(extend, series[keys], tags, ends - counts + 1L, ends)
   directory$series <- series
   directory
 }
@@ -233,13 +239,20 @@ update_runs <- function(board, climbs) {
   members <- split(seq_along(climbs$run), factor(climbs$directory, names))
   runs <- split(shown$run, factor(shown$directory, names))
   is_changed <- gather(board$directories, "version") > board$sorted_reads
-  for (i in which(is_changed | names %in% fated)) {
-    update_directory_runs(board, board$directories[[i]], take(climbs, members[[i]]), runs[[i]])
-  }
+  updates <- unlist(recursive = FALSE, lapply(which(is_changed | names %in% fated), function(i) {
+    directory_runs(board, board$directories[[i]], take(climbs, members[[i]]), runs[[i]])
+  }))
+  # All at once, as each assignment copies the list.
+  renewed <- lapply(updates, `[[`, "run")
+  run_names <- as.character(gather(renewed, "name"))
+  board$series[gather(board$runs[run_names], "ids")] <- list(NULL)
+  board$series[gather(renewed, "ids")] <- do.call(c, lapply(updates, `[[`, "series"))
+  board$runs[run_names] <- renewed
   board$sorted_reads <- board$reads
 }
 
-update_directory_runs <- function(board, directory, climbs, names) {
+# For each of the runs that a directory holds, the `run` and its `series` as they are now.
+directory_runs <- function(board, directory, climbs, names) {
   is_plain <- identical(names, directory$name) && all(climbs$run == names) &&
     all(climbs$replaced_from == Inf) && !any(is_shuffled(climbs))
   pieces <- lapply(directory$series, function(series) {
@@ -248,7 +261,7 @@ update_directory_runs <- function(board, directory, climbs, names) {
     points <- if (length(placeholders) > 0) take(points, -placeholders) else points
     columns <- points[names(points) != "climb"]
     if (is_plain) {
-      return(named(list(c(columns, list(replaced = 0))), names))
+      return(list(c(columns, replaced = 0)))
     }
     own <- take(climbs, unique(points$climb))
     of <- match(points$climb, unique(points$climb))
@@ -257,23 +270,25 @@ update_directory_runs <- function(board, directory, climbs, names) {
     replaced <- tabulate(runs, length(names)) - tabulate(runs[kept], length(names))
     Map(c, split_rows(take(columns, kept), runs[kept]), replaced = replaced)
   })
-  for (i in seq_along(names)) {
+  lapply(seq_along(names), function(i) {
     session <- which(climbs$is_session_info & climbs$run == names[[i]])
-    run <- board$runs[[names[[i]]]] %||% list(name = names[[i]], id = new_run_id(board))
+    run <- board$runs[[names[[i]]]] %||% list(name = names[[i]], id = new_ids(board, "run", 1))
     run$session <- if (length(session) > 0) first_values(take(climbs, session[[1]]))
-    board$runs[[run$name]] <- update_series(board, run, directory$series, lapply(pieces, `[[`, i))
-  }
+    renew_run(board, run, directory$series, lapply(pieces, `[[`, i))
+  })
 }
 
-new_run_id <- function(board) board$last_run <- board$last_run + 1
+new_ids <- function(board, of, count) {
+  board$last_ids[[of]] <- board$last_ids[[of]] + count
+  board$last_ids[[of]] - count + seq_len(count)
+}
 
 # Gives a run these `points` of each of its directory's `series`.
-update_series <- function(board, run, series, points) {
-  is_kept <- vapply(points, function(one) length(one$step) > 0, TRUE)
+renew_run <- function(board, run, series, points) {
+  is_kept <- lengths(lapply(points, `[[`, "step")) > 0
   keys <- names(series)[is_kept]
-  board$series[run$ids[!run$keys %in% keys]] <- list(NULL)
   ids <- as.integer(run$ids)[match(keys, run$keys)]
-  ids[is.na(ids)] <- length(board$series) + seq_len(sum(is.na(ids)))
+  ids[is.na(ids)] <- new_ids(board, "series", sum(is.na(ids)))
   renew <- function(old, id, about, points) {
     replaced <- points$replaced
     points$replaced <- NULL
@@ -285,9 +300,9 @@ update_series <- function(board, run, series, points) {
       points = points, facts = series_facts(points, replaced)
     )
   }
-  board$series[ids] <- Map(renew, board$series[ids], ids, series[is_kept], points[is_kept])
+  series <- .mapply(renew, list(board$series[ids], ids, series[is_kept], points[is_kept]), NULL)
   run[c("ids", "keys", "version")] <- list(ids, as.character(keys), board$version)
-  run
+  list(run = run, series = series)
 }
 
 all_series <- function(board, ids = seq_along(board$series)) {
@@ -297,20 +312,19 @@ all_series <- function(board, ids = seq_along(board$series)) {
 
 fact_names <- c(
   "count", "replaced", "started", "firstStep", "lastStep", "last",
-  "min", "minStep", "max", "maxStep", "trend", "nonFiniteStep"
+  "min", "max", "minStep", "maxStep", "trend", "nonFiniteStep"
 )
 
 series_facts <- function(points, replaced) {
   step <- points$step
   value <- points$value %||% NaN
   count <- length(step)
-  finite <- fill(value, which(is.infinite(value)), NaN)
-  lowest <- which.min(finite)[1]
-  highest <- which.max(finite)[1]
+  odd <- if (!is.finite(sum(value))) which(!is.finite(value))
+  finite <- fill(value, odd, NaN)
+  extremes <- c(which.min(finite)[1], which.max(finite)[1])
   c(
-    count, replaced, min(points$wall_time), step[[1]], step[[count]],
-    value[count], value[lowest], step[lowest], value[highest], step[highest], curve_trend(value),
-    if (anyNA(finite)) step[[which.max(is.na(finite))]] else NA
+    count, replaced, min(points$wall_time), step[[1]], step[[count]], value[count],
+    value[extremes], step[extremes], curve_trend(value), step[c(odd, NA_integer_)[[1]]]
   )
 }
 
@@ -381,33 +395,38 @@ check_board <- function(board, seconds = Inf) {
     check <- directory$check
     is.null(check) || (check$version < directory$version && check$again <= start)
   }
-  for (directory in Filter(is_due, shown_directories(board))) {
+  due <- Filter(is_due, shown_directories(board))
+  # Small ones go together, as starting a scan takes longer than reading them.
+  sizes <- vapply(due, function(directory) sum(directory$files$size), 1)
+  for (batch in split(due, cumsum(sizes) %/% 4e6)) {
     if (now() > start + seconds) {
       return(TRUE)
     }
-    check_directory(board, directory)
+    check_directories(board, batch)
   }
   FALSE
 }
 
-check_directory <- function(board, directory) {
+check_directories <- function(board, directories) {
   start <- now()
-  problems <- scan_files(directory$files, "problems")$problems
+  files <- take(board$files, board$files$run %in% names(directories))
+  problems <- scan_files(files, "problems")$problems
   if (!is.null(board$wants_tag)) {
     names_tag <- problems$kind %in% c("label_encoding", "text_encoding", "two_kinds")
     problems <- take(problems, !names_tag | board$wants_tag(problems$detail))
   }
-  what <- unique(problem_sentences(problems))
-  found <- if (length(what) > 0) {
-    hint <- "check_logdir() names the file, and says what TensorBoard makes of it."
-    list(run = rep(directory$name, length(what)), what = what, hint = rep(hint, length(what)))
+  owners <- factor(files$run[match(problems$file, files$path)], names(directories))
+  again <- now() + 20 * (now() - start)
+  note <- function(directory, sentences) {
+    findings <- unique(sentences)
+    if (!identical(findings, as.character(directory$check$findings))) {
+      board$version <- board$version + 1
+    }
+    directory$check <- list(findings = findings, version = directory$version, again = again)
+    directory
   }
-  if (!identical(found, directory$check$findings)) {
-    board$version <- board$version + 1
-  }
-  board$directories[[directory$name]]$check <- list(
-    findings = found, version = directory$version, again = now() + 20 * (now() - start)
-  )
+  sentences <- split(problem_sentences(problems), owners)
+  board$directories[names(directories)] <- Map(note, directories, sentences)
 }
 
 # What each problem of a file means for the values that the board shows.

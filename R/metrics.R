@@ -111,7 +111,7 @@ goal_descriptions <- c(min = "Lower is better.", max = "Higher is better.")
 curve_trend <- function(values) {
   count <- length(values)
   end <- seq_len(min(ceiling(count / 5), 1000))
-  change <- mean(values[count - length(end) + end]) - mean(values[end])
+  change <- sum(values[count - length(end) + end]) - sum(values[end])
   if (is.finite(change)) sign(change) else 0
 }
 

@@ -43,16 +43,20 @@ most_in_curve <- 6000
 is_in_outline <- function(ids, values, most) {
   is_kept <- rep.int(TRUE, length(ids))
   for (rows in split(seq_along(ids), ids)[tabulate(ids) > most]) {
-    series <- values[rows]
-    # A stretch keeps up to three points. Both ends are kept besides, and if there is room, the
-    # first of each infinity, as a NaN may take its place in its stretch.
-    infinite <- which(is.infinite(series))
-    infinite <- utils::head(infinite[!duplicated(series[infinite])], max(0, most - 5))
-    stretches <- max(1, (most - 2 - length(infinite)) %/% 3)
-    is_kept[rows] <- .Call(ffi_mark_outline, series, ceiling(length(rows) / stretches))
-    is_kept[rows[infinite]] <- TRUE
+    is_kept[rows] <- outline_of(values[rows], most)
   }
   is_kept
+}
+
+# The same for one series of more than `most`. A stretch keeps up to three points. Both ends are
+# kept besides, and if there is room, the first of each infinity, as a NaN may take its place.
+outline_of <- function(values, most) {
+  infinite <- if (!is.finite(sum(values))) {
+    at <- which(is.infinite(values))
+    utils::head(at[!duplicated(values[at])], max(0, most - 5))
+  }
+  stretches <- max(1, (most - 2 - length(infinite)) %/% 3)
+  fill(.Call(ffi_mark_outline, values, ceiling(length(values) / stretches)), infinite, TRUE)
 }
 
 # For each of `wanted`, a table of `id` and `step`, the row of `points` that has that id and the

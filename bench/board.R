@@ -58,7 +58,7 @@ bench_first_chart <- function(browser) {
     against <- sprintf("TensorBoard's first chart (%s)", format_time(time[["tensorboard"]]))
     ratios <- time / time[["tensorboard"]]
     report("view_logdir() to a chart, 1e7 points", ratios[["board"]], against, at_most = 0.5)
-    report("  until all 100 runs are drawn", ratios[["all_runs"]], against)
+    report("  until all 100 runs are drawn", ratios[["all_runs"]], against, at_most = 0.5)
   }
   if (has_peak_memory) {
     peak <- max(vapply(rounds, `[[`, 1, "memory"))
