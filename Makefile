@@ -10,12 +10,13 @@ R_LIBS := $(CURDIR)/build/library:$(DEPS_LIBRARY)
 NOT_CRAN := true
 TORCH_INSTALL := 0
 TFEVENTS_TEST_PYTHON ?= $(CACHE)/tensorboard/bin/python
+TFEVENTS_TEST_QUARTO ?= $(CACHE)/quarto/run
 TFEVENTS_TEST_TB_DUMP := $(CURDIR)/tools/tb_dump.py
 TFEVENTS_CRAN_LIBRARY ?= $(patsubst %/tfevents,%,$(wildcard $(CRAN_LIBRARY)/tfevents))
 TFEVENTS_BENCH_PYTHON ?= $(wildcard $(CACHE)/peers/bin/python)
 
 SHARED := CACHE DEPS_LIBRARY CRAN_LIBRARY R_LIBS NOT_CRAN TORCH_INSTALL \
-	TFEVENTS_TEST_PYTHON TFEVENTS_TEST_TB_DUMP
+	TFEVENTS_TEST_PYTHON TFEVENTS_TEST_QUARTO TFEVENTS_TEST_TB_DUMP
 export $(SHARED)
 
 .PHONY: help demo install test docs format lint check bench env clean tarball scratch-install

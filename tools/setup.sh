@@ -58,6 +58,21 @@ needs_test() {
   have chromium || have chromium-browser || have google-chrome ||
     system_packages chromium chromium chromium ||
     echo "Without Chromium, the tests that use a browser are skipped." >&2
+  have firefox-esr || have firefox || system_packages firefox-esr firefox firefox ||
+    echo "Without Firefox, its test is skipped." >&2
+  if [ "$TFEVENTS_TEST_QUARTO" = "$CACHE/quarto/run" ]; then
+    needs_quarto || echo "Without Quarto, its test is skipped." >&2
+  fi
+}
+
+# conda-forge's Quarto finds its parts only once its environment is active.
+needs_quarto() {
+  local conda
+  conda=$(find_conda) && environment quarto quarto || return
+  [ -x "$TFEVENTS_TEST_QUARTO" ] && return
+  printf '#!/usr/bin/env bash\nexec %q run -p %q quarto "$@"\n' "$conda" "$CACHE/quarto" \
+    >"$TFEVENTS_TEST_QUARTO"
+  chmod +x "$TFEVENTS_TEST_QUARTO"
 }
 
 needs_docs() {

@@ -5,10 +5,14 @@ skip_without_report <- function() {
   }
 }
 
-# A headless Chromium that stays off the network, and keeps its files in a directory of its own.
-local_browser <- function(env = parent.frame()) {
+skip_without_browsers <- function() {
   testthat::skip_on_cran()
   testthat::skip_if(Sys.getenv("TFEVENTS_TEST_SANITIZED") == "true", "a browser runs none of our C")
+}
+
+# A headless Chromium that stays off the network, and keeps its files in a directory of its own.
+local_browser <- function(env = parent.frame()) {
+  skip_without_browsers()
   testthat::skip_if_not_installed("chromote")
   programs <- Sys.which(
     c(Sys.getenv("CHROMOTE_CHROME", "chromium"), "chromium-browser", "google-chrome")
@@ -49,6 +53,12 @@ page_tools <- r"(
   }
 )"
 
+page_script <- function(code, ...) {
+  code <- if (...length() > 0) sprintf(code, ...) else code
+  code <- sprintf("await settled(); const x = await (%s); await settled(); return x;", code)
+  sprintf("(async () => { %s %s })()", page_tools, code)
+}
+
 # `run()` gives the value of some JavaScript, made by sprintf(), once what it changed has been
 # drawn. `problems` collects all that reaches the console, and `requests` every address asked for.
 open_page <- function(browser, address, state = "", width = 1280, height = 1000,
@@ -65,9 +75,7 @@ open_page <- function(browser, address, state = "", width = 1280, height = 1000,
   session$Network$requestWillBeSent(callback_ = collect("requests", function(x) x$request$url))
   page$run <- function(code, ...) {
     session$Page$bringToFront() # a tab behind another is not drawn
-    code <- if (...length() > 0) sprintf(code, ...) else code
-    code <- sprintf("await settled(); const x = await (%s); await settled(); return x;", code)
-    code <- sprintf("(async () => { %s %s })()", page_tools, code)
+    code <- page_script(code, ...)
     result <- session$Runtime$evaluate(code, awaitPromise = TRUE, returnByValue = TRUE)
     if (!is.null(result$exceptionDetails)) stop(result$exceptionDetails$exception$description)
     unlist(result$result$value)
@@ -113,13 +121,17 @@ notes_of <- function(page, title) {
 # The pixels of each chart in view.
 pictures <- function(page) page$run("all('canvas').map((x) => x.toDataURL())")
 
-# Uses the real mouse, at a point in a chart's own units.
-use_mouse <- function(page, title, type, point, ...) {
-  at <- page$run(
+# The pixel of the window for a point in a chart's own units.
+place_in_chart <- function(page, title, point) {
+  page$run(
     "((box, { scales }) => [box.x + scales.x(%s), box.y + scales.y(%s)])(
       card('%3$s').querySelector('.chart').getBoundingClientRect(), shown('%3$s'))",
     point[[1]], point[[2]], title
   )
+}
+
+use_mouse <- function(page, title, type, point, ...) {
+  at <- place_in_chart(page, title, point)
   page$session$Input$dispatchMouseEvent(type, at[[1]], at[[2]], ...)
 }
 

@@ -178,28 +178,6 @@ test_that("every tab works on the files of other writers", {
   }
 })
 
-test_that("in a knitted document, the report shows as the page", {
-  skip_if_not_installed("rmarkdown")
-  skip_if_not(rmarkdown::pandoc_available(), "needs pandoc")
-  logdir <- local_test_logdir()
-  log_event(`a&amp;"b` = 1, note = "hi")
-  source <- file.path(withr::local_tempdir(), "document.Rmd")
-  writeLines(c("---", "title: a", "---", "```{r}", "html_report(logdir)", "```"), source)
-  format <- rmarkdown::html_document(theme = NULL, highlight = NULL, mathjax = NULL)
-  document <- rmarkdown::render(source, format, envir = environment(), quiet = TRUE)
-
-  session <- chromium$new_session()
-  withr::defer(session$close())
-  session$go_to(paste0("file://", normalizePath(document)))
-  inner <- function(code) {
-    session$Runtime$evaluate(paste0("frames[0].document.querySelector", code))$result$value
-  }
-  wait_until(function() isTRUE(inner("('canvas') !== null")))
-  expect_equal(inner("('h3').textContent"), 'a&amp;"b')
-  inner("('#tab-text').click()")
-  wait_until(function() identical(inner("('.prose')?.innerText"), "hi"))
-})
-
 test_that("a histogram with PyTorch's default buckets is the bell that plot() draws", {
   withr::local_seed(1)
   logdir <- local_test_logdir()
