@@ -259,13 +259,16 @@ session_content <- function(run) list(session = row_text(run$session))
 # Curves -------------------------------------------------------------------------------------------
 
 # The points of scalar series, for the page to draw.
-
+#
 # The curves follow each other in columns. Each has at most `most` of its points in the `window` on
-# the `axis`. `shared` has sets of `steps`, and says which is the set `of` each series. A curve also
-# keeps what it takes to know its value at those, so that means over runs are exact there: the
-# points around them, and if it has several values at a step, their `means`. The page can't
-# smooth a curve that is not whole, so that comes with the `shifts` by which each of `weights` moves
-# its values: unlike the values, those need only 32 bits.
+# the `axis`.
+#
+# The page averages thinned curves at the `shared` steps: `shared$steps` has some sets of steps, and
+# `shared$of` the set of each series. So a curve also keeps its points at or around those steps, and
+# if it has several values at a step, it comes with their `means`.
+#
+# The page can't smooth a curve that is not whole. Such a curve comes with the `shifts` by which
+# each of `weights` moves its values. Unlike the values, those need only 32 bits.
 curves_content <- function(board, series, most, weights = double(), window = c(-Inf, Inf),
                            axis = "step", shared = NULL) {
   points <- lapply(series, `[[`, "points")

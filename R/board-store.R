@@ -7,7 +7,7 @@
 # - `trials`, and `survey`, which says when to look at them again: see update_trials().
 # - `families` and `homes`, which fix the colours of runs: see colour_runs().
 # - `layouts`, which saves decoding them again: see layout_content().
-# - `version` rises with each change, and each record has the version at which it last changed.
+# - `version` rises with each change, and each run and series has that of its last change.
 
 new_board <- function(logdir, wants_run = NULL, wants_tag = NULL, piece = 5e5) {
   files <- c(list_event_files(nullfile()), list(modified = double()))

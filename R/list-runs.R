@@ -91,7 +91,7 @@ print.tfevents_runs <- function(x, ..., width = getOption("width")) {
     right("bytes", format_bytes(shown$bytes))
   )
   room <- max(12, width - nchar(others[[1]]) - 1)
-  names <- shorten(encodeString(distinct_parts(shown$run, longer_than = room)), room)
+  names <- abridge(encodeString(distinct_parts(shown$run, longer_than = room)), room)
   lines <- paste(format(c("run", names)), others)
   errors <- paste0("  ", cut_short(encodeString(gsub("\\s+", " ", shown$error)), width - 2))
   lines <- rbind(lines, c(NA, replace(errors, is.na(shown$error), NA)))

@@ -212,21 +212,6 @@ new_legend <- function(labels, is_whole = FALSE, most = 60) {
   )
 }
 
-# As shorten(), but the commonest words go first, as long as the names stay apart. Numbers stay, so
-# "encoder.layers.17.linear2.weight" becomes "encoder...17.linear2.weight".
-abridge <- function(names, width) {
-  words <- unlist(regmatches(names, gregexpr("[A-Za-z]{3,}", names, perl = TRUE)))
-  distinct <- unique(words)
-  for (word in utils::head(distinct[order(-tabulate(match(words, distinct)))], 50)) {
-    is_long <- nchar(names) > width
-    if (!any(is_long)) break
-    pattern <- sprintf("(^|[.]{3}|[/,._ -])%s([.]{3}|[/,._ =-])", word)
-    shorter <- replace(names, is_long, sub(pattern, "...", names[is_long], perl = TRUE))
-    if (length(unique(shorter)) == length(unique(names))) names <- shorter
-  }
-  shorten(names, width)
-}
-
 # At most two lines, broken after the separator nearest to the middle.
 wrap_title <- function(title, width) {
   size <- nchar(title)

@@ -70,8 +70,7 @@
 #' }
 #' }
 #' @export
-plot.tfevents_scalars <- function(x, ..., smoothing = 0, log = FALSE,
-                                  x_axis = c("step", "elapsed", "wall_time"), ncol = NULL,
+plot.tfevents_scalars <- function(x, ..., smoothing = 0, log = FALSE, x_axis = "step", ncol = NULL,
                                   main = NULL, xlab = NULL, ylab = NULL, xlim = NULL, ylim = NULL,
                                   outliers = TRUE, trials = NULL, colour = NULL, dash = TRUE) {
   # A choice of columns keeps the class, but is a plain data frame.
@@ -86,9 +85,10 @@ plot.tfevents_scalars <- function(x, ..., smoothing = 0, log = FALSE,
 
 #' @rdname plot.tfevents_scalars
 #' @export
-plot.tfevents_run_summary <- function(x, ..., smoothing = 0, log = FALSE, band = c("sd", "range"),
-                                      ncol = NULL, main = NULL, xlab = NULL, ylab = NULL,
-                                      xlim = NULL, ylim = NULL, outliers = TRUE) {
+plot.tfevents_run_summary <- function(x, ..., smoothing = 0, log = FALSE,
+                                      band = c("sd", "range", "ci"), ncol = NULL, main = NULL,
+                                      xlab = NULL, ylab = NULL, xlim = NULL, ylim = NULL,
+                                      outliers = TRUE) {
   if (!all(run_summary_columns %in% names(x))) {
     return(NextMethod())
   }
@@ -101,10 +101,9 @@ plot.tfevents_run_summary <- function(x, ..., smoothing = 0, log = FALSE, band =
 #' @rdname plot.tfevents_scalars
 #' @exportS3Method ggplot2::autoplot
 autoplot.tfevents_scalars <- function(object, ..., smoothing = 0, # nolint: object_name.
-                                      log = FALSE, x_axis = c("step", "elapsed", "wall_time"),
-                                      ncol = NULL, main = NULL, xlab = NULL, ylab = NULL,
-                                      xlim = NULL, ylim = NULL, outliers = TRUE, trials = NULL,
-                                      colour = NULL, dash = TRUE) {
+                                      log = FALSE, x_axis = "step", ncol = NULL, main = NULL,
+                                      xlab = NULL, ylab = NULL, xlim = NULL, ylim = NULL,
+                                      outliers = TRUE, trials = NULL, colour = NULL, dash = TRUE) {
   check_dots_empty(...)
   options <- figure_options(smoothing, log, ncol, main, xlab, ylab, xlim, ylim, outliers)
   styling <- run_styling(trials, colour, dash)
@@ -114,7 +113,7 @@ autoplot.tfevents_scalars <- function(object, ..., smoothing = 0, # nolint: obje
 #' @rdname plot.tfevents_scalars
 #' @exportS3Method ggplot2::autoplot
 autoplot.tfevents_run_summary <- function(object, ..., smoothing = 0, # nolint: object_name.
-                                          log = FALSE, band = c("sd", "range"), ncol = NULL,
+                                          log = FALSE, band = c("sd", "range", "ci"), ncol = NULL,
                                           main = NULL, xlab = NULL, ylab = NULL, xlim = NULL,
                                           ylim = NULL, outliers = TRUE) {
   check_dots_empty(...)
@@ -163,11 +162,9 @@ as_limits <- function(x, is_log, arg = label(substitute(x))) {
 
 # Scalars ------------------------------------------------------------------------------------------
 
-run_summary_columns <- c("group", "tag", "step", "mean", "sd", "min", "max")
-
 scalars_figure <- function(scalars, options, x_axis = "step", styling = run_styling(), arg = "x") {
   force(styling)
-  x_axis <- if (identical(x_axis, c("step", "elapsed", "wall_time"))) "step" else as_string(x_axis)
+  x_axis <- as_string(x_axis)
   points <- current_points(scalars, arg = arg)
   if (length(points$run) == 0) {
     inform_no_scalars(scalars, "plot")
@@ -189,68 +186,6 @@ scalars_figure <- function(scalars, options, x_axis = "step", styling = run_styl
     figure[c("colours", "linetypes", "legend")] <- style_runs(figure$runs, styling)
   }
   figure
-}
-
-run_styling <- function(trials = NULL, colour = NULL, dash = TRUE) {
-  check_flag(dash)
-  if (!is.null(trials) && !(is.data.frame(trials) && is.character(trials[["run"]]))) {
-    stop_argument("trials", "a data frame with a column `run`", trials, "Use `read_trials()`.")
-  }
-  is_known <- is.character(colour) && length(colour) > 0 && all(colour %in% names(trials))
-  if (!is.null(colour) && !is_known) {
-    stop_argument(
-      "colour", "names of columns of `trials`", colour,
-      if (is.null(trials)) {
-        "Pass `trials = read_trials(logdir)` too."
-      } else {
-        sprintf("Choose from %s.", list_names(names(trials)))
-      }
-    )
-  }
-  list(trials = trials, colour = colour, dash = dash)
-}
-
-# The colour and the line type of each run, and their legend.
-style_runs <- function(runs, styling) {
-  phase <- if (styling$dash) run_phase(runs) else rep(NA, length(runs))
-  labels <- runs
-  hues <- ifelse(is.na(phase), runs, parent_run(runs))
-  if (length(unique(hues)) == 1) {
-    hues <- runs
-  }
-  trials <- styling$trials
-  trial <- trial_of(runs, as.character(trials[["run"]]))
-  has_trial <- !is.na(trial)
-  if (any(has_trial)) {
-    shown <- take(trials, match(unique(trial[has_trial]), trials$run))
-    names <- trial_labels(shown, styling$colour)[match(trial, shown$run)]
-    part <- ifelse(runs == trial, "", paste0("/", metric_name(".", runs, trial)))
-    labels[has_trial] <- paste0(names, part)[has_trial]
-    if (!is.null(styling$colour)) hues[has_trial] <- names[has_trial]
-  }
-  palette <- if (is.null(styling$colour)) unique(hues) else sort_names(hues)
-  list(
-    run_colours(length(palette))[match(hues, palette)],
-    1 + match(phase, c("valid", "test"), nomatch = 0),
-    new_legend(labels, is_whole = any(has_trial))
-  )
-}
-
-# By the `chosen` columns, or else by the hyperparameters that vary. Trials with the same
-# hyperparameters are told apart by a number.
-trial_labels <- function(trials, chosen) {
-  if (!is.null(chosen)) {
-    return(setting_names(trials[chosen]))
-  }
-  # In the result of read_trials(), the scores come after the hyperparameters.
-  is_score <- cumsum(names(trials) == "best") > 0
-  hparams <- trials[!is_score & !names(trials) %in% c("run", "status", "duration", "state")]
-  if (!any(varies(hparams))) {
-    return(trials$run)
-  }
-  labels <- setting_names(hparams[varies(hparams)])
-  number <- stats::ave(seq_along(labels), labels, FUN = seq_along)
-  ifelse(number == 1, labels, sprintf("%s (%d)", labels, number))
 }
 
 # Each place_*() returns the `points` with their `x`, the `axis`, and any `notes`.
@@ -330,8 +265,74 @@ place_by_layer <- function(points, most_steps = 5) {
   )
 }
 
+run_styling <- function(trials = NULL, colour = NULL, dash = TRUE) {
+  check_flag(dash)
+  if (!is.null(trials) && !(is.data.frame(trials) && is.character(trials[["run"]]))) {
+    stop_argument("trials", "a data frame with a column `run`", trials, "Use `read_trials()`.")
+  }
+  is_known <- is.character(colour) && length(colour) > 0 && all(colour %in% names(trials))
+  if (!is.null(colour) && !is_known) {
+    stop_argument(
+      "colour", "names of columns of `trials`", colour,
+      if (is.null(trials)) {
+        "Pass `trials = read_trials(logdir)` too."
+      } else {
+        sprintf("Choose from %s.", list_names(names(trials)))
+      }
+    )
+  }
+  list(trials = trials, colour = colour, dash = dash)
+}
+
+# The colour and the line type of each run, and their legend.
+style_runs <- function(runs, styling) {
+  phase <- if (styling$dash) run_phase(runs) else rep(NA, length(runs))
+  labels <- runs
+  hues <- ifelse(is.na(phase), runs, parent_run(runs))
+  if (length(unique(hues)) == 1) {
+    hues <- runs
+  }
+  trials <- styling$trials
+  trial <- trial_of(runs, as.character(trials[["run"]]))
+  has_trial <- !is.na(trial)
+  if (any(has_trial)) {
+    shown <- take(trials, match(unique(trial[has_trial]), trials$run))
+    names <- trial_labels(shown, styling$colour)[match(trial, shown$run)]
+    part <- ifelse(runs == trial, "", paste0("/", metric_name(".", runs, trial)))
+    labels[has_trial] <- paste0(names, part)[has_trial]
+    if (!is.null(styling$colour)) hues[has_trial] <- names[has_trial]
+  }
+  palette <- if (is.null(styling$colour)) unique(hues) else sort_names(hues)
+  list(
+    run_colours(length(palette))[match(hues, palette)],
+    1 + match(phase, c("valid", "test"), nomatch = 0),
+    new_legend(labels, is_whole = any(has_trial))
+  )
+}
+
+# By the `chosen` columns, or else by the hyperparameters that vary. Trials with the same
+# hyperparameters are told apart by a number.
+trial_labels <- function(trials, chosen) {
+  if (!is.null(chosen)) {
+    return(setting_names(trials[chosen]))
+  }
+  # In the result of read_trials(), the scores come after the hyperparameters.
+  is_score <- cumsum(names(trials) == "best") > 0
+  hparams <- trials[!is_score & !names(trials) %in% c("run", "status", "duration", "state")]
+  if (!any(varies(hparams))) {
+    return(trials$run)
+  }
+  labels <- setting_names(hparams[varies(hparams)])
+  number <- stats::ave(seq_along(labels), labels, FUN = seq_along)
+  ifelse(number == 1, labels, sprintf("%s (%d)", labels, number))
+}
+
+# Means of runs ------------------------------------------------------------------------------------
+
+run_summary_columns <- c("group", "tag", "step", "mean", "sd", "min", "max")
+
 run_summary_figure <- function(summary, options, band = "sd", arg = "x") {
-  band <- if (identical(band, c("sd", "range"))) "sd" else as_choice(band, c("sd", "range", "ci"))
+  band <- as_choice(band, c("sd", "range", "ci"))
   if (!all(c(run_summary_columns, if (band == "ci") "n") %in% names(summary))) {
     stop_argument(arg, "all the columns that `summarise_runs()` gives", summary)
   }

@@ -150,6 +150,21 @@ shorten <- function(names, width) {
   ifelse(size > width, short, names)
 }
 
+# As shorten(), but the commonest words go first, as long as the names stay apart. Numbers stay, so
+# "encoder.layers.17.linear2.weight" becomes "encoder...17.linear2.weight".
+abridge <- function(names, width) {
+  words <- unlist(regmatches(names, gregexpr("[A-Za-z]{3,}", names, perl = TRUE)))
+  distinct <- unique(words)
+  for (word in utils::head(distinct[order(-tabulate(match(words, distinct)))], 50)) {
+    is_long <- nchar(names) > width
+    if (!any(is_long)) break
+    pattern <- sprintf("(^|[.]{3}|[/,._ -])%s([.]{3}|[/,._ =-])", word)
+    shorter <- replace(names, is_long, sub(pattern, "...", names[is_long], perl = TRUE))
+    if (length(unique(shorter)) == length(unique(names))) names <- shorter
+  }
+  shorten(names, width)
+}
+
 # Names stay whole if that is the only way to tell them apart.
 shorten_apart <- function(names, width) {
   short <- shorten(names, width)

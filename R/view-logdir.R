@@ -85,7 +85,7 @@ stop_board <- function(command, what, said, is_slow = FALSE) {
 
 # The server ---------------------------------------------------------------------------------------
 
-# The server of the live page. It runs in an R process of its own, which view_logdir() starts.
+# It runs in an R process of its own, which view_logdir() starts.
 #
 # A request names series by number, and never a path. Its address starts with a random token, as
 # other users of a machine can reach its ports.

@@ -147,7 +147,7 @@ export function markBest(figure, metric, { key, step, value, x }, noun = "") {
     figure.layers.push({ shape: "ring", colour: key.colour, x: [x], y: [value] });
   const end = goalOf(metric) === "min" ? "Lowest" : "Highest";
   const where = figure.tracks.length > 1 ? `, in ${key.label}` : "";
-  const doubt = isGuessed(metric) ? ` That ${end.toLowerCase()} is best is a guess.` : "";
+  const doubt = isGuessed(metric) ? ` It is a guess that ${end.toLowerCase()} is best.` : "";
   figure.notes.unshift(
     `\u25cb ${end}${noun}: ${formatNumber(value)} at step ${formatCount(step)}${where}.${doubt}`,
   );
