@@ -158,6 +158,11 @@ add_scan <- function(directory, scan) {
   directory$climbs <- bind_tables(c(
     if (closed > 0) list(take(directory$climbs, seq_len(closed))), list(scan$climbs)
   ))
+  if (closed > 0) {
+    # Session info is known by the climb before it, which this scan may not have seen.
+    directory$climbs$is_session_info <- is_session_info(directory$climbs)
+    directory$climbs$is_bookkeeping[directory$climbs$is_session_info] <- TRUE
+  }
   rows <- scan$rows[c("step", "wall_time", "value")]
   rows$climb <- scan$row_climbs + closed
   is_scalar <- scan$climbs$kind == "scalar"
@@ -168,7 +173,8 @@ add_scan <- function(directory, scan) {
 
   at <- scan$details$attached$row
   located <- c(located_rows(scan), list(climb = rows$climb[at]))
-  is_hidden <- scan$climbs$is_session_info | is_record(scan$climbs, "error") |
+  is_session <- directory$climbs$is_session_info[closed + seq_along(is_scalar)]
+  is_hidden <- is_session | is_record(scan$climbs, "error") |
     scan$climbs$kind %in% c("scalar", "hparams")
   located <- take(located, !is_hidden[scan$row_climbs[at]])
   for (kind in unique(located$kind)) {

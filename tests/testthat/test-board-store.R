@@ -144,3 +144,20 @@ test_that("a board reads a file again that was given its size first, and filled 
   reads <- board$reads
   expect_equal(read_whole_board(board)$reads, reads)
 })
+
+test_that("a board that follows a trial from its start finds what one that comes late does", {
+  logdir <- local_test_logdir()
+  board <- new_board(logdir)
+  with_trial(logdir, list(lr = 1), name = "cv", for (fold in 1:3) {
+    for (step in 1:3) {
+      read_whole_board(board)
+      log_event(loss = fold, step = step)
+    }
+  })
+  late <- read_whole_board(new_board(logdir))
+  update_trials(read_whole_board(board))
+  update_trials(late)
+  expect_equal(board$trials$state, rep("success", 3))
+  expect_equal(board$trials, late$trials)
+  expect_equal(board$climbs, late$climbs)
+})
