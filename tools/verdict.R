@@ -2,8 +2,8 @@
 
 found <- tools::check_packages_in_dir_details(logs = commandArgs(trailingOnly = TRUE))
 
-# The incoming check always names the maintainer, and the newest R builds no vignettes. Anything more
-# that it says counts.
+# The incoming check always names the maintainer, and the newest R builds no vignettes. Anything
+# more that it says counts.
 usual <- "^Maintainer: [^\n]*(\\s+Package has a VignetteBuilder field but no prebuilt[^\n]*)?$"
 only_usual <- found$Check == "CRAN incoming feasibility" & grepl(usual, trimws(found$Output))
 # xgboost and LightGBM have a stage of their own. Before R 4.5, their absence is a note.
