@@ -38,6 +38,7 @@ reference:
       - luz_callback_tensorboard
       - xgb_callback_tensorboard
       - watch_model
+      - diagnose_logdir
 
   - title: Tune hyperparameters
     desc: Record each trial with its settings, and find the best.

@@ -116,7 +116,8 @@ metrics_content <- function(board, places) {
   columns <- list(
     name = names, tag = charts, role = role, goal = goal,
     phase = replace(integer(length(names)), main, phase_number(metric_phase(names[main]))),
-    isGuess = is_guess(basis), isFraction = is_layer & grepl("^(dead|saturated)/", tag[is_first])
+    isGuess = is_guess(basis),
+    isFraction = is_layer & grepl("^(dead|saturated(_outputs)?|zero_gradients)/", tag[is_first])
   )
   rows <- c(main[order_metrics(names[main], role[main], share[main])], layers)
   lapply(take(columns, rows), function(column) I(c(logical(), column)))
@@ -197,6 +198,7 @@ findings_content <- function(board, most = 500) {
   hint <- "check_logdir() names the file, and says what TensorBoard makes of it."
   sections <- list(
     failures = list(run = failed$run, what = failed$error),
+    trainings = diagnosis_findings(board),
     values = non_finite_findings(board),
     steps = list(run = cycles$run, what = cycles$what, hint = rep(cycles$cure, length(cycles$run))),
     files = list(run = runs, what = unlist(in_files), hint = rep(hint, length(runs)))
@@ -207,6 +209,19 @@ findings_content <- function(board, most = 500) {
   }
   errors <- list(failed = as_strings(failed$run), error = as_strings(failed$error))
   c(errors, lapply(sections, as_table))
+}
+
+# Each has the `tab` and the `search` that show its chart. A NaN in a curve is listed apart.
+diagnosis_findings <- function(board) {
+  names <- sort_names(as.character(names(board$diagnoses)))
+  found <- bind_tables(c(list(no_findings), lapply(board$diagnoses[names], `[[`, "findings")))
+  found <- take(found, found$finding != "non_finite" | is_alarm(found))
+  is_layer <- is_layer_series(found$chart_run, found$chart_tag)
+  list(
+    run = found$run, what = sprintf("%s. %s", finding_titles(found), found$evidence),
+    hint = found$advice, tab = ifelse(is_layer, "layers", "scalar"),
+    search = ifelse(is_layer, sub("/.*", "/", found$chart_tag), found$chart_tag)
+  )
 }
 
 # Each run's first value that is not finite. An update's ratio to weights of 0 is rightly infinite.

@@ -410,6 +410,36 @@ check_board <- function(board, seconds = Inf) {
     }
     check_directories(board, batch)
   }
+  diagnose_board(board, start + seconds)
+}
+
+# Keeps the `diagnoses` of its trainings up to date in the same way, some at a time.
+diagnose_board <- function(board, deadline, most = 50) {
+  trainings <- split(board$runs, training_of(as.character(names(board$runs))))
+  versions <- lapply(trainings, gather, "version")
+  board$diagnoses <- board$diagnoses[intersect(names(board$diagnoses), names(trainings))]
+  is_due <- function(old, versions) !identical(old$versions, versions) && !isTRUE(old$again > now())
+  olds <- as.list(board$diagnoses)[names(trainings)]
+  due <- names(trainings)[as.logical(mapply(is_due, olds, versions))]
+  for (names in split(due, ceiling(seq_along(due) / most))) {
+    start <- now()
+    if (start > deadline) {
+      return(TRUE)
+    }
+    series <- all_series(board, gather(concatenate(trainings[names]), "ids"))
+    found <- diagnose_curves(lapply(series[gather(series, "kind") == "scalar"], function(one) {
+      c(one[c("run", "tag")], one$points[c("step", "value")])
+    }))
+    again <- now() + 20 * (now() - start)
+    for (name in names) {
+      findings <- take(found, found$run == name)
+      if (!identical(findings, board$diagnoses[[name]]$findings %||% no_findings)) {
+        board$version <- board$version + 1
+      }
+      diagnosis <- list(findings = findings, versions = versions[[name]], again = again)
+      board$diagnoses[[name]] <- diagnosis
+    }
+  }
   FALSE
 }
 

@@ -4,6 +4,9 @@
 #' hyperparameters. It can also log histograms, gradients, your own values and all that
 #' [watch_model()] does. It warns of the first NaN, and says where it arose. See `vignette("luz")`.
 #'
+#' If [diagnose_logdir()] finds a problem at the end of the fit, such as overfitting, you get one
+#' message. With `watch = TRUE` it can find many more kinds, and names the layer.
+#'
 #' Logging never changes the training. If something cannot be logged, as when the disk is full, you
 #' get one warning and the rest is still logged.
 #'
@@ -200,6 +203,10 @@ new_luz_callback <- function(options) {
     if (!is_fitting()) log_evaluation(callback$ctx, options)
   }
   callback$on_epoch_end <- hook(end_epoch)
+  # By the end of the fit, another callback may have put back the weights of an earlier epoch.
+  if (!is.null(options$watch)) {
+    callback$on_early_stopping <- hook(function(fit) log_last_weights(fit$watcher))
+  }
   callback$on_interrupt <- hook(interrupt_fit)
   callback$on_fit_end <- function() {
     if (is_fitting()) {
@@ -332,6 +339,7 @@ end_fit <- function(fit) {
     end_epoch(fit)
     track_status(fit$tracker, "success")
   }
+  inform_of_findings(fit$tracker)
 }
 
 # Runs however fit() ends, and finds something to do only if end_fit() has not run.
@@ -427,6 +435,8 @@ begin_batch <- function(fit) {
   }
   if (fit$takes_points) {
     fit$watcher$may_be_last <- batch$ends_epoch || fit$has_own_step
+  } else if (!is.null(fit$watcher) && is_last_batch(fit)) {
+    guarded(fit$tracker, expect_last_update(fit$watcher))
   }
   fit$batch <- batch
   fit$checked_loss <- ctx$loss
@@ -442,6 +452,10 @@ note_rate <- function(fit, i) {
 batch_rates <- function(fit) {
   rates <- fit$batch$rates
   if (!is.null(rates)) tagged_rates(rates, length(rates), fit$tracker)
+}
+
+is_last_batch <- function(fit) {
+  fit$ctx$epoch == fit$ctx$max_epochs && isTRUE(fit$ctx$iter == fit$epoch$batches)
 }
 
 is_multiple_of <- function(number, every) is.numeric(every) && number %% every == 0

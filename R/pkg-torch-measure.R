@@ -51,6 +51,25 @@ def non_finite_counts(xs: List[Tensor]):
 def has_gradients(parameters: List[Tensor]):
     return [p.requires_grad and p.grad.numel() > 0 for p in parameters]
 
+def are_trainable(parameters: List[Tensor]):
+    return [p.requires_grad for p in parameters]
+
+def zero_fractions(xs: List[Tensor]):
+    return read([(real(x) == 0).to(torch.float64).mean() for x in xs])
+
+# How often each was written to, or -1 if it is no longer its parameter's gradient.
+def versions(parameters: List[Tensor], xs: List[Tensor]):
+    counts: List[int] = []
+    for p, x in zip(parameters, xs):
+        is_dense = p.grad.numel() > 0 and not p.grad.is_sparse and not x.is_sparse
+        counts.append(x._version() if is_dense and p.grad.is_set_to(x) else -1)
+    return counts
+
+def carryover(xs: List[Tensor], old_copies: List[Tensor]):
+    products = [(real(xs[i]).to(torch.float64) * real(old_copies[i])).sum() for i in range(len(xs))]
+    size = sum([norm * norm for norm in norms(old_copies)])
+    return sum(read(products)) / size if size > 0 else 0.0
+
 def gradients(parameters: List[Tensor]):
     return [p.grad for p in parameters]
 
@@ -93,20 +112,21 @@ def all_finite(xs: List[Tensor], parameters: List[Tensor]):
 def copies(xs: List[Tensor]):
     return [x.detach().clone() for x in xs]
 
-def flat_fraction(x: Tensor, low: float, high: float):
-    is_flat = ((x <= low) | (x >= high)).all(0)
+def flat_fractions(x: Tensor, low: float, high: float):
+    is_flat = (x <= low) | (x >= high)
+    units = is_flat.all(0)
     if x.dim() >= 4:
-        is_flat = is_flat.flatten(1).all(1)
-    return is_flat.to(torch.float64).mean()
+        units = units.flatten(1).all(1)
+    return [units.to(torch.float64).mean(), is_flat.sum().to(torch.float64) / x.numel()]
 
 def output_statistics(outputs: List[Tensor], lows: List[float], highs: List[float]):
     wide = torch.empty(0, dtype=torch.float64)
     values: List[Tensor] = []
     for output, low, high in zip(outputs, lows, highs):
         wide = widened(output, wide)
-        flat = flat_fraction(torch.atleast_1d(wide.view_as(output)), low, high)
+        flat = flat_fractions(torch.atleast_1d(wide.view_as(output)), low, high)
         mean = wide.mean()
-        values += [mean, wide.sub_(mean).square_().mean().sqrt(), flat]
+        values += [mean, wide.sub_(mean).square_().mean().sqrt()] + flat
     return read(values)
 
 def is_plain_float32(x: Tensor):
@@ -171,16 +191,36 @@ gradients_of <- function(parameters) {
   measure_each("gradients", parameters[has_gradient], none = list())
 }
 
+are_trainable <- function(parameters) measure_each("are_trainable", parameters, none = logical())
+
+zero_fractions <- function(tensors) measure_each("zero_fractions", tensors)
+
+# Returns a function that tells later how much of the parameters' present gradients is still in
+# them: about 1 if all. torch counts the writes to a tensor, and it takes two to zero a gradient and
+# add the next. So the answer is 0 unless each is the same tensor, and has had exactly one write.
+trace_gradients <- function(parameters) {
+  parameters <- parameters[measure_each("has_gradients", parameters, none = logical())]
+  gradients <- gradients_of(parameters)
+  versions <- measure_each("versions", parameters, gradients)
+  copies <- copy_tensors(gradients)
+  function() {
+    writes <- measure_each("versions", parameters, gradients) - versions
+    is_added_to <- length(writes) > 0 && all(writes == 1 & versions >= 0)
+    if (is_added_to) measure("carryover")(gradients, copies) else 0
+  }
+}
+
 # Of the tensors, and of the gradients of the parameters. Both are lists without names.
 all_finite <- function(tensors, parameters = list()) {
   length(tensors) + length(parameters) == 0 || measure("all_finite")(tensors, parameters)
 }
 
-# A matrix with a column for each output. Its rows are the mean, the standard deviation, and the
-# fraction of units that are at most `lows` or at least `highs` for the whole batch. The batch is
-# the first dimension. A unit is a channel from four dimensions on, and otherwise one element.
+# A matrix with a column for each output. Its rows are the mean, the standard deviation, the
+# fraction of units that are at most `lows` or at least `highs` for the whole batch, and the
+# fraction of all elements that are. The batch is the first dimension. A unit is a channel from four
+# dimensions on, and otherwise one element.
 output_statistics <- function(outputs, lows, highs) {
-  matrix(measure("output_statistics")(unname(outputs), lows, highs), nrow = 3)
+  matrix(measure("output_statistics")(unname(outputs), lows, highs), nrow = 4)
 }
 
 # Whether each tensor's storage starts with its elements, as few enough float32 values to copy.

@@ -5,7 +5,7 @@
 #' | Log a fit | [luz_callback_tensorboard()], [xgb_callback_tensorboard()] |
 #' | Watch | [view_logdir()], [tail_logdir()], [html_report()], [launch_tensorboard()] |
 #' | Compare | [read_scalars()], [summarise_runs()], [read_trials()], [summarise_trials()] |
-#' | Diagnose | [watch_model()], [read_histograms()], [list_runs()], [check_logdir()] |
+#' | Diagnose | [diagnose_logdir()], [watch_model()], [list_runs()], [check_logdir()] |
 #' | Manage | [new_logdir()], [resume_logdir()], [copy_logdir()], [export_media()] |
 #'
 #' @section Conditions:

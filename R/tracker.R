@@ -158,6 +158,21 @@ track_status <- function(tracker, status, cause = NULL) {
   }
 }
 
+# One message for what is wrong with the training that has just ended. It leaves out what a warning
+# has said already.
+inform_of_findings <- function(tracker) {
+  if (!is_open(tracker) || is_off(tracker$logdir)) {
+    return()
+  }
+  logdir <- path_within(tracker$logdir, tracker$place$directory %||% ".")
+  findings <- attempt(tracker, "the diagnosis", diagnose_latest(logdir)) %||% no_findings
+  is_said <- findings$finding %in% names(tracker$troubles) | is_alarm(findings)
+  findings <- take(findings, !is_said)
+  if (length(findings$finding) > 0) {
+    inform_tfevents("diagnosis", "This training has a problem.", finding_lines(findings))
+  }
+}
+
 # One write of what tagged_values() gives.
 track_values <- function(tracker, run, values, step) {
   if (is_open(tracker) && length(values) > 0) {
@@ -296,6 +311,7 @@ start_boosting <- function(logdir, frame, sets, hparams, first = 1) {
   at_fit_exit(tracker, function() {
     has_returned <- !identical(returnValue(tracker), tracker)
     guarded(tracker, track_status(tracker, if (has_returned) "success" else "failure"))
+    if (has_returned) guarded(tracker, inform_of_findings(tracker))
   })
   guarded(tracker, {
     open_tracker(tracker)

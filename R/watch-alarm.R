@@ -38,16 +38,17 @@ sound_alarm <- function(alarm, update, cause, when = NULL, step = NULL, policy =
   if (!is.null(step)) {
     step$has_sounded <- TRUE
   }
-  lines <- c(
-    sprintf("Found NaN or infinite values at update %.0f%s.", update, paste0("", when)),
-    tryCatch(cause, error = function(error) {
-      paste("Can't tell where they arose:", conditionMessage(error))
-    })
-  )
+  cause <- tryCatch(cause, error = function(error) {
+    paste("Can't tell where they arose:", conditionMessage(error))
+  })
+  found <- sprintf("Found NaN or infinite values at update %.0f%s.", update, paste0("", when))
+  lines <- c(found, cause)
   if (is_news) {
     guarded(tracker, {
       text <- summary_text(markdown_literal(lines))
-      track_watched(tracker, list(watch = list(non_finite = text)), update)
+      # A number too, since the diagnosis reads no text.
+      mark <- named(list(1), paste(c("found_non_finite", attr(cause, "module")), collapse = "/"))
+      track_watched(tracker, list(watch = c(list(non_finite = text), mark)), update)
       if (policy == "warn") {
         note_trouble(tracker, "non_finite", new_condition("warning", "non_finite", c(
           lines, "Histograms leave these values out.",
@@ -122,7 +123,7 @@ blame_forward <- function(model, batch) {
   if (is.null(batch$prediction)) {
     suspect <- tryCatch(replay(model, batch), error = function(error) NULL)
     doubt <- "This assumes that your `step()` passes the input to the model unchanged."
-    return(if (!is.null(suspect)) c(describe_suspect(suspect, batch), doubt))
+    return(if (!is.null(suspect)) replace(describe_suspect(suspect, batch), 2, doubt))
   }
   if (is_finite_data(batch$prediction)) {
     return(NULL)
@@ -161,7 +162,8 @@ describe_suspect <- function(suspect, batch) {
   }
   module <- sprintf("%s (%s)", quoted(module_name(suspect$place)), class(suspect$place$module)[[1]])
   if (suspect$had_finite_input) {
-    sprintf("The first module whose output is not finite is %s.", module)
+    text <- sprintf("The first module whose output is not finite is %s.", module)
+    structure(text, module = module_name(suspect$place))
   } else {
     sprintf("They arose between modules, in code that runs before %s.", module)
   }

@@ -1,8 +1,13 @@
 #' Watch a torch model as it trains
 #'
 #' Call `watch_model()` before your training loop to log the sizes of each layer's weights,
-#' gradients and updates, and if you ask for it, of its outputs. It also warns of the first NaN. See
-#' `vignette("watching")`. Under luz, use the `watch` argument of [luz_callback_tensorboard()].
+#' gradients and updates. [diagnose_logdir()] reads that log to tell you what is wrong with the
+#' training. See `vignette("watching")`. Under luz, use the `watch` argument of
+#' [luz_callback_tensorboard()].
+#'
+#' The watcher warns of the first NaN. At the first update, it also warns of parameters that are not
+#' trained, because no optimizer holds them or because they get no gradient. It says nothing of
+#' those that you have frozen with `$requires_grad_(FALSE)`.
 #'
 #' The watcher runs whenever the optimizer's `step()` is called, so it sees the gradients that are
 #' applied: after accumulation, clipping and unscaling. If `step()` is given a closure, as for
@@ -26,12 +31,21 @@
 #' | `watch` | `memory/process_mb`, `memory/cuda_mb`, and the text `non_finite` |
 #' | `layers` | `gradient_norm/<parameter>`, `weight_norm/<parameter>`, `update_ratio/<parameter>` |
 #' | `layers` | `activation_mean/<module>`, `activation_sd/<module>` |
-#' | `layers` | `dead/<module>`, `saturated/<module>` |
+#' | `layers` | `dead/<module>`, `saturated/<module>`, `saturated_outputs/<module>` |
+#' | `layers` | `input_mean/<module>` and `input_sd/<module>`, for the first layer |
+#' | `layers` | `zero_gradients/<bias>`: the fraction of its gradient that is exactly 0 |
+#' | `layers` | `not_in_optimizer/<parameter>`, `no_gradient/<parameter>`: 1 while that is so |
+#' | `watch` | `gradient_carryover`: near 1 if gradients are not zeroed between updates, or else 0 |
+#' | `watch` | `found_non_finite`: 1 at the first NaN, with `/<module>` if that is known |
 #' | `weights`, `gradients`, `activations` | A histogram for each parameter or module |
 #'
 #' The step is the number of updates so far. For example, step 100 shows the gradients and outputs
 #' that went into the 100th update, and the weights that came out of it. Step 0 shows the initial
 #' weights, with the gradients and outputs of the first update.
+#'
+#' With `every = 100`, the watcher measures updates 1, 5, 10, 20, 50, 100, 200, 300 and so on.
+#' Updates 5 to 50 get no histograms. Under luz, it also measures the last update of the fit. In a
+#' loop of your own, `unwatch_model()` logs the final weights.
 #'
 #' If several optimizers step in turn, as in a GAN, one round of their steps is one update. The
 #' next update begins when one of them steps again.
@@ -43,11 +57,11 @@
 #'
 #' # Activations
 #'
-#' The watcher measures the output of each module that has no children, in the last forward pass
-#' before the update. It ignores passes in evaluation mode or without gradients. If a module runs
-#' several times in a pass, each of its first 8 outputs gets a tag: `relu`, `relu (2)` and so on. If
-#' a module returns a list, the first tensor in it is measured. A message names any modules that
-#' the watcher did not see run.
+#' The watcher measures the outputs of modules in the last forward pass before the update. It
+#' ignores passes in evaluation mode or without gradients. If a module runs several times in a
+#' pass, each of its first 8 outputs gets a tag: `relu`, `relu (2)` and so on. If a module returns a
+#' list, the first tensor in it is measured. With `activations = TRUE`, a message names any modules
+#' that the watcher did not see run.
 #'
 #' The first dimension of an output is taken to be the batch. In an output of four or more
 #' dimensions, such as images, each channel is one unit. In other outputs, each element is.
@@ -55,7 +69,8 @@
 #' * `dead` is the fraction of units that are not above 0 for any example in the batch. It is logged
 #'   for ReLU, ReLU6, leaky ReLU, RReLU, ELU, CELU, SELU, GELU, SiLU and hard swish.
 #' * `saturated` is the fraction of units that are within 2.5% of an end of their range for every
-#'   example. It is logged for sigmoid, tanh, their hard forms, and softsign.
+#'   example. It is logged for sigmoid, tanh, their hard forms, and softsign. `saturated_outputs`
+#'   is the fraction of all outputs that are, whichever unit and example they are of.
 #'
 #' @param model A torch module.
 #' @param optimizer Its optimizer, or a list of them.
@@ -66,7 +81,9 @@
 #' @param parameters A regular expression that picks the parameters and buffers that get tags of
 #'   their own. `NULL` picks all parameters and no buffers. The totals always count all parameters.
 #' @param histograms Whether to log histograms.
-#' @param activations Whether to measure the outputs of the modules.
+#' @param activations Which outputs to measure. `NULL` measures those of activation functions, such
+#'   as `nn_relu()`, and the input of the first layer. `TRUE` measures every module that has no
+#'   children, and logs histograms of them too. `FALSE` measures none.
 #' @param on_non_finite What to do when a gradient, or the loss that a closure returns, is NaN or
 #'   infinite. `"warn"` warns once. `"stop"` raises an error of class `tfevents_error_non_finite`
 #'   before the weights change. Both check every update, and log the text `non_finite`. A step that
@@ -91,7 +108,7 @@
 #' read_scalars(logdir, runs = "layers", tags = "^dead/")
 #' @export
 watch_model <- function(model, optimizer, ..., every = 100, logdir = NULL,
-                        parameters = NULL, histograms = TRUE, activations = FALSE,
+                        parameters = NULL, histograms = TRUE, activations = NULL,
                         on_non_finite = c("warn", "stop", "ignore")) {
   check_dots_empty(...)
   options <- watch_options(every, parameters, histograms, activations, on_non_finite)
@@ -111,15 +128,21 @@ watch_model <- function(model, optimizer, ..., every = 100, logdir = NULL,
   invisible(watcher)
 }
 
-#' @param watcher What `watch_model()` returned. `unwatch_model()` stops the logging, and removes
-#'   the watcher from the model and its optimizers.
+#' @param watcher What `watch_model()` returned. `unwatch_model()` stops the logging, removes the
+#'   watcher from the model and its optimizers, and gives a message if [diagnose_logdir()] finds a
+#'   problem.
 #' @rdname watch_model
 #' @export
 unwatch_model <- function(watcher) {
   if (!inherits(watcher, "tfevents_watcher") || !is.environment(watcher)) {
     stop_argument("watcher", "the result of `watch_model()`", watcher)
   }
+  was_watching <- is_watching(watcher)
   stop_watcher(watcher)
+  if (was_watching) {
+    guarded(watcher$tracker, log_last_weights(watcher))
+    guarded(watcher$tracker, inform_of_findings(watcher$tracker))
+  }
   invisible()
 }
 
@@ -134,7 +157,9 @@ print.tfevents_watcher <- function(x, ...) {
 watch_options <- function(every, parameters, histograms, activations, on_non_finite) {
   check_number(every, min = 1, whole = TRUE)
   check_flag(histograms)
-  check_flag(activations)
+  if (!is.null(activations)) {
+    check_flag(activations)
+  }
   list(
     every = every,
     is_wanted = as_matcher(parameters),
@@ -232,6 +257,9 @@ new_watcher <- function(model, optimizers, options, tracker) {
     point = NULL, # what has been measured in this update; see new_point()
     non_finite = NULL, # elements of the gradients since the last point, if they are counted
     may_be_last = TRUE, # whether this update can be the last before take_layers()
+    last_update = NULL, # its number, if that is known
+    weighed_at = NULL, # the update after which the weights were last logged
+    traces = list(), # by optimizer; see trace_gradients()
     probe = NULL, # while activations are wanted; see start_probe()
     has_named_gaps = FALSE,
     stoppers = list() # functions that end its listening
@@ -273,7 +301,9 @@ listen_to_optimizers <- function(watcher) {
     listen_to_steps(
       watcher$optimizers[[i]],
       before = function(step) guarded(watcher$tracker, before_step(watcher, i, step)),
-      after = if (has_own_clock(watcher)) function() guarded(watcher$tracker, after_step(watcher))
+      after = if (has_own_clock(watcher)) {
+        function() guarded(watcher$tracker, after_step(watcher, i))
+      }
     )
   })
   watcher$stoppers <- c(watcher$stoppers, stoppers)
@@ -301,6 +331,18 @@ stop_watcher <- function(watcher) {
   stop_probe(watcher)
   if (has_own_clock(watcher)) {
     guarded(watcher$tracker, close_point(watcher))
+  }
+}
+
+# Has the next update measured, whatever `every` says.
+expect_last_update <- function(watcher) {
+  watcher$last_update <- watcher$updates + 1
+  probe_if_wanted(watcher)
+}
+
+log_last_weights <- function(watcher) {
+  if (is_logging(watcher) && !identical(watcher$weighed_at, watcher$updates)) {
+    log_weights(watcher, watcher$model$parameters)
   }
 }
 
@@ -336,12 +378,15 @@ begin_watched_update <- function(watcher) {
   }
 }
 
-after_step <- function(watcher) {
+after_step <- function(watcher, i) {
   if (!is.null(watcher$point)) {
     measure_after_step(watcher)
     if (!any(watcher$is_due)) {
       close_point(watcher)
     }
+  }
+  if (is_on_schedule(watcher, watcher$updates + 1) && is_logging(watcher)) {
+    trace_step(watcher, i)
   }
   probe_if_wanted(watcher)
 }
@@ -356,12 +401,12 @@ close_point <- function(watcher) {
 
 # The model has taps only for the passes that lead to a point.
 probe_if_wanted <- function(watcher) {
-  if (!watcher$options$activations || !is_logging(watcher) || !is_watching(watcher)) {
+  if (isFALSE(watcher$options$activations) || !is_logging(watcher) || !is_watching(watcher)) {
     return()
   }
   if (is_on_schedule(watcher, watcher$updates + 1) || isTRUE(watcher$point$is_on_schedule)) {
     watcher$probe <- watcher$probe %||%
-      attempt(watcher$tracker, "activations", start_probe(watcher$model, watcher$tracker))
+      attempt(watcher$tracker, "activations", start_probe(watcher))
   } else {
     stop_probe(watcher)
   }

@@ -3,7 +3,21 @@
 
 has_own_clock <- function(watcher) !is.null(watcher$options$every)
 
-is_on_schedule <- function(watcher, update) update == 1 || update %% watcher$options$every == 0
+# Most faults show early, so updates 5, 10, 20, 50 and so on are measured until `every` is reached.
+is_on_schedule <- function(watcher, update) {
+  is_early <- update < watcher$options$every && update > 2 &&
+    (update / 10^floor(log10(update))) %in% c(1, 2, 5)
+  is_early || is_main_update(watcher, update)
+}
+
+# Only these have histograms, which cost more than all the rest.
+is_main_update <- function(watcher, update) {
+  update <= 1 || update %% watcher$options$every == 0 || identical(update, watcher$last_update)
+}
+
+is_early_update <- function(watcher, update = watcher$updates) {
+  has_own_clock(watcher) && is_on_schedule(watcher, update) && !is_main_update(watcher, update)
+}
 
 # A point that is not on schedule has only the optimizers that sat out the one before.
 new_point <- function(watcher) {
@@ -12,11 +26,15 @@ new_point <- function(watcher) {
     parameters = watcher$model$parameters,
     rates = list(), # by optimizer
     optimizer_norms = list(), # of their gradients
-    gradient_norm = double(), # this and the next two by parameter
+    carryover = NULL, # see trace_gradients()
+    gradient_norm = double(), # this and the next four by parameter
+    zero_gradients = double(),
+    no_gradient = double(),
     update_ratio = double(),
     gradients = list(), # histograms, or copies to make them from
     moving = NULL, # during a step, its parameters and their copies from before it
     outputs = list(), # by module; see measure_outputs()
+    input = NULL, # see measure_input()
     modules = NULL # the names of those that could have had an output
   ))
 }
@@ -27,12 +45,15 @@ measure_before_step <- function(watcher, i) {
   point <- watcher$point
   point$rates[[names(watcher$optimizers)[[i]]]] <- group_rates(watcher$optimizers[[i]])
   moving <- measure_gradients(watcher, i)
+  attempt(watcher$tracker, "gradients", measure_signs(watcher, i))
   attempt(watcher$tracker, "updates", {
     point$moving <- list(after = moving, before = copy_tensors(moving))
   })
   if (point$is_on_schedule && !is.null(watcher$probe)) {
     attempt(watcher$tracker, "activations", {
-      outputs <- measure_outputs(watcher$probe, watcher$options$histograms)
+      has_histograms <- watcher$options$histograms && !is_early_update(watcher)
+      point$input <- point$input %||% measure_input(watcher$probe)
+      outputs <- measure_outputs(watcher$probe, has_histograms && watcher$probe$hears_all)
       point$outputs[names(outputs)] <- outputs
       point$modules <- watcher$probe$modules
     })
@@ -60,6 +81,40 @@ measure_gradients <- function(watcher, i) {
     point$gradients[names(kept)] <- kept
     parameters[shown]
   })
+}
+
+# What diagnose_logdir() needs beyond the norms. A unit whose bias has a gradient of exactly 0
+# passes nothing back, which shows dead units even where the activation is no module.
+measure_signs <- function(watcher, i) {
+  point <- watcher$point
+  parameters <- named_parameters_of(watcher$optimizers[[i]], point$parameters)
+  parameters <- parameters[nzchar(names(parameters)) & are_trainable(parameters)]
+  gradients <- gradients_of(parameters)
+  missing <- parameters[!names(parameters) %in% names(gradients)]
+  point$no_gradient[names(missing)] <- 1
+  point$gradient_norm[names(watched(watcher, missing))] <- 0
+  biases <- watched(watcher, gradients[endsWith(names_or_blanks(gradients), "bias")])
+  point$zero_gradients[names(biases)] <- zero_fractions(biases)
+
+  name <- names(watcher$optimizers)[[i]]
+  if (!is.null(watcher$traces[[name]])) {
+    point$carryover <- max(point$carryover, watcher$traces[[name]]())
+    watcher$traces[[name]] <- NULL
+  }
+}
+
+# After the step before one that is measured. The last layer's gradients speak for all.
+trace_step <- function(watcher, i) {
+  attempt(watcher$tracker, "gradients", {
+    parameters <- utils::tail(optimizer_parameters(watcher$optimizers[[i]]), 2)
+    watcher$traces[[names(watcher$optimizers)[[i]]]] <- trace_gradients(parameters)
+  })
+}
+
+# The names of the parameters that get a gradient, but that no optimizer holds.
+unheld_parameters <- function(watcher, parameters) {
+  held <- addresses_of(concatenate(lapply(watcher$optimizers, optimizer_parameters)))
+  names(gradients_of(parameters[!addresses_of(parameters) %in% held]))
 }
 
 # `step` is from listen_to_steps(). An alarm may have checked it already.
@@ -91,7 +146,8 @@ watched <- function(watcher, values) {
 
 with_histograms <- function(watcher, tensors) {
   wanted <- if (watcher$options$histograms) names(watched(watcher, tensors))
-  tensors[names_or_blanks(tensors) %in% c(wanted, watcher$options$named_histograms)]
+  wanted <- if (!is_early_update(watcher)) c(wanted, watcher$options$named_histograms)
+  tensors[names_or_blanks(tensors) %in% wanted]
 }
 
 # Tags ---------------------------------------------------------------------------------------------
@@ -119,6 +175,9 @@ update_values <- function(watcher, point) {
     layers = c(
       with_prefix("gradient_norm/", in_order(point$gradient_norm)),
       with_prefix("update_ratio/", in_order(point$update_ratio)),
+      with_prefix("zero_gradients/", in_order(point$zero_gradients)),
+      with_prefix("no_gradient/", in_order(point$no_gradient)),
+      point$input,
       tagged_outputs(outputs)
     ),
     gradients = gradients,
@@ -138,7 +197,7 @@ weight_totals <- function(watcher, norms) {
 gradient_totals <- function(watcher, point) {
   totals <- c(
     gradient_norm = if (point$is_on_schedule) total_norm(unlist(point$optimizer_norms)),
-    non_finite_gradients = watcher$non_finite
+    non_finite_gradients = watcher$non_finite, gradient_carryover = point$carryover
   )
   watcher$non_finite <- NULL
   each <- if (has_optimizer_totals(watcher)) point$optimizer_norms
@@ -150,7 +209,7 @@ gradient_totals <- function(watcher, point) {
 log_point <- function(watcher, point) {
   update <- watcher$updates
   is_multiple <- update %% watcher$options$every == 0
-  if (is_multiple) {
+  if (is_multiple || (update > 1 && point$is_on_schedule)) {
     log_weights(watcher, point$parameters)
   }
   rates <- tagged_rates(
@@ -158,18 +217,32 @@ log_point <- function(watcher, point) {
   )
   values <- update_values(watcher, point)
   values$watch <- c(rates, gradient_totals(watcher, point))
+  unheld <- unheld_parameters(watcher, point$parameters)
+  marks <- with_prefix("not_in_optimizer/", named(rep(1, length(unheld)), unheld))
+  values$layers <- c(values$layers, marks)
+  if (update == 1) {
+    warn_of_wiring(watcher$tracker, "not_in_optimizer", unheld)
+    warn_of_wiring(watcher$tracker, "no_gradient", names(point$no_gradient))
+  }
   # The first update saw the initial weights.
   for (step in c(if (update == 1) 0, if (update > 1 || is_multiple) update)) {
     track_watched(watcher$tracker, values, step)
   }
-  if (!is.null(point$modules) && !watcher$has_named_gaps) {
+  if (isTRUE(watcher$options$activations) && !is.null(point$modules) && !watcher$has_named_gaps) {
     watcher$has_named_gaps <- inform_of_gaps(point$outputs, point$modules)
+  }
+}
+
+warn_of_wiring <- function(tracker, finding, parameters) {
+  if (length(parameters) > 0) {
+    lines <- c(wiring_evidence(finding, parameters), advice[[finding]])
+    note_trouble(tracker, finding, new_condition("warning", finding, lines))
   }
 }
 
 log_weights <- function(watcher, parameters) {
   tracker <- watcher$tracker
-  step <- watcher$updates
+  step <- watcher$weighed_at <- watcher$updates
   attempt(tracker, "weights", track_watched(tracker, weight_values(watcher, parameters), step))
   memory <- attempt(tracker, "the memory", memory_in_use(parameters))
   track_watched(tracker, list(watch = memory), step)
@@ -292,26 +365,61 @@ flat_ends <- function(module) {
   list(measure = "saturated", low = range[[1]] + margin, high = range[[2]] - margin)
 }
 
-# Keeps each leaf's outputs in its latest training pass, until `$stop()` is called.
-start_probe <- function(model, tracker) {
-  probe <- new.env(parent = emptyenv())
-  probe$tracker <- tracker
-  probe$heard <- list()
+# Layers whose first argument should be of a moderate size.
+input_classes <- c("nn_linear", "nn_bilinear", "nn_conv_nd", "nn_rnn_base")
+
+# Keeps leaves' outputs in their latest training pass, until `$stop()` is called. Unless all are
+# wanted, only those of activation functions are kept. It also keeps the input of the first layer.
+start_probe <- function(watcher) {
+  tracker <- watcher$tracker
+  probe <- list2env(parent = emptyenv(), list(
+    tracker = tracker, hears_all = isTRUE(watcher$options$activations), heard = list(), input = NULL
+  ))
   listener <- function(.place, .forward, ...) {
+    if (is.null(probe$input)) {
+      input <- list(...) # outside the guard, as the user's code may fail here
+      guarded(tracker, attempt(tracker, "activations", keep_input_of(probe, .place, input)))
+    }
     output <- .forward(...)
-    guarded(tracker, attempt(tracker, "activations", keep_output_of(probe, .place, output)))
+    if (probe$hears_all || !is.null(flat_ends(.place$module)$measure)) {
+      guarded(tracker, attempt(tracker, "activations", keep_output_of(probe, .place, output)))
+    }
     output
   }
-  taps <- tap_modules(model, listener, is_leaf)
+  taps <- tap_modules(watcher$model, listener, is_leaf)
   probe$stop <- taps$remove
   probe$modules <- vapply(taps$places, module_name, "", USE.NAMES = FALSE)
   probe
 }
 
-keep_output_of <- function(probe, place, output) {
+# NULL outside a pass that trains.
+training_pass <- function(place) {
   pass <- if (is_grad_enabled()) current_pass()
+  if (!is.null(pass) && (pass$is_training %||% place$module$training)) pass
+}
+
+# A first layer of another kind, such as a batch norm or an embedding, takes input of any size.
+keep_input_of <- function(probe, place, input) {
+  has_parameters <- length(module_private(place$module)$parameters_) > 0
+  if (has_parameters && !is.null(training_pass(place))) {
+    tensors <- if (inherits(place$module, input_classes)) utils::head(tensors_in(input), 1)
+    probe$input <- list(module = module_name(place), tensors = copy_tensors(tensors))
+  }
+}
+
+measure_input <- function(probe) {
+  input <- probe$input
+  probe$input <- NULL
+  if (length(input$tensors) > 0) {
+    statistics <- output_statistics(input$tensors, NaN, NaN)
+    named(as.list(statistics[1:2]), paste0(c("input_mean/", "input_sd/"), input$module))
+  }
+}
+
+keep_output_of <- function(probe, place, output) {
+  pass <- training_pass(place)
   tensors <- tensors_in(output)
-  if (is.null(pass) || !(pass$is_training %||% place$module$training) || length(tensors) == 0) {
+  if (is.null(pass) || length(tensors) == 0) {
     return()
   }
   name <- module_name(place)
@@ -345,6 +453,9 @@ measure_outputs <- function(probe, histograms) {
   results <- lapply(seq_along(outputs), function(i) {
     measures <- c("activation_mean", "activation_sd", ends[[i]]$measure)
     numbers <- named(statistics[seq_along(measures), i], measures)
+    if (identical(ends[[i]]$measure, "saturated")) {
+      numbers[["saturated_outputs"]] <- statistics[4, i]
+    }
     list(numbers = numbers, histogram = histograms[[names(outputs)[[i]]]])
   })
   names(results) <- names(outputs)
@@ -357,7 +468,8 @@ outputs_in_order <- function(outputs, modules) {
 }
 
 tagged_outputs <- function(outputs) {
-  concatenate(lapply(c("activation_mean", "activation_sd", "dead", "saturated"), function(measure) {
+  measures <- c("activation_mean", "activation_sd", "dead", "saturated", "saturated_outputs")
+  concatenate(lapply(measures, function(measure) {
     has_it <- Filter(function(output) measure %in% names(output$numbers), outputs)
     with_prefix(paste0(measure, "/"), lapply(has_it, function(output) output$numbers[[measure]]))
   }))

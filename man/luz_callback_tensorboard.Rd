@@ -60,6 +60,9 @@ hyperparameters. It can also log histograms, gradients, your own values and all 
 \code{\link[=watch_model]{watch_model()}} does. It warns of the first NaN, and says where it arose. See \code{vignette("luz")}.
 }
 \details{
+If \code{\link[=diagnose_logdir]{diagnose_logdir()}} finds a problem at the end of the fit, such as overfitting, you get one
+message. With \code{watch = TRUE} it can find many more kinds, and names the layer.
+
 Logging never changes the training. If something cannot be logged, as when the disk is full, you
 get one warning and the rest is still logged.
 

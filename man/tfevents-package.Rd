@@ -15,7 +15,7 @@ Logs scalars, histograms, images, video, audio, text, graphs, embeddings and hyp
    Log a fit \tab \code{\link[=luz_callback_tensorboard]{luz_callback_tensorboard()}}, \code{\link[=xgb_callback_tensorboard]{xgb_callback_tensorboard()}} \cr
    Watch \tab \code{\link[=view_logdir]{view_logdir()}}, \code{\link[=tail_logdir]{tail_logdir()}}, \code{\link[=html_report]{html_report()}}, \code{\link[=launch_tensorboard]{launch_tensorboard()}} \cr
    Compare \tab \code{\link[=read_scalars]{read_scalars()}}, \code{\link[=summarise_runs]{summarise_runs()}}, \code{\link[=read_trials]{read_trials()}}, \code{\link[=summarise_trials]{summarise_trials()}} \cr
-   Diagnose \tab \code{\link[=watch_model]{watch_model()}}, \code{\link[=read_histograms]{read_histograms()}}, \code{\link[=list_runs]{list_runs()}}, \code{\link[=check_logdir]{check_logdir()}} \cr
+   Diagnose \tab \code{\link[=diagnose_logdir]{diagnose_logdir()}}, \code{\link[=watch_model]{watch_model()}}, \code{\link[=list_runs]{list_runs()}}, \code{\link[=check_logdir]{check_logdir()}} \cr
    Manage \tab \code{\link[=new_logdir]{new_logdir()}}, \code{\link[=resume_logdir]{resume_logdir()}}, \code{\link[=copy_logdir]{copy_logdir()}}, \code{\link[=export_media]{export_media()}} \cr
 }
 }

@@ -13,7 +13,7 @@ watch_model(
   logdir = NULL,
   parameters = NULL,
   histograms = TRUE,
-  activations = FALSE,
+  activations = NULL,
   on_non_finite = c("warn", "stop", "ignore")
 )
 
@@ -36,25 +36,33 @@ their own. \code{NULL} picks all parameters and no buffers. The totals always co
 
 \item{histograms}{Whether to log histograms.}
 
-\item{activations}{Whether to measure the outputs of the modules.}
+\item{activations}{Which outputs to measure. \code{NULL} measures those of activation functions, such
+as \code{nn_relu()}, and the input of the first layer. \code{TRUE} measures every module that has no
+children, and logs histograms of them too. \code{FALSE} measures none.}
 
 \item{on_non_finite}{What to do when a gradient, or the loss that a closure returns, is NaN or
 infinite. \code{"warn"} warns once. \code{"stop"} raises an error of class \code{tfevents_error_non_finite}
 before the weights change. Both check every update, and log the text \code{non_finite}. A step that
 mixed precision skips is not an update, and is not checked.}
 
-\item{watcher}{What \code{watch_model()} returned. \code{unwatch_model()} stops the logging, and removes
-the watcher from the model and its optimizers.}
+\item{watcher}{What \code{watch_model()} returned. \code{unwatch_model()} stops the logging, removes the
+watcher from the model and its optimizers, and gives a message if \code{\link[=diagnose_logdir]{diagnose_logdir()}} finds a
+problem.}
 }
 \value{
 \code{watch_model()} returns a watcher, and \code{unwatch_model()} \code{NULL}, both invisibly.
 }
 \description{
 Call \code{watch_model()} before your training loop to log the sizes of each layer's weights,
-gradients and updates, and if you ask for it, of its outputs. It also warns of the first NaN. See
-\code{vignette("watching")}. Under luz, use the \code{watch} argument of \code{\link[=luz_callback_tensorboard]{luz_callback_tensorboard()}}.
+gradients and updates. \code{\link[=diagnose_logdir]{diagnose_logdir()}} reads that log to tell you what is wrong with the
+training. See \code{vignette("watching")}. Under luz, use the \code{watch} argument of
+\code{\link[=luz_callback_tensorboard]{luz_callback_tensorboard()}}.
 }
 \details{
+The watcher warns of the first NaN. At the first update, it also warns of parameters that are not
+trained, because no optimizer holds them or because they get no gradient. It says nothing of
+those that you have frozen with \verb{$requires_grad_(FALSE)}.
+
 The watcher runs whenever the optimizer's \code{step()} is called, so it sees the gradients that are
 applied: after accumulation, clipping and unscaling. If \code{step()} is given a closure, as for
 LBFGS, the watcher sees the gradients of the closure's first call.
@@ -76,7 +84,12 @@ subdirectory \code{model-2}. Models that you train one after the other are read 
    \code{watch} \tab \code{memory/process_mb}, \code{memory/cuda_mb}, and the text \code{non_finite} \cr
    \code{layers} \tab \verb{gradient_norm/<parameter>}, \verb{weight_norm/<parameter>}, \verb{update_ratio/<parameter>} \cr
    \code{layers} \tab \verb{activation_mean/<module>}, \verb{activation_sd/<module>} \cr
-   \code{layers} \tab \verb{dead/<module>}, \verb{saturated/<module>} \cr
+   \code{layers} \tab \verb{dead/<module>}, \verb{saturated/<module>}, \verb{saturated_outputs/<module>} \cr
+   \code{layers} \tab \verb{input_mean/<module>} and \verb{input_sd/<module>}, for the first layer \cr
+   \code{layers} \tab \verb{zero_gradients/<bias>}: the fraction of its gradient that is exactly 0 \cr
+   \code{layers} \tab \verb{not_in_optimizer/<parameter>}, \verb{no_gradient/<parameter>}: 1 while that is so \cr
+   \code{watch} \tab \code{gradient_carryover}: near 1 if gradients are not zeroed between updates, or else 0 \cr
+   \code{watch} \tab \code{found_non_finite}: 1 at the first NaN, with \verb{/<module>} if that is known \cr
    \code{weights}, \code{gradients}, \code{activations} \tab A histogram for each parameter or module \cr
 }
 
@@ -84,6 +97,10 @@ subdirectory \code{model-2}. Models that you train one after the other are read 
 The step is the number of updates so far. For example, step 100 shows the gradients and outputs
 that went into the 100th update, and the weights that came out of it. Step 0 shows the initial
 weights, with the gradients and outputs of the first update.
+
+With \code{every = 100}, the watcher measures updates 1, 5, 10, 20, 50, 100, 200, 300 and so on.
+Updates 5 to 50 get no histograms. Under luz, it also measures the last update of the fit. In a
+loop of your own, \code{unwatch_model()} logs the final weights.
 
 If several optimizers step in turn, as in a GAN, one round of their steps is one update. The
 next update begins when one of them steps again.
@@ -95,11 +112,11 @@ before an update has no ratio for it.
 }
 
 \section{Activations}{
-The watcher measures the output of each module that has no children, in the last forward pass
-before the update. It ignores passes in evaluation mode or without gradients. If a module runs
-several times in a pass, each of its first 8 outputs gets a tag: \code{relu}, \code{relu (2)} and so on. If
-a module returns a list, the first tensor in it is measured. A message names any modules that
-the watcher did not see run.
+The watcher measures the outputs of modules in the last forward pass before the update. It
+ignores passes in evaluation mode or without gradients. If a module runs several times in a
+pass, each of its first 8 outputs gets a tag: \code{relu}, \code{relu (2)} and so on. If a module returns a
+list, the first tensor in it is measured. With \code{activations = TRUE}, a message names any modules
+that the watcher did not see run.
 
 The first dimension of an output is taken to be the batch. In an output of four or more
 dimensions, such as images, each channel is one unit. In other outputs, each element is.
@@ -107,7 +124,8 @@ dimensions, such as images, each channel is one unit. In other outputs, each ele
 \item \code{dead} is the fraction of units that are not above 0 for any example in the batch. It is logged
 for ReLU, ReLU6, leaky ReLU, RReLU, ELU, CELU, SELU, GELU, SiLU and hard swish.
 \item \code{saturated} is the fraction of units that are within 2.5\% of an end of their range for every
-example. It is logged for sigmoid, tanh, their hard forms, and softsign.
+example. It is logged for sigmoid, tanh, their hard forms, and softsign. \code{saturated_outputs}
+is the fraction of all outputs that are, whichever unit and example they are of.
 }
 }
 

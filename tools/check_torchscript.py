@@ -85,6 +85,30 @@ def check_gradients() -> None:
     expect(elements(UNIT.gradients([with_gradient(gradient)])[0]), elements(gradient))
 
 
+def check_are_trainable() -> None:
+    assert UNIT.are_trainable([draw(1), draw(1).requires_grad_()]) == [False, True]
+
+
+def check_zero_fractions() -> None:
+    xs = forms(torch.tensor([0, 1e-30, -2, 0, 0]))
+    expect(UNIT.zero_fractions(xs), [0.6] * len(xs))
+
+
+def check_versions() -> None:
+    parameter = with_gradient(draw(2))
+    gradient = parameter.grad
+    for count in range(25):
+        assert UNIT.versions([parameter] * 2, [gradient, gradient.clone()]) == [count, -1]
+        parameter.sum().backward()
+
+
+def check_carryover() -> None:
+    new, old = [draw(2, 3), draw(4).to_sparse()], [draw(2, 3), draw(4).to_sparse()]
+    pairs = [pair for x, y in zip(new, old) for pair in zip(elements(x), elements(y))]
+    expected = sum(x * y for x, y in pairs) / sum(y * y for _, y in pairs)
+    expect([UNIT.carryover(new, old), UNIT.carryover([draw(2)], [torch.zeros(2)])], [expected, 0])
+
+
 def check_all_finite() -> None:
     others = [torch.ones(8192), torch.ones(3)]
     # Zeros are what a matrix product might skip, and 1e30 overflows one.
@@ -116,9 +140,10 @@ def check_output_statistics() -> None:
             deviation = math.sqrt(math.fsum((value - mean) ** 2 for value in values) / len(values))
             width = math.prod(shape[2:]) if len(shape) >= 4 else 1
             units = math.prod(shape[1:]) // width
-            live = {i // width % units for i, v in enumerate(values) if not (v <= low or v >= high)}
+            live = [i // width % units for i, v in enumerate(values) if not (v <= low or v >= high)]
+            flat = [1 - len(set(live)) / units, 1 - len(live) / len(values)]
             actual = UNIT.output_statistics([x, x], [low, low], [high, high])
-            expect(actual, [mean, deviation, 1 - len(live) / units] * 2)
+            expect(actual, [mean, deviation, *flat] * 2)
             assert elements(x) == values
 
 

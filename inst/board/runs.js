@@ -27,7 +27,7 @@ export function switchRuns(paths, on, rules = view.runs, brushes = new Map()) {
 export const selectOnly = (paths, brushes) =>
   switchRuns(paths, true, new Map([[ALL, false]]), brushes);
 
-/** The path that switches a trial: the logdir's own holds every run. @param {Trial} trial */
+/** The path that switches a trial: the logdir's own holds every run. @param {{ name: string }} trial */
 export const pathOf = ({ name }) => (name === "." ? ALL : name);
 
 /** @param {string} kind */

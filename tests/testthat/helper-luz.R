@@ -63,7 +63,7 @@ stand_in_measures <- local({
     x <- as.array(output$value)
     is_flat <- array((x <= low | x >= high) %in% TRUE, c(dim(x), 1))
     units <- if (length(dim(x)) >= 4) 2 else seq_along(dim(is_flat))[-1]
-    c(mean(x), sqrt(mean((x - mean(x))^2)), mean(apply(is_flat, units, all)))
+    c(mean(x), sqrt(mean((x - mean(x))^2)), mean(apply(is_flat, units, all)), mean(is_flat))
   }
   list(
     numbers = each(identity),
@@ -72,6 +72,9 @@ stand_in_measures <- local({
     non_finite_counts = each(function(x) sum(!is.finite(x))),
     has_gradients = function(ps) vapply(ps, function(p) p$requires_grad && !is.null(p$grad), TRUE),
     gradients = function(ps) lapply(ps, function(p) stand_in(p$grad)),
+    are_trainable = function(ps) gather(ps, "requires_grad"),
+    zero_fractions = each(function(x) mean(x == 0)),
+    versions = function(ps, xs) integer(length(xs)),
     all_finite = function(xs, ps) all(is.finite(c(gather(xs, "value"), gather(ps, "grad")))),
     are_plain_float32 = function(xs) logical(length(xs)),
     copies = function(xs) lapply(xs, function(x) stand_in(x$value)),

@@ -34,7 +34,7 @@ local_watched <- function(..., env = parent.frame()) {
   model <- stand_in_layers()
   optimizer <- stand_in_optimizer(model$parameters)
   watcher <- watch_model(model, optimizer, ...)
-  withr::defer(unwatch_model(watcher), envir = env)
+  withr::defer(suppressMessages(unwatch_model(watcher)), envir = env)
   list(logdir = logdir, model = model, optimizer = optimizer, watcher = watcher)
 }
 

@@ -141,7 +141,7 @@ test_that("outliers can be left off the scale, and a chart enlarges and marks it
 test_that("trainings are curves of their own, and only what is wrong is a problem", {
   logdir <- local_test_logdir()
   for (k in c(1, 3)) for (step in 1:20) log_event(loss = k / step, step = step)
-  for (step in 11:12) log_event(loss = 9, step = step)
+  for (step in 11:12) log_event(loss = 0.25, step = step)
   for (epoch in 1:2) {
     for (step in 1:3) log_event(other = list(batch = 1), step = step)
     log_event(other = list(mean = 1), step = epoch)
@@ -149,7 +149,7 @@ test_that("trainings are curves of their own, and only what is wrong is a proble
   writeLines(strrep("not an event file", 9), file.path(logdir, "x.tfevents"))
   for (form in c("report", "live")) {
     page <- suppressWarnings(open_logdir(chromium, logdir, form))
-    expect_setequal(tracks_of(page, "loss"), list(1 / 1:20, c(3 / 1:10, 9, 9)))
+    expect_setequal(tracks_of(page, "loss"), list(1 / 1:20, c(3 / 1:10, 0.25, 0.25)))
     expect_match(notes_of(page, "loss"), "Lowest: 0.05 at step 20, in [(]top level[)][.]$")
     await_page(page, "one('#tab-problems').textContent === 'Problems2'")
     click(page, "#tab-problems")

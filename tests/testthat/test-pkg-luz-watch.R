@@ -198,6 +198,32 @@ test_that("watching goes on from a checkpoint, and ends with the fit", {
   expect_length(curve("whole/layers"), 7)
 })
 
+test_that("the last update is measured, and so are the weights where a fit stops early", {
+  local_stand_ins()
+  logdir <- local_test_logdir()
+  fit_stand_in(luz_callback_tensorboard(logdir, watch = TRUE), epochs = 3)
+  expect_named(curve_of(logdir, "layers", "gradient_norm/w"), c("0", "5", "10", "12"))
+
+  logdir <- local_test_logdir()
+  stopper <- luz::luz_callback_early_stopping(min_delta = 100, patience = 1)
+  fit_stand_in(luz_callback_tensorboard(logdir, watch = TRUE), stopper, epochs = 9)
+  expect_named(curve_of(logdir, "layers", "weight_norm/w"), c("0", "5", "8"))
+})
+
+test_that("a sick fit ends with one message, which is of that fit alone", {
+  local_stand_ins()
+  logdir <- local_test_logdir()
+  fit <- function(lr) {
+    module <- luz::set_opt_hparams(stand_in_module(), lr = lr)
+    fit_stand_in(luz_callback_tensorboard(logdir), module = module, epochs = 9)
+  }
+  messages <- capture_messages(fit(0))
+  expect_length(messages, 1)
+  expect_match(messages, 'No learning in "train/loss", from step 1', fixed = TRUE)
+  expect_silent(fit(0.1))
+  expect_equal(diagnose_logdir(logdir)$run, ".")
+})
+
 test_that("bad options are refused before any training", {
   local_stand_ins()
   bad <- list(
@@ -262,6 +288,8 @@ test_that("the first NaN is traced to where it arose", {
   expect_blame(fit, 'first module whose output is not finite is "b" [(]layer[)]')
   expect_match(alarm_text(fit$logdir), 'update 3.*"b"')
   expect_equal(fit$model$passes, 8)
+  found <- as.list(diagnose_logdir(fit$logdir))[c("finding", "where", "step")]
+  expect_equal(found, list(finding = "non_finite", where = "b", step = 3))
   expect_equal(status_of(fit$logdir), "success")
 
   expect_blame(faulty_fit(x = NaN), "in the input")

@@ -94,7 +94,7 @@ test_that("a group that is added later is checked, sparse gradients included", {
     optimizer <- make(model[[2]]$parameters, 0.1)
     watch_model(model, optimizer, every = 1, on_non_finite = "stop")
     x <- torch::torch_tensor(1:2)
-    step_real(model, optimizer, x)
+    expect_warning(step_real(model, optimizer, x), class = "tfevents_warning_not_in_optimizer")
     optimizer$add_param_group(list(params = model[[1]]$parameters))
     expect_silent(step_real(model, optimizer, x))
     before <- state_of(model)
@@ -102,6 +102,33 @@ test_that("a group that is added later is checked, sparse gradients included", {
     expect_refused(optimizer$step(), "update 3.\nThey are in 1 of", "non_finite")
     expect_identical(state_of(model), before)
   }
+})
+
+test_that("gradients carry over only if nothing zeroes or drops them", {
+  skip_without_real_tensors()
+  clearers <- list(
+    nothing = function(optimizer) NULL,
+    zeroed = function(optimizer) optimizer$zero_grad(),
+    dropped = function(optimizer) optimizer$zero_grad(set_to_none = TRUE),
+    # As a GAN's generator does to its critic.
+    written_and_dropped = function(optimizer) {
+      for (p in optimizer_parameters(optimizer)) p$grad$add_(1)
+      optimizer$zero_grad(set_to_none = TRUE)
+    }
+  )
+  findings <- lapply(clearers, function(clear) {
+    logdir <- local_test_logdir()
+    model <- torch::nn_linear(3, 1)
+    optimizer <- torch::optim_sgd(model$parameters, 0.001)
+    watch_model(model, optimizer, histograms = FALSE)
+    for (i in 1:10) {
+      model(torch::torch_ones(2, 3))$square()$mean()$backward()
+      optimizer$step()
+      clear(optimizer)
+    }
+    diagnose_logdir(logdir)$finding
+  })
+  expect_equal(unlist(findings), c(nothing = "gradients_not_zeroed"))
 })
 
 test_that("recurrent, convolutional and traced modules can be watched", {

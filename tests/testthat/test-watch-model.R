@@ -16,6 +16,62 @@ test_that("a point has the weights after its update, and the gradients before it
   expect_output(print(x$watcher), "watcher of 5 updates")
 })
 
+test_that("the start is measured more often, and unwatching logs the last weights", {
+  x <- local_watched(every = 30)
+  for (i in 1:33) step_stand_in(x$optimizer, 0.1)
+  unwatch_model(x$watcher)
+  expect_named(curve_of(x$logdir, "watch", "gradient_norm"), c("0", "5", "10", "20", "30"))
+  expect_named(curve_of(x$logdir, "watch", "weight_norm"), c("0", "5", "10", "20", "30", "33"))
+  expect_equal(unique(read_histograms(x$logdir, runs = "weights")$step), c(0, 30, 33))
+})
+
+test_that("a parameter that is not trained is a warning at once, unless it is frozen", {
+  local_stand_ins()
+  train <- function(held, graded, frozen = NULL) {
+    logdir <- local_test_logdir(parent.frame())
+    model <- stand_in_layers()
+    for (p in model$parameters[frozen]) p$requires_grad <- FALSE
+    optimizer <- stand_in_optimizer(model$parameters[held])
+    watch_model(model, optimizer, every = 1)
+    for (p in model$parameters[graded]) p$grad <- p$value
+    first <- warnings_of(optimizer$step())
+    expect_silent(optimizer$step())
+    list(warning = first, logdir = logdir, findings = diagnose_logdir(logdir))
+  }
+  x <- train(held = 1, graded = 1:2)
+  expect_match(x$warning, 'No optimizer holds .*"2.weight"')
+  expect_equal(c(x$findings$finding, x$findings$where), c("not_in_optimizer", "2"))
+  x <- train(held = 1:2, graded = 2)
+  expect_match(x$warning, 'no gradient .*"0.weight"')
+  expect_equal(c(x$findings$finding, x$findings$where), c("no_gradient", "0"))
+  expect_curve(x$logdir, "layers", "gradient_norm/0.weight", c(0, 0, 0), 0:2)
+
+  for (x in list(train(2, 2, frozen = 1), train(1:2, 2, frozen = 1), train(2, 2))) {
+    expect_length(x$warning, 0)
+    expect_equal(nrow(x$findings), 0)
+  }
+})
+
+test_that("by default, activation functions and the first layer's input are measured", {
+  local_stand_ins()
+  logdir <- local_test_logdir()
+  model <- torch::nn_sequential(
+    stand_in_layer(f = function(x) x - 100), stand_in_layer("nn_linear", weight = 1),
+    stand_in_layer("nn_relu", function(x) pmax(x, 0)), stand_in_layer("nn_linear", weight = 1)
+  )
+  optimizer <- stand_in_optimizer(model$parameters)
+  watcher <- watch_model(model, optimizer)
+  model(matrix(c(0, 2), 2, 2))
+  expect_silent(step_stand_in(optimizer))
+  scalars <- read_scalars(logdir, tags = "^(input|activation|dead)")
+  expect_equal(named(scalars$value, scalars$tag), c(
+    "input_mean/1" = -99, "input_sd/1" = 1, "activation_mean/2" = 0, "activation_sd/2" = 0,
+    "dead/2" = 1
+  ))
+  expect_false(dir.exists(file.path(logdir, "activations")))
+  expect_message(unwatch_model(watcher), "Unscaled inputs", class = "tfevents_message_diagnosis")
+})
+
 test_that("a parameter that starts at zero has no ratio for its first update", {
   x <- local_watched(every = 1)
   assign("value", 0, x$model[[3]]$weight)
@@ -93,7 +149,8 @@ test_that("in any order of steps, each optimizer is measured at its first chance
     measured <- which(turns == 2)[!duplicated(updates[turns == 2] %/% every)]
     steps <- replace(updates[measured], 1, 0)
     expect_curve(logdir, "layers", "gradient_norm/2.weight", measured, steps)
-    expect_named(curve_of(logdir, "watch", "weight_norm"), as.character(seq(0, update, every)))
+    weighed <- union(seq(0, update, every), update)
+    expect_named(curve_of(logdir, "watch", "weight_norm"), as.character(weighed))
   }
 })
 
@@ -102,6 +159,7 @@ test_that("with a closure, the gradients are those of its first call", {
   logdir <- local_test_logdir()
   model <- stand_in_layers()
   optimizer <- stand_in_optimizer(model$parameters)
+  assign("requires_grad", FALSE, model[[1]]$weight)
   optimizer$step <- function(closure) invisible(c(closure(), closure()))
   watch_model(model, optimizer, every = 1)
   calls <- 0
@@ -125,10 +183,11 @@ test_that("activations are those of the last training pass", {
   expect_at_first <- function(tag, value) expect_curve(x$logdir, "layers", tag, rep(value, 2), 0:1)
   expect_at_first("dead/1", 0.5)
   expect_at_first("saturated/3", 0.25)
+  expect_at_first("saturated_outputs/3", 0.25)
   expect_at_first("activation_mean/0", mean(batch))
   expect_at_first("activation_sd/0", sqrt(mean((batch - mean(batch))^2)))
   expect_equal(range(histogram_at(x$logdir, "activations", "2", 1)[1:2]), c(0, 20))
-  expect_setequal(read_scalars(x$logdir, tags = "dead|sat")$tag, c("dead/1", "saturated/3"))
+  expect_setequal(read_scalars(x$logdir, tags = "dead|saturated/")$tag, c("dead/1", "saturated/3"))
 })
 
 test_that("each use of a module has a tag, and what is left out is named once", {
@@ -171,7 +230,7 @@ test_that("unwatching leaves model and optimizer as they were, and so do most up
   })
   expect_equal(is_tapped, c(FALSE, TRUE, FALSE, FALSE, TRUE))
 
-  for (i in 1:2) unwatch_model(watcher)
+  for (i in 1:2) suppressMessages(unwatch_model(watcher))
   expect_identical(addresses_of(model$children), children)
   expect_identical(optimizer$step, step)
   expect_true(bindingIsLocked("step", optimizer))
@@ -219,6 +278,7 @@ test_that("a clone of a watched optimizer takes its own steps, and is not heard"
   local_stand_ins()
   logdir <- local_test_logdir()
   model <- stand_in_layers()
+  for (p in model$parameters) p$grad <- p$value
   self <- NULL # R6 supplies it.
   optimizer <- torch::optimizer(
     initialize = function() self$param_groups <- list(list(params = model$parameters, lr = 1)),

@@ -1,0 +1,56 @@
+log_curves <- function(run, ...) log_history(data.frame(step = seq_along(..1), ...), run = run)
+
+log_overfit <- function(name) {
+  epoch <- 1:20
+  log_curves(paste0(name, "/train"), loss = 1 / epoch)
+  log_curves(paste0(name, "/valid"), loss = 1 / epoch + epoch / 25)
+}
+
+test_that("each training has its rows, and a healthy one has none", {
+  logdir <- local_test_logdir()
+  expect_output(print(diagnose_logdir(nullfile())), "nothing wrong")
+  log_overfit("big")
+  log_curves("good", loss = 1 / 1:20)
+  log_curves("lost", loss = c(3, 2, 1, NaN, NaN))
+  found <- diagnose_logdir(logdir)
+  expect_named(found, c("run", "finding", "where", "step", "evidence", "advice"))
+  expect_equal(as.list(found)[1:4], list(
+    run = c("big", "lost"), finding = c("overfitting", "non_finite"),
+    where = c("valid/loss", "loss"), step = c(5, 4)
+  ))
+  expect_output(print(found), 'Training "big".*Overfitting.*Training "lost"')
+  expect_output(print(found["step"]), "step")
+  expect_equal(diagnose_logdir(logdir, runs = "^big$")$finding, "overfitting")
+  expect_equal(nrow(diagnose_logdir(logdir, runs = "good")), 0)
+  expect_refused(diagnose_logdir(logdir, runs = 1), "`runs`")
+  expect_refused(diagnose_logdir(1), "`logdir`")
+})
+
+test_that("trainings that share a directory are judged apart", {
+  logdir <- local_test_logdir()
+  for (loss in list(1 / 1:20, 2^(1:20), 2 / 1:20)) {
+    for (step in 1:20) log_event(loss = loss[[step]], step = step)
+  }
+  expect_equal(as.list(diagnose_logdir(logdir))[1:2], list(run = "(2)", finding = "diverging"))
+})
+
+test_that("the logs of other writers and releases are diagnosed without complaint", {
+  for (logdir in list.dirs(test_path("fixtures"), recursive = FALSE)) {
+    found <- suppressWarnings(diagnose_logdir(logdir), classes = "tfevents_warning_damage")
+    expect_s3_class(found, "tfevents_diagnosis")
+  }
+})
+
+test_that("Problems shows a finding, and leads to its chart", {
+  skip_without_report()
+  chromium <- local_browser()
+  logdir <- local_test_logdir()
+  log_overfit("big")
+  log_curves("numb/layers", "dead/act" = rep(1, 3), "dead/other" = 0.2, check.names = FALSE)
+  page <- open_logdir(chromium, logdir, state = 'tab="problems"')
+  items <- texts(page, "#problems li")
+  expect_length(items, 2)
+  expect_match(items[[1]], 'big: Overfitting in "valid/loss", from step 5.', fixed = TRUE)
+  click(page, "#problems li:last-child button")
+  expect_equal(page$run("figure('dead').y.ticks.map((x) => x.label)"), c("act", "other"))
+})
