@@ -614,16 +614,11 @@ module_addresses <- function(folder) {
   named(addresses, paste0("board/", files))
 }
 
-# echarts4r is not loaded: that would take seconds.
-find_chart_library <- function(declared = htmlwidgets::getDependency("echarts4r")) {
-  for (dependency in declared) {
-    if ("echarts.min.js" %in% dependency$script) {
-      folder <- dependency$src$file
-      if (!is.null(dependency$package)) {
-        folder <- system.file(folder, package = dependency$package)
-      }
-      return(file.path(folder, "echarts.min.js"))
-    }
+# Loading echarts4r, or htmlwidgets to ask it, would take longer than starting the board.
+find_chart_library <- function(folder = system.file("htmlwidgets", package = "echarts4r")) {
+  paths <- list.files(folder, "^echarts[.]min[.]js$", recursive = TRUE, full.names = TRUE)
+  if (length(paths) > 0 && utils::packageVersion("echarts4r") >= "0.5.0") {
+    return(paths[[length(paths)]])
   }
   stop_tfevents(
     "missing", "The package echarts4r, 0.5.0 or later, is needed to draw the page.",
@@ -633,7 +628,7 @@ find_chart_library <- function(declared = htmlwidgets::getDependency("echarts4r"
 
 # Only those that are missing are looked at closely, as loading them all would take seconds.
 check_page_packages <- function(purpose, also = NULL) {
-  for (package in c("echarts4r", "htmlwidgets", "jsonlite", "commonmark", also)) {
+  for (package in c("echarts4r", "jsonlite", "commonmark", also)) {
     if (!nzchar(system.file(package = package))) {
       check_installed(package, purpose)
     }

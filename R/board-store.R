@@ -17,7 +17,7 @@ new_board <- function(logdir, wants_run = NULL, wants_tag = NULL, piece = 5e5) {
     last_ids = list(run = 0, series = 0L),
     files = files, unread = character(), directories = list(), runs = list(), series = list(),
     climbs = find_trainings(scan_climbs(files), character())$climbs,
-    sorting = list(version = 0, again = 0),
+    sorting = list(version = 0, again = 0, was_behind = FALSE),
     survey = list(version = -1, again = 0, running_again = 0)
   ))
 }
@@ -52,13 +52,19 @@ read_board <- function(board, seconds = Inf) {
       update_directory(board, board$unread[[1]])
       board$unread <- board$unread[-1]
     }
-    # Telling trainings apart looks at the whole log, so it gets at most a fifth of the time.
+    # Telling trainings apart looks at the whole log, so it gets at most a fifth of the time. But
+    # the end of a long read is shown at once.
     start <- now()
-    if (board$sorting$version == board$reads || (seconds < Inf && start < board$sorting$again)) {
+    has_caught_up <- board$sorting$was_behind && length(board$unread) == 0
+    is_due <- seconds == Inf || start >= board$sorting$again || has_caught_up
+    if (board$sorting$version == board$reads || !is_due) {
       return(invisible())
     }
     sort_out_trainings(board)
-    board$sorting <- list(version = board$reads, again = now() + 4 * (now() - start))
+    board$sorting <- list(
+      version = board$reads, again = now() + 4 * (now() - start),
+      was_behind = length(board$unread) > 0
+    )
   }
 }
 

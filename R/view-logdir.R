@@ -32,14 +32,14 @@ view_logdir <- function(logdir = get_default_logdir(), ..., port = NULL, browse 
   path <- as_served_path(logdir)
   check_port(port)
   check_flag(browse)
-  check_page_packages("to show the board", also = c("httpuv", "processx"))
+  check_page_packages("to show the board", also = c("httpuv", "later", "processx"))
 
   settings <- list(logdir = path, port = if (!is.null(port)) as.integer(port))
   server <- list(
     key = settings, logdir = path, class = "tfevents_board", fail = stop_board,
     command = function(scratch) board_command(settings, scratch),
-    # R CMD check names a start-up file by a relative path.
-    env = c(R_TESTS = "", R_DEFAULT_PACKAGES = "NULL")
+    # R CMD check names a start-up file by a relative path. Installed code is compiled already.
+    env = c(R_TESTS = "", R_DEFAULT_PACKAGES = "NULL", R_ENABLE_JIT = "0")
   )
   board <- launch_server(server, timeout = 120)
   inform_tfevents("launch", sprintf("The board is at %s", outside_url(board$url)))
@@ -106,7 +106,9 @@ serve_board <- function(logdir, port = NULL, session = NULL) {
   repeat {
     is_busy <- work_on_board(board, seconds = 0.05)
     # Each call does one step of one request.
-    for (i in 1:12) httpuv::service(if (is_busy) 1 else 20)
+    for (i in 1:12) {
+      if (!later::run_now(if (is_busy) 0.001 else 0.02) && is_busy) break
+    }
   }
 }
 
@@ -114,6 +116,9 @@ serve_board <- function(logdir, port = NULL, session = NULL) {
 # and the page has stopped asking for data.
 work_on_board <- function(board, seconds) {
   read_board(board, seconds)
+  if (length(board$unread) > 0) {
+    board$quiet_from <- now() + 2
+  }
   length(board$unread) > 0 || (now() > board$quiet_from && check_board(board, seconds))
 }
 
@@ -145,7 +150,7 @@ board_app <- function(board, token, page) {
     }
     content <- board_routes()[[route]](board, parse_query(request$QUERY_STRING))
     if (route != "index") {
-      board$quiet_from <- now() + 0.2
+      board$quiet_from <- max(board$quiet_from, now() + 0.2)
     }
     http_response(200L, as_json(content), "application/json")
   }
@@ -194,7 +199,8 @@ board_routes <- function() {
 index_route <- function(board, query) {
   since <- query_numbers(query, "since", default = 0)
   relist_board(board)
-  read_board(board, seconds = 0.1)
+  # Once the page shows something, drawing it again and again would only slow a long read.
+  read_board(board, seconds = if (since > 0 && length(board$runs) > 0) 1 else 0.1)
   update_trials(board)
   if (since == board$version && !is_blank(board)) {
     return(list(version = board$version))

@@ -1,6 +1,6 @@
 skip_without_report <- function() {
   testthat::skip_if(system.file(package = "echarts4r") == "", "needs echarts4r")
-  for (package in c("commonmark", "htmlwidgets", "jsonlite")) {
+  for (package in c("commonmark", "jsonlite")) {
     testthat::skip_if_not_installed(package)
   }
 }

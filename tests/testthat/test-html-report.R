@@ -111,7 +111,7 @@ test_that("a failed write leaves the old file, and nothing else", {
 })
 
 test_that("without the chart library it says what to install", {
-  expect_error(find_chart_library(list()), "install.*echarts4r", class = "tfevents_error_missing")
+  expect_error(find_chart_library(""), "install.*echarts4r", class = "tfevents_error_missing")
 })
 
 test_that("text stays UTF-8 in the C locale, and whatever the option `encoding` is", {

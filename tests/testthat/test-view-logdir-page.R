@@ -26,6 +26,9 @@ test_that("the page waits for a logdir, and shows what another process logs as i
   expect_equal(texts(page, "#trials .fold"), "running")
   trainer$kill()
   await_page(page, "one('#trials .stopped')")
+  colours <- page$run("[one('#trials .stopped'), one('#trials')]
+    .map((x) => getComputedStyle(x).color)")
+  expect_length(unique(colours), 2)
   expect_clean_page(page)
 })
 
