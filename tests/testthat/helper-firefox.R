@@ -20,12 +20,15 @@ local_firefox <- function(env = parent.frame()) {
   }
   wait_until(function() length(address()) > 0, seconds = 180)
 
-  socket <- websocket::WebSocket$new(paste0(address()[[1]], "/session"), autoConnect = FALSE)
+  # A loop of its own, or it would run the timers that closed Chromiums have left.
+  loop <- later::create_loop(parent = NULL)
+  url <- paste0(address()[[1]], "/session")
+  socket <- websocket::WebSocket$new(url, autoConnect = FALSE, loop = loop)
   answer <- NULL
   socket$onMessage(function(event) answer <<- jsonlite::parse_json(event$data))
   await <- function(condition) {
     wait_until(seconds = 180, function() {
-      later::run_now(0.05)
+      later::run_now(0.05, loop = loop)
       condition()
     })
   }
