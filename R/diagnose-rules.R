@@ -80,14 +80,17 @@ new_finding <- function(finding, where, step, evidence, curve) {
 diagnose_training <- function(curves) {
   model <- watched_curves(curves)
   losses <- loss_curves(curves)
-  wiring <- list(find_wiring(model, "not_in_optimizer"), find_wiring(model, "no_gradient"))
+  # Most trainings of a large sweep are not watched, and looking costs time even then.
+  is_watched <- length(model$totals) + length(model$layers) > 0
+  wiring <- if (is_watched) lapply(c("not_in_optimizer", "no_gradient"), find_wiring, model = model)
   non_finite <- find_non_finite(model, losses)
-  cause <- find_unzeroed_gradients(model) %||% find_unscaled_inputs(model) %||%
-    earliest(
+  in_model <- if (is_watched) {
+    find_unzeroed_gradients(model) %||% find_unscaled_inputs(model) %||% earliest(
       find_saturated_units(model), find_exploding_gradients(model), find_large_updates(model),
       find_dead_units(model), find_vanishing_gradients(model), find_small_updates(model)
-    ) %||%
-    find_divergence(losses) %||% find_growing_gradients(model)
+    )
+  }
+  cause <- in_model %||% find_divergence(losses) %||% find_growing_gradients(model)
   findings <- Filter(Negate(is.null), c(wiring, list(cause, non_finite, find_overfitting(losses))))
   if (length(findings) > 0) findings else Filter(Negate(is.null), list(find_no_learning(losses)))
 }
