@@ -43,7 +43,11 @@ reference:
   - title: Tune hyperparameters
     desc: Record each trial with its settings, and find the best.
     contents:
+      - local_trial
       - with_trial
+      - describe_trial
+      - compare_trials
+      - annotate_trials
       - log_result
       - log_hparams
       - log_hparams_config

@@ -27,7 +27,7 @@ index_content <- function(board, since = 0) {
       ),
       facts_table(series)
     )),
-    trials = trials,
+    trials = trials, archived = as_strings(sort_names(board$archived)),
     findings = findings_content(board),
     notes = as_strings(if (is_blank(board)) describe_logdir(board$logdir))
   )
@@ -95,6 +95,8 @@ metrics_content <- function(board, places) {
 
   is_layer <- is_layer_series(place$run[is_first], tag[is_first])
   role <- replace(rep("layer", length(names)), !is_layer, metric_role(names[!is_layer]))
+  is_cost <- is_system(list(run = place$run, tag = tag))[is_first]
+  role[is_cost] <- "bookkeeping"
   trial <- match(place$trial, board$trials$run)
   is_scored <- !is.na(trial) & is.finite(facts$min)
   # As in read_trials(), other runs have no say in a metric that trials have.
@@ -116,7 +118,7 @@ metrics_content <- function(board, places) {
   columns <- list(
     name = names, tag = charts, role = role, goal = goal,
     phase = replace(integer(length(names)), main, phase_number(metric_phase(names[main]))),
-    isGuess = is_guess(basis),
+    isGuess = is_guess(basis), isCost = is_cost,
     isFraction = is_layer & grepl("^(dead|saturated(_outputs)?|zero_gradients)/", tag[is_first])
   )
   rows <- c(main[order_metrics(names[main], role[main], share[main])], layers)
@@ -262,6 +264,7 @@ trials_content <- function(trials) {
     started = pack_numbers(trials$started), duration = pack_numbers(trials$duration),
     hasFailed = I(has_failed(trials)), isUnderWay = I(is_under_way(trials)),
     hasRecord = I(!is.na(trials$record)),
+    note = as_strings(trials$note), labels = as_strings(trials$labels),
     varied = as_strings(names(hparams)[is_varied]),
     settingNames = as_strings(names(hparams)[is_varied & !marks_repeats(hparams)]),
     tQuantiles = pack_numbers(stats::qt(0.975, seq_along(runs))),
@@ -269,7 +272,29 @@ trials_content <- function(trials) {
   )
 }
 
-session_content <- function(run) list(session = row_text(run$session))
+# The details of the trial at a position. Its `texts` have at `most` so many bytes each.
+details_content <- function(board, at, most = most_in_text) {
+  story <- trial_story(take(board$trials, at))
+  facts <- story_facts(story)
+  texts <- list(
+    Output = story$console, Traceback = story$traceback, Script = story$script,
+    Changes = story$diff, Packages = paste(names(story$packages), story$packages),
+    Session = row_text(board$runs[[story$run]]$session)
+  )
+  texts <- vapply(lapply(Filter(length, texts), paste, collapse = "\n"), both_ends, "", most)
+  pairs <- function(x) cbind(names(x), unname(x))
+  list(facts = pairs(facts), texts = if (length(texts) > 0) pairs(texts) else list())
+}
+
+# How the code of the trials at two positions differs.
+comparison_content <- function(board, at) {
+  stories <- lapply(split_rows(take(board$trials, at), 1:2), trial_story)
+  rows <- Filter(function(row) length(unique(row)) > 1, code_rows(stories))
+  list(
+    rows = unname(Map(c, names(rows), lapply(rows, unname))),
+    diff = as_strings(code_diff(stories[[2]], stories[[1]], board$logdir))
+  )
+}
 
 # Curves -------------------------------------------------------------------------------------------
 

@@ -5,18 +5,20 @@
 # - `directories`: what was read in each, by name: its `climbs`, and the points of its `series`.
 # - `runs` and `series`, which are made from those: see update_runs().
 # - `trials`, and `survey`, which says when to look at them again: see update_trials().
+# - `notes`, as from find_notes(), and the names of the `archived` trials, whose runs are left out.
 # - `families` and `homes`, which fix the colours of runs: see colour_runs().
 # - `layouts`, which saves decoding them again: see layout_content().
 # - `version` rises with each change, and each run and series has that of its last change.
 
 new_board <- function(logdir, wants_run = NULL, wants_tag = NULL, piece = 5e5) {
   files <- c(list_event_files(nullfile()), list(modified = double()))
+  climbs <- find_trainings(scan_climbs(files), character())$climbs
   list2env(parent = emptyenv(), list(
     logdir = logdir, wants_run = wants_run, wants_tag = wants_tag, piece = piece, version = 0,
     reads = 0, sorted_reads = 0, fates = list(), parts = file_parts(files, NULL),
     last_ids = list(run = 0, series = 0L),
     files = files, unread = character(), directories = list(), runs = list(), series = list(),
-    climbs = find_trainings(scan_climbs(files), character())$climbs,
+    climbs = climbs, notes = find_notes(climbs, character()), archived = character(),
     sorting = list(version = 0, again = 0, was_behind = FALSE),
     survey = list(version = -1, again = 0, running_again = 0)
   ))
@@ -24,6 +26,11 @@ new_board <- function(logdir, wants_run = NULL, wants_tag = NULL, piece = 5e5) {
 
 # Finds which directories have changed. It opens no file.
 relist_board <- function(board) {
+  # Archiving a trial changes which runs there are, but no event file.
+  if (!identical(file.size(board$notes$notes_path), board$notes$notes_size)) {
+    board$reads <- board$reads + 1
+    board$sorted_reads <- 0
+  }
   files <- list_event_files(if (all(file.exists(board$logdir))) board$logdir else nullfile())
   is_wanted <- may_hold_runs(files$run, or_above(board$wants_run, files$run))
   files <- take(files, is_wanted | may_share_home(files, is_wanted, recorded = character()))
@@ -234,6 +241,10 @@ update_runs <- function(board, climbs) {
   board$parts <- file_parts(take(board$files, board$files$run %in% names), climbs)
   shown <- files_of_runs(board$parts[c("run", "directory")], board$wants_run)
   shown <- take(shown, !duplicated(shown$run))
+  board$notes <- find_notes(climbs, find_trials(climbs)$run)
+  trial <- trial_of(shown$run, board$notes$trial)
+  board$archived <- intersect(trial, board$notes$trial[board$notes$is_archived])
+  shown <- take(shown, !trial %in% board$archived)
   for (run in board$runs[!names(board$runs) %in% shown$run]) {
     board$series[run$ids] <- list(NULL)
     board$runs[[run$name]] <- NULL
@@ -359,7 +370,7 @@ spread_positions <- function(count, most) {
 
 trial_columns <- c(
   "run", "record", "status", "state", "owes_end", "was_killed", "error", "started", "duration",
-  "hparams"
+  "hparams", "last_write", "starts", "directory", "note", "labels", "is_archived"
 )
 
 # After any change, and now and then while a trial is running, as its process may have died. That
@@ -374,6 +385,7 @@ update_trials <- function(board) {
   survey <- list(climbs = board$climbs, files = board$parts)
   # The board says what is damaged in its own way.
   trials <- suppressWarnings(describe_trials(survey), classes = "tfevents_warning_damage")
+  trials <- c(trials, take(board$notes, match(trials$run, board$notes$trial)))
   shown <- trial_of(as.character(names(board$runs)), trials$run)
   trials <- take(trials[trial_columns], match(sort_names(intersect(trials$run, shown)), trials$run))
   if (!identical(trials, board$trials)) {

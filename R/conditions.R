@@ -9,6 +9,13 @@ warn_tfevents <- function(kind, ...) {
   warning(new_condition("warning", kind, c(...)))
 }
 
+# With options(warn = 2) a warning is an error, and this one must not stop a training.
+warn_gently <- function(warning) {
+  tryCatch(warning(warning), error = function(error) {
+    inform_tfevents("callback", conditionMessage(warning))
+  })
+}
+
 inform_tfevents <- function(kind, ...) {
   condition <- new_condition("message", kind, c(...))
   condition$message <- paste0(condition$message, "\n")

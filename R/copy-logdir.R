@@ -8,13 +8,15 @@
 #' # What the copy holds
 #'
 #' The copy is meant to be shared. It holds the values and embeddings that `runs` and `tags` select,
-#' and the hyperparameters and states of their trials. Layouts and the configuration of the HParams
-#' tab name only the tags that are copied. Run names, hyperparameters and texts are as you logged
-#' them, and records that the package does not understand stay too.
+#' and the hyperparameters and states of their trials. An archived trial stays archived. Layouts and
+#' the configuration of the HParams tab name only the tags that are copied. Run names,
+#' hyperparameters and texts are as you logged them, and records that the package does not
+#' understand stay too.
 #'
 #' These are copied only with `details = TRUE`:
 #'
-#' * trials' error texts and session info;
+#' * trials' error texts, session info, notes and labels;
+#' * their [code, packages and output][local_trial];
 #' * the host name and process id in each file's name;
 #' * other programs' log messages, profiles, user names and model paths;
 #' * the models' graphs, if you give `tags`.
@@ -85,11 +87,13 @@ copy_logdir <- function(from, to, ..., runs = NULL, tags = NULL, rename = NULL, 
   check_all_renamed(plans)
   copied <- c(lapply(outcomes, `[[`, "copied"), lapply(embeddings, copy_embeddings, output))
   copied <- bind_tables(Filter(length, copied))
+  copied <- bind_tables(list(copied, copy_trial_files(climbs, copied, output, details)))
   open_like_originals(copied, from, output, umask)
   keep_output(output)
 
   report_copy(outcomes)
-  left <- setdiff(c(others$path, gather(outcomes, "foreign")), copied$path)
+  left <- c(others$path[!is_trial_file(others$path)], gather(outcomes, "foreign"))
+  left <- setdiff(left, copied$path)
   inform_left(length(left), sum(gather(configs, "lacking")))
   inform_leftovers(from, wants_run)
   invisible(to)
@@ -258,13 +262,53 @@ copy_embeddings <- function(config, output) {
   targets <- c(target, beside(list(path = target), config$files))
   for (target in targets) claim_output(output, target)
   with_file(targets[[1]], "wb", function(file) writeLines(config$entries, file, useBytes = TRUE))
-  for (i in seq_along(paths)[-1]) {
-    copy <- function() file.copy(paths[[i]], targets[[i]], copy.mode = FALSE)
-    if (!with_io_errors("write", targets[[i]], copy())) {
-      stop_system("write", targets[[i]], "the copy failed")
+  Map(copy_file, paths[-1], targets[-1])
+  list(path = paths, target = targets, root = rep(config$root, length(paths)))
+}
+
+copy_file <- function(path, target) {
+  if (!with_io_errors("write", target, file.copy(path, target, copy.mode = FALSE))) {
+    stop_system("write", target, "the copy failed")
+  }
+}
+
+# Notes and journals -------------------------------------------------------------------------------
+
+# Each trial among the `copied` files stays archived, and with `details` keeps its notes and its
+# journals. Returns the `path`, `target` and `root` of each file.
+copy_trial_files <- function(climbs, copied, output, details) {
+  trials <- find_trials(climbs)
+  trials <- c(trials, find_notes(climbs, trials$run), list(
+    target = target_paths(trials$run, "", output$directory),
+    root = climbs$root[match(trials$run, trial_of(climbs$run, trials$run))],
+    starts = if (details) trial_records(climbs, trials$record)$starts
+  ))
+  trials <- take(trials, dir.exists(trials$target) & (details | trials$is_archived))
+  files <- lapply(split_rows(trials, seq_along(trials$run)), function(trial) {
+    target <- sub("(.)/$", "\\1", trial$target)
+    starts <- unlist(trial$starts)
+    journals <- function(place) c(journal_path(place, starts), output_path(place, starts))
+    fields <- lapply(journal_path(trial$directory, starts), read_fields)
+    texts <- as.character(unlist(lapply(fields, find_texts, directory = trial$directory)))
+    # The texts of a sweep are stored once in the copy too.
+    sweep <- if (trial$run == ".") target else dirname(target)
+    paths <- c(trial$notes_path, journals(trial$directory), texts)
+    targets <- c(notes_path(target), journals(target), text_path(sweep, basename(texts)))
+    is_there <- !is.na(paths) & vapply(paths, is_readable, TRUE)
+    take(list(path = paths, target = targets, root = rep(trial$root, length(paths))), is_there)
+  })
+  files <- bind_tables(c(list(take(copied, 0)), files))
+  files <- take(files, !duplicated(files$target))
+  for (i in seq_along(files$path)) {
+    target <- files$target[[i]]
+    claim_output(output, target)
+    if (details) {
+      copy_file(files$path[[i]], target)
+    } else {
+      append_fields(target, list(archived = "TRUE"))
     }
   }
-  list(path = paths, target = targets, root = rep(config$root, length(paths)))
+  files
 }
 
 # Permissions --------------------------------------------------------------------------------------

@@ -7,8 +7,9 @@
 #' The file is meant to be shared. It holds what `runs` and `tags` select, and the hyperparameters
 #' and states of those runs' trials. A filter that selects nothing is an error. Run names,
 #' hyperparameters and texts appear as you logged them, and the package adds no host name, user name
-#' or path. Only with `details = TRUE` does the file hold trials' error texts and session info, and
-#' the names of damaged files.
+#' or path. [Archived][annotate_trials] trials are left out. Only with `details = TRUE` does the
+#' file hold trials' error texts, session info, notes and labels, and their
+#' [code, packages and output][local_trial].
 #'
 #' To stay small, the file holds a part of a large log, and each card says what it left out:
 #'
@@ -133,14 +134,13 @@ report_content <- function(board, details) {
   check_board(board)
   series <- all_series(board)
   of_kinds <- function(kinds) series[gather(series, "kind") %in% kinds]
-  trials <- board$runs[intersect(board$trials$run, names(board$runs))]
   content <- list(
     written = format(Sys.time(), "%Y-%m-%d %H:%M %Z"),
     index = report_index(board, details),
     curves = report_curves(board, of_kinds("scalar")),
     histograms = report_histograms(of_kinds("histogram")),
     media = report_media(of_kinds(slide_kinds())),
-    sessions = by_id(lapply(trials, report_session, details), trials)
+    details = if (details) report_details(board), leftOut = left_out_note
   )
   warn_of_damage(board, content)
   if (is_blank(board)) {
@@ -165,14 +165,18 @@ report_index <- function(board, details) {
   is_home <- vapply(folders, real_path, "") == real_path(path.expand("~"))
   index$title <- toString(replace(readable_text(basename(folders)), is_home, "logs"))
   if (!details) {
+    index$archived[] <- ""
+    index$trials$note[] <- index$trials$labels[] <- NA
     index$findings$failures$what[] <- left_out_note
     index$findings$error[] <- left_out_note
   }
   index
 }
 
-report_session <- function(run, details) {
-  if (details || is.null(run$session)) session_content(run) else list(session = left_out_note)
+# A trial has about four long texts, and each of those gets an equal share.
+report_details <- function(board, budget = 20e6) {
+  count <- length(board$trials$run)
+  lapply(seq_len(count), details_content, board = board, most = max(2000, budget / 4 / count))
 }
 
 by_id <- function(contents, records) named(contents, sprintf("%.0f", gather(records, "id")))

@@ -8,9 +8,12 @@
 #' | `state` | Means |
 #' |---|---|
 #' | `"success"`, `"failure"` | The training recorded that status |
-#' | `"running"` | Its process is alive on this machine, and is still logging to it |
+#' | `"running"` | Its process is alive and logging to it, or it is a trial that keeps its pace |
 #' | `"stopped"` | Its process was killed, or finished without recording a status |
-#' | `"unknown"` | It was last written on another machine; `last_write` says when |
+#' | `"unknown"` | It was written on another machine, and has been silent since `last_write` |
+#'
+#' A trial on another machine keeps its pace until it has been silent for two minutes plus three
+#' times the mean gap between the points of its slowest curve.
 #'
 #' The files of tensorboardX and of CRAN's tfevents do not name their process, so a training of
 #' theirs with no status is `"unknown"` too. A training in this R session is `"running"` only if it
@@ -61,16 +64,6 @@ describe_runs <- function(survey, depth) {
   first <- match(names, files$row)
   runs$path <- directory_of_run(take(files, first), names)
   runs
-}
-
-# Each file lies in or below its run.
-directory_of_run <- function(files, runs) {
-  up <- run_depth(files$run) - run_depth(runs) + !dir.exists(files$path)
-  paths <- files$path
-  for (level in seq_len(max(0, up))) {
-    paths[up >= level] <- dirname(paths[up >= level])
-  }
-  paths
 }
 
 # Printing -----------------------------------------------------------------------------------------
@@ -152,7 +145,7 @@ describe_logdir <- function(logdir) {
 
 # For what is shared, where a slip in a filter would go unnoticed.
 check_selected <- function(climbs, wants_run, wants_tag, logdir) {
-  series <- take(climbs[c("run", "tag")], !climbs$is_bookkeeping)
+  series <- take(climbs[c("run", "tag")], !climbs$is_bookkeeping | is_system(climbs))
   is_in_run <- if (is.null(wants_run)) rep(TRUE, length(series$run)) else wants_run(series$run)
   culprit <- if (!is.null(wants_run) && !any(is_in_run)) {
     "`runs` matches no run that has a curve."

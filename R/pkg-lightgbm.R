@@ -1,6 +1,8 @@
 #' @rdname xgb_callback_tensorboard
 #' @export
-lgb_callback_tensorboard <- function(logdir = NULL) {
+lgb_callback_tensorboard <- function(logdir = NULL, ..., record = TRUE) {
+  check_dots_empty(...)
+  check_flag(record)
   logdir <- if (!is.null(logdir)) as_path(logdir)
   check_installed("lightgbm", "for its callback")
   tracker <- NULL
@@ -11,7 +13,7 @@ lgb_callback_tensorboard <- function(logdir = NULL) {
     if (env$iteration == env$begin_iteration) {
       frame <- last_frame_of(list(lightgbm::lgb.train, lightgbm::lgb.cv))
       hparams <- replace(frame$params, "num_iterations", env$end_iteration)
-      tracker <<- start_boosting(logdir, frame, unique(sets), hparams, env$iteration)
+      tracker <<- start_boosting(logdir, frame, unique(sets), hparams, env$iteration, record)
       at_fit_exit(tracker, function() tracker <<- NULL) # It holds the frame, and so the data.
     }
     if (length(scores) > 0) {

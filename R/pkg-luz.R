@@ -82,14 +82,19 @@
 #'   [log_event()]. While it runs, the model is in evaluation mode. Random numbers that it draws on
 #'   the CPU or with CUDA do not affect the training.
 #' @param graph Whether to log the model's modules, as [log_graph()] does, in the run `train`.
-#' @param hparams Whether to log the values of `luz::set_hparams()` and `luz::set_opt_hparams()`,
-#'   the `optimizer`, `batch_size` and `epochs`, and whether the fit succeeded. A named list adds
-#'   your own. Inside a trial, or just after a call of [log_hparams()], the fit keeps the
-#'   hyperparameters that were given there, and adds only your list to them.
+#' @param hparams Whether to log the hyperparameters, and whether the fit succeeded. They are the
+#'   model's arguments with their defaults; the values of `luz::set_opt_hparams()`; the `optimizer`,
+#'   `batch_size` and `epochs`; and the settings of luz's callbacks for a scheduler, early stopping,
+#'   keeping the best model, gradient clipping, mixup and mixed precision, as in
+#'   `early_stopping/patience`. A named list adds your own. Inside a trial, or just after a call of
+#'   [log_hparams()], the fit keeps the hyperparameters that were given there, and adds only your
+#'   list to them.
 #' @param watch `TRUE` to log all that [watch_model()] does, or a list of its options `every`,
 #'   `parameters`, `histograms`, `activations` and `on_non_finite`.
 #' @param extra_every When to call `extra`: `"epoch"`, or a number of batches, which puts its tags
 #'   under `batch/`. With `NULL`, `extra` is called as often as `every` says.
+#' @param record Whether a fit that is a trial of its own records its code, packages, output and
+#'   cost, as [local_trial()] does.
 #' @return A luz callback.
 #' @examplesIf requireNamespace("luz", quietly = TRUE) && torch::torch_is_installed()
 #' logdir <- tempfile()
@@ -108,7 +113,8 @@
 #' @export
 luz_callback_tensorboard <- function(logdir = NULL, histograms = FALSE, ..., every = NULL,
                                      gradients = FALSE, extra = NULL, graph = TRUE,
-                                     hparams = TRUE, watch = NULL, extra_every = NULL) {
+                                     hparams = TRUE, watch = NULL, extra_every = NULL,
+                                     record = TRUE) {
   check_dots_empty(...)
   names_parameters <- is.character(histograms) && !anyNA(histograms)
   if (!isTRUE(histograms) && !isFALSE(histograms) && !names_parameters) {
@@ -122,6 +128,7 @@ luz_callback_tensorboard <- function(logdir = NULL, histograms = FALSE, ..., eve
   }
   check_flag(gradients)
   check_flag(graph)
+  check_flag(record)
   check_callback_hparams(hparams)
   extra_every <- as_extra_every(extra_every, extra, every)
   watch <- as_watch_options(watch)
@@ -129,7 +136,7 @@ luz_callback_tensorboard <- function(logdir = NULL, histograms = FALSE, ..., eve
   check_installed("luz", "for its callback")
   new_luz_callback(list(
     logdir = logdir, histograms = histograms, every = every, gradients = gradients, extra = extra,
-    graph = graph, hparams = hparams, watch = watch, extra_every = extra_every
+    graph = graph, hparams = hparams, watch = watch, extra_every = extra_every, record = record
   ))
 }
 
@@ -230,7 +237,7 @@ new_luz_callback <- function(options) {
 # An error here is the only one that reaches fit(), and comes before any training.
 new_fit <- function(ctx, options) {
   fit_method <- utils::getS3method("fit", "luz_module_generator", envir = asNamespace("luz"))
-  tracker <- new_tracker(options$logdir, last_frame_of(list(fit_method)))
+  tracker <- new_tracker(options$logdir, last_frame_of(list(fit_method)), options$record)
   check_watched_parameters(options$watch, ctx$model)
   histograms <- histogram_names(options$histograms, names(ctx$model$parameters))
   watch <- with_presets(options$watch, options$gradients, histograms)
@@ -245,7 +252,6 @@ new_fit <- function(ctx, options) {
     can_resume = any(vapply(ctx$callbacks, inherits, TRUE, "auto_resume_callback")),
     checkpoint = NULL,
     interrupted = FALSE,
-    error = NULL,
     checked_loss = NULL, # see check_finite()
     epoch = NULL, # the one in progress; see begin_epoch()
     batch = NULL # likewise; see begin_batch()
@@ -274,11 +280,11 @@ histogram_names <- function(histograms, parameters) {
 begin_fit <- function(fit) {
   tracker <- fit$tracker
   at_fit_exit(tracker, function() guarded(tracker, abandon_fit(fit)))
-  note_error <- function(error) {
-    fit$error <- error
+  note <- function(condition) {
+    track_condition(tracker, condition)
     rlang::zap() # lets it go on its way
   }
-  fit$ctx$handlers <- c(list(error = note_error), fit$ctx$handlers)
+  fit$ctx$handlers <- c(list(error = note, warning = note, message = note), fit$ctx$handlers)
   attempt(tracker, "the optimizer's steps", listen_to_fit(fit))
   # A checkpoint, which says where to go on, is loaded after this hook.
   if (!fit$can_resume) {
@@ -307,6 +313,7 @@ open_fit <- function(fit) {
   if (fit$options$graph && !goes_on && !has_graph(train)) {
     attempt(tracker, "the graph", write_graph(train, module_nodes(fit$ctx$model)))
   }
+  note_model(fit$ctx$model)
   watch_fit(fit, if (goes_on) checkpoint)
 }
 
@@ -320,8 +327,47 @@ log_fit_hparams <- function(fit) {
     batch_size = loader$batch_sampler$batch_size %||% loader$batch_size,
     epochs = ctx$max_epochs
   )
-  is_new <- lengths(found) > 0 & !names(found) %in% names(given)
-  track_hparams(fit$tracker, c(given, found[is_new]), own)
+  found <- c(
+    default_arguments(fit$tracker$frame$module, ctx$hparams), found[lengths(found) > 0],
+    concatenate(lapply(ctx$callbacks, callback_hparams))
+  )
+  track_hparams(fit$tracker, c(given, found[!names(found) %in% names(given)]), own)
+}
+
+# Those of the module that were not `given`. To run code might change the training, so a default
+# that is more than a constant stays as it is written.
+default_arguments <- function(module, given) {
+  if (!is.function(module)) {
+    return(NULL)
+  }
+  matched <- match.call(module, as.call(c(quote(module), lapply(given, function(x) TRUE))))
+  defaults <- as.list(formals(module))
+  defaults <- defaults[!names(defaults) %in% names(matched)]
+  lapply(Filter(function(x) !rlang::is_missing(x), defaults), function(default) {
+    is_constant <- all(all.names(default) %in% c("c", "list", "(", "-", "+", "*", "/", "^", ":"))
+    if (is_constant) tryCatch(eval(default, baseenv()), error = \(error) default) else default
+  })
+}
+
+# The settings of those of luz's callbacks that change the training.
+callback_hparams <- function(callback) {
+  fields <- function(...) Filter(length, mget(c(...), callback, ifnotfound = list(NULL)))
+  if (inherits(callback, "lr_scheduler_callback")) {
+    made_with <- environment(callback$lr_scheduler_fn)
+    arguments <- eval(quote(list(...)), made_with)
+    settings <- c(arguments, call_on = made_with$call_on, fields("opt_name"))
+    list(scheduler = class(made_with$lr_scheduler)[[1]], scheduler = settings)
+  } else if (inherits(callback, "early_stopping_callback")) {
+    list(early_stopping = fields("monitor", "mode", "min_delta", "patience", "baseline"))
+  } else if (inherits(callback, "keep_best_model_callback")) {
+    list(keep_best_model = fields("monitor", "mode", "min_delta"))
+  } else if (inherits(callback, "mixup_callback")) {
+    list(mixup = fields("alpha"))
+  } else if (inherits(callback, "mixed_precision_callback")) {
+    list(mixed_precision = TRUE)
+  } else if (length(fields("max_norm", "norm_type")) == 2) { # It has no class of its own.
+    list(gradient_clip = fields("max_norm", "norm_type"))
+  }
 }
 
 # luz swallows the interrupt, so a trial around the fit would never see it.
@@ -345,7 +391,7 @@ end_fit <- function(fit) {
 # Runs however fit() ends, and finds something to do only if end_fit() has not run.
 abandon_fit <- function(fit) {
   log_new_metrics(fit)
-  track_status(fit$tracker, "failure", fit$error)
+  track_status(fit$tracker, "failure", fit$tracker$cause)
 }
 
 log_evaluation <- function(ctx, options) {

@@ -156,6 +156,27 @@ cuda_memory <- function(tensors) {
   if (length(bytes) > 0) sum(unlist(bytes))
 }
 
+# The number of the CUDA device that a model is on, or NA.
+cuda_index <- function(model) {
+  device <- model$parameters[1][[1]]$device
+  if (identical(device$type, "cuda")) device$index else NA
+}
+
+# In bytes, for a result of cuda_index(). With NULL, it is for the current device if that is in use.
+device_memory <- function(index) {
+  if (!isNamespaceLoaded("torch") || anyNA(index)) {
+    return(NULL)
+  }
+  # Until something is on the device, there is no answer.
+  stats <- tryCatch(error = function(error) NULL, if (torch::cuda_is_available()) {
+    torch::cuda_memory_stats(index %||% torch::cuda_current_device())
+  })
+  c(
+    gpu_memory_gb = unname(stats$allocated_bytes$all$current),
+    gpu_reserved_gb = unname(stats$reserved_bytes$all$current)
+  )
+}
+
 # Modules ------------------------------------------------------------------------------------------
 
 # Looking at a torch module without changing it.

@@ -34,7 +34,9 @@
 #' )
 #' read_scalars(logdir, runs = "test")
 #' @export
-xgb_callback_tensorboard <- function(logdir = NULL) {
+xgb_callback_tensorboard <- function(logdir = NULL, ..., record = TRUE) {
+  check_dots_empty(...)
+  check_flag(record)
   logdir <- if (!is.null(logdir)) as_path(logdir)
   check_installed("xgboost", "for its callback")
   xgboost::xgb.Callback(
@@ -44,7 +46,7 @@ xgb_callback_tensorboard <- function(logdir = NULL) {
       env$sets <- names(if (inherits(model, "xgb.Booster")) evals else model[[1]]$evals)
       env$maximize <- xgboost_maximize(frame)
       hparams <- xgboost_hparams(frame$params, end_iteration)
-      env$tracker <- start_boosting(logdir, frame, env$sets, hparams, begin_iteration)
+      env$tracker <- start_boosting(logdir, frame, env$sets, hparams, begin_iteration, record)
     },
     f_before_iter = NULL,
     f_after_iter = function(env, model, data, evals, iteration, iter_feval) {

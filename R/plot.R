@@ -170,6 +170,7 @@ scalars_figure <- function(scalars, options, x_axis = "step", styling = run_styl
     inform_no_scalars(scalars, "plot")
     return(NULL)
   }
+  points <- without_asides(points, attr(scalars, "archived"))
   points$y <- points$value
   placed <- if (x_axis == "step") {
     list(points = c(points, list(x = as.double(points$step))), axis = new_axis("Step", "step"))

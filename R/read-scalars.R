@@ -36,7 +36,9 @@
 read_scalars <- function(logdir = get_default_logdir(), runs = NULL, tags = NULL, purge = TRUE) {
   path <- as_existing_path(logdir)
   scan <- read_values(path, "scalar", runs, tags, purge, details = FALSE)
-  with_origin(new_data_frame(scan$rows, "tfevents_scalars"), path)
+  scalars <- with_origin(new_data_frame(scan$rows, "tfevents_scalars"), path)
+  attr(scalars, "archived") <- archived_runs(scan$climbs)
+  scalars
 }
 
 # The table ----------------------------------------------------------------------------------------
@@ -56,7 +58,7 @@ with_origin <- function(table, logdir) {
 keep_knowledge <- function(x, ...) {
   part <- NextMethod()
   if (is.data.frame(part) && all(names(x) %in% names(part))) {
-    known <- intersect(names(attributes(x)), c("trials", "solid_until"))
+    known <- intersect(names(attributes(x)), c("trials", "solid_until", "archived"))
     for (name in known) attr(part, name) <- attr(x, name)
   }
   part
@@ -89,6 +91,24 @@ point_identity <- c("run", "tag", "step", "wall_time")
 current_points <- function(scalars, columns = scalar_columns, arg = label(substitute(scalars))) {
   points <- as_points_table(scalars, columns, arg)
   take(points, order(series_ids(points), points$step, method = "radix"))
+}
+
+# Without the curves of a trial's cost, and then without the `archived` runs. A table that holds
+# nothing else, or only some of the cost's tags, is what the user asked for.
+without_asides <- function(points, archived = NULL) {
+  is_cost <- is_system(points)
+  if (!all(is_cost) && all(system_tags[1:3] %in% points$tag[is_cost])) {
+    points <- take(points, !is_cost)
+  }
+  is_archived <- points$run %in% archived
+  if (any(is_archived) && !all(is_archived)) {
+    inform_tfevents(
+      "archived", archived_words(length(unique(names(archived)[archived %in% points$run]))),
+      "To see an archived trial, select only its runs."
+    )
+    points <- take(points, !is_archived)
+  }
+  points
 }
 
 as_points_table <- function(scalars, columns, arg) {

@@ -38,9 +38,12 @@
 #' @param ... Must be empty.
 #' @param depth `NULL`, or a number of levels below the logdir. `1` makes a trial of each
 #'   subdirectory that has events in or below it, with or without hyperparameters.
+#' @param archived Whether to include the trials that were [archived][annotate_trials], with a last
+#'   column `archived` that marks them.
 #' @return A data frame with a row for each trial: its `run`; its `status`, which is `"success"`,
 #'   `"failure"` or `"unfinished"`; its `duration`, the seconds spent training; a column for each
-#'   hyperparameter; and last its `state`, as in [list_runs()].
+#'   hyperparameter; its `state`, as in [list_runs()]; the time that it `started`; and the `note`
+#'   and `labels` from [annotate_trials()], or `NA`. Commas separate the labels.
 #'
 #'   The hyperparameters that vary come first, and are `NA` where a trial lacks them. Numbers that
 #'   differ only by rounding, such as `0.3` and `0.1 + 0.2`, are made the same. A hyperparameter
@@ -65,24 +68,28 @@
 #' read_trials(logdir, metric = c("error", "size"))
 #' @export
 read_trials <- function(logdir = get_default_logdir(), metric = NULL, goal = NULL, ...,
-                        depth = NULL) {
+                        depth = NULL, archived = FALSE) {
   check_dots_empty(...)
+  check_flag(archived)
   path <- as_existing_path(logdir)
   metrics <- if (!is.null(metric)) unique(as_tags(metric))
   goal <- as_goal(goal)
   if (!is.null(depth)) {
     check_number(depth, 0, 1000, whole = TRUE)
   }
-  scored <- score_trials(path, metrics, goal, depth)
+  scored <- score_trials(path, metrics, goal, depth, archived)
   trials <- scored$trials
+  trials$started <- .POSIXct(trials$started)
+  trials$archived <- trials$is_archived
 
   scores <- scored$scores
-  fixed <- c("run", "status", "duration", "best", "best_step", "last", "state")
+  last <- c("state", "started", "note", "labels", if (archived) "archived")
+  fixed <- c("run", "status", "duration", "best", "best_step", "last", last)
   further <- seq_along(scores) > 3
   names(scores)[further] <- avoid_names(metrics[-1], fixed, "metric_")
   hparams <- hparam_columns(trials$hparams)
   names(hparams) <- avoid_names(names(hparams), c(fixed, names(scores), ""), "hparam_")
-  columns <- c(trials[c("run", "status", "duration")], hparams, scores, trials["state"])
+  columns <- c(trials[c("run", "status", "duration")], hparams, scores, trials[last])
   if (is.null(metric)) {
     return(new_data_frame(columns))
   }
@@ -117,12 +124,12 @@ as_goal <- function(goal) if (!is.null(goal)) as_choice(goal, c("min", "max"))
 
 # Scores -------------------------------------------------------------------------------------------
 
-# Returns the `trials` of describe_trials(), each with whether it `is_later_fold` of a loop within
-# one trial. With any metrics, also:
+# Returns the `trials` of describe_trials() and find_notes(), each with whether it `is_later_fold`
+# of a loop within one trial. With any metrics, also:
 # - `scores`: the `best`, `best_step` and `last` of the first, then a column for each further one;
 # - the `points` of the first, as metric_points() gives them;
 # - its `ranking`: the arguments of describe_goal().
-score_trials <- function(path, metrics, goal, depth) {
+score_trials <- function(path, metrics, goal, depth, archived = FALSE) {
   files <- list_event_files(path)
   # One pass reads both the hyperparameters and every tag that a metric could mean.
   names <- paste0("/", c(metrics, paste0(ray_prefix, metrics, recycle0 = TRUE)), recycle0 = TRUE)
@@ -132,6 +139,16 @@ score_trials <- function(path, metrics, goal, depth) {
     trials <- trials_at_depth(trials, survey$files, depth)
   }
   trials <- describe_trials(survey, trials)
+  trials <- c(trials, find_notes(survey$climbs, trials$run))
+  if (!archived && any(trials$is_archived)) {
+    inform_tfevents(
+      "archived", archived_words(sum(trials$is_archived)),
+      "`read_trials(archived = TRUE)` lists all."
+    )
+    is_hidden <- trial_of(survey$series$run, trials$run) %in% trials$run[trials$is_archived]
+    survey$series <- take(survey$series, !is_hidden)
+    trials <- take(trials, !trials$is_archived)
+  }
   trials <- take(trials, match(sort_names(trials$run), trials$run))
   trials$is_later_fold <- trials$record %in% survey$climbs$run[survey$climbs$is_borrowed]
   if (length(metrics) == 0) {

@@ -81,12 +81,46 @@ trials_at_depth <- function(trials, files, depth) {
   list(run = runs, record = trials$record[which(is_only)][match(runs, within[which(is_only)])])
 }
 
+# For each `trial`: its `directory`, the path and size of its notes, and what read_notes() gives.
+find_notes <- function(climbs, trials) {
+  first <- match(trials, trial_of(climbs$run, trials))
+  first <- take(climbs[c("run", "path", "training")], first)
+  directory <- directory_of_run(first, trials)
+  paths <- replace(notes_path(directory, first$training), is.na(directory), NA)
+  sizes <- file.size(paths)
+  notes <- read_notes(replace(paths, is.na(sizes), NA))
+  c(list(trial = trials, directory = directory, notes_path = paths, notes_size = sizes), notes)
+}
+
+# The runs of the climbs that lie in an archived trial, each named by that trial.
+archived_runs <- function(climbs) {
+  if (any(is_record(climbs, "start"))) {
+    trials <- find_trials(climbs)$run
+    archived <- trials[find_notes(climbs, trials)$is_archived]
+    if (length(archived) > 0) {
+      runs <- unique(climbs$run)
+      named(runs, trial_of(runs, trials))[trial_of(runs, trials) %in% archived]
+    }
+  }
+}
+
+# Each file lies in or below its run.
+directory_of_run <- function(files, runs) {
+  up <- run_depth(files$run) - run_depth(runs) + !dir.exists(files$path)
+  paths <- files$path
+  for (level in seq_len(max(0, up))) {
+    paths[up >= level] <- dirname(paths[up >= level])
+  }
+  paths
+}
+
 # Describing trials --------------------------------------------------------------------------------
 
 # Adds to `trials`, a table of `run` and `record` as find_trials() gives:
 # - `hparams`, a list of the entries of each, and the `status` and `error` that it recorded;
 # - `state`, as in list_runs(), whether it `owes_end`, and `was_killed` if it stopped without that;
-# - `duration`; `started` and `last_write`, the times of its first and last value; and `last_step`.
+# - `duration`; `started` and `last_write`, the times of its first and last value; and `last_step`;
+# - `starts`, the times in its start records, by which its journals are named.
 # `survey` needs only its `climbs` and `files`.
 describe_trials <- function(survey, trials = find_trials(survey$climbs)) {
   count <- length(trials$run)
@@ -105,10 +139,14 @@ describe_trials <- function(survey, trials = find_trials(survey$climbs)) {
   trials$status <- replace(records$status, !has_ended, "unfinished")
   trials$last_write <- extremes(own$last_time, own$trial, max, count)
   trials$state <- trial_states(trials, survey$files, records$owes_end)
+  is_elsewhere <- trials$state == "unknown" & records$owes_end
+  if (any(is_elsewhere)) {
+    trials$state[is_elsewhere & keeps_pace(own, trials$last_write)] <- "running"
+  }
   trials$was_killed <- trials$state == "stopped" & records$owes_end
   last_step <- extremes(last_steps(points), points$trial, max, count)
   is_small <- all(abs(last_step) <= .Machine$integer.max, na.rm = TRUE)
-  c(trials, records[c("hparams", "error", "owes_end")], list(
+  c(trials, records[c("hparams", "error", "owes_end", "starts")], list(
     duration = training_seconds(own, records, count),
     started = extremes(own$first_time, own$trial, min, count),
     last_step = if (is_small) as.integer(last_step) else last_step
@@ -142,6 +180,7 @@ trial_records <- function(climbs, runs) {
     hparams = hparams, error = read_errors(take(climbs, latest("error"))),
     status = member_of(end, "status", "unfinished"), end_time = climbs$first_time[end_at],
     stated_start = stated_start[match(seq_along(runs), of[starts])],
+    starts = unname(split(stated_start, factor(of[starts], seq_along(runs)))),
     stated_end = member_of(end, "end_time_secs", 0),
     owes_end = seq_along(runs) %in% of[starts][is_promise]
   )
@@ -231,6 +270,18 @@ trial_states <- function(trials, files, owes_end) {
   states <- replace(trials$status, trials$status == "unfinished", "unknown")
   states[is_local %in% TRUE] <- "stopped"
   replace(states, files$trial[writer == "open" | is_waiting], "running")
+}
+
+# Whether each trial has been silent for less than three of the gaps in its slowest curve. Two
+# minutes more allow for clocks that differ, and for mounts that show a file late.
+keeps_pace <- function(climbs, last_write) {
+  gaps <- (climbs$last_time - climbs$first_time) / pmax(1, climbs$values - 1)
+  # On a mounted bucket, a slow curve has each of its points in another file.
+  pauses <- climbs$first_time - climbs$last_time[previous_of(series_ids(climbs))]
+  gaps <- pmax(gaps, replace(pauses, is_record(climbs, "start"), NA), na.rm = TRUE)
+  pace <- extremes(gaps, climbs$trial, max, length(last_write))
+  is_copy <- startsWith(parse_event_names(climbs$path)$origin, "anonymous")
+  (now() - last_write < 3 * pace + 120) %in% TRUE & !seq_along(pace) %in% climbs$trial[is_copy]
 }
 
 # When each process was last known to be doing no training, or -Inf. This one is here to ask.

@@ -42,7 +42,8 @@ scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, 
 }
 
 # To the fields of tfe_climb in src/core/climbs.h, adds what its file and its metadata say. The mark
-# of a restart has no `tag`. Like a run's records, it `is_bookkeeping`, and no part of a curve.
+# of a restart has no `tag`. Like a run's records and the curves of a trial's cost, it
+# `is_bookkeeping`, and tells nothing of the training.
 describe_climbs <- function(climbs, files, metadata) {
   id <- climbs$metadata_id
   climbs <- c(
@@ -57,7 +58,8 @@ describe_climbs <- function(climbs, files, metadata) {
   times <- c("first_time", "last_time")
   climbs[times] <- lapply(climbs[times], function(time) replace(time, !is.finite(time), 0))
   climbs$is_session_info <- is_session_info(climbs)
-  climbs$is_bookkeeping <- climbs$is_session_info | climbs$tag %in% c(reserved_tags, NA)
+  climbs$is_bookkeeping <- climbs$is_session_info | climbs$tag %in% c(reserved_tags, NA) |
+    is_system(climbs)
   climbs
 }
 

@@ -48,6 +48,7 @@ summarise_runs <- function(scalars, group, ..., align = c("interpolate", "exact"
                            ended = c("carry", "drop", "truncate")) {
   check_dots_empty(...)
   points <- current_points(scalars, c("run", "tag", "step", "value"))
+  points <- without_asides(points, attr(scalars, "archived"))
   put_in_groups <- as_grouping(group)
   align <- as_choice(align, c("interpolate", "exact"))
   ended <- as_choice(ended, c("carry", "drop", "truncate"))

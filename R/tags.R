@@ -34,6 +34,14 @@ is_session_info <- function(climbs) {
 
 is_record <- function(climbs, name) climbs$tag %in% reserved_tags[[name]]
 
+# The curves of what a trial costs, in its run "system". Every sample has the first three.
+system_tags <- c("cpu_percent", "memory_gb", "free_disk_gb", "gpu_memory_gb", "gpu_reserved_gb")
+
+is_system <- function(series) {
+  is_ours <- series$tag %in% system_tags
+  replace(is_ours, is_ours, sub(".*/", "", series$run[is_ours]) == "system")
+}
+
 # Lightning logs -1 under this tag beside its hyperparameters, unless it is given other metrics.
 placeholder_tag <- "hp_metric"
 

@@ -87,6 +87,7 @@ tail_notes <- function(board, series) {
   damaged <- Filter(function(directory) directory$is_damaged, shown_directories(board))
   notes <- c(
     if (length(series) == 0) c("There is nothing to show.", describe_logdir(board$logdir)),
+    if (length(board$archived) > 0) archived_words(length(board$archived)),
     sprintf("In %s, %s", cycles$where, cycles$what),
     if (length(damaged) > 0) {
       sprintf("Part of %s can't be read: see `check_logdir()`.", list_names(names(damaged)))

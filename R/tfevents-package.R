@@ -3,6 +3,7 @@
 #' |---|---|
 #' | Log | [log_event()], [log_history()], [metric_logger()], [with_trial()] |
 #' | Log a fit | [luz_callback_tensorboard()], [xgb_callback_tensorboard()] |
+#' | Record | [local_trial()], [describe_trial()], [compare_trials()], [annotate_trials()] |
 #' | Watch | [view_logdir()], [tail_logdir()], [html_report()], [launch_tensorboard()] |
 #' | Compare | [read_scalars()], [summarise_runs()], [read_trials()], [summarise_trials()] |
 #' | Diagnose | [diagnose_logdir()], [watch_model()], [list_runs()], [check_logdir()] |
@@ -33,7 +34,17 @@ the$default <- NULL # see default_logdir()
 the$unchosen <- NULL # see unchosen_logdir()
 the$logdir <- NULL # see logdir_to_write()
 the$states <- new.env(parent = emptyenv()) # see logdir_state()
-the$trial <- NULL # the one whose with_trial() is running
+the$trials <- list() # those of with_trial() and local_trial() that are running, outermost first
+the$trial <- NULL # the last of them
+the$journals <- list() # those that are being kept; see start_journal()
+the$outputs <- list() # those that are over, but whose sink is under another: see close_output()
+the$unrecorded <- character() # directories; see recording()
+the$.tfevents_code <- NULL # see running_code()
+the$git <- list() # by repository; see git_changes()
+the$packages <- NULL # see loaded_packages()
+the$exit_status <- NULL # see quit_for_scripts()
+the$on_timer <- NULL # see set_timer()
+the$record_writes <- 0 # see count_logging()
 the$fit <- NULL # the tracker of a fit that is running, unless a trial began inside it
 the$session <- NULL # in the board's server, the one that started it: see rested_at()
 the$blank_summaries <- list() # see new_summary()

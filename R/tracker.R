@@ -2,8 +2,9 @@
 # hyperparameters and status, and lets a fit resume. The adapter calls it within guarded().
 
 # `logdir` is the user's choice, or NULL. `frame` is that of the function that fits, if it is known:
-# while it lasts, the fit's directory is the default logdir.
-new_tracker <- function(logdir = NULL, frame = NULL) {
+# while it lasts, the fit's directory is the default logdir. With `record`, a fit that is a trial
+# of its own keeps a journal.
+new_tracker <- function(logdir = NULL, frame = NULL, record = FALSE) {
   tracker <- list2env(parent = emptyenv(), list(
     chosen = logdir,
     frame = frame,
@@ -11,6 +12,9 @@ new_tracker <- function(logdir = NULL, frame = NULL) {
     is_guest = FALSE, # of a trial or another fit, which has the hyperparameters and the status
     is_resumed = FALSE,
     owes_status = FALSE,
+    records = record && !is.null(frame),
+    journal = NULL,
+    cause = NULL, calls = NULL, # see track_condition()
     troubles = list(),
     has_non_finite = FALSE, # once the user has been warned of it
     place = NULL, # of its watcher's runs; see take_place()
@@ -22,6 +26,7 @@ new_tracker <- function(logdir = NULL, frame = NULL) {
   outer <- the$fit
   at_fit_exit(tracker, function() {
     the$fit <- outer
+    stop_journal(tracker$journal, tracker$calls)
     guarded(tracker, close_tracker(tracker))
   })
   tracker
@@ -132,16 +137,24 @@ track_hparams <- function(tracker, hparams, own = NULL) {
   is_users <- isTRUE(start$by != "fit")
   is_waiting <- is_users && start$is_open && !has_trained(tracker$logdir, since = start$wall_time)
   keeps_given <- tracker$is_guest || is_waiting || (is_users && tracker$is_resumed)
+  time <- start$record$start_time_secs
   if (!is_waiting || length(own) > 0) {
+    time <- now()
     summary <- if (keeps_given) {
       hparams <- add_hparams(from_proto_entries(start$given), flatten_hparams(as.list(own)))
-      session_start_summary(hparams, start$record$group_name)
+      session_start_summary(hparams, start$record$group_name, time)
     } else {
-      session_start_summary(flatten_hparams(hparams))
+      session_start_summary(flatten_hparams(hparams), time = time)
     }
     write_values(tracker$logdir, list(summary), step = 0)
   }
   tracker$owes_status <- !tracker$is_guest
+  if (tracker$records && !tracker$is_guest && !is_off(tracker$logdir)) {
+    # The directory above one that the user chose is not ours to write to.
+    sweep <- if (is.null(tracker$chosen)) dirname(tracker$logdir) else tracker$logdir
+    tracker$journal <- start_journal(tracker$logdir, time %||% 0, running_code(), sweep)
+    divert_output(tracker$journal$output)
+  }
 }
 
 # Another value under a name that is given would read as another training.
@@ -150,10 +163,20 @@ add_hparams <- function(given, own) {
   c(given, with_free_tags(own[!is_given], names(given)))
 }
 
+# The adapter passes on each condition that the fit lets out.
+track_condition <- function(tracker, condition) {
+  note_output(tracker$journal, condition)
+  if (inherits(condition, c("error", "interrupt"))) {
+    tracker$cause <- condition
+    tracker$calls <- if (!is.null(tracker$journal)) traceback_within(tracker$frame)
+  }
+}
+
 # `cause` is the condition that ended the fit, if there was one.
 track_status <- function(tracker, status, cause = NULL) {
   if (tracker$owes_status) {
     tracker$owes_status <- FALSE
+    tracker$calls <- if (status == "failure") tracker$calls
     write_values(tracker$logdir, session_end_summaries(status, cause), step = 0)
   }
 }
@@ -234,10 +257,7 @@ guarded <- function(tracker, code) {
     }
   )
   for (trouble in tracker$troubles[seq_along(tracker$troubles) > known]) {
-    # With options(warn = 2) a warning is an error.
-    tryCatch(warning(trouble), error = function(error) {
-      inform_tfevents("callback", conditionMessage(trouble))
-    })
+    warn_gently(trouble)
   }
 }
 
@@ -305,12 +325,17 @@ window_losses <- function(window) {
 
 # Returns a tracker. `frame` is that of the function that trains, and `sets` names the evaluation
 # sets. The `first` round is above 1 if a model gets more rounds.
-start_boosting <- function(logdir, frame, sets, hparams, first = 1) {
-  tracker <- new_tracker(logdir, frame)
+start_boosting <- function(logdir, frame, sets, hparams, first = 1, record = FALSE) {
+  tracker <- new_tracker(logdir, frame, record)
+  if (tracker$records) {
+    stop_handling <- handle_in(frame, function(condition) track_condition(tracker, condition))
+    at_fit_exit(tracker, stop_handling)
+  }
   # A function that is left by a jump has no value.
   at_fit_exit(tracker, function() {
     has_returned <- !identical(returnValue(tracker), tracker)
-    guarded(tracker, track_status(tracker, if (has_returned) "success" else "failure"))
+    status <- if (has_returned) "success" else "failure"
+    guarded(tracker, track_status(tracker, status, if (!has_returned) tracker$cause))
     if (has_returned) guarded(tracker, inform_of_findings(tracker))
   })
   guarded(tracker, {

@@ -54,7 +54,9 @@ holds_place <- function(climbs) {
 }
 
 # Which climbs go beyond what describes a training: text, and values at step 0.
-shows_training <- function(climbs) climbs$last != 0 & !climbs$kind %in% c("text", "mark")
+shows_training <- function(climbs) {
+  climbs$last != 0 & !climbs$kind %in% c("text", "mark") & !is_system(climbs)
+}
 
 # Whether its times can be those of its writing. A history that is imported has older ones.
 has_true_times <- function(climbs, writer) !(climbs$last_time < writer$made - 60) %in% TRUE

@@ -26,7 +26,7 @@ find_trainings <- function(climbs, directories) {
     return(list(climbs = climbs, cuts = no_cuts))
   }
   climbs$home <- find_homes(climbs)
-  at <- which(climbs$home %in% climbs$home[is_doubtful])
+  at <- which(climbs$home %in% climbs$home[is_doubtful] & !is_system(climbs))
   judged <- lapply(split_rows(take(climbs, at), climbs$home[at]), judge_home)
   taken <- unique(directories)
   named <- lapply(judged, function(home) name_trainings(home$climbs, taken)[names(climbs)])
@@ -43,7 +43,8 @@ casts_doubt <- function(climbs) {
   before <- previous_of(series_ids(climbs))
   is_back <- climbs$first < climbs$last[before] |
     (climbs$first == climbs$last[before] & climbs$path != climbs$path[before])
-  is_back %in% TRUE | is.na(climbs$tag) | (is_record(climbs, "start") & !is.na(before))
+  is_back <- is_back %in% TRUE & !is_system(climbs)
+  is_back | is.na(climbs$tag) | (is_record(climbs, "start") & !is.na(before))
 }
 
 # The first training keeps the names of its runs. Later ones come after it.

@@ -169,6 +169,14 @@ keeping_random_seed <- function(code) {
   code
 }
 
+# Has scripts find these functions in place of those of base R, while packages still find the
+# originals. Returns a function that ends this. Autoloads comes just before base in search().
+mask_base <- function(functions, place = .AutoloadEnv) {
+  added <- functions[!names(functions) %in% names(place)]
+  list2env(added, place)
+  function() rm(list = intersect(names(added), names(place)), envir = place)
+}
+
 # The call stack -----------------------------------------------------------------------------------
 
 # The innermost frame of any of these functions, or NULL.
@@ -196,6 +204,45 @@ on_jump_through <- function(frames, handler) {
     # A function that is left by a jump has no value.
     if (identical(returnValue(handler), handler)) on_jump_through(frames[-last], handler)
   })
+}
+
+# The numbers of the frames that the code of `frame` has opened, down to the caller's.
+frames_within <- function(frame) {
+  is_frame <- vapply(sys.frames(), identical, TRUE, frame) & !identical(frame, globalenv())
+  frames <- seq_len(sys.parent())
+  frames[frames > match(TRUE, is_frame, nomatch = 0)]
+}
+
+# For a handler of the package: the same, without the handler's own.
+signalling_frames <- function(frame) {
+  frames <- frames_within(frame)
+  package <- topenv()
+  while (length(frames) > 0 && identical(topenv(sys.frame(max(frames))), package)) {
+    frames <- frames[-length(frames)]
+  }
+  frames
+}
+
+is_running <- function(frame) any(vapply(sys.frames(), identical, TRUE, frame))
+
+# Has `handler` called with each condition, as if the rest of the code of `frame` ran in
+# withCallingHandlers(). Returns a function that ends this. See src/ffi/handlers.c.
+handle_in <- function(frame, handler) {
+  handlers_of <- function(i) {
+    running <- sys.function(i)
+    sets_some <- identical(running, tryCatch) || identical(running, withCallingHandlers)
+    if (sets_some) length(sys.frame(i)$classes) else 0
+  }
+  count <- function(frames) sum(vapply(frames, handlers_of, 1))
+  # Ours needs another to stand beside, so there is one for a class that is never signalled.
+  if (!.Call(ffi_has_handlers) && count(seq_len(sys.nframe())) == 0) {
+    if (!"tfevents_anchor" %in% names(globalCallingHandlers())) {
+      globalCallingHandlers(tfevents_anchor = identity)
+    }
+  }
+  inner <- count(frames_within(frame))
+  place <- withCallingHandlers(.Call(ffi_lower_handler, inner), condition = handler)
+  function() .Call(ffi_drop_handler, place)
 }
 
 # source() and knitr evaluate one expression at a time, and an exit handler set in their target

@@ -7,9 +7,10 @@
 #' the page goes on updating while your session trains. That process ends when you stop it, or when
 #' your session ends or crashes.
 #'
-#' The server listens only on this computer's own address, 127.0.0.1, and never changes the log. Its
-#' URL has a random part, without which it answers nothing. Anyone who has the whole URL and can
-#' reach the port can read the log. To watch from another computer, forward the port with `ssh -L`.
+#' The server listens only on this computer's own address, 127.0.0.1. Its URL has a random part,
+#' without which it answers nothing. Anyone who has the whole URL and can reach the port can read
+#' the log, with its trials' code and output, and can [annotate trials][annotate_trials]. The server
+#' changes nothing else. To watch from another computer, forward the port with `ssh -L`.
 #' On RStudio Server, the address that is printed goes through RStudio's proxy.
 #'
 #' It needs the packages httpuv, processx, echarts4r, jsonlite and commonmark.
@@ -125,7 +126,10 @@ work_on_board <- function(board, seconds) {
 board_app <- function(board, token, page) {
   page <- paste(page, collapse = "\n")
   prefix <- sprintf("/%s/", token)
-  # Called on the headers too, so that no body is ever taken in.
+  is_edit <- function(request) {
+    request$REQUEST_METHOD == "POST" && request$PATH_INFO == paste0(prefix, "notes")
+  }
+  # Called on the headers too, so that no body is taken in but that of an edit.
   screen <- function(request) {
     has_body <- !is.null(request$HTTP_TRANSFER_ENCODING) ||
       !(request$HTTP_CONTENT_LENGTH %||% "0") %in% "0"
@@ -136,14 +140,20 @@ board_app <- function(board, token, page) {
         "This address is incomplete, or belongs to a board that has stopped. Each board has its",
         "own. Call view_logdir() in R, and open the whole address that it prints."
       ))
+    } else if (is_edit(request)) {
+      screen_edit(request, token)
     } else if (request$REQUEST_METHOD != "GET" || has_body) {
-      http_response(405L, "This server only reads.", headers = list(Allow = "GET"))
+      http_response(405L, "This address is only for reading.", headers = list(Allow = "GET"))
     }
   }
   answer <- function(request) {
     route <- substring(request$PATH_INFO, nchar(prefix) + 1)
     if (route == "") {
       return(http_response(200L, page, "text/html"))
+    }
+    if (is_edit(request)) {
+      edit_notes(board, bytes_as_text(request$rook.input$read()))
+      return(http_response(200L, "{}", "application/json"))
     }
     if (!route %in% names(board_routes())) {
       return(http_response(404L, "There is no such page."))
@@ -161,9 +171,23 @@ board_app <- function(board, token, page) {
   )
 }
 
+# A browser lets a page of another site set such a header only if this server agrees, which it never
+# does. So not even a site that knows the address can edit.
+screen_edit <- function(request, token) {
+  is_own <- identical(request$HTTP_X_BOARD_TOKEN, token) &&
+    (request$HTTP_SEC_FETCH_SITE %||% "same-origin") == "same-origin"
+  size <- as.double(request$HTTP_CONTENT_LENGTH %||% NA)
+  if (!is_own) {
+    http_response(403L, "Only the board's own page may edit.")
+  } else if (!is.null(request$HTTP_TRANSFER_ENCODING) || !isTRUE(size <= 1e5)) {
+    http_response(413L, "An edit may have at most 100 kB.")
+  }
+}
+
 or_refusal <- function(response) {
   tryCatch(suppressWarnings(response), error = function(error) {
-    status <- if (inherits(error, "tfevents_error_request")) 400L else 500L
+    is_refused <- inherits(error, c("tfevents_error_request", "tfevents_error_argument"))
+    status <- if (is_refused) 400L else 500L
     http_response(status, short_text(conditionMessage(error), width = 200))
   })
 }
@@ -192,7 +216,7 @@ parse_query <- function(text) {
 board_routes <- function() {
   list(
     index = index_route, curves = curves_route, histograms = histograms_route,
-    steps = steps_route, slide = slide_route, trial = trial_route
+    steps = steps_route, slide = slide_route, trial = trial_route, compare = compare_route
   )
 }
 
@@ -239,13 +263,35 @@ slide_route <- function(board, query) {
   slide_content(series$kind, take(series$points, at))
 }
 
-trial_route <- function(board, query) {
-  ids <- vapply(board$runs, `[[`, 1, "id")
-  at <- match(query_numbers(query, "run"), ids)
-  if (is.na(at)) {
-    stop_tfevents("request", "There is no such run.")
+trial_route <- function(board, query) details_content(board, query_trials(board, query, "run"))
+
+compare_route <- function(board, query) {
+  comparison_content(board, query_trials(board, query, "runs", count = 2))
+}
+
+# The `json` has the name of a `trial`, and its new `note`, `labels` or `archived`.
+edit_notes <- function(board, json) {
+  edit <- tryCatch(as.list(jsonlite::parse_json(json)), error = function(error) NULL)
+  at <- if (is_string(edit[["trial"]])) match(edit[["trial"]], board$notes$trial)
+  if (!is_number(at)) {
+    stop_tfevents("request", "There is no such trial.")
   }
-  session_content(board$runs[[at]])
+  labels <- if (!is.null(edit[["labels"]])) unlist(edit[["labels"]]) %||% character()
+  notes <- as_notes(edit[["note"]], labels, edit[["archived"]])
+  # The page sends all the labels, and not only the new ones.
+  notes$label <- if (!is.null(labels)) union("", notes$label)
+  append_fields(board$notes$notes_path[[at]], notes)
+}
+
+# The positions of trials, each of which a query names by the id of one of its runs.
+query_trials <- function(board, query, name, count = 1) {
+  at <- match(query_numbers(query, name, count = count), gather(board$runs, "id"))
+  trials <- as.character(board$trials$run)
+  at <- match(trial_of(as.character(names(board$runs))[at], trials), trials)
+  if (anyNA(at)) {
+    stop_tfevents("request", "There is no such trial.")
+  }
+  at
 }
 
 # `count` is how many there may be.

@@ -120,6 +120,7 @@ watch_model <- function(model, optimizer, ..., every = 100, logdir = NULL,
   tracker <- new_tracker(logdir)
   guarded(tracker, tracker$logdir <- logdir %||% logdir_to_write()$path)
   watcher <- new_watcher(model, optimizers, options, tracker)
+  note_model(model)
   alarm <- new_alarm(tracker, options$on_non_finite)
   updates <- replace_watchers(watcher, tracker$logdir)
   watcher$stoppers <- lapply(seq_along(optimizers), listen_for_non_finite, watcher, alarm)

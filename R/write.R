@@ -61,9 +61,20 @@ close_writers <- function(logdir, sync = FALSE) invisible(.Call(ffi_close_writer
 warn_notices <- function(notices) {
   notices <- matrix(as.character(notices), nrow = 3)
   for (i in seq_len(ncol(notices))) {
-    warn_notice(notices[[1, i]], quoted_path(notices[[2, i]]), quoted(notices[[3, i]]))
+    if (notices[[1, i]] == "timer") {
+      the$on_timer()
+    } else {
+      warn_notice(notices[[1, i]], quoted_path(notices[[2, i]]), quoted(notices[[3, i]]))
+    }
   }
   invisible()
+}
+
+# Has `action()` called after the first write from `time` on, in place of any that was waiting.
+# The writer watches the clock, so that logging runs no more R code until then.
+set_timer <- function(time, action) {
+  the$on_timer <- action
+  .Call(ffi_set_timer, time)
 }
 
 warn_notice <- function(kind, directory, tag) {
@@ -104,6 +115,7 @@ as_logdir <- function(logdir, arg = "logdir") {
 fresh_state <- list(
   step = -1, # the last automatic one
   has_graph = FALSE,
+  logging_before = Inf, # count_logging() when a trial began here
   places = list(), # of the watchers that log here; see take_place()
   models = 1, # the number of the last that had to move
   embeddings = NULL, # see known_embeddings()

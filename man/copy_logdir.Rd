@@ -49,13 +49,15 @@ nothing behind.
 }
 \section{What the copy holds}{
 The copy is meant to be shared. It holds the values and embeddings that \code{runs} and \code{tags} select,
-and the hyperparameters and states of their trials. Layouts and the configuration of the HParams
-tab name only the tags that are copied. Run names, hyperparameters and texts are as you logged
-them, and records that the package does not understand stay too.
+and the hyperparameters and states of their trials. An archived trial stays archived. Layouts and
+the configuration of the HParams tab name only the tags that are copied. Run names,
+hyperparameters and texts are as you logged them, and records that the package does not
+understand stay too.
 
 These are copied only with \code{details = TRUE}:
 \itemize{
-\item trials' error texts and session info;
+\item trials' error texts, session info, notes and labels;
+\item their \link[=local_trial]{code, packages and output};
 \item the host name and process id in each file's name;
 \item other programs' log messages, profiles, user names and model paths;
 \item the models' graphs, if you give \code{tags}.

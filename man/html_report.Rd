@@ -45,8 +45,9 @@ is copied into the file from the echarts4r package. \code{vignette("board")} des
 The file is meant to be shared. It holds what \code{runs} and \code{tags} select, and the hyperparameters
 and states of those runs' trials. A filter that selects nothing is an error. Run names,
 hyperparameters and texts appear as you logged them, and the package adds no host name, user name
-or path. Only with \code{details = TRUE} does the file hold trials' error texts and session info, and
-the names of damaged files.
+or path. \link[=annotate_trials]{Archived} trials are left out. Only with \code{details = TRUE} does the
+file hold trials' error texts, session info, notes and labels, and their
+\link[=local_trial]{code, packages and output}.
 
 To stay small, the file holds a part of a large log, and each card says what it left out:\tabular{ll}{
    Kind \tab The file holds \cr

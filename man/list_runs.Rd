@@ -29,11 +29,14 @@ curves are not kept in memory, so this suits folders of any size.
 \tabular{ll}{
    \code{state} \tab Means \cr
    \code{"success"}, \code{"failure"} \tab The training recorded that status \cr
-   \code{"running"} \tab Its process is alive on this machine, and is still logging to it \cr
+   \code{"running"} \tab Its process is alive and logging to it, or it is a trial that keeps its pace \cr
    \code{"stopped"} \tab Its process was killed, or finished without recording a status \cr
-   \code{"unknown"} \tab It was last written on another machine; \code{last_write} says when \cr
+   \code{"unknown"} \tab It was written on another machine, and has been silent since \code{last_write} \cr
 }
 
+
+A trial on another machine keeps its pace until it has been silent for two minutes plus three
+times the mean gap between the points of its slowest curve.
 
 The files of tensorboardX and of CRAN's tfevents do not name their process, so a training of
 theirs with no status is \code{"unknown"} too. A training in this R session is \code{"running"} only if it

@@ -51,6 +51,10 @@ value(summary_hparams(expand.grid(lr = 0.1, activation = "relu")))
 }
 \seealso{
 Other hyperparameters:
+\code{\link[=annotate_trials]{annotate_trials()}},
+\code{\link[=compare_trials]{compare_trials()}},
+\code{\link[=describe_trial]{describe_trial()}},
+\code{\link[=local_trial]{local_trial()}},
 \code{\link[=log_hparams_config]{log_hparams_config()}},
 \code{\link[=log_result]{log_result()}},
 \code{\link[=read_trials]{read_trials()}},

@@ -67,6 +67,10 @@ value(summary_hparams_config(list(), list(hparams_metric("accuracy"))))$metrics
 }
 \seealso{
 Other hyperparameters:
+\code{\link[=annotate_trials]{annotate_trials()}},
+\code{\link[=compare_trials]{compare_trials()}},
+\code{\link[=describe_trial]{describe_trial()}},
+\code{\link[=local_trial]{local_trial()}},
 \code{\link[=log_hparams]{log_hparams()}},
 \code{\link[=log_result]{log_result()}},
 \code{\link[=read_trials]{read_trials()}},

@@ -14,7 +14,8 @@ luz_callback_tensorboard(
   graph = TRUE,
   hparams = TRUE,
   watch = NULL,
-  extra_every = NULL
+  extra_every = NULL,
+  record = TRUE
 )
 }
 \arguments{
@@ -40,16 +41,22 @@ the CPU or with CUDA do not affect the training.}
 
 \item{graph}{Whether to log the model's modules, as \code{\link[=log_graph]{log_graph()}} does, in the run \code{train}.}
 
-\item{hparams}{Whether to log the values of \code{luz::set_hparams()} and \code{luz::set_opt_hparams()},
-the \code{optimizer}, \code{batch_size} and \code{epochs}, and whether the fit succeeded. A named list adds
-your own. Inside a trial, or just after a call of \code{\link[=log_hparams]{log_hparams()}}, the fit keeps the
-hyperparameters that were given there, and adds only your list to them.}
+\item{hparams}{Whether to log the hyperparameters, and whether the fit succeeded. They are the
+model's arguments with their defaults; the values of \code{luz::set_opt_hparams()}; the \code{optimizer},
+\code{batch_size} and \code{epochs}; and the settings of luz's callbacks for a scheduler, early stopping,
+keeping the best model, gradient clipping, mixup and mixed precision, as in
+\code{early_stopping/patience}. A named list adds your own. Inside a trial, or just after a call of
+\code{\link[=log_hparams]{log_hparams()}}, the fit keeps the hyperparameters that were given there, and adds only your
+list to them.}
 
 \item{watch}{\code{TRUE} to log all that \code{\link[=watch_model]{watch_model()}} does, or a list of its options \code{every},
 \code{parameters}, \code{histograms}, \code{activations} and \code{on_non_finite}.}
 
 \item{extra_every}{When to call \code{extra}: \code{"epoch"}, or a number of batches, which puts its tags
 under \verb{batch/}. With \code{NULL}, \code{extra} is called as often as \code{every} says.}
+
+\item{record}{Whether a fit that is a trial of its own records its code, packages, output and
+cost, as \code{\link[=local_trial]{local_trial()}} does.}
 }
 \value{
 A luz callback.

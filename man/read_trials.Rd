@@ -9,7 +9,8 @@ read_trials(
   metric = NULL,
   goal = NULL,
   ...,
-  depth = NULL
+  depth = NULL,
+  archived = FALSE
 )
 }
 \arguments{
@@ -27,11 +28,15 @@ highest. \code{NULL} works that out.}
 
 \item{depth}{\code{NULL}, or a number of levels below the logdir. \code{1} makes a trial of each
 subdirectory that has events in or below it, with or without hyperparameters.}
+
+\item{archived}{Whether to include the trials that were \link[=annotate_trials]{archived}, with a last
+column \code{archived} that marks them.}
 }
 \value{
 A data frame with a row for each trial: its \code{run}; its \code{status}, which is \code{"success"},
 \code{"failure"} or \code{"unfinished"}; its \code{duration}, the seconds spent training; a column for each
-hyperparameter; and last its \code{state}, as in \code{\link[=list_runs]{list_runs()}}.
+hyperparameter; its \code{state}, as in \code{\link[=list_runs]{list_runs()}}; the time that it \code{started}; and the \code{note}
+and \code{labels} from \code{\link[=annotate_trials]{annotate_trials()}}, or \code{NA}. Commas separate the labels.
 
 The hyperparameters that vary come first, and are \code{NA} where a trial lacks them. Numbers that
 differ only by rounding, such as \code{0.3} and \code{0.1 + 0.2}, are made the same. A hyperparameter
@@ -91,6 +96,10 @@ read_trials(logdir, metric = c("error", "size"))
 }
 \seealso{
 Other hyperparameters:
+\code{\link[=annotate_trials]{annotate_trials()}},
+\code{\link[=compare_trials]{compare_trials()}},
+\code{\link[=describe_trial]{describe_trial()}},
+\code{\link[=local_trial]{local_trial()}},
 \code{\link[=log_hparams]{log_hparams()}},
 \code{\link[=log_hparams_config]{log_hparams_config()}},
 \code{\link[=log_result]{log_result()}},

@@ -96,6 +96,10 @@ plot(settings)
 }
 \seealso{
 Other hyperparameters:
+\code{\link[=annotate_trials]{annotate_trials()}},
+\code{\link[=compare_trials]{compare_trials()}},
+\code{\link[=describe_trial]{describe_trial()}},
+\code{\link[=local_trial]{local_trial()}},
 \code{\link[=log_hparams]{log_hparams()}},
 \code{\link[=log_hparams_config]{log_hparams_config()}},
 \code{\link[=log_result]{log_result()}},

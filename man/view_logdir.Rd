@@ -34,9 +34,10 @@ The function returns as soon as the page can be opened. A second R process serve
 the page goes on updating while your session trains. That process ends when you stop it, or when
 your session ends or crashes.
 
-The server listens only on this computer's own address, 127.0.0.1, and never changes the log. Its
-URL has a random part, without which it answers nothing. Anyone who has the whole URL and can
-reach the port can read the log. To watch from another computer, forward the port with \code{ssh -L}.
+The server listens only on this computer's own address, 127.0.0.1. Its URL has a random part,
+without which it answers nothing. Anyone who has the whole URL and can reach the port can read
+the log, with its trials' code and output, and can \link[=annotate_trials]{annotate trials}. The server
+changes nothing else. To watch from another computer, forward the port with \code{ssh -L}.
 On RStudio Server, the address that is printed goes through RStudio's proxy.
 
 It needs the packages httpuv, processx, echarts4r, jsonlite and commonmark.

@@ -6,11 +6,11 @@
 \alias{end_trial}
 \title{Run a tuning trial}
 \usage{
-with_trial(logdir, hparams, code, name = NULL)
+with_trial(logdir, hparams, code, name = NULL, ..., record = TRUE)
 
 start_trial(logdir, hparams, name = NULL)
 
-end_trial(trial, status = c("success", "failure"))
+end_trial(trial, status = c("success", "failure"), ..., error = NULL)
 }
 \arguments{
 \item{logdir}{The directory that holds all the trials.}
@@ -23,9 +23,16 @@ end_trial(trial, status = c("success", "failure"))
 in \verb{lr=0.1,depth=3}; beyond 80 characters it is cut, and ends in a hash of them all. A name
 that is taken gets \code{-2}, \code{-3} and so on.}
 
-\item{trial}{A trial from \code{start_trial()}.}
+\item{...}{Must be empty.}
+
+\item{record}{Whether to record the trial's code, packages, output and cost.}
+
+\item{trial}{A trial from \code{start_trial()} or \code{\link[=local_trial]{local_trial()}}.}
 
 \item{status}{How it ended. Only a trial's first end is recorded.}
+
+\item{error}{The error that ended it, as a condition, a message or the result of \code{\link[=try]{try()}}. With
+one, the status is \code{"failure"}.}
 }
 \value{
 \code{with_trial()} returns the value of \code{code}. \code{start_trial()} returns a trial, which is a
@@ -35,6 +42,7 @@ plain list that can be sent to a worker: the trial's own directory, \code{logdir
 \description{
 A trial is a directory with hyperparameters and a status: one row in TensorBoard's HParams tab
 and in \code{\link[=read_trials]{read_trials()}}. \code{with_trial()} runs code as one, with the trial as the default logdir.
+For a whole script or function, \code{\link[=local_trial]{local_trial()}} does the same in one line.
 }
 \details{
 The trial succeeds if the code reaches its end, or leaves by \code{return()}, \code{break} or \code{next}. If
@@ -46,8 +54,10 @@ stays unfinished.
 If one trial holds several fits or folds that each begin at the first step, the readers show them
 as separate trainings that share the trial's hyperparameters and status.
 
-Use \code{start_trial()} and \code{end_trial()} where a trial starts and ends in different places.
-Any number of processes can start trials in one \code{logdir} at once.
+Use \code{start_trial()} and \code{end_trial()} where a trial starts and ends in different places. They do
+not change the default logdir, so log with \code{log_result(trial = )}. \code{end_trial()} warns if a trial
+succeeds with no values while this process has logged elsewhere. Any number of processes can
+start trials in one \code{logdir} at once.
 
 Each trial also logs the text \code{session_info}: the versions of R and of the attached packages, and
 the commit of the Git repository around the working directory, if there is one.
@@ -56,6 +66,34 @@ the commit of the Git repository around the working directory, if there is one.
 
 On Windows, TensorBoard's HParams table finds a metric only if it is in a run below the trial,
 such as \code{train} in the example.
+}
+
+\section{What is recorded}{
+
+With \code{record = TRUE}, a trial keeps:
+\itemize{
+\item \strong{Code:} the script and its arguments, the Git commit, and the uncommitted changes to tracked
+files. These are read once each time the script is run. Environment variables, changes to
+\code{.Renviron} and \code{.env} files, and other untracked files are never recorded.
+\item \strong{Packages:} the versions of R and of every namespace that was loaded by the end.
+\item \strong{Output:} what was printed, with messages, warnings and errors, in order. The console still
+shows it all. A progress bar keeps only its last state. Beyond 1 MB, the start and the end are
+kept. The same limit holds for the script and for the changes.
+\item \strong{Cost:} CPU time and peak memory. A trial that logs for more than 10 seconds also gets the
+run \code{system}, with a point at most every 10 seconds. Its step is in seconds, and its tags are
+\code{cpu_percent}, \code{memory_gb} and \code{free_disk_gb}. With torch on CUDA, it also has \code{gpu_memory_gb}
+and \code{gpu_reserved_gb} of the model's device. These curves rank no trial. To plot them, select
+them, as in \code{plot(read_scalars(logdir, runs = "system"))}.
+}
+
+Output that you divert with \code{\link[=sink]{sink()}} or \code{\link[=capture.output]{capture.output()}} is not recorded, and nor is what a
+trial within this one prints. Text that \code{\link[=dput]{dput()}}, \code{\link[=write.table]{write.table()}}, other programs and
+\code{cat(file = stderr())} write straight to the console is shown, but not recorded. Packages that
+notice sinks may print without colours while a trial runs.
+
+Code and output can hold secrets. They are kept in files that only you can read, beside the event
+files. \code{\link[=html_report]{html_report()}} and \code{\link[=copy_logdir]{copy_logdir()}} include them only with \code{details = TRUE}. If something
+cannot be recorded, you get one warning, and the training goes on.
 }
 
 \examples{
@@ -74,6 +112,10 @@ read_trials(logdir, metric = "train/error")
 }
 \seealso{
 Other hyperparameters:
+\code{\link[=annotate_trials]{annotate_trials()}},
+\code{\link[=compare_trials]{compare_trials()}},
+\code{\link[=describe_trial]{describe_trial()}},
+\code{\link[=local_trial]{local_trial()}},
 \code{\link[=log_hparams]{log_hparams()}},
 \code{\link[=log_hparams_config]{log_hparams_config()}},
 \code{\link[=log_result]{log_result()}},

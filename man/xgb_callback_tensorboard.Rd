@@ -5,15 +5,20 @@
 \alias{xgb_callback_tensorboard}
 \title{Log the training of boosted trees}
 \usage{
-lgb_callback_tensorboard(logdir = NULL)
+lgb_callback_tensorboard(logdir = NULL, ..., record = TRUE)
 
-xgb_callback_tensorboard(logdir = NULL)
+xgb_callback_tensorboard(logdir = NULL, ..., record = TRUE)
 }
 \arguments{
 \item{logdir}{The directory of this fit. With \code{NULL}, the callback logs to the
 \link[=with_trial]{trial} or the fit that it runs in, and otherwise to a fresh directory inside the
 \link[=get_default_logdir]{default logdir}. Start TensorBoard on the directory \emph{above} the fit's,
 because its HParams tab shows no metrics for the directory that it was started on.}
+
+\item{...}{Must be empty.}
+
+\item{record}{Whether a fit that is a trial of its own records its code, packages, output and
+cost, as \code{\link[=local_trial]{local_trial()}} does.}
 }
 \value{
 A callback, to put in the list \code{callbacks}. You can use it for many trainings.

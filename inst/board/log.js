@@ -13,6 +13,8 @@ export const log = {
   series: [],
   /** @type {Trial[]} */
   trials: [],
+  /** @type {string[]} The trials that are left out. A report may only count them. */
+  archived: [],
   /** @type {Metric[]} From the one that best suits a leaderboard on. */
   metrics: [],
   /** @type {string[]} */
@@ -64,6 +66,7 @@ export function applyIndex(index) {
   log.tQuantiles = unpack(index.trials.tQuantiles);
   log.hparams = index.trials.hparams.map((/** @type {Content} */ column) => column.name);
   log.trials = readTrials(index.trials);
+  log.archived = index.archived;
 }
 
 /** @param {Content} index @param {Run[]} runs */
@@ -117,6 +120,8 @@ function readTrials(content) {
     hasFailed: content.hasFailed[i],
     isUnderWay: content.isUnderWay[i],
     hasRecord: content.hasRecord[i],
+    note: content.note[i],
+    labels: content.labels[i],
     started: starts[i],
     duration,
     hparams: new Map(log.hparams.map((name, j) => [name, columns[j][i]])),

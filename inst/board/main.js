@@ -11,6 +11,7 @@ import { darkScheme } from "board/runs.js";
 import { embedded, source } from "board/source.js";
 import { change, keep, redraw, view, watch } from "board/state.js";
 import { hideTooltip } from "board/tooltip.js";
+import { archivedNote } from "board/trial-details.js";
 
 const main = byId("main");
 
@@ -74,6 +75,7 @@ watch(() => {
   updateRunTree();
   updateTabs();
   updateNotes();
+  refill(byId("archived"), archivedNote());
 });
 darkScheme.addEventListener("change", redraw);
 main.addEventListener("scroll", hideTooltip);

@@ -73,7 +73,7 @@ export function leadingMetric(series) {
 
 export function trialMetrics() {
   const names = new Set(log.trials.flatMap((trial) => [...trial.metrics.keys()]));
-  return log.metrics.filter(({ name }) => names.has(name));
+  return log.metrics.filter(({ name, isCost }) => names.has(name) && !isCost);
 }
 
 /** @param {Metric[]} all */

@@ -1,6 +1,7 @@
 // The two sources of data: the content of a report, or the server of R/view-logdir.R.
 
 import { byId } from "board/dom.js";
+import { log } from "board/log.js";
 import { smooth, total } from "board/numbers.js";
 import { unpack, unpackRows } from "board/packing.js";
 
@@ -66,7 +67,11 @@ function reportSource() {
     steps: async (series) => stepsOf(series),
     slide: async (series, step, nth) =>
       embedded.media.series[series.id].slides[stepsOf(series).indexOf(step) + nth],
-    session: async (run) => embedded.sessions[run.id],
+    details: async (trial) =>
+      embedded.details?.[log.trials.indexOf(trial)] ?? { leftOut: embedded.leftOut },
+    comparison: async () => ({
+      leftOut: "To compare their code, use the live board or compare_trials().",
+    }),
   };
 }
 
@@ -106,6 +111,22 @@ async function fetchCurves(series, { most, smoothing = 0, window, isElapsed, ali
   return curves;
 }
 
+/** The server knows a trial by any of its runs. @param {Trial} trial */
+const idOf = ({ name }) => log.runs.find((run) => run.trial === name)?.id ?? 0;
+
+/**
+ * The token, which ends the page's own address, goes in a header that no other site can set.
+ * @param {{ trial: string, note?: string, labels?: string[], archived?: boolean }} edit
+ */
+export async function annotate(edit) {
+  const headers = { "X-Board-Token": location.pathname.split("/").at(-2) ?? "" };
+  const request = { method: "POST", headers, body: JSON.stringify(edit) };
+  const response = await fetch("notes", request).catch(() => {
+    throw new Error("The server does not answer.");
+  });
+  if (!response.ok) throw new Error((await response.text()).slice(0, 200));
+}
+
 /** @returns {Source} */
 const liveSource = () => ({
   isLive: true,
@@ -114,7 +135,8 @@ const liveSource = () => ({
   histograms: (series) => ask("histograms", { series: series.id }),
   steps: async (series) => unpack(await ask("steps", { series: series.id })),
   slide: (series, step, nth) => ask("slide", { series: series.id, step, nth }),
-  session: (run) => ask("trial", { run: run.id }),
+  details: (trial) => ask("trial", { run: idOf(trial) }),
+  comparison: (trials) => ask("compare", { runs: trials.map(idOf) }),
 });
 
 export const source = embedded ? reportSource() : liveSource();

@@ -1,13 +1,13 @@
 // The table of trials. It lists them all; its boxes are those of their runs.
 
-import { button, element, keyed, quiet, swatch } from "board/dom.js";
+import { button, element, keyed, swatch } from "board/dom.js";
 import { formatCount, formatDuration, formatExactly, formatNumber } from "board/format.js";
 import { compareNames, log } from "board/log.js";
 import { bestOf, goalOf, hasBest, isGuessed, lastOf, switchGoal } from "board/metrics.js";
 import { groupBy } from "board/numbers.js";
 import { isOn, keyOf, pathOf, selectOnly, switchRuns } from "board/runs.js";
-import { source } from "board/source.js";
-import { change, changeEntry, redraw, view } from "board/state.js";
+import { change, changeEntry, view } from "board/state.js";
+import { trialDetails } from "board/trial-details.js";
 
 /**
  * @typedef {object} Column
@@ -81,10 +81,15 @@ function columnGroups(metrics) {
     { id: "state", name: "state", value: (trial) => trial.state },
     { id: "duration", name: "duration", value: (trial) => trial.duration, format: formatDuration },
   ];
+  /** @type {Column[]} */
+  const notes = [
+    { id: "labels", name: "labels", value: (trial) => trial.labels },
+    { id: "note", name: "note", value: (trial) => trial.note },
+  ];
   return [
     { heading: "", columns: [name] },
     ...(ranking ? [ranking] : []),
-    { heading: "", columns: [state] },
+    { heading: "", columns: [state, ...notes.filter(({ value }) => log.trials.some(value))] },
     { heading: "Hyperparameters", columns: hyperparameterColumns(varied) },
     ...others,
     { heading: "", columns: [duration] },
@@ -117,36 +122,10 @@ function columnHeading({ id, name, isFalling = false }, isSorted) {
   const ariaSort = isSorted ? (isFalling === view.reverse ? "ascending" : "descending") : null;
   return element(
     "th",
-    { scope: "col", className: id === "state" ? "words" : "", ariaSort },
+    { scope: "col", className: ["state", "labels", "note"].includes(id) ? "words" : "", ariaSort },
     button(name, sort, { name: id }),
   );
 }
-
-/** @type {Map<string, string>} */
-const sessions = new Map();
-
-/** It is fetched when it is first wanted. @param {Trial} trial */
-function sessionOf({ name, started }) {
-  const run = log.runs.find((one) => one.name === name);
-  if (!run) return "No session info was logged.";
-  // The directory may be deleted, and another trial take its name.
-  const key = `${name}:${started}`;
-  if (!sessions.has(key)) {
-    sessions.set(key, "");
-    source
-      .session(run)
-      .then(
-        ({ session }) => session ?? "No session info was logged.",
-        (error) => error.message,
-      )
-      .then((text) => sessions.set(key, text))
-      .then(redraw);
-  }
-  return sessions.get(key);
-}
-
-/** Changes when the table should be made again. */
-export const sessionTexts = () => [...sessions.values()].map((text) => text.length);
 
 /** @param {Trial} trial @param {Run[]} runs */
 function nameCell(trial, runs) {
@@ -184,7 +163,7 @@ function trialRows(trial, runs, columns) {
   const folder = button(trial.state, () => changeEntry("open", id, isOpen ? undefined : true), {
     className: `fold ${trial.state}`,
     name: id,
-    title: "Session info and error",
+    title: "Show its output, code, cost and notes",
     ariaExpanded: String(isOpen),
   });
   const state = element(
@@ -196,14 +175,6 @@ function trialRows(trial, runs, columns) {
   const cells = columns
     .slice(1)
     .map((column) => keyed(column.id, column.id === "state" ? state : valueCell(trial, column)));
-  const details = () =>
-    element(
-      "div",
-      {},
-      quiet(trial.name),
-      errors && element("p", { className: "problem" }, errors),
-      quiet(sessionOf(trial)),
-    );
   return [
     keyed(id, element("tr", {}, nameCell(trial, runs), cells)),
     isOpen &&
@@ -212,7 +183,7 @@ function trialRows(trial, runs, columns) {
         element(
           "tr",
           { className: "details" },
-          element("td", { colSpan: columns.length }, details()),
+          element("td", { colSpan: columns.length }, trialDetails(trial, errors)),
         ),
       ),
   ];

@@ -13,7 +13,9 @@ import { trialCurvesCard } from "board/scalars.js";
 import { hyperparameterFigure, progressFigure } from "board/scores.js";
 import { settingsCard } from "board/settings.js";
 import { change, changeEntry, redraw, view, zoomOf } from "board/state.js";
-import { sessionTexts, trialsTable } from "board/trials-table.js";
+import { compareButton, comparisonOf } from "board/trial-comparison.js";
+import { answerCount, followOutputs } from "board/trial-details.js";
+import { trialsTable } from "board/trials-table.js";
 
 const PAGE_ROWS = 100;
 
@@ -64,6 +66,7 @@ export function trialsPanel() {
   const grouping = button("", () => change({ group: isGrouped() ? [] : log.settingNames }), {
     title: "Average the trials that differ only in their seed or fold",
   });
+  const [comparing, comparison] = [element("span"), element("div", { id: "comparison" })];
   const bar = element(
     "div",
     { className: "bar" },
@@ -71,6 +74,7 @@ export function trialsPanel() {
     adding.node,
     grouping,
     element("span", {}, "Select ", button("all", select(true)), button("none", select(false))),
+    comparing,
   );
   const holder = element("div", {
     id: "trials",
@@ -100,11 +104,13 @@ export function trialsPanel() {
         log.version,
         Object.values(view).map((x) => (x instanceof Map ? [...x] : x)),
         most,
-        sessionTexts(),
+        answerCount(),
         darkScheme.matches,
       )
     ) {
-      refill(holder, trialsTable(shown, most));
+      followOutputs(holder, () => refill(holder, trialsTable(shown, most)));
+      refill(comparing, compareButton());
+      refill(comparison, comparisonOf(shown));
     }
     more.hidden = log.trials.length <= most;
     refill(
@@ -116,5 +122,8 @@ export function trialsPanel() {
     settings.show(isGrouped() && shown.length > 0 ? [settingsPlan] : []);
     charts.show(chartPlans(shown));
   }
-  return { node: element("div", {}, bar, settings.node, holder, more, charts.node), update };
+  return {
+    node: element("div", {}, bar, settings.node, holder, more, comparison, charts.node),
+    update,
+  };
 }

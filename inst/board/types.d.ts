@@ -54,6 +54,8 @@ interface Metric {
   phase: Phase;
   goal: Goal;
   isGuess: boolean;
+  /** Whether it measures the machine, and so ranks no trial. */
+  isCost: boolean;
   /** Whether it is a share of a layer's units, from 0 to 1. */
   isFraction: boolean;
 }
@@ -90,6 +92,9 @@ interface Trial {
   hasFailed: boolean;
   isUnderWay: boolean;
   hasRecord: boolean;
+  note: string | null;
+  /** With commas between them. */
+  labels: string | null;
   started: number;
   duration: number;
   hparams: Map<string, Hyperparameter>;
@@ -128,7 +133,9 @@ interface Source {
   steps(series: Series): Promise<Float64Array>;
   /** `nth` counts the values at that step, from 0. */
   slide(series: Series, step: number, nth: number): Promise<Content>;
-  session(run: Run): Promise<Content>;
+  details(trial: Trial): Promise<Content>;
+  /** How the code of two trials differs. */
+  comparison(trials: Trial[]): Promise<Content>;
 }
 
 // What is drawn

@@ -71,6 +71,11 @@ void tfe_os_expect_fill(void *start, size_t size);
 // Bytes that nobody can guess.
 int tfe_os_random(uint8_t *out, size_t size);
 
+// In bytes, or NaN where the system does not tell.
+double tfe_os_free_space(const char *directory); // that this user may fill
+double tfe_os_memory(void);                      // that this process has in RAM
+double tfe_os_peak_memory(void);                 // the most that it ever had
+
 double tfe_os_now(void); // Unix seconds
 long tfe_os_process_id(void);
 bool tfe_os_process_has_ended(long id); // false if that cannot be told

@@ -10,15 +10,20 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 
 #ifdef __linux__
 #include <mntent.h>
+#elif defined(__APPLE__)
+#include <mach/mach.h>
 #endif
 
 enum { LARGE_BLOCK = 4 << 20 };
@@ -186,6 +191,41 @@ int tfe_os_random(uint8_t *out, size_t size) {
     close(source);
   }
   return error;
+}
+
+double tfe_os_free_space(const char *directory) {
+  struct statvfs disk;
+  return statvfs(directory, &disk) == 0 ? (double)disk.f_bavail * (double)disk.f_frsize : NAN;
+}
+
+double tfe_os_memory(void) {
+#ifdef __APPLE__
+  struct mach_task_basic_info task;
+  mach_msg_type_number_t size = MACH_TASK_BASIC_INFO_COUNT;
+  kern_return_t status =
+      task_info(mach_task_self(), MACH_TASK_BASIC_INFO, (task_info_t)&task, &size);
+  return status == KERN_SUCCESS ? (double)task.resident_size : NAN;
+#else
+  // The second number in this file is a count of pages.
+  char text[64] = {0};
+  int file = TFE_NO_FILE;
+  if (tfe_os_open("/proc/self/statm", TFE_OPEN_READ, &file) == 0) {
+    tfe_os_read_some(file, 0, (uint8_t *)text, sizeof text - 1);
+    tfe_os_close(file);
+  }
+  const char *pages = strchr(text, ' ');
+  return pages != NULL ? strtod(pages, NULL) * (double)sysconf(_SC_PAGESIZE) : NAN;
+#endif
+}
+
+double tfe_os_peak_memory(void) {
+#ifdef __APPLE__
+  const double unit = 1;
+#else
+  const double unit = 1024;
+#endif
+  struct rusage usage;
+  return getrusage(RUSAGE_SELF, &usage) == 0 ? (double)usage.ru_maxrss * unit : NAN;
 }
 
 double tfe_os_now(void) {

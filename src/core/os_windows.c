@@ -12,9 +12,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <io.h>
+#include <math.h>
 #include <stdlib.h>
 #include <wchar.h>
 #include <windows.h>
+
+#include <psapi.h> // after windows.h, which it needs
 
 enum { LONGEST_PATH = 4096, LONGEST_PREFIX = 8, LONGEST_PLAIN_PATH = 240 };
 
@@ -249,6 +252,25 @@ int tfe_os_random(uint8_t *out, size_t size) {
     out[i] = (uint8_t)number;
   }
   return error;
+}
+
+double tfe_os_free_space(const char *directory) {
+  wide_path wide;
+  ULARGE_INTEGER bytes;
+  bool is_known = GetDiskFreeSpaceExW(widen(directory, &wide), &bytes, NULL, NULL);
+  return is_known ? (double)bytes.QuadPart : NAN;
+}
+
+double tfe_os_memory(void) {
+  PROCESS_MEMORY_COUNTERS memory;
+  bool is_known = K32GetProcessMemoryInfo(GetCurrentProcess(), &memory, sizeof memory);
+  return is_known ? (double)memory.WorkingSetSize : NAN;
+}
+
+double tfe_os_peak_memory(void) {
+  PROCESS_MEMORY_COUNTERS memory;
+  bool is_known = K32GetProcessMemoryInfo(GetCurrentProcess(), &memory, sizeof memory);
+  return is_known ? (double)memory.PeakWorkingSetSize : NAN;
 }
 
 double tfe_os_now(void) {

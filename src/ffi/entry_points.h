@@ -18,6 +18,7 @@
   X(ffi_close_writers, 2)                                                                          \
   X(ffi_copy_run, 3)                                                                               \
   X(ffi_count_repeats, 1)                                                                          \
+  X(ffi_count_writes, 0)                                                                           \
   X(ffi_decode_buckets, 1)                                                                         \
   X(ffi_decode_message, 2)                                                                         \
   X(ffi_decode_png, 1)                                                                             \
@@ -25,6 +26,7 @@
   X(ffi_decode_wav, 1)                                                                             \
   X(ffi_describe_picture, 1)                                                                       \
   X(ffi_draw_boxes, 5)                                                                             \
+  X(ffi_drop_handler, 1)                                                                           \
   X(ffi_encode_apng, 3)                                                                            \
   X(ffi_encode_message, 2)                                                                         \
   X(ffi_encode_png, 1)                                                                             \
@@ -33,7 +35,9 @@
   X(ffi_encode_wav, 4)                                                                             \
   X(ffi_fill_summary, 3)                                                                           \
   X(ffi_find_landmarks, 3)                                                                         \
+  X(ffi_free_space, 1)                                                                             \
   X(ffi_has_dynamic_syntax, 1)                                                                     \
+  X(ffi_has_handlers, 0)                                                                           \
   X(ffi_has_splice_box, 1)                                                                         \
   X(ffi_histogram, 2)                                                                              \
   X(ffi_host_name, 0)                                                                              \
@@ -45,8 +49,10 @@
   X(ffi_log_scalars, 2)                                                                            \
   X(ffi_log_event, 4)                                                                              \
   X(ffi_log_messages, 5)                                                                           \
+  X(ffi_lower_handler, 1)                                                                          \
   X(ffi_mark_outline, 2)                                                                           \
   X(ffi_measure_png, 1)                                                                            \
+  X(ffi_memory_use, 0)                                                                             \
   X(ffi_note_return, 2)                                                                            \
   X(ffi_note_written, 1)                                                                           \
   X(ffi_only_picture, 1)                                                                           \
@@ -59,6 +65,7 @@
   X(ffi_read_payloads, 3)                                                                          \
   X(ffi_select_cpu, 1)                                                                             \
   X(ffi_series_ids, 2)                                                                             \
+  X(ffi_set_timer, 1)                                                                              \
   X(ffi_shut_down, 0)                                                                              \
   X(ffi_smooth, 3)                                                                                 \
   X(ffi_summarise_series, 5)                                                                       \

@@ -36,9 +36,25 @@ static double most_open_seconds(void) {
   return Rf_asReal(option);
 }
 
+static double writes, timer;
+
+SEXP ffi_count_writes(void) { return Rf_ScalarReal(writes); }
+
+// The first write from this time on gives the notice "timer". 0 is never.
+SEXP ffi_set_timer(SEXP time) {
+  timer = Rf_asReal(time);
+  return R_NilValue;
+}
+
 static SEXP commit(void) {
   check_write(tfe_writers_commit(most_open_seconds()));
+  writes++;
   tfe_buffer *notices = tfe_writers_notices();
+  if (timer > 0 && tfe_os_now() >= timer) {
+    static const char notice[] = "timer\0\0"; // with no directory and no tag
+    tfe_buffer_append(notices, notice, sizeof notice);
+    timer = 0;
+  }
   if (notices->size == 0) {
     return R_NilValue;
   }

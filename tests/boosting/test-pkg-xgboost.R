@@ -93,6 +93,10 @@ test_that("an error is a failure, and keeps the rounds before it", {
   expect_error(xgb_train(callbacks = list(xgb_callback_tensorboard(logdir), crash)), "crash")
   expect_equal(read_trials(logdir)$status, "failure")
   expect_equal(max(points_of(logdir)$step), 2)
+  trial <- describe_trial(logdir, ".")
+  expect_equal(trial$error, "crash")
+  expect_match(trial$traceback, 'stop("crash")', fixed = TRUE, all = FALSE)
+  expect_contains(names(trial$packages), "xgboost")
 })
 
 test_that("training without an evaluation set is pointed out", {

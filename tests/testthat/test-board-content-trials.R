@@ -63,6 +63,7 @@ test_that("a row has its state, error and session info, and a short name that st
   expect_equal(states[1:2], c("failure out of memory", "success"))
   expect_equal(texts(page, "#trials tbody th")[[1]], "seed=2,lr=0.01")
   click(page, "#trials .failure")
+  click(page, ".details [name=Session]")
   expect_match(texts(page, ".details"), R.version.string, fixed = TRUE)
   left <- "one('#trials tbody th').getBoundingClientRect().left"
   before <- page$run(left)

@@ -28,19 +28,26 @@ good_calls <- function(logdir) {
     log_event(loss = 1)
     the$trial
   })
+  with_trial(logdir, list(a = 2), NULL)
   list(
+    annotate_trials = list(
+      logdir = logdir, runs = "a=2", note = "a", labels = "b", archived = FALSE
+    ),
     as_event = list(x = list(a = 1), step = 1, wall_time = 1),
     chart_band = list(value = "a", lower = "b", upper = "c"),
     chart_lines = list(tags = "a"),
     check_logdir = list(logdir = trial$logdir),
     close_logdir = list(logdir = trial$logdir, sync = FALSE),
     collect_events = list(logdir = trial$logdir, n = 1, type = "any", runs = ".", tags = "."),
+    compare_trials = list(logdir = logdir, runs = c("a=1", "a=2")),
     copy_logdir = list(
       from = trial$logdir, to = "copy", runs = ".", rename = c(loss = "a"), max_points = 5,
       details = FALSE
     ),
+    describe_trial = list(logdir = logdir, run = "a=1"),
+    diagnose_logdir = list(logdir = trial$logdir, runs = "."),
     dump_metrics = list(logger = logger, step = 1),
-    end_trial = list(trial = trial, status = "success"),
+    end_trial = list(trial = start_trial(logdir, list()), status = "failure", error = "a"),
     events_logdir = list(logdir = trial$logdir),
     export_media = list(logdir = trial$logdir, to = "media", tags = ".", purge = TRUE),
     get_default_logdir = list(),
@@ -52,6 +59,7 @@ good_calls <- function(logdir) {
     list_runs = list(logdir = logdir, depth = 1),
     lgb_callback_tensorboard = list(logdir = logdir),
     local_logdir = list(logdir = logdir, .env = new.env()),
+    local_trial = list(logdir = logdir, hparams = list(), name = NULL, record = TRUE),
     log_embedding = list(x = diag(3), tag = "a", labels = 1:3, images = NULL, step = 0),
     log_event = list(a = 1, list(), step = 1, .wall_time = 1),
     log_graph = list(x = data.frame(name = "a", op = "b", inputs = "")),

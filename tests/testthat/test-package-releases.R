@@ -36,6 +36,25 @@ test_that("what version 0.2.0 wrote is read whole, and its scalars exactly", {
   expect_equal(list_runs(fixture("v0.2.0", "failed"))$error, "It broke.")
 })
 
+test_that("a trial's journal and notes in format 3 are read whole", {
+  logdir <- withr::local_tempdir()
+  utils::untar(fixture("format-3.tar.gz"), exdir = logdir, tar = "internal")
+  trial <- describe_trial(logdir, "lr=10")
+  expect_equal(trial[c("hparams", "error", "traceback", "console", "arguments", "archived")], list(
+    hparams = list(lr = 10), error = "It broke.", traceback = c("fit()", 'stop("It broke.")'),
+    console = c("caf\u00e9", "Error in fit(): It broke."),
+    arguments = "100%\tof it", archived = TRUE
+  ))
+  expect_match(trial$script[[1]], "local_trial")
+  expect_match(trial$commit, "^[0-9a-f]{40} [(]modified[)]$")
+  expect_equal(utils::tail(trial$diff, 2), c("-old", "+new"))
+  expect_equal(trial$packages[["R"]], "4.2.2")
+  expect_gt(trial$usage$peak_memory, 1e7)
+  expect_message(trials <- read_trials(logdir, "loss"), "1 archived")
+  expect_equal(c(trials$note, trials$labels), c("Two\nlines", "b, c"))
+  expect_contains(read_scalars(logdir, runs = "system")$tag, "memory_gb")
+})
+
 test_that("what this version writes is read the same", {
   logdir <- local_test_logdir()
   log_every_kind()

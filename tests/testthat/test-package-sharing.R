@@ -86,7 +86,7 @@ test_that("a report holds what its filters select, and details only if asked", {
   expect_setequal(markers_in_report(logdir), paste0("SECRET-", c("run", "tag", "note", "text")))
   expect_setequal(
     markers_in_report(logdir, tags = "^loss$", details = TRUE),
-    c("DETAIL-password", "DETAIL-host", "R version")
+    c("DETAIL-password", "R version")
   )
   one_file <- event_files(file.path(logdir, "other"))
   expect_equal(markers_in_report(one_file), character())
@@ -222,4 +222,30 @@ test_that("anonymous names keep the order of a run's files, and which process wr
   origins <- parse_event_names(new)$origin
   expect_equal(match(origins, origins), c(1, 2, 2, 4, 5, 6))
   expect_no_match(new, "zeta|beta|gamma")
+})
+
+test_that("a trial's code, output and notes are shared only as details, and stay private", {
+  local_project()
+  writeLines("1", "model.R")
+  commit_all()
+  writeLines("# DETAIL-diff", "model.R")
+  lines <- c("for (i in 1:2) tfevents::local_trial() # DETAIL-script", "tfevents::log_event(x = 1)")
+  run_script(c(lines, "cat('DETAIL-output')", "log('DETAIL-call')"), arguments = "DETAIL-argument")
+  annotate_trials("logs", "trial", note = "DETAIL-note", labels = "DETAIL-label")
+  expect_equal(markers_in_report("logs"), character())
+  expect_equal(markers_in_copy(expect_silent(copy_logdir("logs", "plain"))), character())
+  expect_match(dir("plain", recursive = TRUE, all.files = TRUE), "tfevents")
+
+  details <- paste0("DETAIL-", c("diff", "script", "output", "call", "argument", "note", "label"))
+  expect_contains(markers_in_report("logs", details = TRUE), details)
+  copy <- shared_copy("logs", details = TRUE)
+  expect_contains(markers_in_copy(copy), details)
+  expect_equal(describe_trial(copy, "trial-2"), describe_trial("logs", "trial-2"))
+  files <- dir(copy, recursive = TRUE, all.files = TRUE)
+  expect_equal(files, dir("logs", recursive = TRUE, all.files = TRUE))
+  skip_on_os("windows")
+  private <- grep("journal|output|texts", files, value = TRUE)
+  expect_equal(unique(format(file.mode(file.path(copy, private)))), "600")
+  alone <- shared_copy("logs/trial", details = TRUE)
+  expect_match(describe_trial(alone, ".")$script[[1]], "DETAIL-script")
 })

@@ -113,7 +113,9 @@ test_that("a trial keeps its own directory, hyperparameters and status", {
     stop("after the fit")
   }), "after the fit")
   trials <- read_trials(root)
-  expect_equal(trials[-3], data.frame(run = "t", status = "failure", size = 3, state = "failure"))
+  expect_equal(
+    trials[c(1:2, 4:5)], data.frame(run = "t", status = "failure", size = 3, state = "failure")
+  )
   expect_length(curve_of(root, "t/train", "loss"), 2)
 
   trial <- start_trial(root, list(size = 4), name = "u")
@@ -127,7 +129,7 @@ test_that("hyperparameters can be any R objects", {
   module <- luz::set_hparams(stand_in_module(), 0, layers = c(4, 2), act = sqrt, lr = "inner")
   fit_stand_in(luz_callback_tensorboard(logdir), module = luz::set_opt_hparams(module, lr = 0.2))
   expect_mapequal(
-    as.list(read_trials(logdir)[4:10]),
+    as.list(read_trials(logdir)[c(4:8, 10:11)]),
     list(
       `1` = 0, layers = "4, 2", act = '.Primitive("sqrt")', lr = "inner", lr_1 = 0.2,
       optimizer = "torch_optimizer", epochs = 2
@@ -453,4 +455,72 @@ test_that("mlr3torch's way of logging can be read back at once", {
     expect_equal(unname(unlist(tags)), rep(c("train.loss", "valid.classif.acc"), epoch))
     expect_null(events$summary[[1]])
   }
+})
+
+test_that("callbacks that change the training, and the model's defaults, are hyperparameters", {
+  local_stand_ins()
+  logdir <- local_test_logdir()
+  scheduler <- structure(function(optimizer, ...) list(step = function() NULL), class = "lr_halve")
+  module <- stand_in_module(initialize = function(width, sizes = c(8, -1), seed = stop("No.")) {
+    self$register_parameter("w", stand_in(c(0.5, 0.5)))
+    self$register_parameter("b", stand_in(0))
+    self$noise <- 0
+  })
+  local_mocked_bindings(nn_utils_clip_grad_norm_ = function(...) NULL, .package = "torch")
+  module <- luz::set_hparams(module, width = 2)
+  fit_stand_in(luz_callback_tensorboard(file.path(logdir, "plain")), module = module)
+  fit_stand_in(
+    luz_callback_tensorboard(file.path(logdir, "tuned")),
+    luz::luz_callback_lr_scheduler(scheduler, gamma = 0.5),
+    luz::luz_callback_early_stopping(patience = 3), luz::luz_callback_gradient_clip(max_norm = 2),
+    module = module
+  )
+  columns <- c(
+    "scheduler", "scheduler/gamma", "early_stopping/patience", "gradient_clip/max_norm", "width",
+    "sizes", "seed"
+  )
+  expect_equal(unname(as.list(read_trials(logdir)[columns])), list(
+    c(NA, "lr_halve"), c(NA, 0.5), c(NA, 3), c(NA, 2), c(2, 2), rep("8, -1", 2),
+    rep('stop("No.")', 2)
+  ))
+})
+
+test_that("a fit that is its own trial records its output and its error, and a guest does not", {
+  local_stand_ins()
+  logdir <- local_test_logdir()
+  crash <- function(...) {
+    talk <- at_batch(1, 1, function() message(print("a")))
+    broken <- at_batch(2, 1, function() stop("broken"))
+    offstage(try(fit_stand_in(luz_callback_tensorboard(...), talk, broken), silent = TRUE))
+  }
+  sinks <- sink.number()
+  crash(file.path(logdir, "own"))
+  expect_equal(list(sink.number(), dir(logdir, all.files = TRUE, no.. = TRUE)), list(sinks, "own"))
+  trial <- describe_trial(logdir, "own")
+  expect_equal(trial$console[1:2], c('[1] "a"', "a"))
+  expect_match(trial$traceback, 'stop("broken")', fixed = TRUE, all = FALSE)
+  expect_contains(names(trial$packages), "luz")
+
+  crash(file.path(logdir, "off"), record = FALSE)
+  with_trial(logdir, list(), crash(), name = "host", record = FALSE)
+  expect_match(dir(logdir, "journal", recursive = TRUE), "^own/")
+})
+
+test_that("a trial that resumes another has the output of both", {
+  local_stand_ins()
+  logdir <- local_test_logdir()
+  state <- withr::local_tempfile()
+  for (action in c(function() stop("broken"), function() print("resumed"))) {
+    offstage(try(silent = TRUE, with_trial(logdir, list(a = 1), {
+      print("started")
+      fit_stand_in(
+        luz_callback_tensorboard(), luz::luz_callback_auto_resume(state), at_batch(2, 1, action)
+      )
+    })))
+  }
+  expect_equal(dir(logdir), "a=1")
+  trial <- describe_trial(logdir, "a=1")
+  printed <- grep("^\\[", trial$console, value = TRUE)
+  expect_equal(printed, sprintf('[1] "%s"', c("started", "started", "resumed")))
+  expect_null(trial$traceback)
 })

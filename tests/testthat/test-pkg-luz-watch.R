@@ -136,8 +136,8 @@ test_that("the optimizer, the batch size, the epochs and the user's own are hype
   data$batch_size <- 3
   fit_stand_in(luz_callback_tensorboard(logdir, hparams = list(fold = 2, epochs = 9)), data = data)
   expected <- list(fold = 2, epochs = 9, optimizer = "torch_optimizer", batch_size = 3)
-  expected$state <- "success"
-  expect_mapequal(as.list(read_trials(logdir))[-(1:3)], expected)
+  expected <- c(expected, noise = 0, frozen = FALSE, state = "success")
+  expect_mapequal(utils::head(as.list(read_trials(logdir)), -3)[-(1:3)], expected)
 })
 
 test_that("the user's own hyperparameters are added to those of a trial or of log_hparams()", {
@@ -146,8 +146,9 @@ test_that("the user's own hyperparameters are added to those of a trial or of lo
   root <- local_test_logdir()
   expect_silent(with_trial(root, list(a = 1, b = 2), for (i in 1:3) fit(fold = i, a = 1, b = 5)))
   trials <- read_trials(root, "valid/loss")
+  others <- c("run", "duration", "best", "best_step", "last", "state", "started", "note", "labels")
   expect_mapequal(
-    as.list(trials[!names(trials) %in% c("run", "duration", "best", "best_step", "last", "state")]),
+    as.list(trials[!names(trials) %in% others]),
     lapply(list(status = "success", fold = 1:3, a = 1, b = 2, b_1 = 5), rep_len, 3)
   )
   expect_false(anyNA(trials$best))

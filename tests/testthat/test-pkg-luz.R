@@ -49,7 +49,7 @@ test_that("by default there are metrics, the rate and the duration, and no more"
   expect_curve(logdir, "valid", "loss", recorded(fitted, "valid"))
   expect_curve(logdir, "train", "lr", c(0.1, 0.1))
   expect_true(all(curve_of(logdir, "train", "epoch_seconds") >= 0.019))
-  expect_setequal(list.dirs(logdir, full.names = FALSE), c("", "train", "valid"))
+  expect_setequal(list.dirs(logdir, full.names = FALSE), c("", ".trial-texts", "train", "valid"))
 })
 
 test_that("the graph, the hyperparameters and validation can all be absent", {

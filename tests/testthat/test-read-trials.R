@@ -8,7 +8,7 @@ test_that("further metrics have their last value by the best step, or their only
     log_history(data.frame(step = 2:3, acc = 8))
   })
   trials <- read_trials(logdir, c("loss", "acc", "last"))
-  expect_equal(trials[-(2:3)], data.frame(
+  expect_equal(trials[c(1, 4:10)], data.frame(
     run = c("b", "a"), hparam_acc = c(NA, "mine"), best = 0:1, best_step = c(1, 3), last = c(9, 2),
     acc = c(NA, 3), metric_last = c(7, 5), state = "success"
   ))
@@ -116,7 +116,7 @@ test_that("PyTorch's record in a subdirectory describes the run above it", {
       log_event("hparam/error" = -lr, loss = 4, step = 0, .wall_time = 6256)
     })
   }
-  expect_equal(data.frame(c(read_trials(logdir, "loss"))), data.frame(
+  expect_equal(read_trials(logdir, "loss")[1:8], data.frame(
     run = c("run1", "run2"), status = "success", duration = 6156, lr = 1:2, best = 1:2,
     best_step = 2, last = 4, state = "success"
   ))

@@ -106,7 +106,9 @@ test_that("hyperparameters are typed columns", {
   dir.create(logdir)
   expect_named(
     read_trials(logdir, "loss"),
-    c("run", "status", "duration", "best", "best_step", "last", "state")
+    c(
+      "run", "status", "duration", "best", "best_step", "last", "state", "started", "note", "labels"
+    )
   )
   start_trial(
     logdir, list(n = 1L, s = "x", b = TRUE, mixed = 1, status = "mine", hparam_status = 1), "a"

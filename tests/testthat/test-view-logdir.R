@@ -126,3 +126,30 @@ test_that("on RStudio Server, the address that is printed is the proxy's", {
   expect_message(view_logdir(logdir, browse = FALSE), address, fixed = TRUE)
   expect_output(print(board), address, fixed = TRUE)
 })
+
+test_that("only the board's own page can edit notes", {
+  logdir <- local_test_logdir()
+  with_trial(logdir, list(), name = "a", log_event(loss = 1))
+  annotate_trials(logdir, "a", labels = "old")
+  app <- board_app(read_whole_board(new_board(logdir)), "token", "")
+  post <- function(body = '{"trial": "a", "note": "mine", "labels": ["new"]}', ...) {
+    request <- list(
+      REQUEST_METHOD = "POST", PATH_INFO = "/token/notes", HTTP_X_BOARD_TOKEN = "token",
+      HTTP_CONTENT_LENGTH = format(nchar(body)), rook.input = list(read = \() charToRaw(body))
+    )
+    request <- utils::modifyList(request, list(...))
+    (app$onHeaders(request) %||% app$call(request))$status
+  }
+  expect_equal(post(PATH_INFO = "/other/notes"), 403)
+  expect_equal(post(HTTP_X_BOARD_TOKEN = NULL), 403)
+  expect_equal(post(HTTP_X_BOARD_TOKEN = "other"), 403)
+  expect_equal(post(HTTP_SEC_FETCH_SITE = "same-site"), 403)
+  expect_equal(post(REQUEST_METHOD = "OPTIONS"), 405)
+  expect_equal(post(REQUEST_METHOD = "GET", HTTP_CONTENT_LENGTH = NULL), 404)
+  expect_equal(post(HTTP_CONTENT_LENGTH = "999999"), 413)
+  bodies <- c("", "1", '{"trial": "..", "note": ""}', '{"trial": "a"}', '{"trial": "a", "note": 1}')
+  for (body in bodies) expect_equal(post(body), 400)
+  expect_equal(unlist(read_trials(logdir)[c("note", "labels")]), c(note = NA, labels = "old"))
+  expect_equal(post(), 200)
+  expect_equal(unlist(read_trials(logdir)[c("note", "labels")]), c(note = "mine", labels = "new"))
+})

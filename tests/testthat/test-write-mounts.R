@@ -139,7 +139,7 @@ test_that("a sync reaches all that was written below the directory, closed or no
   })
   synced <- readLines(sync_log)
   sweep <- file.path(logdir, "sweep")
-  below <- list.files(sweep, recursive = TRUE, full.names = TRUE, include.dirs = TRUE)
+  below <- dir(sweep, all.files = TRUE, recursive = TRUE, full.names = TRUE, include.dirs = TRUE)
   expect_gt(length(below), 8)
   expect_setequal(synced[startsWith(synced, logdir)], c(logdir, sweep, below))
 })

@@ -1,0 +1,170 @@
+# Keeps the journal of a trial or a fit: its code, packages, output and cost. R/trial-files.R has
+# the files, and reads them back.
+
+# Returns a journal, or NULL if logging is off. `start` is the time in the trial's start record,
+# `code` is from running_code(), and `sweep` is the directory that holds its texts.
+start_journal <- function(logdir, start, code, sweep = dirname(logdir)) {
+  if (is_off(logdir)) {
+    return(NULL)
+  }
+  memory <- .Call(ffi_memory_use)
+  journal <- list2env(parent = emptyenv(), list(
+    logdir = logdir, start = start, code = code, sweep = sweep, process = Sys.getpid(),
+    ends = NULL, # of its file, for append_text()
+    output = NULL,
+    unmask = mask_base(list(sink = sink_for_scripts)),
+    packages = NULL, # those that it last named
+    device = NULL, # see note_model()
+    cpu_before = cpu_seconds(), peak_before = memory[[2]], peak = memory[[1]],
+    began = now(), sampled = list(time = now(), cpu = cpu_seconds()), first_step = NULL
+  ))
+  on.exit(stop_journal(journal)) # if a handler of the warning leaves
+  recording(sweep, journal$output <- open_output(output_path(logdir, start)))
+  recording(sweep, {
+    if (!is.null(code$problem)) stop(code$problem)
+    write_journal(journal, code[c("script_path", "argument", "commit")], code[c("script", "diff")])
+  })
+  the$journals <- c(the$journals, journal)
+  schedule_sample()
+  on.exit()
+  journal
+}
+
+# `calls` is the traceback of the error that ended it.
+stop_journal <- function(journal, calls = NULL) {
+  if (is.null(journal)) {
+    return()
+  }
+  the$journals <- Filter(function(other) !identical(other, journal), the$journals)
+  schedule_sample()
+  journal$unmask()
+  recording(journal$sweep, close_output(journal$output))
+  # The trial's own code may have deleted it.
+  if (dir.exists(journal$logdir)) {
+    recording(journal$sweep, write_journal(journal, c(measure_cost(journal), list(call = calls))))
+  }
+}
+
+# Returns the journal that goes on in another directory.
+move_journal <- function(journal, directory) {
+  if (is.null(journal)) {
+    return(NULL)
+  }
+  stop_journal(journal)
+  paths <- function(place) c(journal_path(place, journal$start), output_path(place, journal$start))
+  recording(journal$sweep, file.rename(paths(journal$logdir), paths(directory)))
+  moved <- start_journal(directory, journal$start, journal$code)
+  divert_output(moved$output)
+  moved
+}
+
+note_output <- function(journal, condition) {
+  if (!is.null(journal$output) && is_printed(condition)) {
+    recording(journal$sweep, write_condition(journal$output, condition))
+  }
+}
+
+# A failure to record must not stop the training. It gives one warning for a whole sweep.
+recording <- function(sweep, code) {
+  trouble <- tryCatch(error = identity, warning = identity, {
+    code
+    NULL
+  })
+  if (!is.null(trouble) && !sweep %in% the$unrecorded) {
+    the$unrecorded <- c(the$unrecorded, sweep)
+    warn_gently(new_condition("warning", "record", c(
+      sprintf("Can't record all about the trials in %s.", quoted_path(sweep)),
+      conditionMessage(trouble), "Training goes on, and this warning is not repeated."
+    )))
+  }
+}
+
+# Adds the `fields`, the hashes of the `texts`, and that of the packages if others are loaded now.
+write_journal <- function(journal, fields, texts = list()) {
+  umask <- Sys.umask("077")
+  on.exit(Sys.umask(umask))
+  packages <- loaded_packages()
+  if (!identical(packages$hash, journal$packages$hash)) {
+    texts$packages <- journal$packages <- packages
+  }
+  texts <- texts[lengths(texts) > 0]
+  for (text in texts) {
+    path <- text_path(journal$sweep, text$hash)
+    if (!file.exists(path)) {
+      # Others who may add trials to the sweep must be able to add their texts.
+      if (create_directory(dirname(path))) Sys.chmod(dirname(path), file.mode(journal$sweep), FALSE)
+      replace_file(path, function(file) writeBin(text$bytes, file))
+      note_written(path)
+    }
+  }
+  fields <- c(fields, lapply(texts, `[[`, "hash"))
+  path <- journal_path(journal$logdir, journal$start)
+  lines <- field_lines(fields)
+  # The same as append_fields(), if nothing else has changed the file, but without reading it.
+  if (append_text(path, journal$ends, lines)) {
+    journal$ends <- journal$ends %||% list(start = charToRaw(lines), ends_line = TRUE)
+  } else {
+    append_fields(path, fields)
+  }
+}
+
+# Cost ---------------------------------------------------------------------------------------------
+
+seconds_between_samples <- function() 10
+
+# With that of the child processes which have ended.
+cpu_seconds <- function() sum(unclass(proc.time())[-3], na.rm = TRUE)
+
+# The system knows only the peak of the whole process. Unless the trial has raised that, its own is
+# the most that was seen.
+measure_cost <- function(journal, memory = .Call(ffi_memory_use)) {
+  is_new_peak <- isTRUE(memory[[2]] > journal$peak_before)
+  journal$peak <- max(0, journal$peak, memory[c(TRUE, is_new_peak)], na.rm = TRUE)
+  list(
+    cpu_seconds = sprintf("%.3f", cpu_seconds() - journal$cpu_before),
+    peak_memory = sprintf("%.0f", journal$peak)
+  )
+}
+
+# A fork leaves the journals of its parent to the parent.
+own_journals <- function() Filter(function(journal) journal$process == Sys.getpid(), the$journals)
+
+schedule_sample <- function() {
+  times <- vapply(own_journals(), function(journal) journal$sampled$time, 1)
+  set_timer(if (length(times) > 0) min(times) + seconds_between_samples() else 0, sample_journals)
+}
+
+sample_journals <- function() {
+  on.exit(schedule_sample())
+  for (journal in own_journals()) {
+    if (now() >= journal$sampled$time + seconds_between_samples()) {
+      recording(journal$sweep, sample_system(journal))
+      recording(journal$sweep, tidy_output(journal$output))
+      recording(journal$sweep, renew_output())
+    }
+  }
+}
+
+# Also brings the journal up to date, in case the process is killed.
+sample_system <- function(journal) {
+  before <- journal$sampled
+  sampled <- journal$sampled <- list(time = now(), cpu = cpu_seconds())
+  memory <- .Call(ffi_memory_use)
+  bytes <- c(
+    memory_gb = memory[[1]], free_disk_gb = .Call(ffi_free_space, journal$logdir),
+    device_memory(journal$device)
+  )
+  cpu <- 100 * (sampled$cpu - before$cpu) / (sampled$time - before$time)
+  values <- Filter(is.finite, as.list(c(cpu_percent = cpu, bytes / 1e9)))
+  # The step counts seconds, and goes on from those of an earlier training in this directory.
+  journal$first_step <- journal$first_step %||%
+    max(0, scan_climbs(files_below(path_within(journal$logdir, "system")))$last)
+  step <- journal$first_step + ceiling(sampled$time - journal$began)
+  write_values(journal$logdir, list(system = values), step)
+  write_journal(journal, measure_cost(journal, memory))
+}
+
+# Tells the journals which device is the model's.
+note_model <- function(model) {
+  for (journal in the$journals) recording(journal$sweep, journal$device <- cuda_index(model))
+}

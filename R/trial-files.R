@@ -1,0 +1,179 @@
+# What lies beside a trial's event files. `vignette("guarantees")` describes the format.
+#
+# - Its *journal*, for each time that it was started: what ran, what that cost, and what it printed.
+# - The *texts* that journals name by their hash, such as a script, which a sweep stores once.
+# - Its *notes*, which annotate_trials() adds to.
+
+# `start` is the time in the trial's start record.
+journal_path <- function(directory, start) {
+  sprintf("%s/trial-journal-%.0f.tsv", directory, start * 1000)
+}
+
+output_path <- function(directory, start) {
+  sprintf("%s/trial-output-%.0f.txt", directory, start * 1000)
+}
+
+text_path <- function(directory, hash) sprintf("%s/.trial-texts/%s", directory, hash)
+
+# `training` is the trial's number among those that share its directory.
+notes_path <- function(directory, training = 1) {
+  sprintf("%s/trial-notes%s.tsv", directory, ifelse(training > 1, paste0("-", training), ""))
+}
+
+is_trial_file <- function(paths) {
+  pattern <- "/(trial-(journal|output|notes)[-0-9]*[.](tsv|txt)|[.]trial-texts/[0-9a-f]+)$"
+  grepl(pattern, paths, useBytes = TRUE)
+}
+
+# Fields -------------------------------------------------------------------------------------------
+
+# Journals and notes are lines of a name, a tab and a value. They only grow.
+
+field_escapes <- c("%" = "%25", "\t" = "%09", "\n" = "%0A", "\r" = "%0D")
+
+field_lines <- function(fields) {
+  values <- readable_text(as.character(unlist(fields, use.names = FALSE)))
+  if (any(grepl("[%\t\n\r]", values, useBytes = TRUE))) {
+    for (special in names(field_escapes)) {
+      values <- gsub(special, field_escapes[[special]], values, fixed = TRUE)
+    }
+  }
+  paste0(rep(names(fields), lengths(fields)), "\t", values, "\n", collapse = "", recycle0 = TRUE)
+}
+
+append_fields <- function(path, fields) {
+  repeat {
+    ends <- read_ends(path)
+    # A line that a crash cut short must not run on into ours.
+    text <- paste0(if (isFALSE(ends$ends_line)) "\t\n", field_lines(fields))
+    if (append_text(path, ends, text)) break
+  }
+}
+
+# For each name, its values in the order of their writing.
+read_fields <- function(path) {
+  lines <- split_lines(sub("(?m)^[^\n]++\\z", "", read_trial_file(path) %||% "", perl = TRUE))
+  lines <- grep("^[a-z_]+\t[^\t]*$", lines, value = TRUE)
+  values <- sub("^[a-z_]+\t", "", lines)
+  for (special in rev(names(field_escapes))) {
+    values <- gsub(field_escapes[[special]], special, values, fixed = TRUE)
+  }
+  split(values, sub("\t.*", "", lines))
+}
+
+latest <- function(values) if (length(values) > 0) values[[length(values)]]
+
+split_lines <- function(text) if (!is.null(text)) strsplit(text, "\r?\n", perl = TRUE)[[1]]
+
+# NULL if it is missing or someone else's. A link is not followed: a log from elsewhere must not
+# bring the reader's own files into a report.
+is_readable <- function(path) file.access(path, 4) == 0 && !dir.exists(path) && !is_link(path)
+
+read_trial_file <- function(path) if (is_readable(path)) bytes_as_text(read_both_ends(path, 32e6))
+
+# Long texts ---------------------------------------------------------------------------------------
+
+# Of output, a script or a diff, so many bytes are kept.
+most_in_text <- 1e6
+
+gap_line <- "\n[... The middle was left out ...]\n"
+
+# A file's bytes, or beyond `most` of them those at its start and its end.
+read_both_ends <- function(path, most = most_in_text) {
+  size <- file.size(path)
+  with_file(path, "rb", function(file) {
+    if (size <= most) {
+      return(readBin(file, "raw", size))
+    }
+    start <- readBin(file, "raw", most / 2)
+    seek(file, size - most / 2)
+    join_ends(start, readBin(file, "raw", most / 2))
+  })
+}
+
+# The same for a string.
+both_ends <- function(text, most = most_in_text) {
+  bytes <- charToRaw(text)
+  if (length(bytes) <= most) {
+    return(text)
+  }
+  half <- (most - nchar(gap_line)) %/% 2
+  bytes_as_text(join_ends(utils::head(bytes, half), utils::tail(bytes, half)))
+}
+
+# Without the two lines that were cut, unless there are no others.
+join_ends <- function(start, end) {
+  last <- latest(which(start == as.raw(10))) %||% (length(start) + 1)
+  first <- match(as.raw(10), utils::head(end, -1), nomatch = 0)
+  c(start[seq_len(last - 1)], charToRaw(gap_line), end[seq_along(end) > first])
+}
+
+# As a terminal would be left showing it: a progress bar has only its last state, and no colours.
+read_output <- function(path) {
+  text <- read_trial_file(path)
+  if (!is.null(text)) {
+    text <- replace_all(text, "\033(\\[[0-9;?]*[A-Za-z]|\\]8;[^\a\033\n]*(\a|\033\\\\))", "")
+    text <- replace_all(text, "\\x08{4,}", "\r")
+    both_ends(replace_all(text, "(?m)^[^\n]*\r(?=[^\r\n])", ""))
+  }
+}
+
+# Journals -----------------------------------------------------------------------------------------
+
+text_fields <- c("script", "diff", "packages")
+
+# The path of each text that a journal names, or NA. A sweep holds them, or else the trial itself.
+find_texts <- function(directory, fields) {
+  vapply(grep("^[0-9a-f]+$", unlist(lapply(fields[text_fields], latest)), value = TRUE), \(hash) {
+    Find(is_readable, text_path(c(directory, dirname(directory)), hash), nomatch = NA_character_)
+  }, "")
+}
+
+# What the journals of a trial say, with NULL for all that they do not. One that was resumed has
+# several `starts`: its output and cost are those of all, and the rest is that of the last.
+read_journal <- function(directory, starts) {
+  journals <- lapply(journal_path(directory, starts), read_fields)
+  fields <- latest(Filter(length, journals))
+  texts <- lapply(as.list(find_texts(directory, fields)), function(path) {
+    if (!is.na(path)) split_lines(read_trial_file(path))
+  })
+  output <- unlist(lapply(lapply(output_path(directory, starts), read_output), split_lines))
+  costs <- function(name) as.double(unlist(lapply(journals, function(one) latest(one[[name]]))))
+  packages <- texts[["packages"]]
+  list(
+    traceback = fields[["call"]], console = if (!is.null(output)) sub("\r+$", "", output),
+    script = texts[["script"]], commit = latest(fields[["commit"]]), diff = texts[["diff"]],
+    packages = if (!is.null(packages)) named(sub("^\\S+ ", "", packages), sub(" .*", "", packages)),
+    usage = if (length(costs("cpu_seconds")) > 0) {
+      list(cpu_seconds = sum(costs("cpu_seconds")), peak_memory = max(costs("peak_memory")))
+    },
+    script_path = latest(fields[["script_path"]]), arguments = fields[["argument"]]
+  )
+}
+
+# Notes --------------------------------------------------------------------------------------------
+
+# The last `note` and `archived` count. Each `label` is added, but an empty one removes the others.
+
+# For each path, the `note` and the `labels` with commas between them, or NA; and if `is_archived`.
+read_notes <- function(paths) {
+  none <- rep(NA_character_, length(paths))
+  notes <- list(note = none, labels = none, is_archived = logical(length(paths)))
+  for (i in which(!is.na(paths))) {
+    fields <- read_fields(paths[[i]])
+    labels <- fields[["label"]]
+    labels <- unique(labels[seq_along(labels) > max(0, which(labels == ""))])
+    texts <- c(latest(fields[["note"]]) %||% "", paste(labels, collapse = ", "))
+    texts[texts == ""] <- NA
+    notes$note[[i]] <- texts[[1]]
+    notes$labels[[i]] <- texts[[2]]
+    notes$is_archived[[i]] <- identical(latest(fields[["archived"]]), "TRUE")
+  }
+  notes
+}
+
+split_labels <- function(labels) if (is.na(labels)) character() else strsplit(labels, ", ")[[1]]
+
+archived_words <- function(count) {
+  sprintf("%s %s hidden.", count_of(count, "archived trial"), if (count == 1) "is" else "are")
+}

@@ -1,0 +1,75 @@
+skip_without_report()
+
+chromium <- local_browser()
+
+await_text <- function(page, selector, text) {
+  await_page(page, "one(`%s`)?.textContent.includes(`%s`)", selector, text)
+}
+
+test_that("a trial's output is followed live, and its notes can be edited", {
+  logdir <- local_test_logdir()
+  local_eager_samples()
+  with_trial(logdir, list(lr = 2), log_event(size = 2))
+  page <- open_logdir(chromium, logdir, "live", 'tab="trials"')
+  offstage(with_trial(logdir, list(lr = 1), {
+    log_event(size = 1)
+    cat("<b>first</b>", 1:200, sep = "\n")
+    await_page(page, "one('#trials .running')")
+    click(page, "#trials .running")
+    await_text(page, ".output", "<b>first</b>")
+    page$run("(one('[name=Labels]').value = 'a, b')")
+    message("later")
+    await_text(page, ".output", "later")
+    expect_gt(page$run("one('.output').scrollTop"), 1000)
+    set_control(page, "[name=Labels]", "{}")
+    set_control(page, "[name=Note]", "{ value: 'A <note>' }")
+    await_text(page, "#trials tbody td[data-key=note][title^=A]", "A <note>")
+  }))
+  trial <- describe_trial(logdir, "lr=1")
+  expect_equal(list(trial$note, trial$labels), list("A <note>", c("a", "b")))
+  await_text(page, ".story dl", "success")
+  expect_match(texts(page, ".story dl"), "of CPU.*at the peak")
+  expect_equal(page$run("all('select')[0].textContent"), "size")
+  click(page, ".story [name=Packages]")
+  expect_match(texts(page, ".story pre"), "\ntestthat ")
+
+  page$run("press('Archive')")
+  await_text(page, "#archived", "1 archived trial is hidden.")
+  expect_equal(page$run("(await use('log')).log.runs.map((x) => x.name)"), c("lr=2", "lr=2/system"))
+  page$run("press('List')")
+  page$run("press('Restore lr=1')")
+  await_page(page, "figure('size')?.tracks.length === 2")
+  expect_false(describe_trial(logdir, "lr=1")$archived)
+  expect_clean_page(page)
+})
+
+test_that("two ticked trials are compared side by side", {
+  logdir <- local_test_logdir()
+  script <- withr::local_tempfile(fileext = ".R")
+  for (lr in 1:3) {
+    lines <- c("local_trial(logdir, list(lr = lr, same = 1))", sprintf("log_event(loss = %d)", lr))
+    writeLines(lines, script)
+    source(script, local = TRUE)
+  }
+  page <- open_logdir(chromium, logdir, "live", 'tab="trials"')
+  await_text(page, "#panel", "Tick two trials")
+  click(page, "[name='select:lr=2,same=1']")
+  page$run("press('Compare')")
+  await_page(page, "one('.diff')")
+  expect_equal(
+    texts(page, "#comparison table:not(.diff) td"),
+    c("lr", "1", "3", "best loss", "1", "3", "script", "version 1", "version 2")
+  )
+  expect_equal(texts(page, ".gone, .added"), sprintf("log_event(loss = %d)", c(1, 3)))
+  expect_clean_page(page)
+
+  state <- page$run("location.hash.slice(1)")
+  for (details in c(FALSE, TRUE)) {
+    report <- open_page(chromium, html_report(logdir, browse = FALSE, details = details), state)
+    expect_contains(texts(report, "#comparison td"), "best loss")
+    click(report, "#trials .success")
+    expect_match(texts(report, ".story"), if (details) "log_event[(]loss = 1" else "details = TRUE")
+    expect_null(texts(report, ".story textarea"))
+    expect_clean_page(report)
+  }
+})
