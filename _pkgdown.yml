@@ -33,9 +33,10 @@ reference:
       - resume_logdir
       - close_logdir
 
-  - title: Log from torch, luz, xgboost and LightGBM
+  - title: Log from torch, luz, mlr3torch, xgboost and LightGBM
     contents:
       - luz_callback_tensorboard
+      - mlr3torch_callback_tensorboard
       - xgb_callback_tensorboard
       - watch_model
       - diagnose_logdir
@@ -44,6 +45,8 @@ reference:
     desc: Record each trial with its settings, and find the best.
     contents:
       - local_trial
+      - tune_metrics_tensorboard
+      - mlr3_callback_tensorboard
       - with_trial
       - describe_trial
       - compare_trials

@@ -108,7 +108,9 @@ metrics_content <- function(board, places) {
   basis <- gather(goals, "basis")
   # A metric that records its goal has a best point, whatever its name.
   goal <- gather(goals, "goal")
-  role[basis == "record"] <- c(min = "loss", max = "score")[goal[basis == "record"]]
+  # The page knows only the two ends, so it marks no best point where zero is best.
+  roles <- c(min = "loss", max = "score", zero = "bookkeeping")
+  role[basis == "record"] <- roles[goal[basis == "record"]]
 
   share <- tabulate(id[is_scored], length(names)) / max(1, length(unique(trial[is_scored])))
   main <- which(!is_layer)
@@ -118,6 +120,7 @@ metrics_content <- function(board, places) {
   columns <- list(
     name = names, tag = charts, role = role, goal = goal,
     phase = replace(integer(length(names)), main, phase_number(metric_phase(names[main]))),
+    isTraining = replace(logical(length(names)), main, metric_phase(names[main]) %in% "train"),
     isGuess = is_guess(basis), isCost = is_cost,
     isFraction = is_layer & grepl("^(dead|saturated(_outputs)?|zero_gradients)/", tag[is_first])
   )

@@ -369,8 +369,8 @@ spread_positions <- function(count, most) {
 # A board's `trials`: a table of these columns, as list_runs() and read_trials() find them.
 
 trial_columns <- c(
-  "run", "record", "status", "state", "owes_end", "was_killed", "error", "started", "duration",
-  "hparams", "last_write", "starts", "directory", "note", "labels", "is_archived"
+  "run", "record", "status", "state", "owes_end", "was_killed", "has_fallback", "error", "started",
+  "duration", "hparams", "last_write", "starts", "directory", "note", "labels", "is_archived"
 )
 
 # After any change, and now and then while a trial is running, as its process may have died. That

@@ -5,7 +5,19 @@
 #' file with `read.csv(file, check.names = FALSE)`, which keeps names like `train/loss` as they are.
 #'
 #' It also logs the metrics of a fitted model, with the same runs, tags and steps as
-#' [luz_callback_tensorboard()] or [xgb_callback_tensorboard()] would have used during training.
+#' [luz_callback_tensorboard()] or [xgb_callback_tensorboard()] would have used during training. A
+#' keras history gives the runs `training` and `validation`. A brulee fit gives its `loss`, in the
+#' run `valid` if it had a validation set, and in `train` if not.
+#'
+#' # Tunings
+#'
+#' A finished tuning of tidymodels or mlr3 gives the same trials as [tune_metrics_tensorboard()] and
+#' [mlr3_callback_tensorboard()] would have logged, in a fresh directory inside the default logdir.
+#' So do the results of mlr3's `resample()` and `benchmark()`, and of caret's `train()`.
+#'
+#' A result can only give what it has kept. tune keeps no candidate that failed on every fold. caret
+#' keeps the folds only with `trainControl(returnResamp = "all")`; without that, each candidate is
+#' one trial that holds its mean scores.
 #'
 #' # Columns
 #'
@@ -50,12 +62,14 @@
 #' order. If it has none of these, all its values go into one run, and you get a warning.
 #'
 #' @param data A data frame, a matrix with column names, or the result of `luz::lr_finder()`. It can
-#'   also be a model fitted by luz, xgboost or LightGBM, or the result of `xgb.cv()` or `lgb.cv()`.
+#'   also be a model fitted by luz, xgboost, LightGBM or brulee, the result of `xgb.cv()` or
+#'   `lgb.cv()`, a keras history, or a finished tuning.
+#' @param ... For the methods of other packages. The methods here take no further arguments.
 #' @param step The name of the column that holds the steps, which must be whole numbers. With
 #'   `NULL`, the column is found by its name. If a matrix or the result of `lr_finder()` has no such
 #'   column, its rows are numbered from 1. For a model, `step` is not used.
 #' @param run The run to write to, or `NULL` for the default logdir itself. If the table names runs
-#'   of its own, they go inside this one.
+#'   of its own, they go inside this one. For a tuning, `run` is the name of its fresh directory.
 #' @return `data`, invisibly.
 #' @examples
 #' history <- data.frame(
@@ -67,7 +81,12 @@
 #' with_logdir(logdir, log_history(history, run = "baseline"))
 #' read_scalars(logdir)
 #' @export
-log_history <- function(data, step = NULL, run = NULL) {
+log_history <- function(data, ...) UseMethod("log_history")
+
+#' @rdname log_history
+#' @export
+log_history.default <- function(data, step = NULL, run = NULL, ...) {
+  check_dots_empty(...)
   run <- if (is.null(run)) "." else as_run_name(run)
   is_table <- is.data.frame(data) || is.matrix(data)
   table <- if (is_table) {
@@ -299,7 +318,10 @@ model_histories <- function(model) UseMethod("model_histories")
 
 #' @export
 model_histories.default <- function(model) {
-  stop_argument("data", "a data frame, a matrix or a model of luz, xgboost or LightGBM", model)
+  stop_argument(
+    "data", "a data frame, a matrix, a fitted model or a tuning", model,
+    "`?log_history` lists the packages whose models and tunings it can log."
+  )
 }
 
 # The same as table_points() gives.

@@ -104,7 +104,9 @@ order_metrics <- function(names, roles, share) {
 }
 
 # An adapter that knows a metric's goal makes this the description of its scalars.
-goal_descriptions <- c(min = "Lower is better.", max = "Higher is better.")
+goal_descriptions <- c(
+  min = "Lower is better.", max = "Higher is better.", zero = "Closer to zero is better."
+)
 
 # 1 if a curve rises, -1 if it falls, and 0 if it is flat or has diverged. The means of its ends
 # are less noisy than single points.
@@ -144,5 +146,13 @@ describe_goal <- function(metric, goal, basis) {
     curves = paste("is taken to be better, as its curves", if (goal == "max") "rise" else "fall"),
     none = "is taken to be better, as neither its name nor its curves tell"
   )
-  sprintf("%s %s %s.", if (goal == "max") "Higher" else "Lower", quoted(metric), reason)
+  end <- c(min = "Lower", max = "Higher", zero = "Closer to zero,")[[goal]]
+  sprintf("%s %s %s.", end, quoted(metric), reason)
+}
+
+# The lines under a leaderboard.
+describe_ranking <- function(ranking) {
+  c(do.call(describe_goal, ranking), if (identical(metric_phase(ranking$metric), "train")) {
+    "It is a training metric, so the trials that overfit the most may come first."
+  })
 }

@@ -10,8 +10,8 @@
 #' The board does the same.
 #'
 #' 1. The log. The callbacks for xgboost and LightGBM record the direction. To record one yourself,
-#'    give a scalar the [description][summary_metadata] `"Higher is better."` or
-#'    `"Lower is better."`.
+#'    give a scalar the [description][summary_metadata] `"Higher is better."`,
+#'    `"Lower is better."` or `"Closer to zero is better."`.
 #' 2. The name: losses and errors are minimised, and scores such as `accuracy` are maximised.
 #' 3. The curves: if at least four in five of the curves that change go up, higher is better.
 #' 4. Otherwise, lower is better.
@@ -101,7 +101,7 @@ read_trials <- function(logdir = get_default_logdir(), metric = NULL, goal = NUL
 print.tfevents_trials <- function(x, ...) {
   NextMethod()
   if (!is.null(attr(x, "ranking")) && nrow(x) > 0) {
-    writeLines(do.call(describe_goal, attr(x, "ranking")))
+    writeLines(describe_ranking(attr(x, "ranking")))
   }
   invisible(x)
 }
@@ -118,7 +118,9 @@ print.tfevents_trials <- function(x, ...) {
   part
 }
 
-best_first <- function(values, goal) order(values, decreasing = goal == "max", method = "radix")
+best_first <- function(values, goal) {
+  order(if (goal == "zero") abs(values) else values, decreasing = goal == "max", method = "radix")
+}
 
 as_goal <- function(goal) if (!is.null(goal)) as_choice(goal, c("min", "max"))
 
@@ -182,7 +184,9 @@ score_trials <- function(path, metrics, goal, depth, archived = FALSE) {
 }
 
 # The curves of these trials are in no mean, and tell nothing of a metric's direction.
-has_failed <- function(trials) trials$status == "failure" | trials$was_killed
+has_failed <- function(trials) {
+  (trials$status == "failure" & !trials$has_fallback) | trials$was_killed
+}
 
 # The last values of these trials are not carried on. One on another machine may be running too, if
 # it has yet to record its end.

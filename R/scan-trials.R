@@ -119,6 +119,7 @@ directory_of_run <- function(files, runs) {
 # Adds to `trials`, a table of `run` and `record` as find_trials() gives:
 # - `hparams`, a list of the entries of each, and the `status` and `error` that it recorded;
 # - `state`, as in list_runs(), whether it `owes_end`, and `was_killed` if it stopped without that;
+# - whether it `has_fallback`: a score that came after its end, as mlr3 gives one after a failure;
 # - `duration`; `started` and `last_write`, the times of its first and last value; and `last_step`;
 # - `starts`, the times in its start records, by which its journals are named.
 # `survey` needs only its `climbs` and `files`.
@@ -144,6 +145,9 @@ describe_trials <- function(survey, trials = find_trials(survey$climbs)) {
     trials$state[is_elsewhere & keeps_pace(own, trials$last_write)] <- "running"
   }
   trials$was_killed <- trials$state == "stopped" & records$owes_end
+  is_late_score <- points$kind %in% "scalar" & points$steps == 1 & points$last == 0 &
+    points$first_time > records$end_time[points$trial]
+  trials$has_fallback <- seq_len(count) %in% points$trial[which(is_late_score)]
   last_step <- extremes(last_steps(points), points$trial, max, count)
   is_small <- all(abs(last_step) <= .Machine$integer.max, na.rm = TRUE)
   c(trials, records[c("hparams", "error", "owes_end", "starts")], list(

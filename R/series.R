@@ -21,7 +21,7 @@ climb_series <- function(climbs) {
 
 # For each series, the rows of its `best` and its `last` point.
 find_landmarks <- function(rows, goal, ids = series_ids(rows)) {
-  .Call(ffi_find_landmarks, ids, rows$value, goal == "max")
+  .Call(ffi_find_landmarks, ids, if (goal == "zero") abs(rows$value) else rows$value, goal == "max")
 }
 
 # Seconds since the first point of each point's run.

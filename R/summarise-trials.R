@@ -13,6 +13,11 @@
 #' Trials that are still running count up to their latest step, and are counted in `unfinished`.
 #' That includes a trial on another machine that has not ended yet.
 #'
+#' If the trials have the hyperparameters `fold` and `folds`, as those of a tuner do, a setting with
+#' fewer than `folds` trials comes after all the complete ones. So a candidate that a race dropped
+#' early cannot win. A failed trial does count if it is given a score afterwards, at step 0, as
+#' mlr3's fallback learner does.
+#'
 #' @inheritParams read_trials
 #' @inheritSection read_trials Which end is best
 #' @param metric The tag of the scalar to rank by, as for [read_trials()].
@@ -89,11 +94,14 @@ summarise_trials <- function(logdir, metric, goal = NULL, ..., over = NULL, leve
   columns$best_step <- if (at == "own_best") rep(NA_real_, count) else scores$step
   columns$unfinished <- tabulate(trials$setting[is_unfinished], count)
 
+  is_cut <- lacks_folds(hparams, settings, trials$setting)
   rows <- best_first(columns$mean, scored$ranking$goal)
+  rows <- rows[order(is.na(columns$mean[rows]), is_cut[rows])]
   summary <- new_data_frame(take(columns, rows), "tfevents_trial_summary")
   attr(summary, "trials") <- list(
     settings = settings, value = trial_values(trials, scored$points, columns$best_step),
-    counts = trials$counts, ranking = scored$ranking, at = at, level = level
+    counts = trials$counts, ranking = scored$ranking, at = at, level = level,
+    has_cut = any(is_cut)
   )
   summary
 }
@@ -108,7 +116,10 @@ summary_hparam_names <- function(names) {
 print.tfevents_trial_summary <- function(x, ...) {
   NextMethod()
   if (!is.null(attr(x, "trials")) && nrow(x) > 0) {
-    writeLines(do.call(describe_goal, attr(x, "trials")$ranking))
+    writeLines(describe_ranking(attr(x, "trials")$ranking))
+    if (isTRUE(attr(x, "trials")$has_cut)) {
+      writeLines("Settings that have not been tried on all their `folds` come last.")
+    }
   }
   invisible(x)
 }
@@ -126,6 +137,15 @@ setting_columns <- function(hparams, over) {
   settings <- hparams[!names(hparams) %in% over]
   taken <- c(setdiff(names(settings), summary_hparam_names(names(settings))), "")
   named(settings, avoid_names(names(settings), taken, "hparam_"))
+}
+
+# For each setting, whether it has fewer trials than its hyperparameter `folds` says. A race drops
+# candidates early, and their few folds may have been the easy ones.
+lacks_folds <- function(hparams, settings, setting) {
+  tried <- tabulate(setting, max(0L, setting))
+  is_over_folds <- "fold" %in% setdiff(names(hparams), names(settings))
+  folds <- if (is_over_folds && is.numeric(settings[["folds"]])) settings[["folds"]] else NA
+  (tried < folds[which(!duplicated(setting))]) %in% TRUE
 }
 
 # For each setting, the cell of mean_curves() at which it is scored, or NAs.

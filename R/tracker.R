@@ -49,12 +49,17 @@ open_tracker <- function(tracker, checkpoint = NULL) {
   }
   logdir <- choose_fit_logdir(tracker$chosen, checkpoint$logdir)
   tracker$is_guest <- is_hosted(logdir, tracker$chosen)
+  host_fits(tracker, logdir)
+  identical(logdir, checkpoint$logdir)
+}
+
+# Until its frame ends, all that logs by default logs to this directory.
+host_fits <- function(tracker, logdir) {
   tracker$logdir <- logdir
   if (!is.null(tracker$frame)) {
     local_logdir(logdir, .env = tracker$frame)
     the$fit <- tracker
   }
-  identical(logdir, checkpoint$logdir)
 }
 
 # An open file is how other processes tell that a training is running, and a host's still is.

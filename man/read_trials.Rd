@@ -59,8 +59,8 @@ Without a \code{goal}, these are tried in turn to learn whether a lower or a hig
 The board does the same.
 \enumerate{
 \item The log. The callbacks for xgboost and LightGBM record the direction. To record one yourself,
-give a scalar the \link[=summary_metadata]{description} \code{"Higher is better."} or
-\code{"Lower is better."}.
+give a scalar the \link[=summary_metadata]{description} \code{"Higher is better."},
+\code{"Lower is better."} or \code{"Closer to zero is better."}.
 \item The name: losses and errors are minimised, and scores such as \code{accuracy} are maximised.
 \item The curves: if at least four in five of the curves that change go up, higher is better.
 \item Otherwise, lower is better.

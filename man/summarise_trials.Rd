@@ -64,14 +64,19 @@ Trials that failed or are known to have been killed are left out of the mean, an
 column \code{failed}. So are trials that ended without a value, or whose last value is not finite.
 Trials that are still running count up to their latest step, and are counted in \code{unfinished}.
 That includes a trial on another machine that has not ended yet.
+
+If the trials have the hyperparameters \code{fold} and \code{folds}, as those of a tuner do, a setting with
+fewer than \code{folds} trials comes after all the complete ones. So a candidate that a race dropped
+early cannot win. A failed trial does count if it is given a score afterwards, at step 0, as
+mlr3's fallback learner does.
 }
 \section{Which end is best}{
 Without a \code{goal}, these are tried in turn to learn whether a lower or a higher value is better.
 The board does the same.
 \enumerate{
 \item The log. The callbacks for xgboost and LightGBM record the direction. To record one yourself,
-give a scalar the \link[=summary_metadata]{description} \code{"Higher is better."} or
-\code{"Lower is better."}.
+give a scalar the \link[=summary_metadata]{description} \code{"Higher is better."},
+\code{"Lower is better."} or \code{"Closer to zero is better."}.
 \item The name: losses and errors are minimised, and scores such as \code{accuracy} are maximised.
 \item The curves: if at least four in five of the curves that change go up, higher is better.
 \item Otherwise, lower is better.

@@ -6,7 +6,7 @@
 \alias{tfevents-package}
 \title{tfevents: Write and Read 'TensorBoard' Event Files}
 \description{
-Logs scalars, histograms, images, video, audio, text, graphs, embeddings and hyperparameters from training runs in the event file format of 'TensorBoard', and reads such files from any writer back as data frames. Includes a live board that also works as one offline file, plots, tuning trials, diagnostics for 'torch' models, and callbacks for 'luz', 'xgboost' and 'LightGBM'. Encoding and decoding are plain C; neither 'Python' nor 'Protocol Buffers' is needed.
+Logs scalars, histograms, images, video, audio, text, graphs, embeddings and hyperparameters from training runs in the event file format of 'TensorBoard', and reads such files from any writer back as data frames. Includes a live board that also works as one offline file, plots, tuning trials, diagnostics for 'torch' models, and callbacks for 'luz', 'xgboost', 'LightGBM', 'tidymodels' and 'mlr3'. Encoding and decoding are plain C; neither 'Python' nor 'Protocol Buffers' is needed.
 }
 \section{By task}{
 \tabular{ll}{

@@ -56,7 +56,8 @@ default_logdir <- c(
   "default_logdir", "get_default_logdir", "set_default_logdir", "with_logdir", "local_logdir",
   "known_logdir", "logdir_to_write", "log_event"
 )
-may_use_default <- calls$name %in% exports | calls$file == "tracker.R"
+may_use_default <- sub("[.]default$", "", calls$name) %in% exports |
+  calls$file %in% c("tracker.R", "sweep.R")
 # log_event() says why it is the exception.
 is_io <- grepl("^ffi_(log|read|list|close|copy)_", uses$uses) & uses$name != "log_event"
 

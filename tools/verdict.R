@@ -6,7 +6,7 @@ found <- tools::check_packages_in_dir_details(logs = commandArgs(trailingOnly = 
 # more that it says counts.
 usual <- "^Maintainer: [^\n]*(\\s+Package has a VignetteBuilder field but no prebuilt[^\n]*)?$"
 only_usual <- found$Check == "CRAN incoming feasibility" & grepl(usual, trimws(found$Output))
-# xgboost and LightGBM have a stage of their own. Before R 4.5, their absence is a note.
+# The enhanced packages have a stage of their own. Before R 4.5, their absence is a note.
 only_enhanced <- found$Check == "package dependencies" &
   grepl("^Packages? which this enhances but not available for checking:[^:]*$", found$Output)
 # Stages share the machine, so only an example's processor time says that it is slow.

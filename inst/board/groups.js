@@ -207,7 +207,11 @@ export function meanLines(curves, metrics, style) {
         .filter(([, count]) => count > 0)
         .map(([what, count]) => ` (${count} ${what})`);
       const line = meanLine(members, { ...key, label: key.label + remarks.join("") });
-      return { ...line, setting, group: key.label, metric, failed, blank, unfinished };
+      const lacksFolds =
+        trials[0].hparams.get("fold") !== undefined &&
+        !chosenNames().includes("fold") &&
+        trials.length < Number(trials[0].hparams.get("folds"));
+      return { ...line, setting, group: key.label, metric, failed, blank, unfinished, lacksFolds };
     }),
   );
 }
@@ -260,7 +264,8 @@ export async function groupsFigure(all, request, zoom, style) {
   ].filter((note) => note !== false);
   figure.notes.unshift(notes.join(" "), ...thinningNotes(curves));
   // With points missing, the best one may be among them.
-  const bests = lines.flatMap((line) => (line.metric === metric && bestMean(line)) || []);
+  const rivals = lines.filter((line) => line.metric === metric && !line.lacksFolds);
+  const bests = rivals.flatMap((line) => bestMean(line) ?? []);
   const best = metric && isComplete && bestAmong(bests, metric);
   if (best) markBest(figure, metric, best, " mean");
 

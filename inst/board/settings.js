@@ -62,13 +62,18 @@ export function settingsCard() {
       ? load(all, { most })
       : source.curves(all, { most, align: longestOf(all) }));
     const scores = meanLines(curves, [metric], chartStyler([metric.tag])).map(scoreSetting);
-    refill(body, bestFirst(scores, ({ mean }) => mean, metric).map(settingRow));
+    /** @param {(typeof scores)[number]} score */
+    const tier = ({ mean, line }) => (Number.isFinite(mean) ? Number(line.lacksFolds) : 2);
+    const ranked = bestFirst(scores, ({ mean }) => mean, metric).sort((a, b) => tier(a) - tier(b));
+    refill(body, ranked.map(settingRow));
     const end = goalOf(metric) === "min" ? "lowest" : "highest";
     refill(
       caption,
       quiet(
         `Each setting is scored at the step where the mean ${metric.name} of its selected trials is ${end}.`,
       ),
+      scores.some(({ line }) => line.lacksFolds) &&
+        quiet("Settings that have not been tried on all their folds come last."),
       curves.some(isThinned) &&
         quiet(
           "The curves are thinned, so a better step may be missing. summarise_trials() has them all.",

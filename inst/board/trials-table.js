@@ -54,6 +54,9 @@ function metricHeading(metric, canHide) {
     hasBest(metric) && [
       button(goalOf(metric), () => switchGoal(metric), goal),
       isGuessed(metric) && element("span", { className: "quiet" }, "(a guess)"),
+      !canHide &&
+        metric.isTraining &&
+        element("span", { className: "quiet" }, "(a training metric)"),
     ],
     canHide && button("\u00d7", () => changeEntry("columns", name, false), hide),
   ];

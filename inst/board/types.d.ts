@@ -56,6 +56,7 @@ interface Metric {
   isGuess: boolean;
   /** Whether it measures the machine, and so ranks no trial. */
   isCost: boolean;
+  isTraining: boolean;
   /** Whether it is a share of a layer's units, from 0 to 1. */
   isFraction: boolean;
 }

@@ -31,3 +31,25 @@ expect_same_history <- function(model, logdir) {
 unwritable_logdir <- function(env = parent.frame()) {
   file.path(withr::local_tempfile(lines = "", .local_envir = env), "logs")
 }
+
+# The directory of each sweep below a logdir.
+sweeps_in <- function(logdir) list.dirs(logdir, recursive = FALSE)
+
+settings_of <- function(logdir, metric) suppressMessages(summarise_trials(logdir, metric))
+
+# All of a sweep but its times.
+trials_of <- function(sweep, metric) {
+  trials <- as.data.frame(suppressMessages(read_trials(sweep, metric)))
+  trials[names(trials) != "duration" & !vapply(trials, inherits, TRUE, "POSIXt")]
+}
+
+expect_same_import <- function(result, sweep, metric) {
+  afterwards <- local_test_logdir()
+  suppressMessages(log_history(result))
+  testthat::expect_equal(trials_of(sweeps_in(afterwards), metric), trials_of(sweep, metric))
+}
+
+# The value of the code, and the state in which it leaves the random numbers.
+seeded <- function(code) {
+  withr::with_seed(1, list(value = suppressMessages(code), seed = globalenv()$.Random.seed))
+}

@@ -274,6 +274,16 @@ test_that("one click ranks the settings, each in the colour of its curve", {
   expect_clean_page(page)
 })
 
+test_that("a setting that lacks some of its folds is not ranked first, and training is named", {
+  logdir <- local_test_logdir()
+  grid <- data.frame(k = c(1, 2, 2), fold = c(1, 1, 2), folds = 2)
+  for (i in 1:3) with_trial(logdir, grid[i, ], log_event(train = list(loss = i)))
+  page <- open_logdir(chromium, logdir, state = 'tab="trials"')
+  expect_match(texts(page, "#trials thead"), "(a training metric)", fixed = TRUE)
+  page$run("press('Rank settings')")
+  expect_equal(texts(page, "#settings tbody th"), c("k=2", "k=1"))
+})
+
 test_that("scores are drawn against each hyperparameter, over time, and side by side", {
   logdir <- local_test_logdir()
   grid <- data.frame(lr = 10^-(1:4), depth = 4:1, kind = c("b", "a"), rmse = c(3, 4, 1, 2))

@@ -1,0 +1,65 @@
+# `scores` has, for each value of `k`, its score in each fold that it was tried on.
+sweep_of <- function(scores, goal = "min", folds = 2, env = parent.frame()) {
+  sweep <- suppressMessages(open_sweep(new_sweep(), local_test_logdir(env)))
+  for (k in seq_along(scores)) {
+    candidate <- add_candidate(sweep, list(k = k), folds = folds)
+    for (fold in seq_along(scores[[k]])) log_fold(candidate, fold, c(x = scores[[k]][[fold]]), goal)
+  }
+  sweep
+}
+
+test_that("settings are ranked as the goal says, and those that lack folds come last", {
+  withr::local_seed(1)
+  costs <- list(min = identity, max = `-`, zero = abs)
+  for (goal in rep(names(costs), 3)) {
+    scores <- lapply(sample(3, 5, TRUE), rnorm)
+    settings <- summarise_trials(sweep_of(scores, goal, folds = 3)$logdir, "x")
+    expect_equal(settings$k, order(lengths(scores) < 3, costs[[goal]](vapply(scores, mean, 1))))
+  }
+  expect_output(print(summarise_trials(sweep_of(list(1, 2:3))$logdir, "x")), "come last")
+})
+
+test_that("of tied candidates the first wins", {
+  expect_equal(summarise_trials(sweep_of(rep(list(1:2), 12))$logdir, "x")$k, 1:12)
+})
+
+test_that("a failure counts only with the score of a fallback", {
+  sweep <- sweep_of(list(1, 1))
+  log_fold(add_candidate(sweep, list(k = 1), folds = 2), 2, c(x = 5), "min", "fell back")
+  try(silent = TRUE, with_trial(sweep$logdir, list(k = 2, fold = 2, folds = 2), {
+    log_event(x = 9)
+    stop("crashed")
+  }))
+  settings <- suppressMessages(summarise_trials(sweep$logdir, "x"))
+  expect_equal(
+    as.list(settings)[c("k", "n", "failed", "mean")],
+    list(k = 2:1, n = 1:2, failed = 1:0, mean = c(1, 3))
+  )
+  expect_setequal(list_runs(sweep$logdir)$error, c(NA, "fell back", "crashed"))
+})
+
+test_that("odd names stay inside the sweep, and hide none of its own hyperparameters", {
+  sweep <- sweep_of(list())
+  candidate <- add_candidate(sweep, list(fold = "../a"), list(folds = 7), folds = 1)
+  log_fold(candidate, "../../b", c(x = 1), NA)
+  expect_equal(
+    as.list(read_trials(sweep$logdir))[c("hparam_fold", "hparam_folds", "fold", "folds")],
+    list(hparam_fold = "../a", hparam_folds = 7, fold = "../../b", folds = 1)
+  )
+})
+
+test_that("TensorBoard serves the scores of each trial", {
+  logdir <- sweep_of(list(1:2, 3:4))$logdir
+  for (loader in loaders) {
+    expect_equal(served_scalars(tb_dump(logdir, loader)), sort_scalars(read_scalars(logdir)))
+  }
+})
+
+test_that("a ranking by a training metric says that it is one", {
+  logdir <- local_test_logdir()
+  with_trial(logdir, list(k = 1), log_event(training = list(rmse = 1), valid = list(rmse = 2)))
+  for (rank in c(read_trials, summarise_trials)) {
+    expect_output(print(rank(logdir, "training/rmse")), "training metric")
+    expect_no_match(capture.output(rank(logdir, "valid/rmse")), "training metric")
+  }
+})
