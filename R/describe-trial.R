@@ -1,8 +1,8 @@
 #' Tell the story of one trial
 #'
-#' Gives all that is known of a trial: how it ended, what it printed, what code ran and what that
-#' cost. It also works while the trial runs, and after its process was killed. The result prints as
-#' a summary, and its elements have everything in full.
+#' Gives all that is known of a trial: how it ended, what was wrong with its training, what it
+#' printed, what code ran and what that cost. It also works while the trial runs, and after its
+#' process was killed. The result prints as a summary, and its elements have everything in full.
 #'
 #' @inheritParams read_scalars
 #' @param run The name of a trial, as in the column `run` of [read_trials()].
@@ -24,6 +24,7 @@
 #'   | `script_path`, `arguments` | Where the script was, and the arguments that `Rscript` gave it |
 #'   | `run`, `state`, `started`, `last_write` | As in [list_runs()] |
 #'   | `duration` | The seconds spent training |
+#'   | `findings` | The rows of [diagnose_logdir()] for this trial |
 #'
 #'   The system knows only the peak memory of a whole process. If the process had used more before
 #'   the trial, `peak_memory` is the most that was seen at the trial's start, samples and end.
@@ -41,8 +42,22 @@
 describe_trial <- function(logdir, run) {
   path <- as_existing_path(logdir)
   run <- as_string(if (!missing(run)) run, "run")
-  trial_story(named_trials(survey_runs(list_event_files(path)), run, "run"))
+  files <- list_event_files(path)
+  survey <- survey_runs(files)
+  trial <- named_trials(survey, run, "run")
+  story <- trial_story(trial)
+  curves <- read_again(read_curves(files_of_trials(files, trial)))
+  owners <- trial_of(as.character(gather(curves, "run")), find_trials(survey$climbs)$run)
+  story$findings <- new_diagnosis(diagnose_curves(curves[owners %in% trial$run]))
+  story
 }
+
+files_of_trials <- function(files, trials) {
+  take(files, Reduce(`|`, lapply(trials$directory, is_within, path = files$path)))
+}
+
+# The first reading has reported any damage.
+read_again <- function(code) suppressWarnings(code, classes = "tfevents_warning_damage")
 
 # describe_trials() and find_notes() for the trials of these names, in their order.
 named_trials <- function(survey, runs, arg = "runs") {
@@ -89,6 +104,7 @@ print.tfevents_trial_description <- function(x, ...) {
   }
   write_plainly(c(
     sprintf("Trial %s", quoted(x$run)), paste(format(paste0(names(facts), ":")), facts),
+    section("Problems:", strwrap(finding_lines(x$findings), exdent = 2)),
     section("Error:", split_lines(x$error)),
     section("Traceback:", sprintf("%s. %s", format(seq_along(x$traceback)), x$traceback)),
     section(paste0("Output", cut, ":"), utils::tail(x$console, 20))
@@ -134,7 +150,8 @@ write_plainly <- function(lines) writeLines(gsub("[\001-\010\013-\037\177]", "",
 #' trial to each of the others.
 #'
 #' The diff covers the script and the uncommitted changes. If the commits differ, it also covers
-#' those, provided that the working directory or `logdir` lies in their repository.
+#' those, provided that the working directory or `logdir` lies in their repository. The diff needs
+#' the package diffobj.
 #'
 #' @inheritParams read_scalars
 #' @param runs The names of two or more trials, as in the column `run` of [read_trials()].
@@ -144,7 +161,7 @@ write_plainly <- function(lines) writeLines(gsub("[\001-\010\013-\037\177]", "",
 #'   `uncommitted changes` number the different versions. The lines of the diff are in the attribute
 #'   `diff`, and the class `tfevents_trial_comparison` prints them.
 #' @family hyperparameters
-#' @examples
+#' @examplesIf requireNamespace("diffobj", quietly = TRUE)
 #' logdir <- tempfile()
 #' script <- tempfile(fileext = ".R")
 #' for (formula in c("dist ~ speed", "dist ~ poly(speed, 2)")) {
@@ -167,12 +184,7 @@ compare_trials <- function(logdir, runs) {
   files <- list_event_files(path)
   trials <- named_trials(survey_runs(files), runs)
   stories <- lapply(split_rows(trials, seq_along(runs)), trial_story)
-  is_theirs <- Reduce(`|`, lapply(trials$directory, is_within, path = files$path))
-  # Damage has been reported by now.
-  survey <- suppressWarnings(
-    survey_runs(take(files, is_theirs), function(tag) TRUE),
-    classes = "tfevents_warning_damage"
-  )
+  survey <- read_again(survey_runs(files_of_trials(files, trials), function(tag) TRUE))
   rows <- Filter(function(row) length(unique(row)) > 1, c(
     lapply(hparam_columns(trials$hparams), hparam_texts), list(status = trials$status),
     score_rows(survey, trials), code_rows(stories)

@@ -2,8 +2,8 @@
 #'
 #' Reads a log and says what is wrong with each training in it: in which layer or metric, from which
 #' step, on what evidence, and what to try. You can call it while the training runs. The same
-#' findings appear in the Problems tab of [view_logdir()], and in a message at the end of a luz fit
-#' or when you call [unwatch_model()].
+#' findings appear in the Problems tab of [view_logdir()], in [describe_trial()], and in a message
+#' at the end of a fit or when you call [unwatch_model()].
 #'
 #' From the loss curves of any log, also one that Python wrote, it finds `non_finite`, `diverging`,
 #' `overfitting` and `not_learning`.
@@ -45,7 +45,10 @@ diagnose_logdir <- function(logdir = get_default_logdir(), runs = NULL) {
   wants_run <- if (!is.null(is_named)) {
     structure(function(runs) is_named(training_of(runs)), patterns = attr(is_named, "patterns"))
   }
-  findings <- diagnose_curves(read_curves(list_event_files(path), wants_run))
+  new_diagnosis(diagnose_curves(read_curves(list_event_files(path), wants_run)))
+}
+
+new_diagnosis <- function(findings) {
   new_data_frame(findings[!startsWith(names(findings), "chart_")], "tfevents_diagnosis")
 }
 

@@ -1,9 +1,14 @@
 # Differences between lines of text, as in `diff -u`.
 
 diff_lines <- function(old, new, context = 2) {
-  kinds <- edit_kinds(old, new)
+  if (identical(old, new)) {
+    return(NULL)
+  }
+  check_installed("diffobj", "to show how code differs")
+  edits <- diffobj::ses_dat(old, new, extra = FALSE, warn = FALSE)
+  kinds <- c(Match = " ", Delete = "-", Insert = "+")[as.character(edits$op)]
+  lines <- edits$val
   at <- list(old = cumsum(kinds != "+"), new = cumsum(kinds != "-"))
-  lines <- ifelse(kinds == "+", c(NA, new)[at$new + 1], c(NA, old)[at$old + 1])
   near <- outer(which(kinds != " "), -context:context, "+")
   shown <- which(seq_along(kinds) %in% near & !is.na(lines))
   hunks <- split(shown, cumsum(diff(c(-1, shown)) > 1))
@@ -14,27 +19,6 @@ diff_lines <- function(old, new, context = 2) {
     }
     c(sprintf("@@ -%s +%s @@", range("old", "+"), range("new", "-")), paste0(kinds, lines)[rows])
   }))
-}
-
-# "-", "+" or " " for each line of the diff.
-edit_kinds <- function(old, new) {
-  ids <- lapply(list(old, new), match, unique(c(old, new)))
-  shared <- function(x, y) sum(cumsum(x[seq_along(y)] != y) == 0, na.rm = TRUE)
-  head <- shared(ids[[1]], ids[[2]])
-  tail <- min(shared(rev(ids[[1]]), rev(ids[[2]])), lengths(ids) - head)
-  ids <- lapply(ids, function(x) x[head + seq_len(length(x) - head - tail)])
-  # adist() compares characters, and needs memory for each pair of them.
-  edits <- if (all(lengths(ids) > 0) && prod(lengths(ids)) <= 2e7) {
-    texts <- vapply(ids, function(x) intToUtf8(x + 0x10000), "")
-    costs <- list(insertions = 1, deletions = 1, substitutions = 3)
-    found <- utils::adist(texts[[1]], texts[[2]], costs, counts = TRUE)
-    c(D = "-", I = "+", M = " ")[strsplit(attr(found, "trafos"), "")[[1]]]
-  } else {
-    rep(c("-", "+"), lengths(ids))
-  }
-  # Within a change, what goes comes first.
-  edits <- edits[order(cumsum(edits == " "), match(edits, c(" ", "-", "+")))]
-  unname(c(rep(" ", head), edits, rep(" ", tail)))
 }
 
 # The lines of a patch from Git, by file.

@@ -13,7 +13,8 @@
 #' changes nothing else. To watch from another computer, forward the port with `ssh -L`.
 #' On RStudio Server, the address that is printed goes through RStudio's proxy.
 #'
-#' It needs the packages httpuv, processx, echarts4r, jsonlite and commonmark.
+#' It needs the packages httpuv, processx, echarts4r, jsonlite and commonmark. To compare the code
+#' of two trials, it also needs diffobj.
 #'
 #' @inheritParams launch_tensorboard
 #' @param browse Whether to open the page, in the Viewer if there is one, or else in the browser.

@@ -39,8 +39,8 @@ needs_demo() {
 
 needs_suggests() {
   needs_demo
-  prebuilt bit64 blob curl dplyr ggplot2 jsonlite knitr later png prettyunits progress promises \
-    rcpp rmarkdown scales testthat tibble zeallot zip
+  prebuilt bit64 blob curl diffobj dplyr ggplot2 jsonlite knitr later png prettyunits progress \
+    promises rcpp rmarkdown scales testthat tibble zeallot zip
   system_packages 'cmake libcurl4-openssl-dev libssl-dev libuv1-dev pandoc' \
     'cmake libcurl-devel openssl-devel libuv-devel pandoc' 'cmake openssl libuv pandoc' || true
   quick_r_packages --no-byte-compile Suggests

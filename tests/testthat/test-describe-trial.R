@@ -22,7 +22,31 @@ test_that("a trial's story prints, and bad names are refused", {
   expect_output(print(describe_trial(fixture("torch"), "trial1")), "opt = sgd")
 })
 
+test_that("a trial's story has its own findings, and no other trial's", {
+  logdir <- local_test_logdir()
+  fit <- function(rise) {
+    for (i in 1:20) {
+      log_event(train = list(loss = 1 / i), valid = list(loss = 1 / i + rise * i), step = i)
+    }
+  }
+  with_trial(logdir, list(), name = "sick", fit(1 / 30))
+  with_trial(logdir, list(), name = "well", {
+    fit(0)
+    with_trial(get_default_logdir(), list(), name = "inner", fit(1 / 30))
+    fit(1 / 30)
+  })
+  all <- diagnose_logdir(logdir)
+  expect_setequal(all$run, c("sick", "well/inner", "well (2)"))
+  for (run in all$run) {
+    expect_equal(as.list(describe_trial(logdir, run)$findings), as.list(all[all$run == run, ]))
+  }
+  expect_output(print(describe_trial(logdir, "sick")), "Problems:\n  Overfitting")
+  expect_equal(nrow(describe_trial(logdir, "well")$findings), 0)
+  expect_no_match(capture_output(print(describe_trial(logdir, "well"))), "Problems")
+})
+
 test_that("a comparison has only what differs, and the code as a diff", {
+  skip_if_not_installed("diffobj")
   local_project()
   model <- paste("line", 1:30)
   writeLines(model, "model.R")
@@ -64,6 +88,7 @@ test_that("a comparison has only what differs, and the code as a diff", {
 })
 
 test_that("a diff leads from the old lines to the new, also from two patches of one file", {
+  skip_if_not_installed("diffobj")
   withr::local_seed(1)
   edit <- function(x) append(x[runif(length(x)) > 0.1], sample(letters, rpois(1, 1)), rpois(1, 9))
   apply_diff <- function(lines, diff) {
