@@ -13,7 +13,7 @@ new_sweep <- function() {
 
 open_sweep <- function(sweep, root, name = NULL) {
   if (is.null(sweep$logdir)) {
-    sweep$about <- session_summary()
+    sweep$about <- session_summary(git_commit())
     sweep$logdir <- new_logdir(root, name)
     if (!is_off(sweep$logdir)) inform_logdir(sweep$logdir)
   }
