@@ -27,9 +27,11 @@ trial to each of the others.
 }
 \details{
 The diff covers the script and the uncommitted changes. If the commits differ, it also covers
-those, provided that the working directory or \code{logdir} lies in their repository.
+those, provided that the working directory or \code{logdir} lies in their repository. The diff needs
+the package diffobj.
 }
 \examples{
+\dontshow{if (requireNamespace("diffobj", quietly = TRUE)) withAutoprint(\{ # examplesIf}
 logdir <- tempfile()
 script <- tempfile(fileext = ".R")
 for (formula in c("dist ~ speed", "dist ~ poly(speed, 2)")) {
@@ -41,6 +43,7 @@ for (formula in c("dist ~ speed", "dist ~ poly(speed, 2)")) {
   source(script, local = TRUE)
 }
 compare_trials(logdir, c("trial", "trial-2"))
+\dontshow{\}) # examplesIf}
 }
 \seealso{
 Other hyperparameters:

@@ -30,6 +30,7 @@ A list of the class \code{tfevents_trial_description}. An element is \code{NULL}
    \code{script_path}, \code{arguments} \tab Where the script was, and the arguments that \code{Rscript} gave it \cr
    \code{run}, \code{state}, \code{started}, \code{last_write} \tab As in \code{\link[=list_runs]{list_runs()}} \cr
    \code{duration} \tab The seconds spent training \cr
+   \code{findings} \tab The rows of \code{\link[=diagnose_logdir]{diagnose_logdir()}} for this trial \cr
 }
 
 
@@ -37,9 +38,9 @@ The system knows only the peak memory of a whole process. If the process had use
 the trial, \code{peak_memory} is the most that was seen at the trial's start, samples and end.
 }
 \description{
-Gives all that is known of a trial: how it ended, what it printed, what code ran and what that
-cost. It also works while the trial runs, and after its process was killed. The result prints as
-a summary, and its elements have everything in full.
+Gives all that is known of a trial: how it ended, what was wrong with its training, what it
+printed, what code ran and what that cost. It also works while the trial runs, and after its
+process was killed. The result prints as a summary, and its elements have everything in full.
 }
 \examples{
 logdir <- tempfile()

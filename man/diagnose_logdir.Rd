@@ -28,8 +28,8 @@ updates. For \code{overfitting}, it is the step to go back to.
 \description{
 Reads a log and says what is wrong with each training in it: in which layer or metric, from which
 step, on what evidence, and what to try. You can call it while the training runs. The same
-findings appear in the Problems tab of \code{\link[=view_logdir]{view_logdir()}}, and in a message at the end of a luz fit
-or when you call \code{\link[=unwatch_model]{unwatch_model()}}.
+findings appear in the Problems tab of \code{\link[=view_logdir]{view_logdir()}}, in \code{\link[=describe_trial]{describe_trial()}}, and in a message
+at the end of a fit or when you call \code{\link[=unwatch_model]{unwatch_model()}}.
 }
 \details{
 From the loss curves of any log, also one that Python wrote, it finds \code{non_finite}, \code{diverging},

@@ -40,7 +40,8 @@ the log, with its trials' code and output, and can \link[=annotate_trials]{annot
 changes nothing else. To watch from another computer, forward the port with \code{ssh -L}.
 On RStudio Server, the address that is printed goes through RStudio's proxy.
 
-It needs the packages httpuv, processx, echarts4r, jsonlite and commonmark.
+It needs the packages httpuv, processx, echarts4r, jsonlite and commonmark. To compare the code
+of two trials, it also needs diffobj.
 }
 \examples{
 \dontshow{if (all(nzchar(lapply(c("echarts4r", "processx"), \(x) system.file(package = x))))) withAutoprint(\{ # examplesIf}
