@@ -13,6 +13,7 @@
 #' @param ... Must be empty.
 #' @param watch `TRUE` to also watch the network's gradients and weights, or a list of options of
 #'   [watch_model()], such as `list(every = 20)`.
+#' @inheritParams luz_callback_tensorboard
 #' @return A callback. You can use it for many trainings.
 #' @family tuners
 #' @examplesIf requireNamespace("mlr3torch", quietly = TRUE) && torch::torch_is_installed()
@@ -24,10 +25,11 @@
 #' learner$train(mlr3::tsk("iris"))
 #' read_scalars(logdir)
 #' @export
-mlr3torch_callback_tensorboard <- function(logdir = NULL, ..., watch = NULL) {
+mlr3torch_callback_tensorboard <- function(logdir = NULL, ..., watch = NULL, record = TRUE) {
   check_dots_empty(...)
+  check_flag(record)
   watch <- if (!is.null(as_watch_options(watch))) as.list(if (is.list(watch)) watch)
-  hooks <- mlr3torch_hooks(logdir, root_finder(logdir), watch)
+  hooks <- mlr3torch_hooks(logdir, root_finder(logdir), watch, record)
   check_installed("mlr3torch", "for its callback")
   if (!all(c(names(hooks), "parent_env") %in% names(formals(mlr3torch::torch_callback)))) {
     inform_unknown_version("mlr3torch")
@@ -37,30 +39,28 @@ mlr3torch_callback_tensorboard <- function(logdir = NULL, ..., watch = NULL) {
 }
 
 # mlr3torch makes these the methods of a class, and gives each training a new `self`.
-mlr3torch_hooks <- function(logdir, root, watch) {
+mlr3torch_hooks <- function(logdir, root, watch, record) {
   force(logdir)
   force(root)
   force(watch)
+  force(record)
   self <- NULL
   list(
-    on_begin = function() self$fit <- begin_torch_learner(self$ctx, logdir, root(), watch),
+    on_begin = function() self$fit <- begin_torch_learner(self$ctx, logdir, root(), watch, record),
     on_batch_end = function() self$fit$losses <- c(self$fit$losses, self$ctx$last_loss),
     on_epoch_end = function() guarded(self$fit$tracker, log_learner_epoch(self$fit, self$ctx)),
-    on_end = function() guarded(self$fit$tracker, track_status(self$fit$tracker, "success")),
     on_exit = function() self$fit <- NULL
   )
 }
 
-begin_torch_learner <- function(ctx, logdir, root, watch) {
+begin_torch_learner <- function(ctx, logdir, root, watch, record) {
   # Apart from this one, the innermost function that has the context is the training loop.
   here <- environment()
   is_loop <- function(frame) !identical(frame, here) && identical(frame[["ctx"]], ctx)
-  tracker <- new_tracker(frame = Find(is_loop, sys.frames(), right = TRUE))
+  tracker <- new_tracker(frame = Find(is_loop, sys.frames(), right = TRUE), record = record)
   fit <- list2env(list(tracker = tracker, losses = NULL, watcher = NULL), parent = emptyenv())
-  at_fit_exit(tracker, function() {
-    if (!is.null(fit$watcher)) unwatch_model(fit$watcher)
-    guarded(tracker, track_status(tracker, "failure")) # unless its success has been recorded
-  })
+  track_outcome(tracker, diagnoses = is.null(watch)) # A watcher gives its own diagnosis.
+  at_fit_exit(tracker, function() if (!is.null(fit$watcher)) unwatch_model(fit$watcher))
   guarded(tracker, {
     host <- the$fit$logdir %||% the$trial$logdir
     if (is.null(host) || (!is.null(logdir) && !is_within(host, root))) {

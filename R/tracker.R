@@ -186,6 +186,22 @@ track_status <- function(tracker, status, cause = NULL) {
   }
 }
 
+# For a framework with no hook for a failure: the frame of the fit tells how it ended.
+track_outcome <- function(tracker, diagnoses = TRUE) {
+  if (!is.null(tracker$frame)) {
+    stop_handling <- handle_in(tracker$frame, \(condition) track_condition(tracker, condition))
+    at_fit_exit(tracker, function() {
+      stop_handling()
+      # A function that is left by a jump has no value.
+      if (identical(returnValue(tracker), tracker)) {
+        return(guarded(tracker, track_status(tracker, "failure", tracker$cause)))
+      }
+      guarded(tracker, track_status(tracker, "success"))
+      if (diagnoses) guarded(tracker, inform_of_findings(tracker))
+    })
+  }
+}
+
 # One message for what is wrong with the training that has just ended. It leaves out what a warning
 # has said already.
 inform_of_findings <- function(tracker) {
@@ -332,17 +348,7 @@ window_losses <- function(window) {
 # sets. The `first` round is above 1 if a model gets more rounds.
 start_boosting <- function(logdir, frame, sets, hparams, first = 1, record = FALSE) {
   tracker <- new_tracker(logdir, frame, record)
-  if (tracker$records) {
-    stop_handling <- handle_in(frame, function(condition) track_condition(tracker, condition))
-    at_fit_exit(tracker, stop_handling)
-  }
-  # A function that is left by a jump has no value.
-  at_fit_exit(tracker, function() {
-    has_returned <- !identical(returnValue(tracker), tracker)
-    status <- if (has_returned) "success" else "failure"
-    guarded(tracker, track_status(tracker, status, if (!has_returned) tracker$cause))
-    if (has_returned) guarded(tracker, inform_of_findings(tracker))
-  })
+  track_outcome(tracker)
   guarded(tracker, {
     open_tracker(tracker)
     if (first > 1) {

@@ -4,7 +4,7 @@
 \alias{mlr3torch_callback_tensorboard}
 \title{Log the training of an mlr3torch learner}
 \usage{
-mlr3torch_callback_tensorboard(logdir = NULL, ..., watch = NULL)
+mlr3torch_callback_tensorboard(logdir = NULL, ..., watch = NULL, record = TRUE)
 }
 \arguments{
 \item{logdir}{Each training gets a fresh directory inside this one. \code{NULL} means the
@@ -14,6 +14,9 @@ mlr3torch_callback_tensorboard(logdir = NULL, ..., watch = NULL)
 
 \item{watch}{\code{TRUE} to also watch the network's gradients and weights, or a list of options of
 \code{\link[=watch_model]{watch_model()}}, such as \code{list(every = 20)}.}
+
+\item{record}{Whether a fit that is a trial of its own records its code, packages, output and
+cost, as \code{\link[=local_trial]{local_trial()}} does.}
 }
 \value{
 A callback. You can use it for many trainings.

@@ -5,7 +5,7 @@ package_calling <- function(call) {
   for (name in ls(package)) {
     f <- package[[name]]
     if (is.function(f) && identical(environment(f), package)) {
-      assign(name, as.function(c(formals(f), body(f)), envir = copy), envir = copy)
+      assign(name, as.function(c(formals(f), list(body(f))), envir = copy), envir = copy)
     }
   }
   copy
@@ -43,6 +43,8 @@ use_everything <- function(log_every_kind, inputs) {
   .Call(ffi_random_bytes, 0L)
   .Call(ffi_is_plain_file, tempdir())
   .Call(ffi_process_has_ended, Sys.getpid())
+  .Call(ffi_free_space, tempdir())
+  (function() tryCatch(handle_in(environment(), identity)(), never = identity))()
   .Call(ffi_select_cpu, FALSE)
   .Call(ffi_shut_down)
 }
@@ -75,10 +77,14 @@ test_that("every C entry point gives the same result under gctorture()", {
       files$target <- tempfile(basename(files$target))
       list(.Call(routine, files, ...), lapply(files$target, readBin, "raw", 1e5))
     }
+    # These give another result at each call.
+    unsteady <- c("ffi_memory_use", "ffi_free_space", "ffi_lower_handler")
+    shape_from <- function(routine, ...) vapply(c(.Call(routine, ...)), typeof, "")
     twice <- function(routine, ...) {
       result <- .Call(routine, ...)
       run <- if (startsWith(routine$name, "ffi_log_")) written_by else .Call
       run <- if (routine$name == "ffi_copy_run") copied_by else run
+      run <- if (routine$name %in% unsteady) shape_from else run
       # Each routine once for each shape of result or of data to write.
       data <- if (routine$name == "ffi_log_event") ..2 else result
       case <- paste(routine$name, class(data)[[1]], toString(names(data)))

@@ -73,6 +73,8 @@ good_calls <- function(logdir) {
       extra_every = 1
     ),
     metric_logger = list(logdir = logdir, outputs = "csv", prefix = "a"),
+    mlr3_callback_tensorboard = list(logdir = logdir),
+    mlr3torch_callback_tensorboard = list(logdir = logdir, watch = TRUE, record = TRUE),
     new_logdir = list(root = logdir, name = "a"),
     read_histograms = list(logdir = trial$logdir, runs = ".", tags = ".", purge = TRUE),
     read_text = list(logdir = trial$logdir, runs = ".", tags = ".", purge = TRUE),
@@ -102,6 +104,10 @@ good_calls <- function(logdir) {
     summary_text = c(list(txt = "a"), extras),
     summary_video = c(list(frames = array(pixels, c(1, 3, 3, 3)), fps = 1), extras),
     tail_logdir = list(logdir = trial$logdir, runs = ".", tags = "."),
+    tune_metrics_tensorboard = list(
+      metrics = structure(function() NULL, class = "metric_set"),
+      resamples = structure(list(), class = "rset"), logdir = logdir
+    ),
     unwatch_model = list(watcher = NULL),
     value = list(x = summary_scalar(1), as_list = FALSE),
     view_logdir = list(logdir = trial$logdir, port = NULL),

@@ -6,7 +6,7 @@ train_with_hooks <- function(logdir = NULL, fails = FALSE) {
     measures_valid = measures
   ))
   self <- list2env(list(ctx = ctx))
-  hooks <- mlr3torch_hooks(logdir, root_finder(logdir), NULL)
+  hooks <- mlr3torch_hooks(logdir, root_finder(logdir), watch = NULL, record = TRUE)
   enclosure <- list2env(list(self = self), parent = environment(hooks[[1]]))
   hooks <- lapply(hooks, `environment<-`, enclosure)
   on.exit(hooks$on_exit())
@@ -21,7 +21,6 @@ train_with_hooks <- function(logdir = NULL, fails = FALSE) {
     hooks$on_epoch_end()
     if (fails) stop("out of memory")
   }
-  hooks$on_end()
 }
 
 test_that("alone, each training is a trial with its curves, hyperparameters and status", {
@@ -35,6 +34,10 @@ test_that("alone, each training is a trial with its curves, hyperparameters and 
     data.frame(status = c("success", "failure"), learner = "mlp", epochs = 2, best = 1)
   )
   expect_curve(file.path(logdir, trials$run[[1]]), "train", "loss", c(3, 1.5))
+  failed <- describe_trial(logdir, trials$run[[2]])
+  expect_equal(failed$error, "out of memory")
+  expect_match(failed$console, "out of memory")
+  expect_contains(names(failed$packages), "tfevents")
 })
 
 test_that("in a trial the curves are the trial's, also if both were given one logdir", {
