@@ -261,12 +261,13 @@ trials_content <- function(trials) {
   }
   runs <- as.character(trials$run)
   hparams <- hparam_columns(trials$hparams)
-  is_varied <- varies(take(hparams, !is.na(trials$record)))
+  is_wrapper <- holds_trials(trials) & is.na(trials$last_step)
+  is_varied <- varies(take(hparams, !is.na(trials$record) & !is_wrapper))
   list(
     run = I(runs), short = I(distinct_parts(runs)), state = as_strings(trials$state),
     started = pack_numbers(trials$started), duration = pack_numbers(trials$duration),
     hasFailed = I(has_failed(trials)), isUnderWay = I(is_under_way(trials)),
-    hasRecord = I(!is.na(trials$record)),
+    hasRecord = I(!is.na(trials$record)), holdsTrials = I(holds_trials(trials)),
     note = as_strings(trials$note), labels = as_strings(trials$labels),
     varied = as_strings(names(hparams)[is_varied]),
     settingNames = as_strings(names(hparams)[is_varied & !marks_repeats(hparams)]),

@@ -370,7 +370,8 @@ spread_positions <- function(count, most) {
 
 trial_columns <- c(
   "run", "record", "status", "state", "owes_end", "was_killed", "has_fallback", "error", "started",
-  "duration", "hparams", "last_write", "starts", "directory", "note", "labels", "is_archived"
+  "duration", "hparams", "last_write", "last_step", "starts", "directory", "note", "labels",
+  "is_archived"
 )
 
 # After any change, and now and then while a trial is running, as its process may have died. That

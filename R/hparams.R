@@ -76,9 +76,11 @@ plain_content <- function(x, depth = 1) {
 # Records ------------------------------------------------------------------------------------------
 
 # `hparams` comes from flatten_hparams(). With no `group`, the run is a row of its own.
-session_start_summary <- function(hparams, group = NULL, time = now()) {
+session_start_summary <- function(hparams, group = NULL, time = now(), mark = NULL) {
   entries <- Map(list, key = names(hparams), value = lapply(hparams, as_proto_value))
-  start <- list(hparams = unname(entries), group_name = group, start_time_secs = time)
+  start <- list(
+    hparams = unname(entries), model_uri = mark, group_name = group, start_time_secs = time
+  )
   hparams_summary("start", list(session_start_info = start))
 }
 

@@ -194,6 +194,12 @@ is_under_way <- function(trials) {
   trials$state == "running" | (trials$state == "unknown" & trials$owes_end)
 }
 
+# Such a trial is that of a script around a sweep. With no value of its own, it is in no setting.
+holds_trials <- function(trials) {
+  runs <- as.character(trials$run)
+  runs %in% trial_of(parent_run(runs), runs)
+}
+
 # The series of scalars, each with its `trial` or NA, its name as a `metric` of that trial, and the
 # `goal` that it records.
 scalar_series <- function(survey, trials) {

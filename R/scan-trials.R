@@ -180,6 +180,8 @@ trial_records <- function(climbs, runs) {
   stated_start <- member_of(sessions, "start_time_secs", 0)
   # log_hparams() and TensorFlow name a group, and no end is expected of them.
   is_promise <- stated_start > 0 & !nzchar(member_of(sessions, "group_name", ""))
+  is_tuned <- seq_along(runs) %in% of[starts][member_of(sessions, "model_uri", "") == tuning_mark]
+  hparams[is_tuned] <- with_tunings(hparams[is_tuned], runs[is_tuned])
   list(
     hparams = hparams, error = read_errors(take(climbs, latest("error"))),
     status = member_of(end, "status", "unfinished"), end_time = climbs$first_time[end_at],
@@ -188,6 +190,18 @@ trial_records <- function(climbs, runs) {
     stated_end = member_of(end, "end_time_secs", 0),
     owes_end = seq_along(runs) %in% of[starts][is_promise]
   )
+}
+
+# Two tunings may try the same values on other models or other data, so their trials must be in no
+# mean together. Where there are several, each trial has its `tuning` as a hyperparameter.
+with_tunings <- function(hparams, runs) {
+  tunings <- parent_run(sub("(^|/)fold=[^/]*$", "", runs))
+  if (length(unique(tunings)) < 2) {
+    return(hparams)
+  }
+  Map(hparams, tunings, f = function(entries, tuning) {
+    c(entries, list(list(key = "tuning", value = as_proto_value(tuning))))
+  })
 }
 
 member_of <- function(messages, name, absent) {

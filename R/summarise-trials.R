@@ -16,7 +16,8 @@
 #' If the trials have the hyperparameters `fold` and `folds`, as those of a tuner do, a setting with
 #' fewer than `folds` trials comes after all the complete ones. So a candidate that a race dropped
 #' early cannot win. A failed trial does count if it is given a score afterwards, at step 0, as
-#' mlr3's fallback learner does.
+#' mlr3's fallback learner does. If `logdir` holds several tunings, their trials are never averaged
+#' together: the column `tuning` names the directory of each.
 #'
 #' @inheritParams read_trials
 #' @inheritSection read_trials Which end is best
@@ -70,6 +71,7 @@ summarise_trials <- function(logdir, metric, goal = NULL, ..., over = NULL, leve
 
   scored <- score_trials(path, metric, goal, depth = NULL)
   trials <- c(scored$trials, scored$scores, list(id = seq_along(scored$trials$run)))
+  trials <- take(trials, !holds_trials(trials) | trials$id %in% scored$points$id)
   inform_without_hparams(trials$run[is.na(trials$record)])
   trials <- take(trials, !is.na(trials$record))
   hparams <- hparam_columns(trials$hparams)

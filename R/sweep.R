@@ -84,12 +84,11 @@ log_fold <- function(candidate, fold, scores, goals, error = NULL, seconds = 0) 
 
 start_fold <- function(candidate, fold, time = now()) {
   hparams <- candidate$hparams
-  if (!is.null(candidate$folds)) {
-    names(hparams) <- avoid_names(names_or_blanks(hparams), c("fold", "folds"), "hparam_")
-    hparams <- c(hparams, list(fold = fold, folds = candidate$folds))
-  }
+  place <- if (!is.null(candidate$folds)) list(fold = fold, folds = candidate$folds)
+  names(hparams) <- avoid_names(names_or_blanks(hparams), c(names(place), "tuning"), "hparam_")
+  start <- session_start_summary(c(hparams, place), time = time, mark = tuning_mark)
   path <- fold_path(candidate, fold)
-  write_values(path, list(session_start_summary(hparams, time = time), candidate$about), 0, time)
+  write_values(path, list(start, candidate$about), 0, time)
   path
 }
 

@@ -15,6 +15,9 @@ ray_prefix <- "ray/tune/"
 # Users may have a tag of this name too. It is ours only where is_session_info() says so.
 session_info_tag <- "session_info"
 
+# The start record of a tuner's trial has this as its `model_uri`, which TensorBoard does not show.
+tuning_mark <- "tfevents:tuning"
+
 # What a report or a copy has in place of that, or of a trial's error.
 left_out_note <- "Shared only with details = TRUE."
 

@@ -175,7 +175,8 @@ function tally(trials, metric, curveOf) {
     }))
     .filter(
       ({ trial, curves }) =>
-        curves.length > 0 || (isOn(trial.name) && !trial.metrics.has(metric.name)),
+        curves.length > 0 ||
+        (isOn(trial.name) && !trial.metrics.has(metric.name) && !trial.holdsTrials),
     );
   const sound = selected.filter(({ trial }) => !hasFailed(trial, metric));
   return {

@@ -120,6 +120,7 @@ function readTrials(content) {
     hasFailed: content.hasFailed[i],
     isUnderWay: content.isUnderWay[i],
     hasRecord: content.hasRecord[i],
+    holdsTrials: content.holdsTrials[i],
     note: content.note[i],
     labels: content.labels[i],
     started: starts[i],

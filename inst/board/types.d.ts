@@ -93,6 +93,7 @@ interface Trial {
   hasFailed: boolean;
   isUnderWay: boolean;
   hasRecord: boolean;
+  holdsTrials: boolean;
   note: string | null;
   /** With commas between them. */
   labels: string | null;

@@ -277,7 +277,9 @@ test_that("one click ranks the settings, each in the colour of its curve", {
 test_that("a setting that lacks some of its folds is not ranked first, and training is named", {
   logdir <- local_test_logdir()
   grid <- data.frame(k = c(1, 2, 2), fold = c(1, 1, 2), folds = 2)
-  for (i in 1:3) with_trial(logdir, grid[i, ], log_event(train = list(loss = i)))
+  with_trial(logdir, list(), name = "script", for (i in 1:3) {
+    with_trial(get_default_logdir(), grid[i, ], log_event(train = list(loss = i)))
+  })
   page <- open_logdir(chromium, logdir, state = 'tab="trials"')
   expect_match(texts(page, "#trials thead"), "(a training metric)", fixed = TRUE)
   page$run("press('Rank settings')")

@@ -23,6 +23,35 @@ test_that("of tied candidates the first wins", {
   expect_equal(summarise_trials(sweep_of(rep(list(1:2), 12))$logdir, "x")$k, 1:12)
 })
 
+test_that("two tunings of the same values are never averaged, with or without folds", {
+  for (folds in list(2, NULL)) {
+    logdir <- local_test_logdir()
+    for (name in c("tree", "forest")) {
+      sweep <- suppressMessages(open_sweep(new_sweep(), logdir, name))
+      candidate <- add_candidate(sweep, list(k = 1, tuning = "mine"), folds = folds)
+      for (fold in seq_len(folds %||% 1)) log_fold(candidate, fold, c(x = nchar(name)), "min")
+    }
+    settings <- expect_silent(summarise_trials(logdir, "x"))
+    expect_equal(
+      as.list(settings)[c("tuning", "n", "mean")],
+      list(tuning = c("tree", "forest"), n = rep(folds %||% 1, 2), mean = c(4, 6))
+    )
+    for (inside in c(sweep$logdir, candidate$path)) expect_null(read_trials(inside)[["tuning"]])
+  }
+})
+
+test_that("the trial of a script around a tuning is no setting, unless it has the metric", {
+  logdir <- local_test_logdir()
+  with_trial(logdir, list(data = "cars"), {
+    sweep <- suppressMessages(open_sweep(new_sweep(), get_default_logdir()))
+    log_fold(add_candidate(sweep, list(k = 1), folds = 1), 1, c(x = 2, y = 2), c("min", "min"))
+    log_event(y = 1)
+  })
+  settings <- expect_silent(summarise_trials(logdir, "x"))
+  expect_equal(as.list(settings)[1:4], list(k = 1, folds = 1, n = 1, failed = 0))
+  expect_equal(summarise_trials(logdir, "y")$mean, 1:2)
+})
+
 test_that("a failure counts only with the score of a fallback", {
   sweep <- sweep_of(list(1, 1))
   log_fold(add_candidate(sweep, list(k = 1), folds = 2), 2, c(x = 5), "min", "fell back")
