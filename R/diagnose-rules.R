@@ -32,7 +32,10 @@ advice <- c(
     "Check that the inputs and targets belong together, and try other learning rates.",
     "A model that works can fit a single batch."
   ),
-  non_finite = "Check the data for missing values, and the model for a `log()` or a division by 0.",
+  non_finite = paste(
+    "Lower the learning rate. If that does not help, check the data for missing values, and the",
+    "model for a `log()` or a division by 0."
+  ),
   overfitting = "Stop early, train on more data, or add dropout or weight decay."
 )
 

@@ -376,8 +376,10 @@ start_probe <- function(watcher) {
     tracker = tracker, hears_all = isTRUE(watcher$options$activations), heard = list(), input = NULL
   ))
   listener <- function(.place, .forward, ...) {
+    # In `self$b(self$a(x))`, R calls `b` first, and this runs `a`. It is outside the guard, as the
+    # user's code may fail here.
+    input <- if (is.null(probe$input)) list(...)
     if (is.null(probe$input)) {
-      input <- list(...) # outside the guard, as the user's code may fail here
       guarded(tracker, attempt(tracker, "activations", keep_input_of(probe, .place, input)))
     }
     output <- .forward(...)

@@ -72,6 +72,24 @@ test_that("by default, activation functions and the first layer's input are meas
   expect_message(unwatch_model(watcher), "Unscaled inputs", class = "tfevents_message_diagnosis")
 })
 
+test_that("the first layer is the first to run, also if the calls are nested", {
+  local_stand_ins()
+  logdir <- local_test_logdir()
+  model <- torch::nn_module(
+    initialize = function() {
+      self$last <- stand_in_layer("nn_linear", weight = 1)
+      self$first <- stand_in_layer("nn_linear", function(x) x * 100, weight = 1)
+    },
+    forward = function(x) self$last(self$first(x))
+  )()
+  optimizer <- stand_in_optimizer(model$parameters)
+  watcher <- watch_model(model, optimizer)
+  model(stand_in(matrix(c(0, 2), 2, 2)))
+  step_stand_in(optimizer)
+  expect_silent(unwatch_model(watcher))
+  expect_curve(logdir, "layers", "input_mean/first", 1, 0)
+})
+
 test_that("a parameter that starts at zero has no ratio for its first update", {
   x <- local_watched(every = 1)
   assign("value", 0, x$model[[3]]$weight)
