@@ -302,10 +302,11 @@ find_vanishing_gradients <- function(model) {
   }
 }
 
+# One update of L-BFGS is many, and is meant to go far.
 find_large_updates <- function(model) {
   table <- weight_table(model, "update_ratio")
   ratios <- by_step(table, stats::median)
-  at <- which(ratios > 2)[1]
+  at <- which(ratios > 2 & !table$steps %in% model$totals$closure_calls$step)[1]
   if (!is.na(at)) {
     evidence <- sprintf(
       "One update moved the weights of a typical layer by %s times their size.",

@@ -578,7 +578,7 @@ listen_to_step <- function(i, fit) {
       note_rate(fit, i)
       check_finite(fit, parameters(), step)
     },
-    after = if (runs_again) function() fit$batch$rewind <- save_generators()
+    after = if (runs_again) function(step) fit$batch$rewind <- save_generators()
   )
 }
 

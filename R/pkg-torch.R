@@ -393,8 +393,8 @@ named_parameters_of <- function(optimizer, known) {
 }
 
 # Has `before(step)` called when the gradients are ready and the weights are not yet changed, and
-# `after()` when the step is done. `step` is an environment that the listeners share, with the
-# `loss` if the optimizer took a closure. Returns a function that ends this.
+# `after(step)` when the step is done. `step` is an environment that the listeners share, with the
+# number of `closure_calls` so far, and the `loss` of the first. Returns a function that ends this.
 listen_to_steps <- function(optimizer, before, after = NULL) {
   hook <- hook_of(optimizer) %||% hook_optimizer(optimizer)
   listener <- list2env(list(before = before, after = after), parent = emptyenv())
@@ -442,36 +442,32 @@ heard_step <- function(.hook, ...) {
   }
   listeners <- .hook$listeners
   at <- if (...length() > 0) match(TRUE, vapply(list(...), is.function, TRUE)) else NA
+  step <- new.env(hash = FALSE, parent = emptyenv())
+  step$closure_calls <- 0
   if (is.na(at)) {
-    announce_step(listeners)
+    for (listener in listeners) listener$before(step)
     result <- withVisible(.hook$step(...))
   } else {
     arguments <- list(...)
-    arguments[[at]] <- announcing_once(arguments[[at]], listeners)
+    arguments[[at]] <- announcing_once(arguments[[at]], listeners, step)
     result <- withVisible(do.call(.hook$step, arguments, quote = TRUE))
   }
   for (listener in listeners) {
-    if (!is.null(listener$after)) listener$after()
+    if (!is.null(listener$after)) listener$after(step)
   }
   if (result$visible) result$value else invisible(result$value)
 }
 
-announce_step <- function(listeners, loss = NULL) {
-  step <- new.env(hash = FALSE, parent = emptyenv())
-  step$loss <- loss
-  for (listener in listeners) listener$before(step)
-}
-
 # There are no gradients until the closure has run. If it runs again, as under LBFGS, that is at
 # weights which the optimizer is only trying out.
-announcing_once <- function(closure, listeners) {
+announcing_once <- function(closure, listeners, step) {
   force(closure)
-  is_first <- TRUE
   function(...) {
     loss <- closure(...)
-    if (is_first) {
-      is_first <<- FALSE
-      announce_step(listeners, loss)
+    step$closure_calls <- step$closure_calls + 1
+    if (step$closure_calls == 1) {
+      step$loss <- loss
+      for (listener in listeners) listener$before(step)
     }
     loss
   }

@@ -36,6 +36,7 @@
 #' | `layers` | `zero_gradients/<bias>`: the fraction of its gradient that is exactly 0 |
 #' | `layers` | `not_in_optimizer/<parameter>`, `no_gradient/<parameter>`: 1 while that is so |
 #' | `watch` | `gradient_carryover`: near 1 if gradients are not zeroed between updates, or else 0 |
+#' | `watch` | `closure_calls`: how often L-BFGS or the like ran its closure in one update |
 #' | `watch` | `found_non_finite`: 1 at the first NaN, with `/<module>` if that is known |
 #' | `weights`, `gradients`, `activations` | A histogram for each parameter or module |
 #'
@@ -303,7 +304,7 @@ listen_to_optimizers <- function(watcher) {
       watcher$optimizers[[i]],
       before = function(step) guarded(watcher$tracker, before_step(watcher, i, step)),
       after = if (has_own_clock(watcher)) {
-        function() guarded(watcher$tracker, after_step(watcher, i))
+        function(step) guarded(watcher$tracker, after_step(watcher, i, step))
       }
     )
   })
@@ -379,9 +380,9 @@ begin_watched_update <- function(watcher) {
   }
 }
 
-after_step <- function(watcher, i) {
+after_step <- function(watcher, i, step) {
   if (!is.null(watcher$point)) {
-    measure_after_step(watcher)
+    measure_after_step(watcher, step)
     if (!any(watcher$is_due)) {
       close_point(watcher)
     }

@@ -27,6 +27,7 @@ new_point <- function(watcher) {
     rates = list(), # by optimizer
     optimizer_norms = list(), # of their gradients
     carryover = NULL, # see trace_gradients()
+    closure_calls = NULL, # if an optimizer made several
     gradient_norm = double(), # this and the next four by parameter
     zero_gradients = double(),
     no_gradient = double(),
@@ -127,8 +128,11 @@ count_non_finite <- function(watcher, i, step) {
   }
 }
 
-measure_after_step <- function(watcher) {
+measure_after_step <- function(watcher, step) {
   point <- watcher$point
+  if (step$closure_calls > 1) {
+    point$closure_calls <- step$closure_calls
+  }
   moving <- point$moving
   point$moving <- NULL
   attempt(watcher$tracker, "updates", {
@@ -197,7 +201,8 @@ weight_totals <- function(watcher, norms) {
 gradient_totals <- function(watcher, point) {
   totals <- c(
     gradient_norm = if (point$is_on_schedule) total_norm(unlist(point$optimizer_norms)),
-    non_finite_gradients = watcher$non_finite, gradient_carryover = point$carryover
+    non_finite_gradients = watcher$non_finite, gradient_carryover = point$carryover,
+    closure_calls = point$closure_calls
   )
   watcher$non_finite <- NULL
   each <- if (has_optimizer_totals(watcher)) point$optimizer_norms

@@ -89,6 +89,7 @@ subdirectory \code{model-2}. Models that you train one after the other are read 
    \code{layers} \tab \verb{zero_gradients/<bias>}: the fraction of its gradient that is exactly 0 \cr
    \code{layers} \tab \verb{not_in_optimizer/<parameter>}, \verb{no_gradient/<parameter>}: 1 while that is so \cr
    \code{watch} \tab \code{gradient_carryover}: near 1 if gradients are not zeroed between updates, or else 0 \cr
+   \code{watch} \tab \code{closure_calls}: how often L-BFGS or the like ran its closure in one update \cr
    \code{watch} \tab \code{found_non_finite}: 1 at the first NaN, with \verb{/<module>} if that is known \cr
    \code{weights}, \code{gradients}, \code{activations} \tab A histogram for each parameter or module \cr
 }

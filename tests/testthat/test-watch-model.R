@@ -188,6 +188,22 @@ test_that("with a closure, the gradients are those of its first call", {
   expect_warning(optimizer$step(function() stand_in(NaN)), "update 3.\nThe loss is not finite")
 })
 
+test_that("an update that runs its closure several times may go far", {
+  for (calls in 1:2) {
+    x <- local_watched(every = 1)
+    suppressMessages(unwatch_model(x$watcher))
+    x$optimizer$step <- function(closure) {
+      for (call in seq_len(calls)) closure()
+      for (p in x$model$parameters) p$value <- 10 * p$value
+    }
+    watch_model(x$model, x$optimizer, every = 1, logdir = file.path(x$logdir, "far"))
+    x$optimizer$step(function() for (p in x$model$parameters) p$grad <- 1)
+    findings <- diagnose_logdir(x$logdir, "far")$finding
+    expect_equal(findings, if (calls == 1) "updates_too_large" else character())
+  }
+  expect_curve(x$logdir, "far/watch", "closure_calls", c(2, 2), 0:1)
+})
+
 test_that("activations are those of the last training pass", {
   x <- local_watched(every = 1, activations = TRUE)
   batch <- cbind(c(1, 2), c(-1, 0), c(-3, 0.01), c(-2, -2))
