@@ -109,8 +109,9 @@ is_alarm <- function(findings) startsWith(findings$chart_tag, "found_non_finite"
 
 # A table of the findings of all trainings that these curves are of.
 diagnose_curves <- function(curves) {
+  curves <- with_meanings(curves)
   trainings <- training_of(as.character(gather(curves, "run")))
-  trainings <- split(with_meanings(curves), factor(trainings, sort_names(unique(trainings))))
+  trainings <- split(curves, factor(trainings, sort_names(unique(trainings))))
   tables <- Map(names(trainings), trainings, f = function(name, curves) {
     lapply(diagnose_training(curves), function(finding) c(list(run = name), finding))
   })

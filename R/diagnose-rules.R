@@ -47,7 +47,8 @@ contest_words <- paste0(
 
 # Gives each curve the `part` of its training that its run is, and the `name`, `role` and `phase` of
 # its metric; its `kind`, such as "loss" for "train/epoch_loss"; and whether it `is_rate`, or
-# `is_contest`. Patterns are slow to compile, so this is for the curves of many trainings at once.
+# `is_contest`. It drops the curves that no rule looks at. Patterns are slow to compile, so this is
+# for the curves of many trainings at once.
 with_meanings <- function(curves) {
   runs <- as.character(gather(curves, "run"))
   tags <- as.character(gather(curves, "tag"))
@@ -67,7 +68,10 @@ with_meanings <- function(curves) {
   # A name such as "d=64" spells out hyperparameters.
   is_player <- has(contest_words, metric_words(parts)) & !grepl("=", parts, fixed = TRUE)
   meanings$is_contest <- meanings$is_contest | is_player
-  Map(c, curves, .mapply(list, c(meanings, list(part = parts)), NULL))
+  meanings$part <- parts
+  is_used <- meanings$role != "other" | meanings$is_rate | meanings$is_contest |
+    parts %in% watched_runs
+  Map(c, curves[is_used], .mapply(list, take(meanings, is_used), NULL))
 }
 
 # `curve` is the one whose chart shows it.
