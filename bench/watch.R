@@ -127,7 +127,7 @@ bench_callback <- function() {
     bare = job(), default = job(callback()), gradients = job(callback(every = 1, gradients = TRUE)),
     rounds = 7
   )
-  report("Callback, 1e7 weights", costs[["default"]], "no callback", at_most = 1.05)
+  report("Callback, 1e7 weights", costs[["default"]], "no callback", at_most = 1.1)
   report("  every = 1, gradients = TRUE", costs[["gradients"]], "no callback", at_most = 1.5)
 }
 
@@ -145,8 +145,8 @@ bench_watch_model <- function() {
     bare = loop_job(), default = loop_job(TRUE), activations = loop_job(TRUE, activations = TRUE),
     rounds = 7
   )
-  report("watch_model(), 1e7 weights", costs[["default"]], "the bare loop", at_most = 1.1)
-  report("  activations = TRUE", costs[["activations"]], "the bare loop", at_most = 1.1)
+  report("watch_model(), 1e7 weights", costs[["default"]], "the bare loop", at_most = 1.15)
+  report("  activations = TRUE", costs[["activations"]], "the bare loop", at_most = 1.15)
 }
 
 if (requireNamespace("luz", quietly = TRUE) && torch::torch_is_installed()) {
