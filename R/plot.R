@@ -319,7 +319,7 @@ trial_labels <- function(trials, chosen) {
   }
   # In the result of read_trials(), the scores come after the hyperparameters.
   is_score <- cumsum(names(trials) == "best") > 0
-  hparams <- trials[!is_score & !names(trials) %in% c("run", "status", "duration", "state")]
+  hparams <- trials[!is_score & !names(trials) %in% c(first_trial_columns, last_trial_columns)]
   if (!any(varies(hparams))) {
     return(trials$run)
   }

@@ -83,19 +83,23 @@ read_trials <- function(logdir = get_default_logdir(), metric = NULL, goal = NUL
   trials$archived <- trials$is_archived
 
   scores <- scored$scores
-  last <- c("state", "started", "note", "labels", if (archived) "archived")
-  fixed <- c("run", "status", "duration", "best", "best_step", "last", last)
+  last <- setdiff(last_trial_columns, if (!archived) "archived")
+  fixed <- c(first_trial_columns, "best", "best_step", "last", last)
   further <- seq_along(scores) > 3
   names(scores)[further] <- avoid_names(metrics[-1], fixed, "metric_")
   hparams <- hparam_columns(trials$hparams)
   names(hparams) <- avoid_names(names(hparams), c(fixed, names(scores), ""), "hparam_")
-  columns <- c(trials[c("run", "status", "duration")], hparams, scores, trials[last])
+  columns <- c(trials[first_trial_columns], hparams, scores, trials[last])
   if (is.null(metric)) {
     return(new_data_frame(columns))
   }
   rows <- best_first(scores$best, scored$ranking$goal)
   structure(new_data_frame(take(columns, rows), "tfevents_trials"), ranking = scored$ranking)
 }
+
+# The hyperparameters and the scores come between these.
+first_trial_columns <- c("run", "status", "duration")
+last_trial_columns <- c("state", "started", "note", "labels", "archived")
 
 #' @export
 print.tfevents_trials <- function(x, ...) {

@@ -302,3 +302,11 @@ test_that("runs are named by their hyperparameters, coloured by one, and validat
   expect_equal(match(lines$colour, run_colours(2)), rep(2:1, each = 4))
   expect_equal(lines$linetype, rep(1:2, 4))
 })
+
+test_that("runs are named by their hyperparameters alone, also if the trials have no scores", {
+  logdir <- local_test_logdir()
+  for (lr in 1:2) with_trial(logdir, list(lr = lr), log_event(loss = lr))
+  annotate_trials(logdir, "lr=1", note = "best", labels = "paper")
+  text <- drawn(plot(read_scalars(logdir), trials = read_trials(logdir)))$text
+  expect_equal(grep("lr", text, value = TRUE), c("lr=1", "lr=2"))
+})
