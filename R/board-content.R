@@ -79,8 +79,6 @@ colour_runs <- function(board, places, is_drawn) {
   list(hue = hue - 1, shade = replace(homes, rows, homes - homes[match(hue[rows], hue[rows])]))
 }
 
-phase_number <- function(phases) match(phases, c("valid", "test"), nomatch = 0)
-
 # Every metric, from the one that best suits a leaderboard on, with the `tag` of its chart.
 metrics_content <- function(board, places) {
   series <- all_series(board)
@@ -253,8 +251,7 @@ non_finite_findings <- function(board) {
 trials_content <- function(trials) {
   column <- function(name, values) {
     if (is.numeric(values)) {
-      is_missing <- is.na(values) & !is.nan(values)
-      list(name = name, numbers = pack_numbers(values), missing = I(which(is_missing) - 1))
+      list(name = name, numbers = pack_numbers(values), missing = I(which(is_missing(values)) - 1))
     } else {
       list(name = name, strings = as_strings(values))
     }

@@ -385,7 +385,7 @@ update_trials <- function(board) {
   }
   survey <- list(climbs = board$climbs, files = board$parts)
   # The board says what is damaged in its own way.
-  trials <- suppressWarnings(describe_trials(survey), classes = "tfevents_warning_damage")
+  trials <- ignoring_damage(describe_trials(survey))
   trials <- c(trials, take(board$notes, match(trials$run, board$notes$trial)))
   shown <- trial_of(as.character(names(board$runs)), trials$run)
   trials <- take(trials[trial_columns], match(sort_names(intersect(trials$run, shown)), trials$run))

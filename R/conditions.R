@@ -9,6 +9,9 @@ warn_tfevents <- function(kind, ...) {
   warning(new_condition("warning", kind, c(...)))
 }
 
+# For a reading whose damage is reported elsewhere.
+ignoring_damage <- function(code) suppressWarnings(code, classes = "tfevents_warning_damage")
+
 # With options(warn = 2) a warning is an error, and this one must not stop a training.
 warn_gently <- function(warning) {
   tryCatch(warning(warning), error = function(error) {

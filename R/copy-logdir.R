@@ -114,9 +114,7 @@ as_copy_target <- function(to, from) {
 # The climbs of the runs that are wanted, and of the runs above them, which may be their trials.
 climbs_to_copy <- function(files, wants_run) {
   # Damage is reported by the copier.
-  suppressWarnings(classes = "tfevents_warning_damage", {
-    read_trainings(files, or_above(wants_run, files$run), kinds = character())$climbs
-  })
+  ignoring_damage(read_trainings(files, or_above(wants_run, files$run), kinds = character()))$climbs
 }
 
 # The file_parts() of the runs that are wanted, each with the `climbs` to take from it, or NULL for
@@ -287,13 +285,14 @@ copy_trial_files <- function(climbs, copied, output, details) {
   files <- lapply(split_rows(trials, seq_along(trials$run)), function(trial) {
     target <- sub("(.)/$", "\\1", trial$target)
     starts <- unlist(trial$starts)
-    journals <- function(place) c(journal_path(place, starts), output_path(place, starts))
     fields <- lapply(journal_path(trial$directory, starts), read_fields)
     texts <- as.character(unlist(lapply(fields, find_texts, directory = trial$directory)))
     # The texts of a sweep are stored once in the copy too.
     sweep <- if (trial$run == ".") target else dirname(target)
-    paths <- c(trial$notes_path, journals(trial$directory), texts)
-    targets <- c(notes_path(target), journals(target), text_path(sweep, basename(texts)))
+    paths <- c(trial$notes_path, journal_files(trial$directory, starts), texts)
+    targets <- c(
+      notes_path(target), journal_files(target, starts), text_path(sweep, basename(texts))
+    )
     is_there <- !is.na(paths) & vapply(paths, is_readable, TRUE)
     take(list(path = paths, target = targets, root = rep(trial$root, length(paths))), is_there)
   })

@@ -46,7 +46,7 @@ describe_trial <- function(logdir, run) {
   survey <- survey_runs(files)
   trial <- named_trials(survey, run, "run")
   story <- trial_story(trial)
-  curves <- read_again(read_curves(files_of_trials(files, trial)))
+  curves <- ignoring_damage(read_curves(files_of_trials(files, trial)))
   owners <- trial_of(as.character(gather(curves, "run")), find_trials(survey$climbs)$run)
   story$findings <- new_diagnosis(diagnose_curves(curves[owners %in% trial$run]))
   story
@@ -55,9 +55,6 @@ describe_trial <- function(logdir, run) {
 files_of_trials <- function(files, trials) {
   take(files, Reduce(`|`, lapply(trials$directory, is_within, path = files$path)))
 }
-
-# The first reading has reported any damage.
-read_again <- function(code) suppressWarnings(code, classes = "tfevents_warning_damage")
 
 # describe_trials() and find_notes() for the trials of these names, in their order.
 named_trials <- function(survey, runs, arg = "runs") {
@@ -184,7 +181,7 @@ compare_trials <- function(logdir, runs) {
   files <- list_event_files(path)
   trials <- named_trials(survey_runs(files), runs)
   stories <- lapply(split_rows(trials, seq_along(runs)), trial_story)
-  survey <- read_again(survey_runs(files_of_trials(files, trials), function(tag) TRUE))
+  survey <- ignoring_damage(survey_runs(files_of_trials(files, trials), function(tag) TRUE))
   rows <- Filter(function(row) length(unique(row)) > 1, c(
     lapply(hparam_columns(trials$hparams), hparam_texts), list(status = trials$status),
     score_rows(survey, trials), code_rows(stories)
@@ -210,8 +207,6 @@ print.tfevents_trial_comparison <- function(x, ...) {
 # The rows of a comparison -------------------------------------------------------------------------
 
 # Each is a text for every trial, or NA.
-
-is_missing <- function(values) is.na(values) & !is.nan(values)
 
 hparam_texts <- function(values) {
   replace(vapply(values, hparam_as_text, "", USE.NAMES = FALSE), is_missing(values), NA)

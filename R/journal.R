@@ -51,7 +51,7 @@ move_journal <- function(journal, directory) {
     return(NULL)
   }
   stop_journal(journal)
-  paths <- function(place) c(journal_path(place, journal$start), output_path(place, journal$start))
+  paths <- function(place) journal_files(place, journal$start)
   recording(journal$sweep, file.rename(paths(journal$logdir), paths(directory)))
   moved <- start_journal(directory, journal$start, journal$code)
   divert_output(moved$output)

@@ -62,6 +62,9 @@ metric_role <- function(names) {
   as.character(ifelse(is.na(role), ifelse(is_bookkeeping, "bookkeeping", "other"), role))
 }
 
+# Which dash a curve gets, in a plot and on the board. 0 is none.
+phase_number <- function(phases) match(phases, c("valid", "test"), nomatch = 0)
+
 # "train", "valid", "test" or NA. Of several, the last in the name counts.
 metric_phase <- function(names) {
   words <- metric_words(names)

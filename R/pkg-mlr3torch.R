@@ -62,10 +62,9 @@ begin_torch_learner <- function(ctx, logdir, root, watch, record) {
   track_outcome(tracker, diagnoses = is.null(watch)) # A watcher gives its own diagnosis.
   at_fit_exit(tracker, function() if (!is.null(fit$watcher)) unwatch_model(fit$watcher))
   guarded(tracker, {
-    host <- the$fit$logdir %||% the$trial$logdir
+    host <- host_logdir()
     if (is.null(host) || (!is.null(logdir) && !is_within(host, root))) {
-      tracker$chosen <- new_logdir(root)
-      if (!is_off(root)) inform_logdir(tracker$chosen)
+      tracker$chosen <- fresh_logdir(root)
     }
     open_tracker(tracker)
     attempt(tracker, "hyperparameters", track_hparams(tracker, learner_hparams(ctx$learner)))

@@ -184,13 +184,13 @@ log_tune_scores <- function(batch, fold, scores) {
 log_tune_batch <- function(batch, results, is_race = FALSE) {
   folds <- fold_labels(results)
   for (i in which(folds != "Apparent")) {
-    is_missing <- function(candidate) !has_fold(candidate, folds[[i]])
-    if (NROW(results$.metrics[[i]]) > 0 && any(vapply(batch$candidates, is_missing, TRUE))) {
+    is_unlogged <- function(candidate) !has_fold(candidate, folds[[i]])
+    if (NROW(results$.metrics[[i]]) > 0 && any(vapply(batch$candidates, is_unlogged, TRUE))) {
       log_tune_scores(batch, folds[[i]], results$.metrics[[i]])
     }
     notes <- results$.notes[[i]]
     error <- paste(unique(notes$note[notes$type == "error"]), collapse = "\n")
-    for (candidate in if (!is_race) Filter(is_missing, batch$candidates)) {
+    for (candidate in if (!is_race) Filter(is_unlogged, batch$candidates)) {
       log_fold(candidate, folds[[i]], NULL, NULL, error)
     }
   }

@@ -306,7 +306,7 @@ style_runs <- function(runs, styling) {
   palette <- if (is.null(styling$colour)) unique(hues) else sort_names(hues)
   list(
     run_colours(length(palette))[match(hues, palette)],
-    1 + match(phase, c("valid", "test"), nomatch = 0),
+    1 + phase_number(phase),
     new_legend(labels, is_whole = any(has_trial))
   )
 }

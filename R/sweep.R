@@ -14,8 +14,7 @@ new_sweep <- function() {
 open_sweep <- function(sweep, root, name = NULL) {
   if (is.null(sweep$logdir)) {
     sweep$about <- session_summary(git_commit())
-    sweep$logdir <- new_logdir(root, name)
-    if (!is_off(sweep$logdir)) inform_logdir(sweep$logdir)
+    sweep$logdir <- fresh_logdir(root, name)
   }
   sweep
 }
@@ -77,8 +76,8 @@ fold_path <- function(candidate, fold) {
 # A worker may have logged it. One that can't do so keeps quiet, and leaves it to the main process.
 has_fold <- function(candidate, fold) dir.exists(fold_path(candidate, fold))
 
-log_fold <- function(candidate, fold, scores, goals, error = NULL, seconds = 0) {
-  path <- start_fold(candidate, fold, now() - seconds)
+log_fold <- function(candidate, fold, scores, goals, error = NULL) {
+  path <- start_fold(candidate, fold)
   end_fold(path, scores, goals, error)
 }
 

@@ -78,7 +78,7 @@ open_evaluation <- function(tracker, run) {
 
 # `resumed` is the directory that a checkpoint names.
 choose_fit_logdir <- function(chosen, resumed = NULL) {
-  host <- the$fit$logdir %||% the$trial$logdir
+  host <- host_logdir()
   if (is.null(chosen) && is_off(get_default_logdir())) {
     return(nullfile())
   }
@@ -102,9 +102,12 @@ choose_fit_logdir <- function(chosen, resumed = NULL) {
   resumed
 }
 
-fresh_logdir <- function() {
-  logdir <- new_logdir(get_default_logdir())
-  inform_logdir(logdir)
+# That of the fit or the trial that is running, or NULL.
+host_logdir <- function() the$fit$logdir %||% the$trial$logdir
+
+fresh_logdir <- function(root = get_default_logdir(), name = NULL) {
+  logdir <- new_logdir(root, name)
+  if (!is_off(logdir)) inform_logdir(logdir)
   logdir
 }
 

@@ -13,6 +13,10 @@ output_path <- function(directory, start) {
   sprintf("%s/trial-output-%.0f.txt", directory, start * 1000)
 }
 
+journal_files <- function(directory, start) {
+  c(journal_path(directory, start), output_path(directory, start))
+}
+
 text_path <- function(directory, hash) sprintf("%s/.trial-texts/%s", directory, hash)
 
 # `training` is the trial's number among those that share its directory.

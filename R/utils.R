@@ -169,6 +169,9 @@ keeping_random_seed <- function(code) {
   code
 }
 
+# NaN is a value.
+is_missing <- function(values) is.na(values) & !is.nan(values)
+
 # Has scripts find these functions in place of those of base R, while packages still find the
 # originals. Returns a function that ends this. Autoloads comes just before base in search().
 mask_base <- function(functions, place = .AutoloadEnv) {
