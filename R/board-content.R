@@ -100,7 +100,7 @@ metrics_content <- function(board, places) {
   # As in read_trials(), other runs have no say in a metric that trials have.
   has_say <- !is.na(trial) | !id %in% id[!is.na(trial)]
   by_metric <- function(x, is_kept) split(x[is_kept], factor(id[is_kept], seq_along(names)))
-  recorded <- by_metric(recorded_goals(list(run = place$run, tag = tag), board$climbs), has_say)
+  recorded <- by_metric(recorded_goals(list(run = place$run, tag = tag), board$spans), has_say)
   trends <- by_metric(facts$trend, has_say & !has_failed(board$trials)[trial] %in% TRUE)
   goals <- Map(choose_goal, role, recorded, trends)
   basis <- gather(goals, "basis")
@@ -194,7 +194,7 @@ sorted_words <- function(board, metrics, trials) {
 # For the Problems tab: for each kind of problem, a table of `run`, `what` is wrong and a `hint`.
 findings_content <- function(board, most = 500) {
   failed <- take(board$trials[c("run", "error")], !is.na(board$trials$error))
-  cycles <- cycle_words(shown_climbs(board))
+  cycles <- cycle_words(shown_spans(board))
   directories <- board$directories[sort_names(as.character(names(board$directories)))]
   in_files <- lapply(directories, function(one) one$check$findings)
   runs <- rep(names(in_files), lengths(in_files))

@@ -2,7 +2,7 @@
 # report, the live page and tail_logdir() all show one.
 #
 # - `files`: the last listing; `unread`: the directories that have changed since they were read.
-# - `directories`: what was read in each, by name: its `climbs`, and the points of its `series`.
+# - `directories`: what was read in each, by name: its `spans`, and the points of its `series`.
 # - `runs` and `series`, which are made from those: see update_runs().
 # - `trials`, and `survey`, which says when to look at them again: see update_trials().
 # - `notes`, as from find_notes(), and the names of the `archived` trials, whose runs are left out.
@@ -12,13 +12,13 @@
 
 new_board <- function(logdir, wants_run = NULL, wants_tag = NULL, piece = 5e5) {
   files <- c(list_event_files(nullfile()), list(modified = double()))
-  climbs <- find_trainings(scan_climbs(files), character())$climbs
+  spans <- find_trainings(scan_spans(files), character())$spans
   list2env(parent = emptyenv(), list(
     logdir = logdir, wants_run = wants_run, wants_tag = wants_tag, piece = piece, version = 0,
     reads = 0, sorted_reads = 0, fates = list(), parts = file_parts(files, NULL),
     last_ids = list(run = 0, series = 0L),
     files = files, unread = character(), directories = list(), runs = list(), series = list(),
-    climbs = climbs, notes = find_notes(climbs, character()), archived = character(),
+    spans = spans, notes = find_notes(spans, character()), archived = character(),
     sorting = list(version = 0, again = 0, was_behind = FALSE),
     survey = list(version = -1, again = 0, running_again = 0)
   ))
@@ -77,8 +77,8 @@ read_board <- function(board, seconds = Inf) {
 
 sort_out_trainings <- function(board) {
   directories <- board$directories[intersect(board$files$run, names(board$directories))]
-  climbs <- c(list(scan_climbs(take(board$files, 0))), lapply(directories, `[[`, "climbs"))
-  trainings <- find_trainings(bind_tables(climbs), board$files$run)
+  spans <- c(list(scan_spans(take(board$files, 0))), lapply(directories, `[[`, "spans"))
+  trainings <- find_trainings(bind_tables(spans), board$files$run)
   recut <- character()
   for (name in unique(board$files$run[board$files$path %in% trainings$cuts$path])) {
     files <- directories[[name]]$files
@@ -92,7 +92,7 @@ sort_out_trainings <- function(board) {
   if (length(recut) > 0) {
     board$unread <- union(board$unread, recut)
   } else {
-    update_runs(board, trainings$climbs)
+    update_runs(board, trainings$spans)
   }
 }
 
@@ -100,7 +100,7 @@ update_directory <- function(board, name) {
   files <- take(board$files, board$files$run == name)
   old <- board$directories[[name]]
   files$cuts <- old$files$cuts[match(files$path, old$files$path)]
-  files$open_climbs <- vector("list", length(files$path))
+  files$open_spans <- vector("list", length(files$path))
   board$reads <- board$reads + 1
   directory <- list(is_stale = TRUE)
   if (!is.null(old$position) && can_continue(old, files)) {
@@ -119,7 +119,7 @@ update_directory <- function(board, name) {
   board$directories[[name]] <- if (length(files$path) > 0) directory
 }
 
-# Climbs are in the order of the files, so news anywhere but at the end means reading all again.
+# Spans are in the order of the files, so news anywhere but at the end means reading all again.
 # Damage at the end may have been a part that is filled in by now.
 can_continue <- function(directory, new) {
   old <- directory$files
@@ -147,14 +147,14 @@ read_directory <- function(board, directory, files) {
   repeat {
     scan <- scan_files(
       files,
-      kinds = kinds, wants_tag = board$wants_tag, climbs = TRUE, n = board$piece, details = TRUE
+      kinds = kinds, wants_tag = board$wants_tag, spans = TRUE, n = board$piece, details = TRUE
     )
     directory$is_stale <- length(scan$replaced) > 0
     directory <- add_scan(directory, scan)
     files <- take(files, is.na(files$error))
     is_full <- length(scan$rows$tag) == board$piece
     # The reader has come as far as the file of its last row.
-    last <- if (is_full) match(scan$climbs$path[scan$row_climbs[[board$piece]]], files$path)
+    last <- if (is_full) match(scan$spans$path[scan$row_spans[[board$piece]]], files$path)
     directory$position <- take(scan$positions, last %||% length(files$path))
     directory$position$memory <- utils::tail(scan$positions$memory, 1)
     if (directory$is_stale || !is_full) {
@@ -166,32 +166,32 @@ read_directory <- function(board, directory, files) {
 
 add_scan <- function(directory, scan) {
   directory$is_damaged <- isTRUE(directory$is_damaged) || length(scan$problems$file) > 0
-  # The scan begins with the climbs that were open, as they are now.
-  closed <- length(directory$climbs$run) - sum(directory$position$open_count)
-  directory$climbs <- bind_tables(c(
-    if (closed > 0) list(take(directory$climbs, seq_len(closed))), list(scan$climbs)
+  # The scan begins with the spans that were open, as they are now.
+  closed <- length(directory$spans$run) - sum(directory$position$open_count)
+  directory$spans <- bind_tables(c(
+    if (closed > 0) list(take(directory$spans, seq_len(closed))), list(scan$spans)
   ))
   if (closed > 0) {
-    # Session info is known by the climb before it, which this scan may not have seen.
-    directory$climbs$is_session_info <- is_session_info(directory$climbs)
-    directory$climbs$is_bookkeeping[directory$climbs$is_session_info] <- TRUE
+    # Session info is known by the span before it, which this scan may not have seen.
+    directory$spans$is_session_info <- is_session_info(directory$spans)
+    directory$spans$is_bookkeeping[directory$spans$is_session_info] <- TRUE
   }
   rows <- scan$rows[c("step", "wall_time", "value")]
-  rows$climb <- scan$row_climbs + closed
-  is_scalar <- scan$climbs$kind == "scalar"
+  rows$span <- scan$row_spans + closed
+  is_scalar <- scan$spans$kind == "scalar"
   if (all(is_scalar)) {
     return(add_rows(directory, rows, "scalar"))
   }
-  directory <- add_rows(directory, take(rows, is_scalar[scan$row_climbs]), "scalar")
+  directory <- add_rows(directory, take(rows, is_scalar[scan$row_spans]), "scalar")
 
   at <- scan$details$attached$row
-  located <- c(located_rows(scan), list(climb = rows$climb[at]))
-  is_session <- directory$climbs$is_session_info[closed + seq_along(is_scalar)]
-  is_hidden <- is_session | is_record(scan$climbs, "error") |
-    scan$climbs$kind %in% c("scalar", "hparams")
-  located <- take(located, !is_hidden[scan$row_climbs[at]])
+  located <- c(located_rows(scan), list(span = rows$span[at]))
+  is_session <- directory$spans$is_session_info[closed + seq_along(is_scalar)]
+  is_hidden <- is_session | is_record(scan$spans, "error") |
+    scan$spans$kind %in% c("scalar", "hparams")
+  located <- take(located, !is_hidden[scan$row_spans[at]])
   for (kind in unique(located$kind)) {
-    columns <- c("step", "wall_time", "file", "offset", "index", "size", "climb")
+    columns <- c("step", "wall_time", "file", "offset", "index", "size", "span")
     directory <- add_rows(directory, take(located[columns], located$kind == kind), kind)
   }
   directory
@@ -199,10 +199,10 @@ add_scan <- function(directory, scan) {
 
 # A directory keeps its series by kind and tag, in the order of first writing.
 add_rows <- function(directory, rows, kind) {
-  climb_tags <- directory$climbs$tag
-  tags <- unique(climb_tags[tabulate(rows$climb, length(climb_tags)) > 0])
+  span_tags <- directory$spans$tag
+  tags <- unique(span_tags[tabulate(rows$span, length(span_tags)) > 0])
   keys <- paste(kind, tags, recycle0 = TRUE)
-  ids <- match(climb_tags, tags)[rows$climb]
+  ids <- match(span_tags, tags)[rows$span]
   # Sorting once is faster than splitting each column.
   by_tag <- order(ids, method = "radix")
   counts <- tabulate(ids, length(tags))
@@ -233,15 +233,15 @@ read_whole_board <- function(board) {
 #   payload, which is not held;
 # - `facts`: the numbers that tables show.
 
-# `climbs` come from find_trainings().
-update_runs <- function(board, climbs) {
+# `spans` come from find_trainings().
+update_runs <- function(board, spans) {
   board$version <- board$version + 1
-  board$climbs <- climbs
+  board$spans <- spans
   names <- names(board$directories)
-  board$parts <- file_parts(take(board$files, board$files$run %in% names), climbs)
+  board$parts <- file_parts(take(board$files, board$files$run %in% names), spans)
   shown <- files_of_runs(board$parts[c("run", "directory")], board$wants_run)
   shown <- take(shown, !duplicated(shown$run))
-  board$notes <- find_notes(climbs, find_trials(climbs)$run)
+  board$notes <- find_notes(spans, find_trials(spans)$run)
   trial <- trial_of(shown$run, board$notes$trial)
   board$archived <- intersect(trial, board$notes$trial[board$notes$is_archived])
   shown <- take(shown, !trial %in% board$archived)
@@ -251,19 +251,19 @@ update_runs <- function(board, climbs) {
   }
 
   # A directory's runs depend on what it holds, and on what became of that.
-  climbs$placeholder_rule <- placeholder_rules(climbs)
-  is_fated <- climbs$run != climbs$directory | climbs$replaced_from < Inf |
-    climbs$placeholder_rule != "never"
-  fates <- climbs[c("run", "replaced_from", "placeholder_rule", "offset")]
-  fates <- split_rows(take(fates, is_fated), climbs$directory[is_fated])
+  spans$placeholder_rule <- placeholder_rules(spans)
+  is_fated <- spans$run != spans$directory | spans$replaced_from < Inf |
+    spans$placeholder_rule != "never"
+  fates <- spans[c("run", "replaced_from", "placeholder_rule", "offset")]
+  fates <- split_rows(take(fates, is_fated), spans$directory[is_fated])
   fated <- union(names(fates), names(board$fates))
   fated <- fated[!as.logical(mapply(identical, fates[fated], board$fates[fated]))]
   board$fates <- fates
-  members <- split(seq_along(climbs$run), factor(climbs$directory, names))
+  members <- split(seq_along(spans$run), factor(spans$directory, names))
   runs <- split(shown$run, factor(shown$directory, names))
   is_changed <- gather(board$directories, "version") > board$sorted_reads
   updates <- unlist(recursive = FALSE, lapply(which(is_changed | names %in% fated), function(i) {
-    directory_runs(board, board$directories[[i]], take(climbs, members[[i]]), runs[[i]])
+    directory_runs(board, board$directories[[i]], take(spans, members[[i]]), runs[[i]])
   }))
   # All at once, as each assignment copies the list.
   renewed <- lapply(updates, `[[`, "run")
@@ -275,28 +275,28 @@ update_runs <- function(board, climbs) {
 }
 
 # For each of the runs that a directory holds, the `run` and its `series` as they are now.
-directory_runs <- function(board, directory, climbs, names) {
-  is_plain <- identical(names, directory$name) && all(climbs$run == names) &&
-    all(climbs$replaced_from == Inf) && !any(is_shuffled(climbs))
+directory_runs <- function(board, directory, spans, names) {
+  is_plain <- identical(names, directory$name) && all(spans$run == names) &&
+    all(spans$replaced_from == Inf) && !any(is_shuffled(spans))
   pieces <- lapply(directory$series, function(series) {
     points <- series$points
-    placeholders <- find_placeholders(climbs$placeholder_rule, points$climb, points$value)
+    placeholders <- find_placeholders(spans$placeholder_rule, points$span, points$value)
     points <- if (length(placeholders) > 0) take(points, -placeholders) else points
-    columns <- points[names(points) != "climb"]
+    columns <- points[names(points) != "span"]
     if (is_plain) {
       return(list(c(columns, replaced = 0)))
     }
-    own <- take(climbs, unique(points$climb))
-    of <- match(points$climb, unique(points$climb))
+    own <- take(spans, unique(points$span))
+    of <- match(points$span, unique(points$span))
     kept <- counting_rows(of, points$step, own, own$run %in% names)
     runs <- factor(own$run, names)[of]
     replaced <- tabulate(runs, length(names)) - tabulate(runs[kept], length(names))
     Map(c, split_rows(take(columns, kept), runs[kept]), replaced = replaced)
   })
   lapply(seq_along(names), function(i) {
-    session <- which(climbs$is_session_info & climbs$run == names[[i]])
+    session <- which(spans$is_session_info & spans$run == names[[i]])
     run <- board$runs[[names[[i]]]] %||% list(name = names[[i]], id = new_ids(board, "run", 1))
-    run$session <- if (length(session) > 0) first_values(take(climbs, session[[1]]))
+    run$session <- if (length(session) > 0) first_values(take(spans, session[[1]]))
     renew_run(board, run, directory$series, lapply(pieces, `[[`, i))
   })
 }
@@ -383,7 +383,7 @@ update_trials <- function(board) {
   if (start < last$again || (last$version == board$version && !is_running)) {
     return(invisible())
   }
-  survey <- list(climbs = board$climbs, files = board$parts)
+  survey <- list(spans = board$spans, files = board$parts)
   # The board says what is damaged in its own way.
   trials <- ignoring_damage(describe_trials(survey))
   trials <- c(trials, take(board$notes, match(trials$run, board$notes$trial)))
@@ -401,9 +401,9 @@ update_trials <- function(board) {
 
 # What is wrong with the runs of a board, for its Problems tab.
 
-shown_climbs <- function(board) {
-  climbs <- take(board$climbs, board$climbs$cycles & board$climbs$run %in% names(board$runs))
-  if (is.null(board$wants_tag)) climbs else take(climbs, board$wants_tag(climbs$tag))
+shown_spans <- function(board) {
+  spans <- take(board$spans, board$spans$cycles & board$spans$run %in% names(board$runs))
+  if (is.null(board$wants_tag)) spans else take(spans, board$wants_tag(spans$tag))
 }
 
 # The directories that hold any of its runs.

@@ -30,35 +30,35 @@ check_logdir <- function(logdir = get_default_logdir()) {
 }
 
 find_problems <- function(files) {
-  scan <- scan_files(files, "problems", climbs = TRUE)
+  scan <- scan_files(files, "problems", spans = TRUE)
   scan$problems$count <- rep(1, length(scan$problems$file))
-  climbs <- find_trainings(scan$climbs, files$run)$climbs
-  problems <- bind_tables(list(scan$problems, step_problems(take(climbs, !climbs$is_borrowed))))
+  spans <- find_trainings(scan$spans, files$run)$spans
+  problems <- bind_tables(list(scan$problems, step_problems(take(spans, !spans$is_borrowed))))
   take(problems, order(match(problems$file, files$path), problems$offset))
 }
 
 # TensorBoard knows only directories and the order of their files.
-step_problems <- function(climbs) {
-  found <- function(kind, is, detail = climbs$tag, count = rep(1, length(is))) {
+step_problems <- function(spans) {
+  found <- function(kind, is, detail = spans$tag, count = rep(1, length(is))) {
     kinds <- rep(kind, length(is))
-    columns <- list(file = climbs$path, offset = climbs$offset, kind = kinds, detail = detail)
+    columns <- list(file = spans$path, offset = spans$offset, kind = kinds, detail = detail)
     take(c(columns, list(count = count)), which(is))
   }
-  series <- series_ids(list(run = climbs$directory, tag = climbs$tag))
+  series <- series_ids(list(run = spans$directory, tag = spans$tag))
   before <- previous_of(series)
-  marks <- cumsum(is.na(climbs$tag))
-  is_point <- !climbs$is_bookkeeping
-  is_same_run <- is_point & climbs$run == climbs$run[before]
-  is_echo <- is_same_run & climbs$first == climbs$last[before] & marks == marks[before]
-  repeats <- is_point * (climbs$values - climbs$steps + is_echo %in% TRUE)
-  is_later <- climbs$run != climbs$run[match(climbs$directory, climbs$directory)]
+  marks <- cumsum(is.na(spans$tag))
+  is_point <- !spans$is_bookkeeping
+  is_same_run <- is_point & spans$run == spans$run[before]
+  is_echo <- is_same_run & spans$first == spans$last[before] & marks == marks[before]
+  repeats <- is_point * (spans$values - spans$steps + is_echo %in% TRUE)
+  is_later <- spans$run != spans$run[match(spans$directory, spans$directory)]
   bind_tables(list(
-    found("step_back", is_same_run & climbs$first < climbs$last[before]),
+    found("step_back", is_same_run & spans$first < spans$last[before]),
     found("step_repeated", repeats > 0 & !duplicated(series * (repeats > 0)),
       count = c(rowsum(repeats, series))[series]
     ),
-    found("second_training", is_later & !duplicated(climbs$run), climbs$run),
-    found("second_hparams", is_record(climbs, "start") & climbs$run == climbs$run[before])
+    found("second_training", is_later & !duplicated(spans$run), spans$run),
+    found("second_hparams", is_record(spans, "start") & spans$run == spans$run[before])
   ))
 }
 

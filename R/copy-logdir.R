@@ -61,8 +61,8 @@ copy_logdir <- function(from, to, ..., runs = NULL, tags = NULL, rename = NULL, 
   options <- list(max_points = max_points, purge = purge || max_points < Inf)
 
   files <- list_event_files(from)
-  climbs <- climbs_to_copy(files, wants_run)
-  parts <- parts_to_copy(files, climbs, wants_run, options$purge)
+  spans <- spans_to_copy(files, wants_run)
+  parts <- parts_to_copy(files, spans, wants_run, options$purge)
   unreadable <- match(FALSE, is.na(parts$error))
   if (!is.na(unreadable)) {
     stop_system("read", parts$path[[unreadable]], parts$error[[unreadable]])
@@ -71,7 +71,7 @@ copy_logdir <- function(from, to, ..., runs = NULL, tags = NULL, rename = NULL, 
   configs <- find_embeddings(others, plans$wants_tag)
   embeddings <- Filter(function(config) length(config$entries) > 0, configs)
   if (length(embeddings) == 0) {
-    check_selected(climbs, wants_run, plans$wants_tag, from)
+    check_selected(spans, wants_run, plans$wants_tag, from)
   }
 
   output <- new_output(to)
@@ -87,7 +87,7 @@ copy_logdir <- function(from, to, ..., runs = NULL, tags = NULL, rename = NULL, 
   check_all_renamed(plans)
   copied <- c(lapply(outcomes, `[[`, "copied"), lapply(embeddings, copy_embeddings, output))
   copied <- bind_tables(Filter(length, copied))
-  copied <- bind_tables(list(copied, copy_trial_files(climbs, copied, output, details)))
+  copied <- bind_tables(list(copied, copy_trial_files(spans, copied, output, details)))
   open_like_originals(copied, from, output, umask)
   keep_output(output)
 
@@ -111,37 +111,37 @@ as_copy_target <- function(to, from) {
   path
 }
 
-# The climbs of the runs that are wanted, and of the runs above them, which may be their trials.
-climbs_to_copy <- function(files, wants_run) {
+# The spans of the runs that are wanted, and of the runs above them, which may be their trials.
+spans_to_copy <- function(files, wants_run) {
   # Damage is reported by the copier.
-  ignoring_damage(read_trainings(files, or_above(wants_run, files$run), kinds = character()))$climbs
+  ignoring_damage(read_trainings(files, or_above(wants_run, files$run), kinds = character()))$spans
 }
 
-# The file_parts() of the runs that are wanted, each with the `climbs` to take from it, or NULL for
+# The file_parts() of the runs that are wanted, each with the `spans` to take from it, or NULL for
 # all that it holds. A run that is not wanted itself may hold the record of a trial that is.
-parts_to_copy <- function(files, climbs, wants_run, purge) {
+parts_to_copy <- function(files, spans, wants_run, purge) {
   if (!purge) {
-    climbs$replaced_from[] <- Inf
+    spans$replaced_from[] <- Inf
   }
-  parts <- file_parts(files, climbs)
+  parts <- file_parts(files, spans)
   parts$is_wanted <- if (is.null(wants_run)) rep(TRUE, length(parts$run)) else wants_run(parts$run)
-  trials <- find_trials(climbs)
+  trials <- find_trials(spans)
   records <- trials$record[trials$run %in% trial_of(parts$run[parts$is_wanted], trials$run)]
   parts <- take(parts, parts$is_wanted | parts$run %in% records)
-  parts$is_described <- parts$path %in% climbs$path[climbs$is_bookkeeping]
+  parts$is_described <- parts$path %in% spans$path[spans$is_bookkeeping]
   keys <- c("path", "run", "is_borrowed")
-  ids <- row_ids(Map(c, parts[keys], climbs[keys]))
-  part <- factor(utils::tail(ids, length(climbs$run)), ids[seq_along(parts$run)])
-  parts$started <- climbs$first_time[match(levels(part), part)]
-  is_changed <- climbs$run != climbs$directory | climbs$replaced_from < Inf
-  is_sifted <- climbs$path %in% climbs$path[is_changed]
+  ids <- row_ids(Map(c, parts[keys], spans[keys]))
+  part <- factor(utils::tail(ids, length(spans$run)), ids[seq_along(parts$run)])
+  parts$started <- spans$first_time[match(levels(part), part)]
+  is_changed <- spans$run != spans$directory | spans$replaced_from < Inf
+  is_sifted <- spans$path %in% spans$path[is_changed]
   columns <- c("offset", "end", "index", "replaced_from", "metadata_key")
-  is_value <- is_sifted & !is.na(climbs$tag)
-  parts$climbs <- unname(split_rows(take(climbs[columns], is_value), part[is_value]))
-  parts$climbs[!parts$path %in% climbs$path[is_sifted]] <- list(NULL)
+  is_value <- is_sifted & !is.na(spans$tag)
+  parts$spans <- unname(split_rows(take(spans[columns], is_value), part[is_value]))
+  parts$spans[!parts$path %in% spans$path[is_sifted]] <- list(NULL)
   # With the replaced points gone, a mark could only drop others. But it tells that a second start
   # record begins no new training.
-  restarted <- climbs$run[is_record(climbs, "start")]
+  restarted <- spans$run[is_record(spans, "start")]
   restarted <- restarted[duplicated(restarted)]
   parts$drops_marks <- purge & is.na(trial_of(parts$run, restarted))
   parts
@@ -167,13 +167,13 @@ copy_run <- function(files, output, plans, options, embedding_runs) {
     plans <- new_tag_plans(function(tags) logical(length(tags)), character(), plans$details)
   }
   is_plain <- is.null(plans$wants_tag) && length(plans$rename) == 0 && !options$purge &&
-    all(lengths(files$climbs) == 0) && (plans$details || !any(files$is_described))
+    all(lengths(files$spans) == 0) && (plans$details || !any(files$is_described))
   options <- c(options, list(
     drops_marks = files$drops_marks[[1]], drops_details = !plans$details,
     drops_graphs = !plans$details && !is.null(plans$wants_tag), edit = record_editor(plans)
   ))
   outcome <- copy_events(files, if (!is_plain) tag_planner(plans), options)
-  is_foreign <- !outcome$has_records & lengths(files$climbs) == 0
+  is_foreign <- !outcome$has_records & lengths(files$spans) == 0
   remove_path(files$target[is_foreign])
   outcome$foreign <- files$path[is_foreign & files$size > 0]
   outcome$damaged <- files$path[outcome$is_damaged & outcome$has_records]
@@ -274,12 +274,12 @@ copy_file <- function(path, target) {
 
 # Each trial among the `copied` files stays archived, and with `details` keeps its notes and its
 # journals. Returns the `path`, `target` and `root` of each file.
-copy_trial_files <- function(climbs, copied, output, details) {
-  trials <- find_trials(climbs)
-  trials <- c(trials, find_notes(climbs, trials$run), list(
+copy_trial_files <- function(spans, copied, output, details) {
+  trials <- find_trials(spans)
+  trials <- c(trials, find_notes(spans, trials$run), list(
     target = target_paths(trials$run, "", output$directory),
-    root = climbs$root[match(trials$run, trial_of(climbs$run, trials$run))],
-    starts = if (details) trial_records(climbs, trials$record)$starts
+    root = spans$root[match(trials$run, trial_of(spans$run, trials$run))],
+    starts = if (details) trial_records(spans, trials$record)$starts
   ))
   trials <- take(trials, dir.exists(trials$target) & (details | trials$is_archived))
   files <- lapply(split_rows(trials, seq_along(trials$run)), function(trial) {

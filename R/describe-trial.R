@@ -47,7 +47,7 @@ describe_trial <- function(logdir, run) {
   trial <- named_trials(survey, run, "run")
   story <- trial_story(trial)
   curves <- ignoring_damage(read_curves(files_of_trials(files, trial)))
-  owners <- trial_of(as.character(gather(curves, "run")), find_trials(survey$climbs)$run)
+  owners <- trial_of(as.character(gather(curves, "run")), find_trials(survey$spans)$run)
   story$findings <- new_diagnosis(diagnose_curves(curves[owners %in% trial$run]))
   story
 }
@@ -61,7 +61,7 @@ named_trials <- function(survey, runs, arg = "runs") {
   if (!is.character(runs) || anyNA(runs)) {
     stop_argument(arg, "names of trials", runs, "They are in the column `run` of `read_trials()`.")
   }
-  trials <- find_trials(survey$climbs)
+  trials <- find_trials(survey$spans)
   at <- match(as_utf8(runs, arg), trials$run)
   if (anyNA(at)) {
     stop_tfevents(
@@ -70,7 +70,7 @@ named_trials <- function(survey, runs, arg = "runs") {
       if (length(trials$run) == 0) "The logdir has no trials. Start one with `local_trial()`."
     )
   }
-  take(c(describe_trials(survey, trials), find_notes(survey$climbs, trials$run)), at)
+  take(c(describe_trials(survey, trials), find_notes(survey$spans, trials$run)), at)
 }
 
 # For one row of named_trials().
@@ -213,7 +213,7 @@ hparam_texts <- function(values) {
 }
 
 score_rows <- function(survey, trials) {
-  survey$placeholder_rules <- placeholder_rules(survey$climbs)
+  survey$placeholder_rules <- placeholder_rules(survey$spans)
   series <- scalar_series(survey, trials)
   series <- take(series, !is.na(series$trial))
   metrics <- sort_names(ifelse(series$is_beside_record, series$tag, series$metric))

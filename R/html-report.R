@@ -55,7 +55,7 @@ html_report <- function(logdir = get_default_logdir(), file = NULL, ..., runs = 
   check_page_packages("to write a report")
 
   board <- read_whole_board(new_board(path, wants_run, wants_tag))
-  check_selected(board$climbs, wants_run, wants_tag, path)
+  check_selected(board$spans, wants_run, wants_tag, path)
   content <- report_content(board, details)
   if (is_off(file)) {
     return(invisible(file))

@@ -158,7 +158,7 @@ sample_system <- function(journal) {
   values <- Filter(is.finite, as.list(c(cpu_percent = cpu, bytes / 1e9)))
   # The step counts seconds, and goes on from those of an earlier training in this directory.
   journal$first_step <- journal$first_step %||%
-    max(0, scan_climbs(files_below(path_within(journal$logdir, "system")))$last)
+    max(0, scan_spans(files_below(path_within(journal$logdir, "system")))$last)
   step <- journal$first_step + ceiling(sampled$time - journal$began)
   write_values(journal$logdir, list(system = values), step)
   write_journal(journal, measure_cost(journal, memory))

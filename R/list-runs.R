@@ -51,7 +51,7 @@ run_columns <- c("run", "state", "error", "started", "last_write", "last_step", 
 # describe_trials() for the rows of list_runs(), with its other columns.
 describe_runs <- function(survey, depth) {
   files <- survey$files
-  trials <- find_trials(survey$climbs)
+  trials <- find_trials(survey$spans)
   directory <- directory_at_depth(files, depth)
   files$row <- trial_of(files$run, trials$run)
   files$row[is.na(files$row)] <- ifelse(is.na(directory), files$run, directory)[is.na(files$row)]
@@ -132,20 +132,20 @@ describe_logdir <- function(logdir) {
     }
     return(sprintf("%s has no event files, only %s.", name, list_names(entries)))
   }
-  climbs <- find_trainings(scan_climbs(files), files$run)$climbs
-  rows <- take(climbs, !is.na(climbs$tag))
+  spans <- find_trainings(scan_spans(files), files$run)$spans
+  rows <- take(spans, !is.na(spans$tag))
   is_scalar <- rows$kind == "scalar"
   c(
     sprintf("%s has:", name),
-    paste("- runs:", list_names(c(files$run, climbs$run))),
+    paste("- runs:", list_names(c(files$run, spans$run))),
     paste("- scalar tags:", list_names(rows$tag[is_scalar])),
     if (!all(is_scalar)) paste("- other tags:", list_names(rows$tag[!is_scalar]))
   )
 }
 
 # For what is shared, where a slip in a filter would go unnoticed.
-check_selected <- function(climbs, wants_run, wants_tag, logdir) {
-  series <- take(climbs[c("run", "tag")], !climbs$is_bookkeeping | is_system(climbs))
+check_selected <- function(spans, wants_run, wants_tag, logdir) {
+  series <- take(spans[c("run", "tag")], !spans$is_bookkeeping | is_system(spans))
   is_in_run <- if (is.null(wants_run)) rep(TRUE, length(series$run)) else wants_run(series$run)
   culprit <- if (!is.null(wants_run) && !any(is_in_run)) {
     "`runs` matches no run that has a curve."

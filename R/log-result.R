@@ -86,9 +86,14 @@ warn_unloggable <- function(errors, state) {
   }
 }
 
+# Its directory. A process that has only the handle joins the training.
 trial_path <- function(trial) {
   if (!is.list(trial) || !inherits(trial, "tfevents_trial")) {
     stop_argument("trial", "the result of `start_trial()`", trial)
   }
-  as_path(trial$logdir, "trial")
+  path <- as_path(trial$logdir, "trial")
+  if (is.null(logdir_state(path)$training)) {
+    join_training(path, if (is_string(trial$id)) trial$id)
+  }
+  path
 }

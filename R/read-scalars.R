@@ -37,7 +37,7 @@ read_scalars <- function(logdir = get_default_logdir(), runs = NULL, tags = NULL
   path <- as_existing_path(logdir)
   scan <- read_values(path, "scalar", runs, tags, purge, details = FALSE)
   scalars <- with_origin(new_data_frame(scan$rows, "tfevents_scalars"), path)
-  attr(scalars, "archived") <- archived_runs(scan$climbs)
+  attr(scalars, "archived") <- archived_runs(scan$spans)
   scalars
 }
 

@@ -140,12 +140,12 @@ score_trials <- function(path, metrics, goal, depth, archived = FALSE) {
   # One pass reads both the hyperparameters and every tag that a metric could mean.
   names <- paste0("/", c(metrics, paste0(ray_prefix, metrics, recycle0 = TRUE)), recycle0 = TRUE)
   survey <- survey_runs(files, function(tag) any(endsWith(names, paste0("/", tag))))
-  trials <- find_trials(survey$climbs)
+  trials <- find_trials(survey$spans)
   if (!is.null(depth)) {
     trials <- trials_at_depth(trials, survey$files, depth)
   }
   trials <- describe_trials(survey, trials)
-  trials <- c(trials, find_notes(survey$climbs, trials$run))
+  trials <- c(trials, find_notes(survey$spans, trials$run))
   if (!archived && any(trials$is_archived)) {
     inform_tfevents(
       "archived", archived_words(sum(trials$is_archived)),
@@ -156,17 +156,17 @@ score_trials <- function(path, metrics, goal, depth, archived = FALSE) {
     trials <- take(trials, !trials$is_archived)
   }
   trials <- take(trials, match(sort_names(trials$run), trials$run))
-  trials$is_later_fold <- trials$record %in% survey$climbs$run[survey$climbs$is_borrowed]
+  trials$is_later_fold <- trials$record %in% survey$spans$run[survey$spans$is_borrowed]
   if (length(metrics) == 0) {
     return(list(trials = trials))
   }
 
-  survey$placeholder_rules <- placeholder_rules(survey$climbs)
+  survey$placeholder_rules <- placeholder_rules(survey$spans)
   series <- scalar_series(survey, trials)
   inform_unscored(series, metrics[[1]], depth)
   chosen <- series_of_metric(series, metrics[[1]], trials)
   points <- metric_points(survey, chosen, trials)
-  inform_cycles(take(survey$climbs, unique(survey$row_climbs)))
+  inform_cycles(take(survey$spans, unique(survey$row_spans)))
   ranking <- c(list(metric = metrics[[1]]), if (is.null(goal)) {
     infer_goal(metrics[[1]], chosen$goal, points, trials)
   } else {
@@ -211,14 +211,14 @@ scalar_series <- function(survey, trials) {
   series$trial <- trial_of(series$run, trials$run)
   series$metric <- metric_name(series$run, series$tag, series$trial)
   series$is_beside_record <- series$run %in% trials$record & !series$run %in% trials$run
-  series$goal <- recorded_goals(series, survey$climbs)
+  series$goal <- recorded_goals(series, survey$spans)
   series
 }
 
 # For each run and tag, the goal that its scalars were first described with, or NA.
-recorded_goals <- function(series, climbs) {
-  climbs <- take(climbs[c("run", "tag", "description")], climbs$description %in% goal_descriptions)
-  descriptions <- climbs$description[match_series(series, climbs)]
+recorded_goals <- function(series, spans) {
+  spans <- take(spans[c("run", "tag", "description")], spans$description %in% goal_descriptions)
+  descriptions <- spans$description[match_series(series, spans)]
   names(goal_descriptions)[match(descriptions, goal_descriptions)]
 }
 
@@ -268,7 +268,7 @@ metric_points <- function(survey, series, trials) {
   rows <- survey$rows
   place <- match(seq_len(max(0, survey$series$id)), series$id)
   id <- match(series$trial, trials$run)[place][survey$ids]
-  id[find_placeholders(survey$placeholder_rules, survey$row_climbs, rows$value)] <- NA
+  id[find_placeholders(survey$placeholder_rules, survey$row_spans, rows$value)] <- NA
   points <- list(id = id, step = rows$step, value = rows$value)
   if (anyDuplicated(series$trial)) {
     take(points, order(id, rows$step, place[survey$ids], na.last = NA))

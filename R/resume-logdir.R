@@ -53,10 +53,10 @@ resume_logdir <- function(step = NULL) {
     # Once the last step there has been found.
     on.exit(take_along(own, latest))
   }
-  points <- if (dir.exists(logdir$path)) read_own_points(logdir$path)
+  points <- if (dir.exists(logdir$path)) latest_training(logdir$path)
   first <- first %||% if (length(points$step) > 0) max(points$step) + 1 else 0
   # Even where it replaces nothing, the mark tells readers that the training goes on.
-  write_restart(logdir$path, unique(points$run[points$step >= first - 1]), first)
+  resume_training(logdir$path, points$id, unique(points$run[points$step >= first - 1]), first)
   state <- logdir$state
   state$step <- first - 1
   invisible(first)
@@ -87,22 +87,22 @@ latest_logdir <- function(root, own) {
 
 # The `run` and last `step` of each curve of a logdir's latest training. Trials below it count for
 # themselves.
-read_own_points <- function(logdir) {
+latest_training <- function(logdir) {
   files <- list_event_files(logdir)
   # Other processes and callbacks make dated directories in it.
   files <- take(files, !is_dated(sub("/.*", "", files$run)))
-  climbs <- read_trainings(files, kinds = character())$climbs
-  trials <- find_trials(climbs)
+  spans <- read_trainings(files, kinds = character())$spans
+  trials <- find_trials(spans)
   apart <- trials$run[trials$is_apart & !is.na(parent_run(trials$run))]
-  climbs <- take(climbs, has_points(climbs) & is.na(trial_of(climbs$run, apart)))
+  spans <- take(spans, has_points(spans) & is.na(trial_of(spans$run, apart)))
   # What this process logged before it came to resume is no training yet.
-  is_own <- parse_event_names(climbs$path)$process %in% Sys.getpid()
-  is_older <- !is_own | shows_training(climbs)
+  is_own <- parse_event_names(spans$path)$process %in% Sys.getpid()
+  is_older <- !is_own | shows_training(spans)
   if (any(is_older)) {
-    climbs <- take(climbs, is_older)
+    spans <- take(spans, is_older)
   }
-  home <- match(climbs$home, climbs$home)
-  latest <- take(climbs, climbs$training == extremes(climbs$training, home, max)[home])
+  home <- match(spans$home, spans$home)
+  latest <- take(spans, spans$training == extremes(spans$training, home, max)[home])
   list(run = latest$directory, step = last_steps(latest))
 }
 
@@ -113,28 +113,28 @@ read_own_points <- function(logdir) {
 # `given` has the record's hyperparameters or, in a trial, those that the trial began with.
 latest_start <- function(directory) {
   files <- files_below(directory)
-  climbs <- scan_climbs(take(files, files$run == "."))
+  spans <- scan_spans(take(files, files$run == "."))
   last_of <- function(is_wanted) max(0, which(is_wanted))
-  start <- last_of(is_record(climbs, "start"))
+  start <- last_of(is_record(spans, "start"))
   if (start == 0) {
     return(NULL)
   }
   record_at <- function(at) {
     tryCatch(
-      decode_message("HParamsPluginData", climbs$content[[at]])$session_start_info,
+      decode_message("HParamsPluginData", spans$content[[at]])$session_start_info,
       tfevents_error = function(error) NULL
     )
   }
   record <- record_at(start)
-  is_end <- is_record(climbs, "end")
+  is_end <- is_record(spans, "end")
   # The code of a trial may log further start records.
-  is_trial <- last_of(climbs$is_session_info) > last_of(is_end[seq_len(start)])
+  is_trial <- last_of(spans$is_session_info) > last_of(is_end[seq_len(start)])
   # Only log_hparams() names a group.
   by <- if (is_trial) "trial" else if (isTRUE(nzchar(record$group_name))) "user" else "fit"
   list(
-    record = record, wall_time = climbs$first_time[[start]], by = by,
+    record = record, wall_time = spans$first_time[[start]], by = by,
     is_open = start > last_of(is_end),
-    given = (if (is_trial) record_at(last_of(climbs$is_session_info) - 1) else record)$hparams
+    given = (if (is_trial) record_at(last_of(spans$is_session_info) - 1) else record)$hparams
   )
 }
 
@@ -149,8 +149,8 @@ holds_values <- function(files) {
 }
 
 has_trained <- function(directory, since = -Inf) {
-  climbs <- scan_climbs(files_below(directory))
-  any(shows_training(climbs) & climbs$last_time >= since)
+  spans <- scan_spans(files_below(directory))
+  any(shows_training(spans) & spans$last_time >= since)
 }
 
 # Moves the event files in and below a directory to the same runs of another, where they come last.

@@ -6,45 +6,45 @@
 # `kind` and `description`; and the `ids` of the rows.
 survey_runs <- function(files, wants_tag = function(tag) FALSE) {
   survey <- read_trainings(files, kinds = "scalar", wants_tag = wants_tag)
-  climbs <- survey$climbs
-  climbs$id <- climb_series(climbs)
-  survey$ids <- climbs$id[survey$row_climbs]
-  series <- take(climbs[c("id", "run", "tag", "kind", "description", "rank")], has_points(climbs))
+  spans <- survey$spans
+  spans$id <- span_series(spans)
+  survey$ids <- spans$id[survey$row_spans]
+  series <- take(spans[c("id", "run", "tag", "kind", "description", "rank")], has_points(spans))
   series <- take(series, order(series$rank))
   survey$series <- take(series, !duplicated(series$id))
-  survey$files <- file_parts(files, climbs)
+  survey$files <- file_parts(files, spans)
   survey
 }
 
 # Finding trials -----------------------------------------------------------------------------------
 
-# The trials among the climbs. Each has its `run`, the run that holds its `record` of
+# The trials among the spans. Each has its `run`, the run that holds its `record` of
 # hyperparameters, or NA, and whether it `is_apart` from the logdir above it. Only start_trial()
 # makes one so; the others may be that logdir's train or valid.
-find_trials <- function(climbs) {
-  climbs <- take(climbs, order(climbs$rank))
-  records <- unique(climbs$run[is_record(climbs, "start")])
-  is_lifted <- describes_parent(records, climbs)
+find_trials <- function(spans) {
+  spans <- take(spans, order(spans$rank))
+  records <- unique(spans$run[is_record(spans, "start")])
+  is_lifted <- describes_parent(records, spans)
   runs <- replace(records, is_lifted, parent_run(records[is_lifted]))
-  has_curves <- is_lifted | records %in% climbs$run[climbs$steps > 1]
-  pending <- pending_trials(climbs, runs, runs[has_curves & is_from_python(records, climbs)])
+  has_curves <- is_lifted | records %in% spans$run[spans$steps > 1]
+  pending <- pending_trials(spans, runs, runs[has_curves & is_from_python(records, spans)])
   records <- c(records, rep(NA, length(pending)))
   list(
     run = c(runs, pending), record = records,
-    is_apart = records %in% climbs$run[climbs$is_session_info]
+    is_apart = records %in% spans$run[spans$is_session_info]
   )
 }
 
 # PyTorch, tensorboardX, Lightning and Ray write a configuration and an end with every record.
-is_from_python <- function(records, climbs) {
-  has <- function(tag) records %in% climbs$run[climbs$tag %in% tag]
+is_from_python <- function(records, spans) {
+  has <- function(tag) records %in% spans$run[spans$tag %in% tag]
   has(reserved_tags[["config"]]) & has(reserved_tags[["end"]]) & !has(session_info_tag)
 }
 
 # Ray and most PyTorch scripts write the hyperparameters last. Until then, a trial is known by Ray's
 # tags, or as a directory with scalars beside the `finished` ones.
-pending_trials <- function(climbs, trials, finished) {
-  loose <- take(climbs[c("run", "tag")], climbs$kind %in% "scalar")
+pending_trials <- function(spans, trials, finished) {
+  loose <- take(spans[c("run", "tag")], spans$kind %in% "scalar")
   loose <- take(loose, is.na(trial_of(loose$run, trials)))
   sweeps <- setdiff(parent_run(finished), NA)
   siblings <- unique(loose$run)
@@ -59,14 +59,14 @@ pending_trials <- function(climbs, trials, finished) {
 
 # add_hparams() of PyTorch and tensorboardX writes a configuration, the record and one value for
 # each metric to a subdirectory, by default named by the time. The curves are in the one above.
-describes_parent <- function(records, climbs) {
-  is_candidate <- is_from_python(records, climbs) & !is.na(parent_run(records))
+describes_parent <- function(records, spans) {
+  is_candidate <- is_from_python(records, spans) & !is.na(parent_run(records))
   if (!any(is_candidate)) {
     return(is_candidate)
   }
   parents <- parent_run(records)
-  has_curves <- records %in% climbs$run[climbs$steps > 1]
-  has_logging_parent <- parents %in% climbs$run | grepl("(^|/)[0-9]{10}[.][0-9]+$", records)
+  has_curves <- records %in% spans$run[spans$steps > 1]
+  has_logging_parent <- parents %in% spans$run | grepl("(^|/)[0-9]{10}[.][0-9]+$", records)
   enclosing <- trial_of(records, parents[is_candidate])
   is_alone <- !parents %in% c(enclosing[duplicated(enclosing)], records)
   is_candidate & !has_curves & has_logging_parent & is_alone
@@ -82,9 +82,9 @@ trials_at_depth <- function(trials, files, depth) {
 }
 
 # For each `trial`: its `directory`, the path and size of its notes, and what read_notes() gives.
-find_notes <- function(climbs, trials) {
-  first <- match(trials, trial_of(climbs$run, trials))
-  first <- take(climbs[c("run", "path", "training")], first)
+find_notes <- function(spans, trials) {
+  first <- match(trials, trial_of(spans$run, trials))
+  first <- take(spans[c("run", "path", "training")], first)
   directory <- directory_of_run(first, trials)
   paths <- replace(notes_path(directory, first$training), is.na(directory), NA)
   sizes <- file.size(paths)
@@ -92,13 +92,13 @@ find_notes <- function(climbs, trials) {
   c(list(trial = trials, directory = directory, notes_path = paths, notes_size = sizes), notes)
 }
 
-# The runs of the climbs that lie in an archived trial, each named by that trial.
-archived_runs <- function(climbs) {
-  if (any(is_record(climbs, "start"))) {
-    trials <- find_trials(climbs)$run
-    archived <- trials[find_notes(climbs, trials)$is_archived]
+# The runs of the spans that lie in an archived trial, each named by that trial.
+archived_runs <- function(spans) {
+  if (any(is_record(spans, "start"))) {
+    trials <- find_trials(spans)$run
+    archived <- trials[find_notes(spans, trials)$is_archived]
     if (length(archived) > 0) {
-      runs <- unique(climbs$run)
+      runs <- unique(spans$run)
       named(runs, trial_of(runs, trials))[trial_of(runs, trials) %in% archived]
     }
   }
@@ -122,14 +122,14 @@ directory_of_run <- function(files, runs) {
 # - whether it `has_fallback`: a score that came after its end, as mlr3 gives one after a failure;
 # - `duration`; `started` and `last_write`, the times of its first and last value; and `last_step`;
 # - `starts`, the times in its start records, by which its journals are named.
-# `survey` needs only its `climbs` and `files`.
-describe_trials <- function(survey, trials = find_trials(survey$climbs)) {
+# `survey` needs only its `spans` and `files`.
+describe_trials <- function(survey, trials = find_trials(survey$spans)) {
   count <- length(trials$run)
-  climbs <- take(survey$climbs, order(survey$climbs$id))
-  climbs$trial <- match(trial_of(climbs$run, trials$run), trials$run)
-  records <- trial_records(climbs, trials$record)
-  climbs <- take(climbs, !is.na(climbs$trial))
-  own <- take(climbs, !climbs$is_borrowed)
+  spans <- take(survey$spans, order(survey$spans$id))
+  spans$trial <- match(trial_of(spans$run, trials$run), trials$run)
+  records <- trial_records(spans, trials$record)
+  spans <- take(spans, !is.na(spans$trial))
+  own <- take(spans, !spans$is_borrowed)
   points <- take(own, has_points(own))
 
   # PyTorch, tensorboardX, Lightning and Ray state no times, and write both records at one moment.
@@ -159,16 +159,16 @@ describe_trials <- function(survey, trials = find_trials(survey$climbs)) {
 
 # What the records in each of these runs say. A training that was resumed has the hyperparameters
 # that it was last given, and only what follows its last start tells how it ended.
-trial_records <- function(climbs, runs) {
-  climbs <- take(climbs, climbs$is_bookkeeping & climbs$run %in% runs)
-  of <- match(climbs$run, runs)
-  starts <- which(is_record(climbs, "start"))
+trial_records <- function(spans, runs) {
+  spans <- take(spans, spans$is_bookkeeping & spans$run %in% runs)
+  of <- match(spans$run, runs)
+  starts <- which(is_record(spans, "start"))
   last_of <- function(at) rev(at)[match(seq_along(runs), rev(of[at]))]
   last_start <- last_of(starts)
-  latest <- function(name) last_of(which(is_record(climbs, name) & seq_along(of) > last_start[of]))
+  latest <- function(name) last_of(which(is_record(spans, name) & seq_along(of) > last_start[of]))
   end_at <- latest("end")
 
-  sessions <- decode_sessions(take(climbs, starts), "session_start_info")
+  sessions <- decode_sessions(take(spans, starts), "session_start_info")
   entries <- lapply(sessions, `[[`, "hparams")
   hparams <- entries[match(last_start, starts)]
   for (i in unique(of[starts][duplicated(of[starts])])) {
@@ -176,15 +176,15 @@ trial_records <- function(climbs, runs) {
     keys <- vapply(all, `[[`, "", "key")
     hparams[i] <- list(rev(all)[match(unique(keys), rev(keys))])
   }
-  end <- decode_sessions(take(climbs, end_at), "session_end_info")
+  end <- decode_sessions(take(spans, end_at), "session_end_info")
   stated_start <- member_of(sessions, "start_time_secs", 0)
   # log_hparams() and TensorFlow name a group, and no end is expected of them.
   is_promise <- stated_start > 0 & !nzchar(member_of(sessions, "group_name", ""))
   is_tuned <- seq_along(runs) %in% of[starts][member_of(sessions, "model_uri", "") == tuning_mark]
   hparams[is_tuned] <- with_tunings(hparams[is_tuned], runs[is_tuned])
   list(
-    hparams = hparams, error = read_errors(take(climbs, latest("error"))),
-    status = member_of(end, "status", "unfinished"), end_time = climbs$first_time[end_at],
+    hparams = hparams, error = read_errors(take(spans, latest("error"))),
+    status = member_of(end, "status", "unfinished"), end_time = spans$first_time[end_at],
     stated_start = stated_start[match(seq_along(runs), of[starts])],
     starts = unname(split(stated_start, factor(of[starts], seq_along(runs)))),
     stated_end = member_of(end, "end_time_secs", 0),
@@ -210,21 +210,21 @@ member_of <- function(messages, name, absent) {
   c(absent[0], unlist(values))
 }
 
-# The text of each of these climbs, or NA.
-read_errors <- function(climbs) {
+# The text of each of these spans, or NA.
+read_errors <- function(spans) {
   read <- function(payload) {
     tryCatch(text_value(payload)[1], tfevents_error = function(error) NA_character_)
   }
-  at <- which(!is.na(climbs$path))
-  payloads <- read_payloads(first_values(take(climbs, at)))
-  replace(rep(NA_character_, length(climbs$path)), at, vapply(payloads, read, ""))
+  at <- which(!is.na(spans$path))
+  payloads <- read_payloads(first_values(take(spans, at)))
+  replace(rep(NA_character_, length(spans$path)), at, vapply(payloads, read, ""))
 }
 
 # As read_payloads() takes them.
-first_values <- function(climbs) c(list(file = climbs$path), climbs[c("offset", "index")])
+first_values <- function(spans) c(list(file = spans$path), spans[c("offset", "index")])
 
-# The hparams records that these climbs are. NULL where one is NA.
-decode_sessions <- function(climbs, kind) {
+# The hparams records that these spans are. NULL where one is NA.
+decode_sessions <- function(spans, kind) {
   decode <- function(content) decode_message("HParamsPluginData", content)[[kind]]
   decode_or_warn <- function(content, run) {
     tryCatch(decode(content), tfevents_error = function(error) {
@@ -234,27 +234,27 @@ decode_sessions <- function(climbs, kind) {
   }
   # A handler for each record would take as long as decoding it.
   tryCatch(
-    lapply(climbs$content, decode),
-    tfevents_error = function(error) Map(decode_or_warn, climbs$content, climbs$run)
+    lapply(spans$content, decode),
+    tfevents_error = function(error) Map(decode_or_warn, spans$content, spans$run)
   )
 }
 
 # The time for which any process was at work on each trial. The wait for a worker does not count,
 # nor that between a crash and the resume.
-training_seconds <- function(climbs, records, count) {
-  names <- parse_event_names(climbs$path)
-  spell <- row_ids(list(climbs$trial, names$origin, climbs$bout))
+training_seconds <- function(spans, records, count) {
+  names <- parse_event_names(spans$path)
+  spell <- row_ids(list(spans$trial, names$origin, spans$bout))
   limit <- function(name, times, which) {
-    is_stated <- is_record(climbs, name) & records$stated_start[climbs$trial] > 0
+    is_stated <- is_record(spans, name) & records$stated_start[spans$trial] > 0
     stated <- extremes(times[is_stated], spell[is_stated], which, max(0, spell))
     ifelse(is.na(stated), extremes(times, spell, which), stated)
   }
-  from <- limit("start", climbs$first_time, min)
+  from <- limit("start", spans$first_time, min)
   spells <- list(
-    trial = climbs$trial[!duplicated(spell)], from = from,
-    to = pmax(from, limit("end", climbs$last_time, max))
+    trial = spans$trial[!duplicated(spell)], from = from,
+    to = pmax(from, limit("end", spans$last_time, max))
   )
-  is_work <- seq_along(from) %in% spell[!climbs$is_bookkeeping] & spells$to > from
+  is_work <- seq_along(from) %in% spell[!spans$is_bookkeeping] & spells$to > from
   # One that logged only a result has no better measure than all its time.
   is_brief <- !spells$trial %in% spells$trial[is_work]
   spells$to[is_brief] <- extremes(spells$to, spells$trial, max)[spells$trial[is_brief]]
@@ -292,14 +292,14 @@ trial_states <- function(trials, files, owes_end) {
 
 # Whether each trial has been silent for less than three of the gaps in its slowest curve. Two
 # minutes more allow for clocks that differ, and for mounts that show a file late.
-keeps_pace <- function(climbs, last_write) {
-  gaps <- (climbs$last_time - climbs$first_time) / pmax(1, climbs$values - 1)
+keeps_pace <- function(spans, last_write) {
+  gaps <- (spans$last_time - spans$first_time) / pmax(1, spans$values - 1)
   # On a mounted bucket, a slow curve has each of its points in another file.
-  pauses <- climbs$first_time - climbs$last_time[previous_of(series_ids(climbs))]
-  gaps <- pmax(gaps, replace(pauses, is_record(climbs, "start"), NA), na.rm = TRUE)
-  pace <- extremes(gaps, climbs$trial, max, length(last_write))
-  is_copy <- startsWith(parse_event_names(climbs$path)$origin, "anonymous")
-  (now() - last_write < 3 * pace + 120) %in% TRUE & !seq_along(pace) %in% climbs$trial[is_copy]
+  pauses <- spans$first_time - spans$last_time[previous_of(series_ids(spans))]
+  gaps <- pmax(gaps, replace(pauses, is_record(spans, "start"), NA), na.rm = TRUE)
+  pace <- extremes(gaps, spans$trial, max, length(last_write))
+  is_copy <- startsWith(parse_event_names(spans$path)$origin, "anonymous")
+  (now() - last_write < 3 * pace + 120) %in% TRUE & !seq_along(pace) %in% spans$trial[is_copy]
 }
 
 # When each process was last known to be doing no training, or -Inf. This one is here to ask.
@@ -364,12 +364,12 @@ files_in_use <- function(handle) {
 # that the record declares. It is a final score, or only holds the metric's place in TensorBoard's
 # table, as in Lightning's `log_hyperparams(params, {"hp/val_loss": 0})`.
 
-# For each climb, when it is a placeholder: "never"; "always", as real values follow it; or "if
+# For each span, when it is a placeholder: "never"; "always", as real values follow it; or "if
 # blank", as it comes before the training, which may yet give it none.
-placeholder_rules <- function(climbs) {
-  rules <- rep("never", length(climbs$run))
-  is_lone <- climbs$kind %in% "scalar" & climbs$first == 0 & climbs$steps == 1
-  configs <- take(climbs, is_record(climbs, "config") & climbs$path %in% climbs$path[is_lone])
+placeholder_rules <- function(spans) {
+  rules <- rep("never", length(spans$run))
+  is_lone <- spans$kind %in% "scalar" & spans$first == 0 & spans$steps == 1
+  configs <- take(spans, is_record(spans, "config") & spans$path %in% spans$path[is_lone])
   if (length(configs$run) == 0) {
     return(rules)
   }
@@ -382,23 +382,23 @@ placeholder_rules <- function(climbs) {
   of <- rep(seq_along(tags), lengths(tags))
   declared <- list(run = configs$path[of], tag = unlist(tags))
   # The last record that declares each.
-  config <- rev(of)[match_series(list(run = climbs$path, tag = climbs$tag), lapply(declared, rev))]
+  config <- rev(of)[match_series(list(run = spans$path, tag = spans$tag), lapply(declared, rev))]
   is_stated <- is_lone & !is.na(config)
 
-  series <- series_ids(climbs)
-  is_real <- !is_stated & has_points(climbs)
-  last_real <- extremes(climbs$last_time[is_real], series[is_real], max, max(series))[series]
+  series <- series_ids(spans)
+  is_real <- !is_stated & has_points(spans)
+  last_real <- extremes(spans$last_time[is_real], series[is_real], max, max(series))[series]
   # add_hparams() writes its values after the record, and by default in a subdirectory.
-  curves <- take(climbs[c("run", "last_time")], climbs$steps > 1)
+  curves <- take(spans[c("run", "last_time")], spans$steps > 1)
   curves <- take(curves, order(-curves$last_time))
-  goes_on <- function(runs) curves$last_time[match(runs, curves$run)] > climbs$first_time
-  is_early <- climbs$offset < configs$offset[config] |
-    goes_on(climbs$run) | goes_on(parent_run(climbs$run))
+  goes_on <- function(runs) curves$last_time[match(runs, curves$run)] > spans$first_time
+  is_early <- spans$offset < configs$offset[config] |
+    goes_on(spans$run) | goes_on(parent_run(spans$run))
   rules[which(is_stated & is_early)] <- "if blank"
-  replace(rules, which(is_stated & last_real > climbs$first_time), "always")
+  replace(rules, which(is_stated & last_real > spans$first_time), "always")
 }
 
-# Of points that are each `of` a climb and have a `value`, the positions of the placeholders.
+# Of points that are each `of` a span and have a `value`, the positions of the placeholders.
 find_placeholders <- function(rules, of, values) {
   if (all(rules == "never")) {
     return(integer())

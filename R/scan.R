@@ -6,11 +6,11 @@
 # - `details`, if asked for: the distinct `metadata`, each row's `metadata_id`, and the table
 #   `attached`. That says where each `row`'s payload or version string is, and with `payloads` has
 #   its `bytes`;
-# - `climbs`, if asked for, of all values, wanted or not; and each row's as `row_climbs`;
+# - `spans`, if asked for, of all values, wanted or not; and each row's as `row_spans`;
 # - `positions`: where to go on in each file, and with a run's last file the `memory` of that run;
 # - `replaced`: the files that are no longer the ones read before, and were read from their start;
 # - `problems`: `file`, `offset`, `kind` and `detail`.
-scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, climbs = FALSE,
+scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, spans = FALSE,
                        n = Inf, payloads = FALSE, details = payloads) {
   failed <- !is.na(files$error)
   listed <- take(files, !failed)
@@ -18,15 +18,15 @@ scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, 
   on.exit(if (!is.null(progress)) progress$done())
   scan <- .Call(ffi_read_files, listed, list(
     mode = mode, plugins = if (!is.null(kinds)) plugins_of(kinds), wants_tag = wants_tag,
-    climbs = climbs, n = n, payloads = payloads, details = details,
+    spans = spans, n = n, payloads = payloads, details = details,
     on_progress = progress$update
   ))
   if (details) {
     scan$details$attached$file <- listed$path[scan$details$attached$file]
     scan$details$metadata <- scan$metadata[names(scan$metadata) != "key"]
   }
-  if (climbs) {
-    scan$climbs <- describe_climbs(scan$climbs, listed, scan$metadata)
+  if (spans) {
+    scan$spans <- describe_spans(scan$spans, listed, scan$metadata)
   }
   scan$replaced <- listed$path[scan$positions$was_replaced]
   scan$positions$was_replaced <- NULL
@@ -41,14 +41,14 @@ scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, 
   scan
 }
 
-# To the fields of tfe_climb in src/core/climbs.h, adds what its file and its metadata say. The mark
+# To the fields of tfe_span in src/core/spans.h, adds what its file and its metadata say. The mark
 # of a restart has no `tag`. Like a run's records and the curves of a trial's cost, it
 # `is_bookkeeping`, and tells nothing of the training.
-describe_climbs <- function(climbs, files, metadata) {
-  id <- climbs$metadata_id
-  climbs <- c(
-    take(files[c("run", "root", "path")], climbs$file),
-    climbs[!names(climbs) %in% c("file", "metadata_id")],
+describe_spans <- function(spans, files, metadata) {
+  id <- spans$metadata_id
+  spans <- c(
+    take(files[c("run", "root", "path")], spans$file),
+    spans[!names(spans) %in% c("file", "metadata_id")],
     list(
       kind = replace(kind_of(metadata$plugin_name)[id], is.na(id), "mark"),
       description = metadata$description[id], content = metadata$plugin_content[id],
@@ -56,11 +56,11 @@ describe_climbs <- function(climbs, files, metadata) {
     )
   )
   times <- c("first_time", "last_time")
-  climbs[times] <- lapply(climbs[times], function(time) replace(time, !is.finite(time), 0))
-  climbs$is_session_info <- is_session_info(climbs)
-  climbs$is_bookkeeping <- climbs$is_session_info | climbs$tag %in% c(reserved_tags, NA) |
-    is_system(climbs)
-  climbs
+  spans[times] <- lapply(spans[times], function(time) replace(time, !is.finite(time), 0))
+  spans$is_session_info <- is_session_info(spans)
+  spans$is_bookkeeping <- spans$is_session_info | spans$tag %in% c(reserved_tags, NA) |
+    is_system(spans)
+  spans
 }
 
 warn_of_problems <- function(scan) {

@@ -12,11 +12,11 @@ match_series <- function(rows, others) {
   match(ids[is_own], ids[!is_own])
 }
 
-# The same for climbs, where each kind of value under a tag is a series.
-climb_series <- function(climbs) {
-  ids <- series_ids(climbs)
-  is_mixed <- any(climbs$kind != climbs$kind[match(ids, ids)], na.rm = TRUE)
-  if (is_mixed) row_ids(list(ids, climbs$kind)) else ids
+# The same for spans, where each kind of value under a tag is a series.
+span_series <- function(spans) {
+  ids <- series_ids(spans)
+  is_mixed <- any(spans$kind != spans$kind[match(ids, ids)], na.rm = TRUE)
+  if (is_mixed) row_ids(list(ids, spans$kind)) else ids
 }
 
 # For each series, the rows of its `best` and its `last` point.

@@ -87,6 +87,7 @@ start_fold <- function(candidate, fold, time = now()) {
   names(hparams) <- avoid_names(names_or_blanks(hparams), c(names(place), "tuning"), "hparam_")
   start <- session_start_summary(c(hparams, place), time = time, mark = tuning_mark)
   path <- fold_path(candidate, fold)
+  start_training(path)
   write_values(path, list(start, candidate$about), 0, time)
   path
 }

@@ -25,17 +25,17 @@ may_be_session_info <- function(tag, step, previous_tag) {
   tag %in% session_info_tag & step == 0 & previous_tag %in% reserved_tags[["start"]]
 }
 
-# Which climbs start_trial() wrote as its second: in one call with the start record.
-is_session_info <- function(climbs) {
-  is_ours <- climbs$tag %in% session_info_tag
+# Which spans start_trial() wrote as its second: in one call with the start record.
+is_session_info <- function(spans) {
+  is_ours <- spans$tag %in% session_info_tag
   at <- which(is_ours)
   before <- pmax(at - 1, 1)
-  is_ours[at] <- may_be_session_info(climbs$tag[at], climbs$last[at], climbs$tag[before]) &
-    climbs$path[before] == climbs$path[at] & climbs$first_time[before] == climbs$first_time[at]
+  is_ours[at] <- may_be_session_info(spans$tag[at], spans$last[at], spans$tag[before]) &
+    spans$path[before] == spans$path[at] & spans$first_time[before] == spans$first_time[at]
   is_ours
 }
 
-is_record <- function(climbs, name) climbs$tag %in% reserved_tags[[name]]
+is_record <- function(spans, name) spans$tag %in% reserved_tags[[name]]
 
 # The curves of what a trial costs, in its run "system". Every sample has the first three.
 system_tags <- c("cpu_percent", "memory_gb", "free_disk_gb", "gpu_memory_gb", "gpu_reserved_gb")

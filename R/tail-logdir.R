@@ -83,7 +83,7 @@ recent_rate <- function(series, most = 20) {
 }
 
 tail_notes <- function(board, series) {
-  cycles <- cycle_words(shown_climbs(board))
+  cycles <- cycle_words(shown_spans(board))
   damaged <- Filter(function(directory) directory$is_damaged, shown_directories(board))
   notes <- c(
     if (length(series) == 0) c("There is nothing to show.", describe_logdir(board$logdir)),

@@ -11,6 +11,7 @@ new_tracker <- function(logdir = NULL, frame = NULL, record = FALSE) {
     logdir = NULL, # until open_tracker() succeeds
     is_guest = FALSE, # of a trial or another fit, which has the hyperparameters and the status
     is_resumed = FALSE,
+    resumed_id = NULL, # of the training that its checkpoint names
     owes_status = FALSE,
     records = record && !is.null(frame),
     journal = NULL,
@@ -50,7 +51,15 @@ open_tracker <- function(tracker, checkpoint = NULL) {
   logdir <- choose_fit_logdir(tracker$chosen, checkpoint$logdir)
   tracker$is_guest <- is_hosted(logdir, tracker$chosen)
   host_fits(tracker, logdir)
-  identical(logdir, checkpoint$logdir)
+  goes_on <- identical(logdir, checkpoint$logdir)
+  if (goes_on) {
+    tracker$resumed_id <- checkpoint$training
+  } else if (tracker$is_guest) {
+    join_training(logdir)
+  } else {
+    start_training(logdir)
+  }
+  goes_on
 }
 
 # Until its frame ends, all that logs by default logs to this directory.
@@ -123,14 +132,18 @@ is_hosted <- function(logdir, chosen) {
 # Says that the fit goes on from `step` of what these runs hold, if they hold anything.
 track_restart <- function(tracker, runs, step) {
   runs <- Filter(function(run) dir.exists(path_within(tracker$logdir, run)), runs)
-  write_restart(tracker$logdir, runs, step)
-  tracker$is_resumed <- tracker$is_resumed || length(runs) > 0
+  if (length(runs) > 0) {
+    id <- tracker$resumed_id %||% latest_training(tracker$logdir)$id
+    resume_training(tracker$logdir, id, runs, step, "checkpoint")
+    tracker$is_resumed <- TRUE
+  }
 }
 
 # Plain values only, for any framework to save.
 tracker_checkpoint <- function(tracker) {
   list(
     logdir = tracker$logdir, updates = tracker$updates,
+    training = if (is_open(tracker)) logdir_state(tracker$logdir)$training,
     losses = attempt(tracker, "the loss", window_losses(tracker$window))
   )
 }

@@ -1,72 +1,72 @@
-# The order in which the climbs of one home were written, and the bouts that they make. A bout is
+# The order in which the spans of one home were written, and the bouts that they make. A bout is
 # what one process writes until a step goes back, or it records a start or a restart.
 #
 # Files decide the order of processes. Times only tell what was written side by side.
 
-# Sorts the climbs, and gives each its `series`, `writer` and `bout`; its `start` and `stop` on a
+# Sorts the spans, and gives each its `series`, `writer` and `bout`; its `start` and `stop` on a
 # clock that is never set back, and whether those `are_true` times; and a start record's `hparams`.
-find_bouts <- function(climbs) {
-  names <- parse_event_names(climbs$path)
-  climbs$series <- climb_series(climbs)
-  climbs$writer <- number_writers(climbs, names)
-  climbs$is_passenger <- is_passenger(climbs)
-  climbs$is_start <- is_record(climbs, "start") & !climbs$is_passenger
-  climbs$hparams <- vector("list", length(climbs$run))
-  climbs$hparams[climbs$is_start] <- lapply(climbs$content[climbs$is_start], start_hparams)
-  climbs$before <- previous_of(row_ids(climbs[c("series", "writer")]))
-  climbs$is_point <- !climbs$is_bookkeeping & !holds_place(climbs)
-  is_back <- (climbs$is_point & climbs$first < climbs$last[climbs$before]) %in% TRUE
-  climbs$is_back <- is_back & !climbs$series %in% shuffled_series(climbs, climbs$series[is_back])
-  climbs$are_true <- has_true_times(climbs, names)
+find_bouts <- function(spans) {
+  names <- parse_event_names(spans$path)
+  spans$series <- span_series(spans)
+  spans$writer <- number_writers(spans, names)
+  spans$is_passenger <- is_passenger(spans)
+  spans$is_start <- is_record(spans, "start") & !spans$is_passenger
+  spans$hparams <- vector("list", length(spans$run))
+  spans$hparams[spans$is_start] <- lapply(spans$content[spans$is_start], start_hparams)
+  spans$before <- previous_of(row_ids(spans[c("series", "writer")]))
+  spans$is_point <- !spans$is_bookkeeping & !holds_place(spans)
+  is_back <- (spans$is_point & spans$first < spans$last[spans$before]) %in% TRUE
+  spans$is_back <- is_back & !spans$series %in% shuffled_series(spans, spans$series[is_back])
+  spans$are_true <- has_true_times(spans, names)
 
-  climbs <- with_steady_times(climbs)
-  order <- order(climbs$writer, climbs$start, climbs$wave)
-  climbs <- take(climbs, order)
-  climbs$before <- match(climbs$before, order)
-  climbs$bout <- cumsum(opens_bout(climbs))
-  climbs$bout <- climbs$bout + opens_next_bout(climbs)
+  spans <- with_steady_times(spans)
+  order <- order(spans$writer, spans$start, spans$wave)
+  spans <- take(spans, order)
+  spans$before <- match(spans$before, order)
+  spans$bout <- cumsum(opens_bout(spans))
+  spans$bout <- spans$bout + opens_next_bout(spans)
   # In the order of their beginnings, for those of processes that ran side by side.
-  begins <- extremes(climbs$start, climbs$bout, min)
-  is_first <- !duplicated(climbs$writer[!duplicated(climbs$bout)])
+  begins <- extremes(spans$start, spans$bout, min)
+  is_first <- !duplicated(spans$writer[!duplicated(spans$bout)])
   begins[is_first] <- cummax(begins[is_first])
   begins <- stats::ave(begins, cumsum(is_first), FUN = cummax)
-  climbs$bout <- match(climbs$bout, order(begins))
-  climbs
+  spans$bout <- match(spans$bout, order(begins))
+  spans
 }
 
 # add_hparams() of PyTorch and tensorboardX writes its records to a directory of their own, below
 # the curves. Such a directory goes with the training that was under way, and decides nothing.
-is_passenger <- function(climbs) {
-  has <- function(is) climbs$directory %in% climbs$directory[is]
-  has(is_record(climbs, "config")) & has(is_record(climbs, "end")) & !has(climbs$is_session_info) &
-    !has(climbs$steps > 1) & parent_run(climbs$directory) %in% climbs$directory[climbs$steps > 1]
+is_passenger <- function(spans) {
+  has <- function(is) spans$directory %in% spans$directory[is]
+  has(is_record(spans, "config")) & has(is_record(spans, "end")) & !has(spans$is_session_info) &
+    !has(spans$steps > 1) & parent_run(spans$directory) %in% spans$directory[spans$steps > 1]
 }
 
 # Before its records, Lightning logs a placeholder at step 0 for each metric, and it does so again
 # when it begins to test. Such a step has not gone back.
-holds_place <- function(climbs) {
-  configs <- rev(which(is_record(climbs, "config")))
-  config <- configs[match(climbs$path, climbs$path[configs])]
-  has <- function(is) climbs$path %in% climbs$path[is]
-  is_ahead <- climbs$offset < climbs$offset[config] & has(is_record(climbs, "end")) &
-    !has(climbs$is_session_info)
-  climbs$last == 0 & (climbs$tag %in% placeholder_tag | is_ahead %in% TRUE)
+holds_place <- function(spans) {
+  configs <- rev(which(is_record(spans, "config")))
+  config <- configs[match(spans$path, spans$path[configs])]
+  has <- function(is) spans$path %in% spans$path[is]
+  is_ahead <- spans$offset < spans$offset[config] & has(is_record(spans, "end")) &
+    !has(spans$is_session_info)
+  spans$last == 0 & (spans$tag %in% placeholder_tag | is_ahead %in% TRUE)
 }
 
-# Which climbs go beyond what describes a training: text, and values at step 0.
-shows_training <- function(climbs) {
-  climbs$last != 0 & !climbs$kind %in% c("text", "mark") & !is_system(climbs)
+# Which spans go beyond what describes a training: text, and values at step 0.
+shows_training <- function(spans) {
+  spans$last != 0 & !spans$kind %in% c("text", "mark") & !is_system(spans)
 }
 
 # Whether its times can be those of its writing. A history that is imported has older ones.
-has_true_times <- function(climbs, writer) !(climbs$last_time < writer$made - 60) %in% TRUE
+has_true_times <- function(spans, writer) !(spans$last_time < writer$made - 60) %in% TRUE
 
 # Those of these series that have each of their evenly spaced steps once, in whatever order.
-shuffled_series <- function(climbs, ids) {
+shuffled_series <- function(spans, ids) {
   Filter(x = unique(ids), function(id) {
-    steps <- unlist(climbs$known[climbs$series == id])
+    steps <- unlist(spans$known[spans$series == id])
     gaps <- diff(sort(steps))
-    length(steps) == sum(climbs$values[climbs$series == id]) && all(gaps == gaps[[1]] & gaps > 0)
+    length(steps) == sum(spans$values[spans$series == id]) && all(gaps == gaps[[1]] & gaps > 0)
   })
 }
 
@@ -84,9 +84,9 @@ hparams_conflict <- function(left, right) {
 }
 
 # Numbers the processes, in the order of their files.
-number_writers <- function(climbs, names) {
-  is_first <- !duplicated(climbs$path)
-  files <- take(c(climbs[c("directory", "first_time")], names), is_first)
+number_writers <- function(spans, names) {
+  is_first <- !duplicated(spans$path)
+  files <- take(c(spans[c("directory", "first_time")], names), is_first)
   files$life <- count_lives(files)
   # A directory that some of them did not write to cannot count them. The one that most did can.
   for (origin in unique(files$origin[files$life > 1])) {
@@ -107,7 +107,7 @@ number_writers <- function(climbs, names) {
   lead <- order(-company)
   lead <- lead[!duplicated(writer[lead])]
   lead <- lead[order(files$made[lead], files$first_time[lead] * !is.na(files$made[lead]), lead)]
-  match(writer, writer[lead])[match(climbs$path, climbs$path[is_first])]
+  match(writer, writer[lead])[match(spans$path, spans$path[is_first])]
 }
 
 # Processes can have one name: in containers, or where files' names leave out the id. In a
@@ -119,24 +119,24 @@ count_lives <- function(files) {
 }
 
 # Adds `start` and `stop`, and the `wave`: how often the process has gone back in that directory.
-with_steady_times <- function(climbs) {
-  start <- climbs$first_time
-  stop <- climbs$last_time
+with_steady_times <- function(spans) {
+  start <- spans$first_time
+  stop <- spans$last_time
   # The nth time that a run goes back is taken to be the nth of its process, if times can't tell.
-  series <- row_ids(climbs[c("series", "writer")])
-  turns <- as.integer(climbs$is_back | (climbs$is_start & !is.na(climbs$before)))
+  series <- row_ids(spans[c("series", "writer")])
+  turns <- as.integer(spans$is_back | (spans$is_start & !is.na(spans$before)))
   turns <- stats::ave(turns, series, FUN = cumsum)
-  climbs$wave <- stats::ave(turns, row_ids(climbs[c("directory", "writer")]), FUN = cummax)
-  is_set_back <- stop < start - 1 | start < stop[climbs$before] - 1
-  is_unsteady <- climbs$writer %in% climbs$writer[is_set_back %in% TRUE]
-  leap <- is_unsteady * climbs$wave * (diff(range(start, stop)) + 1)
+  spans$wave <- stats::ave(turns, row_ids(spans[c("directory", "writer")]), FUN = cummax)
+  is_set_back <- stop < start - 1 | start < stop[spans$before] - 1
+  is_unsteady <- spans$writer %in% spans$writer[is_set_back %in% TRUE]
+  leap <- is_unsteady * spans$wave * (diff(range(start, stop)) + 1)
   stop <- stop + leap
-  start <- stats::ave(start + leap, climbs$path, FUN = cummax) # A file is always in order.
+  start <- stats::ave(start + leap, spans$path, FUN = cummax) # A file is always in order.
   stop <- pmax(start, stop)
 
   # A process that seems to begin before an earlier one has a clock that is behind.
-  begins <- extremes(start, climbs$writer, min)
-  ends <- extremes(stop, climbs$writer, max)
+  begins <- extremes(start, spans$writer, min)
+  ends <- extremes(stop, spans$writer, max)
   shifts <- double(length(begins))
   shift <- 0
   latest_begin <- latest_end <- -Inf
@@ -146,64 +146,64 @@ with_steady_times <- function(climbs) {
     latest_begin <- max(latest_begin, begins[[i]] + shift)
     latest_end <- max(latest_end, ends[[i]] + shift)
   }
-  climbs$start <- start + shifts[climbs$writer]
-  climbs$stop <- stop + shifts[climbs$writer]
-  climbs$is_steady <- !is_unsteady
-  climbs
+  spans$start <- start + shifts[spans$writer]
+  spans$stop <- stop + shifts[spans$writer]
+  spans$is_steady <- !is_unsteady
+  spans
 }
 
-# Which climbs begin a bout. They are in the order in which each process wrote them.
-opens_bout <- function(climbs) {
-  is_point <- climbs$is_point & !climbs$is_passenger & (climbs$kind == "scalar" | climbs$last > 0)
+# Which spans begin a bout. They are in the order in which each process wrote them.
+opens_bout <- function(spans) {
+  is_point <- spans$is_point & !spans$is_passenger & (spans$kind == "scalar" | spans$last > 0)
   points <- cumsum(is_point) - is_point
-  opens <- differs_from_previous(climbs$writer)
-  last_of <- function(is) stats::ave(seq_along(is) * is, climbs$writer, FUN = max)
+  opens <- differs_from_previous(spans$writer)
+  last_of <- function(is) stats::ave(seq_along(is) * is, spans$writer, FUN = max)
   # Some record their hyperparameters after training, and not before.
-  trails <- last_of(climbs$steps > 1) < last_of(climbs$is_start) & {
-    first_start <- match(climbs$writer, replace(climbs$writer, !climbs$is_start, NA))
-    points[first_start] > points[which(opens)][climbs$writer]
+  trails <- last_of(spans$steps > 1) < last_of(spans$is_start) & {
+    first_start <- match(spans$writer, replace(spans$writer, !spans$is_start, NA))
+    points[first_start] > points[which(opens)][spans$writer]
   }
-  starts_so_far <- cumsum(climbs$is_start)[is_point]
+  starts_so_far <- cumsum(spans$is_start)[is_point]
   follows_start <- replace(is_point, is_point, diff(c(0, starts_so_far)) > 0)
-  is_sequel <- trails & follows_start & seq_along(opens) < last_of(climbs$is_start)
-  is_record <- is.na(climbs$tag) | (climbs$is_start & !trails)
+  is_sequel <- trails & follows_start & seq_along(opens) < last_of(spans$is_start)
+  is_record <- is.na(spans$tag) | (spans$is_start & !trails)
 
   open <- 1
   hparams <- NULL
-  for (i in which(opens | is_record | is_sequel | climbs$is_back)) {
-    before <- climbs$before[[i]]
-    opens[[i]] <- opens[[i]] || if (climbs$is_back[[i]]) {
-      before >= open || climbs$stop[[before]] > climbs$start[[open]]
+  for (i in which(opens | is_record | is_sequel | spans$is_back)) {
+    before <- spans$before[[i]]
+    opens[[i]] <- opens[[i]] || if (spans$is_back[[i]]) {
+      before >= open || spans$stop[[before]] > spans$start[[open]]
     } else {
-      points[[i]] > points[[open]] || hparams_conflict(hparams, climbs$hparams[[i]])
+      points[[i]] > points[[open]] || hparams_conflict(hparams, spans$hparams[[i]])
     }
     if (opens[[i]]) {
       open <- i
       hparams <- NULL
     }
-    hparams <- climbs$hparams[[i]] %||% hparams
+    hparams <- spans$hparams[[i]] %||% hparams
   }
   opens
 }
 
 # A training may log something before the value that shows its steps to have gone back. That is a
 # lone value at the end of a bout: the first of a curve, or what the process also began with.
-opens_next_bout <- function(climbs) {
-  bout <- climbs$bout
+opens_next_bout <- function(spans) {
+  bout <- spans$bout
   at <- seq_along(bout)
-  is_curve <- climbs$steps > 1
-  last_curve <- extremes(replace(climbs$stop, !is_curve, -Inf), bout, max)[bout]
-  next_first <- extremes(replace(climbs$first, climbs$is_bookkeeping, Inf), bout, min)[bout + 1]
-  is_lone <- !is_curve & !climbs$is_bookkeeping & !climbs$is_passenger &
-    is.finite(last_curve) & climbs$start >= last_curve & is.finite(next_first) &
-    climbs$first <= next_first & climbs$writer[match(bout + 1, bout)] == climbs$writer
+  is_curve <- spans$steps > 1
+  last_curve <- extremes(replace(spans$stop, !is_curve, -Inf), bout, max)[bout]
+  next_first <- extremes(replace(spans$first, spans$is_bookkeeping, Inf), bout, min)[bout + 1]
+  is_lone <- !is_curve & !spans$is_bookkeeping & !spans$is_passenger &
+    is.finite(last_curve) & spans$start >= last_curve & is.finite(next_first) &
+    spans$first <= next_first & spans$writer[match(bout + 1, bout)] == spans$writer
 
-  series <- row_ids(climbs[c("series", "writer")])
+  series <- row_ids(spans[c("series", "writer")])
   first <- match(series, series)
-  first_curve <- match(climbs$writer, replace(climbs$writer, !is_curve, NA))
-  is_opener <- first < first_curve & !is_curve[first] & climbs$first[first] == climbs$first
-  after <- match(at, climbs$before)
-  is_beginning <- bout[after] == bout + 1 & is_curve[after] & climbs$first[after] > climbs$first &
-    !(bout[climbs$before] == bout) %in% TRUE
+  first_curve <- match(spans$writer, replace(spans$writer, !is_curve, NA))
+  is_opener <- first < first_curve & !is_curve[first] & spans$first[first] == spans$first
+  after <- match(at, spans$before)
+  is_beginning <- bout[after] == bout + 1 & is_curve[after] & spans$first[after] > spans$first &
+    !(bout[spans$before] == bout) %in% TRUE
   (is_lone & (is_opener | is_beginning)) %in% TRUE
 }

@@ -1,36 +1,36 @@
 # What each bout of a home is: a new training, or more of an earlier one. Only a resume takes points
 # away, so where the steps leave a doubt, the verdict is another.
 
-# Returns the home's `climbs`, each with the number of its `training`, and the `cuts` that it needs.
-judge_home <- function(climbs) {
-  climbs <- find_bouts(climbs)
+# Returns the home's `spans`, each with the number of its `training`, and the `cuts` that it needs.
+judge_home <- function(spans) {
+  spans <- find_bouts(spans)
   home <- list2env(parent = emptyenv(), list(
-    climbs = climbs, series = home_series(climbs), trainings = list(), cuts = list(),
-    replaced_from = climbs$replaced_from, own = rep(NA, max(climbs$writer))
+    spans = spans, series = home_series(spans), trainings = list(), cuts = list(),
+    replaced_from = spans$replaced_from, own = rep(NA, max(spans$writer))
   ))
-  members <- split(seq_along(climbs$bout), climbs$bout)
-  begins <- extremes(climbs$start, climbs$bout, min)
-  writers <- climbs$writer[match(seq_along(members), climbs$bout)]
+  members <- split(seq_along(spans$bout), spans$bout)
+  begins <- extremes(spans$start, spans$bout, min)
+  writers <- spans$writer[match(seq_along(members), spans$bout)]
   following <- match(seq_along(members), previous_of(writers))
-  # The climbs that go on into their process's next bout, which began in another file.
-  home$lasting <- which(climbs$values > 1 & climbs$stop >= begins[following[climbs$bout]])
+  # The spans that go on into their process's next bout, which began in another file.
+  home$lasting <- which(spans$values > 1 & spans$stop >= begins[following[spans$bout]])
   # A script may log its settings, at step 0 or as text, before it says that it resumes.
-  has <- function(is) seq_along(members) %in% climbs$bout[is]
-  is_marked <- has(is.na(climbs$tag))
-  home$is_marked <- is_marked | (is_marked[following] & !has(shows_training(climbs))) %in% TRUE
+  has <- function(is) seq_along(members) %in% spans$bout[is]
+  is_marked <- has(is.na(spans$tag))
+  home$is_marked <- is_marked | (is_marked[following] & !has(shows_training(spans))) %in% TRUE
 
   numbers <- vapply(members, function(at) place_bout(home, new_bout(home, at)), 1)
-  climbs$training <- numbers[climbs$bout]
-  climbs$replaced_from <- home$replaced_from
+  spans$training <- numbers[spans$bout]
+  spans$replaced_from <- home$replaced_from
   cycles <- lapply(home$trainings, function(training) training$series$cycles)
-  climbs$cycles <- unlist(cycles)[(climbs$training - 1) * length(cycles[[1]]) + climbs$series]
-  list(climbs = lend_records(climbs, home$trainings), cuts = home$cuts)
+  spans$cycles <- unlist(cycles)[(spans$training - 1) * length(cycles[[1]]) + spans$series]
+  list(spans = lend_records(spans, home$trainings), cuts = home$cuts)
 }
 
-home_series <- function(climbs) {
-  firsts <- match(seq_len(max(climbs$series)), climbs$series)
-  series <- take(climbs[c("directory", "tag", "kind")], firsts)
-  names <- paste(substring(series$directory, nchar(climbs$home[[1]])), series$tag, sep = "/")
+home_series <- function(spans) {
+  firsts <- match(seq_len(max(spans$series)), spans$series)
+  series <- take(spans[c("directory", "tag", "kind")], firsts)
+  names <- paste(substring(series$directory, nchar(spans$home[[1]])), series$tag, sep = "/")
   phase <- metric_phase(names)
   is_scalar <- series$kind %in% "scalar"
   is_part <- is_part_name(series$directory)
@@ -44,31 +44,31 @@ home_series <- function(climbs) {
 }
 
 new_bout <- function(home, at) {
-  climbs <- home$climbs
-  points <- at[climbs$is_point[at]]
-  id <- climbs$series[points]
+  spans <- home$spans
+  points <- at[spans$is_point[at]]
+  id <- spans$series[points]
   heads <- points[!duplicated(id)]
-  tails <- rev(points)[match(climbs$series[heads], rev(id))]
-  steps <- climbs$steps[points]
+  tails <- rev(points)[match(spans$series[heads], rev(id))]
+  steps <- spans$steps[points]
   steps <- if (anyDuplicated(id)) c(rowsum(steps, id, reorder = FALSE)) else steps
-  span <- climbs$last[tails] - climbs$first[heads]
-  starts <- at[climbs$is_start[at]]
-  writer <- climbs$writer[[at[[1]]]]
-  start <- min(climbs$start[at])
-  lasting <- home$lasting[climbs$writer[home$lasting] == writer]
+  span <- spans$last[tails] - spans$first[heads]
+  starts <- at[spans$is_start[at]]
+  writer <- spans$writer[[at[[1]]]]
+  start <- min(spans$start[at])
+  lasting <- home$lasting[spans$writer[home$lasting] == writer]
   list(
-    at = at, points = points, writer = writer, start = start, stop = max(climbs$stop[at]),
-    are_true = all(climbs$are_true[at]), marks = at[is.na(climbs$tag[at])],
-    is_marked = home$is_marked[[climbs$bout[[at[[1]]]]]],
+    at = at, points = points, writer = writer, start = start, stop = max(spans$stop[at]),
+    are_true = all(spans$are_true[at]), marks = at[is.na(spans$tag[at])],
+    is_marked = home$is_marked[[spans$bout[[at[[1]]]]]],
     # Lightning logs all its records again when it begins to test.
-    is_echo = reserved_tags[["config"]] %in% climbs$tag[starts - 1],
-    has_record = length(starts) > 0, hparams = Reduce(merge_hparams, climbs$hparams[starts], NULL),
-    # The climbs of this process, in other files, that began before the bout and go on into it.
-    lasting = lasting[climbs$start[lasting] < start & climbs$stop[lasting] >= start],
+    is_echo = reserved_tags[["config"]] %in% spans$tag[starts - 1],
+    has_record = length(starts) > 0, hparams = Reduce(merge_hparams, spans$hparams[starts], NULL),
+    # The spans of this process, in other files, that began before the bout and go on into it.
+    lasting = lasting[spans$start[lasting] < start & spans$stop[lasting] >= start],
     series = list(
-      id = climbs$series[heads], head = heads, first = climbs$first[heads],
-      last = climbs$last[tails], steps = pmin(steps, pmax(span, 0) + 1),
-      start = climbs$start[heads], stop = climbs$stop[tails]
+      id = spans$series[heads], head = heads, first = spans$first[heads],
+      last = spans$last[tails], steps = pmin(steps, pmax(span, 0) + 1),
+      start = spans$start[heads], stop = spans$stop[tails]
     )
   )
 }
@@ -83,7 +83,7 @@ empty_training <- function(number, series_count) {
     trial = NULL, # the training that start_trial() began, if this is it or one of its folds
     series = list(
       first = each(Inf), last = each(-Inf), steps = each(0),
-      start = each(Inf), stop = each(-Inf), cycles = each(FALSE), climbs = each(list(integer()))
+      start = each(Inf), stop = each(-Inf), cycles = each(FALSE), spans = each(list(integer()))
     )
   ))
 }
@@ -109,12 +109,12 @@ place_bout <- function(home, bout) {
     home$trainings[[training$number]] <- training
     is_break <- TRUE
   }
-  if (is_break && length(bout$lasting) > 0 && home$climbs$is_steady[[bout$at[[1]]]]) {
-    time <- min(home$climbs$first_time[bout$at])
-    paths <- home$climbs$path[bout$lasting]
+  if (is_break && length(bout$lasting) > 0 && home$spans$is_steady[[bout$at[[1]]]]) {
+    time <- min(home$spans$first_time[bout$at])
+    paths <- home$spans$path[bout$lasting]
     home$cuts <- c(home$cuts, list(list(path = paths, time = rep(time, length(paths)))))
   }
-  add_bout(training, bout, home$climbs)
+  add_bout(training, bout, home$spans)
   home$own[[bout$writer]] <- training$number
 }
 
@@ -132,7 +132,7 @@ candidate_trainings <- function(home, bout, most = 16) {
   if (is.na(own)) others else c(home$trainings[own], Filter(function(x) x$number > own, others))
 }
 
-add_bout <- function(training, bout, climbs) {
+add_bout <- function(training, bout, spans) {
   new <- bout$series
   series <- training$series
   id <- new$id
@@ -141,8 +141,8 @@ add_bout <- function(training, bout, climbs) {
   series$last[id] <- pmax(series$last[id], new$last)
   series$start[id] <- pmin(series$start[id], new$start)
   series$stop[id] <- pmax(series$stop[id], new$stop)
-  added <- split(bout$points, factor(climbs$series[bout$points], id))
-  series$climbs[id] <- Map(c, series$climbs[id], added)
+  added <- split(bout$points, factor(spans$series[bout$points], id))
+  series$spans[id] <- Map(c, series$spans[id], added)
   training$series <- series
 
   training$writers <- union(training$writers, bout$writer)
@@ -150,14 +150,14 @@ add_bout <- function(training, bout, climbs) {
   training$stop <- max(training$stop, bout$stop)
   training$hparams <- merge_hparams(training$hparams, bout$hparams)
   training$has_record <- training$has_record || bout$has_record
-  if (is.null(training$trial) && any(climbs$is_session_info[bout$at])) {
+  if (is.null(training$trial) && any(spans$is_session_info[bout$at])) {
     training$trial <- training
   }
-  is_end <- climbs$tag[bout$at] %in% reserved_tags[["end"]] & !climbs$is_passenger[bout$at]
-  records <- bout$at[is_end | climbs$is_start[bout$at]]
+  is_end <- spans$tag[bout$at] %in% reserved_tags[["end"]] & !spans$is_passenger[bout$at]
+  records <- bout$at[is_end | spans$is_start[bout$at]]
   if (length(records) > 0) {
     ended <- training$trial %||% training
-    ended$ended_at <- if (climbs$is_start[[max(records)]]) Inf else climbs$start[[max(records)]]
+    ended$ended_at <- if (spans$is_start[[max(records)]]) Inf else spans$start[[max(records)]]
   }
 }
 
@@ -250,7 +250,7 @@ compare_series <- function(new, old, training, home) {
 # For a bout in which some steps go back. The series with the most steps speaks for the others.
 judge_steps <- function(series, training, bout, home) {
   old <- series$old
-  marks <- home$climbs$first[bout$marks]
+  marks <- home$spans$first[bout$marks]
   # One value of a held-out metric or an image may be for any step.
   series$decides <- series$is_moved & !old$cycles &
     (series$steps > 1 | (series$is_main & series$was_curve) | any(series$is_moved & old$cycles))
@@ -297,13 +297,13 @@ judge_resume <- function(series, lead, marks, is_anew, is_scalar) {
 
 # Whether the steps that start over are a count within each epoch, while the training goes on.
 is_cycle <- function(series, training, bout, home) {
-  climbs <- take(home$climbs[c("series", "steps", "stride", "first")], bout$lasting)
-  is_regular <- climbs$stride > 0 &
-    (climbs$steps > 2 | climbs$stride == 1 | climbs$stride == climbs$first)
+  spans <- take(home$spans[c("series", "steps", "stride", "first")], bout$lasting)
+  is_regular <- spans$stride > 0 &
+    (spans$steps > 2 | spans$stride == 1 | spans$stride == spans$first)
   # What is logged every so many steps, within the steps that start over, is on the same count.
   reach <- max(series$last[series$starts_over], series$old$last[series$starts_over])
   is_within <- series$first - series$old$last > 1 & series$first <= reach
-  going_on <- sum(series$goes_on & !is_within, is_regular & home$series$is_witness[climbs$series])
+  going_on <- sum(series$goes_on & !is_within, is_regular & home$series$is_witness[spans$series])
   has_held_out <- any(home$series$is_held_out[series$id[series$starts_over]])
   is_announced <- bout$has_record && bout$writer %in% training$writers
   !is_announced && going_on >= if (has_held_out) sum(series$starts_over) else 1
@@ -313,9 +313,9 @@ is_cycle <- function(series, training, bout, home) {
 # or of evaluations that arrive late.
 is_interleaved <- function(series, i, training, bout, home) {
   columns <- c("first", "last", "steps", "stride", "known")
-  new <- take(home$climbs[columns], series$head[[i]])
-  at <- utils::tail(series$old$climbs[[i]], 32)
-  old <- take(home$climbs[columns], at)
+  new <- take(home$spans[columns], series$head[[i]])
+  at <- utils::tail(series$old$spans[[i]], 32)
+  old <- take(home$spans[columns], at)
   old$last <- pmin(old$last, home$replaced_from[at] - 1)
   old$known <- Map(function(known, last) known[known <= last], old$known, old$last)
   old_steps <- unlist(old$known)
@@ -342,11 +342,11 @@ is_interleaved <- function(series, i, training, bout, home) {
   takes_turns || is_complete || (!is_own_rhythm && (is_late || is_beside))
 }
 
-has_any_step <- function(climbs, steps) {
-  at <- rep(which(climbs$stride > 0), each = length(steps))
-  on_stride <- steps >= climbs$first[at] & steps <= climbs$last[at] &
-    (steps - climbs$first[at]) %% climbs$stride[at] == 0
-  any(steps %in% unlist(climbs$known)) || any(on_stride)
+has_any_step <- function(spans, steps) {
+  at <- rep(which(spans$stride > 0), each = length(steps))
+  on_stride <- steps >= spans$first[at] & steps <= spans$last[at] &
+    (steps - spans$first[at]) %% spans$stride[at] == 0
+  any(steps %in% unlist(spans$known)) || any(on_stride)
 }
 
 # Whether the process that it seems to resume was there already, and went on for long beside it.
@@ -354,7 +354,7 @@ is_rival <- function(series, i, training, bout, home) {
   if (bout$writer %in% training$writers || !bout$are_true) {
     return(FALSE)
   }
-  old <- take(home$climbs[c("first", "last", "start", "stop")], max(series$old$climbs[[i]]))
+  old <- take(home$spans[c("first", "last", "start", "stop")], max(series$old$spans[[i]]))
   share <- max(0, series$first[[i]] - old$first) / max(1, old$last - old$first)
   was_there <- share == 0 || bout$start >= old$start + share * (old$stop - old$start)
   was_there && old$stop - bout$start > (bout$stop - bout$start) / 2
@@ -370,10 +370,10 @@ replace_points <- function(home, training, bout, resumed) {
   series <- training$series
   from <- resumed_steps(home, series, bout, resumed)
   for (id in which(from <= series$last & !series$cycles)) {
-    own <- series$climbs[[id]]
+    own <- series$spans[[id]]
     at <- setdiff(own, bout$lasting)
     home$replaced_from[at] <- pmin(home$replaced_from[at], from[[id]])
-    series$climbs[[id]] <- own[home$climbs$first[own] < from[[id]]]
+    series$spans[[id]] <- own[home$spans$first[own] < from[[id]]]
 
     # The points themselves are not at hand, so those that are left are taken to be evenly spaced.
     gap <- max(1, with_gaps(take(series, id))$gap, na.rm = TRUE)
@@ -400,7 +400,7 @@ resumed_steps <- function(home, series, bout, resumed) {
     is_alike <- is_beside & series$last <= lead$last + 2 * max(1, lead$gap, na.rm = TRUE)
     from[is_alike] <- pmin(from[is_alike], new$first[[i]])
   }
-  marks <- take(home$climbs[c("directory", "first")], bout$marks)
+  marks <- take(home$spans[c("directory", "first")], bout$marks)
   for (step in unique(marks$first)) {
     is_reached <- about$directory %in% marks$directory[marks$first == step] & series$last >= step
     nearest <- min(series$last[is_reached & about$is_scalar & series$last > series$first], Inf)
@@ -411,17 +411,17 @@ resumed_steps <- function(home, series, bout, resumed) {
 }
 
 # The folds of one trial each get its hyperparameters, and how it ended.
-lend_records <- function(climbs, trainings) {
+lend_records <- function(spans, trainings) {
   trial <- vapply(trainings, function(training) training$trial$number %||% NA_real_, 1)
-  is_own <- climbs$is_session_info & climbs$training == trial[climbs$training]
+  is_own <- spans$is_session_info & spans$training == trial[spans$training]
   opening <- which(is_own %in% TRUE)
-  opening <- c(opening, which(climbs$id %in% (climbs$id[opening] - 1)))
-  is_closing <- (is_record(climbs, "end") | is_record(climbs, "error")) & !climbs$is_passenger
-  records <- c(opening, which(is_closing & !is.na(trial[climbs$training])))
+  opening <- c(opening, which(spans$id %in% (spans$id[opening] - 1)))
+  is_closing <- (is_record(spans, "end") | is_record(spans, "error")) & !spans$is_passenger
+  records <- c(opening, which(is_closing & !is.na(trial[spans$training])))
   other_folds <- function(own) setdiff(which(trial == trial[[own]]), own)
-  borrowers <- lapply(climbs$training[records], other_folds)
-  borrowed <- take(climbs, rep(records, lengths(borrowers)))
+  borrowers <- lapply(spans$training[records], other_folds)
+  borrowed <- take(spans, rep(records, lengths(borrowers)))
   borrowed$training <- as.double(unlist(borrowers))
   borrowed$is_borrowed[] <- TRUE
-  bind_tables(list(climbs, borrowed))
+  bind_tables(list(spans, borrowed))
 }

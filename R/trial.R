@@ -116,8 +116,8 @@ local_trial <- function(logdir = NULL, hparams = list(), name = NULL, ..., recor
 #' @param ... Must be empty.
 #' @param record Whether to record the trial's code, packages, output and cost.
 #' @return `with_trial()` returns the value of `code`. `start_trial()` returns a trial, which is a
-#'   plain list that can be sent to a worker: the trial's own directory, `logdir`, and its `name`.
-#'   `end_trial()` returns the trial, invisibly.
+#'   plain list that can be sent to a worker: the trial's own directory, `logdir`, its `name` and
+#'   its `id`. `end_trial()` returns the trial, invisibly.
 #' @family hyperparameters
 #' @section TensorBoard on Windows:
 #' On Windows, TensorBoard's HParams table finds a metric only if it is in a run below the trial,
@@ -238,6 +238,7 @@ new_trial <- function(logdir, hparams, name, record) {
     session_summary(if (is.null(code)) git_commit() else code$commit)
   )
   path <- new_logdir(sweep, name)
+  id <- start_training(path)
   withCallingHandlers(
     write_record(path, summaries),
     error = function(error) if (!is_off(path)) remove_path(path) # or a retry would be named `-2`
@@ -246,7 +247,7 @@ new_trial <- function(logdir, hparams, name, record) {
   state$logging_before <- count_logging()
   list2env(parent = emptyenv(), list(
     logdir = path, name = basename(if (is_off(path)) name else path), sweep = sweep,
-    start = start, code = code, journal = NULL, process = Sys.getpid(),
+    id = id, start = start, code = code, journal = NULL, process = Sys.getpid(),
     depth = NULL, # its position in the$trials
     frame = NULL, # the one whose code it is
     is_local = FALSE, # whether local_trial() began it
@@ -258,7 +259,7 @@ new_trial <- function(logdir, hparams, name, record) {
 }
 
 trial_handle <- function(trial) {
-  structure(list(logdir = trial$logdir, name = trial$name), class = "tfevents_trial")
+  structure(list(logdir = trial$logdir, name = trial$name, id = trial$id), class = "tfevents_trial")
 }
 
 # Makes it the current trial, and the default logdir.

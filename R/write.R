@@ -37,16 +37,6 @@ write_graph <- function(logdir, nodes) {
 # As far as this process knows.
 has_graph <- function(logdir) logdir_state(logdir)$has_graph && dir.exists(logdir)
 
-# Has TensorBoard's Python loader drop the points of these runs from `step` on.
-write_restart <- function(logdir, runs, step) {
-  close_writers(logdir)
-  start <- list(status = "start")
-  for (run in runs) {
-    # It ignores a run's first START.
-    write_messages(logdir, run, "SessionLog", list(start, start), step)
-  }
-}
-
 # Copies the `files` of one run, each to its new `target`. `plan` is a function of a tag and its
 # first step. It gives the tag's `name` in the copy, or NA to drop it, and whether it `is_series`.
 # A series is thinned to `options$max_points`, and each value of another tag goes through
@@ -104,6 +94,40 @@ warn_notice <- function(kind, directory, tag) {
   ))
 }
 
+# Declaring trainings ------------------------------------------------------------------------------
+
+# The writer stamps what is declared here on all that it then writes in and below the logdir. See
+# src/core/stamp.h, which has these in the same order.
+declarations <- c("nothing", "start", "resume", "checkpoint", "copy")
+
+# Returns the training's id.
+declare_training <- function(logdir, declared, id = NULL) {
+  id <- id %||% paste(.Call(ffi_random_bytes, 8L), collapse = "")
+  path <- real_path(logdir)
+  .Call(ffi_begin_sitting, path, id, match(declared, declarations) - 1L)
+  state <- state_at(path)
+  state$training <- id
+  id
+}
+
+start_training <- function(logdir) declare_training(logdir, "start")
+
+# For a worker that is given a trial, or a fit within one. The readers tell if it is another fold.
+join_training <- function(logdir, id = logdir_state(logdir)$training) {
+  declare_training(logdir, "nothing", id)
+}
+
+# The points of these runs are replaced from `step` on.
+resume_training <- function(logdir, id, runs, step, declared = "resume") {
+  close_writers(logdir)
+  declare_training(logdir, declared, id)
+  start <- list(status = "start")
+  for (run in runs) {
+    # TensorBoard's Python loader ignores a run's first START.
+    write_messages(logdir, run, "SessionLog", list(start, start), step)
+  }
+}
+
 # What this process knows of a logdir --------------------------------------------------------------
 
 # A place to log to: its `path` as it was given, and the `state` that all its spellings share.
@@ -114,6 +138,7 @@ as_logdir <- function(logdir, arg = "logdir") {
 
 fresh_state <- list(
   step = -1, # the last automatic one
+  training = NULL, # the id that was last declared here
   has_graph = FALSE,
   logging_before = Inf, # count_logging() when a trial began here
   places = list(), # of the watchers that log here; see take_place()

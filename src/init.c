@@ -1,6 +1,7 @@
 // Loading and unloading.
 #include "core/cpu.h"
 #include "core/parked.h"
+#include "core/sittings.h"
 #include "core/writer.h"
 #include "ffi/entry_points.h"
 
@@ -39,5 +40,6 @@ attribute_visible void R_init_tfevents(DllInfo *library) {
   R_useDynamicSymbols(library, FALSE);
   R_forceSymbols(library, TRUE);
   tfe_cpu_select(false);
+  tfe_sittings_init();
   tfe_parked_set_directory(getenv("R_SESSION_TMPDIR")); // which is tempdir()
 }

@@ -13,7 +13,7 @@ typedef struct {
 
   uint32_t run; // the fields below are of this run
   uint32_t first_metadata;
-  size_t climbs_to_last; // see climbs.h
+  size_t spans_to_last; // see spans.h
   bool told_two_kinds, told_encoding;
 } tfe_tag;
 

@@ -13,7 +13,7 @@ typedef struct {
   tfe_slice name; // in the copy; empty to leave it
 } tfe_tag_plan;
 
-// One of the climbs (see climbs.h) that a copy takes from a file.
+// One of the spans (see spans.h) that a copy takes from a file.
 typedef struct {
   uint64_t offset, end;
   uint32_t index;

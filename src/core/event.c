@@ -12,7 +12,7 @@ enum {
   PLUGIN_NAME = TFE_KEY(1, TFE_BYTES),
   PLUGIN_CONTENT = TFE_KEY(2, TFE_BYTES),
   DATA_CLASS_SCALAR = 1,
-  LONGEST_FRAMING = 128 // all the keys, lengths and numbers of one event
+  LONGEST_FRAMING = 256 // all the keys, lengths, numbers and stamps of one event
 };
 
 static size_t optional_size(tfe_slice bytes) {

@@ -52,13 +52,13 @@ uint32_t tfe_map_find(const tfe_map *map, tfe_slice key) {
 static uint32_t add(tfe_map *map, tfe_slice key) {
   bool crowded = map->count >= map->slot_count / 2;
   if (map->count == INT32_MAX || (crowded && !double_slots(map)) ||
-      !tfe_buffer_reserve(&map->spans, sizeof(tfe_span)) ||
+      !tfe_buffer_reserve(&map->extents, sizeof(tfe_extent)) ||
       !tfe_buffer_reserve(&map->keys, key.size) ||
       !tfe_buffer_reserve(&map->values, map->value_size)) {
     return TFE_NO_ID;
   }
-  tfe_span span = {map->keys.size, key.size};
-  tfe_buffer_append(&map->spans, &span, sizeof span);
+  tfe_extent extent = {map->keys.size, key.size};
+  tfe_buffer_append(&map->extents, &extent, sizeof extent);
   tfe_buffer_append(&map->keys, key.data, key.size);
   memset(map->values.data + map->values.size, 0, map->value_size);
   map->values.size += map->value_size;
@@ -77,7 +77,7 @@ uint32_t tfe_map_intern(tfe_map *map, tfe_slice key, bool *is_new) {
 
 void tfe_map_free(tfe_map *map) {
   free(map->slots);
-  tfe_buffer_free(&map->spans);
+  tfe_buffer_free(&map->extents);
   tfe_buffer_free(&map->keys);
   tfe_buffer_free(&map->values);
   *map = (tfe_map){.value_size = map->value_size};

@@ -12,12 +12,12 @@ typedef struct {
   uint32_t count;
   uint32_t *slots; // id + 1, or 0 if free
   size_t slot_count;
-  tfe_buffer spans, keys, values;
+  tfe_buffer extents, keys, values;
 } tfe_map;
 
 typedef struct {
   size_t offset, size;
-} tfe_span;
+} tfe_extent;
 
 size_t tfe_hash(tfe_slice key);
 
@@ -29,8 +29,8 @@ uint32_t tfe_map_find(const tfe_map *map, tfe_slice key);
 uint32_t tfe_map_intern(tfe_map *map, tfe_slice key, bool *is_new);
 
 static inline tfe_slice tfe_map_key(const tfe_map *map, uint32_t id) {
-  tfe_span span = TFE_ITEMS(tfe_span, map->spans)[id];
-  return (tfe_slice){map->keys.data + span.offset, span.size};
+  tfe_extent extent = TFE_ITEMS(tfe_extent, map->extents)[id];
+  return (tfe_slice){map->keys.data + extent.offset, extent.size};
 }
 
 static inline void *tfe_map_value(const tfe_map *map, uint32_t id) {

@@ -44,6 +44,17 @@ bool tfe_run_name_is_safe(tfe_slice name) {
   return !is_on_drive && tfe_run_is_safe(name);
 }
 
+uint32_t tfe_run_depth(tfe_slice run) {
+  uint32_t depth = 0;
+  for (size_t start = 0, end = 0; start < run.size; start = ++end) {
+    while (end < run.size && run.data[end] != '/') {
+      end++;
+    }
+    depth += end > start && !tfe_slice_is((tfe_slice){run.data + start, end - start}, ".");
+  }
+  return depth;
+}
+
 bool tfe_is_event_name(const char *name) { return strstr(name, "tfevents") != NULL; }
 
 // Another process may make the same directory at the same time, so the result counts, not the call.

@@ -15,6 +15,9 @@ bool tfe_run_is_safe(tfe_slice run);
 // The same for one of the names that a run is joined from, which must not be an absolute path.
 bool tfe_run_name_is_safe(tfe_slice name);
 
+// How many levels it lies below its logdir.
+uint32_t tfe_run_depth(tfe_slice run);
+
 // Whether TensorBoard takes a name for that of an event file.
 bool tfe_is_event_name(const char *name);
 

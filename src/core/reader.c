@@ -20,7 +20,7 @@ void tfe_reader_free(tfe_reader *reader) {
   tfe_buffer_free(&reader->attachments);
   tfe_buffer_free(&reader->rows);
   tfe_buffer_free(&reader->problems);
-  tfe_buffer_free(&reader->climbs.all);
+  tfe_buffer_free(&reader->spans.all);
   tfe_catalog_free(&reader->catalog);
 }
 
@@ -58,11 +58,11 @@ TFE_HOT bool is_wanted(const tfe_reader *reader, uint32_t tag, uint32_t metadata
          reader->mode != TFE_READ_PROBLEMS;
 }
 
-// Adds the value to its climb, and if it is wanted, to the rows.
+// Adds the value to its span, and if it is wanted, to the rows.
 TFE_HOT tfe_status add_value(tfe_reader *reader, tfe_row row, uint32_t tag, uint32_t index) {
-  row.climb = tfe_climbs_add(&reader->climbs, &reader->catalog, tag, row.metadata, row.moment,
-                             place_of(reader, index));
-  if (row.climb == TFE_NO_ID) {
+  row.span = tfe_spans_add(&reader->spans, &reader->catalog, tag, row.metadata, row.moment,
+                           place_of(reader, index));
+  if (row.span == TFE_NO_ID) {
     return TFE_NO_MEMORY;
   }
   return is_wanted(reader, tag, row.metadata) ? add_row(reader, row) : TFE_OK;
@@ -203,7 +203,7 @@ static tfe_status read_event(tfe_reader *reader, tfe_slice record, uint32_t *val
   }
   // Some writers mark a restart at step 0 whenever they open a file.
   if (event.moment.step > 0 && tfe_is_restart(&event) &&
-      tfe_climbs_add_mark(&reader->climbs, event.moment, place_of(reader, 0)) == TFE_NO_ID) {
+      tfe_spans_add_mark(&reader->spans, event.moment, place_of(reader, 0)) == TFE_NO_ID) {
     return TFE_NO_MEMORY;
   }
   return seen == 0 && reader->mode == TFE_READ_ANY ? read_bare_event(reader, &event) : TFE_OK;

@@ -1,10 +1,10 @@
-// Reads event files into a table of rows, their climbs, and a list of what was wrong with them.
+// Reads event files into a table of rows, their spans, and a list of what was wrong with them.
 #ifndef TFE_READER_H
 #define TFE_READER_H
 
-#include "climbs.h"
 #include "rhythm.h"
 #include "scan.h"
+#include "spans.h"
 
 typedef enum {
   TFE_READ_ANY,       // a row for each value, and for each event without one
@@ -14,8 +14,8 @@ typedef enum {
 
 typedef struct {
   tfe_moment moment;
-  double number;            // if it is a scalar
-  uint32_t climb, metadata; // both TFE_NO_ID for an event without values
+  double number;           // if it is a scalar
+  uint32_t span, metadata; // both TFE_NO_ID for an event without values
 } tfe_row;
 
 // The payload of a row that is no scalar, or the text of a version record, and where it is.
@@ -66,7 +66,7 @@ typedef struct {
 
   tfe_catalog catalog;
   tfe_buffer rows, attachments, problems;
-  tfe_climbs climbs;    // of all values, wanted or not
+  tfe_spans spans;      // of all values, wanted or not
   bool has_large_steps; // beyond 32 bits
   tfe_scanner scanner;
   tfe_rhythm rhythm;

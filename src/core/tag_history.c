@@ -3,7 +3,13 @@
 #include <float.h>
 #include <math.h>
 
+#include "sittings.h"
+#include "trainings.h"
+
 typedef struct {
+  uint64_t values;
+  uint64_t serial; // counts the tags of all runs, in the order of their first values
+  int64_t last_step;
   uint32_t plugin;
   bool has_plugin, told_two_kinds, told_overflow;
 } tag_past;
@@ -23,13 +29,33 @@ void tfe_tag_history_free(tfe_tag_history *history) {
   tfe_buffer_free(&history->news);
 }
 
-tfe_status tfe_tag_history_stage(tfe_tag_history *history, const tfe_summary *summary) {
+// Whether another training may begin with this value: its step goes back, or it was logged once
+// before a loop and now comes again. The readers decide.
+static bool may_begin_training(tag_past *past, int64_t step) {
+  static uint64_t tags, newest_curve;
+  bool goes_back = past->values > 0 && step < past->last_step;
+  bool comes_again = past->values == 1 && past->serial < newest_curve;
+  past->last_step = step;
+  past->values++;
+  if (past->values == 1) {
+    past->serial = ++tags;
+  } else if (past->values == TFE_STEPS_IN_CLIMB && past->serial > newest_curve) {
+    newest_curve = past->serial;
+  }
+  return goes_back || comes_again;
+}
+
+tfe_status tfe_tag_history_stage(tfe_tag_history *history, int64_t step,
+                                 const tfe_summary *summary) {
   tag_news news = {.tag = tfe_map_intern(&history->tags, summary->tag, NULL)};
   if (news.tag == TFE_NO_ID) {
     return TFE_NO_MEMORY;
   }
-  const tag_past *past = tfe_map_value(&history->tags, news.tag);
+  tag_past *past = tfe_map_value(&history->tags, news.tag);
   tfe_slice plugin = summary->metadata.plugin;
+  if (may_begin_training(past, step) || tfe_slice_is(plugin, TFE_HPARAMS_PLUGIN)) {
+    tfe_order_advance();
+  }
   news.overflows = fabs(summary->number) <= DBL_MAX && fabsf((float)summary->number) > FLT_MAX;
   if (past->has_plugin && !news.overflows &&
       tfe_slice_equal(plugin, tfe_map_key(&history->plugins, past->plugin))) {
@@ -45,7 +71,8 @@ void tfe_tag_history_commit(tfe_tag_history *history, tfe_tag_teller *tell, cons
     tag_news news = TFE_ITEMS(tag_news, history->news)[i];
     tag_past *past = tfe_map_value(&history->tags, news.tag);
     if (!past->has_plugin) {
-      *past = (tag_past){.plugin = news.plugin, .has_plugin = true};
+      past->plugin = news.plugin;
+      past->has_plugin = true;
     }
     if (news.plugin != past->plugin && !past->told_two_kinds) {
       past->told_two_kinds = true;

@@ -1,5 +1,5 @@
 // What the tags of one run have held, so that the user is told once of what TensorBoard will not
-// show. A value counts only once it has been written.
+// show, and so that a step that goes back is noticed. A value is told of only once it is written.
 #ifndef TFE_TAG_HISTORY_H
 #define TFE_TAG_HISTORY_H
 
@@ -14,7 +14,8 @@ typedef struct {
 void tfe_tag_history_init(tfe_tag_history *history);
 void tfe_tag_history_free(tfe_tag_history *history);
 
-tfe_status tfe_tag_history_stage(tfe_tag_history *history, const tfe_summary *summary);
+tfe_status tfe_tag_history_stage(tfe_tag_history *history, int64_t step,
+                                 const tfe_summary *summary);
 
 // `kind` is "two_kinds" or "overflow".
 typedef void tfe_tag_teller(const char *kind, const char *directory, tfe_slice tag);

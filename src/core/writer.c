@@ -6,6 +6,7 @@
 #include "event_file.h"
 #include "map.h"
 #include "os.h"
+#include "sittings.h"
 #include "tag_history.h"
 #include "tree.h"
 #include "unsynced.h"
@@ -15,8 +16,11 @@ struct tfe_writer {
   tfe_event_file file;
   tfe_tag_history tags;
   tfe_buffer staged;
+  size_t last_staged; // the offset of the last record there
   uint64_t serial;
-  uint32_t node;
+  uint64_t stamped; // the order in its file's latest stamp, or 0 if it needs one
+  bool keeps_order; // in this batch; see tfe_writer_keep_order()
+  uint32_t node, depth;
   int directories_made; // for it
   bool is_new;          // until its first commit
   bool in_batch;
@@ -106,6 +110,7 @@ static void *end(void *thing, void *first_error) {
   tfe_writer *writer = thing;
   tfe_buffer directory = writer->directory;
   writer->directory = (tfe_buffer){0};
+  tfe_order_advance(); // The next writer can't see that a step has gone back.
   int error = destroy(writer);
   if (error != 0) {
     note_error(&directory, error, first_error);
@@ -133,6 +138,7 @@ static tfe_node *node_of(const tfe_writer *writer) {
 }
 
 static int start_file(tfe_writer *writer) {
+  writer->stamped = 0;
   return tfe_event_file_renew(&writer->file, &writer->directory, &node_of(writer)->naming);
 }
 
@@ -235,13 +241,24 @@ tfe_status tfe_writers_find(const char *logdir, tfe_slice run, tfe_writer **writ
   return TFE_OK;
 }
 
+void tfe_writer_join_logdir(tfe_writer *writer, tfe_slice run) {
+  uint32_t depth = tfe_run_depth(run);
+  if (depth > writer->depth) {
+    writer->depth = depth;
+    writer->stamped = 0;
+  }
+}
+
 // Writing
 
 void tfe_writers_drop(void) {
   while (writers.batch != NULL) {
     tfe_writer *writer = writers.batch;
     writers.batch = writer->next_in_batch;
-    writer->in_batch = false;
+    writer->in_batch = writer->keeps_order = false;
+    if (writer->staged.size > 0) {
+      writer->stamped = 0;
+    }
     tfe_buffer_clear(&writer->staged);
     tfe_tag_history_drop(&writer->tags);
     if (writer->is_new) {
@@ -261,14 +278,31 @@ void tfe_writers_begin(void) {
   long process = tfe_os_process_id();
   if (process != writers.process) {
     writers.process = process;
+    tfe_order_advance();
     visit_writers((tfe_slice){0}, end);
   }
 }
 
 tfe_status tfe_writer_stage_summary(tfe_writer *writer, tfe_moment moment,
                                     const tfe_summary *summary) {
+  writer->last_staged = writer->staged.size;
   TFE_TRY(tfe_encode_summary(&writer->staged, moment, summary));
-  return tfe_tag_history_stage(&writer->tags, summary);
+  return tfe_tag_history_stage(&writer->tags, moment.step, summary);
+}
+
+// Stamps the staged record at this offset, unless the file's latest stamp still holds.
+static tfe_status stamp(tfe_writer *writer, size_t offset) {
+  if (writer->stamped == tfe_order() || writer->staged.size == 0) {
+    return TFE_OK;
+  }
+  writer->stamped = tfe_order();
+  tfe_stamp known = tfe_sittings_stamp(tfe_buffer_slice(&writer->directory), writer->depth);
+  return tfe_stamp_record(&writer->staged, offset, &known);
+}
+
+tfe_status tfe_writer_keep_order(tfe_writer *writer) {
+  writer->keeps_order = true;
+  return stamp(writer, writer->last_staged);
 }
 
 tfe_status tfe_writer_stage_event(tfe_writer *writer, tfe_moment moment, tfe_event_kind kind,
@@ -278,13 +312,17 @@ tfe_status tfe_writer_stage_event(tfe_writer *writer, tfe_moment moment, tfe_eve
 
 static int write_staged(tfe_writer *writer) {
   int error = tfe_event_file_append(&writer->file, tfe_buffer_slice(&writer->staged));
-  if (error != 0 && writer->file.is_finished && start_file(writer) == 0) {
+  if (error != 0 && writer->file.is_finished && start_file(writer) == 0 &&
+      stamp(writer, 0) == TFE_OK) {
     error = tfe_event_file_append(&writer->file, tfe_buffer_slice(&writer->staged));
   }
   return error;
 }
 
 tfe_status tfe_writers_commit(double most_open_seconds) {
+  for (tfe_writer *writer = writers.batch; writer != NULL; writer = writer->next_in_batch) {
+    TFE_TRY(writer->keeps_order ? TFE_OK : stamp(writer, 0));
+  }
   for (tfe_writer *writer = writers.batch; writer != NULL; writer = writer->next_in_batch) {
     int error = write_staged(writer);
     if (error != 0) {
@@ -299,6 +337,7 @@ tfe_status tfe_writers_commit(double most_open_seconds) {
       notice("hidden_run", directory_of(writer), (tfe_slice){0});
     }
     writer->is_new = false;
+    tfe_buffer_clear(&writer->staged);
     tfe_tag_history_commit(&writer->tags, notice, directory_of(writer));
   }
   tfe_writers_drop();
@@ -341,6 +380,7 @@ void tfe_writers_shut_down(void) {
   tfe_map_free(&writers.spellings);
   tfe_buffer_free(&writers.failed_path);
   tfe_unsynced_free();
+  tfe_sittings_free();
   tfe_buffer_free(&writers.path);
   tfe_buffer_free(&writers.real_path);
   tfe_buffer_free(&writers.notices);

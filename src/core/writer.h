@@ -17,10 +17,16 @@ void tfe_writers_drop(void);
 // Finds or starts the writer of a run, which the caller has checked with tfe_run_is_safe().
 tfe_status tfe_writers_find(const char *logdir, tfe_slice run, tfe_writer **writer);
 
+// Records that the run is part of the training in the logdir that it was found by.
+void tfe_writer_join_logdir(tfe_writer *writer, tfe_slice run);
+
 tfe_status tfe_writer_stage_summary(tfe_writer *writer, tfe_moment moment,
                                     const tfe_summary *summary);
 tfe_status tfe_writer_stage_event(tfe_writer *writer, tfe_moment moment, tfe_event_kind kind,
                                   tfe_slice body);
+
+// The values of a batch count as logged together, unless this is called after each of them.
+tfe_status tfe_writer_keep_order(tfe_writer *writer);
 
 // Then closes every file that is `most_open_seconds` old, or with NAN, as old as suits its mount.
 // Its run goes on in a new one.

@@ -3,6 +3,8 @@
 #include "../core/utf8.h"
 #include "entry_points.h"
 
+#include <stdlib.h>
+
 #include <R_ext/Riconv.h>
 
 static tfe_slice stored_bytes(SEXP string) {
@@ -92,6 +94,8 @@ const char *r_path(SEXP path) {
   r_expect(TYPEOF(path) == STRSXP && XLENGTH(path) == 1, "a path");
   return CHAR(STRING_ELT(path, 0));
 }
+
+uint64_t r_training_id(SEXP digits) { return strtoull(CHAR(digits), NULL, 16); }
 
 tfe_slice r_bytes(SEXP raw) {
   r_expect(raw == R_NilValue || TYPEOF(raw) == RAWSXP, "a raw vector");

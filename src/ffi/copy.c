@@ -68,18 +68,18 @@ static double number_at(SEXP table, const char *column, R_xlen_t i) {
 }
 
 static void start_file(job *task, R_xlen_t file) {
-  SEXP climbs = VECTOR_ELT(r_element(task->files, "climbs"), file);
-  SEXP keys = r_element(climbs, "metadata_key");
+  SEXP spans = VECTOR_ELT(r_element(task->files, "spans"), file);
+  SEXP keys = r_element(spans, "metadata_key");
   size_t count = (size_t)Rf_xlength(keys);
   tfe_share *shares =
-      climbs == R_NilValue ? NULL : (tfe_share *)(void *)R_alloc(count + 1, sizeof *shares);
+      spans == R_NilValue ? NULL : (tfe_share *)(void *)R_alloc(count + 1, sizeof *shares);
   for (R_xlen_t i = 0; shares != NULL && (size_t)i < count; i++) {
     tfe_slice key = r_bytes(VECTOR_ELT(keys, i)); // see core/catalog.c
     r_expect(key.size > 0, "the key of metadata");
-    shares[i] = (tfe_share){.offset = (uint64_t)number_at(climbs, "offset", i),
-                            .end = (uint64_t)number_at(climbs, "end", i),
-                            .index = (uint32_t)INTEGER_ELT(r_element(climbs, "index"), i),
-                            .replaced_from = number_at(climbs, "replaced_from", i),
+    shares[i] = (tfe_share){.offset = (uint64_t)number_at(spans, "offset", i),
+                            .end = (uint64_t)number_at(spans, "end", i),
+                            .index = (uint32_t)INTEGER_ELT(r_element(spans, "index"), i),
+                            .replaced_from = number_at(spans, "replaced_from", i),
                             .metadata = {key.data + 1, key.size - 1}};
   }
   tfe_copier_start_file(&task->copier, shares, count);

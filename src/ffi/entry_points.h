@@ -12,6 +12,7 @@
   X(ffi_as_pixels, 4)                                                                              \
   X(ffi_as_steps, 1)                                                                               \
   X(ffi_as_utf8, 1)                                                                                \
+  X(ffi_begin_sitting, 3)                                                                          \
   X(ffi_bucket_quantiles, 5)                                                                       \
   X(ffi_bytes_as_text, 1)                                                                          \
   X(ffi_check_moment, 2)                                                                           \

@@ -55,6 +55,9 @@ SEXP r_string(tfe_slice text);
 // The bytes of a path that has been through as_path() in R.
 const char *r_path(SEXP path);
 
+// The id of a training, from a CHARSXP of hexadecimal digits.
+uint64_t r_training_id(SEXP digits);
+
 // The bytes of a raw vector; none for NULL.
 tfe_slice r_bytes(SEXP raw);
 SEXP r_raw(tfe_slice bytes);

@@ -7,7 +7,7 @@
 
 typedef struct {
   SEXP files, wants_tag, plugins, on_progress;
-  bool with_details, with_climbs;
+  bool with_details, with_spans;
   size_t *row_ends; // after each file
   tfe_reader reader;
 } job;
@@ -56,20 +56,20 @@ static tfe_position position_in(const job *task, R_xlen_t file) {
                         .seal = (uint32_t)REAL_ELT(file_column(task, "seal", REALSXP), file)};
 }
 
-// The columns `open_climbs` and `cuts` may be absent.
-static void start_climbs(job *task, R_xlen_t file) {
-  SEXP open = r_element(task->files, "open_climbs"), all_cuts = r_element(task->files, "cuts");
+// The columns `open_spans` and `cuts` may be absent.
+static void start_spans(job *task, R_xlen_t file) {
+  SEXP open = r_element(task->files, "open_spans"), all_cuts = r_element(task->files, "cuts");
   SEXP cuts = file < Rf_xlength(all_cuts) ? VECTOR_ELT(all_cuts, file) : R_NilValue;
   tfe_slice memory = r_bytes(file < Rf_xlength(open) ? VECTOR_ELT(open, file) : R_NilValue);
-  tfe_climbs *climbs = &task->reader.climbs;
-  climbs->cut_count = (size_t)Rf_xlength(cuts);
-  climbs->cuts = climbs->cut_count > 0 ? REAL_RO(cuts) : NULL;
-  r_check(tfe_climbs_start_file(climbs, &task->reader.catalog, (uint32_t)file, memory), "logdir");
+  tfe_spans *spans = &task->reader.spans;
+  spans->cut_count = (size_t)Rf_xlength(cuts);
+  spans->cuts = spans->cut_count > 0 ? REAL_RO(cuts) : NULL;
+  r_check(tfe_spans_start_file(spans, &task->reader.catalog, (uint32_t)file, memory), "logdir");
 }
 
-static SEXP open_climbs(const tfe_reader *reader) {
+static SEXP open_spans(const tfe_reader *reader) {
   tfe_buffer *memory = r_scratch();
-  return r_scratch_raw(tfe_climbs_remember(&reader->climbs, &reader->catalog, memory), "logdir");
+  return r_scratch_raw(tfe_spans_remember(&reader->spans, &reader->catalog, memory), "logdir");
 }
 
 // Returns where each file was left, with what is remembered of it and of its run by then.
@@ -80,7 +80,7 @@ static SEXP read_files(job *task) {
   task->row_ends = (size_t *)(void *)R_alloc((size_t)count, sizeof(size_t));
 
   const char *fields[] = {"offset", "values_done", "lost",       "seal", "was_replaced",
-                          "memory", "open_climbs", "open_count", ""};
+                          "memory", "open_spans",  "open_count", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
   double *offsets = REAL(r_new_element(out, 0, REALSXP, count));
   int *values_done = INTEGER(r_new_element(out, 1, INTSXP, count));
@@ -98,7 +98,7 @@ static SEXP read_files(job *task) {
     }
     tfe_position position = position_in(task, i);
     reader->file = (uint32_t)i;
-    start_climbs(task, i);
+    start_spans(task, i);
     r_check(tfe_reader_read_file(reader, CHAR(STRING_ELT(paths, i)), &position), "logdir");
     task->row_ends[i] = TFE_COUNT(tfe_row, reader->rows);
     offsets[i] = (double)position.offset;
@@ -106,9 +106,9 @@ static SEXP read_files(job *task) {
     lost[i] = position.lost;
     seals[i] = position.seal;
     was_replaced[i] = position.was_replaced;
-    open_counts[i] = (int)(TFE_COUNT(tfe_climb, reader->climbs.all) - reader->climbs.first_open);
-    if (r_element(task->files, "open_climbs") != R_NilValue) {
-      SET_VECTOR_ELT(open, i, open_climbs(reader));
+    open_counts[i] = (int)(TFE_COUNT(tfe_span, reader->spans.all) - reader->spans.first_open);
+    if (r_element(task->files, "open_spans") != R_NilValue) {
+      SET_VECTOR_ELT(open, i, open_spans(reader));
     }
     if (i + 1 == count || STRING_ELT(runs, i) != STRING_ELT(runs, i + 1)) {
       SET_VECTOR_ELT(new_memory, i, r_raw(tfe_buffer_slice(&reader->catalog.memory)));
@@ -127,9 +127,9 @@ static SEXP tag_names(const tfe_catalog *catalog) {
   return names;
 }
 
-// Fills the three columns of numbers, and `climbs` with each row's, from 1. It works from the end
+// Fills the three columns of numbers, and `spans` with each row's, from 1. It works from the end
 // and frees the rows as it goes, so that memory never holds both in full.
-static void move_numbers(tfe_reader *reader, SEXP out, int *climbs) {
+static void move_numbers(tfe_reader *reader, SEXP out, int *spans) {
   enum { ROWS_AT_ONCE = 1 << 17 };
   R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_row, reader->rows);
   bool is_large = reader->has_large_steps;
@@ -150,8 +150,8 @@ static void move_numbers(tfe_reader *reader, SEXP out, int *climbs) {
         small_steps[i] = (int)rows[i].moment.step;
       }
       wall_times[i] = rows[i].moment.wall_time;
-      bool has_value = rows[i].climb != TFE_NO_ID;
-      climbs[i] = has_value ? (int)rows[i].climb + 1 : 0;
+      bool has_value = rows[i].span != TFE_NO_ID;
+      spans[i] = has_value ? (int)rows[i].span + 1 : 0;
       bool is_scalar =
           has_value && tfe_catalog_traits(&reader->catalog, rows[i].metadata).is_scalar;
       // One NaN, whatever its bits, so that none passes for NA.
@@ -176,9 +176,8 @@ static SEXP plain_columns(job *task, SEXP names, int *ids) {
   SEXP tags = r_new_element(out, 1, STRSXP, count);
   const SEXP *name_of = STRING_PTR_RO(names);
   for (R_xlen_t i = 0; i < count; i++) {
-    const tfe_climb *climb =
-        ids[i] > 0 ? tfe_climb_at(&task->reader.climbs, (size_t)ids[i] - 1) : NULL;
-    SET_STRING_ELT(tags, i, climb == NULL ? NA_STRING : name_of[climb->tag]);
+    const tfe_span *span = ids[i] > 0 ? tfe_span_at(&task->reader.spans, (size_t)ids[i] - 1) : NULL;
+    SET_STRING_ELT(tags, i, span == NULL ? NA_STRING : name_of[span->tag]);
   }
   SEXP runs = r_new_element(out, 0, STRSXP, count), run_of_file = r_element(task->files, "run");
   for (R_xlen_t file = 0, i = 0; i < count; file++) {
@@ -252,23 +251,23 @@ static SEXP details(tfe_reader *reader) {
   return out;
 }
 
-static SEXP known_steps(const tfe_climb *climb) {
-  R_xlen_t count = climb->steps < TFE_KNOWN_STEPS ? (R_xlen_t)climb->steps : TFE_KNOWN_STEPS;
+static SEXP known_steps(const tfe_span *span) {
+  R_xlen_t count = span->steps < TFE_KNOWN_STEPS ? (R_xlen_t)span->steps : TFE_KNOWN_STEPS;
   SEXP steps = Rf_allocVector(REALSXP, count);
   for (R_xlen_t i = 0; i < count; i++) {
-    REAL(steps)[i] = (double)climb->known[i];
+    REAL(steps)[i] = (double)span->known[i];
   }
   return steps;
 }
 
 // See scan_files() in R for the columns.
-static SEXP climbs(const tfe_reader *reader, SEXP names) {
+static SEXP spans(const tfe_reader *reader, SEXP names) {
   enum { TAG, KNOWN, FILE_ID, METADATA, INDEX, FIRST_DOUBLE, DOUBLES = 9 };
   const char *fields[] = {"tag",        "known",     "file",   "metadata_id", "index",
                           "values",     "steps",     "first",  "last",        "stride",
                           "first_time", "last_time", "offset", "end",         ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
-  R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_climb, reader->climbs.all);
+  R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_span, reader->spans.all);
   SEXP tags = r_new_element(out, TAG, STRSXP, count),
        known = r_new_element(out, KNOWN, VECSXP, count);
   int *files = INTEGER(r_new_element(out, FILE_ID, INTSXP, count));
@@ -279,17 +278,17 @@ static SEXP climbs(const tfe_reader *reader, SEXP names) {
     columns[column] = REAL(r_new_element(out, FIRST_DOUBLE + column, REALSXP, count));
   }
   for (R_xlen_t i = 0; i < count; i++) {
-    const tfe_climb *climb = tfe_climb_at(&reader->climbs, (size_t)i);
-    bool is_mark = climb->tag == TFE_NO_ID;
-    SET_STRING_ELT(tags, i, is_mark ? NA_STRING : STRING_ELT(names, climb->tag));
-    SET_VECTOR_ELT(known, i, known_steps(climb));
-    files[i] = (int)climb->place.file + 1;
-    metadata[i] = is_mark ? NA_INTEGER : (int)climb->metadata + 1;
-    indices[i] = (int)climb->place.index;
+    const tfe_span *span = tfe_span_at(&reader->spans, (size_t)i);
+    bool is_mark = span->tag == TFE_NO_ID;
+    SET_STRING_ELT(tags, i, is_mark ? NA_STRING : STRING_ELT(names, span->tag));
+    SET_VECTOR_ELT(known, i, known_steps(span));
+    files[i] = (int)span->place.file + 1;
+    metadata[i] = is_mark ? NA_INTEGER : (int)span->metadata + 1;
+    indices[i] = (int)span->place.index;
     const double numbers[DOUBLES] = {
-        (double)climb->values, (double)climb->steps,        (double)climb->first,
-        (double)climb->last,   (double)climb->stride,       climb->first_time,
-        climb->last_time,      (double)climb->place.offset, (double)climb->place.end};
+        (double)span->values, (double)span->steps,        (double)span->first,
+        (double)span->last,   (double)span->stride,       span->first_time,
+        span->last_time,      (double)span->place.offset, (double)span->place.end};
     for (int column = 0; column < DOUBLES; column++) {
       columns[column][i] = numbers[column];
     }
@@ -328,15 +327,15 @@ static SEXP problems(const tfe_reader *reader, SEXP names) {
 
 static SEXP run(void *data) {
   job *task = data;
-  const char *fields[] = {"positions", "rows",   "details",    "problems",
-                          "metadata",  "climbs", "row_climbs", ""};
+  const char *fields[] = {"positions", "rows",  "details",   "problems",
+                          "metadata",  "spans", "row_spans", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
   SET_VECTOR_ELT(out, 0, read_files(task));
   SEXP names = PROTECT(tag_names(&task->reader.catalog));
   SET_VECTOR_ELT(out, 2, task->with_details ? details(&task->reader) : R_NilValue);
   SET_VECTOR_ELT(out, 3, problems(&task->reader, names));
   SET_VECTOR_ELT(out, 4, distinct_metadata(&task->reader.catalog));
-  SET_VECTOR_ELT(out, 5, task->with_climbs ? climbs(&task->reader, names) : R_NilValue);
+  SET_VECTOR_ELT(out, 5, task->with_spans ? spans(&task->reader, names) : R_NilValue);
   SEXP ids = r_new_element(out, 6, INTSXP, (R_xlen_t)TFE_COUNT(tfe_row, task->reader.rows));
   SET_VECTOR_ELT(out, 1, plain_columns(task, names, INTEGER(ids)));
   UNPROTECT(2);
@@ -367,7 +366,7 @@ SEXP ffi_read_files(SEXP files, SEXP options) {
               .plugins = r_element(options, "plugins"),
               .on_progress = r_element(options, "on_progress"),
               .with_details = flag(options, "details"),
-              .with_climbs = flag(options, "climbs")};
+              .with_spans = flag(options, "spans")};
   double most = Rf_asReal(r_element(options, "n"));
   tfe_reader *reader = &task.reader;
   tfe_reader_init(reader, mode_named(CHAR(Rf_asChar(r_element(options, "mode")))));

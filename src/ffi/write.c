@@ -1,6 +1,7 @@
 // The entry points that write. Each returns the writers' notices, or NULL, for R to warn about.
 #include "../core/os.h"
 #include "../core/path.h"
+#include "../core/sittings.h"
 #include "../core/unsynced.h"
 #include "../core/writer.h"
 #include "entry_points.h"
@@ -109,6 +110,7 @@ SEXP ffi_log_event(SEXP logdir, SEXP data, SEXP step, SEXP wall_time) {
   for (const r_entry *entry = flat.entries; entry < flat.entries + flat.count; entry++) {
     if (entry == flat.entries || !tfe_slice_equal(entry->run, entry[-1].run)) {
       check_write(tfe_writers_find(path, entry->run, &writer));
+      tfe_writer_join_logdir(writer, entry->run);
     }
     check_write(tfe_writer_stage_summary(writer, entry->moment, &entry->summary));
   }
@@ -131,6 +133,7 @@ static tfe_writer *begin_in_run(SEXP logdir, tfe_slice run) {
   tfe_writer *writer = NULL;
   tfe_writers_begin();
   check_write(tfe_writers_find(r_path(logdir), run, &writer));
+  tfe_writer_join_logdir(writer, run);
   return writer;
 }
 
@@ -194,8 +197,16 @@ SEXP ffi_log_scalars(SEXP logdir, SEXP points) {
     summary.tag = places[i].tag;
     summary.number = numbers[i];
     check_write(tfe_writer_stage_summary(writer, places[i].moment, &summary));
+    check_write(tfe_writer_keep_order(writer));
   }
   return commit();
+}
+
+SEXP ffi_begin_sitting(SEXP directory, SEXP id, SEXP declared) {
+  tfe_slice path = tfe_slice_of(r_path(directory));
+  tfe_declared kind = (tfe_declared)Rf_asInteger(declared);
+  r_check(tfe_sittings_begin(path, r_training_id(Rf_asChar(id)), kind), "logdir");
+  return R_NilValue;
 }
 
 SEXP ffi_close_writers(SEXP logdir, SEXP sync) {

@@ -13,8 +13,8 @@ static void read_bytes(tfe_slice file, tfe_read_mode mode, size_t most_rows) {
   reader.most_rows = most_rows;
   tfe_reader_read_records(&reader, &position);
   tfe_buffer open = {0};
-  tfe_climbs_remember(&reader.climbs, &reader.catalog, &open);
-  tfe_climbs_start_file(&reader.climbs, &reader.catalog, 0, tfe_buffer_slice(&open));
+  tfe_spans_remember(&reader.spans, &reader.catalog, &open);
+  tfe_spans_start_file(&reader.spans, &reader.catalog, 0, tfe_buffer_slice(&open));
   tfe_buffer_free(&open);
   reader.most_rows = SIZE_MAX;
   tfe_reader_read_records(&reader, &position);

@@ -159,5 +159,5 @@ test_that("a board that follows a trial from its start finds what one that comes
   update_trials(late)
   expect_equal(board$trials$state, rep("success", 3))
   expect_equal(board$trials, late$trials)
-  expect_equal(board$climbs, late$climbs)
+  expect_equal(board$spans, late$spans)
 })

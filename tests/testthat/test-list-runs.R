@@ -122,7 +122,7 @@ test_that("shortened names stay distinct, for any names", {
   expect_equal(distinct_parts(paste0("resnet50_imagenet_augmented_", 1:2)), c("1", "2"))
 })
 
-test_that("climbs have the ends that a full read does, whatever the rhythm of the tags", {
+test_that("spans have the ends that a full read does, whatever the rhythm of the tags", {
   withr::local_seed(12)
   tags <- c("a", "loss", "loss2", "loss/train", strrep("long", 40))
   forms <- list(
@@ -141,9 +141,9 @@ test_that("climbs have the ends that a full read does, whatever the rhythm of th
     })
     files <- list_event_files(local_crafted(unlist(records)))
     all <- scan_files(files)$rows
-    climbs <- scan_climbs(files)
-    expect_equal(rowsum(climbs$values, climbs$tag), rowsum(rep(1, length(all$tag)), all$tag))
-    expect_equal(tapply(climbs$first, climbs$tag, min), tapply(all$step, all$tag, min))
-    expect_equal(tapply(climbs$last, climbs$tag, max), tapply(all$step, all$tag, max))
+    spans <- scan_spans(files)
+    expect_equal(rowsum(spans$values, spans$tag), rowsum(rep(1, length(all$tag)), all$tag))
+    expect_equal(tapply(spans$first, spans$tag, min), tapply(all$step, all$tag, min))
+    expect_equal(tapply(spans$last, spans$tag, max), tapply(all$step, all$tag, max))
   }
 })

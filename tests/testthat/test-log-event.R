@@ -1,10 +1,12 @@
 test_that("a scalar is exactly the bytes that the format prescribes", {
   logdir <- local_test_logdir()
+  log_event(first = 1, step = 1) # which has the stamp
   log_event(loss = 0.5, step = 1, .wall_time = 1700000000)
   bytes <- read_bytes(event_files(logdir))
 
   value <- pb_value("loss", pb_float(2, 0.5), pb_plugin("scalars"))
-  expect_equal(bytes[-(1:40)], record(pb_double(1, 1700000000), pb_int(2, 1), pb_bytes(5, value)))
+  last <- bytes[-seq_len(record_offsets(bytes)[[3]])]
+  expect_equal(last, record(pb_double(1, 1700000000), pb_int(2, 1), pb_bytes(5, value)))
   expect_equal(rawToChar(bytes[24:36]), "brain.Event:2")
   expect_equal(masked_crc(charToRaw("123456789")), little_endian(0xc78ab0e5, 4))
   expect_match(event_files(logdir), "/events[.]out[.]tfevents[.]\\d{10}[.].*[.]\\d+[.]\\d+[.]v2$")
