@@ -22,7 +22,7 @@ index_content <- function(board, since = 0) {
     series = pack_table(c(
       list(
         id = gather(series, "id"), version = gather(series, "version"),
-        run = match(gather(series, "run"), names(runs)) - 1,
+        givesWay = gather(series, "gives_way"), run = match(gather(series, "run"), names(runs)) - 1,
         tag = match(gather(series, "tag"), tags) - 1
       ),
       facts_table(series)
@@ -37,8 +37,9 @@ is_blank <- function(board) length(board$unread) == 0 && all(lengths(board$serie
 
 # For each `run`, its `trial` or NA; the `prefix` that goes before a tag to name its metric, such as
 # "valid/"; the `home` that it shares with the other parts of its training; and the `family` of runs
-# that share a hue.
-run_places <- function(runs, trials) {
+# that share a hue. Overtaken points have the hue of their training.
+run_places <- function(names, trials) {
+  runs <- resumed_run(names)
   trial <- trial_of(runs, as.character(trials$run))
   own_name <- sub(".*/", "", runs)
   is_named <- !is.na(run_phase(runs)) | own_name %in% c("layers", "weights")
@@ -48,8 +49,8 @@ run_places <- function(runs, trials) {
   is_part <- (is_part_name(runs) | is_beside_record) & !runs %in% trials$run
   home <- ifelse(is_part, parent_run(runs), runs)
   list(
-    run = runs, trial = trial, prefix = replace(prefix, is_beside_record, ""),
-    home = home, family = ifelse(trial %in% c(NA, "."), home, trial),
+    run = names, trial = trial, prefix = replace(prefix, is_beside_record, ""),
+    home = ifelse(is_overtaken(names), overtaken_run(home), home), family = ifelse(trial %in% c(NA, "."), home, trial),
     is_beside_record = is_beside_record,
     measure = replace(own_name, !own_name %in% c("weights", "gradients", "activations"), NA)
   )
@@ -62,7 +63,7 @@ runs_content <- function(board, runs, is_changed, places) {
     short = I(distinct_parts(places$run)), isChanged = I(unname(is_changed)),
     home = as_strings(places$home), trial = as_strings(places$trial),
     prefix = as_strings(places$prefix),
-    phase = I(phase_number(run_phase(places$run))), isBesideRecord = I(places$is_beside_record),
+    phase = I(phase_number(run_phase(resumed_run(places$run)))), isBesideRecord = I(places$is_beside_record),
     measure = as_strings(places$measure)
   ))
 }
@@ -95,7 +96,7 @@ metrics_content <- function(board, places) {
   role <- replace(rep("layer", length(names)), !is_layer, metric_role(names[!is_layer]))
   is_cost <- is_system(list(run = place$run, tag = tag))[is_first]
   role[is_cost] <- "bookkeeping"
-  trial <- match(place$trial, board$trials$run)
+  trial <- replace(match(place$trial, board$trials$run), gather(series, "gives_way"), NA)
   is_scored <- !is.na(trial) & is.finite(facts$min)
   # As in read_trials(), other runs have no say in a metric that trials have.
   has_say <- !is.na(trial) | !id %in% id[!is.na(trial)]
@@ -230,6 +231,7 @@ diagnosis_findings <- function(board) {
 # Each run's first value that is not finite. An update's ratio to weights of 0 is rightly infinite.
 non_finite_findings <- function(board) {
   series <- all_series(board)
+  series <- series[!as.logical(gather(series, "gives_way"))]
   found <- c(gather_columns(series, c("run", "tag", "kind")), facts_table(series)["nonFiniteStep"])
   is_ratio <- startsWith(as.character(found$tag), "update_ratio/")
   found <- take(found, found$kind == "scalar" & !is.na(found$nonFiniteStep) & !is_ratio)

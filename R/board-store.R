@@ -12,7 +12,7 @@
 
 new_board <- function(logdir, wants_run = NULL, wants_tag = NULL, piece = 5e5) {
   files <- c(list_event_files(nullfile()), list(modified = double()))
-  spans <- find_trainings(scan_spans(files), character())$spans
+  spans <- find_trainings(scan_spans(files), character())
   list2env(parent = emptyenv(), list(
     logdir = logdir, wants_run = wants_run, wants_tag = wants_tag, piece = piece, version = 0,
     reads = 0, sorted_reads = 0, fates = list(), parts = file_parts(files, NULL),
@@ -32,8 +32,7 @@ relist_board <- function(board) {
     board$sorted_reads <- 0
   }
   files <- list_event_files(if (all(file.exists(board$logdir))) board$logdir else nullfile())
-  is_wanted <- may_hold_runs(files$run, or_above(board$wants_run, files$run))
-  files <- take(files, is_wanted | may_share_home(files, is_wanted, recorded = character()))
+  files <- take(files, is_related_to(files, board$spans, board$wants_run))
   # A copier may set a file's size first, and fill it afterwards.
   files$modified <- as.double(file.mtime(files$path))
   if (identical(files, board$files)) {
@@ -78,28 +77,14 @@ read_board <- function(board, seconds = Inf) {
 sort_out_trainings <- function(board) {
   directories <- board$directories[intersect(board$files$run, names(board$directories))]
   spans <- c(list(scan_spans(take(board$files, 0))), lapply(directories, `[[`, "spans"))
-  trainings <- find_trainings(bind_tables(spans), board$files$run)
-  recut <- character()
-  for (name in unique(board$files$run[board$files$path %in% trainings$cuts$path])) {
-    files <- directories[[name]]$files
-    cuts <- add_cuts(files, trainings$cuts)
-    if (!identical(cuts, files$cuts)) {
-      board$directories[[name]]$files$cuts <- cuts
-      board$directories[[name]]$position <- NULL
-      recut <- c(recut, name)
-    }
-  }
-  if (length(recut) > 0) {
-    board$unread <- union(board$unread, recut)
-  } else {
-    update_runs(board, trainings$spans)
-  }
+  update_runs(board, find_trainings(bind_tables(spans), board$files$run))
+  # What has been read may show that more files bear on the runs that are wanted.
+  if (!is.null(board$wants_run)) relist_board(board)
 }
 
 update_directory <- function(board, name) {
   files <- take(board$files, board$files$run == name)
   old <- board$directories[[name]]
-  files$cuts <- old$files$cuts[match(files$path, old$files$path)]
   files$open_spans <- vector("list", length(files$path))
   board$reads <- board$reads + 1
   directory <- list(is_stale = TRUE)
@@ -231,7 +216,8 @@ read_whole_board <- function(board) {
 # `session` info. A series has its `id`, `run`, `tag` and `kind`, and
 # - `points`: their `step` and `wall_time`, with a scalar's `value` or else the place of the
 #   payload, which is not held;
-# - `facts`: the numbers that tables show.
+# - `facts`: the numbers that tables show;
+# - whether it `gives_way`: is drawn, but is no score.
 
 # `spans` come from find_trainings().
 update_runs <- function(board, spans) {
@@ -252,9 +238,10 @@ update_runs <- function(board, spans) {
 
   # A directory's runs depend on what it holds, and on what became of that.
   spans$placeholder_rule <- placeholder_rules(spans)
-  is_fated <- spans$run != spans$directory | spans$replaced_from < Inf |
-    spans$placeholder_rule != "never"
-  fates <- spans[c("run", "replaced_from", "placeholder_rule", "offset")]
+  spans$final_step <- final_steps(spans)
+  is_fated <- spans$run != spans$directory | step_limits(spans) < Inf | !is.na(spans$stated)
+  fates <- c("run", "replaced_from", "overtaken_from", "placeholder_rule", "final_step", "offset")
+  fates <- spans[fates]
   fates <- split_rows(take(fates, is_fated), spans$directory[is_fated])
   fated <- union(names(fates), names(board$fates))
   fated <- fated[!as.logical(mapply(identical, fates[fated], board$fates[fated]))]
@@ -278,16 +265,19 @@ update_runs <- function(board, spans) {
 directory_runs <- function(board, directory, spans, names) {
   is_plain <- identical(names, directory$name) && all(spans$run == names) &&
     all(spans$replaced_from == Inf) && !any(is_shuffled(spans))
+  if (!all(is.na(spans$stated))) {
+    directory$series <- with_stated_values(directory$series, spans)
+    is_plain <- FALSE
+  }
   pieces <- lapply(directory$series, function(series) {
     points <- series$points
-    placeholders <- find_placeholders(spans$placeholder_rule, points$span, points$value)
-    points <- if (length(placeholders) > 0) take(points, -placeholders) else points
     columns <- points[names(points) != "span"]
     if (is_plain) {
       return(list(c(columns, replaced = 0)))
     }
-    own <- take(spans, unique(points$span))
-    of <- match(points$span, unique(points$span))
+    of <- follow_overtaken(points$span, points$step, spans)
+    own <- take(spans, sort(unique(of)))
+    of <- match(of, sort(unique(of)))
     kept <- counting_rows(of, points$step, own, own$run %in% names)
     runs <- factor(own$run, names)[of]
     replaced <- tabulate(runs, length(names)) - tabulate(runs[kept], length(names))
@@ -299,6 +289,23 @@ directory_runs <- function(board, directory, spans, names) {
     run$session <- if (length(session) > 0) first_values(take(spans, session[[1]]))
     renew_run(board, run, directory$series, lapply(pieces, `[[`, i))
   })
+}
+
+# A final score moves to the end of its curve. A placeholder is drawn, but as a series of its own.
+with_stated_values <- function(series, spans) {
+  for (key in names(series)) {
+    one <- series[[key]]
+    finals <- which(!is.na(spans$final_step[one$points$span]))
+    one$points$step <- fill(one$points$step, finals, spans$final_step[one$points$span[finals]])
+    at <- find_placeholders(spans$placeholder_rule, one$points$span, one$points$value)
+    if (length(at) > 0) {
+      placeholders <- list(tag = one$tag, kind = one$kind, points = take(one$points, at))
+      series[[paste("placeholder", one$tag)]] <- c(placeholders, is_placeholder = TRUE)
+      one$points <- take(one$points, -at)
+    }
+    series[[key]] <- one
+  }
+  series
 }
 
 new_ids <- function(board, of, count) {
@@ -320,7 +327,8 @@ renew_run <- function(board, run, series, points) {
     }
     list(
       id = id, run = run$name, tag = about$tag, kind = about$kind, version = board$version,
-      points = points, facts = series_facts(points, replaced)
+      points = points, facts = series_facts(points, replaced),
+      gives_way = is_overtaken(run$name) || isTRUE(about$is_placeholder)
     )
   }
   series <- .mapply(renew, list(board$series[ids], ids, series[is_kept], points[is_kept]), NULL)
@@ -446,7 +454,8 @@ diagnose_board <- function(board, deadline, most = 50) {
       return(TRUE)
     }
     series <- all_series(board, gather(concatenate(trainings[names]), "ids"))
-    found <- diagnose_curves(lapply(series[gather(series, "kind") == "scalar"], function(one) {
+    series <- Filter(function(one) one$kind == "scalar" && !one$gives_way, series)
+    found <- diagnose_curves(lapply(series, function(one) {
       c(one[c("run", "tag")], one$points[c("step", "value")])
     }))
     again <- now() + 20 * (now() - start)

@@ -35,7 +35,7 @@
 #'   highest value and the first `NaN` of each stretch of steps. Other kinds keep evenly spaced
 #'   steps. A limit implies `purge = TRUE`. If a tag holds two kinds of value, the second kind is
 #'   not thinned.
-#' @param purge Whether to drop the values that a resume replaced.
+#' @param purge Whether to drop the values that a declared resume replaced, as the readers do.
 #' @param details Whether to include what describes your machine and code, such as error texts.
 #' @return The absolute path of the copy, invisibly. A message counts the values that were dropped.
 #' @examples
@@ -47,7 +47,7 @@
 #' read_scalars(to)
 #' @export
 copy_logdir <- function(from, to, ..., runs = NULL, tags = NULL, rename = NULL, max_points = Inf,
-                        purge = FALSE, details = FALSE) {
+                        purge = TRUE, details = FALSE) {
   check_dots_empty(...)
   from <- as_shared_path(from, "from")
   to <- as_copy_target(to, from)
@@ -63,6 +63,8 @@ copy_logdir <- function(from, to, ..., runs = NULL, tags = NULL, rename = NULL, 
   files <- list_event_files(from)
   spans <- spans_to_copy(files, wants_run)
   parts <- parts_to_copy(files, spans, wants_run, options$purge)
+  is_verbatim <- details && max_points == Inf && length(c(runs, tags, rename)) == 0
+  parts <- with_stamps(parts, spans, is_verbatim)
   unreadable <- match(FALSE, is.na(parts$error))
   if (!is.na(unreadable)) {
     stop_system("read", parts$path[[unreadable]], parts$error[[unreadable]])
@@ -132,18 +134,32 @@ parts_to_copy <- function(files, spans, wants_run, purge) {
   keys <- c("path", "run", "is_borrowed")
   ids <- row_ids(Map(c, parts[keys], spans[keys]))
   part <- factor(utils::tail(ids, length(spans$run)), ids[seq_along(parts$run)])
-  parts$started <- spans$first_time[match(levels(part), part)]
+  parts$first_span <- match(levels(part), part)
   is_changed <- spans$run != spans$directory | spans$replaced_from < Inf
   is_sifted <- spans$path %in% spans$path[is_changed]
-  columns <- c("offset", "end", "index", "replaced_from", "metadata_key")
+  columns <- c(
+    "offset", "end", "index", "from_step", "overtaken_from", "replaced_from", "metadata_key"
+  )
   is_value <- is_sifted & !is.na(spans$tag)
   parts$spans <- unname(split_rows(take(spans[columns], is_value), part[is_value]))
   parts$spans[!parts$path %in% spans$path[is_sifted]] <- list(NULL)
-  # With the replaced points gone, a mark could only drop others. But it tells that a second start
-  # record begins no new training.
-  restarted <- spans$run[is_record(spans, "start")]
-  restarted <- restarted[duplicated(restarted)]
-  parts$drops_marks <- purge & is.na(trial_of(parts$run, restarted))
+  # With the replaced points gone, a mark could only drop others.
+  parts$drops_marks <- purge | is_overtaken(parts$run)
+  parts
+}
+
+# Adds what stamps each part as a copy: see src/core/stamp.h. That keeps the id by which a training
+# has its notes, and keeps readers from judging it again by what is left of it. Where neither is
+# needed, the `training_id` is NA, and the bytes stay as they are.
+with_stamps <- function(parts, spans, is_verbatim) {
+  first <- take(spans, parts$first_span)
+  parts[c("started", "sitting", "order")] <- first[c("first_time", "sitting", "order")]
+  parts$depth <- as.double(run_depth(first$directory) - run_depth(first$home))
+  notes <- find_notes(spans, find_trials(spans)$run)
+  has_notes <- trial_of(parts$run, notes$trial) %in% notes$trial[is_annotated(notes)]
+  is_changed <- !is_verbatim | first$home %in% first$home[lengths(parts$spans) > 0]
+  ids <- identify_trainings(spans)$id[parts$first_span]
+  parts$training_id <- replace(ids, which(!has_notes & !(first$is_judged & is_changed)), NA)
   parts
 }
 
@@ -166,7 +182,7 @@ copy_run <- function(files, output, plans, options, embedding_runs) {
   if (!files$is_wanted[[1]]) {
     plans <- new_tag_plans(function(tags) logical(length(tags)), character(), plans$details)
   }
-  is_plain <- is.null(plans$wants_tag) && length(plans$rename) == 0 && !options$purge &&
+  is_plain <- is.null(plans$wants_tag) && length(plans$rename) == 0 && options$max_points == Inf &&
     all(lengths(files$spans) == 0) && (plans$details || !any(files$is_described))
   options <- c(options, list(
     drops_marks = files$drops_marks[[1]], drops_details = !plans$details,
@@ -204,7 +220,7 @@ event_names <- function(parts, details) {
   if (!details) {
     names <- anonymous_names(parts)
   }
-  paste0(names, ifelse(parts$is_borrowed, ".trial", ""))
+  paste0(names, ifelse(parts$is_borrowed & !is_overtaken(parts$run), ".trial", ""))
 }
 
 # Without the host and the process id. They still tell the readers which files one process wrote,
@@ -279,35 +295,42 @@ copy_trial_files <- function(spans, copied, output, details) {
   trials <- c(trials, find_notes(spans, trials$run), list(
     target = target_paths(trials$run, "", output$directory),
     root = spans$root[match(trials$run, trial_of(spans$run, trials$run))],
-    starts = if (details) trial_records(spans, trials$record)$starts
+    starts = trial_records(spans, trials$record)$starts
   ))
+  trials$target <- sub("(.)/$", "\\1", trials$target)
+  trials$id <- identify_trainings(spans)$id[match(trials$run, trial_of(spans$run, trials$run))]
   trials <- take(trials, dir.exists(trials$target) & (details | trials$is_archived))
-  files <- lapply(split_rows(trials, seq_along(trials$run)), function(trial) {
-    target <- sub("(.)/$", "\\1", trial$target)
-    starts <- unlist(trial$starts)
-    fields <- lapply(journal_path(trial$directory, starts), read_fields)
-    texts <- as.character(unlist(lapply(fields, find_texts, directory = trial$directory)))
-    # The texts of a sweep are stored once in the copy too.
-    sweep <- if (trial$run == ".") target else dirname(target)
-    paths <- c(trial$notes_path, journal_files(trial$directory, starts), texts)
-    targets <- c(
-      notes_path(target), journal_files(target, starts), text_path(sweep, basename(texts))
-    )
-    is_there <- !is.na(paths) & vapply(paths, is_readable, TRUE)
-    take(list(path = paths, target = targets, root = rep(trial$root, length(paths))), is_there)
-  })
-  files <- bind_tables(c(list(take(copied, 0)), files))
-  files <- take(files, !duplicated(files$target))
-  for (i in seq_along(files$path)) {
-    target <- files$target[[i]]
-    claim_output(output, target)
-    if (details) {
-      copy_file(files$path[[i]], target)
-    } else {
-      append_fields(target, list(archived = "TRUE"))
-    }
-  }
-  files
+  trials <- split_rows(trials, seq_along(trials$run))
+  none <- take(copied, 0)
+  journals <- bind_tables(c(list(none), if (details) lapply(trials, journals_to_copy)))
+  journals <- take(journals, !duplicated(journals$target))
+  for (target in journals$target) claim_output(output, target)
+  Map(copy_file, journals$path, journals$target)
+  notes <- lapply(Filter(is_annotated, trials), copy_notes, output, details)
+  bind_tables(c(list(journals), notes))
+}
+
+journals_to_copy <- function(trial) {
+  starts <- unlist(trial$starts)
+  fields <- lapply(journal_path(trial$directory, starts), read_fields)
+  texts <- as.character(unlist(lapply(fields, find_texts, directory = trial$directory)))
+  # The texts of a sweep are stored once in the copy too.
+  sweep <- if (trial$run == ".") trial$target else dirname(trial$target)
+  paths <- c(journal_files(trial$directory, starts), texts)
+  targets <- c(journal_files(trial$target, starts), text_path(sweep, basename(texts)))
+  is_there <- !is.na(paths) & vapply(paths, is_readable, TRUE)
+  take(list(path = paths, target = targets, root = rep(trial$root, length(paths))), is_there)
+}
+
+copy_notes <- function(trial, output, details) {
+  target <- notes_path(trial$target, trial$id)
+  claim_output(output, target)
+  append_fields(target, list(
+    note = if (details) unless_na(trial$note), label = if (details) split_labels(trial$labels),
+    archived = if (trial$is_archived) "TRUE"
+  ))
+  originals <- c(trial$notes_path, list.files(trial$directory, "^trial-notes", full.names = TRUE))
+  list(path = Find(file.exists, originals), target = target, root = trial$root)
 }
 
 # Permissions --------------------------------------------------------------------------------------

@@ -92,6 +92,7 @@ training_of <- function(runs) {
 # The curves of the rules, in the order of their first points.
 read_curves <- function(files, wants_run = NULL) {
   rows <- read_trainings(files, wants_run, kinds = "scalar")$rows
+  rows <- take(rows, !is_overtaken(rows$run))
   ids <- series_ids(rows)
   unname(lapply(split(seq_along(ids), factor(ids, unique(ids))), function(at) {
     first <- take(rows[c("run", "tag")], at[[1]])

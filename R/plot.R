@@ -287,7 +287,7 @@ run_styling <- function(trials = NULL, colour = NULL, dash = TRUE) {
 
 # The colour and the line type of each run, and their legend.
 style_runs <- function(runs, styling) {
-  phase <- if (styling$dash) run_phase(runs) else rep(NA, length(runs))
+  phase <- if (styling$dash) run_phase(resumed_run(runs)) else rep(NA, length(runs))
   labels <- runs
   hues <- ifelse(is.na(phase), runs, parent_run(runs))
   if (length(unique(hues)) == 1) {

@@ -22,7 +22,8 @@
 #'
 #' * `add_hparams()` of PyTorch and tensorboardX writes the hyperparameters of `run1` to a
 #'   subdirectory, such as `run1/1700000000.5`. If `run1` has only one of those, `run1` is the
-#'   trial, and the scores that were given to `add_hparams()` are among its metrics.
+#'   trial, and the scores that were given to `add_hparams()` are among its metrics. If a
+#'   curve has the name of such a score, the score counts as its last point.
 #' * Lightning logs a placeholder for each metric beside the hyperparameters, such as
 #'   `hp_metric = -1`. It does not count as a value. Lightning also records success before it
 #'   trains, so its trials are `"unfinished"`.
@@ -241,14 +242,12 @@ inform_unscored <- function(series, metric, depth) {
 }
 
 # The series that hold a metric. A trial has several if it logged the metric both as a run and as a
-# part of the tag. A score that add_hparams() put in a subdirectory is the trial's own, unless the
-# trial has such a curve.
+# part of the tag. A score that add_hparams() put in a subdirectory is the trial's own too.
 series_of_metric <- function(series, metric, trials) {
   series <- take(series, !is.na(series$trial))
   preference <- rep(NA, length(series$id))
-  preference[series$metric == paste0(ray_prefix, metric)] <- 3
-  preference[series$is_beside_record & series$tag == metric] <- 2
-  preference[series$metric == metric] <- 1
+  preference[series$metric == paste0(ray_prefix, metric)] <- 2
+  preference[series$metric == metric | (series$is_beside_record & series$tag == metric)] <- 1
   if (all(is.na(preference)) && length(trials$run) > 0) {
     known <- sort_names(ifelse(series$is_beside_record, series$tag, series$metric))
     choices <- enumerate(quoted(known), most = 50)
@@ -269,9 +268,12 @@ metric_points <- function(survey, series, trials) {
   place <- match(seq_len(max(0, survey$series$id)), series$id)
   id <- match(series$trial, trials$run)[place][survey$ids]
   id[find_placeholders(survey$placeholder_rules, survey$row_spans, rows$value)] <- NA
-  points <- list(id = id, step = rows$step, value = rows$value)
-  if (anyDuplicated(series$trial)) {
-    take(points, order(id, rows$step, place[survey$ids], na.last = NA))
+  final_step <- final_steps(survey$spans)
+  is_final <- if (any(!is.na(final_step))) !is.na(final_step)[survey$row_spans]
+  steps <- fill(rows$step, which(as.logical(is_final)), final_step[survey$row_spans[is_final]])
+  points <- list(id = id, step = steps, value = rows$value)
+  if (anyDuplicated(series$trial) || any(is_final)) {
+    take(points, order(id, steps, place[survey$ids], survey$row_spans, na.last = NA))
   } else if (anyNA(id)) {
     take(points, !is.na(id))
   } else {

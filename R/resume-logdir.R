@@ -55,7 +55,6 @@ resume_logdir <- function(step = NULL) {
   }
   points <- if (dir.exists(logdir$path)) latest_training(logdir$path)
   first <- first %||% if (length(points$step) > 0) max(points$step) + 1 else 0
-  # Even where it replaces nothing, the mark tells readers that the training goes on.
   resume_training(logdir$path, points$id, unique(points$run[points$step >= first - 1]), first)
   state <- logdir$state
   state$step <- first - 1
@@ -85,13 +84,15 @@ latest_logdir <- function(root, own) {
   })
 }
 
-# The `run` and last `step` of each curve of a logdir's latest training. Trials below it count for
-# themselves.
+# The `id` of a logdir's latest training, and the `run` and last `step` of each of its curves.
+# Trials below it count for themselves.
 latest_training <- function(logdir) {
   files <- list_event_files(logdir)
   # Other processes and callbacks make dated directories in it.
   files <- take(files, !is_dated(sub("/.*", "", files$run)))
   spans <- read_trainings(files, kinds = character())$spans
+  spans$training_id <- identify_trainings(spans)$id
+  spans <- take(spans, !is_overtaken(spans$run))
   trials <- find_trials(spans)
   apart <- trials$run[trials$is_apart & !is.na(parent_run(trials$run))]
   spans <- take(spans, has_points(spans) & is.na(trial_of(spans$run, apart)))
@@ -103,7 +104,13 @@ latest_training <- function(logdir) {
   }
   home <- match(spans$home, spans$home)
   latest <- take(spans, spans$training == extremes(spans$training, home, max)[home])
-  list(run = latest$directory, step = last_steps(latest))
+  id <- unless_na(latest$training_id[latest$home == "."][1])
+  list(id = id, run = latest$directory, step = last_steps(latest))
+}
+
+# Which spans go beyond what describes a training: text, and values at step 0.
+shows_training <- function(spans) {
+  spans$last != 0 & !spans$kind %in% c("text", "mark") & !is_system(spans)
 }
 
 # Used directories ---------------------------------------------------------------------------------

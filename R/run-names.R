@@ -20,6 +20,19 @@ numbered_run <- function(runs, homes, numbers) {
   ifelse(is_top, sprintf("(%s)%s", numbers, at_top), sprintf("%s (%s)%s", homes, numbers, rest))
 }
 
+# Where a resume that nobody declared leaves the points that it overtook.
+overtaken_run <- function(runs) {
+  paste0(ifelse(runs == ".", "", paste0(runs, " ")), "(before resume)", recycle0 = TRUE)
+}
+
+is_overtaken <- function(runs) endsWith(as.character(runs), "(before resume)")
+
+# The run that took its place, or the run itself if it was not overtaken.
+resumed_run <- function(runs) {
+  at <- which(is_overtaken(runs))
+  fill(runs, at, sub("^$", ".", sub(" ?[(]before resume[)]$", "", runs[at])))
+}
+
 # The logdir's own run, in any of its trainings.
 top_run_pattern <- "^([.]|[(][0-9]+[)])"
 
@@ -36,16 +49,20 @@ run_depth <- function(runs) {
   lengths(strsplit(sub(paste0(top_run_pattern, "($|/)"), "", runs), "/", fixed = TRUE))
 }
 
+with_runs_above <- function(runs) {
+  runs <- level <- unique(runs)
+  while (length(level <- setdiff(parent_run(level), c(runs, NA))) > 0) {
+    runs <- c(runs, level)
+  }
+  runs
+}
+
 # A matcher that also takes the runs above those of `runs` that it takes.
 or_above <- function(wants_run, runs) {
   if (is.null(wants_run)) {
     return(NULL)
   }
-  above <- character()
-  level <- unique(runs[wants_run(runs)])
-  while (length(level <- setdiff(parent_run(level), c(above, NA))) > 0) {
-    above <- c(above, level)
-  }
+  above <- setdiff(with_runs_above(parent_run(runs[wants_run(runs)])), NA)
   structure(function(x) wants_run(x) | x %in% above, patterns = attr(wants_run, "patterns"))
 }
 
@@ -60,7 +77,7 @@ enclosing_run <- function(runs, candidates) {
 # For each run, the nearest of the trials that it is or lies within, or NA.
 trial_of <- function(runs, trials) {
   distinct <- unique(runs)
-  enclosing_run(distinct, trials)[match(runs, distinct)]
+  enclosing_run(resumed_run(distinct), trials)[match(runs, distinct)]
 }
 
 # A scalar's name within its trial, such as "valid/loss".

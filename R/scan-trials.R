@@ -9,10 +9,12 @@ survey_runs <- function(files, wants_tag = function(tag) FALSE) {
   spans <- survey$spans
   spans$id <- span_series(spans)
   survey$ids <- spans$id[survey$row_spans]
-  series <- take(spans[c("id", "run", "tag", "kind", "description", "rank")], has_points(spans))
+  is_ranked <- has_points(spans) & !is_overtaken(spans$run)
+  series <- take(spans[c("id", "run", "tag", "kind", "description", "rank")], is_ranked)
   series <- take(series, order(series$rank))
   survey$series <- take(series, !duplicated(series$id))
-  survey$files <- file_parts(files, spans)
+  parts <- file_parts(files, spans)
+  survey$files <- take(parts, !is_overtaken(parts$run))
   survey
 }
 
@@ -26,7 +28,7 @@ find_trials <- function(spans) {
   records <- unique(spans$run[is_record(spans, "start")])
   is_lifted <- describes_parent(records, spans)
   runs <- replace(records, is_lifted, parent_run(records[is_lifted]))
-  has_curves <- is_lifted | records %in% spans$run[spans$steps > 1]
+  has_curves <- is_lifted | records %in% spans$run[is_in_curve(spans)]
   pending <- pending_trials(spans, runs, runs[has_curves & is_from_python(records, spans)])
   records <- c(records, rep(NA, length(pending)))
   list(
@@ -35,16 +37,10 @@ find_trials <- function(spans) {
   )
 }
 
-# PyTorch, tensorboardX, Lightning and Ray write a configuration and an end with every record.
-is_from_python <- function(records, spans) {
-  has <- function(tag) records %in% spans$run[spans$tag %in% tag]
-  has(reserved_tags[["config"]]) & has(reserved_tags[["end"]]) & !has(session_info_tag)
-}
-
 # Ray and most PyTorch scripts write the hyperparameters last. Until then, a trial is known by Ray's
 # tags, or as a directory with scalars beside the `finished` ones.
 pending_trials <- function(spans, trials, finished) {
-  loose <- take(spans[c("run", "tag")], spans$kind %in% "scalar")
+  loose <- take(spans[c("run", "tag")], spans$kind == "scalar" & !is_overtaken(spans$run))
   loose <- take(loose, is.na(trial_of(loose$run, trials)))
   sweeps <- setdiff(parent_run(finished), NA)
   siblings <- unique(loose$run)
@@ -65,7 +61,7 @@ describes_parent <- function(records, spans) {
     return(is_candidate)
   }
   parents <- parent_run(records)
-  has_curves <- records %in% spans$run[spans$steps > 1]
+  has_curves <- records %in% spans$run[is_in_curve(spans)]
   has_logging_parent <- parents %in% spans$run | grepl("(^|/)[0-9]{10}[.][0-9]+$", records)
   enclosing <- trial_of(records, parents[is_candidate])
   is_alone <- !parents %in% c(enclosing[duplicated(enclosing)], records)
@@ -83,12 +79,15 @@ trials_at_depth <- function(trials, files, depth) {
 
 # For each `trial`: its `directory`, the path and size of its notes, and what read_notes() gives.
 find_notes <- function(spans, trials) {
-  first <- match(trials, trial_of(spans$run, trials))
-  first <- take(spans[c("run", "path", "training")], first)
-  directory <- directory_of_run(first, trials)
-  paths <- replace(notes_path(directory, first$training), is.na(directory), NA)
+  at <- match(trials, trial_of(replace(spans$run, is_overtaken(spans$run), NA), trials))
+  trainings <- c(spans[c("run", "path", "training")], identify_trainings(spans))
+  home <- match(spans$home, spans$home)
+  trainings$last <- extremes(spans$training * !trainings$is_stamped, home, max)[home]
+  trainings <- take(trainings, at)
+  directory <- directory_of_run(trainings, trials)
+  paths <- replace(notes_path(directory, trainings$id), is.na(directory), NA)
   sizes <- file.size(paths)
-  notes <- read_notes(replace(paths, is.na(sizes), NA))
+  notes <- read_notes(replace(paths, is.na(sizes), NA), numbered_notes(directory, trainings))
   c(list(trial = trials, directory = directory, notes_path = paths, notes_size = sizes), notes)
 }
 
@@ -128,15 +127,11 @@ describe_trials <- function(survey, trials = find_trials(survey$spans)) {
   spans <- take(survey$spans, order(survey$spans$id))
   spans$trial <- match(trial_of(spans$run, trials$run), trials$run)
   records <- trial_records(spans, trials$record)
-  spans <- take(spans, !is.na(spans$trial))
+  spans <- take(spans, !is.na(spans$trial) & !is_overtaken(spans$run))
   own <- take(spans, !spans$is_borrowed)
   points <- take(own, has_points(own))
 
-  # PyTorch, tensorboardX, Lightning and Ray state no times, and write both records at one moment.
-  # Lightning does that before it trains.
-  last_curve <- extremes(points$last_time, replace(points$trial, points$steps == 1, NA), max, count)
-  is_early <- records$stated_end == 0 & last_curve > records$end_time
-  has_ended <- records$status %in% c("success", "failure") & !is_early %in% TRUE
+  has_ended <- records$status %in% c("success", "failure") & is_end_supported(points, records)
   trials$status <- replace(records$status, !has_ended, "unfinished")
   trials$last_write <- extremes(own$last_time, own$trial, max, count)
   trials$state <- trial_states(trials, survey$files, records$owes_end)
@@ -151,10 +146,22 @@ describe_trials <- function(survey, trials = find_trials(survey$spans)) {
   last_step <- extremes(last_steps(points), points$trial, max, count)
   is_small <- all(abs(last_step) <= .Machine$integer.max, na.rm = TRUE)
   c(trials, records[c("hparams", "error", "owes_end", "starts")], list(
-    duration = training_seconds(own, records, count),
+    duration = training_seconds(take(own, !is_mark(own)), records, count),
     started = extremes(own$first_time, own$trial, min, count),
     last_step = if (is_small) as.integer(last_step) else last_step
   ))
+}
+
+# PyTorch, tensorboardX, Lightning and Ray state no times, and write "success" with every record.
+# Lightning does that before it trains. So such an end counts only if it has a result to show, and
+# no curve goes on after it.
+is_end_supported <- function(points, records) {
+  trials <- seq_along(records$status)
+  end_time <- records$end_time[points$trial]
+  is_result <- ifelse(is.na(points$stated), points$first_time <= end_time, points$stated == "after")
+  is_later_curve <- is_in_curve(points) & is.na(points$stated) & points$last_time > end_time
+  has_result <- trials %in% points$trial[which(is_result)]
+  records$stated_end > 0 | (has_result & !trials %in% points$trial[which(is_later_curve)])
 }
 
 # What the records in each of these runs say. A training that was resumed has the hyperparameters
@@ -223,27 +230,11 @@ read_errors <- function(spans) {
 # As read_payloads() takes them.
 first_values <- function(spans) c(list(file = spans$path), spans[c("offset", "index")])
 
-# The hparams records that these spans are. NULL where one is NA.
-decode_sessions <- function(spans, kind) {
-  decode <- function(content) decode_message("HParamsPluginData", content)[[kind]]
-  decode_or_warn <- function(content, run) {
-    tryCatch(decode(content), tfevents_error = function(error) {
-      warn_tfevents("damage", sprintf("Skipped a malformed hparams record of %s.", quoted(run)))
-      NULL
-    })
-  }
-  # A handler for each record would take as long as decoding it.
-  tryCatch(
-    lapply(spans$content, decode),
-    tfevents_error = function(error) Map(decode_or_warn, spans$content, spans$run)
-  )
-}
-
 # The time for which any process was at work on each trial. The wait for a worker does not count,
 # nor that between a crash and the resume.
 training_seconds <- function(spans, records, count) {
   names <- parse_event_names(spans$path)
-  spell <- row_ids(list(spans$trial, names$origin, spans$bout))
+  spell <- row_ids(list(spans$trial, names$origin, spans$spell))
   limit <- function(name, times, which) {
     is_stated <- is_record(spans, name) & records$stated_start[spans$trial] > 0
     stated <- extremes(times[is_stated], spell[is_stated], which, max(0, spell))
@@ -356,53 +347,4 @@ files_in_use <- function(handle) {
   lines <- as.character(unlist(lapply(lists, readLines, warn = FALSE)))
   names <- substring(lines, 2)
   c(basename(paths), setdiff(names, names[startsWith(lines, "-")]))
-}
-
-# Placeholders -------------------------------------------------------------------------------------
-
-# The values that Python's writers log beside their hyperparameters: one at step 0 for each metric
-# that the record declares. It is a final score, or only holds the metric's place in TensorBoard's
-# table, as in Lightning's `log_hyperparams(params, {"hp/val_loss": 0})`.
-
-# For each span, when it is a placeholder: "never"; "always", as real values follow it; or "if
-# blank", as it comes before the training, which may yet give it none.
-placeholder_rules <- function(spans) {
-  rules <- rep("never", length(spans$run))
-  is_lone <- spans$kind %in% "scalar" & spans$first == 0 & spans$steps == 1
-  configs <- take(spans, is_record(spans, "config") & spans$path %in% spans$path[is_lone])
-  if (length(configs$run) == 0) {
-    return(rules)
-  }
-  # R and TensorFlow date their configurations, and log no values with them.
-  tags <- lapply(decode_sessions(configs, "experiment"), function(experiment) {
-    if (!isTRUE(experiment$time_created_secs > 0)) {
-      c(placeholder_tag, gather(lapply(experiment$metric_infos, `[[`, "name"), "tag"))
-    }
-  })
-  of <- rep(seq_along(tags), lengths(tags))
-  declared <- list(run = configs$path[of], tag = unlist(tags))
-  # The last record that declares each.
-  config <- rev(of)[match_series(list(run = spans$path, tag = spans$tag), lapply(declared, rev))]
-  is_stated <- is_lone & !is.na(config)
-
-  series <- series_ids(spans)
-  is_real <- !is_stated & has_points(spans)
-  last_real <- extremes(spans$last_time[is_real], series[is_real], max, max(series))[series]
-  # add_hparams() writes its values after the record, and by default in a subdirectory.
-  curves <- take(spans[c("run", "last_time")], spans$steps > 1)
-  curves <- take(curves, order(-curves$last_time))
-  goes_on <- function(runs) curves$last_time[match(runs, curves$run)] > spans$first_time
-  is_early <- spans$offset < configs$offset[config] |
-    goes_on(spans$run) | goes_on(parent_run(spans$run))
-  rules[which(is_stated & is_early)] <- "if blank"
-  replace(rules, which(is_stated & last_real > spans$first_time), "always")
-}
-
-# Of points that are each `of` a span and have a `value`, the positions of the placeholders.
-find_placeholders <- function(rules, of, values) {
-  if (all(rules == "never")) {
-    return(integer())
-  }
-  at <- which((rules != "never")[of])
-  at[rules[of[at]] == "always" | values[at] %in% c(0, -1, Inf, -Inf, NaN)]
 }

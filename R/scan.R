@@ -32,6 +32,7 @@ scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, 
   scan$positions$was_replaced <- NULL
 
   found <- scan$problems
+  found <- take(found, !is_companion(listed, scan$positions, found))
   scan$problems <- list(
     file = c(files$path[failed], listed$path[found$file]),
     offset = c(files$offset[failed], found$offset),
@@ -41,8 +42,24 @@ scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, 
   scan
 }
 
-# To the fields of tfe_span in src/core/spans.h, adds what its file and its metadata say. The mark
-# of a restart has no `tag`. Like a run's records and the curves of a trial's cost, it
+# Whether a problem is only that a file holds no events, where it is named after an event file
+# beside it. Other tools keep checksums and notes in such files.
+is_companion <- function(files, positions, problems) {
+  paths <- files$path[problems$file]
+  is_eventless <- problems$offset == 0 & problems$kind %in% c("damaged", "oversized", "cut") &
+    (positions$lost | positions$offset == 0)[problems$file] &
+    !paths %in% paths[duplicated(paths)]
+  vapply(seq_along(paths), function(i) is_eventless[[i]] && is_named_after_another(paths[[i]]), NA)
+}
+
+is_named_after_another <- function(path) {
+  others <- list.files(dirname(path), "tfevents", all.files = TRUE)
+  holds_name <- vapply(others, grepl, NA, x = basename(path), fixed = TRUE, useBytes = TRUE)
+  sum(holds_name) > 1
+}
+
+# To the fields of tfe_span and tfe_stamp in src/core/, adds what its file and its metadata say. The
+# mark of a resume has no `tag`. Like a run's records and the curves of a trial's cost, it
 # `is_bookkeeping`, and tells nothing of the training.
 describe_spans <- function(spans, files, metadata) {
   id <- spans$metadata_id
@@ -55,6 +72,7 @@ describe_spans <- function(spans, files, metadata) {
       metadata_key = metadata$key[id]
     )
   )
+  spans$declared <- declarations[spans$declared + 1]
   times <- c("first_time", "last_time")
   spans[times] <- lapply(spans[times], function(time) replace(time, !is.finite(time), 0))
   spans$is_session_info <- is_session_info(spans)
@@ -215,7 +233,7 @@ directory_at_depth <- function(files, depth) {
 
 # What the files' names tell: when each was `made`; its `origin`, which is the host and, if it
 # `has_process`, that one's id; and its `serial` number within the process, or 0. For files of this
-# machine (`is_local`), also the `process`, and whether this package named it (`is_ours`).
+# machine (`is_local`), also the `process`. And whether this package named it (`is_ours`).
 parse_event_names <- function(paths) {
   distinct <- unique(paths)
   names <- readable_text(basename(distinct))
@@ -231,7 +249,7 @@ parse_event_names <- function(paths) {
     made = as.double(part(1)), origin = origin, has_process = has_process,
     serial = as.double(replace(sub(numbered, "\\2", rest, perl = TRUE), !has_process, 0)),
     is_local = is_local, process = as.integer(replace(sub(".*[.]", "", origin), !is_local, NA)),
-    is_ours = is_local & grepl("[.][0-9]{6,}[.]v2[.]$", rest)
+    is_ours = has_process & grepl("[.][0-9]{6,}[.]v2[.]$", rest)
   )
   take(about, match(paths, distinct))
 }

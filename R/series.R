@@ -19,6 +19,32 @@ span_series <- function(spans) {
   if (is_mixed) row_ids(list(ids, spans$kind)) else ids
 }
 
+# Whether each span is part of a series with several steps. It may have only one itself.
+is_in_curve <- function(spans) {
+  series <- series_ids(spans)
+  series %in% series[spans$last != spans$first[match(series, series)]]
+}
+
+# The step from which the points of each span are no longer part of its curve.
+step_limits <- function(spans) pmin(spans$replaced_from, spans$overtaken_from)
+
+# Whether each span is part of a curve.
+has_points <- function(spans) !spans$is_bookkeeping & spans$first < step_limits(spans)
+
+# The last step of each span in its curve. Where uneven steps were cut, it is the last before the cut.
+last_steps <- function(spans) {
+  highest <- step_limits(spans) - 1
+  cut <- which(highest < spans$last)
+  excess <- (highest[cut] - spans$first[cut]) %% pmax(spans$stride[cut], 1)
+  replace(spans$last, cut, highest[cut] - excess)
+}
+
+# As cummax(), within each of the groups, which are each in one piece.
+running_max <- function(values, groups) {
+  rows <- order(match(groups, groups), values, method = "radix")
+  values[rows[cummax(order(rows))]]
+}
+
 # For each series, the rows of its `best` and its `last` point.
 find_landmarks <- function(rows, goal, ids = series_ids(rows)) {
   .Call(ffi_find_landmarks, ids, if (goal == "zero") abs(rows$value) else rows$value, goal == "max")

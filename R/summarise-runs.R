@@ -57,6 +57,9 @@ summarise_runs <- function(scalars, group, ..., align = c("interpolate", "exact"
   }
   ids <- series_ids(points)
   series <- put_in_groups(take(points[c("run", "tag")], !duplicated(ids)))
+  if (!all(is_overtaken(series$run))) {
+    series$group[is_overtaken(series$run)] <- NA
+  }
   inform_ungrouped(series$run, is.na(series$group))
   series$group <- with_phases_apart(series)
 

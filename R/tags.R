@@ -35,6 +35,9 @@ is_session_info <- function(spans) {
   is_ours
 }
 
+# The mark of a declared resume has no tag.
+is_mark <- function(spans) is.na(spans$tag)
+
 is_record <- function(spans, name) spans$tag %in% reserved_tags[[name]]
 
 # The curves of what a trial costs, in its run "system". Every sample has the first three.

@@ -1,309 +1,323 @@
 # Files hold runs, and users think in trainings. This file turns the one into the other, from the
 # reader's spans (see src/core/spans.h), and every reader takes it from here.
 #
-# 1. Runs that are trained together have one *home*: see find_homes().
-# 2. In a home, each process writes in *bouts*, with no step going back: see trainings-bouts.R.
-# 3. Each bout begins a training, or adds to one: see trainings-verdicts.R.
+# 1. The runs of a training lie in one directory, its *home*.
+# 2. The spans of each home are put in the order of their writing.
+# 3. The rule in src/core/trainings.c numbers the trainings. It can only group points.
+# 4. Declared resumes replace points. Nothing else hides any.
 
-# `directories` has the run of each file in the logdir. Returns the `spans`, in their order, with:
-# - `directory`: the run as the files name it; and `run`, its name within its training;
-# - `training`: its number among those of its `home`, which is NA if there was no doubt;
-# - `replaced_from`: the step from which a resume has replaced its points;
+# `directories` has the run of each file in the logdir. Returns the spans, in their order, with:
+# - `id`, their position; `directory`, the run as the files name it; and `home`;
+# - `training`: its number in its home; and `run`, its name within that training;
+# - `is_judged`: whether its home could hold several trainings;
+# - `spell`, which changes where work on a training was taken up again;
+# - `replaced_from`: the step from which a declared resume has replaced its points;
+# - `overtaken_from`: the step from which its points are in the run of overtaken_run();
 # - `cycles`: whether its tag's steps start over while the training goes on;
-# - `rank`, by which runs are sorted, and `bout`;
-# - `is_borrowed`: whether it is a trial's record that is repeated for a fold. These come last.
-# Also returns the `cuts`, a `path` and `time` for each place where a span runs on into the next
-# training. The files must be read again with those.
+# - `stated`, from stated_values(); and `rank`, by which runs are sorted.
+# After those come the rows that are `is_borrowed`, and repeat a span for another run: a trial's
+# records for each of its folds, and overtaken points, which begin at `from_step`.
 find_trainings <- function(spans, directories) {
   count <- length(spans$run)
+  spans$stated <- stated_values(spans)
   spans <- c(spans, list(
-    directory = spans$run, id = seq_len(count), replaced_from = rep(Inf, count),
-    cycles = logical(count), rank = match(spans$run, directories), bout = integer(count),
-    is_borrowed = logical(count), training = rep(1, count), home = rep(NA_character_, count)
+    id = seq_len(count), directory = spans$run, home = find_homes(spans),
+    training = rep(1L, count), spell = integer(count), replaced_from = rep(Inf, count),
+    overtaken_from = rep(Inf, count), from_step = rep(-Inf, count), cycles = logical(count),
+    rank = match(spans$run, directories), is_borrowed = logical(count)
   ))
-  is_doubtful <- casts_doubt(spans)
-  if (!any(is_doubtful)) {
-    return(list(spans = spans, cuts = no_cuts))
+  spans$is_judged <- spans$home %in% spans$home[casts_doubt(spans)]
+  if (!any(spans$is_judged)) {
+    return(spans)
   }
-  spans$home <- find_homes(spans)
-  at <- which(spans$home %in% spans$home[is_doubtful] & !is_system(spans))
-  judged <- lapply(split_rows(take(spans, at), spans$home[at]), judge_home)
-  taken <- unique(directories)
-  named <- lapply(judged, function(home) name_trainings(home$spans, taken)[names(spans)])
-  spans <- bind_tables(c(list(take(spans, -at)), named))
-  spans <- take(spans, order(spans$is_borrowed, spans$id))
-  cuts <- concatenate(lapply(judged, `[[`, "cuts"))
-  list(spans = spans, cuts = bind_tables(c(list(no_cuts), cuts)))
+  judged <- judge_spans(in_writing_order(take(spans, spans$is_judged & !is_system(spans))))
+  judged$replaced_from <- replaced_steps(judged)
+  judged$overtaken_from[judged$overtaken_from >= judged$replaced_from] <- Inf
+  for (name in c("training", "spell", "replaced_from", "overtaken_from", "cycles")) {
+    spans[[name]][judged$id] <- judged[[name]]
+  }
+  spans <- name_trainings(bind_tables(list(spans, lent_records(spans))), directories)
+  bind_tables(list(spans, overtaken_spans(spans)))
 }
 
-no_cuts <- list(path = character(), time = double())
-
-# Where nothing does, each run is one curve as it stands.
+# Where no span does, a home holds one training, and each of its series is in one piece.
 casts_doubt <- function(spans) {
-  before <- previous_of(series_ids(spans))
-  is_back <- spans$first < spans$last[before] |
-    (spans$first == spans$last[before] & spans$path != spans$path[before])
-  is_back <- is_back %in% TRUE & !is_system(spans)
-  is_back | is.na(spans$tag) | (is_record(spans, "start") & !is.na(before))
-}
-
-# The first training keeps the names of its runs. Later ones come after it.
-name_trainings <- function(spans, taken) {
-  home <- spans$home[[1]]
-  count <- max(spans$training)
-  if (count > 1) {
-    numbers <- seq(2, count + sum(startsWith(taken, sub("2[)]$", "", numbered_run(home, home, 2)))))
-    names <- numbered_run(home, home, numbers)
-    numbers <- c(1, numbers[!names %in% c(taken, enclosing_run(taken, names))])
-    is_later <- spans$training > 1
-    spans$run[is_later] <- numbered_run(spans$run, home, numbers[spans$training])[is_later]
-    place <- (spans$training + spans$rank / (max(spans$rank) + 1)) / (count + 1)
-    spans$rank[is_later] <- max(spans$rank) + place[is_later]
-  }
-  spans
+  has_other_id <- spans$stamp_id != spans$stamp_id[match(spans$home, spans$home)]
+  is_other_start <- spans$declared != "nothing" & !has_other_id %in% FALSE
+  is_mark(spans) | is_other_start | (duplicated(series_ids(spans)) & !is_system(spans))
 }
 
 # Homes --------------------------------------------------------------------------------------------
 
-# The home of a run is the directory of its training: "adam" for "adam/train" and "adam/valid".
-
-# One home for each span.
+# "adam" for the spans of "adam/train" and "adam/valid". A stamp says which logdir a run was logged
+# to. Custom adds to that: a directory goes with the one above if it is named like "train", or lies
+# in a trial, or its writer recorded hyperparameters up there. With its own, it never does.
 find_homes <- function(spans) {
-  recorded <- unique(spans$run[is_record(spans, "start") & !is_passenger(spans)])
-  may_rise <- function(homes) {
-    homes != spans$root & !homes %in% recorded & !is.na(parent_run(homes))
+  files <- take(spans[c("run", "root", "path")], !duplicated(spans$path))
+  passengers <- unique(spans$run[is_passenger(spans)])
+  records <- take(spans[c("run", "path")], is_record(spans, "start") & !spans$run %in% passengers)
+  homes <- files$run
+  rise <- function(rises) {
+    parents <- parent_run(homes)
+    rises <- rises & homes != files$root & !homes %in% records$run & !is.na(parents)
+    replace(homes, rises, parents[rises])
   }
-  homes <- spans$run
-  rises <- may_rise(homes) & (is_part_name(homes) | is_passenger(spans))
-  homes[rises] <- parent_run(homes[rises])
-
-  parents <- parent_run(homes)
-  writer <- parse_event_names(spans$path)
-  at_record <- series_ids(list(run = c(parents, homes), tag = rep(writer$origin, 2)))
-  is_own <- seq_along(at_record) <= length(homes)
-  is_by_same_writer <- at_record[is_own] %in% at_record[!is_own][homes %in% recorded]
-  is_in_trial <- parents %in% spans$run[spans$is_session_info]
-  joins <- is_by_same_writer | is_in_trial | is_written_beside(spans, homes, writer)
-  rises <- may_rise(homes) & homes %in% homes[joins]
-  replace(homes, rises, parents[rises])
-}
-
-# Whether one process wrote this span side by side with one in the directory above, or in another
-# directory in that, as log_event(generator = list(...), critic = list(...)) does.
-is_written_beside <- function(spans, homes, writer) {
-  at <- which(spans$steps > 1 & writer$has_process & has_true_times(spans, writer))
-  rows <- list(
-    id = c(at, at), home = homes[c(at, at)], origin = writer$origin[c(at, at)],
-    around = c(parent_run(homes[at]), homes[at]), is_inner = rep(c(TRUE, FALSE), each = length(at))
-  )
-  rows$group <- row_ids(rows[c("around", "origin")])
-  rows <- take(rows, order(rows$group, spans$first_time[rows$id]))
-  before <- previous_of(rows$group)
-  meets <- which(
-    rows$home != rows$home[before] & spans$first_time[rows$id] <= spans$last_time[rows$id[before]]
-  )
-  met <- c(meets, before[meets])
-  seq_along(homes) %in% rows$id[met[rows$is_inner[met]]]
-}
-
-# Which files must be known, besides those that are wanted, to tell the trainings of those apart.
-# The `recorded` runs are known to have hyperparameters, and so to be homes.
-may_share_home <- function(files, is_wanted, recorded) {
-  if (all(is_wanted)) {
-    return(is_wanted)
+  depths <- extremes(spans$depth, match(spans$run, files$run), max, length(homes))
+  depths <- pmin(depths[match(files$run, files$run)], run_depth(files$run))
+  for (level in seq_len(max(0, depths))) {
+    homes <- rise(depths >= level)
   }
-  is_part <- is_part_name(files$run) & !files$run %in% recorded & files$run != files$root
-  places <- replace(files$run, is_part, parent_run(files$run[is_part]))
-  wanted <- unique(places[is_wanted])
-  outer <- parent_run(setdiff(wanted, c(recorded, files$root)))
+  homes <- rise(is_part_name(homes) | homes %in% passengers)
+
   origins <- parse_event_names(files$path)$origin
-  is_kin <- origins %in% origins[is_wanted] & parent_run(places) %in% c(wanted, outer)
-  places %in% c(wanted, outer) | is_kin
+  recorders <- list(run = records$run, tag = origins[match(records$path, files$path)])
+  is_recorder <- !is.na(match_series(list(run = parent_run(homes), tag = origins), recorders))
+  is_in_trial <- parent_run(homes) %in% spans$run[spans$is_session_info]
+  homes <- rise(homes %in% homes[is_recorder | is_in_trial])
+  homes[match(spans$path, files$path)]
 }
 
-# Reading ------------------------------------------------------------------------------------------
-
-# As scan_files(), with `rows` named by their trainings, and only of the runs that `wants_run`. With
-# `purge`, they are the points that count, and the steps of each series rise. The scan also has the
-# `spans` of find_trainings().
-read_trainings <- function(files, wants_run = NULL, ..., purge = TRUE) {
-  is_wanted <- may_hold_runs(files$run, wants_run)
-  repeat {
-    scan <- scan_files(take(files, is_wanted), ..., spans = TRUE)
-    recorded <- scan$spans$run[is_record(scan$spans, "start")]
-    is_related <- !is_wanted & may_share_home(files, is_wanted, recorded)
-    related <- if (any(is_related)) list(scan_spans(take(files, is_related)))
-    trainings <- find_trainings(bind_tables(c(list(scan$spans), related)), files$run)
-    cuts <- add_cuts(files, trainings$cuts)
-    if (identical(cuts, files$cuts)) break
-    files$cuts <- cuts
-  }
-  warn_of_problems(scan)
-  scan$spans <- trainings$spans
-  scan$is_shown <- is_matched(scan$spans$run, wants_run)
-  arrange_rows(scan, purge)
+# add_hparams() of PyTorch and tensorboardX writes its records to a directory of their own, below
+# the curves. Such a directory goes with the training that was under way, and decides nothing.
+is_passenger <- function(spans) {
+  runs <- unique(spans$run[is_record(spans, "config")])
+  curves <- if (length(runs) > 0) unique(spans$run[is_in_curve(spans)])
+  runs <- setdiff(runs, curves)
+  spans$run %in% runs[is_from_python(runs, spans) & parent_run(runs) %in% curves]
 }
 
-# The scan of the values of some kinds that a reader's arguments ask for.
-read_values <- function(path, kinds, runs, tags, purge, details = TRUE) {
-  wants_run <- as_matcher(runs)
-  wants_tag <- as_matcher(tags)
-  check_flag(purge)
-  scan <- read_trainings(
-    list_event_files(path), wants_run,
-    kinds = kinds, wants_tag = wants_tag, details = details, purge = purge
-  )
-  if (any(scan$spans$cycles)) {
-    inform_cycles(take(scan$spans, unique(scan$row_spans)))
-  }
-  scan
+# The order of writing -----------------------------------------------------------------------------
+
+# Sorts the spans, and gives each its `writer`, its `spell`, and what `begins` with it. One writer's
+# spans are in the order of their stamps, and then of their times. Writers follow each other in the
+# order of their files' names, which this package keeps rising even if a clock is set back.
+in_writing_order <- function(spans) {
+  names <- parse_event_names(spans$path)
+  spans$made <- replace(names$made, is.na(names$made), 0)
+  spans$writer <- number_writers(spans, names)
+  spans$time <- running_max(spans$first_time, spans$path)
+  spans <- take(spans, order(spans$writer, spans$order, spans$time))
+  spans$begins <- find_beginnings(spans)
+
+  # Each declaration opens a spell, as another process may have written since the last.
+  is_first <- differs_from_previous(spans$writer) | spans$begins >= beginnings[["start"]]
+  spans$spell <- cumsum(is_first)
+  spells <- take(spans, is_first)
+  time <- ifelse(spells$order > 0, spells$order / 1e6, spells$time)
+  second <- running_max(pmax(spells$made, floor(spells$order / 1e6)), spells$writer)
+  sorted <- order(spells$home, second, running_max(time, spells$writer), method = "radix")
+  sorted <- sorted[order(declared_trainings(take(spells, sorted)))]
+  spans <- take(spans, order(match(spans$spell, sorted)))
+
+  id <- row_ids(spans[c("home", "stamp_id")])
+  shares_id <- !is.na(spans$stamp_id) & duplicated(id)
+  is_worker <- shares_id | spans$home %in% spans$home[spans$is_session_info]
+  # A fork repeats what its parent declared.
+  is_echo <- shares_id & duplicated(row_ids(list(id, spans$sitting)))
+  is_writer <- spans$begins == beginnings[["writer"]]
+  spans$begins[is_worker & (is_writer | (is_echo & spans$begins > 0))] <- beginnings[["worker"]]
+  spans
 }
 
-locate_values <- function(...) located_rows(read_values(...))
-
-scan_spans <- function(files) scan_files(files, kinds = character(), spans = TRUE)$spans
-
-# The column `cuts` of the files, with these added.
-add_cuts <- function(files, cuts) {
-  if (length(cuts$path) == 0) {
-    return(files$cuts)
+# Processes can have one name, as in containers. So a second file in a directory shows another
+# writer, unless this package has numbered it as a later file of the same one.
+number_writers <- function(spans, names) {
+  files <- c(spans[c("home", "directory", "path", "first_time")], names)
+  files <- take(files, !duplicated(files$path))
+  process <- row_ids(files[c("home", "origin")])
+  rows <- order(process, files$made, files$serial, files$first_time)
+  files <- take(files, rows)
+  is_first <- differs_from_previous(process[rows])
+  before <- previous_of(row_ids(list(process[rows], files$directory)))
+  is_sequel <- files$is_ours & files$serial > files$serial[before]
+  first <- 0
+  for (i in which(!is.na(before) & !is_sequel)) {
+    is_first[[i]] <- before[[i]] >= first
+    if (is_first[[i]]) first <- i
   }
-  added <- split(cuts$time, factor(cuts$path, unique(files$path)))[files$path]
-  old <- files$cuts %||% vector("list", length(added))
-  unname(Map(function(old, new) sort(union(old, new)), old, added))
+  cumsum(is_first)[match(spans$path, files$path)]
 }
 
-# Which directories may hold a run that is wanted, under its own name or a numbered one.
-may_hold_runs <- function(runs, wants_run) {
-  if (is.null(wants_run)) {
-    return(rep(TRUE, length(runs)))
-  }
-  patterns <- attr(wants_run, "patterns")
-  numbers <- union("2", unlist(regmatches(patterns, gregexpr("[0-9]+", patterns))))
-  is_wanted <- wants_run(runs)
-  homes <- replace(runs, is_wanted, NA)
-  while (any(open <- !is.na(homes))) {
-    for (number in numbers) {
-      is_wanted[open] <- is_wanted[open] | wants_run(numbered_run(runs[open], homes[open], number))
-    }
-    homes[open] <- replace(parent_run(homes[open]), is_wanted[open], NA)
-  }
-  is_wanted
+# As in src/core/trainings.h.
+beginnings <- c(nothing = 0L, writer = 1L, worker = 2L, start = 3L, resume = 4L, checkpoint = 5L)
+contents <- c(bookkeeping = 0L, media = 1L, scalars = 2L, hparams = 3L, other_hparams = 4L)
+
+# For spans that are in order within each writer.
+find_beginnings <- function(spans) {
+  sitting <- row_ids(spans[c("writer", "sitting")])
+  declared <- extremes(unname(beginnings[spans$declared]), sitting, max)[sitting]
+  begins <- ifelse(duplicated(sitting), 0L, pmax(declared, beginnings[["writer"]]))
+  begins[is_mark(spans) & spans$declared == "nothing"] <- beginnings[["resume"]]
+
+  # A script may log its settings before it starts a fit, or says that it resumes.
+  at <- which(begins > 0)
+  part <- cumsum(begins > 0)
+  is_curve <- spans$steps > 1 | duplicated(row_ids(list(part, series_ids(spans))))
+  has_curve <- seq_along(at) %in% part[is_curve & !spans$is_bookkeeping]
+  is_first <- differs_from_previous(spans$writer[at])
+  before <- previous_of(spans$writer[at])
+  starts_fit <- begins[at] == beginnings[["start"]] & is_first[before] & declared[at][before] == 0
+  joins <- !is_first & !has_curve[before] & (starts_fit | begins[at] >= beginnings[["resume"]])
+  joined <- cumsum(!joins)
+  replace(begins, at, ifelse(joins, 0L, extremes(begins[at], joined, max)[joined]))
 }
 
-arrange_rows <- function(scan, purge) {
-  spans <- scan$spans
-  is_plain <- all(scan$is_shown & spans$run == spans$directory) &&
-    (!purge || (all(spans$replaced_from == Inf) && !any(is_shuffled(spans))))
-  if (is_plain) {
-    return(scan)
-  }
-  kept <- counting_rows(scan$row_spans, scan$rows$step, spans, scan$is_shown, purge)
-  scan$row_spans <- scan$row_spans[kept]
-  scan$rows <- c(list(run = spans$run[scan$row_spans]), take(scan$rows[-1], kept))
-  if (!is.null(scan$details)) {
-    attached <- scan$details$attached
-    at <- match(kept, attached$row)
-    scan$details$attached <- take(attached, at[!is.na(at)])
-    scan$details$attached$row <- which(!is.na(at))
-    scan$details$metadata_id <- scan$details$metadata_id[kept]
-  }
-  scan
+# For spells in the order of time, the position of the one that started their training, as far as
+# was declared. A resume goes with the start whose id it has, though other fits came in between.
+declared_trainings <- function(spells) {
+  position <- seq_along(spells$home)
+  is_start <- differs_from_previous(spells$home) | spells$begins == beginnings[["start"]]
+  id <- row_ids(spells[c("home", "stamp_id")])
+  start <- position[is_start][match(id, id[is_start])]
+  is_resume <- spells$begins >= beginnings[["resume"]] & !is.na(spells$stamp_id) & !is.na(start)
+  start <- ifelse(is_start, position, pmin(start, position))
+  start[cummax(position * (is_start | is_resume))]
 }
 
-# Of points with these `steps`, each `of` one of the spans, the positions of those to show, in the
-# order to show them.
-counting_rows <- function(of, steps, spans, is_shown, purge = TRUE) {
-  limits <- if (purge) spans$replaced_from else rep(Inf, length(is_shown))
-  limits[!is_shown] <- -Inf
-  kept <- if (all(limits == Inf)) seq_along(of) else which(steps < limits[of])
-  ranks <- match(spans$rank, sort(unique(spans$rank)))
-  if (any(spans$run != spans$directory)) {
-    kept <- kept[order(ranks[of[kept]], method = "radix")]
-  }
-  series <- span_series(spans)
-  is_unsorted <- purge & series %in% series[is_shuffled(spans)]
-  if (any(is_unsorted)) {
-    at <- which(is_unsorted[of[kept]])
-    series <- series[of[kept[at]]]
-    by_step <- order(series, steps[kept[at]], method = "radix")
-    kept[at[order(series, method = "radix")]] <- kept[at[by_step]]
-  }
-  kept
-}
+# The rule -----------------------------------------------------------------------------------------
 
-# Whether a span begins before the end of what counts of the one before it.
-is_shuffled <- function(spans) {
-  series <- replace(span_series(spans), !has_points(spans), NA)
-  before <- previous_of(series)
-  (spans$first < pmin(spans$last, spans$replaced_from)[before] & !is.na(series)) %in% TRUE
-}
-
-# Whether it is part of a curve, and has not all been replaced.
-has_points <- function(spans) !spans$is_bookkeeping & spans$first < spans$replaced_from
-
-# The last step of each that counts, or where that is not known, one just after it.
-last_steps <- function(spans) {
-  cut <- which(spans$replaced_from <= spans$last & has_points(spans))
-  steps <- vapply(cut, function(i) {
-    limit <- spans$replaced_from[[i]] - 1
-    stride <- spans$stride[[i]]
-    known <- spans$known[[i]]
-    if (stride > 0) limit - (limit - spans$first[[i]]) %% stride else max(known[known <= limit])
-  }, 1)
-  replace(spans$last, cut, steps)
-}
-
-# For each file, the runs that it holds a part of. A part is `size` bytes `from` an offset, and
-# `is_last` if the file's writer would add to it. Borrowed records are parts of their own.
-file_parts <- function(files, spans) {
-  files <- files[c("path", "run", "root", "size", "error")]
-  count <- length(files$path)
-  whole <- c(files, list(
-    directory = files$run, from = double(count), is_last = rep(TRUE, count),
-    is_borrowed = logical(count)
-  ))
-  is_split <- files$path %in% spans$path[spans$run != spans$directory]
-  if (!any(is_split)) {
-    return(whole)
-  }
-  rank_of <- named(spans$rank, spans$run)
-  spans <- take(spans, spans$path %in% files$path[is_split])
-  part <- row_ids(spans[c("path", "run", "is_borrowed")])
-  first <- take(spans, !duplicated(part))
-  parts <- take(whole, match(first$path, files$path))
-  parts[c("run", "is_borrowed")] <- first[c("run", "is_borrowed")]
-  # What lies between two trainings, such as a graph, is the later one's.
-  passed <- stats::ave(spans$end, spans$path, FUN = function(end) c(0, cummax(end)[-length(end)]))
-  parts$from <- pmin(first$offset, passed[!duplicated(part)])
-  parts$from[parts$is_borrowed] <- first$offset[parts$is_borrowed]
-  ends <- extremes(spans$end, part, max)
-  parts$is_last <- !parts$is_borrowed & ends == stats::ave(ends, parts$path, FUN = max)
-  parts$size <- pmax(0, pmin(ifelse(parts$is_last, Inf, ends), parts$size) - parts$from)
-
-  parts <- bind_tables(list(take(whole, !is_split), parts))
-  run_places <- rank_of[match(parts$run, names(rank_of))]
-  run_places[is.na(run_places)] <- match(parts$run, files$run)[is.na(run_places)]
-  take(parts, order(run_places, match(parts$path, files$path)))
-}
-
-inform_cycles <- function(spans) {
-  words <- cycle_words(spans)
-  if (length(words$what) > 0) {
-    lines <- paste0("In ", words$where, ", ", words$what)
-    inform_tfevents("cycles", utils::head(lines, 5), words$cure)
-  }
-}
-
-# For each series that cycles, its `run`, and words for `where` that is and `what` is wrong.
-cycle_words <- function(spans) {
-  series <- take(spans[c("run", "tag")], spans$cycles)
-  series <- take(series, !duplicated(series_ids(series)))
-  list(
-    run = series$run, where = sprintf("run %s", quoted(series$run)),
-    what = sprintf("the `step` of %s starts over while other tags go on.", quoted(series$tag)),
-    cure = paste(
-      "All its values are kept.", "Give it a `step` that keeps rising, such as a count of batches."
+# Adds its results to spans that are in the order of their writing.
+judge_spans <- function(spans) {
+  is_passenger <- is_passenger(spans)
+  holds <- ifelse(spans$kind == "scalar", contents[["scalars"]], contents[["media"]])
+  holds[spans$is_bookkeeping | !is.na(spans$stated) | is_passenger] <- contents[["bookkeeping"]]
+  records <- which(is_record(spans, "start") & !is_passenger)
+  holds[records] <- contents[["hparams"]] + has_other_hparams(take(spans, records))
+  is_settled <- spans$is_copy & spans$begins != beginnings[["checkpoint"]]
+  spans$series <- span_series(spans)
+  verdicts <- .Call(ffi_find_trainings, c(
+    spans[c("writer", "is_copy", "first", "second", "last", "steps", "stride", "first_time")],
+    list(
+      home = match(spans$home, spans$home), series = spans$series, holds = holds,
+      begins = replace(spans$begins, is_settled, 0L),
+      last_time = replace(spans$last_time, spans$order > 0, NaN)
     )
-  )
+  ))
+  spans[names(verdicts)] <- verdicts
+  curve <- row_ids(spans[c("series", "training")])
+  spans$cycles <- curve %in% curve[spans$cycles]
+  spans
+}
+
+# Whether each of these start records gives another value to a name that those before it have.
+has_other_hparams <- function(records) {
+  differs <- logical(length(records$home))
+  known <- NULL
+  is_first <- differs_from_previous(records$home)
+  for (i in which(records$home %in% records$home[!is_first])) {
+    record <- take(records[c("run", "content")], i)
+    entries <- ignoring_damage(decode_sessions(record, "session_start_info"))[[1]]$hparams
+    hparams <- named(lapply(entries, `[[`, "value"), gather(entries, "key"))
+    shared <- if (!is_first[[i]]) intersect(names(hparams), names(known))
+    differs[[i]] <- length(shared) > 0 && !identical(hparams[shared], known[shared])
+    known <- if (is_first[[i]] || differs[[i]]) hparams else c(hparams, known)
+  }
+  differs
+}
+
+# Declared resumes ---------------------------------------------------------------------------------
+
+# The column `replaced_from`, once each mark has replaced the earlier points of its run.
+replaced_steps <- function(spans) {
+  from <- spans$replaced_from
+  training <- row_ids(spans[c("home", "training")])
+  is_point <- !spans$is_bookkeeping & !spans$cycles
+  members <- split(which(is_point), factor(training[is_point], seq_len(max(training))))
+  for (mark in which(is_mark(spans))) {
+    own <- members[[training[[mark]]]]
+    old <- own[own < mark]
+    new <- own[own > mark]
+    series <- match(spans$series[old], unique(spans$series[old]))
+    curves <- list(
+      first = extremes(spans$first[old], series, min),
+      last = extremes(spans$last[old], series, max),
+      again = spans$first[new][match(unique(spans$series[old]), spans$series[new])]
+    )
+    steps <- resumed_steps(curves, spans$first[[mark]])[series]
+    is_marked <- spans$directory[old] == spans$directory[[mark]]
+    from[old[is_marked]] <- pmin(from[old], steps)[is_marked]
+  }
+  from
+}
+
+# A resume names one `step`, but some curves may count batches while others count epochs. So a curve
+# that had come further than those that are resumed there is replaced only from where it comes
+# `again`.
+resumed_steps <- function(curves, step) {
+  if (all(is.na(curves$again))) {
+    return(rep(step, length(curves$last)))
+  }
+  slowest <- min(curves$last[curves$last > curves$first], Inf)
+  reach <- max(slowest, curves$last[which(curves$again == step)])
+  again <- replace(curves$again, is.na(curves$again), Inf)
+  ifelse(curves$last <= reach, step, pmax(step, again))
+}
+
+# Names --------------------------------------------------------------------------------------------
+
+# The trainings that begin before a trial has ended are its folds. Each gets its hyperparameters,
+# and how it ended.
+lent_records <- function(spans) {
+  training <- row_ids(spans[c("home", "training")])
+  opening <- which(spans$is_session_info & spans$home %in% spans$home[spans$training > 1])
+  is_closing <- is_record(spans, "end") | is_record(spans, "error")
+  closing <- which(is_closing & spans$directory == spans$home)
+  homes <- unique(spans$home[opening])
+  home <- match(spans$home, homes)
+  ended <- extremes(spans$first_time[closing], home[closing], max, length(homes))
+  started <- extremes(spans$first_time, training, min)[training]
+  is_fold <- !is.na(home) & !(started > ended[home]) %in% TRUE
+
+  records <- sort(c(opening - 1, opening, closing))
+  records <- records[is_fold[records]]
+  folds <- which(is_fold & !duplicated(training))
+  borrowers <- split(spans$training[folds], factor(home[folds], seq_along(homes)))[home[records]]
+  lent <- take(spans, rep(records, lengths(borrowers)))
+  is_own <- lent$training == unlist(borrowers)
+  lent$training[] <- unlist(borrowers)
+  lent$is_borrowed[] <- TRUE
+  take(lent, !is_own)
+}
+
+# The first training keeps the names of its runs. Later ones come after it.
+name_trainings <- function(spans, directories) {
+  later <- which(spans$training > 1)
+  homes <- spans$home[later]
+  numbers <- spans$training[later]
+  taken <- with_runs_above(directories)
+  for (home in unique(homes[numbered_run(homes, homes, numbers) %in% taken])) {
+    free <- seq(2, max(numbers) + length(taken))
+    free <- free[!numbered_run(home, home, free) %in% taken]
+    numbers[homes == home] <- free[numbers[homes == home] - 1]
+  }
+  spans$run[later] <- numbered_run(spans$run[later], homes, numbers)
+  home <- match(spans$home, spans$home)
+  place <- (spans$training + spans$rank / (max(spans$rank) + 1)) / (max(spans$training) + 1)
+  spans$rank[later] <- extremes(spans$rank, home, max)[home[later]] + place[later]
+  spans
+}
+
+overtaken_spans <- function(spans) {
+  spans <- take(spans, spans$overtaken_from <= spans$last)
+  spans$run <- overtaken_run(spans$run)
+  spans$from_step <- spans$overtaken_from
+  spans$first <- pmax(spans$first, spans$from_step)
+  spans$overtaken_from[] <- Inf
+  spans$is_borrowed[] <- TRUE
+  spans
+}
+
+# The id of each span's training, which stays when others come or go. Where none was declared, it is
+# made from the training's first span. Also says if that span `is_stamped`.
+identify_trainings <- function(spans) {
+  training <- row_ids(spans[c("home", "training")])
+  made <- parse_event_names(spans$path)$made
+  rows <- order(spans$is_borrowed, made, spans$order, spans$first_time)
+  firsts <- take(spans, rows[match(seq_len(max(0, training)), training[rows])])
+  ids <- firsts$stamp_id
+  is_declared <- firsts$declared != "nothing" & !duplicated(row_ids(firsts[c("home", "stamp_id")]))
+  places <- sprintf("%s %.0f %.6f %.0f", ids, firsts$order, firsts$first_time, firsts$offset)
+  at <- which(!is_declared & !firsts$is_copy)
+  ids[at] <- vapply(places[at], function(place) substr(rlang::hash(charToRaw(place)), 1, 16), "")
+  list(id = ids[training], is_stamped = !is.na(firsts$stamp_id)[training])
 }

@@ -19,13 +19,10 @@ journal_files <- function(directory, start) {
 
 text_path <- function(directory, hash) sprintf("%s/.trial-texts/%s", directory, hash)
 
-# `training` is the trial's number among those that share its directory.
-notes_path <- function(directory, training = 1) {
-  sprintf("%s/trial-notes%s.tsv", directory, ifelse(training > 1, paste0("-", training), ""))
-}
+notes_path <- function(directory, id) sprintf("%s/trial-notes-%s.tsv", directory, id)
 
 is_trial_file <- function(paths) {
-  pattern <- "/(trial-(journal|output|notes)[-0-9]*[.](tsv|txt)|[.]trial-texts/[0-9a-f]+)$"
+  pattern <- "/(trial-(journal|output|notes)[-0-9a-f]*[.](tsv|txt)|[.]trial-texts/[0-9a-f]+)$"
   grepl(pattern, paths, useBytes = TRUE)
 }
 
@@ -159,22 +156,51 @@ read_journal <- function(directory, starts) {
 
 # The last `note` and `archived` count. Each `label` is added, but an empty one removes the others.
 
-# For each path, the `note` and the `labels` with commas between them, or NA; and if `is_archived`.
-read_notes <- function(paths) {
+# For each trial, the `note` and the `labels` with commas between them, or NA; and if `is_archived`.
+# Each has a path or NA, and may have `older` fields from numbered_notes().
+read_notes <- function(paths, older) {
   none <- rep(NA_character_, length(paths))
   notes <- list(note = none, labels = none, is_archived = logical(length(paths)))
-  for (i in which(!is.na(paths))) {
-    fields <- read_fields(paths[[i]])
-    labels <- fields[["label"]]
-    labels <- unique(labels[seq_along(labels) > max(0, which(labels == ""))])
-    texts <- c(latest(fields[["note"]]) %||% "", paste(labels, collapse = ", "))
+  for (i in which(!is.na(paths) | lengths(older) > 0)) {
+    newer <- if (!is.na(paths[[i]])) read_fields(paths[[i]])
+    field <- function(name) c(older[[i]][[name]], newer[[name]])
+    labels <- current_labels(field("label"))
+    texts <- c(latest(field("note")) %||% "", paste(labels, collapse = ", "))
     texts[texts == ""] <- NA
     notes$note[[i]] <- texts[[1]]
     notes$labels[[i]] <- texts[[2]]
-    notes$is_archived[[i]] <- identical(latest(fields[["archived"]]), "TRUE")
+    notes$is_archived[[i]] <- identical(latest(field("archived")), "TRUE")
   }
   notes
 }
+
+current_labels <- function(labels) unique(labels[seq_along(labels) > max(0, which(labels == ""))])
+
+# Format 3 names notes by the number of their `training` in its directory. The release that wrote
+# them may have counted more trainings, so the `last` that is from those days gets the notes and
+# labels of any higher number too.
+numbered_notes <- function(directories, trainings) {
+  fields <- vector("list", length(directories))
+  is_old <- trainings$is_stamped %in% FALSE
+  pattern <- "^trial-notes(-[0-9]{1,9})?[.]tsv$"
+  paths <- list.files(unique(directories[is_old]), pattern, full.names = TRUE)
+  numbers <- pmax(1, as.double(sub("^\\D*(\\d*).*", "0\\1", basename(paths))))
+  for (i in which(is_old & directories %in% dirname(paths))) {
+    is_here <- dirname(paths) == directories[[i]]
+    is_own <- is_here & numbers == trainings$training[[i]]
+    is_last <- trainings$training[[i]] == trainings$last[[i]]
+    is_left <- is_here & is_last & numbers > trainings$last[[i]]
+    files <- lapply(c(paths[is_own], paths[is_left]), read_fields)
+    fields[[i]] <- list(
+      note = paste(unlist(lapply(files, function(file) latest(file[["note"]]))), collapse = "\n"),
+      label = unlist(lapply(files, function(file) current_labels(file[["label"]]))),
+      archived = if (any(is_own)) files[[1]][["archived"]]
+    )
+  }
+  fields
+}
+
+is_annotated <- function(notes) notes$is_archived | !is.na(notes$note) | !is.na(notes$labels)
 
 split_labels <- function(labels) if (is.na(labels)) character() else strsplit(labels, ", ")[[1]]
 

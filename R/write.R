@@ -98,7 +98,7 @@ warn_notice <- function(kind, directory, tag) {
 
 # The writer stamps what is declared here on all that it then writes in and below the logdir. See
 # src/core/stamp.h, which has these in the same order.
-declarations <- c("nothing", "start", "resume", "checkpoint", "copy")
+declarations <- c("nothing", "start", "resume", "checkpoint")
 
 # Returns the training's id.
 declare_training <- function(logdir, declared, id = NULL) {

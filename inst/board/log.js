@@ -73,7 +73,8 @@ export function applyIndex(index) {
 function addSeries(index, runs) {
   unpackRows(index.series).forEach((row, i) => {
     const run = runs[row.run];
-    run.series.push({ ...row, run, tag: index.tags.name[row.tag], kind: index.kinds[i] });
+    const [tag, kind] = [index.tags.name[row.tag], index.kinds[i]];
+    run.series.push({ ...row, run, tag, kind, givesWay: row.givesWay === 1 });
   });
 }
 
@@ -129,15 +130,12 @@ function readTrials(content) {
     metrics: new Map(),
   }));
   const byName = new Map(trials.map((trial) => [trial.name, trial]));
-  const scalars = log.series.filter(({ kind }) => kind === "scalar");
-  // What stands beside a record in a subdirectory gives way to the trial's own curve.
-  for (const isBeside of [false, true]) {
-    for (const series of scalars.filter(({ run }) => run.isBesideRecord === isBeside)) {
-      const metrics = byName.get(series.run.trial ?? "")?.metrics;
-      const others = metrics?.get(series.metric.name) ?? [];
-      series.givesWay = isBeside && others.length > 0;
-      if (!series.givesWay) metrics?.set(series.metric.name, [...others, series]);
-    }
+  const scores = log.series.filter(({ kind, givesWay }) => kind === "scalar" && !givesWay);
+  // A score beside a record in a subdirectory comes after the trial's own curve.
+  scores.sort((a, b) => Number(a.run.isBesideRecord) - Number(b.run.isBesideRecord));
+  for (const series of scores) {
+    const metrics = byName.get(series.run.trial ?? "")?.metrics;
+    metrics?.set(series.metric.name, [...(metrics.get(series.metric.name) ?? []), series]);
   }
   return trials;
 }

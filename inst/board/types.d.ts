@@ -67,8 +67,9 @@ interface Series {
   run: Run;
   tag: string;
   kind: string;
-  /** Only scalars have these two. One that gives way to another series scores no trial. */
+  /** Only scalars have one. */
   metric: Metric;
+  /** It is drawn, but is no score: a placeholder, or points that a resume overtook. */
   givesWay: boolean;
   count: number;
   /** How many of its points a resume has taken away. */

@@ -55,7 +55,10 @@ bool tfe_copier_next_pass(tfe_copier *copier, bool is_first) {
   return true;
 }
 
-void tfe_copier_start_file(tfe_copier *copier, const tfe_share *shares, size_t count) {
+void tfe_copier_start_file(tfe_copier *copier, const tfe_share *shares, size_t count,
+                           tfe_stamp stamp) {
+  copier->stamp = stamp;
+  copier->owes_stamp = true;
   copier->shares = shares;
   copier->share_count = count;
   copier->takes_all = shares == NULL;
@@ -132,7 +135,8 @@ static bool is_of_other_kind(const series_state *series, const tfe_value *value)
 }
 
 // A second kind of value under one tag is kept whole.
-static bool passes_sieve(tfe_pass pass, series_state *series, const tfe_value *value) {
+static bool passes_sieve(tfe_pass pass, series_state *series, int64_t step,
+                         const tfe_value *value) {
   if (!series->is_series || is_of_other_kind(series, value)) {
     return true;
   }
@@ -142,7 +146,7 @@ static bool passes_sieve(tfe_pass pass, series_state *series, const tfe_value *v
   } else if (series->is_scalar && pass != TFE_PASS_COPY) {
     tfe_tensor_scalar(value->payload, &number);
   }
-  return tfe_sieve_add(&series->sieve, pass, series->is_scalar ? &number : NULL);
+  return tfe_sieve_add(&series->sieve, pass, step, series->is_scalar ? &number : NULL);
 }
 
 // Appends the fields of a message that have the key, or with `are_others` those that do not.
@@ -153,6 +157,12 @@ static void append_fields(tfe_buffer *out, tfe_slice message, uint32_t key, bool
     if ((field.key == key) != are_others) {
       tfe_buffer_append(out, start, (size_t)(cursor.at - start));
     }
+  }
+}
+
+static void append_first_metadata(series_state *series, const tfe_value *value) {
+  if (!series->has_started && series->metadata.size == 0) {
+    append_fields(&series->metadata, value->metadata, TFE_VALUE_METADATA, false);
   }
 }
 
@@ -186,10 +196,16 @@ static tfe_status copy_value(tfe_copier *copier, int64_t step, tfe_slice message
     return TFE_OK;
   }
   series_state *series = series_at(copier, tag->series);
+  if (!copier->takes_all &&
+      ((double)step < tag->share->from || (double)step >= tag->share->until)) {
+    append_first_metadata(series, &value);
+    *is_changed = true;
+    return tfe_buffer_status(&series->metadata);
+  }
   bool is_replaced = !copier->takes_all && (double)step >= tag->share->replaced_from;
-  tfe_fate fate = is_replaced                                  ? TFE_REPLACED
-                  : passes_sieve(copier->pass, series, &value) ? TFE_KEPT
-                                                               : TFE_THINNED;
+  tfe_fate fate = is_replaced                                        ? TFE_REPLACED
+                  : passes_sieve(copier->pass, series, step, &value) ? TFE_KEPT
+                                                                     : TFE_THINNED;
   if (!is_copying) {
     return tfe_buffer_status(&series->sieve.kept);
   }
@@ -203,10 +219,8 @@ static tfe_status copy_value(tfe_copier *copier, int64_t step, tfe_slice message
     }
     message = edited;
   }
-  if (!series->has_started && series->metadata.size == 0) {
-    append_fields(&series->metadata, value.metadata, TFE_VALUE_METADATA, false);
-    TFE_TRY(tfe_buffer_status(&series->metadata));
-  }
+  append_first_metadata(series, &value);
+  TFE_TRY(tfe_buffer_status(&series->metadata));
   if (fate != TFE_KEPT) {
     *is_changed = true;
     return TFE_OK;
@@ -277,6 +291,13 @@ static bool is_dropped(const tfe_copier *copier, const tfe_event *event) {
 tfe_status tfe_copier_add(tfe_copier *copier, tfe_slice record, uint64_t offset, tfe_buffer *out) {
   tfe_event event;
   bool is_understood = tfe_decode_event(record, &event);
+  if (is_understood && event.stamp.size > 0) {
+    tfe_stamp own = tfe_decode_stamp(event.stamp);
+    copier->stamp.sitting = own.sitting;
+    copier->stamp.order = own.order;
+    copier->stamp.declared = own.declared;
+    copier->owes_stamp = true;
+  }
   if (is_understood && event.kind == TFE_EVENT_SUMMARY && copier->plan != NULL) {
     TFE_TRY(copy_summary(copier, &event, offset, &record));
     if (record.size == 0) {
@@ -286,6 +307,7 @@ tfe_status tfe_copier_add(tfe_copier *copier, tfe_slice record, uint64_t offset,
   if (copier->pass != TFE_PASS_COPY || (is_understood && is_dropped(copier, &event))) {
     return TFE_OK;
   }
+  size_t start = out->size;
   uint8_t *body = tfe_record_begin(out, record.size);
   if (body == NULL) {
     return TFE_NO_MEMORY;
@@ -293,5 +315,10 @@ tfe_status tfe_copier_add(tfe_copier *copier, tfe_slice record, uint64_t offset,
   tfe_store_slice(body, record);
   tfe_record_seal(body, record.size);
   copier->kept_records += !is_understood || event.kind != TFE_EVENT_FILE_VERSION;
+  if (copier->stamp.is_copy && copier->owes_stamp && is_understood &&
+      event.kind != TFE_EVENT_FILE_VERSION) {
+    copier->owes_stamp = false;
+    return tfe_stamp_record(out, start, &copier->stamp);
+  }
   return TFE_OK;
 }

@@ -1,5 +1,6 @@
 // Copies the records of one run, less some values, and with some tags renamed. All else, including
-// what it does not understand, stays as it is to the byte.
+// what it does not understand, stays as it is to the byte, but for the stamps that say it is a
+// copy.
 #ifndef TFE_COPIER_H
 #define TFE_COPIER_H
 
@@ -17,6 +18,7 @@ typedef struct {
 typedef struct {
   uint64_t offset, end;
   uint32_t index;
+  double from, until;   // only these steps are of this run, the first included
   double replaced_from; // its steps from here on are left out
   tfe_slice metadata;   // as its first value has or inherits it
 } tfe_share;
@@ -41,7 +43,9 @@ typedef struct {
   const tfe_share *shares; // those of this file that have yet to begin
   size_t share_count;
   bool takes_all;
-  uint32_t file; // counts the files that were started
+  tfe_stamp stamp;
+  bool owes_stamp; // to the next record that is copied
+  uint32_t file;   // counts the files that were started
   tfe_map tags, series;
   tfe_buffer event;
   uint64_t fates[TFE_FATES], unwanted; // how many values had each fate
@@ -56,8 +60,11 @@ void tfe_copier_free(tfe_copier *copier);
 // False once the last is over.
 bool tfe_copier_next_pass(tfe_copier *copier, bool is_first);
 
-// Takes just these shares of the records that follow, in their order, or with NULL all values.
-void tfe_copier_start_file(tfe_copier *copier, const tfe_share *shares, size_t count);
+// Takes just these shares of the records that follow, in their order, or with NULL all values. The
+// stamp holds until the file has another, and gives that one its id and depth too. Unless it
+// `is_copy`, none is added.
+void tfe_copier_start_file(tfe_copier *copier, const tfe_share *shares, size_t count,
+                           tfe_stamp stamp);
 
 // In the last pass, appends what is left of the record to `out`, framed.
 tfe_status tfe_copier_add(tfe_copier *copier, tfe_slice record, uint64_t offset, tfe_buffer *out);

@@ -5,7 +5,7 @@
 #ifndef TFE_EVENT_H
 #define TFE_EVENT_H
 
-#include "wire.h"
+#include "stamp.h"
 
 // What an Event holds. Each constant is the key of its field.
 typedef enum {
@@ -77,6 +77,7 @@ typedef struct {
   tfe_moment moment;
   tfe_event_kind kind;
   tfe_slice body; // for a summary, the stretch of the Event
+  tfe_slice stamp;
 } tfe_event;
 
 typedef struct {
@@ -109,6 +110,8 @@ TFE_HOT bool tfe_decode_event(tfe_slice message, tfe_event *event) {
       }
       event->kind = TFE_EVENT_SUMMARY;
       tfe_stretch(&event->body, start, cursor.at);
+    } else if (field.key == TFE_EVENT_STAMP) {
+      event->stamp = field.bytes;
     } else if ((field.key & 7) == TFE_BYTES && field.key >= TFE_EVENT_FILE_VERSION &&
                field.key <= TFE_EVENT_META_GRAPH) {
       event->kind = (tfe_event_kind)field.key;

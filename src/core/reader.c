@@ -181,6 +181,10 @@ static tfe_status read_event(tfe_reader *reader, tfe_slice record, uint32_t *val
   if (!tfe_decode_event(record, &event)) {
     return TFE_MALFORMED;
   }
+  if (event.stamp.size > 0 && to_skip == 0) {
+    reader->spans.file.stamp = tfe_decode_stamp(event.stamp);
+    tfe_spans_end(&reader->spans);
+  }
   bool malformed = false;
   if (event.kind == TFE_EVENT_SUMMARY) {
     tfe_child_cursor values = tfe_cursor_into(event.body, TFE_EVENT_SUMMARY);
@@ -201,8 +205,9 @@ static tfe_status read_event(tfe_reader *reader, tfe_slice record, uint32_t *val
   if (malformed) {
     return TFE_MALFORMED;
   }
-  // Some writers mark a restart at step 0 whenever they open a file.
-  if (event.moment.step > 0 && tfe_is_restart(&event) &&
+  // Some other writers mark a restart at step 0 whenever they open a file.
+  bool is_meant = event.moment.step > 0 || reader->spans.file.stamp.declared >= TFE_DECLARED_RESUME;
+  if (is_meant && tfe_is_restart(&event) &&
       tfe_spans_add_mark(&reader->spans, event.moment, place_of(reader, 0)) == TFE_NO_ID) {
     return TFE_NO_MEMORY;
   }

@@ -47,15 +47,28 @@ static bool is_in_outline(tfe_sieve *sieve) {
   while (sieve->next_kept < count && kept[sieve->next_kept] < sieve->current) {
     sieve->next_kept++;
   }
-  return sieve->current == 1 || sieve->current == sieve->total ||
+  return sieve->current == sieve->ends[0] || sieve->current == sieve->ends[1] ||
          sieve->current == sieve->infinities[0] || sieve->current == sieve->infinities[1] ||
          (sieve->next_kept < count && kept[sieve->next_kept] == sieve->current);
 }
 
-bool tfe_sieve_add(tfe_sieve *sieve, tfe_pass pass, const double *value) {
+// Readers sort a curve by its steps, which may have been logged in another order.
+static void note_ends(tfe_sieve *sieve, int64_t step) {
+  if (sieve->current == 1 || step < sieve->end_steps[0]) {
+    sieve->ends[0] = sieve->current;
+    sieve->end_steps[0] = step;
+  }
+  if (sieve->current == 1 || step >= sieve->end_steps[1]) {
+    sieve->ends[1] = sieve->current;
+    sieve->end_steps[1] = step;
+  }
+}
+
+bool tfe_sieve_add(tfe_sieve *sieve, tfe_pass pass, int64_t step, const double *value) {
   sieve->current++;
   if (pass == TFE_PASS_COUNT) {
     sieve->total = sieve->current;
+    note_ends(sieve, step);
     note_infinity(sieve, value != NULL ? *value : 0);
   } else if (sieve->total > sieve->most) {
     if (pass == TFE_PASS_OUTLINE) {

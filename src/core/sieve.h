@@ -14,6 +14,8 @@ typedef struct {
   size_t most;
   tfe_buffer kept; // positions, rising
   size_t total;
+  size_t ends[2]; // the positions of its lowest and its highest step
+  int64_t end_steps[2];
   size_t infinities[2], reserved; // their positions, or 0, and how many there are
 
   size_t current, next_kept; // in this pass
@@ -23,6 +25,6 @@ typedef struct {
 void tfe_sieve_rewind(tfe_sieve *sieve);
 
 // `value` is NULL unless the series is of scalars. In the last pass, says whether to keep it.
-bool tfe_sieve_add(tfe_sieve *sieve, tfe_pass pass, const double *value);
+bool tfe_sieve_add(tfe_sieve *sieve, tfe_pass pass, int64_t step, const double *value);
 
 #endif

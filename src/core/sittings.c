@@ -38,15 +38,24 @@ static tfe_slice parent_of(tfe_slice path) {
   return path;
 }
 
+// Only a sitting's first writes say that it starts a training. Later ones may be of another fold.
+static bool is_declaring(tfe_stamp *sitting) {
+  sitting->order = sitting->order == 0 ? order : sitting->order;
+  return sitting->declared != TFE_DECLARED_START || sitting->order == order;
+}
+
 tfe_stamp tfe_sittings_stamp(tfe_slice run, uint32_t depth) {
   tfe_stamp stamp = undeclared;
   tfe_slice directory = run;
   for (uint32_t level = 0; directory.size > 0; level++) {
     uint32_t at = tfe_map_find(&sittings, directory);
     if (at != TFE_NO_ID) {
-      stamp = TFE_ITEMS(tfe_stamp, sittings.values)[at];
-      // A start or a resume says nothing of another logdir inside its own.
-      stamp.declared = level <= depth ? stamp.declared : TFE_DECLARED_NOTHING;
+      tfe_stamp *sitting = tfe_map_value(&sittings, at);
+      stamp = *sitting;
+      // A declaration says nothing of another logdir inside its own.
+      if (level > depth || !is_declaring(sitting)) {
+        stamp.declared = TFE_DECLARED_NOTHING;
+      }
       break;
     }
     if (level == depth) {

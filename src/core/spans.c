@@ -1,11 +1,7 @@
 #include "spans.h"
 
-// These bound the memory, and the time that R takes over the spans. Beyond them a span takes
-// whatever comes, and all its values count.
-enum { MOST_TURNS = 10000, MOST_ECHOES = 100 };
-
 enum {
-  MEMORY_TURNS = TFE_KEY(1, TFE_BYTES),
+  MEMORY_FILE = TFE_KEY(1, TFE_BYTES),
   MEMORY_TAG = TFE_KEY(2, TFE_BYTES),
   MEMORY_METADATA = TFE_KEY(3, TFE_BYTES),
   MEMORY_SPAN = TFE_KEY(4, TFE_BYTES)
@@ -23,7 +19,8 @@ static uint32_t open_span(tfe_spans *spans, tfe_catalog *catalog, const tfe_span
   return id;
 }
 
-static tfe_span new_span(uint32_t tag, uint32_t metadata, tfe_moment moment, tfe_place place) {
+static tfe_span new_span(const tfe_spans *spans, uint32_t tag, uint32_t metadata, tfe_moment moment,
+                         tfe_place place) {
   return (tfe_span){.tag = tag,
                     .metadata = metadata,
                     .values = 1,
@@ -33,7 +30,8 @@ static tfe_span new_span(uint32_t tag, uint32_t metadata, tfe_moment moment, tfe
                     .first_time = moment.wall_time,
                     .last_time = moment.wall_time,
                     .place = place,
-                    .known = {moment.step}};
+                    .is_leading = true,
+                    .stamp = spans->file.stamp};
 }
 
 static uint32_t add_alone(tfe_spans *spans, tfe_span span) {
@@ -43,16 +41,7 @@ static uint32_t add_alone(tfe_spans *spans, tfe_span span) {
 }
 
 uint32_t tfe_spans_add_mark(tfe_spans *spans, tfe_moment moment, tfe_place place) {
-  return add_alone(spans, new_span(TFE_NO_ID, TFE_NO_ID, moment, place));
-}
-
-// Says whether there were any.
-static bool pass_cuts(tfe_spans *spans, double time) {
-  size_t before = spans->cut_count;
-  for (; spans->cut_count > 0 && time >= *spans->cuts; spans->cut_count--) {
-    spans->cuts++;
-  }
-  return spans->cut_count < before;
+  return add_alone(spans, new_span(spans, TFE_NO_ID, TFE_NO_ID, moment, place));
 }
 
 static bool is_same_kind(const tfe_catalog *catalog, uint32_t left, uint32_t right) {
@@ -62,36 +51,50 @@ static bool is_same_kind(const tfe_catalog *catalog, uint32_t left, uint32_t rig
 
 uint32_t tfe_spans_add_any(tfe_spans *spans, tfe_catalog *catalog, uint32_t tag, uint32_t metadata,
                            tfe_moment moment, tfe_place place) {
-  if (pass_cuts(spans, moment.wall_time)) {
-    tfe_spans_end(spans);
-  }
-  tfe_span fresh = new_span(tag, metadata, moment, place);
+  tfe_span fresh = new_span(spans, tag, metadata, moment, place);
   if (tfe_catalog_traits(catalog, metadata).is_record) {
     return add_alone(spans, fresh);
   }
   size_t after = tfe_catalog_tag(catalog, tag)->spans_to_last;
-  tfe_span *span = after > spans->first_open ? tfe_span_at(spans, after - 1) : NULL;
-  if (span == NULL || !is_same_kind(catalog, span->metadata, metadata)) {
+  tfe_span *span = after > 0 ? tfe_span_at(spans, after - 1) : NULL;
+  if (span == NULL || span->place.file != place.file ||
+      !is_same_kind(catalog, span->metadata, metadata)) {
     return open_span(spans, catalog, &fresh);
   }
-  if (moment.step < span->last && spans->turns < MOST_TURNS) {
-    spans->turns++;
-    tfe_spans_end(spans);
+  bool is_open = after > spans->first_open;
+  if (moment.step < span->last) {
+    spans->file.has_gone_back = true;
+    if (is_open) {
+      tfe_spans_end(spans);
+    }
     return open_span(spans, catalog, &fresh);
   }
-  // What each training logs once, at a fixed step, never goes back.
-  if (moment.step == span->last && span->steps == 1 && span->echoes < MOST_ECHOES) {
-    fresh.echoes = span->echoes + 1;
+  if (!is_open) {
     return open_span(spans, catalog, &fresh);
   }
-  tfe_span_extend(span, moment, place.end);
+  // A training may also begin where a value comes again at its one step, or falling steps rise.
+  bool may_be_last = span->is_leading && span->values == 1;
+  if (may_be_last && (moment.step == span->last || spans->file.has_gone_back)) {
+    fresh.is_leading = false;
+    return open_span(spans, catalog, &fresh);
+  }
+  uint64_t gap = (uint64_t)moment.step - (uint64_t)span->last;
+  if (gap > 0) {
+    span->second = span->steps == 1 ? moment.step : span->second;
+    span->stride = span->steps == 1 || gap == span->stride ? gap : 0;
+    span->steps++;
+  }
+  span->values++;
+  span->last = moment.step;
+  span->last_time = moment.wall_time;
+  span->place.end = place.end;
   return (uint32_t)(after - 1);
 }
 
 tfe_status tfe_spans_remember(const tfe_spans *spans, const tfe_catalog *catalog,
                               tfe_buffer *memory) {
-  tfe_put_bytes(memory, MEMORY_TURNS,
-                (tfe_slice){(const uint8_t *)&spans->turns, sizeof spans->turns});
+  tfe_put_bytes(memory, MEMORY_FILE,
+                (tfe_slice){(const uint8_t *)&spans->file, sizeof spans->file});
   for (size_t id = spans->first_open; id < TFE_COUNT(tfe_span, spans->all); id++) {
     const tfe_span *span = tfe_span_at(spans, id);
     tfe_put_bytes(memory, MEMORY_TAG, tfe_map_key(&catalog->tags, span->tag));
@@ -113,14 +116,13 @@ static bool next_struct(tfe_cursor *cursor, void *out, size_t size) {
 tfe_status tfe_spans_start_file(tfe_spans *spans, tfe_catalog *catalog, uint32_t file,
                                 tfe_slice memory) {
   tfe_spans_end(spans);
-  spans->turns = 0;
+  spans->file = (tfe_file_state){0};
   tfe_cursor cursor = tfe_cursor_over(memory);
-  next_struct(&cursor, &spans->turns, sizeof spans->turns);
+  next_struct(&cursor, &spans->file, sizeof spans->file);
   tfe_field name, key;
   for (tfe_span span; tfe_next_field(&cursor, &name) && tfe_next_field(&cursor, &key) &&
                       next_struct(&cursor, &span, sizeof span);) {
     span.place.file = file;
-    pass_cuts(spans, span.last_time);
     TFE_TRY(tfe_catalog_recall(catalog, name.bytes, key.bytes, &span.tag, &span.metadata));
     if (open_span(spans, catalog, &span) == TFE_NO_ID) {
       return TFE_NO_MEMORY;

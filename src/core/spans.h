@@ -1,14 +1,13 @@
 // The shape of a file's steps, in little memory: all that it takes to tell trainings apart.
 //
 // A *span* is values of one tag and kind, in one file, whose steps never go back. Wherever a
-// training may end, all the spans that are open end too: before a step that goes back, and around
-// a hyperparameter record or the mark of a restart, each of which is a span of its own.
+// training may end, all the spans that are open end too: at a stamp, before a step that goes back,
+// and around a hyperparameter record or the mark of a resume, each of which is a span of its own.
 #ifndef TFE_SPANS_H
 #define TFE_SPANS_H
 
 #include "catalog.h"
-
-enum { TFE_KNOWN_AT_EACH_END = 8, TFE_KNOWN_STEPS = 2 * TFE_KNOWN_AT_EACH_END };
+#include "stamp.h"
 
 // Where a value is: the start and end of its record, and its number among the record's values.
 typedef struct {
@@ -19,22 +18,25 @@ typedef struct {
 typedef struct {
   uint32_t tag, metadata; // TFE_NO_ID for a mark
   uint64_t values, steps; // the second counts each step once
-  int64_t first, last;
+  int64_t first, second, last;
   uint64_t stride; // between all its steps; 0 if it has one, or they are uneven
   double first_time, last_time;
-  tfe_place place;                // that of its first value, with the end of its last
-  uint32_t echoes;                // how many spans of the tag just before it had its only step
-  int64_t known[TFE_KNOWN_STEPS]; // the first and the last few steps, in no order
+  tfe_place place; // that of its first value, with the end of its last
+  bool is_leading; // the first of its tag since all spans ended
+  tfe_stamp stamp;
 } tfe_span;
+
+// What holds at some point of a file.
+typedef struct {
+  tfe_stamp stamp;
+  bool has_gone_back;
+} tfe_file_state;
 
 // Start from all zero.
 typedef struct {
   tfe_buffer all;
   size_t first_open;
-  uint32_t turns; // how often a step of this file has gone back
-  // Rising times at which all spans end too, for where a training ended in another file.
-  const double *cuts;
-  size_t cut_count;
+  tfe_file_state file;
 } tfe_spans;
 
 static inline tfe_span *tfe_span_at(const tfe_spans *spans, size_t id) {
@@ -45,8 +47,8 @@ static inline void tfe_spans_end(tfe_spans *spans) {
   spans->first_open = TFE_COUNT(tfe_span, spans->all);
 }
 
-// Set the cuts first. `memory` is empty, or what tfe_spans_remember() gave when this file was last
-// read. The spans that were open then are added again.
+// `memory` is empty, or what tfe_spans_remember() gave when this file was last read. The spans that
+// were open then are added again.
 tfe_status tfe_spans_start_file(tfe_spans *spans, tfe_catalog *catalog, uint32_t file,
                                 tfe_slice memory);
 tfe_status tfe_spans_remember(const tfe_spans *spans, const tfe_catalog *catalog,
@@ -57,29 +59,20 @@ uint32_t tfe_spans_add_mark(tfe_spans *spans, tfe_moment moment, tfe_place place
 uint32_t tfe_spans_add_any(tfe_spans *spans, tfe_catalog *catalog, uint32_t tag, uint32_t metadata,
                            tfe_moment moment, tfe_place place);
 
-TFE_HOT void tfe_span_extend(tfe_span *span, tfe_moment moment, uint64_t end) {
-  uint64_t gap = (uint64_t)moment.step - (uint64_t)span->last, count = span->steps;
-  if (gap > 0) {
-    span->stride = count == 1 || gap == span->stride ? gap : 0;
-    span->known[count < TFE_KNOWN_AT_EACH_END
-                    ? count
-                    : TFE_KNOWN_AT_EACH_END + count % TFE_KNOWN_AT_EACH_END] = moment.step;
-    span->steps++;
-  }
-  span->values++;
-  span->last = moment.step;
-  span->last_time = moment.wall_time;
-  span->place.end = end;
-}
-
 // The same, and quick for the usual value, which is one more step of an open span.
 TFE_HOT uint32_t tfe_spans_add(tfe_spans *spans, tfe_catalog *catalog, uint32_t tag,
                                uint32_t metadata, tfe_moment moment, tfe_place place) {
   size_t after = tfe_catalog_tag(catalog, tag)->spans_to_last;
-  if (after > spans->first_open && spans->cut_count == 0) {
+  if (after > spans->first_open) {
     tfe_span *span = tfe_span_at(spans, after - 1);
-    if (span->metadata == metadata && moment.step > span->last) {
-      tfe_span_extend(span, moment, place.end);
+    if (span->metadata == metadata && span->steps > 1 && moment.step > span->last) {
+      uint64_t gap = (uint64_t)moment.step - (uint64_t)span->last;
+      span->stride = gap == span->stride ? gap : 0;
+      span->steps++;
+      span->values++;
+      span->last = moment.step;
+      span->last_time = moment.wall_time;
+      span->place.end = place.end;
       return (uint32_t)(after - 1);
     }
   }

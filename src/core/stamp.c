@@ -8,6 +8,7 @@ enum {
   STAMP_ORDER = TFE_KEY(3, TFE_VARINT),
   STAMP_DEPTH = TFE_KEY(4, TFE_VARINT),
   STAMP_DECLARED = TFE_KEY(5, TFE_VARINT),
+  STAMP_IS_COPY = TFE_KEY(6, TFE_VARINT),
   LONGEST_STAMP = 48
 };
 
@@ -20,6 +21,7 @@ static uint8_t *store_stamp(uint8_t *at, const tfe_stamp *stamp) {
   at = tfe_store_head(at, STAMP_ORDER, stamp->order);
   at = tfe_store_head(at, STAMP_DEPTH, stamp->depth);
   at = tfe_store_head(at, STAMP_DECLARED, stamp->declared);
+  at = stamp->is_copy ? tfe_store_head(at, STAMP_IS_COPY, 1) : at;
   *size = (uint8_t)(at - size - 1);
   return at;
 }
@@ -58,6 +60,8 @@ tfe_stamp tfe_decode_stamp(tfe_slice message) {
       stamp.depth = (uint32_t)field.number;
     } else if (field.key == STAMP_DECLARED && field.number < TFE_DECLARATIONS) {
       stamp.declared = (tfe_declared)field.number;
+    } else if (field.key == STAMP_IS_COPY) {
+      stamp.is_copy = field.number != 0;
     }
   }
   return stamp;

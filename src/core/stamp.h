@@ -14,7 +14,6 @@ typedef enum {
   TFE_DECLARED_START,      // a new training
   TFE_DECLARED_RESUME,     // more of an earlier one
   TFE_DECLARED_CHECKPOINT, // the same, by a callback: all that it logs again is replaced
-  TFE_DECLARED_COPY, // a part of one whole training, which has been told from the others already
   TFE_DECLARATIONS
 } tfe_declared;
 
@@ -25,6 +24,7 @@ typedef struct {
   uint64_t order;   // a time that never goes back in one process; see tfe_order_advance()
   uint32_t depth;   // how many levels the run lies below the directory of its training
   tfe_declared declared;
+  bool is_copy; // the training has been told from all others, and given its own directory
 } tfe_stamp;
 
 // Adds the stamp to the framed record that begins at `offset`. Where an event has two, the later

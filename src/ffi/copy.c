@@ -79,10 +79,18 @@ static void start_file(job *task, R_xlen_t file) {
     shares[i] = (tfe_share){.offset = (uint64_t)number_at(spans, "offset", i),
                             .end = (uint64_t)number_at(spans, "end", i),
                             .index = (uint32_t)INTEGER_ELT(r_element(spans, "index"), i),
+                            .from = number_at(spans, "from_step", i),
+                            .until = number_at(spans, "overtaken_from", i),
                             .replaced_from = number_at(spans, "replaced_from", i),
                             .metadata = {key.data + 1, key.size - 1}};
   }
-  tfe_copier_start_file(&task->copier, shares, count);
+  SEXP id = STRING_ELT(r_element(task->files, "training_id"), file);
+  tfe_stamp stamp = {.id = r_training_id(id),
+                     .sitting = (uint64_t)number_at(task->files, "sitting", file),
+                     .order = (uint64_t)number_at(task->files, "order", file),
+                     .depth = (uint32_t)number_at(task->files, "depth", file),
+                     .is_copy = id != NA_STRING};
+  tfe_copier_start_file(&task->copier, shares, count, stamp);
 }
 
 static findings pass_over_file(job *task, R_xlen_t i) {

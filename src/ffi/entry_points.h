@@ -36,6 +36,7 @@
   X(ffi_encode_wav, 4)                                                                             \
   X(ffi_fill_summary, 3)                                                                           \
   X(ffi_find_landmarks, 3)                                                                         \
+  X(ffi_find_trainings, 1)                                                                         \
   X(ffi_free_space, 1)                                                                             \
   X(ffi_has_dynamic_syntax, 1)                                                                     \
   X(ffi_has_handlers, 0)                                                                           \

@@ -1,5 +1,6 @@
 // Runs the reader over a list of files, then makes each R column once.
 #include <math.h>
+#include <stdio.h>
 
 #include "../core/os.h"
 #include "../core/reader.h"
@@ -56,15 +57,12 @@ static tfe_position position_in(const job *task, R_xlen_t file) {
                         .seal = (uint32_t)REAL_ELT(file_column(task, "seal", REALSXP), file)};
 }
 
-// The columns `open_spans` and `cuts` may be absent.
+// The column `open_spans` may be absent.
 static void start_spans(job *task, R_xlen_t file) {
-  SEXP open = r_element(task->files, "open_spans"), all_cuts = r_element(task->files, "cuts");
-  SEXP cuts = file < Rf_xlength(all_cuts) ? VECTOR_ELT(all_cuts, file) : R_NilValue;
+  SEXP open = r_element(task->files, "open_spans");
   tfe_slice memory = r_bytes(file < Rf_xlength(open) ? VECTOR_ELT(open, file) : R_NilValue);
-  tfe_spans *spans = &task->reader.spans;
-  spans->cut_count = (size_t)Rf_xlength(cuts);
-  spans->cuts = spans->cut_count > 0 ? REAL_RO(cuts) : NULL;
-  r_check(tfe_spans_start_file(spans, &task->reader.catalog, (uint32_t)file, memory), "logdir");
+  tfe_reader *reader = &task->reader;
+  r_check(tfe_spans_start_file(&reader->spans, &reader->catalog, (uint32_t)file, memory), "logdir");
 }
 
 static SEXP open_spans(const tfe_reader *reader) {
@@ -251,46 +249,61 @@ static SEXP details(tfe_reader *reader) {
   return out;
 }
 
-static SEXP known_steps(const tfe_span *span) {
-  R_xlen_t count = span->steps < TFE_KNOWN_STEPS ? (R_xlen_t)span->steps : TFE_KNOWN_STEPS;
-  SEXP steps = Rf_allocVector(REALSXP, count);
-  for (R_xlen_t i = 0; i < count; i++) {
-    REAL(steps)[i] = (double)span->known[i];
-  }
-  return steps;
+static SEXP training_id(uint64_t id) {
+  char digits[2 * sizeof id + 1];
+  (void)snprintf(digits, sizeof digits, "%08lx%08lx", (unsigned long)(id >> 32),
+                 (unsigned long)(id & UINT32_MAX));
+  return id == 0 ? NA_STRING : Rf_mkChar(digits);
 }
 
-// See scan_files() in R for the columns.
+// See describe_spans() in R for the columns.
 static SEXP spans(const tfe_reader *reader, SEXP names) {
-  enum { TAG, KNOWN, FILE_ID, METADATA, INDEX, FIRST_DOUBLE, DOUBLES = 9 };
-  const char *fields[] = {"tag",        "known",     "file",   "metadata_id", "index",
-                          "values",     "steps",     "first",  "last",        "stride",
-                          "first_time", "last_time", "offset", "end",         ""};
+  enum { TAG, STAMP_ID, IS_COPY, FIRST_INTEGER, INTEGERS = 5, DOUBLES = 12 };
+  const char *fields[] = {
+      "tag",        "stamp_id",  "is_copy", "file",  "metadata_id", "index", "depth",
+      "declared",   "values",    "steps",   "first", "second",      "last",  "stride",
+      "first_time", "last_time", "offset",  "end",   "sitting",     "order", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
   R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_span, reader->spans.all);
-  SEXP tags = r_new_element(out, TAG, STRSXP, count),
-       known = r_new_element(out, KNOWN, VECSXP, count);
-  int *files = INTEGER(r_new_element(out, FILE_ID, INTSXP, count));
-  int *metadata = INTEGER(r_new_element(out, METADATA, INTSXP, count));
-  int *indices = INTEGER(r_new_element(out, INDEX, INTSXP, count));
-  double *columns[DOUBLES];
+  SEXP tags = r_new_element(out, TAG, STRSXP, count);
+  SEXP ids = r_new_element(out, STAMP_ID, STRSXP, count);
+  int *is_copy = LOGICAL(r_new_element(out, IS_COPY, LGLSXP, count));
+  int *integer_columns[INTEGERS];
+  for (int column = 0; column < INTEGERS; column++) {
+    integer_columns[column] = INTEGER(r_new_element(out, FIRST_INTEGER + column, INTSXP, count));
+  }
+  double *double_columns[DOUBLES];
   for (int column = 0; column < DOUBLES; column++) {
-    columns[column] = REAL(r_new_element(out, FIRST_DOUBLE + column, REALSXP, count));
+    int field = FIRST_INTEGER + INTEGERS + column;
+    double_columns[column] = REAL(r_new_element(out, field, REALSXP, count));
   }
   for (R_xlen_t i = 0; i < count; i++) {
     const tfe_span *span = tfe_span_at(&reader->spans, (size_t)i);
     bool is_mark = span->tag == TFE_NO_ID;
+    bool has_same_id = i > 0 && span[-1].stamp.id == span->stamp.id;
     SET_STRING_ELT(tags, i, is_mark ? NA_STRING : STRING_ELT(names, span->tag));
-    SET_VECTOR_ELT(known, i, known_steps(span));
-    files[i] = (int)span->place.file + 1;
-    metadata[i] = is_mark ? NA_INTEGER : (int)span->metadata + 1;
-    indices[i] = (int)span->place.index;
-    const double numbers[DOUBLES] = {
-        (double)span->values, (double)span->steps,        (double)span->first,
-        (double)span->last,   (double)span->stride,       span->first_time,
-        span->last_time,      (double)span->place.offset, (double)span->place.end};
+    SET_STRING_ELT(ids, i, has_same_id ? STRING_ELT(ids, i - 1) : training_id(span->stamp.id));
+    is_copy[i] = span->stamp.is_copy;
+    const int integers[INTEGERS] = {
+        (int)span->place.file + 1, is_mark ? NA_INTEGER : (int)span->metadata + 1,
+        (int)span->place.index, (int)span->stamp.depth, (int)span->stamp.declared};
+    const double doubles[DOUBLES] = {(double)span->values,
+                                     (double)span->steps,
+                                     (double)span->first,
+                                     span->steps > 1 ? (double)span->second : R_NaN,
+                                     (double)span->last,
+                                     (double)span->stride,
+                                     span->first_time,
+                                     span->last_time,
+                                     (double)span->place.offset,
+                                     (double)span->place.end,
+                                     (double)span->stamp.sitting,
+                                     (double)span->stamp.order};
+    for (int column = 0; column < INTEGERS; column++) {
+      integer_columns[column][i] = integers[column];
+    }
     for (int column = 0; column < DOUBLES; column++) {
-      columns[column][i] = numbers[column];
+      double_columns[column][i] = doubles[column];
     }
   }
   UNPROTECT(1);

@@ -27,9 +27,11 @@ static void copy(tfe_slice file, size_t most_points) {
   copier.drops_marks = most_points < SIZE_MAX;
   tfe_buffer out = {0};
   for (bool is_first = true; tfe_copier_next_pass(&copier, is_first); is_first = false) {
-    const tfe_share shares[] = {{.end = file.size / 2, .replaced_from = 3},
-                                {.offset = 20, .end = file.size, .index = 1, .replaced_from = 9}};
-    tfe_copier_start_file(&copier, file.size % 2 == 0 ? shares : NULL, file.size % 2 == 0 ? 2 : 0);
+    const tfe_share shares[] = {
+        {.end = file.size / 2, .until = 5, .replaced_from = 3},
+        {.offset = 20, .end = file.size, .index = 1, .from = 2, .until = 20, .replaced_from = 9}};
+    tfe_copier_start_file(&copier, file.size % 2 == 0 ? shares : NULL, file.size % 2 == 0 ? 2 : 0,
+                          (tfe_stamp){.id = 1, .is_copy = file.size % 3 == 0});
     for (size_t at = 0; file.size - at >= TFE_RECORD_FRAME;) {
       size_t most = file.size - at - TFE_RECORD_FRAME, size = tfe_load16(file.data + at);
       size = size < most ? size : most;

@@ -1,7 +1,23 @@
-# Histories whose truth is known: reruns, resumes, kills, workers and skewed clocks.
+# Histories whose truth is known: reruns, resumes, kills, rivals and skewed clocks.
 
 # Its clock goes on by a second with each value that any of its processes logs.
-new_world <- function(logdir) list2env(list(logdir = logdir, time = 1.7e9, processes = 0))
+# Without `stamps`, its files are like those of other programs and of earlier releases.
+new_world <- function(logdir, stamps = TRUE) {
+  list2env(list(logdir = logdir, time = 1.7e9, processes = 0, stamps = stamps))
+}
+
+# A stamp is the last field of its event, and its key and the key of its id begin it.
+remove_stamps <- function(path) {
+  bytes <- read_bytes(path)
+  ends <- record_offsets(bytes)
+  records <- Map(ends[-length(ends)], ends[-1], f = function(from, to) {
+    event <- bytes[(from + 13):(to - 4)]
+    at <- which(event == 0xfa & c(event[-1], event[1]) == 0x7f)
+    at <- at[as.integer(event[at + 2]) == length(event) - at - 2]
+    if (length(at) == 0) bytes[(from + 1):to] else record(event[seq_len(at[[1]] - 1)])
+  })
+  writeBin(unlist(records), path)
+}
 
 # A process logs to a folder of its own until it ends. Its clock is off by `skew`.
 new_process <- function(world, skew = 0) {
@@ -20,6 +36,9 @@ log_as <- function(process, ..., step) {
 }
 
 mark_as <- function(process, run, step) {
+  if (process$world$stamps) {
+    return(resume_training(process$folder, NULL, run, step))
+  }
   folder <- file.path(process$folder, run)
   dir.create(folder, showWarnings = FALSE, recursive = TRUE)
   close_logdir(process$folder)
@@ -38,20 +57,23 @@ end_process <- function(process) {
     others <- parse_event_names(event_files(folder, recursive = FALSE))$made
     made <- max(process$born + process$skew, others + 1)
     name <- sprintf("events.out.tfevents.%.0f.node.%d.%06d.v2", made, process$id, i)
+    if (!process$world$stamps) remove_stamps(files$path[[i]])
     file.copy(files$path[[i]], file.path(folder, name))
   }
   unlink(process$folder, recursive = TRUE)
 }
 
 # Runs `code` as another process of another machine would, at the real time.
-as_process <- function(logdir, code) {
-  world <- new_world(logdir)
+as_process <- function(logdir, code, stamps = TRUE) {
+  world <- new_world(logdir, stamps)
   world$time <- floor(now()) - 3
   world$processes <- length(files_below(logdir)$path)
   process <- new_process(world)
   with_logdir(process$folder, code)
   end_process(process)
 }
+
+as_other_program <- function(logdir, code) as_process(logdir, code, stamps = FALSE)
 
 pick <- function(x) x[[sample.int(length(x), 1)]]
 
@@ -62,7 +84,7 @@ random_program <- function(runs, is_full = FALSE) {
     every = c(1, pick(1:2), pick(c(1, 3)), pick(c(2, 5)))
   )
   list(
-    series = series[c(TRUE, runif(3) < 0.7) | is_full, ], stride = pick(c(1, 1, 10)),
+    series = series[c(TRUE, runif(3) < 0.7) | is_full, ], stride = pick(c(1, 1, 2)),
     first = pick(0:1), length = pick(12:25)
   )
 }
@@ -98,30 +120,25 @@ episodes <- list(
     program <- history$program(number)
     points <- NULL
     from <- 1
+    reached <- 0
+    is_declared <- runif(1) < 0.5
     for (life in seq_len(pick(2:3))) {
       process <- new_process(history$world, random_skew())
       history$describe(process, number)
       step <- step_of_turn(program, from)
-      if (runif(1) < 0.4) {
+      if (is_declared) {
         for (run in unique(points$run)) mark_as(process, run, step)
       }
-      killed <- from + pick(if (life == 1) 11:15 else 2:12)
+      killed <- max(reached + 5, from + pick(if (life == 1) 15:19 else 2:12))
       new <- run_program(process, program, from:killed, number + life / 10)
       end_process(process)
-      points <- rbind(points[points$step < step, ], new)
-      from <- pick(max(from + 2, killed - 6):(killed + 1))
+      is_repeated <- points$step >= step
+      points$run[is_repeated] <- overtaken_run(resumed_run(points$run[is_repeated]))
+      points <- rbind(points[!(is_declared & is_repeated), ], new)
+      reached <- killed
+      from <- killed + pick(c(-3:-1, 1))
     }
     list(points)
-  },
-  workers = function(history, number) {
-    program <- history$program(number)
-    program$series$every <- 1
-    workers <- replicate(pick(2:3), new_process(history$world, random_skew()), simplify = FALSE)
-    on.exit(lapply(workers, end_process))
-    history$describe(workers[[1]], number)
-    list(do.call(rbind, lapply(seq_len(program$length), function(turn) {
-      run_program(workers[[(turn - 1) %% length(workers) + 1]], program, turn, number)
-    })))
   },
   rivals = function(history, number) {
     program <- history$program(number)
@@ -139,10 +156,12 @@ random_skew <- function() pick(c(0, 0, 0, 3600, -3600, 2, -2))
 
 # Writes a history to `logdir`/exp. Returns the `points` that count, and the names of the `trials`.
 simulate_history <- function(logdir) {
-  runs <- pick(list(c(".", "."), c("train", "valid"), c(".", "valid"), c("actor", "critic")))
   has_hparams <- runif(1) < 0.5
+  stamps <- runif(1) < 0.5
+  runs <- list(c(".", "."), c("train", "valid"), c(".", "valid"))
+  runs <- pick(c(runs, if (stamps || has_hparams) list(c("actor", "critic"))))
   history <- list(
-    world = new_world(file.path(logdir, "exp")),
+    world = new_world(file.path(logdir, "exp"), stamps),
     # The first has all runs, so that the files show which belong together.
     program = function(number) random_program(runs, is_full = number == 1),
     describe = function(process, number) {
@@ -155,7 +174,8 @@ simulate_history <- function(logdir) {
   }
   homes <- c("exp", sprintf("exp (%d)", seq_along(truth)[-1]))
   points <- do.call(rbind, Map(truth, homes, f = function(points, home) {
-    points$run <- sub("/[.]$", "", file.path(home, points$run))
+    runs <- sub("/[.]$", "", file.path(home, resumed_run(points$run)))
+    points$run <- ifelse(is_overtaken(points$run), overtaken_run(runs), runs)
     points
   }))
   list(points = points, trials = if (has_hparams) homes else character())
@@ -193,7 +213,7 @@ follow_logdir <- function(logdir, env = parent.frame()) {
 
 # No program would log like this: its steps, tags, records and marks come at random.
 simulate_chaos <- function(logdir) {
-  world <- new_world(file.path(logdir, "exp"))
+  world <- new_world(file.path(logdir, "exp"), stamps = runif(1) < 0.5)
   processes <- replicate(pick(1:3), new_process(world, random_skew()), simplify = FALSE)
   on.exit(lapply(processes, end_process))
   step <- 0
@@ -209,4 +229,37 @@ simulate_chaos <- function(logdir) {
       text = log_as(process, note = "text", step = step)
     )
   }
+}
+
+# A program that does anything at all through the package's own functions. Each value is its number
+# in the order of logging. Returns those values, and which of them a declared resume `may_replace`.
+random_script <- function(logdir) {
+  steps <- double()
+  may_replace <- logical()
+  log_one <- function(step, tag = pick(c("loss", "acc", "fold_loss")), run = pick(c("", "valid"))) {
+    steps <<- c(steps, step)
+    may_replace <<- c(may_replace, FALSE)
+    log_event(!!!named(list(named(list(length(steps)), tag)), run), step = step)
+  }
+  loop <- function() {
+    tags <- sample(c("loss", "acc", "epoch"), pick(1:2))
+    from <- pick(c(0, 1, 1, 4, 9, 40))
+    for (step in from + pick(c(1, 1, 5, -1)) * seq(0, pick(0:9))) {
+      for (tag in tags) log_one(step, tag, if (tag == "acc") "valid" else "")
+    }
+  }
+  resume <- function() {
+    step <- pick(0:12)
+    may_replace <<- may_replace | steps >= step
+    resume_logdir(step)
+  }
+  actions <- list(
+    loop, loop, loop, function() log_one(pick(0:20)), function() log_hparams(lr = pick(1:2)),
+    close_logdir, if (runif(1) < 0.4) resume else loop
+  )
+  with_logdir(logdir, {
+    loop()
+    for (i in seq_len(pick(2:9))) pick(actions)()
+  })
+  list(values = seq_along(steps), may_replace = may_replace)
 }

@@ -4,13 +4,14 @@ test_that("a note replaces the last, labels add up, and the file only grows", {
   note <- "100%0A \t caf\u00e9\r\n<b>"
   with_trial(logdir, list(), name = "a", {
     annotate_trials(logdir, c("a", "b"), note = "first", labels = "x")
-    before <- read_bytes(notes_path(get_default_logdir()))
-    cat("note\tcut sh", file = notes_path(get_default_logdir()), append = TRUE)
+    path <- list.files(get_default_logdir(), "^trial-notes", full.names = TRUE)
+    before <- read_bytes(path)
+    cat("note\tcut sh", file = path, append = TRUE)
     expect_equal(read_trials(logdir)$note, c("first", "first"))
     annotate_trials(logdir, "a", labels = c(" y", "x"))
     expect_equal(read_trials(logdir)$note, c("first", "first"))
     annotate_trials(logdir, "a", note = note)
-    expect_equal(utils::head(read_bytes(notes_path(get_default_logdir())), length(before)), before)
+    expect_equal(utils::head(read_bytes(path), length(before)), before)
   })
   annotate_trials(logdir, "b", note = "", labels = character())
   trials <- read_trials(logdir)

@@ -38,7 +38,9 @@ test_that("it follows a file that is not the last, one that is cut, and one that
   bytes <- read_bytes(event_files(source))
   logdir <- withr::local_tempdir()
   board <- new_board(logdir)
-  sizes <- list(c(a = 100), c(a = 130), c(b = 140), c(a = length(bytes)), c(b = 100), c(b = 0))
+  sizes <- list(
+    c(a = 135), c(a = 165), c(b = 190), c(a = length(bytes)), c(b = 135), c(b = 0)
+  )
   for (size in sizes) {
     writeBin(bytes[seq_len(size)], file.path(logdir, paste0("tfevents.", names(size))))
     expect_identical(held_scalars(read_whole_board(board)), current_scalars(logdir))

@@ -15,7 +15,7 @@ copy_of <- function(from, ..., env = parent.frame()) {
 
 test_that("a plain copy has every byte, and both loaders serve it as the original", {
   for (writer in c("v0.1.0", "torch", "torch-resumed", "tensorboardX", "tensorflow", "hparams")) {
-    whole <- copy_of(fixture(writer), details = TRUE)
+    whole <- copy_of(fixture(writer), details = TRUE, purge = FALSE)
     expect_identical(files_in(whole), log_files_in(fixture(writer)))
     expect_equal(read_scalars(copy_of(fixture(writer))), read_scalars(fixture(writer)))
   }
@@ -48,7 +48,7 @@ test_that("runs and tags are chosen and renamed, and trials stay trials", {
 })
 
 test_that("several logdirs become one", {
-  copy <- copy_of(c(k = fixture("keras"), fixture("v0.1.0")), details = TRUE)
+  copy <- copy_of(c(k = fixture("keras"), fixture("v0.1.0")), details = TRUE, purge = FALSE)
   expect_identical(files_in(file.path(copy, "k")), log_files_in(fixture("keras")))
   expect_identical(files_in(file.path(copy, "v0.1.0")), log_files_in(fixture("v0.1.0")))
   one_file <- withr::local_tempfile()
@@ -100,7 +100,7 @@ test_that("other kinds are thinned evenly, and keep metadata that only another t
   text <- function(step, ...) {
     event_record_of(step, pb_value("note", ..., pb_tensor(7, NULL, pb_bytes(8, paste(step)))))
   }
-  logdir <- local_crafted(text(2, pb_plugin("text")), unlist(lapply(c(3, 1:9), text)))
+  logdir <- local_crafted(text(2, pb_plugin("text")), unlist(lapply(c(3, 4, 1:9), text)))
   to <- withr::local_tempfile()
   expect_message(copy_logdir(logdir, to, max_points = 4), "Dropped 5 values to keep")
   expect_equal(read_text(to, runs = "2")$text, c("1", "3", "6", "9"))

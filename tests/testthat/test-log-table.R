@@ -114,11 +114,10 @@ test_that("rows that start over are another training, which TensorBoard shows to
   }
 })
 
-test_that("a resume replaces the rows that it goes back over", {
-  local_test_logdir()
-  expect_silent(log_history(data.frame(epoch = c(1:5, 4:6), loss = 1:8)))
-  expect_equal(read_scalars(purge = FALSE)$step, c(1:5, 4:6))
-  expect_equal(read_scalars(purge = TRUE)$value, c(1:3, 6:8))
+test_that("the rows that a resume goes back over are a run of their own", {
+  curves <- expect_silent(curves_of(data.frame(epoch = c(1:5, 4:6), loss = 1:8)))
+  expected <- list("(before resume) loss" = curve(4:5, 4:5), ". loss" = curve(c(1:3, 6:8)))
+  expect_identical(curves, expected)
 })
 
 test_that("a tag that counts the batches of each epoch starts no training", {
@@ -128,8 +127,8 @@ test_that("a tag that counts the batches of each epoch starts no training", {
   long <- rbind(long, transform(long[1:4, ], step = c(1:3, 4)))
   expect_named(curves_of(long), c(". batch", ". epoch"))
 
-  folds <- data.frame(epoch = c(1:3, 1:4, 1:5), loss = 1:12, test = NA)
-  folds$test[c(3, 7, 12)] <- 1
+  folds <- data.frame(epoch = c(1:3, 1:5, 1:4), loss = 1:12, test = NA)
+  folds$test[c(3, 8, 12)] <- 1
   expect_length(curves_of(folds), 6)
 })
 

@@ -139,7 +139,7 @@ test_that("Lightning's placeholder is no value, and its early success is no stat
   })
   with_logdir(file.path(logdir, "version_1"), begin(100))
   trials <- expect_silent(read_trials(logdir, "hp_metric", "min"))
-  expect_equal(trials$status, c("success", "success")) # The first has been tested.
+  expect_equal(trials$status, c("success", "unfinished")) # The first has been tested.
   expect_equal(trials[c("duration", "best", "last")], data.frame(
     duration = c(6156, 0), best = c(2, NA), last = c(2, NA)
   ))

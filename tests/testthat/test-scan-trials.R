@@ -2,7 +2,8 @@
 expect_lowest <- function(logdir, tag, expected, board = new_board(logdir)) {
   trials <- read_trials(logdir, tag, "min")
   testthat::expect_mapequal(named(trials$best, trials$run), expected)
-  series <- Filter(function(one) one$tag == tag, all_series(read_whole_board(board)))
+  series <- all_series(read_whole_board(board))
+  series <- Filter(function(one) one$tag == tag && !one$gives_way, series)
   testthat::expect_setequal(facts_table(series)$min, unname(expected[!is.na(expected)]))
 }
 

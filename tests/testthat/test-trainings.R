@@ -42,11 +42,178 @@ test_that("however disorderly a log is, every point is in one training, and all 
     expect_identical(sort(stored$value), sort(collect_events(logdir, type = "scalar")$value))
     counting <- by_series(suppressMessages(read_scalars(logdir)))
     expect_in(counting$value, stored$value)
+    if (!any(is_mark(scan_spans(list_event_files(logdir))))) {
+      expect_setequal(counting$value, stored$value)
+    }
     expect_identical(board_points(read_whole_board(new_board(logdir))), counting)
-    copy <- suppressMessages(copy_logdir(logdir, withr::local_tempdir()))
+    copy <- suppressMessages(copy_logdir(logdir, withr::local_tempdir(), purge = FALSE))
     expect_identical(sort(collect_events(copy, type = "scalar")$value), sort(stored$value))
     expect_in(read_trials(logdir)$run, list_runs(logdir)$run)
   }
+})
+
+test_that("whatever a program does, only a declared resume hides a point from any view", {
+  for (seed in 1:60) {
+    withr::local_seed(seed)
+    logdir <- withr::local_tempdir()
+    logged <- random_script(logdir)
+    shown <- by_series(suppressMessages(read_scalars(logdir)))
+    expect_equal(anyDuplicated(shown$value), 0)
+    expect_in(logged$values[!logged$may_replace], shown$value)
+    expect_setequal(suppressMessages(read_scalars(logdir, purge = FALSE))$value, logged$values)
+    expect_identical(board_points(follow_logdir(logdir)), shown)
+    copy <- suppressMessages(copy_logdir(logdir, withr::local_tempdir()))
+    expect_identical(by_series(suppressMessages(read_scalars(copy))), shown)
+  }
+})
+
+# The rule -----------------------------------------------------------------------------------------
+
+log_steps <- function(steps, ..., tags = "loss") {
+  for (step in steps) log_event(!!!named(as.list(rep(step, length(tags))), tags), ..., step = step)
+}
+
+# Runs each piece of code in turn, in each of these ways, and expects these steps in these runs.
+expect_steps <- function(pieces, expected, tags = NULL,
+                         ways = list(with_logdir, as_process, as_other_program)) {
+  for (way in ways) {
+    logdir <- withr::local_tempdir()
+    for (piece in pieces) way(logdir, eval(piece))
+    testthat::expect_equal(testthat::expect_silent(steps_by_run(logdir, tags = tags)), expected)
+  }
+}
+
+later_writers <- list(as_process, as_other_program)
+
+test_that("a score that is logged again at an earlier step joins its curve", {
+  expect_steps(expression(log_steps(1:20), log_steps(8)), list("." = sort(c(1:20, 8))))
+  expect_steps(expression(log_steps(c(1:20, 8, 21:40))), list("." = sort(c(1:40, 8))))
+  expect_steps(expression(log_steps(c(1:20, 1))), list("." = c(1, 1:20)))
+  expect_steps(expression(log_steps(c(1:20, 8)), log_steps(1:5)), list(
+    "." = sort(c(1:20, 8)), "(2)" = 1:5
+  ))
+
+  logdir <- local_test_logdir()
+  with_trial(logdir, list(a = 1), {
+    for (e in 1:100) log_event(loss = 1 / e, accuracy = e / 100, step = e)
+    log_event(accuracy = 0.4, step = 40)
+  })
+  expect_equal(nrow(expect_silent(read_scalars())), 201)
+  expect_equal(read_trials(logdir, "loss")$best_step, 100)
+})
+
+test_that("a curve starts over at its first step, or by climbing through its first half", {
+  expect_steps(expression(log_steps(1:9), log_steps(1:2)), list("." = 1:9, "(2)" = 1:2))
+  expect_steps(expression(log_steps(10:1), log_steps(10:1)), list("." = 1:10, "(2)" = 1:10))
+  expect_steps(expression(log_steps(1:80), log_steps(30:50)), list("." = 1:80, "(2)" = 30:50))
+  returns <- list("." = c(12, 45, 61, 140, 171, 260), "(2)" = c(33, 52, 120, 133, 290))
+  expect_steps(lapply(returns, function(steps) call("log_steps", steps)), returns)
+})
+
+test_that("a later writer starts a curve over at its first beat", {
+  every <- function(gap) bquote(log_steps(rep(seq(.(gap), 600, .(gap)), each = 2), tags = "epoch"))
+  sparse <- bquote(log_steps(rep(c(500, 1000), each = 2), tags = "epoch"))
+  expected <- list("." = rep(1:60 * 10, each = 2), "(2)" = c(500, 500, 1000, 1000))
+  expect_steps(list(every(10), sparse), expected, ways = later_writers)
+
+  steps <- c(seq(19, 219, 20), 224)
+  pieces <- list(call("log_steps", steps), quote(log_steps(9)), call("log_steps", steps))
+  expect_steps(pieces, list("." = steps, "(2)" = 9, "(3)" = steps), ways = later_writers)
+  expect_steps(expression(log_steps(10), log_steps(c(20, 30))), list("." = 1:3 * 10))
+  expect_steps(expression(log_steps(c(1, 2, 10, 500))), list("." = c(1, 2, 10, 500)))
+})
+
+test_that("steps that come out of order make one curve", {
+  orders <- list(c(10, 30, 20, 40), c(10, 35, 20, 47), 4:1, c(5, 9, 1, 2, 3), c(1, 5, 9, 2, 3))
+  for (steps in c(orders, list(c(9, 1, 5, 7, 2, 3, 4)))) {
+    expect_steps(list(call("log_steps", steps)), list("." = sort(steps)))
+  }
+})
+
+test_that("a resume that nobody declared keeps what it overtook, and that never ranks", {
+  expected <- list("." = 1:100, "(before resume)" = 51:80)
+  expect_steps(expression(log_steps(1:80), log_steps(51:100)), expected)
+
+  for (way in later_writers) {
+    logdir <- local_test_logdir()
+    sit <- function(steps, k) {
+      way(file.path(logdir, "a"), {
+        log_hparams(lr = 1)
+        for (step in steps) log_event(valid = list(loss = k / step), text = "x", step = step)
+      })
+    }
+    sit(1:80, 1)
+    sit(51:60, 10)
+    runs <- c("a/valid", "a/valid (before resume)")
+    expect_equal(steps_by_run(), named(list(1:60, 51:80), runs))
+    expect_equal(steps_by_run(runs = "before"), named(list(51:80), runs[[2]]))
+    expect_equal(c(table(read_text()$run)), c(a = 60, "a (before resume)" = 30))
+    for (path in c(logdir, copy_logdir(logdir, withr::local_tempdir()))) {
+      expect_equal(by_series(read_scalars(path)), by_series(read_scalars()))
+      trials <- expect_silent(read_trials(path, "valid/loss", depth = 1))
+      expect_equal(trials[c("run", "best")], data.frame(run = "a", best = 1 / 50))
+      expect_equal(as.list(list_runs(path)[c("run", "last_step")]), list(run = "a", last_step = 60))
+      expect_equal(nrow(diagnose_logdir(path, "before")), 0)
+    }
+    expect_message(means <- summarise_runs(read_scalars(), "(a)"), "before resume")
+    expect_equal(max(means$n), 1)
+    series <- all_series(read_whole_board(new_board(logdir)))
+    expect_equal(gather(series, "gives_way"), is_overtaken(gather(series, "run")))
+  }
+})
+
+test_that("what comes just before a loop goes with it, and has no say", {
+  sized <- quote({
+    log_event(n_params = 1000)
+    train(1:5)
+  })
+  logdir <- local_test_logdir()
+  for (i in 1:3) eval(sized)
+  expect_equal(expect_silent(steps_by_run(tags = "n_params")), list("." = 0, "(2)" = 1, "(3)" = 2))
+  expect_steps(list(sized, sized), list("." = 0, "(2)" = 0), "n_params", later_writers)
+
+  pieces <- expression({
+    log_steps(1:5)
+    for (step in 1:5) {
+      log_event(valid = list(lr = 1), step = step)
+      log_steps(step)
+    }
+  })
+  expect_steps(pieces, list("." = 1:5, "(2)" = 1:5, "(2)/valid" = 1:5), ways = list(with_logdir))
+})
+
+test_that("folds that log their size are as many trials, whatever their tags are called", {
+  for (tag in c("cv_loss", "fold_loss", "best_test_loss")) {
+    logdir <- local_test_logdir()
+    with_trial(logdir, list(lr = 1), name = "t", for (fold in 1:3) {
+      log_event(size = fold, step = 0)
+      log_steps(1:4, tags = tag)
+    })
+    expect_equal(read_trials(logdir, "size", "min")$run, c("t", "t (2)", "t (3)"))
+    expect_equal(summarise_trials(logdir, tag, "min")$n, 3)
+  }
+})
+
+test_that("only the curves of scalars have a say, where there are any", {
+  pictures <- quote(for (epoch in 1:3) {
+    for (i in 1:3) log_event(a = "sample", b = "sample", step = i)
+    log_steps(2 * epoch - 1:0)
+  })
+  expect_steps(list(pictures), list("." = 1:6))
+  results <- function(last) bquote({
+    log_steps(1:.(last))
+    log_event(a = 1, b = 1, step = .(last))
+  })
+  expect_steps(list(results(4), results(9)), list("." = 1:4, "(2)" = 1:9), "loss")
+  # A false start is no training.
+  expect_steps(expression(log_event(config = "x", step = 0), {
+    log_event(config = "x", step = 0)
+    log_steps(1:3)
+  }), list("." = 1:3))
+
+  logdir <- local_test_logdir()
+  for (step in c(1:2, 1:2)) log_event(sample = "x", step = step)
+  expect_equal(read_text()$run, c(".", ".", "(2)", "(2)"))
 })
 
 test_that("steps that start over are another training, with its own hyperparameters", {
@@ -137,28 +304,74 @@ test_that("folds in one trial share its hyperparameters and status", {
   expect_equal(read_trials()[c("lr", "fold")], data.frame(lr = 0.1, fold = 1:2))
 })
 
-test_that("a resume replaces its steps in all runs at once, and a faster count is left alone", {
-  for (in_process in list(with_logdir, as_process)) {
-    logdir <- local_test_logdir()
-    in_process(logdir, for (step in 1:100) {
-      train(step, valid_every = 10)
-      if (step %% 20 == 0) log_event(samples = list(seen = 1), step = 32 * step)
-    })
-    in_process(logdir, train(51:53, 2, valid_every = 10))
-    expect_equal(steps_by_run(), list(samples = 640 * 1:5, train = 1:53, valid = 10 * 1:5))
-    expect_equal(nrow(read_scalars(purge = FALSE)), 118)
-    expect_equal(list_runs(depth = 0)$last_step, 3200)
-    expect_equal(list_runs()$last_step[-1], c(53, 50))
+test_that("a declared resume replaces its steps in all runs, and a faster count is left alone", {
+  logdir <- local_test_logdir()
+  for (step in 1:100) {
+    train(step, valid_every = 10)
+    if (step %% 20 == 0) log_event(samples = list(seen = 1), step = 32 * step)
   }
+  resume_logdir(51)
+  train(51:53, 2, valid_every = 10)
+  expect_equal(steps_by_run(), list(samples = 640 * 1:5, train = 1:53, valid = 10 * 1:5))
+  expect_equal(nrow(read_scalars(purge = FALSE)), 118)
+  expect_equal(list_runs()$last_step, c(3200, 53, 50))
+  log_event(samples = list(seen = 2), step = 1920)
+  expect_equal(steps_by_run(runs = "samples"), list(samples = 640 * 1:3))
+})
+
+test_that("a declaration is final", {
+  for (step in 0:2) {
+    local_test_logdir()
+    train(0:20)
+    resume_logdir(step)
+    train(step:5, 2)
+    expect_equal(steps_by_run(), list(train = 0:5, valid = 0:5))
+  }
+
+  # What goes back further than was declared is kept apart.
+  local_test_logdir()
+  log_steps(1:9)
+  resume_logdir(6)
+  log_steps(1:3)
+  expect_equal(steps_by_run(), list("." = 1:3, "(before resume)" = 1:5))
+
+  logdir <- local_test_logdir()
+  for (steps in list(1:3, 4:6)) {
+    start_training(logdir)
+    log_steps(steps)
+  }
+  expect_equal(steps_by_run(), list("." = 1:3, "(2)" = 4:6))
+})
+
+test_that("a checkpoint goes on with its own fit, and replaces all that it logs again", {
+  logdir <- local_test_logdir()
+  fit <- function(epochs) {
+    for (epoch in epochs) {
+      log_steps(10 * epoch - 1:0, tags = "batch")
+      log_event(valid = list(loss = 1), step = epoch)
+    }
+  }
+  id <- start_training(logdir)
+  fit(1:3)
+  start_training(logdir)
+  fit(1:2)
+  resume_training(logdir, id, "", 21, "checkpoint")
+  fit(3:4)
+  expected <- list(valid = 1:4, "(2)/valid" = 1:2)
+  expect_equal(steps_by_run(tags = "loss"), expected)
+  expect_equal(lengths(steps_by_run(tags = "batch")), c("." = 8, "(2)" = 4))
+  copy <- copy_logdir(logdir, withr::local_tempdir(), purge = FALSE)
+  expect_equal(by_series(read_scalars(copy)), by_series(read_scalars()))
 })
 
 test_that("a resume in one of several models leaves the others whole", {
   logdir <- local_test_logdir()
   with_trial(logdir, list(), name = "t", {
     for (step in 1:9) log_event(first = list(loss = 1), step = step)
-    for (step in c(1:9, 5:6)) log_event(second = list(loss = 1), step = step)
+    for (step in c(1:9, 6:8)) log_event(second = list(loss = 1), step = step)
   })
-  expect_equal(steps_by_run(), list("t/first" = 1:9, "t/second" = 1:6))
+  expected <- list("t/first" = 1:9, "t/second" = 1:8, "t/second (before resume)" = 6:9)
+  expect_equal(steps_by_run(), expected)
 })
 
 test_that("the order of the files decides, and a clock that is set back loses nothing", {
@@ -181,7 +394,7 @@ test_that("the order of the files decides, and a clock that is set back loses no
   expect_equal(nrow(read_scalars(logdir)), 12)
 })
 
-test_that("workers that take turns, and evaluations that come late, make one curve", {
+test_that("within one trial, workers that take turns make one curve", {
   logdir <- local_test_logdir()
   trial <- start_trial(logdir, list(lr = 1))
   losses <- c(0.9, 0.7, 0.1, 0.5, 0.3, 0.6)
@@ -192,14 +405,26 @@ test_that("workers that take turns, and evaluations that come late, make one cur
   trials <- read_trials(logdir, "loss")
   expect_equal(trials[c("best", "best_step")], data.frame(best = 0.1, best_step = 3))
 
-  withr::local_seed(1)
-  orders <- c(list(c(10, 30, 20, 40), c(10, 35, 20, 47), 4:1), replicate(20, sample(8), FALSE))
-  for (steps in orders) {
-    logdir <- local_test_logdir()
-    for (step in steps) log_event(accuracy = step, step = step)
-    expect_equal(steps_by_run(), list("." = sort(steps)))
-    expect_equal(board_points(read_whole_board(new_board(logdir)))$value, sort(steps))
+  # Workers that each begin at the first step are folds.
+  as_process(trial$logdir, log_steps(1:6))
+  expect_equal(read_trials(logdir)$run, c("lr=1", "lr=1 (2)"))
+})
+
+test_that("real workers and forks write under one id, and make one curve", {
+  logdir <- local_test_logdir()
+  trial <- start_trial(logdir, list(lr = 1))
+  for (steps in list(c(2, 3, 7), c(1, 4, 5, 6))) {
+    in_child(trial = trial, steps = steps, function(trial, steps) {
+      for (step in steps) log_result(list(loss = 1), step, trial = trial)
+    })
   }
+  expect_equal(steps_by_run(), list("lr=1" = 1:7))
+  expect_equal(unique(scan_spans(list_event_files(logdir))$stamp_id), trial$id)
+
+  skip_on_os("windows")
+  local_test_logdir()
+  parallel::mclapply(1:12, log_steps, mc.cores = 2)
+  expect_equal(steps_by_run(), list("." = 1:12))
 })
 
 test_that("several values at one step, and a repeated evaluation, are all kept", {
@@ -208,7 +433,7 @@ test_that("several values at one step, and a repeated evaluation, are all kept",
   log_event(valid = list(loss = 1), step = 2)
   log_event(valid = list(loss = 2), step = 3)
   as_process(logdir, log_event(loss = 3, valid = list(loss = 3), step = 3))
-  as_process(logdir, log_event(valid = list(loss = 4), step = 2))
+  log_event(valid = list(loss = 4), step = 2)
   steps <- expect_silent(steps_by_run())
   expect_equal(steps, list("." = c(1, 1, 2, 2, 3, 3, 3), valid = c(2, 2, 3, 3)))
   expect_equal(read_text()$text, paste(rep(1:3, each = 2), 1:2))
@@ -230,9 +455,13 @@ test_that("a tag whose steps start over each epoch is named, and splits nothing"
     expect_false(any(grepl("(2)", scalars$run, fixed = TRUE)))
     expect_silent(read_scalars(tags = "^loss"))
 
-    log_epochs(run, 1:2)
+    as_process(logdir, log_epochs(run, 1:3))
     again <- suppressMessages(read_scalars(runs = "[(]2[)]"))
-    expect_equal(as.vector(table(again$tag)), c(10, 2))
+    expect_equal(as.vector(table(again$tag)), c(15, 3))
+
+    logdir <- withr::local_tempdir()
+    as_other_program(logdir, log_epochs(run, 1:3))
+    expect_message(expect_false("(2)" %in% read_scalars(logdir)$run), "batch_loss")
   }
 })
 
@@ -241,7 +470,8 @@ test_that("real PyTorch and tensorboardX files come apart, and TensorBoard shows
     logdir <- fixture("trainings", writer)
     scalars <- read_scalars(logdir, tags = "^loss")
     expect_equal(steps_by_run(logdir, tags = "^loss"), list(
-      "." = 1:12, valid = c(4, 8, 12), "(2)" = 1:7, "(2)/valid" = 4
+      "." = 1:12, valid = c(4, 8, 12), "(2)" = 1:7, "(2) (before resume)" = 6:9,
+      "(2)/valid" = c(4, 8)
     ))
     expect_equal(scalars$value[scalars$run == "(2)"], c(2, 2, 2, 2, 2, 3, 3) + 1:7 / 128)
     trials <- read_trials(logdir, "hparam/loss")
