@@ -134,7 +134,7 @@ warn_merged <- function(tags) {
     warn_tfevents(
       "repeated_step",
       sprintf("Some steps of %s have several values. All were logged.", enumerate(quoted(tags))),
-      "If the rows come from several trainings, add a column `run` that names each row's training."
+      "If they are of several trainings, name those in a column `run`, and log to a fresh logdir."
     )
   }
 }

@@ -446,7 +446,7 @@ ridge_figure <- function(histograms, options, most = 25) {
   if (options$log_x || options$log_y || !options$outliers) {
     stop_tfevents(
       "argument", "A ridge plot takes neither `log` nor `outliers`.",
-      'Use `type = "band"`, or set `xlim`.'
+      'Use `type = "band"`, or use `xlim` in their place.'
     )
   }
   all_rows <- split(seq_along(histograms$run), series_ids(histograms))

@@ -11,8 +11,10 @@
 #' `baseline (2)`, `baseline (3)` and so on, and their runs `baseline (2)/train`. In the logdir
 #' itself, the second training is called `(2)`.
 #'
-#' If the steps go back only part of the way, the training was resumed from a checkpoint. Its
-#' earlier points from that step on are then replaced. `vignette("reading")` has the whole rule.
+#' If the steps go back only part of the way, the training was resumed. The points that it overtook
+#' come back as a run of their own, such as `baseline (before resume)`, which never ranks. They are
+#' left out only if the resume was declared: by [resume_logdir()], by a callback that loads a
+#' checkpoint, or by Python's `purge_step`. `vignette("reading")` has the whole rule.
 #'
 #' @param logdir The path of a directory or of one event file. To compare several, name them: with
 #'   `c(old = "june", new = "july")`, the runs are called `old/train`, `new/train` and so on. A path
@@ -20,9 +22,9 @@
 #' @param runs,tags Regular expressions that the run and the tag must match, or `NULL` for all. A
 #'   name also matches as plain text, so `tags = "mAP50(B)"` works. If you give several, a match
 #'   with any of them is enough. The logdir's own run is called `"."`.
-#' @param purge With `TRUE`, points that a resume replaced are left out, and each curve is in the
-#'   order of its steps. With `FALSE`, you get all the points, in the order in which they were
-#'   written.
+#' @param purge With `TRUE`, points that a declared resume replaced are left out, and each curve is
+#'   in the order of its steps. With `FALSE`, you get all the points, in the order in which they
+#'   were written.
 #' @return A data frame of `run`, `tag`, `step`, `wall_time` (seconds since 1970) and `value`,
 #'   sorted by run. It has the class `tfevents_scalars` too, for its `plot()` method.
 #' @family readers
@@ -104,7 +106,7 @@ without_asides <- function(points, archived = NULL) {
   if (any(is_archived) && !all(is_archived)) {
     inform_tfevents(
       "archived", archived_words(length(unique(names(archived)[archived %in% points$run]))),
-      "To see an archived trial, select only its runs."
+      "To see an archived trial, keep only its rows, as with `subset(scalars, run == \"name\")`."
     )
     points <- take(points, !is_archived)
   }

@@ -26,7 +26,7 @@
 #'   curve has the name of such a score, the score counts as its last point.
 #' * Lightning logs a placeholder for each metric beside the hyperparameters, such as
 #'   `hp_metric = -1`. It does not count as a value. Lightning also records success before it
-#'   trains, so its trials are `"unfinished"`.
+#'   trains, so its trials are `"unfinished"` until they have been tested.
 #' * Ray starts each tag with `ray/tune/`, which `metric` may leave out.
 #' * Ray, and most PyTorch scripts, write the hyperparameters when training ends. Until then, a
 #'   directory is listed as an unfinished trial if Ray wrote it, or if it is next to such trials.
@@ -157,14 +157,16 @@ score_trials <- function(path, metrics, goal, depth, archived = FALSE) {
     trials <- take(trials, !trials$is_archived)
   }
   trials <- take(trials, match(sort_names(trials$run), trials$run))
-  trials$is_later_fold <- trials$record %in% survey$spans$run[survey$spans$is_borrowed]
+  # Folds have the very same start record, in a copy too.
+  trials$is_later_fold <- duplicated(trials$starts) & vapply(trials$starts, sum, 1) > 0 &
+    duplicated(trials$hparams)
   if (length(metrics) == 0) {
     return(list(trials = trials))
   }
 
   survey$placeholder_rules <- placeholder_rules(survey$spans)
   series <- scalar_series(survey, trials)
-  inform_unscored(series, metrics[[1]], depth)
+  inform_unscored(series, metrics[[1]], survey$spans)
   chosen <- series_of_metric(series, metrics[[1]], trials)
   points <- metric_points(survey, chosen, trials)
   inform_cycles(take(survey$spans, unique(survey$row_spans)))
@@ -224,21 +226,21 @@ recorded_goals <- function(series, spans) {
 }
 
 # Says where else the metric is, so that no training is passed over in silence.
-inform_unscored <- function(series, metric, depth) {
+inform_unscored <- function(series, metric, spans) {
   names <- paste0("/", within_run(series$run, series$tag))
-  has_metric <- endsWith(names, paste0("/", metric))
-  outside <- series$run[has_metric & is.na(series$trial)]
-  if (length(outside) > 0) {
-    inform_tfevents(
-      "depth",
-      sprintf("These runs have %s, but are in no trial: %s.", quoted(metric), list_names(outside)),
-      if (is.null(depth)) {
-        "Use `depth = 1` to count each subdirectory as a trial, with or without hyperparameters."
-      } else {
-        "Use a smaller `depth` to count them."
-      }
-    )
+  outside <- take(series, endsWith(names, paste0("/", metric)) & is.na(series$trial))
+  if (length(outside$run) == 0) {
+    return()
   }
+  # The depth at which the first of them has the metric under just this name.
+  root <- spans$root[[match(outside$run[[1]], spans$run)]]
+  depth <- run_depth(within_run(outside$run[[1]], outside$tag[[1]])) - run_depth(root) -
+    run_depth(metric)
+  inform_tfevents(
+    "depth",
+    sprintf("These runs have %s, but are in no trial: %s.", quoted(metric), list_names(outside$run)),
+    sprintf("To rank the directories at their level, use `read_trials(depth = %d)`.", max(0, depth))
+  )
 }
 
 # The series that hold a metric. A trial has several if it logged the metric both as a run and as a

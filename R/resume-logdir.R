@@ -11,7 +11,9 @@
 #'
 #' If you restart from a checkpoint that is older than the log, give the first `step` that you will
 #' repeat. The new points then replace the old ones from that step on, in [read_scalars()], on the
-#' board and in TensorBoard. The old files are not changed.
+#' board and in TensorBoard. The old files are not changed. A curve that had come further than those
+#' that you resume at `step`, as one that counts batches does, is replaced only from the step at
+#' which you log it again.
 #'
 #' # In TensorBoard
 #'

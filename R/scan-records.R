@@ -28,7 +28,7 @@ is_from_python <- function(records, spans) {
 # For each span of such a value, whether it comes "before" or "after" its record. NA for all others.
 stated_values <- function(spans) {
   places <- rep(NA_character_, length(spans$run))
-  is_lone <- spans$kind == "scalar" & spans$first == 0 & spans$steps == 1
+  is_lone <- spans$kind == "scalar" & spans$steps == 1
   configs <- take(spans, is_record(spans, "config") & spans$path %in% spans$path[is_lone])
   if (length(configs$run) == 0) {
     return(places)
@@ -43,7 +43,8 @@ stated_values <- function(spans) {
   declared <- list(run = configs$path[of], tag = unlist(tags))
   # The last record that declares each.
   config <- rev(of)[match_series(list(run = spans$path, tag = spans$tag), lapply(declared, rev))]
-  replace(places, is_lone, ifelse(spans$offset < configs$offset[config], "before", "after")[is_lone])
+  at <- which(is_lone & spans$first == configs$first[config])
+  replace(places, at, ifelse(spans$offset < configs$offset[config], "before", "after")[at])
 }
 
 # For each span, when it is a placeholder: "never"; "always", as real values follow it; or "if
@@ -66,8 +67,8 @@ placeholder_rules <- function(spans) {
   replace(rules, which(is_stated & last_real > spans$first_time), "always")
 }
 
-# add_hparams() logs a final score at step 0. If a curve has its name, it belongs at that curve's
-# end. For the span of such a score, this is that step. For all others, it is NA.
+# add_hparams() logs a final score at step 0, by default. If a curve has its name, it belongs at
+# that curve's end. For the span of such a score, this is that step, and for all others NA.
 final_steps <- function(spans) {
   steps <- rep(NA_real_, length(spans$run))
   at <- which(spans$stated == "after")
@@ -80,7 +81,8 @@ final_steps <- function(spans) {
     last_steps(curves)[match_series(list(run = runs, tag = spans$tag[at]), curves)]
   }
   own <- end_in(spans$run[at])
-  replace(steps, at, ifelse(is.na(own), end_in(parent_run(spans$run[at])), own))
+  ends <- ifelse(is.na(own), end_in(parent_run(spans$run[at])), own)
+  replace(steps, at, pmax(ends, spans$first[at]))
 }
 
 # Of points that are each `of` a span and have a `value`, the positions of the placeholders.

@@ -287,7 +287,10 @@ problem_words <- function(problems) {
     )),
     leftover = c(
       "a hidden, temporary or backup file, which this package skips",
-      "It is read as an event file, and may repeat points. Remove it once copying is over."
+      paste(
+        "It is read as an event file, and may repeat points.",
+        "Remove it if it is a copy, and otherwise give it back its own name."
+      )
     ),
     second_hparams = c("a second set of hyperparameters, in %s", "Only the first set is shown.")
   )

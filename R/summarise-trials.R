@@ -206,7 +206,8 @@ inform_repeats <- function(runs, hparams) {
     inform_tfevents(
       "repeats",
       sprintf("These trials repeat all the hyperparameters of another: %s.", list_names(repeats)),
-      "Each counts in `n`, so intervals may be too narrow. Move reruns out of `logdir`."
+      "Each counts in `n`, so intervals may be too narrow.",
+      "To leave out a rerun, use `annotate_trials(archived = TRUE)`."
     )
   }
 }

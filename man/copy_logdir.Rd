@@ -12,7 +12,7 @@ copy_logdir(
   tags = NULL,
   rename = NULL,
   max_points = Inf,
-  purge = FALSE,
+  purge = TRUE,
   details = FALSE
 )
 }
@@ -34,7 +34,7 @@ highest value and the first \code{NaN} of each stretch of steps. Other kinds kee
 steps. A limit implies \code{purge = TRUE}. If a tag holds two kinds of value, the second kind is
 not thinned.}
 
-\item{purge}{Whether to drop the values that a resume replaced.}
+\item{purge}{Whether to drop the values that a declared resume replaced, as the readers do.}
 
 \item{details}{Whether to include what describes your machine and code, such as error texts.}
 }

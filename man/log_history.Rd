@@ -94,11 +94,12 @@ a long table with the columns \code{tag} and \code{wall_time}. If a column of nu
 }
 
 \section{Rows}{
-The order of the rows matters only if a metric has the same step twice in one run.\tabular{lll}{
-   Steps \tab Read as \tab Result with \code{run = "net"} \cr
-   3, 1, 2 \tab One training, sorted by something else \tab The run \code{net} \cr
-   1, 2, 3, 1, 2 \tab Two trainings \tab The runs \code{net} and \code{net (2)} \cr
-   1, 2, 3, 4, 3, 4, 5 \tab A resumed training \tab In \code{net}, the later 3 and 4 replace the earlier \cr
+The order of the rows matters only if a metric has the same step twice in one run. The table is
+then split into trainings by the rule of \code{vignette("reading")}, as any log is.\tabular{lll}{
+   Steps \tab Read as \tab Runs, with \code{run = "net"} \cr
+   3, 1, 2 \tab One training, sorted by something else \tab \code{net} \cr
+   1, 2, 3, 1, 2 \tab Two trainings \tab \code{net} and \code{net (2)} \cr
+   1, 2, 3, 4, 3, 4, 5 \tab A resumed training \tab \code{net} and \verb{net (before resume)} \cr
 }
 
 

@@ -20,9 +20,9 @@ without a name is called by its last part, or by as many parts as tell it from t
 name also matches as plain text, so \code{tags = "mAP50(B)"} works. If you give several, a match
 with any of them is enough. The logdir's own run is called \code{"."}.}
 
-\item{purge}{With \code{TRUE}, points that a resume replaced are left out, and each curve is in the
-order of its steps. With \code{FALSE}, you get all the points, in the order in which they were
-written.}
+\item{purge}{With \code{TRUE}, points that a declared resume replaced are left out, and each curve is
+in the order of its steps. With \code{FALSE}, you get all the points, in the order in which they
+were written.}
 }
 \value{
 A data frame with a row for each bucket, sorted by run. Its columns are the histogram's

@@ -20,9 +20,9 @@ without a name is called by its last part, or by as many parts as tell it from t
 name also matches as plain text, so \code{tags = "mAP50(B)"} works. If you give several, a match
 with any of them is enough. The logdir's own run is called \code{"."}.}
 
-\item{purge}{With \code{TRUE}, points that a resume replaced are left out, and each curve is in the
-order of its steps. With \code{FALSE}, you get all the points, in the order in which they were
-written.}
+\item{purge}{With \code{TRUE}, points that a declared resume replaced are left out, and each curve is
+in the order of its steps. With \code{FALSE}, you get all the points, in the order in which they
+were written.}
 }
 \value{
 A data frame of \code{run}, \code{tag}, \code{step}, \code{wall_time} (seconds since 1970) and \code{value},
@@ -39,8 +39,10 @@ The first keeps the name of its directory, such as \code{baseline}. Later ones a
 \code{baseline (2)}, \code{baseline (3)} and so on, and their runs \code{baseline (2)/train}. In the logdir
 itself, the second training is called \code{(2)}.
 
-If the steps go back only part of the way, the training was resumed from a checkpoint. Its
-earlier points from that step on are then replaced. \code{vignette("reading")} has the whole rule.
+If the steps go back only part of the way, the training was resumed. The points that it overtook
+come back as a run of their own, such as \verb{baseline (before resume)}, which never ranks. They are
+left out only if the resume was declared: by \code{\link[=resume_logdir]{resume_logdir()}}, by a callback that loads a
+checkpoint, or by Python's \code{purge_step}. \code{vignette("reading")} has the whole rule.
 }
 
 \examples{

@@ -73,10 +73,11 @@ The last two are guesses, and give a message. A printed result says which end it
 \itemize{
 \item \code{add_hparams()} of PyTorch and tensorboardX writes the hyperparameters of \code{run1} to a
 subdirectory, such as \code{run1/1700000000.5}. If \code{run1} has only one of those, \code{run1} is the
-trial, and the scores that were given to \code{add_hparams()} are among its metrics.
+trial, and the scores that were given to \code{add_hparams()} are among its metrics. If a
+curve has the name of such a score, the score counts as its last point.
 \item Lightning logs a placeholder for each metric beside the hyperparameters, such as
 \code{hp_metric = -1}. It does not count as a value. Lightning also records success before it
-trains, so its trials are \code{"unfinished"}.
+trains, so its trials are \code{"unfinished"} until they have been tested.
 \item Ray starts each tag with \verb{ray/tune/}, which \code{metric} may leave out.
 \item Ray, and most PyTorch scripts, write the hyperparameters when training ends. Until then, a
 directory is listed as an unfinished trial if Ray wrote it, or if it is next to such trials.

@@ -25,7 +25,9 @@ directory.
 
 If you restart from a checkpoint that is older than the log, give the first \code{step} that you will
 repeat. The new points then replace the old ones from that step on, in \code{\link[=read_scalars]{read_scalars()}}, on the
-board and in TensorBoard. The old files are not changed.
+board and in TensorBoard. The old files are not changed. A curve that had come further than those
+that you resume at \code{step}, as one that counts batches does, is replaced only from the step at
+which you log it again.
 }
 \section{In TensorBoard}{
 TensorBoard has two loaders. The fast one, which it uses on x86-64 Linux and Intel Macs, replaces

@@ -36,8 +36,8 @@ one, the status is \code{"failure"}.}
 }
 \value{
 \code{with_trial()} returns the value of \code{code}. \code{start_trial()} returns a trial, which is a
-plain list that can be sent to a worker: the trial's own directory, \code{logdir}, and its \code{name}.
-\code{end_trial()} returns the trial, invisibly.
+plain list that can be sent to a worker: the trial's own directory, \code{logdir}, its \code{name} and
+its \code{id}. \code{end_trial()} returns the trial, invisibly.
 }
 \description{
 A trial is a directory with hyperparameters and a status: one row in TensorBoard's HParams tab

@@ -138,6 +138,13 @@ static bool is_opening(const rule *self, int series, const curve *lead, int at) 
          (new->steps > 1 || (new->next >= 0 && new->next < self->spans[at].climb_end));
 }
 
+// A count of epochs or folds has only one step when the first of them ends. It goes on evenly, or
+// from 1 to 2. From 0 to 1 is just what a result with an automatic step does in a rerun.
+static bool counts_on(const curve *old, const span *new) {
+  double gap = new->first - old->highest;
+  return gap > 0 && (new->second - new->first == gap || (gap == 1 && new->first == 2));
+}
+
 static vote vote_of(const rule *self, int series, int at, tfe_beginning by) {
   const curve *old = curve_of(self, series);
   if (old->last_span < 0 || old->cycles) {
@@ -154,9 +161,7 @@ static vote vote_of(const rule *self, int series, int at, tfe_beginning by) {
     if (old->steps <= 2 && is_opening(self, series, curve_of(self, self->spans[at].series), at)) {
       return SILENT;
     }
-    // A count of epochs or folds has only one step when the first of them ends.
-    if (own == ONE_SCALAR && new != NULL &&new->first == old->highest + 1 &&
-        1 + new->climb >= TFE_STEPS_IN_CLIMB) {
+    if (own == ONE_SCALAR && new != NULL && counts_on(old, new)) {
       return GOES_ON;
     }
   }

@@ -15,7 +15,7 @@
 // Two rising steps come about by chance wherever results arrive out of order.
 enum { TFE_STEPS_IN_CLIMB = 3 };
 
-// What begins with a span. R/trainings.R has these two lists in the same order.
+// What begins with a span. R has these two lists in the same order.
 typedef enum {
   TFE_BEGINS_NOTHING,
   TFE_BEGINS_WRITER,

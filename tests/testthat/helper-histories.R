@@ -6,19 +6,6 @@ new_world <- function(logdir, stamps = TRUE) {
   list2env(list(logdir = logdir, time = 1.7e9, processes = 0, stamps = stamps))
 }
 
-# A stamp is the last field of its event, and its key and the key of its id begin it.
-remove_stamps <- function(path) {
-  bytes <- read_bytes(path)
-  ends <- record_offsets(bytes)
-  records <- Map(ends[-length(ends)], ends[-1], f = function(from, to) {
-    event <- bytes[(from + 13):(to - 4)]
-    at <- which(event == 0xfa & c(event[-1], event[1]) == 0x7f)
-    at <- at[as.integer(event[at + 2]) == length(event) - at - 2]
-    if (length(at) == 0) bytes[(from + 1):to] else record(event[seq_len(at[[1]] - 1)])
-  })
-  writeBin(unlist(records), path)
-}
-
 # A process logs to a folder of its own until it ends. Its clock is off by `skew`.
 new_process <- function(world, skew = 0) {
   world$processes <- world$processes + 1
@@ -57,7 +44,7 @@ end_process <- function(process) {
     others <- parse_event_names(event_files(folder, recursive = FALSE))$made
     made <- max(process$born + process$skew, others + 1)
     name <- sprintf("events.out.tfevents.%.0f.node.%d.%06d.v2", made, process$id, i)
-    if (!process$world$stamps) remove_stamps(files$path[[i]])
+    if (!process$world$stamps) writeBin(read_unstamped(files$path[[i]]), files$path[[i]])
     file.copy(files$path[[i]], file.path(folder, name))
   }
   unlink(process$folder, recursive = TRUE)

@@ -82,3 +82,15 @@ record_offsets <- function(bytes) {
 }
 
 ends_on_whole_record <- function(path) max(record_offsets(read_bytes(path))) == file.size(path)
+
+# A file's bytes without its stamps. A stamp is the last field of its event.
+read_unstamped <- function(path) {
+  bytes <- read_bytes(path)
+  ends <- record_offsets(bytes)
+  unlist(Map(ends[-length(ends)], ends[-1], f = function(from, to) {
+    event <- bytes[(from + 13):(to - 4)]
+    at <- grepRaw(varint(8 * 2047 + 2), event, fixed = TRUE, all = TRUE)
+    at <- at[as.integer(event[at + 2]) == length(event) - at - 2]
+    if (length(at) == 0) bytes[(from + 1):to] else record(event[seq_len(at[[1]] - 1)])
+  }))
+}

@@ -73,3 +73,42 @@ test_that("trainings that share a directory have their own notes, also in a copy
     expect_equal(describe_trial(place, "a (2)")$console, c("[1] 1", "[1] 2"))
   }
 })
+
+test_that("notes stay with their training when the files of another are deleted", {
+  for (way in list(as_process, as_other_program)) {
+    logdir <- local_test_logdir()
+    files <- lapply(1:3, function(k) {
+      before <- event_files(logdir)
+      way(file.path(logdir, "a"), {
+        log_hparams(k = k)
+        for (step in 1:3) log_event(loss = k, step = step)
+      })
+      setdiff(event_files(logdir), before)
+    })
+    annotate_trials(logdir, "a", note = "first", archived = TRUE)
+    annotate_trials(logdir, "a (3)", note = "third")
+    unlink(files[[1]])
+    expected <- data.frame(run = c("a", "a (2)"), k = 2:3, note = c(NA, "third"))
+    expect_equal(expect_silent(read_trials(logdir))[names(expected)], expected)
+    copy <- copy_logdir(logdir, withr::local_tempdir(), tags = "loss", details = TRUE)
+    expect_equal(read_trials(copy)[names(expected)], expected)
+  }
+})
+
+test_that("notes that are named by number are still read, whatever became of their training", {
+  logdir <- local_test_logdir()
+  for (k in 1:2) {
+    as_other_program(logdir, {
+      log_hparams(k = k)
+      for (step in 1:3) log_event(loss = k, step = step)
+    })
+  }
+  paths <- file.path(logdir, paste0("trial-notes", c("", "-2", "-3"), ".tsv"))
+  Map(writeLines, c("note\tone", "note\ttwo\nlabel\ta", "note\tthree\narchived\tTRUE"), paths)
+  expect_equal(read_trials()$note, c("two\nthree", "one"))
+  annotate_trials(logdir, "(2)", note = "new", labels = "b")
+  expected <- data.frame(run = c("(2)", "."), note = c("new", "one"), labels = c("a, b", NA))
+  expect_equal(read_trials()[names(expected)], expected)
+  copy <- copy_logdir(logdir, withr::local_tempdir(), details = TRUE)
+  expect_equal(read_trials(copy)[names(expected)], expected)
+})

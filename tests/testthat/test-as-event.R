@@ -41,7 +41,7 @@ test_that("as_event() gives the events that log_event() would write", {
   log_event(!!!data, step = 3, .wall_time = 10)
   through_events <- local_test_logdir()
   log_event(events)
-  after_version <- function(logdir) lapply(event_files(logdir), function(f) read_bytes(f)[-(1:40)])
+  after_version <- function(logdir) lapply(event_files(logdir), \(f) read_unstamped(f)[-(1:40)])
   expect_identical(after_version(through_events), after_version(direct))
   expect_length(as_event(list(), 1, 1), 0)
   expect_error(as_event(list(a = 1), 0.5, 1), "`step`", class = "tfevents_error_argument")
@@ -87,7 +87,7 @@ test_that("C's fast path writes what as_event() gives, for any nested list", {
     logdir <- local_test_logdir()
     suppressWarnings(log_event(x, step = 3, .wall_time = 10))
     files <- list.files(logdir, recursive = TRUE)
-    named(lapply(file.path(logdir, files), function(f) read_bytes(f)[-(1:40)]), dirname(files))
+    named(lapply(file.path(logdir, files), \(f) read_unstamped(f)[-(1:40)]), dirname(files))
   }
   for (i in 1:100) {
     x <- random_list(3)

@@ -25,9 +25,10 @@ test_that("it opens with no error and no request, and puts its curves on the can
 test_that("smoothing, thinning and restarts give the numbers of plot(), in both forms", {
   withr::local_seed(1)
   logdir <- local_test_logdir()
-  for (tag in c("long", "short")) {
+  for (tag in c("short", "long")) {
     size <- c(long = 20000, short = 100)[[tag]]
     for (steps in list(seq_len(size), seq(0.6 * size, 0.9 * size))) {
+      if (steps[[1]] > 1) resume_logdir(steps[[1]])
       values <- replace(rexp(length(steps)), 7, NaN)
       log_history(setNames(data.frame(steps, values), c("step", tag)))
     }
@@ -141,6 +142,7 @@ test_that("outliers can be left off the scale, and a chart enlarges and marks it
 test_that("trainings are curves of their own, and only what is wrong is a problem", {
   logdir <- local_test_logdir()
   for (k in c(1, 3)) for (step in 1:20) log_event(loss = k / step, step = step)
+  resume_logdir(11)
   for (step in 11:12) log_event(loss = 0.25, step = step)
   for (epoch in 1:2) {
     for (step in 1:3) log_event(other = list(batch = 1), step = step)

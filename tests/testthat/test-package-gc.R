@@ -67,6 +67,9 @@ test_that("every C entry point gives the same result under gctorture()", {
         at <- 0
         while (at < length(bytes)) {
           size <- readBin(bytes[at + 1:4], "integer", endian = "little")
+          # A stamp ends its event, and holds times too.
+          stamp <- grepRaw(as.raw(c(0xfa, 0x7f)), bytes[at + 21 + seq_len(size - 9)], fixed = TRUE)
+          bytes[at + unlist(lapply(stamp + 21, seq, size + 12))] <- as.raw(0)
           bytes[at + c(14:21, size + 13:16)] <- as.raw(0)
           at <- at + size + 16
         }
@@ -78,7 +81,7 @@ test_that("every C entry point gives the same result under gctorture()", {
       list(.Call(routine, files, ...), lapply(files$target, readBin, "raw", 1e5))
     }
     # These give another result at each call.
-    unsteady <- c("ffi_memory_use", "ffi_free_space", "ffi_lower_handler")
+    unsteady <- c("ffi_memory_use", "ffi_free_space", "ffi_random_bytes", "ffi_lower_handler")
     shape_from <- function(routine, ...) vapply(c(.Call(routine, ...)), typeof, "")
     twice <- function(routine, ...) {
       result <- .Call(routine, ...)

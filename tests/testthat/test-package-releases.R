@@ -74,7 +74,7 @@ test_that("the portable code and this processor's give the same bytes", {
         image = summary_image(array(runif(size * 9), c(3, size, 3)))
       )
     }
-    read_bytes(event_files(logdir))[-(1:40)]
+    read_unstamped(event_files(logdir))[-(1:40)]
   }
   expect_identical(written(portable = TRUE), written(portable = FALSE))
 })

@@ -271,8 +271,8 @@ test_that("wherever a fit crashes, the resumed one reads as if it had not", {
     fit(roots[[1]], epoch = 0)
     for (epoch in sort(sample(2:4, 2, TRUE))) expect_error(fit(roots[[2]], epoch), "crash")
     fit(roots[[2]], epoch = 0)
-    expect_equal(points(roots[[2]]), points(roots[[1]]), info = case)
-    expect_equal(status_of(roots[[2]]), "success", info = case)
+    expect_equal(points(roots[[2]]), points(roots[[1]]), info = paste(case))
+    expect_equal(status_of(roots[[2]]), "success", info = paste(case))
   }
 })
 

@@ -27,7 +27,9 @@ test_that("a table of strings is read as lines, with tabs between the cells", {
 
 test_that("they filter and purge, and skip what cannot be decoded with a warning", {
   local_test_logdir()
-  for (step in c(1, 2, 3, 2)) {
+  for (i in 1:4) {
+    step <- c(1, 2, 3, 2)[[i]]
+    if (i == 4) resume_logdir(2)
     both <- list(h = summary_histogram(step, buckets = 2), note = "a", other = "b")
     log_event(a = both, b = both, step = step)
   }

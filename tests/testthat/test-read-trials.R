@@ -30,7 +30,7 @@ test_that("the last value by a step is found for any series", {
 test_that("`depth` makes a trial of each directory, and a message points to it", {
   logdir <- local_test_logdir()
   log_event(a = list(valid = list(loss = 2)), b = list(valid = list(loss = 1)))
-  expect_message(trials <- read_trials(logdir, "valid/loss"), "`depth = 1`")
+  expect_message(trials <- read_trials(logdir, "valid/loss"), "read_trials[(]depth = 1[)]")
   expect_equal(nrow(trials), 0)
 
   with_trial(file.path(logdir, "c"), list(lr = 1), log_event(loss = 3), name = "inner")
@@ -41,6 +41,8 @@ test_that("`depth` makes a trial of each directory, and a message points to it",
   ))
   expect_equal(read_trials(logdir, "loss", depth = 2)$run, c("b/valid", "a/valid", "c/inner"))
   expect_equal(read_trials(logdir, "a/valid/loss", depth = 0)$run, ".")
+  expect_message(read_trials(file.path(logdir, "a"), "loss"), "depth = 1")
+  expect_message(read_trials(file.path(logdir, "a"), "valid/loss"), "depth = 0")
   expect_refused(read_trials(logdir, depth = -1), "`depth`")
 })
 

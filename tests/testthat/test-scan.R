@@ -135,3 +135,17 @@ test_that("what copiers leave beside an event file is not read again", {
   expect_identical(read_scalars(copies[[1]])$value, c(1, 2, 3))
   expect_equal(nrow(check_logdir(copies[[1]])), 0)
 })
+
+test_that("a file that is named after an event file beside it, and holds none, is no damage", {
+  logdir <- local_crafted(scalar_record(1))
+  sides <- paste0(event_files(logdir), c(".dvc", ".meta", ".sagemaker-uploaded", ".json"))
+  Map(writeLines, c("outs:\n- md5: 0123456789abcdef", "fileFormatVersion: 2", "1", "{}"), sides)
+  expect_equal(expect_silent(read_scalars(logdir))$value, 1)
+  expect_equal(nrow(check_logdir(logdir)), 0)
+
+  writeBin(c(charToRaw("not yet a record"), scalar_record(2)), sides[[1]])
+  expect_warning(scalars <- read_scalars(logdir), class = "tfevents_warning_damage")
+  expect_equal(scalars$value, 1:2)
+  unlink(c(sides[-2], file.path(logdir, "events.out.tfevents.1")))
+  expect_warning(read_scalars(logdir), class = "tfevents_warning_damage")
+})

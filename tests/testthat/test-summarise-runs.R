@@ -165,7 +165,10 @@ test_that("a pattern never averages training with validation", {
 
 test_that("subset() does not bring replaced points back", {
   logdir <- local_test_logdir()
-  for (step in c(1:10, 4:6)) log_event(loss = step, h = summary_histogram(1), step = step)
+  for (steps in list(1:10, 4:6)) {
+    resume_logdir(steps[[1]])
+    for (step in steps) log_event(loss = step, h = summary_histogram(1), step = step)
+  }
   late <- subset(read_scalars(logdir), step >= 6)
   summary <- summarise_runs(late, "(.*)")
   expect_equal(summary$step, 6)

@@ -185,12 +185,14 @@ test_that("what comes just before a loop goes with it, and has no say", {
 test_that("folds that log their size are as many trials, whatever their tags are called", {
   for (tag in c("cv_loss", "fold_loss", "best_test_loss")) {
     logdir <- local_test_logdir()
-    with_trial(logdir, list(lr = 1), name = "t", for (fold in 1:3) {
+    with_trial(logdir, list(lr = 1, seed = 1), name = "t", for (fold in 1:3) {
       log_event(size = fold, step = 0)
       log_steps(1:4, tags = tag)
     })
     expect_equal(read_trials(logdir, "size", "min")$run, c("t", "t (2)", "t (3)"))
-    expect_equal(summarise_trials(logdir, tag, "min")$n, 3)
+    for (path in c(logdir, copy_logdir(logdir, withr::local_tempdir()))) {
+      expect_equal(expect_silent(summarise_trials(path, tag, "min"))$n, 3)
+    }
   }
 })
 
