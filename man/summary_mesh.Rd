@@ -42,7 +42,7 @@ Makes points or triangles in three dimensions for TensorBoard's Mesh tab.
 }
 \details{
 A mesh is stored as up to three tensors, whose tags end in \verb{_VERTEX}, \verb{_FACE} and \verb{_COLOR}.
-\code{\link[future:value]{value()}} gives each tensor as it is stored: an array of batch x rows x 3, in which faces count
+\code{\link[=value]{value()}} gives each tensor as it is stored: an array of batch x rows x 3, in which faces count
 from 0. If you give faces or colours at one step of a tag, give them at every step.
 
 \code{c()} can join a mesh only to other meshes. To log it beside other kinds of summary, use a list.

@@ -27,7 +27,7 @@ several tags for one value, it is logged under each of them.}
 A summary to pass to \code{\link[=log_event]{log_event()}}.
 }
 \description{
-Keeps an array in the log, to read back with \code{\link[future:value]{value()}} or to show with a TensorBoard plugin of
+Keeps an array in the log, to read back with \code{\link[=value]{value()}} or to show with a TensorBoard plugin of
 your own. No tab of TensorBoard shows it, unless \code{metadata} names that tab. The array must then
 have the form that the tab expects.
 }
