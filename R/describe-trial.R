@@ -12,7 +12,7 @@
 #'   | Element | Is |
 #'   |---|---|
 #'   | `hparams` | A named list |
-#'   | `status` | `"success"`, `"failure"` or `"unfinished"` |
+#'   | `status` | `"success"`, `"failure"`, `"unfinished"`, or `"unknown"` if R could not tell |
 #'   | `error`, `traceback` | The message that ended it, and the calls from the outermost on |
 #'   | `console` | The lines that it printed, with its messages, warnings and errors |
 #'   | `script` | The lines of the script |
@@ -25,6 +25,7 @@
 #'   | `run`, `state`, `started`, `last_write` | As in [list_runs()] |
 #'   | `duration` | The seconds spent training |
 #'   | `findings` | The rows of [diagnose_logdir()] for this trial |
+#'   | `gaps` | What `console` may lack: printed `"output"`, or `"conditions"` such as messages |
 #'
 #'   The system knows only the peak memory of a whole process. If the process had used more before
 #'   the trial, `peak_memory` is the most that was seen at the trial's start, samples and end.
@@ -78,10 +79,11 @@ trial_story <- function(trial) {
   journal <- read_journal(trial$directory, trial$starts[[1]])
   structure(class = "tfevents_trial_description", c(
     list(hparams = from_proto_entries(trial$hparams[[1]]), status = trial$status),
-    list(error = unless_na(trial$error)), journal[!names(journal) %in% script_facts],
+    list(error = unless_na(trial$error)), journal[!names(journal) %in% c(script_facts, "gaps")],
     list(note = unless_na(trial$note), labels = split_labels(trial$labels)),
     list(archived = trial$is_archived), journal[script_facts], trial[c("run", "state")],
-    lapply(trial[c("started", "last_write")], .POSIXct), trial["duration"]
+    lapply(trial[c("started", "last_write")], .POSIXct), trial["duration"],
+    list(findings = NULL, gaps = journal$gaps)
   ))
 }
 
@@ -104,15 +106,28 @@ print.tfevents_trial_description <- function(x, ...) {
     section("Problems:", strwrap(finding_lines(x$findings), exdent = 2)),
     section("Error:", split_lines(x$error)),
     section("Traceback:", sprintf("%s. %s", format(seq_along(x$traceback)), x$traceback)),
-    section(paste0("Output", cut, ":"), utils::tail(x$console, 20))
+    section(paste0("Output", cut, ":"), utils::tail(x$console, 20)),
+    section("Not recorded:", gap_lines(x))
   ))
   invisible(x)
+}
+
+# What a trial could not record, and the cure.
+gap_lines <- function(story) {
+  lines <- c(
+    if (story$status == "unknown") "How the code ended. `end_trial()` records that.",
+    if ("output" %in% story$gaps) "Some printed output. It had another sink, or the disk was full.",
+    if ("conditions" %in% story$gaps) "Any messages, warnings and errors that went to other handlers."
+  )
+  if (length(lines) > 0) {
+    c(lines, 'To record more, enclose the code: `with_trial(..., source("train.R"))`.')
+  }
 }
 
 # Short texts, by their titles. The board shows them too.
 story_facts <- function(story) {
   when <- function(time) format(time, "%Y-%m-%d %H:%M:%S")
-  is_silent <- story$state %in% c("stopped", "unknown")
+  is_silent <- story$status == "unfinished" && story$state != "running"
   changed <- names(split_patch(story$diff))
   script <- c(story$script_path, if (is.null(story$script_path) && !is.null(story$script)) "-e")
   c(

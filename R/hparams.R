@@ -73,6 +73,59 @@ plain_content <- function(x, depth = 1) {
   }
 }
 
+# Secrets ------------------------------------------------------------------------------------------
+
+# Whether a hyperparameter is named like a password, a secret or an API key.
+is_secret_name <- function(names) {
+  secrets <- c(
+    "pass ?(word|wd|phrase)s?", "pwd", "secrets?", "credentials?",
+    "(api|access|auth|private|secret|license) ?keys?", "(api|access|auth)?token$"
+  )
+  # A language model's special tokens are none.
+  specials <- "pad|padding|bos|eos|unk|oov|cls|sep|mask|start|end|stop|special"
+  words <- chartr("/", " ", metric_words(as.character(names)))
+  is_secret <- grepl(sprintf("(^| )(%s)( |$)", paste(secrets, collapse = "|")), words)
+  is_secret & !grepl(sprintf("(^| )(%s) token$", specials), words)
+}
+
+# For a name that is made of hyperparameters, as names are always shared.
+without_secrets <- function(hparams) {
+  hparams[!(is_secret_name(names(hparams)) & vapply(hparams, is.character, TRUE))]
+}
+
+is_secret_entry <- function(entry) {
+  is_text <- is.null(entry$value$number_value %||% entry$value$bool_value)
+  is_text && is_secret_name(entry$key)
+}
+
+# The `entries` of a record, with a note in the place of each secret.
+hide_secrets <- function(entries) {
+  lapply(entries, function(entry) {
+    if (is_secret_entry(entry)) entry$value <- as_proto_value(left_out_note)
+    entry
+  })
+}
+
+# The same for a whole start record, whose group's name may spell out the hyperparameters.
+hide_secrets_of_start <- function(start) {
+  for (entry in Filter(is_secret_entry, start$hparams)) {
+    spelled <- paste0(entry$key, "=", entry$value$string_value)
+    start$group_name <- gsub(spelled, entry$key, start$group_name %||% "", fixed = TRUE)
+  }
+  start$hparams <- hide_secrets(start$hparams)
+  start
+}
+
+# The configuration of the HParams tab may list the values of each hyperparameter.
+hide_secret_domains <- function(experiment) {
+  for (i in seq_along(experiment$hparam_infos)) {
+    if (is_secret_name(experiment$hparam_infos[[i]]$name)) {
+      experiment$hparam_infos[[i]]$domain_discrete <- NULL
+    }
+  }
+  experiment
+}
+
 # Records ------------------------------------------------------------------------------------------
 
 # `hparams` comes from flatten_hparams(). With no `group`, the run is a row of its own.
@@ -84,8 +137,8 @@ session_start_summary <- function(hparams, group = NULL, time = now(), mark = NU
   hparams_summary("start", list(session_start_info = start))
 }
 
-# What records the end of a trial or a fit. `status` is "success" or "failure", and `cause` is the
-# condition that ended it, if there was one.
+# What records the end of a trial or a fit. `status` is "success", "failure" or "unknown", and `cause`
+# is the condition that ended it, if there was one.
 session_end_summaries <- function(status, cause = NULL) {
   end <- list(session_end_info = list(status = status, end_time_secs = now()))
   list(hparams_summary("end", end), if (!is.null(cause)) cause_summary(cause))
@@ -95,7 +148,7 @@ cause_summary <- function(cause) {
   text <- if (inherits(cause, "interrupt")) {
     "Interrupted"
   } else {
-    tryCatch(paste(conditionMessage(cause), collapse = "\n"), error = function(e) class_text(cause))
+    catch_failure(paste(conditionMessage(cause), collapse = "\n"), \(error) class_text(cause))
   }
   # Without the terminal's colours, which rlang's errors may have.
   text <- trimws(gsub("\033\\[[0-9;]*m", "", readable_text(text)))

@@ -8,8 +8,9 @@
 #' and states of those runs' trials. A filter that selects nothing is an error. Run names,
 #' hyperparameters and texts appear as you logged them, and the package adds no host name, user name
 #' or path. [Archived][annotate_trials] trials are left out. Only with `details = TRUE` does the
-#' file hold trials' error texts, session info, notes and labels, and their
-#' [code, packages and output][local_trial].
+#' file hold trials' error texts, session info, notes and labels, their
+#' [code, packages and output][local_trial], and text hyperparameters that are named like a
+#' password, a secret or an API key.
 #'
 #' To stay small, the file holds a part of a large log, and each card says what it left out:
 #'
@@ -46,6 +47,7 @@
 html_report <- function(logdir = get_default_logdir(), file = NULL, ..., runs = NULL, tags = NULL,
                         browse = interactive(), details = FALSE) {
   check_dots_empty(...)
+  if (missing(logdir)) logdir <- logdir_to_read()
   path <- as_shared_path(logdir)
   file <- if (is.null(file)) tempfile("report", fileext = ".html") else as_report_path(file)
   wants_run <- as_matcher(runs)
@@ -128,6 +130,9 @@ report_weights <- c(0.6, 0.9, 0.97, 0.99)
 
 report_content <- function(board, details) {
   update_trials(board)
+  if (!details) {
+    board$trials$hparams <- lapply(board$trials$hparams, hide_secrets)
+  }
   if (!is.null(board$wants_tag)) {
     board$runs <- board$runs[is_run_used(board)]
   }

@@ -2,15 +2,21 @@
 # errors. R flushes after each print, so a killed process loses nothing.
 
 open_output <- function(path) {
+  list2env(parent = emptyenv(), list(
+    path = path,
+    file = open_privately(path),
+    depth = NULL, screen = NULL, # see divert_output()
+    tidy_size = 0,
+    last_error = NULL
+  ))
+}
+
+open_privately <- function(path) {
   umask <- Sys.umask("077")
   on.exit(Sys.umask(umask))
   file <- file(path, "ab")
   note_written(path)
-  list2env(parent = emptyenv(), list(
-    path = path, file = file,
-    depth = NULL, screen = NULL, # see divert_output()
-    tidy_size = 0, last_error = NULL
-  ))
+  file
 }
 
 # closeAllConnections() may have closed it, and another may have been given its number.
@@ -19,37 +25,55 @@ output_file <- function(output) {
   is_open <- number %in% getAllConnections() &&
     identical(attr(getConnection(number), "conn_id"), attr(output$file, "conn_id"))
   if (!is_open) {
-    list2env(mget(c("file", "depth"), open_output(output$path)), output)
+    output$file <- open_privately(output$path)
+    output$depth <- NULL
   }
   output$file
 }
 
-close_output <- function(output) {
-  if (!is.null(output)) {
-    the$outputs <- c(output, the$outputs)
-    close_finished_outputs()
-    if (length(the$outputs) > 0 && !"tfevents_outputs" %in% getTaskCallbackNames()) {
-      addTaskCallback(function(...) close_finished_outputs(), name = "tfevents_outputs")
-    }
+append_output <- function(output, text) {
+  file <- output_file(output)
+  writeBin(charToRaw(text), file)
+  flush(file)
+}
+
+# R does not tell when a sink fails to write, as on a full disk. So this writes the code that resets
+# a terminal's colours, which readers drop, and looks whether the file has grown.
+check_output <- function(output) {
+  size <- file.size(output$path)
+  append_output(output, "\033[m")
+  if (isTRUE(file.size(output$path) == size)) {
+    stop_system("write", output$path, "It does not grow, so the disk may be full")
   }
 }
 
-# Our sinks can only go after those that the user has put above them. Says whether any must wait.
+close_output <- function(output) {
+  the$outputs <- c(output, the$outputs)
+  close_finished_outputs()
+  if (is.null(output$depth)) {
+    tidy_output(output, slack = 2000)
+  } else {
+    # Our sinks are still there. A copy takes the file's name, so that later output is not in it.
+    bytes <- charToRaw(read_output(output$path))
+    replace_file(output$path, function(file) writeBin(bytes, file))
+  }
+}
+
+# Our sinks can only go after those that the user has put above them.
 close_finished_outputs <- function() {
   for (output in the$outputs[order(-vapply(the$outputs, function(x) x$depth %||% Inf, 1))]) {
-    if (restore_output(output)) {
+    restore_output(output)
+    if (is.null(output$depth)) {
       the$outputs <- Filter(function(other) !identical(other, output), the$outputs)
       close(output_file(output))
-      tidy_output(output, slack = 2000)
     }
   }
-  length(the$outputs) > 0
 }
 
 # Drops the earlier states of progress bars, and the middle of too much output. Waiting for the
 # file to double keeps the work in proportion to what was printed.
 tidy_output <- function(output, slack = output$tidy_size + 20000) {
-  size <- if (!is.null(output)) file.size(output$path)
+  size <- file.size(output$path)
   if (isTRUE(size > min(output$tidy_size + slack, 2 * most_in_text))) {
     bytes <- charToRaw(read_output(output$path))
     if (length(bytes) < size) {
@@ -67,7 +91,7 @@ tidy_output <- function(output, slack = output$tidy_size + 20000) {
 
 divert_output <- function(output) {
   close_finished_outputs()
-  if (!is.null(output) && !may_be_split()) {
+  if (!may_be_split()) {
     output$screen <- stdout()
     sink(output_file(output))
     sink(output$screen, split = TRUE)
@@ -75,71 +99,60 @@ divert_output <- function(output) {
   }
 }
 
+is_diverted <- function() as.integer(stdout()) != 1
+
 # Whether the top sink may pass its output on, which ours would stop. R does not tell, but a script
 # gives its sink a file, and the functions that capture output have an argument for it.
 may_be_split <- function() {
-  if (as.integer(stdout()) == 1) {
+  if (!is_diverted()) {
     return(FALSE)
   }
   withr <- if (isNamespaceLoaded("withr")) withr::with_output_sink
   captor <- last_frame_of(list(utils::capture.output, withr))
   sink <- summary(stdout())
-  is_nameless <- sink$description == "" || sink$class %in% c("textConnection", "rawConnection")
+  is_in_memory <- sink$class %in% c("textConnection", "rawConnection")
+  # Workers send their output to the null file.
+  is_nameless <- is_in_memory || sink$description %in% c("", nullfile())
   isTRUE(captor$split) || !(is_nameless || identical(captor$new, sink$description))
 }
 
-# Diverts the output of the rest of `frame`, but not while a call within that frame has a sink, as
-# capture.output() does: it would remove one of ours in place of its own.
-divert_output_of <- function(output, frame) {
-  has_exit <- function(i) {
-    !is.primitive(sys.function(i)) && !is.null(do.call(sys.on.exit, list(), envir = sys.frame(i)))
-  }
-  frames <- frames_within(frame)
-  if (as.integer(stdout()) == 1 || !any(vapply(frames, has_exit, TRUE))) divert_output(output)
+# Whether the bytes of a `script`, or other `code`, may call sink() when the top sink is ours. That
+# would silence the console. They may if they remove more sinks than they open, or if one of their
+# own may be open already.
+may_be_removed <- function(script, code) {
+  text <- c(bytes_as_text(as.raw(script)), if ("sink" %in% all.names(code)) deparse(code))
+  text <- replace_all(paste(text, collapse = "\n"), "(?m)^[ \t]*+#.*", "")
+  count <- function(pattern) sum(gregexpr(pattern, text, perl = TRUE)[[1]] > 0)
+  calls <- count("\\bsink\\((?![^()]*message['\"]\\s*\\))")
+  removals <- count("\\bsink\\(\\s*((file\\s*=\\s*)?NULL|type\\s*=\\s*.output.)?\\s*\\)")
+  openings <- if (is_diverted()) 0 else calls - removals
+  removals > openings
 }
 
-# Says whether its sinks are gone. Other code may have removed one of them, or both.
+# Whether one of the numbered frames may have a sink, as capture.output() and a notebook's cell do.
+# When that frame ends, it would remove one of ours in place of its own.
+has_passing_sink <- function(numbers) {
+  has_exit <- function(i) {
+    !is_evaluation(i) && !is.null(do.call(sys.on.exit, list(), envir = sys.frame(i)))
+  }
+  is_diverted() && any(vapply(numbers, has_exit, TRUE))
+}
+
+# Whether both of its sinks are in place. Other code may have removed one of them, or both.
+has_sinks <- function(output) isTRUE(sink.number() >= output$depth)
+
+# Removes its sinks, unless others lie above them.
 restore_output <- function(output) {
   depth <- output$depth
-  if (!is.null(depth)) {
-    if (sink.number() > depth) {
-      return(FALSE)
-    }
+  if (isTRUE(sink.number() <= depth)) {
     if (is_top_sink(output$screen, depth)) sink()
     if (is_top_sink(output$file, depth - 1)) sink()
     output$depth <- NULL
   }
-  TRUE
 }
 
 is_top_sink <- function(connection, depth) {
-  isTRUE(sink.number() == depth) && as.integer(stdout()) == as.integer(connection)
-}
-
-# Puts the sinks back for the innermost trial, once a script has removed its own or all of them.
-renew_output <- function() {
-  output <- latest(the$journals)$output
-  close_finished_outputs()
-  if (!is.null(output) && is_top_sink(output$file, output$depth - 1)) {
-    restore_output(output)
-  }
-  if (sink.number() == 0) divert_output(output)
-}
-
-# What scripts find as sink() while a trial runs. A script that removes a sink means one of its own.
-sink_for_scripts <- function(file = NULL, append = FALSE, type = c("output", "message"), ...) {
-  if (!is.null(file) || match.arg(type) == "message") {
-    return(sink(file, append, type, ...))
-  }
-  before <- sink.number()
-  for (journal in rev(the$journals)) restore_output(journal$output)
-  is_ours <- sink.number() < before
-  # To renew ours after removing only those would make `while (sink.number() > 0) sink()` endless.
-  if (!is_ours || sink.number() > 0) {
-    sink()
-    if (before > 0) renew_output()
-  }
-  invisible()
+  sink.number() == depth && as.integer(stdout()) == as.integer(connection)
 }
 
 # Conditions ---------------------------------------------------------------------------------------
@@ -155,9 +168,7 @@ write_condition <- function(output, condition) {
   # Some errors are signalled again by whoever catches them.
   if (!identical(condition, output$last_error)) {
     output$last_error <- if (inherits(condition, "error")) condition
-    file <- output_file(output)
-    writeBin(charToRaw(condition_text(condition)), file)
-    flush(file)
+    append_output(output, condition_text(condition))
     tidy_output(output)
   }
 }
@@ -183,11 +194,11 @@ call_text <- function(call) {
   if (isTRUE(nzchar(file))) sprintf("%s at %s:%d", text, file, place[[1]]) else text
 }
 
-# For a handler: the calls from those that `frame` made down to the one that signalled.
-traceback_within <- function(frame, most = 100) {
-  calls <- sys.calls()[signalling_frames(frame)]
+# The calls of the numbered frames.
+traceback_of <- function(numbers, most = 100) {
+  calls <- sys.calls()[numbers]
   names <- vapply(calls, function(call) deparse(call[[1]], nlines = 1), "")
-  calls <- calls[!names %in% plumbing_calls & cumsum(names == ".handleSimpleError") == 0]
+  calls <- calls[!names %in% plumbing_calls]
   excess <- length(calls) - most
   if (excess > 0) {
     calls <- append(calls[-(most / 2 + seq_len(excess))], quote(...), most / 2)
@@ -201,46 +212,3 @@ plumbing_calls <- c(
   "withRestarts", "withOneRestart", "withRestartList", "doWithOneRestart",
   "tryCatch", "rlang::try_fetch", "with_handlers"
 )
-
-# knitr --------------------------------------------------------------------------------------------
-
-# knitr has evaluate::evaluate() run each chunk, with a sink and handlers of its own. Ours must lie
-# above those, and go when the chunk ends.
-
-# The frame of the chunk that the code of `frame` is running, or NULL.
-chunk_within <- function(frame) {
-  if (isNamespaceLoaded("evaluate")) {
-    chunks <- Filter(\(i) identical(sys.function(i), evaluate::evaluate), frames_within(frame))
-    chunk <- if (length(chunks) > 0) sys.frame(max(chunks))
-    # Before version 1.0 it has no such list.
-    if (is.list(chunk$handlers)) chunk
-  }
-}
-
-# Follows this chunk and those that come. Returns a function that ends this.
-follow_chunks <- function(frame, output, handler) {
-  is_over <- FALSE
-  joined <- NULL
-  join <- function() {
-    chunk <- chunk_within(frame)
-    if (!is.null(chunk) && !identical(chunk, joined) && !is_over) {
-      joined <<- chunk
-      chunk$handlers <- c(condition = function(x) if (!is_over) handler(x), chunk$handlers)
-      divert_output(output)
-      at_exit_of(chunk, function() restore_output(output))
-    }
-  }
-  join()
-  evaluate <- if (isTRUE(getOption("knitr.in.progress"))) knitr::knit_hooks$get("evaluate")
-  if (!is.null(evaluate)) {
-    knitr::knit_hooks$set(evaluate = function(..., output_handler) {
-      # A child document is run from within a chunk that has been joined.
-      if (is.null(chunk_within(frame))) output_handler$source <- function(source) join()
-      evaluate(..., output_handler = output_handler)
-    })
-  }
-  function() {
-    is_over <<- TRUE
-    if (!is.null(evaluate)) knitr::knit_hooks$set(evaluate = evaluate)
-  }
-}

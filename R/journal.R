@@ -12,14 +12,17 @@ start_journal <- function(logdir, start, code, sweep = dirname(logdir)) {
     logdir = logdir, start = start, code = code, sweep = sweep, process = Sys.getpid(),
     ends = NULL, # of its file, for append_text()
     output = NULL,
-    unmask = mask_base(list(sink = sink_for_scripts)),
+    gaps = character(), # see note_gap()
     packages = NULL, # those that it last named
-    device = NULL, # see note_model()
+    device = NA, # see note_model()
     cpu_before = cpu_seconds(), peak_before = memory[[2]], peak = memory[[1]],
     began = now(), sampled = list(time = now(), cpu = cpu_seconds()), first_step = NULL
   ))
   on.exit(stop_journal(journal)) # if a handler of the warning leaves
-  recording(sweep, journal$output <- open_output(output_path(logdir, start)))
+  recording(sweep, {
+    ignore_journals(logdir)
+    journal$output <- open_output(output_path(logdir, start))
+  })
   recording(sweep, {
     if (!is.null(code$problem)) stop(code$problem)
     write_journal(journal, code[c("script_path", "argument", "commit")], code[c("script", "diff")])
@@ -37,8 +40,7 @@ stop_journal <- function(journal, calls = NULL) {
   }
   the$journals <- Filter(function(other) !identical(other, journal), the$journals)
   schedule_sample()
-  journal$unmask()
-  recording(journal$sweep, close_output(journal$output))
+  stop_output(journal)
   # The trial's own code may have deleted it.
   if (dir.exists(journal$logdir)) {
     recording(journal$sweep, write_journal(journal, c(measure_cost(journal), list(call = calls))))
@@ -54,8 +56,58 @@ move_journal <- function(journal, directory) {
   paths <- function(place) journal_files(place, journal$start)
   recording(journal$sweep, file.rename(paths(journal$logdir), paths(directory)))
   moved <- start_journal(directory, journal$start, journal$code)
-  divert_output(moved$output)
+  copy_output(moved)
   moved
+}
+
+# People commit their logs, and code and output can hold secrets.
+ignore_journals <- function(directory) ignore_in_git(directory, c("trial-journal-*", "trial-output-*"))
+
+ignore_texts <- function(directory) ignore_in_git(directory, "*")
+
+# Output -------------------------------------------------------------------------------------------
+
+# Copies what is printed from now on. `code` is what will run, besides the script, if that is known.
+copy_output <- function(journal, code = NULL) {
+  if (!is.null(journal$output)) {
+    recording(journal$sweep, if (!may_be_removed(journal$code$script$bytes, code)) {
+      divert_output(journal$output)
+    })
+  }
+  check_sinks(journal)
+}
+
+# A stray sink() takes away the upper of our two sinks, and the lower one alone silences the console.
+check_sinks <- function(journal) {
+  if (!has_sinks(journal$output)) {
+    restore_output(journal$output)
+    note_gap(journal, "output")
+  }
+}
+
+review_output <- function(journal) {
+  # writeLines() fails if any sink does, so ours must not stay on a full disk.
+  if (!is.null(journal$output) && !recording(journal$sweep, check_output(journal$output))) {
+    restore_output(journal$output)
+    note_gap(journal, "output")
+  }
+  check_sinks(journal)
+}
+
+stop_output <- function(journal) {
+  if (!is.null(journal$output)) {
+    review_output(journal)
+    recording(journal$sweep, close_output(journal$output))
+    journal$output <- NULL
+  }
+}
+
+# Says that the journal may lack some of the "output" or of the "conditions".
+note_gap <- function(journal, gap) {
+  if (!is.null(journal) && !gap %in% journal$gaps && dir.exists(journal$logdir)) {
+    journal$gaps <- c(journal$gaps, gap)
+    recording(journal$sweep, write_journal(journal, list(gap = gap)))
+  }
 }
 
 note_output <- function(journal, condition) {
@@ -64,12 +116,25 @@ note_output <- function(journal, condition) {
   }
 }
 
-# A failure to record must not stop the training. It gives one warning for a whole sweep.
+# `results` is what evaluate::evaluate() gives for a chunk: its code, text, conditions and plots.
+note_chunk <- function(journal, results) {
+  if (!is.null(journal$output)) {
+    recording(journal$sweep, for (result in results) {
+      if (inherits(result, "condition")) write_condition(journal$output, result)
+      if (is_string(result)) append_output(journal$output, result)
+    })
+  }
+}
+
+# Writing ------------------------------------------------------------------------------------------
+
+# A failure to record must not stop the training. It gives one warning for a whole sweep. Returns
+# whether the code succeeded.
 recording <- function(sweep, code) {
-  trouble <- tryCatch(error = identity, warning = identity, {
+  trouble <- catch_failure(error = identity, tryCatch(warning = identity, {
     code
     NULL
-  })
+  }))
   if (!is.null(trouble) && !sweep %in% the$unrecorded) {
     the$unrecorded <- c(the$unrecorded, sweep)
     warn_gently(new_condition("warning", "record", c(
@@ -77,6 +142,7 @@ recording <- function(sweep, code) {
       conditionMessage(trouble), "Training goes on, and this warning is not repeated."
     )))
   }
+  invisible(is.null(trouble))
 }
 
 # Adds the `fields`, the hashes of the `texts`, and that of the packages if others are loaded now.
@@ -93,6 +159,7 @@ write_journal <- function(journal, fields, texts = list()) {
     if (!file.exists(path)) {
       # Others who may add trials to the sweep must be able to add their texts.
       if (create_directory(dirname(path))) Sys.chmod(dirname(path), file.mode(journal$sweep), FALSE)
+      ignore_texts(dirname(path))
       replace_file(path, function(file) writeBin(text$bytes, file))
       note_written(path)
     }
@@ -139,8 +206,8 @@ sample_journals <- function() {
   for (journal in own_journals()) {
     if (now() >= journal$sampled$time + seconds_between_samples()) {
       recording(journal$sweep, sample_system(journal))
-      recording(journal$sweep, tidy_output(journal$output))
-      recording(journal$sweep, renew_output())
+      if (!is.null(journal$output)) recording(journal$sweep, tidy_output(journal$output))
+      review_output(journal)
     }
   }
 }

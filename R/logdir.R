@@ -8,11 +8,15 @@
 #' Until you choose one, the default logdir is `logs`. Each R process then logs to a fresh directory
 #' inside it, named as by [new_logdir()], and says where. Forks of a process share its directory,
 #' and other workers get their own. To return to this state, call `set_default_logdir()` with no
-#' argument. Passing back what `get_default_logdir()` returned in this state does the same.
+#' argument. Any path that you give is a choice, also one that `get_default_logdir()` returned.
+#'
+#' Within a [trial][local_trial], the default logdir is the trial's own directory, but a reader that
+#' is given no `logdir` reads the one that holds all the trials.
 #'
 #' `with_logdir()` changes the default while `code` runs. `local_logdir()` changes it until the
 #' calling function returns. At the top level of a script that is run with `source()`, or of a
-#' knitted document, the change lasts to the end of that file. At the console it is permanent.
+#' knitted document, the change lasts to the end of that file. At any other top level, such as
+#' the console, a notebook or a background job, it is permanent.
 #'
 #' To turn logging off, use [nullfile()] as the logdir, here or wherever else one is given. Values
 #' are still checked, but nothing is written.
@@ -30,10 +34,9 @@
 #' }
 #' train(tempfile())
 #'
-#' previous <- get_default_logdir()
 #' set_default_logdir(tempfile())
 #' with_logdir(tempfile(), get_default_logdir())
-#' set_default_logdir(previous)
+#' set_default_logdir()
 #' @export
 get_default_logdir <- function() {
   default_logdir()$path
@@ -42,14 +45,14 @@ get_default_logdir <- function() {
 #' @rdname get_default_logdir
 #' @export
 set_default_logdir <- function(logdir = "logs") {
-  swap_logdir(if (missing(logdir)) unchosen_logdir() else as_default(logdir))
+  swap_logdir(if (missing(logdir)) unchosen_logdir() else as_logdir(logdir))
   invisible()
 }
 
 #' @rdname get_default_logdir
 #' @export
 with_logdir <- function(logdir, code) {
-  previous <- swap_logdir(as_default(logdir))
+  previous <- swap_logdir(as_logdir(logdir))
   on.exit(swap_logdir(previous))
   code
 }
@@ -60,8 +63,11 @@ local_logdir <- function(logdir, .env = parent.frame()) {
   if (!is.environment(.env)) {
     stop_argument(".env", "an environment", .env)
   }
-  previous <- swap_logdir(as_default(logdir))
-  at_exit_of(exit_frame(.env), function() swap_logdir(previous))
+  previous <- swap_logdir(as_logdir(logdir))
+  frame <- exit_frame(.env)
+  if (!is_top_level(frame)) {
+    at_exit_of(frame, function() swap_logdir(previous))
+  }
   invisible()
 }
 
@@ -89,19 +95,18 @@ unchosen_logdir <- function() {
   the$unchosen
 }
 
-# To put back the very string that get_default_logdir() gave is no choice. To spell it out is one.
-as_default <- function(logdir) {
-  path <- the$unchosen$path
-  is_put_back <- !is.null(path) && identical(logdir, path) && rlang::is_reference(logdir, path)
-  if (is_put_back) the$unchosen else as_logdir(logdir)
-}
-
 swap_logdir <- function(default) {
   force(default)
   previous <- the$default
   the$default <- default
   the$logdir <- if (is_chosen(default)) default else default$own
   previous
+}
+
+# What the readers read by default. Within a trial, that is the directory of all the trials.
+logdir_to_read <- function() {
+  path <- get_default_logdir()
+  if (identical(path, the$trial$logdir)) the$trial$sweep else path
 }
 
 # The path that logging goes to, or NULL if that directory has yet to be made.

@@ -281,7 +281,7 @@ begin_fit <- function(fit) {
   tracker <- fit$tracker
   at_fit_exit(tracker, function() guarded(tracker, abandon_fit(fit)))
   note <- function(condition) {
-    track_condition(tracker, condition)
+    note_condition(tracker, condition)
     rlang::zap() # lets it go on its way
   }
   fit$ctx$handlers <- c(list(error = note, warning = note, message = note), fit$ctx$handlers)
@@ -345,7 +345,7 @@ default_arguments <- function(module, given) {
   defaults <- defaults[!names(defaults) %in% names(matched)]
   lapply(Filter(function(x) !rlang::is_missing(x), defaults), function(default) {
     is_constant <- all(all.names(default) %in% c("c", "list", "(", "-", "+", "*", "/", "^", ":"))
-    if (is_constant) tryCatch(eval(default, baseenv()), error = \(error) default) else default
+    if (is_constant) catch_failure(eval(default, baseenv()), error = \(error) default) else default
   })
 }
 
@@ -421,7 +421,7 @@ begin_training <- function(fit) {
   if (fit$takes_points) {
     hold_point(fit$watcher)
   }
-  fit$epoch$batches <- tryCatch(length(fit$ctx$data), error = function(error) NA)
+  fit$epoch$batches <- catch_failure(length(fit$ctx$data), error = function(error) NA)
 }
 
 end_training <- function(fit) {
@@ -644,7 +644,7 @@ batch_to_replay <- function(fit, loss) {
   ctx <- fit$ctx
   list(
     input = ctx$input,
-    target = tryCatch(ctx$target, error = function(error) NULL),
+    target = catch_failure(ctx$target, error = function(error) NULL),
     rewind = fit$batch$rewind,
     prediction = if (!fit$has_own_step || !identical(ctx$pred, fit$batch$old_prediction)) ctx$pred,
     loss = loss,

@@ -92,7 +92,7 @@ begin_mlr3_fold <- function(state, context) {
   if (is.null(candidate$folds) || is.null(frame)) {
     return()
   }
-  path <- tryCatch(start_fold(candidate, context$iteration), error = function(error) NULL)
+  path <- catch_failure(start_fold(candidate, context$iteration), error = function(error) NULL)
   if (!is.null(path)) {
     tracker <- new_tracker(path, frame)
     host_fits(tracker, path)

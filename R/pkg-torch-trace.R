@@ -11,7 +11,7 @@ trace_module <- function(module, inputs) {
   # Unless told otherwise, torch also runs the module in training mode.
   options <- list(strict = FALSE, respect_mode = FALSE)
   options <- options[names(options) %in% names(formals(torch::jit_trace))]
-  traced <- without_side_effects(module, tryCatch(
+  traced <- without_side_effects(module, catch_failure(
     do.call(torch::jit_trace, c(list(marking_module(module, log)), unname(inputs), options)),
     error = function(error) {
       stop_tfevents(
@@ -156,7 +156,7 @@ type_shape <- function(type) {
 is_module_type <- function(type) startsWith(type, "__torch__.")
 
 read_script <- function(traced) {
-  text <- tryCatch(utils::capture.output(print(traced$graph)), error = function(error) character())
+  text <- catch_failure(utils::capture.output(print(traced$graph)), error = function(error) character())
   parse_script(readable_text(text))
 }
 

@@ -50,7 +50,7 @@ is_integer_type <- function(x) {
 
 # A dense tensor of real numbers on the CPU.
 as_real_tensor <- function(x) {
-  x <- tryCatch(as_dense(x)$cpu(), error = function(error) {
+  x <- catch_failure(as_dense(x)$cpu(), error = function(error) {
     stop_tfevents(
       "argument", "Can't read the tensor: it has no values in this R process.",
       "Pass one that is defined and on a real device. Store tensors with `torch::torch_save()`."
@@ -162,15 +162,13 @@ cuda_index <- function(model) {
   if (identical(device$type, "cuda")) device$index else NA
 }
 
-# In bytes, for a result of cuda_index(). With NULL, it is for the current device if that is in use.
+# In bytes, for a result of cuda_index(). To answer, torch puts a tensor on the device, which opens
+# a CUDA context there. So only a device that is known to hold the model is asked.
 device_memory <- function(index) {
-  if (!isNamespaceLoaded("torch") || anyNA(index)) {
+  if (!is_number(index)) {
     return(NULL)
   }
-  # Until something is on the device, there is no answer.
-  stats <- tryCatch(error = function(error) NULL, if (torch::cuda_is_available()) {
-    torch::cuda_memory_stats(index %||% torch::cuda_current_device())
-  })
+  stats <- catch_failure(torch::cuda_memory_stats(index), function(error) NULL)
   c(
     gpu_memory_gb = unname(stats$allocated_bytes$all$current),
     gpu_reserved_gb = unname(stats$reserved_bytes$all$current)

@@ -67,7 +67,7 @@ new_metric_set <- function(metrics, folds, root) {
     scores <- metrics(data, ...)
     if (!is.null(batch)) {
       # Any condition here would become a note in the user's results.
-      tryCatch(suppressWarnings(log_predicted_fold(batch, data, scores)), error = identity)
+      catch_failure(suppressWarnings(log_predicted_fold(batch, data, scores)), error = identity)
     }
     scores
   }
@@ -128,7 +128,7 @@ begin_tune_batch <- function(sweep, set, loop, frames) {
 # tune_bayes() and tune_sim_anneal() can go on from an earlier result, whose candidates may win.
 log_initial_results <- function(sweep, frames) {
   # If it is being evaluated, this very batch is making it.
-  initial_of <- function(frame) tryCatch(frame[["initial"]], error = identity)
+  initial_of <- function(frame) catch_failure(frame[["initial"]], error = identity)
   initial <- Find(function(x) inherits(x, "tune_results"), lapply(frames, initial_of))
   if (!is.null(initial)) {
     log_tune_results(sweep, initial)

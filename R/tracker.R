@@ -15,7 +15,7 @@ new_tracker <- function(logdir = NULL, frame = NULL, record = FALSE) {
     owes_status = FALSE,
     records = record && !is.null(frame),
     journal = NULL,
-    cause = NULL, calls = NULL, # see track_condition()
+    cause = NULL, calls = NULL, # see note_condition()
     troubles = list(),
     has_non_finite = FALSE, # once the user has been warned of it
     place = NULL, # of its watcher's runs; see take_place()
@@ -174,7 +174,7 @@ track_hparams <- function(tracker, hparams, own = NULL) {
     # The directory above one that the user chose is not ours to write to.
     sweep <- if (is.null(tracker$chosen)) dirname(tracker$logdir) else tracker$logdir
     tracker$journal <- start_journal(tracker$logdir, time %||% 0, running_code(), sweep)
-    divert_output(tracker$journal$output)
+    copy_output(tracker$journal)
   }
 }
 
@@ -182,15 +182,6 @@ track_hparams <- function(tracker, hparams, own = NULL) {
 add_hparams <- function(given, own) {
   is_given <- vapply(names(own), function(name) identical(own[[name]], given[[name]]), TRUE)
   c(given, with_free_tags(own[!is_given], names(given)))
-}
-
-# The adapter passes on each condition that the fit lets out.
-track_condition <- function(tracker, condition) {
-  note_output(tracker$journal, condition)
-  if (inherits(condition, c("error", "interrupt"))) {
-    tracker$cause <- condition
-    tracker$calls <- if (!is.null(tracker$journal)) traceback_within(tracker$frame)
-  }
 }
 
 # `cause` is the condition that ended the fit, if there was one.
@@ -205,12 +196,15 @@ track_status <- function(tracker, status, cause = NULL) {
 # For a framework with no hook for a failure: the frame of the fit tells how it ended.
 track_outcome <- function(tracker, diagnoses = TRUE) {
   if (!is.null(tracker$frame)) {
-    stop_handling <- handle_in(tracker$frame, \(condition) track_condition(tracker, condition))
+    stop_listening <- listen(function(condition) note_condition(tracker, condition))
+    has_other_handlers <- has_handlers()
+    old_error <- geterrmessage()
     at_fit_exit(tracker, function() {
-      stop_handling()
-      # A function that is left by a jump has no value.
-      if (identical(returnValue(tracker), tracker)) {
-        return(guarded(tracker, track_status(tracker, "failure", tracker$cause)))
+      stop_listening()
+      if (has_other_handlers || !is_listening()) note_gap(tracker$journal, "conditions")
+      if (is_left_by_jump()) {
+        cause <- tracker$cause %||% last_error_since(old_error)
+        return(guarded(tracker, track_status(tracker, "failure", cause)))
       }
       guarded(tracker, track_status(tracker, "success"))
       if (diagnoses) guarded(tracker, inform_of_findings(tracker))
@@ -300,7 +294,7 @@ guarded <- function(tracker, code) {
 
 # The value of the code, or NULL if it fails: the parts that come after it are still logged.
 attempt <- function(tracker, part, code) {
-  tryCatch(code, error = function(error) {
+  catch_failure(code, error = function(error) {
     note_failure(tracker, part, error)
     NULL
   })

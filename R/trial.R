@@ -1,88 +1,3 @@
-#' Record a script or a function as a trial
-#'
-#' Put `local_trial()` at the top of a script. It makes a fresh directory the default logdir, and
-#' records the hyperparameters, the code, the output and the cost of all that follows, and how it
-#' ended. [read_trials()] ranks such trials, [describe_trial()] tells the story of one, and
-#' [compare_trials()] shows how they differ.
-#'
-#' # When it ends
-#'
-#' The trial lasts until the calling function returns, or until the end of the file that is being
-#' sourced or knitted. Under `Rscript` and at the console, it lasts until R ends. A further
-#' `local_trial()` in the same place ends it too, and starts another beside it. So does
-#' [end_trial()], which starts no other.
-#'
-#' An error or Ctrl-C that ends the code is recorded as a failure, with its message and traceback.
-#' The error is not caught, and R's exit status does not change. `quit()` with a status other than 0
-#' is a failure too. A trial whose process is killed stays unfinished.
-#'
-#' At the console, no error ends the trial. It is a failure only if the last command that logged
-#' anything was cut short, so a typing error does not count.
-#'
-#' In a function, give any later [on.exit()] `add = TRUE`. Otherwise the trial lasts until the next
-#' one starts, or until R is back at the top level.
-#'
-#' @section What is recorded:
-#' With `record = TRUE`, a trial keeps:
-#'
-#' * **Code:** the script and its arguments, the Git commit, and the uncommitted changes to tracked
-#'   files. These are read once each time the script is run. Environment variables, changes to
-#'   `.Renviron` and `.env` files, and other untracked files are never recorded.
-#' * **Packages:** the versions of R and of every namespace that was loaded by the end.
-#' * **Output:** what was printed, with messages, warnings and errors, in order. The console still
-#'   shows it all. A progress bar keeps only its last state. Beyond 1 MB, the start and the end are
-#'   kept. The same limit holds for the script and for the changes.
-#' * **Cost:** CPU time and peak memory. A trial that logs for more than 10 seconds also gets the
-#'   run `system`, with a point at most every 10 seconds. Its step is in seconds, and its tags are
-#'   `cpu_percent`, `memory_gb` and `free_disk_gb`. With torch on CUDA, it also has `gpu_memory_gb`
-#'   and `gpu_reserved_gb` of the model's device. These curves rank no trial. To plot them, select
-#'   them, as in `plot(read_scalars(logdir, runs = "system"))`.
-#'
-#' Output that you divert with [sink()] or [capture.output()] is not recorded, and nor is what a
-#' trial within this one prints. Text that [dput()], [write.table()], other programs and
-#' `cat(file = stderr())` write straight to the console is shown, but not recorded. Packages that
-#' notice sinks may print without colours while a trial runs.
-#'
-#' Code and output can hold secrets. They are kept in files that only you can read, beside the event
-#' files. [html_report()] and [copy_logdir()] include them only with `details = TRUE`. If something
-#' cannot be recorded, you get one warning, and the training goes on.
-#'
-#' @inheritParams with_trial
-#' @param logdir The directory that holds all the trials. `NULL` is the one that holds the current
-#'   trial if there is one, and otherwise the [default logdir][get_default_logdir].
-#' @param .env The environment whose end ends the trial.
-#' @return The trial, invisibly, as from [start_trial()].
-#' @family hyperparameters
-#' @examples
-#' logdir <- tempfile()
-#' train <- function(span) {
-#'   local_trial(logdir, list(span = span))
-#'   fit <- loess(dist ~ speed, cars, span = span)
-#'   message("The fit has ", round(fit$enp, 1), " parameters.")
-#'   log_event(error = fit$s)
-#' }
-#' train(0.5)
-#' describe_trial(logdir, "span=0.5")
-#' @export
-local_trial <- function(logdir = NULL, hparams = list(), name = NULL, ..., record = TRUE,
-                        .env = parent.frame()) {
-  check_dots_empty(...)
-  if (!is.environment(.env)) {
-    stop_argument(".env", "an environment", .env)
-  }
-  frame <- exit_frame(.env)
-  frame <- if (is_running(frame)) frame else globalenv()
-  if (is.null(logdir)) {
-    logdir <- get_default_logdir()
-    logdir <- if (identical(logdir, the$trial$logdir)) the$trial$sweep else logdir
-  }
-  trial <- new_trial(logdir, hparams, name, record)
-  finish_local_trials(function(other) identical(other$frame, frame) || is_abandoned(other))
-  enter_trial(trial)
-  follow_frame(trial, frame)
-  invisible(trial_handle(trial))
-}
-
 #' Run a tuning trial
 #'
 #' A trial is a directory with hyperparameters and a status: one row in TensorBoard's HParams tab
@@ -94,6 +9,9 @@ local_trial <- function(logdir = NULL, hparams = list(), name = NULL, ..., recor
 #' and the message, which [list_runs()] shows. The error is not caught. Ctrl-C during a luz fit
 #' is a failure too, if the fit has [luz_callback_tensorboard()]. A trial whose process is killed
 #' stays unfinished.
+#'
+#' As it encloses its code, `with_trial()` hears every message, warning and error, wherever R runs.
+#' With `source("train.R")` as the code, it records that file as its script.
 #'
 #' If one trial holds several fits or folds that each begin at the first step, the readers show them
 #' as separate trainings that share the trial's hyperparameters and status.
@@ -112,7 +30,7 @@ local_trial <- function(logdir = NULL, hparams = list(), name = NULL, ..., recor
 #' @param code The code of the trial.
 #' @param name The name of the trial's directory. By default it spells out the hyperparameters, as
 #'   in `lr=0.1,depth=3`; beyond 80 characters it is cut, and ends in a hash of them all. A name
-#'   that is taken gets `-2`, `-3` and so on.
+#'   that is taken gets `-2`, `-3` and so on. Passwords, secrets and API keys are left out.
 #' @param ... Must be empty.
 #' @param record Whether to record the trial's code, packages, output and cost.
 #' @return `with_trial()` returns the value of `code`. `start_trial()` returns a trial, which is a
@@ -141,17 +59,20 @@ with_trial <- function(logdir, hparams, code, name = NULL, ..., record = TRUE) {
   if (is.call(substitute(code)) && identical(substitute(code)[[1]], quote(`function`))) {
     warn_tfevents("trial", "`code` defines a function, which is not run.", "Pass its body instead.")
   }
-  trial <- new_trial(logdir, hparams, name, record)
-  on.exit(finish_trial(trial, is_cut_short = !isTRUE(trial$has_returned)))
+  file <- sourced_file(substitute(code), parent.frame())
+  trial <- new_trial(logdir, hparams, name, record, file)
+  outer_frames <- seq_len(sys.nframe() - 1)
+  has_finished <- FALSE
+  on.exit(if (has_finished) finish_trial(trial, "success") else finish_after_jump(trial, outer_frames))
   enter_trial(trial)
-  recording(trial$sweep, divert_output(trial$journal$output))
+  copy_output(trial$journal, substitute(code))
   run <- function() {
     trial$frame <- environment()
     withVisible(code)
   }
   result <- tryCatch(
     withCallingHandlers(
-      .Call(ffi_note_return, run, trial),
+      noting_loop_exits(run, function() has_finished <<- TRUE),
       condition = function(condition) note_condition(trial, condition)
     ),
     # With no stack left, R runs no calling handler.
@@ -160,8 +81,20 @@ with_trial <- function(logdir, hparams, code, name = NULL, ..., record = TRUE) {
       stop(error)
     }
   )
-  trial$cause <- NULL
+  has_finished <- TRUE
   if (result$visible) result$value else invisible(result$value)
+}
+
+# A jump that no condition caused may be a return(), a restart, or `Q` in the debugger. Only the
+# frame in which it ends tells which.
+finish_after_jump <- function(trial, outer_frames) {
+  if (!is.null(trial$cause)) {
+    return(finish_trial(trial, "failure"))
+  }
+  leave_trial(trial)
+  follow_jump(outer_frames, function(number) {
+    finish_trial(trial, if (is_return_to(number)) "success" else "failure")
+  })
 }
 
 #' @rdname with_trial
@@ -170,14 +103,16 @@ start_trial <- function(logdir, hparams, name = NULL) {
   trial_handle(new_trial(logdir, hparams, name, record = FALSE))
 }
 
-#' @param trial A trial from `start_trial()` or [local_trial()].
+#' @param trial A trial from `start_trial()` or [local_trial()]. `NULL` is the current trial: the
+#'   innermost that `local_trial()` or `with_trial()` is running.
 #' @param status How it ended. Only a trial's first end is recorded.
 #' @param error The error that ended it, as a condition, a message or the result of [try()]. With
 #'   one, the status is `"failure"`.
 #' @rdname with_trial
 #' @export
-end_trial <- function(trial, status = c("success", "failure"), ..., error = NULL) {
+end_trial <- function(trial = NULL, status = c("success", "failure"), ..., error = NULL) {
   check_dots_empty(...)
+  trial <- trial %||% current_trial()
   path <- trial_path(trial)
   cause <- as_cause(error)
   choices <- if (is.null(cause)) c("success", "failure") else "failure"
@@ -189,7 +124,7 @@ end_trial <- function(trial, status = c("success", "failure"), ..., error = NULL
   } else {
     running$cause <- cause
     running$calls <- NULL
-    finish_trial(running, is_cut_short = status == "failure")
+    finish_trial(running, status)
   }
   if (status == "success" && has_logged && !is_off(path) && !holds_values(files_below(path))) {
     warn_tfevents(
@@ -199,6 +134,16 @@ end_trial <- function(trial, status = c("success", "failure"), ..., error = NULL
     )
   }
   invisible(trial)
+}
+
+current_trial <- function() {
+  if (is.null(the$trial)) {
+    stop_tfevents(
+      "argument", "`trial` is missing, and no trial is running.",
+      "Pass the result of `start_trial()`, or start a trial with `local_trial()`."
+    )
+  }
+  trial_handle(the$trial)
 }
 
 as_cause <- function(error) {
@@ -217,8 +162,8 @@ print.tfevents_trial <- function(x, ...) {
 
 # Starting and ending ------------------------------------------------------------------------------
 
-# Makes its directory, and records its start.
-new_trial <- function(logdir, hparams, name, record) {
+# Makes its directory, and records its start. `file` is as for running_code().
+new_trial <- function(logdir, hparams, name, record, file = NULL) {
   if (!is_named_list(hparams %||% list()) || (is.data.frame(hparams) && nrow(hparams) != 1)) {
     cure <- if (is.data.frame(hparams)) {
       sprintf("It has %s. Pass one, as in `grid[i, ]`.", count_of(nrow(hparams), "row"))
@@ -231,7 +176,7 @@ new_trial <- function(logdir, hparams, name, record) {
   sweep <- as_path(logdir)
   hparams <- flatten_hparams(unclass(hparams))
   name <- name %||% trial_name(hparams, sweep)
-  code <- if (record && !is_off(sweep)) running_code()
+  code <- if (record && !is_off(sweep)) running_code(file)
   start <- now()
   summaries <- list(
     session_start_summary(hparams, time = start),
@@ -251,9 +196,13 @@ new_trial <- function(logdir, hparams, name, record) {
     depth = NULL, # its position in the$trials
     frame = NULL, # the one whose code it is
     is_local = FALSE, # whether local_trial() began it
+    is_finished = FALSE,
+    is_in_doubt = FALSE, # whether its code may fail unseen, and still reach its end
+    logging_at_prompt = NULL, # for one at the console; see is_typing_error()
+    old_error = geterrmessage(), # see last_error_since()
     undo = list(), # functions that take back what it changed in the session
     vacated = NULL, # see move_trial()
-    cause = NULL, calls = NULL, # the condition that cut it short, and its traceback
+    heard = NULL, cause = NULL, calls = NULL, # see note_condition()
     interrupt = NULL # see interrupt_trial()
   ))
 }
@@ -272,48 +221,105 @@ enter_trial <- function(trial) {
     list2env(outer, the)
     swap_logdir(default)
   })
+  if (trial$depth == 1) {
+    when_left(trial, await_exit())
+  }
   if (!is.null(trial$code)) {
     trial$journal <- start_journal(trial$logdir, trial$start, trial$code)
   }
 }
 
-# The handler of every condition that the trial's code lets out.
+when_left <- function(trial, undo) trial$undo <- c(undo, trial$undo)
+
+# The handler of every condition that the code of a trial or of a tracker lets out. A condition
+# becomes its `cause`, with the traceback as `calls`, once a jump has left all the frames between
+# the signal and that code. Not every error ends the code, and a warning may, if someone catches it.
 note_condition <- function(trial, condition) {
   note_output(trial$journal, condition)
-  if (inherits(condition, c("error", "interrupt"))) {
-    if (!identical(condition, trial$cause) && !is_typing_error(trial)) {
-      trial$cause <- condition
-      trial$calls <- if (!is.null(trial$journal)) traceback_within(trial$frame)
-    }
-  } else if (!inherits(condition, "rlang_error")) { # an error's echo, for the top level to print
-    # A handler can leave by return() too, as those of rlang::try_fetch() do.
-    frames <- sys.frames()[signalling_frames(trial$frame)]
-    on_jump_through(frames, function() list2env(list(cause = condition, calls = NULL), trial))
+  frames <- signalling_frames(trial$frame, condition)
+  # rlang signals its error, and then stops with a blank copy.
+  is_copy <- inherits(condition, "rlang_error") && !inherits(condition, "error")
+  if (!is_copy) {
+    has_calls <- !is.null(trial$journal) && inherits(condition, c("error", "interrupt"))
+    trial$heard <- list(
+      cause = condition,
+      calls = if (has_calls) traceback_of(frames),
+      number = max(0, trial$heard$number) + 1
+    )
+  }
+  heard <- trial$heard
+  if (!is.null(heard)) {
+    follow_jump(frames, function(number) if (is.null(number)) note_cause(trial, heard))
   }
 }
 
-# Does nothing the second time. The trials that began within it end first.
-finish_trial <- function(trial, is_cut_short = FALSE) {
-  if (length(trial$undo) == 0 || trial$process != Sys.getpid()) {
+# A warning that becomes an error leaves the same frames as that error. The later one counts.
+note_cause <- function(trial, heard) {
+  if (heard$number > max(0, trial$cause_number) && !is_typing_error(trial)) {
+    trial$cause <- heard$cause
+    trial$calls <- heard$calls
+    trial$cause_number <- heard$number
+  }
+}
+
+is_at_console <- function(trial) !is.null(trial$logging_at_prompt)
+
+# At the console, an error in a command that has logged nothing is not the training's.
+is_typing_error <- function(trial) {
+  if (!is_at_console(trial)) {
+    return(FALSE)
+  }
+  before <- trial$logging_at_prompt
+  trial$logging_at_prompt <- count_logging()
+  before == count_logging()
+}
+
+is_ours_to_end <- function(trial) !trial$is_finished && trial$process == Sys.getpid()
+
+# Takes back what it changed in the session. The trials that began within it end first.
+leave_trial <- function(trial) {
+  if (!is_ours_to_end(trial) || length(trial$undo) == 0) {
     return()
   }
-  cause <- trial$interrupt %||% trial$cause
-  for (inner in rev(the$trials[-seq_len(trial$depth)])) finish_trial(inner)
-  for (undo in trial$undo) undo()
+  for (inner in rev(the$trials[-seq_len(trial$depth)])) {
+    inner$cause <- inner$cause %||% trial$cause
+    finish_trial(inner, if (is.null(inner$cause)) "unknown" else "failure")
+  }
+  suspendInterrupts({
+    for (undo in trial$undo) undo()
+    trial$undo <- list()
+    stop_output(trial$journal)
+  })
+}
+
+# `status` is "success", "failure" or "unknown". Does nothing the second time. An interrupt or a
+# time limit waits until the end is recorded.
+finish_trial <- function(trial, status) {
+  if (is_ours_to_end(trial)) {
+    suspendInterrupts({
+      leave_trial(trial)
+      trial$is_finished <- TRUE
+      record_end(trial, if (is.null(trial$interrupt)) status else "failure")
+    })
+  }
+}
+
+record_end <- function(trial, status) {
+  cause <- if (status == "failure") trial$interrupt %||% trial$cause
   stop_journal(trial$journal, if (!is.null(cause)) trial$calls)
-  trial$undo <- trial$frame <- trial$journal <- NULL
-  finish <- function(status) {
+  trial$frame <- trial$journal <- trial$heard <- NULL
+  write <- function() {
     if (!is.null(trial$vacated)) {
       move_events(trial$vacated, trial$logdir)
       remove_if_empty(trial$vacated)
     }
     write_end(trial$logdir, status, cause)
   }
-  if (!is_cut_short && is.null(cause)) {
-    return(finish("success"))
+  if (status != "failure") {
+    return(write())
   }
   # The code's own error matters more than one in recording it.
-  tryCatch(finish("failure"), tfevents_error = function(error) {
+  tryCatch(write(), tfevents_error = function(error) {
     warn_tfevents("trial", "Can't record that the trial failed.", conditionMessage(error))
   })
 }
@@ -335,107 +341,77 @@ write_record <- function(path, summaries) {
 # How often this process has logged anything but the start or the end of a trial.
 count_logging <- function() .Call(ffi_count_writes) - the$record_writes
 
-# Trials with no end in sight ----------------------------------------------------------------------
+# When R ends --------------------------------------------------------------------------------------
 
-# local_trial() does not enclose its code, so it must learn in other ways how that ends.
-
-# `frame` is the global environment for the top level.
-follow_frame <- function(trial, frame) {
-  list2env(list(frame = frame, is_local = TRUE), trial)
-  note_prompt(trial)
-  handler <- function(condition) note_condition(trial, condition)
-  output <- trial$journal$output
-  if (is.null(chunk_within(frame))) {
-    trial$undo <- c(handle_in(frame, handler), trial$undo)
-    recording(trial$sweep, divert_output_of(output, frame))
-  } else {
-    trial$undo <- c(follow_chunks(frame, output, handler), trial$undo)
-  }
-  if (!identical(frame, globalenv())) {
-    # A function that is left by a jump has no value. But local() never tells of one.
-    is_function <- !is.primitive(do.call(sys.function, list(), envir = frame))
-    at_exit_of(frame, function() {
-      leave_frame(trial, if (is_function) identical(returnValue(trial), trial) else NA)
+# A finalizer ends the trials that are still running, however R ends. R tells it neither why nor with
+# what status, so the functions below leave evidence. They lie in Autoloads, which comes just before
+# base on the search path. Returns a function that removes them.
+await_exit <- function() {
+  if (!the$has_finalizer) {
+    the$has_finalizer <- TRUE
+    reg.finalizer(the, function(the) suspendInterrupts(finish_at_exit()), onexit = TRUE)
+    setHook(packageEvent("tfevents", "onUnload"), function(...) {
+      for (trial in rev(the$trials)) finish_trial(trial, "unknown")
     })
   }
-  trial$undo <- c(mask_base(list(q = quit_for_scripts, quit = quit_for_scripts)), trial$undo)
-  reg.finalizer(trial, leave_session, onexit = TRUE)
-  if (!"tfevents_trials" %in% getTaskCallbackNames()) {
-    addTaskCallback(after_command, name = "tfevents_trials")
-  }
-  unloading <- packageEvent("tfevents", "onUnload")
-  setHook(unloading, unique(c(getHook(unloading), before_unloading)), "replace")
+  hooks <- list(.Last = note_last_stack, quit = quit_for_scripts, q = quit_for_scripts)
+  list2env(hooks, .AutoloadEnv)
+  function() rm(list = names(hooks), envir = .AutoloadEnv)
 }
 
-# `is_jump` is NA if that is not known.
-leave_frame <- function(trial, is_jump) {
-  # With no stack left, R runs no calling handler.
-  overflow <- grep("stack (usage|overflow)|too deeply", unseen_error(trial), value = TRUE)
-  trial$cause <- if (!isFALSE(is_jump)) trial$cause %||% as_cause(latest(overflow))
-  finish_trial(trial, isTRUE(is_jump))
+quit_for_scripts <- function(save = "default", status = 0, runLast = TRUE) { # nolint: object_name.
+  for (trial in the$trials) trial$is_in_doubt <- trial$is_in_doubt || is_abandoned(trial)
+  the$quit_status <- status
+  on.exit(the$quit_status <- NULL) # if the user cancels
+  quit(save, status, runLast)
 }
 
-# R is ending: at the end of its input, by quit(), or because a script has failed.
-leave_session <- function(trial) {
-  if (length(trial$undo) > 0) {
-    message <- if (isTRUE(the$exit_status != 0)) {
-      sprintf("R quit with status %s.", the$exit_status)
-    } else if (is.null(the$exit_status) && !is_interactive()) {
-      unseen_error(trial)
+# R calls .Last() at the end of its input, but not when it halts after an error. It also does so from
+# base::quit() and on a scheduler's SIGUSR1, and is then in the middle of an evaluation.
+note_last_stack <- function() the$last_stack <- Cstack_info()
+
+# The evaluations that note_last_stack() itself takes. A call of quit() adds at least two.
+depth_of_last <- 4
+
+finish_at_exit <- function() {
+  status <- the$quit_status
+  is_at_end <- isTRUE(the$last_stack[["eval_depth"]] <= depth_of_last)
+  for (trial in rev(the$trials)) {
+    if (isTRUE(status != 0)) {
+      trial$cause <- trial$cause %||% simpleError(sprintf("R quit with status %s.", status))
     }
-    trial$cause <- trial$cause %||% as_cause(message)
-    finish_trial(trial)
-  }
-}
-
-# What scripts find as quit() while a trial runs. R tells no hook the status that it quits with.
-quit_for_scripts <- function(save = "default", status = 0, ...) {
-  the$exit_status <- status
-  on.exit(the$exit_status <- NULL) # if the user cancels
-  quit(save, status, ...)
-}
-
-before_unloading <- function(...) finish_local_trials(function(trial) TRUE)
-
-# R calls this after each top-level command that succeeds, for as long as it returns TRUE.
-after_command <- function(...) {
-  finish_local_trials(is_abandoned)
-  for (trial in Filter(function(trial) identical(trial$frame, globalenv()), the$trials)) {
-    if (!is_interactive() || count_logging() > trial$logging) {
-      trial$cause <- NULL
+    if (is.null(status) && !is_at_console(trial)) {
+      trial$is_in_doubt <- trial$is_in_doubt || !is_at_end || !is_top_level(trial$frame)
+      if (!is_at_end) trial$cause <- trial$cause %||% stack_overflow_since(trial$old_error)
     }
-    note_prompt(trial)
-    recording(trial$sweep, renew_output())
+    finish_trial(trial, status_so_far(trial))
   }
-  length(the$trials) > 0
 }
 
-note_prompt <- function(trial) {
-  trial$logging <- count_logging()
-  trial$old_error <- geterrmessage()
+# With no stack left, R runs no calling handler.
+stack_overflow_since <- function(old_error) {
+  error <- last_error_since(old_error)
+  if (isTRUE(grepl("stack (usage|overflow)|too deeply", error$message))) error
 }
 
-# The message of any error since the last top-level command, or NULL.
-unseen_error <- function(trial) {
-  if (!identical(geterrmessage(), trial$old_error)) sub("^Error ?: ", "", trimws(geterrmessage()))
-}
-
-# At the console, an error in a command that has logged nothing is not the training's.
-is_typing_error <- function(trial) {
-  is_typed <- is_interactive() && identical(trial$frame, globalenv())
-  if (is_typed) {
-    on.exit(note_prompt(trial))
+# For a trial whose code has come as far as the line that ends it.
+status_so_far <- function(trial) {
+  if (!is.null(trial$cause)) {
+    "failure"
+  } else if (trial$is_in_doubt || may_miss_errors(trial)) {
+    "unknown"
+  } else {
+    "success"
   }
-  is_typed && count_logging() == trial$logging
 }
 
 # Its function has gone, after an on.exit() without `add = TRUE` took the place of ours.
-is_abandoned <- function(trial) !identical(trial$frame, globalenv()) && !is_running(trial$frame)
+is_abandoned <- function(trial) !is_top_level(trial$frame) && !is_running(trial$frame)
 
-finish_local_trials <- function(is_over) {
-  for (trial in rev(the$trials)) {
-    if (trial$is_local && is_over(trial)) finish_trial(trial)
-  }
+# Whether an error at the top level could have passed with no trace.
+may_miss_errors <- function(trial) {
+  survives_errors <- is_interactive() || !is.null(getOption("error"))
+  is_top_level(trial$frame) && survives_errors && !is_listening()
 }
 
 # Fits within a trial ------------------------------------------------------------------------------
@@ -470,6 +446,7 @@ move_trial <- function(trial, directory) {
 
 # Such as "lr=0.01,optimizer=adam": short, and a legal name on every system.
 trial_name <- function(hparams, logdir, width = 80) {
+  hparams <- without_secrets(hparams)
   values <- vapply(hparams, brief_hparam, "")
   parts <- gsub("[^A-Za-z0-9=.+_-]+", "_", paste(names(hparams), values, sep = "="), perl = TRUE)
   # TensorBoard's Python loader hides a directory with "tfevents" in its name.

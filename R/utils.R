@@ -172,123 +172,20 @@ keeping_random_seed <- function(code) {
 # NaN is a value.
 is_missing <- function(values) is.na(values) & !is.nan(values)
 
-# Has scripts find these functions in place of those of base R, while packages still find the
-# originals. Returns a function that ends this. Autoloads comes just before base in search().
-mask_base <- function(functions, place = .AutoloadEnv) {
-  added <- functions[!names(functions) %in% names(place)]
-  list2env(added, place)
-  function() rm(list = intersect(names(added), names(place)), envir = place)
-}
+# Errors -------------------------------------------------------------------------------------------
 
-# The call stack -----------------------------------------------------------------------------------
-
-# The innermost frame of any of these functions, or NULL.
-last_frame_of <- function(functions) {
-  for (i in rev(seq_len(sys.nframe()))) {
-    running <- sys.function(i)
-    if (any(vapply(functions, identical, TRUE, running))) {
-      return(sys.frame(i))
-    }
-  }
-}
-
-# Has `handler()` called when the frame ends, before the handlers that it has already.
-at_exit_of <- function(frame, handler) {
-  do.call(on.exit, list(as.call(list(handler)), add = TRUE, after = FALSE), envir = frame)
-}
-
-# Has `handler()` called if the last of the frames is left by a jump that leaves all the others too.
-on_jump_through <- function(frames, handler) {
-  if (length(frames) == 0) {
-    return(handler())
-  }
-  last <- length(frames)
-  at_exit_of(frames[[last]], function() {
-    # A function that is left by a jump has no value.
-    if (identical(returnValue(handler), handler)) on_jump_through(frames[-last], handler)
+# As tryCatch(), for the failures of the code itself. The error of setTimeLimit() lands in whatever
+# happens to run, and is meant for the user's code.
+catch_failure <- function(code, error) {
+  tryCatch(code, error = function(condition) {
+    if (is_time_limit(condition)) stop(condition)
+    error(condition)
   })
 }
 
-# The numbers of the frames that the code of `frame` has opened, down to the caller's.
-frames_within <- function(frame) {
-  is_frame <- vapply(sys.frames(), identical, TRUE, frame) & !identical(frame, globalenv())
-  frames <- seq_len(sys.parent())
-  frames[frames > match(TRUE, is_frame, nomatch = 0)]
-}
-
-# For a handler of the package: the same, without the handler's own.
-signalling_frames <- function(frame) {
-  frames <- frames_within(frame)
-  package <- topenv()
-  while (length(frames) > 0 && identical(topenv(sys.frame(max(frames))), package)) {
-    frames <- frames[-length(frames)]
-  }
-  frames
-}
-
-is_running <- function(frame) any(vapply(sys.frames(), identical, TRUE, frame))
-
-# Has `handler` called with each condition, as if the rest of the code of `frame` ran in
-# withCallingHandlers(). Returns a function that ends this. See src/ffi/handlers.c.
-handle_in <- function(frame, handler) {
-  handlers_of <- function(i) {
-    running <- sys.function(i)
-    sets_some <- identical(running, tryCatch) || identical(running, withCallingHandlers)
-    if (sets_some) length(sys.frame(i)$classes) else 0
-  }
-  count <- function(frames) sum(vapply(frames, handlers_of, 1))
-  # Ours needs another to stand beside, so there is one for a class that is never signalled.
-  if (!.Call(ffi_has_handlers) && count(seq_len(sys.nframe())) == 0) {
-    if (!"tfevents_anchor" %in% names(globalCallingHandlers())) {
-      globalCallingHandlers(tfevents_anchor = identity)
-    }
-  }
-  inner <- count(frames_within(frame))
-  place <- withCallingHandlers(.Call(ffi_lower_handler, inner), condition = handler)
-  function() .Call(ffi_drop_handler, place)
-}
-
-# source() and knitr evaluate one expression at a time, and an exit handler set in their target
-# environment would run straight after the line that set it.
-exit_frame <- function(env) {
-  knit <- if (isNamespaceLoaded("knitr") && identical(env, knitr::knit_global())) knitr::knit
-  frames <- sys.frames()
-  for (i in rev(seq_along(frames))) {
-    caller <- sys.function(i)
-    # eval() has a frame in its target too; any other is the function that `env` belongs to.
-    if (identical(frames[[i]], env) && !is.primitive(caller)) {
-      break
-    }
-    sources <- identical(caller, source) || identical(caller, sys.source)
-    if (identical(caller, knit) || (sources && identical(frames[[i]]$envir, env))) {
-      return(frames[[i]])
-    }
-  }
-  env
-}
-
-# The innermost call that entered the package from outside it, or NULL.
-users_call <- function() {
-  package <- topenv()
-  parents <- sys.parents()
-  home_of <- function(frame) environment(sys.function(frame)) %||% .BaseNamespaceEnv
-  is_called_by_package <- function(frame) {
-    caller <- parents[[frame]]
-    if (caller == 0 || caller >= frame) {
-      # A frame is its own parent if the caller has none: here, if C calls back.
-      return(identical(do.call(parent.frame, list(), envir = sys.frame(frame)), package))
-    }
-    home <- topenv(home_of(caller))
-    identical(home, package) || (identical(home, .BaseNamespaceEnv) && is_called_by_package(caller))
-  }
-  for (frame in rev(seq_along(parents))) {
-    if (identical(home_of(frame), package) && !is_called_by_package(frame)) {
-      call <- sys.call(frame)
-      generic <- sys.frame(frame)$.Generic
-      if (is_string(generic)) {
-        call[[1]] <- as.name(generic)
-      }
-      return(call)
-    }
-  }
+# R gives these errors no class, so only their words tell.
+is_time_limit <- function(error) {
+  limits <- c("elapsed", "CPU", "session elapsed", "session CPU")
+  words <- gettext(sprintf("reached %s time limit", limits), domain = "R")
+  inherits(error, "simpleError") && isTRUE(conditionMessage(error) %in% words)
 }

@@ -1,13 +1,24 @@
+# A line that ends one chunk of a knitted script, and begins another.
+next_chunk <- "# The next chunk"
+
+# As RStudio runs a background job.
+job_command <- paste(
+  "(function() for (line in parse('train.R')) {",
+  "result <- withVisible(eval(line, globalenv())); if (result$visible) print(result$value) })()"
+)
+
 # Runs the lines as "train.R" in the working directory, in the way that `how` names. Returns what R
 # printed, with its exit `status`.
 run_script <- function(lines, how = "Rscript", arguments = character()) {
   writeLines(lines, "train.R")
-  writeLines(c("```{r, error = FALSE}", lines, "```"), "train.Rmd")
+  chunks <- replace(lines, lines == next_chunk, "```\n```{r, error = FALSE}")
+  writeLines(c("```{r, error = FALSE}", chunks, "```"), "train.Rmd")
   command <- switch(how,
     Rscript = c("Rscript", "train.R", arguments),
     source = c("Rscript", "-e", "source('train.R', print.eval = TRUE)"),
     try = c("Rscript", "-e", "try(source('train.R', print.eval = TRUE))"),
     call = c("Rscript", "-e", "as.function(list(as.call(c(`{`, parse('train.R')))))()"),
+    job = c("Rscript", "-e", job_command),
     knit = c("Rscript", "-e", "invisible(knitr::knit('train.Rmd', quiet = TRUE))"),
     console = c("R", "--interactive", "--no-echo", "--no-save")
   )

@@ -57,3 +57,35 @@ test_that("seeds and folds are known by their names", {
   columns <- c(sapply(c(repeats, others), nchar, simplify = FALSE), use_seed = TRUE)
   expect_equal(names(columns)[marks_repeats(columns)], repeats)
 })
+
+test_that("secrets are told by their names, and a model's tokens are none", {
+  secrets <- c(
+    "password", "db/Password", "DB_PASSWD", "client_secret", "api_key", "apiKey", "APIKEY",
+    "openai.api.key", "aws_secret_access_key", "hf_token", "token", "credentials/user"
+  )
+  others <- c("tokenizer", "pad_token", "max_tokens", "key", "sort_key", "secretary", "passes")
+  expect_equal(Filter(is_secret_name, c(secrets, others)), secrets)
+})
+
+test_that("a secret is in no name, and in reports and copies only as a detail", {
+  skip_without_report()
+  logdir <- local_test_logdir()
+  hparams <- list(lr = 1, api_key = "HUSH", db = list(password = "HUSH"), secret_size = 3)
+  with_trial(logdir, hparams, log_event(loss = 1))
+  with_logdir(file.path(logdir, "plain"), {
+    log_hparams(hparams)
+    log_event(loss = 2)
+  })
+  log_hparams_config(hparams_hparam("api_key", c("HUSH", "HUSH2")), hparams_metric("loss"))
+  expect_equal(read_trials(logdir)$run, c("lr=1,secret_size=3", "plain"))
+  expect_equal(read_trials(logdir)$api_key, c("HUSH", "HUSH"))
+
+  for (details in c(FALSE, TRUE)) {
+    report <- html_report(logdir, withr::local_tempfile(), browse = FALSE, details = details)
+    expect_equal(any(grepl("HUSH", unlist(report_json(report)))), details)
+    copy <- suppressMessages(copy_logdir(logdir, withr::local_tempfile(), details = details))
+    bytes <- unlist(lapply(event_files(copy), read_bytes))
+    expect_equal(length(grepRaw("HUSH", bytes)) > 0, details)
+    expect_equal(read_trials(copy)$secret_size, c(3, 3))
+  }
+})

@@ -37,8 +37,62 @@ test_that("the user's own sinks work as they do without a trial", {
       expect_equal(readLines("own"), "[1] 1", info = name)
     }
   }
-  consoles <- lapply(read_trials("Rscript")$run, \(run) describe_trial("Rscript", run)$console)
-  expect_equal(unlist(consoles), rep("[1] 2", length(scripts)))
+  # Each trial has what the console showed, or says that it has not.
+  trials <- lapply(read_trials("Rscript")$run, describe_trial, logdir = "Rscript")
+  is_whole <- vapply(trials, function(trial) !"output" %in% trial$gaps, TRUE)
+  expect_equal(sum(is_whole), 2) # `within`, and the first of `across`, which printed nothing
+  expect_equal(unlist(lapply(trials, `[[`, "console")), "[1] 2")
+})
+
+test_that("a stray sink() in code that a trial cannot read is made up for at the next sample", {
+  logdir <- local_test_logdir()
+  local_eager_samples()
+  clean_up <- function() sink()
+  shown <- utils::capture.output(with_trial(logdir, list(), {
+    clean_up()
+    log_event(x = 1)
+    cat("shown\n")
+  }))
+  expect_equal(shown, "shown")
+  expect_equal(describe_trial(logdir, "trial")$gaps, "output")
+})
+
+test_that("output that a full disk loses gives a warning, and changes nothing else", {
+  skip_on_os("windows")
+  local_project()
+  # Beyond this limit on the size of a file, each write fails as on a full disk.
+  limited <- "trap '' XFSZ; ulimit -f 200; exec \"$0\" train.R"
+  writeLines(con = "train.R", c(
+    "tfevents::local_trial()", "for (i in 1:30) cat(strrep('a', 10000), '\\n')",
+    "writeLines(letters)", "write.csv(cars)"
+  ))
+  ran <- processx::run("sh", c("-c", limited, file.path(R.home("bin"), "Rscript")))
+  expect_length(split_lines(ran$stdout), 30 + 26 + 51)
+  expect_match(ran$stderr, "the disk may be full")
+  trial <- describe_trial("logs", "trial")
+  expect_equal(trial[c("status", "gaps")], list(status = "success", gaps = "output"))
+})
+
+test_that("output of any shape keeps to its limit", {
+  withr::local_seed(33)
+  shapes <- list(
+    function() cat(strrep("a", 2e7)),
+    function() message(strrep("\u00e9", 1e7), domain = NA, appendLF = FALSE),
+    function() cat(strrep("a", 1e7), "\r", strrep("b", 1e7)),
+    function() cat(strrep("\n", 2e7)),
+    function() cat(strrep("\r", 2e7)),
+    function() cat("\033[", strrep("1", 2e7), sep = ""),
+    function() cat(strrep("ab\r", 7e6)),
+    function() cat(sample(c("a", "\r", "\b", "\033["), 3e6, TRUE), sep = "")
+  )
+  for (print_shape in shapes) {
+    logdir <- local_test_logdir()
+    expect_no_warning(suppressMessages(
+      withr::with_output_sink(nullfile(), with_trial(logdir, list(), print_shape()))
+    ))
+    size <- file.size(dir(file.path(logdir, "trial"), "output", full.names = TRUE))
+    expect_true(size > 0 && size <= most_in_text, info = deparse(print_shape))
+  }
 })
 
 test_that("a trial takes nothing from the console, a split sink or a capture", {

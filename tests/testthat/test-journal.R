@@ -18,7 +18,8 @@ test_that("a trial records its cost, in files that only its owner can read", {
 
   skip_on_os("windows")
   files <- dir(logdir, all.files = TRUE, recursive = TRUE, full.names = TRUE)
-  expect_equal(format(file.mode(files)), ifelse(grepl("tfevents", basename(files)), "644", "600"))
+  is_public <- grepl("tfevents|gitignore", basename(files))
+  expect_equal(format(file.mode(files)), ifelse(is_public, "644", "600"))
   expect_equal(Sys.umask(), as.octmode("022"))
 })
 
@@ -95,6 +96,44 @@ test_that("the memory is that of the model's own device", {
   expect_equal(paste(gpu$run, gpu$value), paste("type=cuda/system", c(3, 9)))
 })
 
+test_that("a trial with no model on a GPU asks nothing of CUDA", {
+  skip_if_not_installed("torch")
+  logdir <- local_test_logdir()
+  local_eager_samples()
+  asked <- 0
+  ask <- function(...) asked <<- asked + 1
+  local_mocked_bindings(
+    .package = "torch",
+    cuda_is_available = function() TRUE, cuda_current_device = ask, cuda_memory_stats = ask
+  )
+  with_trial(logdir, list(), log_event(x = 1))
+  expect_contains(read_scalars(logdir)$tag, "memory_gb")
+  expect_equal(asked, 0)
+})
+
+test_that("a time limit that lands in the package's code stops the user's", {
+  logdir <- local_test_logdir()
+  local_eager_samples()
+  withr::defer(setTimeLimit())
+  run_out <- function(...) {
+    setTimeLimit(elapsed = 0.01)
+    repeat NULL
+  }
+  limit <- "reached elapsed time limit"
+  expect_error(recording(logdir, run_out()), limit, class = "simpleError")
+  expect_error(guarded(new_tracker(), run_out()), limit, class = "simpleError")
+  expect_error(with_file(tempfile(), "wb", run_out), limit, class = "simpleError")
+
+  withr::local_seed(33)
+  for (seconds in stats::runif(10, 0.01, 0.1)) {
+    expect_error(offstage(with_trial(logdir, list(), {
+      setTimeLimit(elapsed = seconds)
+      for (i in 1:3000) log_event(x = i)
+    })), limit)
+  }
+  expect_equal(unique(read_trials(logdir)$status), "failure")
+})
+
 test_that("a failure to record gives one warning, and stops nothing", {
   for (warn in c(0, 2)) {
     logdir <- local_test_logdir()
@@ -127,5 +166,4 @@ test_that("forks have trials of their own, and leave that of their parent alone"
     expect_equal(read_trials(logdir)$status, c("success", "success", "unfinished"))
   }))
   expect_equal(describe_trial(logdir, "fork2")$console, "[1] 2")
-  expect_identical(get("sink", globalenv()), base::sink)
 })

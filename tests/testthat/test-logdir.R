@@ -39,6 +39,19 @@ test_that("local_logdir() at the top level stays", {
   )
 })
 
+test_that("local_logdir() at the top level lasts, whoever evaluates it", {
+  skip_if_not_installed("evaluate")
+  seen <- in_child(function() {
+    eval(quote(tfevents::local_logdir("/job")), globalenv())
+    in_job <- get_default_logdir()
+    evaluate::evaluate("tfevents::local_logdir('/cell')", globalenv())
+    in_cell <- get_default_logdir()
+    local(local_logdir("/block"))
+    c(in_job, in_cell, get_default_logdir())
+  })
+  expect_equal(seen, c("/job", "/cell", "/cell"))
+})
+
 test_that("the initial logdir is TFEVENTS_LOGDIR, else logs", {
   initial <- function() c(get_default_logdir(), getwd())
   expect_equal(in_child(initial, env = c(TFEVENTS_LOGDIR = "/some/where"))[[1]], "/some/where")
@@ -230,22 +243,20 @@ test_that("forks share their process's directory, and other processes get their 
   }
 })
 
-test_that("putting the default back chooses nothing, but spelling it out does", {
+test_that("any path is a choice, wherever its string came from", {
   root <- local_unchosen_logdir()
   suppressMessages(log_event(x = 1))
-  previous <- get_default_logdir()
-  set_default_logdir(tempfile())
-  set_default_logdir(previous)
-  log_event(x = 2)
-  set_default_logdir(tempfile())
-  set_default_logdir()
-  log_event(x = 3)
   own <- list.files(root)
-  for (spelling in c("logs", file.path(getwd(), "logs"))) with_logdir(spelling, log_event(x = 4))
-
+  path <- get_default_logdir()
+  for (spelling in list(path, paste0(path, ""), "logs")) {
+    set_default_logdir(spelling)
+    log_event(x = 2)
+    set_default_logdir()
+    log_event(x = 3)
+  }
   scalars <- sort_scalars(read_scalars())
-  expect_equal(scalars$run, rep(c(".", own), 2:3))
-  expect_equal(scalars$step, c(0:1, 0:2))
+  expect_equal(scalars$run, rep(c(".", own), 3:4))
+  expect_equal(scalars$step, c(0:2, 0:3))
 })
 
 test_that("a metric logger logs where log_event() does at each dump", {

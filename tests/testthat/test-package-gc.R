@@ -44,7 +44,6 @@ use_everything <- function(log_every_kind, inputs) {
   .Call(ffi_is_plain_file, tempdir())
   .Call(ffi_process_has_ended, Sys.getpid())
   .Call(ffi_free_space, tempdir())
-  (function() tryCatch(handle_in(environment(), identity)(), never = identity))()
   .Call(ffi_select_cpu, FALSE)
   .Call(ffi_shut_down)
 }
