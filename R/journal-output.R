@@ -51,7 +51,7 @@ close_output <- function(output) {
   the$outputs <- c(output, the$outputs)
   close_finished_outputs()
   if (is.null(output$depth)) {
-    tidy_output(output, slack = 2000)
+    tidy_output(output, slack = 2000, most = most_in_text)
   } else {
     # Our sinks are still there. A copy takes the file's name, so that later output is not in it.
     bytes <- charToRaw(read_output(output$path))
@@ -72,9 +72,9 @@ close_finished_outputs <- function() {
 
 # Drops the earlier states of progress bars, and the middle of too much output. Waiting for the
 # file to double keeps the work in proportion to what was printed.
-tidy_output <- function(output, slack = output$tidy_size + 20000) {
+tidy_output <- function(output, slack = output$tidy_size + 20000, most = 2 * most_in_text) {
   size <- file.size(output$path)
-  if (isTRUE(size > min(output$tidy_size + slack, 2 * most_in_text))) {
+  if (isTRUE(size > min(output$tidy_size + slack, most))) {
     bytes <- charToRaw(read_output(output$path))
     if (length(bytes) < size) {
       with_file(output$path, "wb", function(file) writeBin(bytes, file))

@@ -103,6 +103,7 @@ test_that("a worker that stays up records the commit of each trial, and not its 
   first <- commit_all()
   cluster <- parallel::makePSOCKcluster(1, master = "127.0.0.1")
   withr::defer(parallel::stopCluster(cluster))
+  withr::defer(parallel::clusterEvalQ(cluster, setwd(R.home()))) # before the project is removed
   run <- function() {
     name <- parallel::clusterEvalQ(cluster, local(tfevents::local_trial("logs")$name))[[1]]
     describe_trial("logs", name)[c("commit", "script", "arguments")]
