@@ -253,7 +253,7 @@ tagged_values <- function(x, vectors, prefix = NULL, on_error = function(error, 
     if (is_plain_number || is_single_summary(value)) {
       return(named(list(value), tag))
     }
-    tryCatch(apply_policy(value, tag), error = function(error) {
+    catch_failure(apply_policy(value, tag), error = function(error) {
       on_error(error, tag)
       NULL
     })

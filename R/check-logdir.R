@@ -24,6 +24,7 @@
 #' check_logdir(logdir)[c("offset", "what", "effect")]
 #' @export
 check_logdir <- function(logdir = get_default_logdir()) {
+  if (missing(logdir)) logdir <- logdir_to_read()
   path <- as_existing_path(logdir)
   problems <- bind_tables(list(find_problems(list_event_files(path)), find_leftovers(path)))
   new_data_frame(c(problems[c("file", "offset")], problem_words(problems)))

@@ -93,7 +93,7 @@ as_matcher <- function(patterns, arg = label(substitute(patterns))) {
   }
   converted <- as_utf8(patterns, arg)
   is_valid <- vapply(converted, function(pattern) {
-    !is.null(tryCatch(suppressWarnings(grepl(pattern, "")), error = function(e) NULL))
+    !is.null(catch_failure(suppressWarnings(grepl(pattern, "")), error = function(e) NULL))
   }, TRUE)
   # "AP[0.5-0.95]" is no valid expression, but may be a name. A bracket left open is a slip.
   count <- function(brackets) nchar(gsub(sprintf("[^%s]", brackets), "", converted))

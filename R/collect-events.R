@@ -45,6 +45,7 @@
 collect_events <- function(logdir = get_default_logdir(), n = NULL,
                            type = c("any", "summary", "scalar"), ..., runs = NULL, tags = NULL) {
   check_dots_empty(...)
+  if (missing(logdir)) logdir <- logdir_to_read()
   type <- if (identical(type, c("any", "summary", "scalar"))) "any" else type
   type <- as_choice(type, c("any", "summary", kinds_with("shown")))
   wants_run <- as_matcher(runs)
@@ -104,6 +105,7 @@ events_table <- function(rows, details, type) {
 #' @rdname collect_events
 #' @export
 events_logdir <- function(logdir = get_default_logdir()) {
+  if (missing(logdir)) logdir <- logdir_to_read()
   if (inherits(logdir, "tfevents_logdir_connection")) {
     return(logdir)
   }

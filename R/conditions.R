@@ -14,7 +14,7 @@ ignoring_damage <- function(code) suppressWarnings(code, classes = "tfevents_war
 
 # With options(warn = 2) a warning is an error, and this one must not stop a training.
 warn_gently <- function(warning) {
-  tryCatch(warning(warning), error = function(error) {
+  catch_failure(warning(warning), error = function(error) {
     inform_tfevents("callback", conditionMessage(warning))
   })
 }

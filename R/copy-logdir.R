@@ -17,6 +17,7 @@
 #'
 #' * trials' error texts, session info, notes and labels;
 #' * their [code, packages and output][local_trial];
+#' * text hyperparameters that are named like a password, a secret or an API key;
 #' * the host name and process id in each file's name;
 #' * other programs' log messages, profiles, user names and model paths;
 #' * the models' graphs, if you give `tags`.
@@ -468,7 +469,10 @@ edit_session_info <- function(bytes, plans) {
 
 edit_start <- function(bytes, plans) {
   edit_hparams(bytes, "session_start_info", function(start) {
-    if (plans$details) start else replace(start, c("model_uri", "monitor_url"), "")
+    if (plans$details) {
+      return(start)
+    }
+    replace(hide_secrets_of_start(start), c("model_uri", "monitor_url"), "")
   })
 }
 
@@ -479,7 +483,7 @@ edit_config <- function(bytes, plans) {
       if (!is.na(metric$name$tag)) metric
     })
     experiment$metric_infos <- Filter(length, metrics)
-    if (plans$details) experiment else replace(experiment, "user", "")
+    if (plans$details) experiment else replace(hide_secret_domains(experiment), "user", "")
   })
 }
 

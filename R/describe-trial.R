@@ -117,7 +117,7 @@ gap_lines <- function(story) {
   lines <- c(
     if (story$status == "unknown") "How the code ended. `end_trial()` records that.",
     if ("output" %in% story$gaps) "Some printed output. It had another sink, or the disk was full.",
-    if ("conditions" %in% story$gaps) "Any messages, warnings and errors that went to other handlers."
+    if ("conditions" %in% story$gaps) "Any messages, warnings and errors that other handlers took."
   )
   if (length(lines) > 0) {
     c(lines, 'To record more, enclose the code: `with_trial(..., source("train.R"))`.')

@@ -40,6 +40,7 @@
 #' diagnose_logdir(logdir)
 #' @export
 diagnose_logdir <- function(logdir = get_default_logdir(), runs = NULL) {
+  if (missing(logdir)) logdir <- logdir_to_read()
   path <- as_existing_path(logdir)
   is_named <- as_matcher(runs)
   wants_run <- if (!is.null(is_named)) {

@@ -137,8 +137,8 @@ session_start_summary <- function(hparams, group = NULL, time = now(), mark = NU
   hparams_summary("start", list(session_start_info = start))
 }
 
-# What records the end of a trial or a fit. `status` is "success", "failure" or "unknown", and `cause`
-# is the condition that ended it, if there was one.
+# What records the end of a trial or a fit. `status` is "success", "failure" or "unknown", and
+# `cause` is the condition that ended it, if there was one.
 session_end_summaries <- function(status, cause = NULL) {
   end <- list(session_end_info = list(status = status, end_time_secs = now()))
   list(hparams_summary("end", end), if (!is.null(cause)) cause_summary(cause))

@@ -61,7 +61,9 @@ move_journal <- function(journal, directory) {
 }
 
 # People commit their logs, and code and output can hold secrets.
-ignore_journals <- function(directory) ignore_in_git(directory, c("trial-journal-*", "trial-output-*"))
+ignore_journals <- function(directory) {
+  ignore_in_git(directory, c("trial-journal-*", "trial-output-*"))
+}
 
 ignore_texts <- function(directory) ignore_in_git(directory, "*")
 
@@ -77,7 +79,7 @@ copy_output <- function(journal, code = NULL) {
   check_sinks(journal)
 }
 
-# A stray sink() takes away the upper of our two sinks, and the lower one alone silences the console.
+# A stray sink() removes the upper of our two sinks, and the lower one alone silences the console.
 check_sinks <- function(journal) {
   if (!has_sinks(journal$output)) {
     restore_output(journal$output)

@@ -38,6 +38,7 @@
 launch_tensorboard <- function(logdir = get_default_logdir(), port = NULL, ..., args = character(),
                                browse = interactive(), timeout = 120) {
   check_dots_empty(...)
+  if (missing(logdir)) logdir <- logdir_to_read()
   path <- as_served_path(logdir)
   check_port(port)
   if (!is.character(args) || anyNA(args)) {
@@ -161,5 +162,5 @@ find_programs <- function(names) {
 has_tensorboard <- function(python, scratch) {
   code <- "import importlib.util, sys; sys.exit(not importlib.util.find_spec('tensorboard'))"
   ask <- function() processx::run(python, c("-c", code), wd = scratch, timeout = 30)
-  tryCatch(ask()$status == 0, error = function(error) FALSE)
+  catch_failure(ask()$status == 0, error = function(error) FALSE)
 }

@@ -34,6 +34,7 @@
 #' list_runs(logdir)
 #' @export
 list_runs <- function(logdir = get_default_logdir(), depth = 1) {
+  if (missing(logdir)) logdir <- logdir_to_read()
   path <- as_existing_path(logdir)
   check_number(depth, 0, 1000, whole = TRUE)
   survey <- survey_runs(list_event_files(path))

@@ -199,8 +199,8 @@ tally_values <- function(tally) {
 # is for dumps that came before this process had a directory.
 send_unsent <- function(logger, outputs, make_logdir) {
   if (length(outputs) > 1) {
-    failure <- tryCatch(send_unsent(logger, outputs[[1]], make_logdir), error = identity)
-    later <- tryCatch(send_unsent(logger, outputs[-1], make_logdir), error = identity)
+    failure <- catch_failure(send_unsent(logger, outputs[[1]], make_logdir), error = identity)
+    later <- catch_failure(send_unsent(logger, outputs[-1], make_logdir), error = identity)
     return(if (!is.null(failure %||% later)) stop(failure %||% later))
   }
   for (dump in logger$unsent[[outputs]]) {

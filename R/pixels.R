@@ -70,7 +70,7 @@ raster_pixels <- function(raster, arg) {
 
 # A matrix with a column for each of R's colours.
 as_rgb <- function(colors, arg, alpha = FALSE) {
-  tryCatch(grDevices::col2rgb(colors, alpha), error = function(error) {
+  catch_failure(grDevices::col2rgb(colors, alpha), error = function(error) {
     stop_tfevents(
       "argument", sprintf("`%s` must hold colours: %s.", arg, conditionMessage(error)),
       'Use names from `colors()`, or codes such as "#FF8800".'

@@ -226,7 +226,7 @@ output_statistics <- function(outputs, lows, highs) {
 # Whether each tensor's storage starts with its elements, as few enough float32 values to copy.
 are_plain_float32 <- function(tensors) {
   none <- logical(length(tensors))
-  catch_failure(measure_each("are_plain_float32", tensors, none = none), error = function(error) none)
+  catch_failure(measure_each("are_plain_float32", tensors, none = none), function(error) none)
 }
 
 is_grad_enabled <- function() measure("is_grad_enabled")()

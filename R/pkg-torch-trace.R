@@ -156,7 +156,7 @@ type_shape <- function(type) {
 is_module_type <- function(type) startsWith(type, "__torch__.")
 
 read_script <- function(traced) {
-  text <- catch_failure(utils::capture.output(print(traced$graph)), error = function(error) character())
+  text <- catch_failure(utils::capture.output(print(traced$graph)), function(error) character())
   parse_script(readable_text(text))
 }
 

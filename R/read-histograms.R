@@ -17,6 +17,7 @@
 #' @export
 read_histograms <- function(logdir = get_default_logdir(), runs = NULL, tags = NULL,
                             purge = TRUE) {
+  if (missing(logdir)) logdir <- logdir_to_read()
   path <- as_existing_path(logdir)
   rows <- locate_values(path, "histogram", runs, tags, purge)
   buckets <- read_buckets(rows)

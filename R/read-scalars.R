@@ -19,6 +19,7 @@
 #' @param logdir The path of a directory or of one event file. To compare several, name them: with
 #'   `c(old = "june", new = "july")`, the runs are called `old/train`, `new/train` and so on. A path
 #'   without a name is called by its last part, or by as many parts as tell it from the others.
+#'   Within a [trial][local_trial], the default is the directory that holds all the trials.
 #' @param runs,tags Regular expressions that the run and the tag must match, or `NULL` for all. A
 #'   name also matches as plain text, so `tags = "mAP50(B)"` works. If you give several, a match
 #'   with any of them is enough. The logdir's own run is called `"."`.
@@ -36,6 +37,7 @@
 #' read_scalars(logdir, tags = "loss")
 #' @export
 read_scalars <- function(logdir = get_default_logdir(), runs = NULL, tags = NULL, purge = TRUE) {
+  if (missing(logdir)) logdir <- logdir_to_read()
   path <- as_existing_path(logdir)
   scan <- read_values(path, "scalar", runs, tags, purge, details = FALSE)
   scalars <- with_origin(new_data_frame(scan$rows, "tfevents_scalars"), path)

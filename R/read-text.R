@@ -14,6 +14,7 @@
 #' read_text(logdir)
 #' @export
 read_text <- function(logdir = get_default_logdir(), runs = NULL, tags = NULL, purge = TRUE) {
+  if (missing(logdir)) logdir <- logdir_to_read()
   rows <- locate_values(as_existing_path(logdir), "text", runs, tags, purge)
   text <- vapply(read_payloads(rows), FUN.VALUE = "", function(payload) {
     cells <- tryCatch(text_value(check_expansion(payload)), tfevents_error = function(error) NULL)

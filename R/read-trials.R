@@ -42,9 +42,10 @@
 #' @param archived Whether to include the trials that were [archived][annotate_trials], with a last
 #'   column `archived` that marks them.
 #' @return A data frame with a row for each trial: its `run`; its `status`, which is `"success"`,
-#'   `"failure"` or `"unfinished"`; its `duration`, the seconds spent training; a column for each
-#'   hyperparameter; its `state`, as in [list_runs()]; the time that it `started`; and the `note`
-#'   and `labels` from [annotate_trials()], or `NA`. Commas separate the labels.
+#'   `"failure"`, `"unfinished"`, or `"unknown"` where [R could not tell][local_trial]; its
+#'   `duration`, the seconds spent training; a column for each hyperparameter; its `state`, as in
+#'   [list_runs()]; the time that it `started`; and the `note` and `labels` from
+#'   [annotate_trials()], or `NA`. Commas separate the labels.
 #'
 #'   The hyperparameters that vary come first, and are `NA` where a trial lacks them. Numbers that
 #'   differ only by rounding, such as `0.3` and `0.1 + 0.2`, are made the same. A hyperparameter
@@ -71,6 +72,7 @@
 read_trials <- function(logdir = get_default_logdir(), metric = NULL, goal = NULL, ...,
                         depth = NULL, archived = FALSE) {
   check_dots_empty(...)
+  if (missing(logdir)) logdir <- logdir_to_read()
   check_flag(archived)
   path <- as_existing_path(logdir)
   metrics <- if (!is.null(metric)) unique(as_tags(metric))
@@ -238,7 +240,9 @@ inform_unscored <- function(series, metric, spans) {
     run_depth(metric)
   inform_tfevents(
     "depth",
-    sprintf("These runs have %s, but are in no trial: %s.", quoted(metric), list_names(outside$run)),
+    sprintf(
+      "These runs have %s, but are in no trial: %s.", quoted(metric), list_names(outside$run)
+    ),
     sprintf("To rank the directories at their level, use `read_trials(depth = %d)`.", max(0, depth))
   )
 }

@@ -131,7 +131,10 @@ describe_trials <- function(survey, trials = find_trials(survey$spans)) {
   own <- take(spans, !spans$is_borrowed)
   points <- take(own, has_points(own))
 
-  has_ended <- records$status %in% c("success", "failure") & is_end_supported(points, records)
+  # A record with no status reads as "unknown" too, but those of this package state their time.
+  is_unknown <- records$status == "unknown" & records$stated_end > 0
+  has_status <- records$status %in% c("success", "failure") | is_unknown
+  has_ended <- has_status & is_end_supported(points, records)
   trials$status <- replace(records$status, !has_ended, "unfinished")
   trials$last_write <- extremes(own$last_time, own$trial, max, count)
   trials$state <- trial_states(trials, survey$files, records$owes_end)
@@ -139,7 +142,7 @@ describe_trials <- function(survey, trials = find_trials(survey$spans)) {
   if (any(is_elsewhere)) {
     trials$state[is_elsewhere & keeps_pace(own, trials$last_write)] <- "running"
   }
-  trials$was_killed <- trials$state == "stopped" & records$owes_end
+  trials$was_killed <- trials$state == "stopped" & records$owes_end & !has_ended
   is_late_score <- points$kind %in% "scalar" & points$steps == 1 & points$last == 0 &
     points$first_time > records$end_time[points$trial]
   trials$has_fallback <- seq_len(count) %in% points$trial[which(is_late_score)]
@@ -277,7 +280,7 @@ trial_states <- function(trials, files, owes_end) {
   newest_first <- order(about$made, decreasing = TRUE)
   is_local <- about$is_local[newest_first][match(seq_along(owes_end), files$trial[newest_first])]
   states <- replace(trials$status, trials$status == "unfinished", "unknown")
-  states[is_local %in% TRUE] <- "stopped"
+  states[is_local %in% TRUE | trials$status == "unknown"] <- "stopped"
   replace(states, files$trial[writer == "open" | is_waiting], "running")
 }
 
@@ -324,12 +327,12 @@ live_process <- function(id) {
   if (!requireNamespace("ps", quietly = TRUE)) {
     return(list(started = 0))
   }
-  tryCatch(
+  catch_failure(
     {
       handle <- ps::ps_handle(id)
       list(
         started = if (ps::ps_status(handle) == "zombie") Inf else ps::ps_create_time(handle),
-        files = tryCatch(files_in_use(handle), error = function(error) NULL)
+        files = catch_failure(files_in_use(handle), error = function(error) NULL)
       )
     },
     error = function(error) list(started = Inf)

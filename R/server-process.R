@@ -50,7 +50,7 @@ start_server <- function(server, timeout) {
   command <- server$command(scratch)
   fail <- function(...) server$fail(command, ...)
   output <- file.path(scratch, "output")
-  process <- tryCatch(
+  process <- catch_failure(
     # The supervisor ends it even if R is killed. A pipe for its output would fill up and stall it.
     processx::process$new(
       command[[1]], c(command[-1], server$arguments),
@@ -101,7 +101,7 @@ answers_http <- function(url) {
     writeLines(c(request, "Host: 127.0.0.1", ""), socket, sep = "\r\n")
     any(startsWith(readLines(socket, 1), "HTTP/"))
   }
-  tryCatch(suppressWarnings(ask()), error = function(error) FALSE)
+  catch_failure(suppressWarnings(ask()), error = function(error) FALSE)
 }
 
 last_words <- function(said) {

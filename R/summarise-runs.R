@@ -173,7 +173,7 @@ as_grouping <- function(group) {
 
 as_capturing_pattern <- function(pattern, arg = label(substitute(pattern))) {
   converted <- as_string(pattern, arg)
-  trial <- tryCatch(suppressWarnings(regexpr(converted, "", perl = TRUE)), error = function(e) NULL)
+  trial <- catch_failure(suppressWarnings(regexpr(converted, "", perl = TRUE)), \(error) NULL)
   if (is.null(attr(trial, "capture.start"))) {
     stop_argument(
       arg, "a valid regular expression with a capture", pattern,

@@ -65,7 +65,7 @@ summary_text.array <- summary_text.default
 as_printed <- function(x) {
   lines <- keeping_devices({
     grDevices::pdf(NULL) # some objects print by drawing
-    tryCatch(keeping_random_seed(utils::capture.output(print(x))), error = function(error) {
+    catch_failure(keeping_random_seed(utils::capture.output(print(x))), error = function(error) {
       stop_tfevents(
         "argument", "Can't print `txt`.", conditionMessage(error), "Convert it to text yourself."
       )

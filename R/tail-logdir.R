@@ -30,6 +30,7 @@
 tail_logdir <- function(logdir = get_default_logdir(), runs = NULL, tags = NULL, ...,
                         follow = FALSE) {
   check_dots_empty(...)
+  if (missing(logdir)) logdir <- logdir_to_read()
   check_flag(follow)
   path <- if (follow && is_string(logdir)) as_path(logdir) else as_existing_path(logdir)
   wants_run <- as_matcher(runs)

@@ -23,7 +23,7 @@ notes_path <- function(directory, id) sprintf("%s/trial-notes-%s.tsv", directory
 
 is_trial_file <- function(paths) {
   pattern <- "/(trial-(journal|output|notes)[-0-9a-f]*[.](tsv|txt)|[.]trial-texts/[0-9a-f]+)$"
-  grepl(pattern, paths, useBytes = TRUE)
+  grepl(pattern, paths, useBytes = TRUE) | endsWith(paths, "/.gitignore")
 }
 
 # Fields -------------------------------------------------------------------------------------------
@@ -113,9 +113,11 @@ join_ends <- function(start, end) {
 read_output <- function(path) {
   text <- read_trial_file(path)
   if (!is.null(text)) {
-    text <- replace_all(text, "\033(\\[[0-9;?]*[A-Za-z]|\\]8;[^\a\033\n]*(\a|\033\\\\))", "")
+    text <- replace_all(text, "\033(\\[[0-9;?]*+[A-Za-z]|\\]8;[^\a\033\n]*+(\a|\033\\\\))", "")
     text <- replace_all(text, "\\x08{4,}", "\r")
-    both_ends(replace_all(text, "(?m)^[^\n]*\r(?=[^\r\n])", ""))
+    # The pattern never goes back, which in one very long line would exhaust the matcher.
+    overwritten <- "(?<![^\r\n])[^\r\n]*+\r++(*SKIP)(?=[^\n])"
+    both_ends(replace_all(text, overwritten, ""))
   }
 }
 
@@ -148,7 +150,8 @@ read_journal <- function(directory, starts) {
     usage = if (length(costs("cpu_seconds")) > 0) {
       list(cpu_seconds = sum(costs("cpu_seconds")), peak_memory = max(costs("peak_memory")))
     },
-    script_path = latest(fields[["script_path"]]), arguments = fields[["argument"]]
+    script_path = latest(fields[["script_path"]]), arguments = fields[["argument"]],
+    gaps = unique(gather(journals, "gap"))
   )
 }
 

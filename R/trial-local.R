@@ -30,7 +30,7 @@
 #' | A cell in Jupyter | No | No | No | With `end_trial()` |
 #'
 #' Where R cannot tell how the code ended, the status is `"unknown"`. [describe_trial()] says what a
-#' trial lacks. To record it all, enclose the code: `with_trial(logdir, hparams, source("train.R"))`.
+#' trial lacks. To record it all, enclose the code: `with_trial(..., source("train.R"))`.
 #'
 #' @section What is recorded:
 #' With `record = TRUE`, a trial keeps:

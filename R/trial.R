@@ -63,7 +63,9 @@ with_trial <- function(logdir, hparams, code, name = NULL, ..., record = TRUE) {
   trial <- new_trial(logdir, hparams, name, record, file)
   outer_frames <- seq_len(sys.nframe() - 1)
   has_finished <- FALSE
-  on.exit(if (has_finished) finish_trial(trial, "success") else finish_after_jump(trial, outer_frames))
+  on.exit(
+    if (has_finished) finish_trial(trial, "success") else finish_after_jump(trial, outer_frames)
+  )
   enter_trial(trial)
   copy_output(trial$journal, substitute(code))
   run <- function() {
@@ -343,9 +345,9 @@ count_logging <- function() .Call(ffi_count_writes) - the$record_writes
 
 # When R ends --------------------------------------------------------------------------------------
 
-# A finalizer ends the trials that are still running, however R ends. R tells it neither why nor with
-# what status, so the functions below leave evidence. They lie in Autoloads, which comes just before
-# base on the search path. Returns a function that removes them.
+# A finalizer ends the trials that are still running, however R ends. R tells it neither why nor
+# with what status, so the functions below leave evidence. They lie in Autoloads, which comes just
+# before base on the search path. Returns a function that removes them.
 await_exit <- function() {
   if (!the$has_finalizer) {
     the$has_finalizer <- TRUE
@@ -366,8 +368,8 @@ quit_for_scripts <- function(save = "default", status = 0, runLast = TRUE) { # n
   quit(save, status, runLast)
 }
 
-# R calls .Last() at the end of its input, but not when it halts after an error. It also does so from
-# base::quit() and on a scheduler's SIGUSR1, and is then in the middle of an evaluation.
+# R calls .Last() at the end of its input, but not when it halts after an error. It also calls it
+# from base::quit() and on a scheduler's SIGUSR1, and is then in the middle of an evaluation.
 note_last_stack <- function() the$last_stack <- Cstack_info()
 
 # The evaluations that note_last_stack() itself takes. A call of quit() adds at least two.

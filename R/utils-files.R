@@ -104,7 +104,7 @@ with_io_errors <- function(action, path, code) {
   reason <- NULL
   note <- function(condition) reason <<- reason %||% conditionMessage(condition)
   result <- withCallingHandlers(
-    tryCatch(code, error = note),
+    catch_failure(code, error = note),
     warning = function(warning) {
       note(warning)
       invokeRestart("muffleWarning")

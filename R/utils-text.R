@@ -10,7 +10,7 @@ readable_text <- function(strings) {
 }
 
 short_text <- function(x, width = 60) {
-  text <- tryCatch(suppressWarnings(object_text(x)), error = function(e) class_text(x))
+  text <- catch_failure(suppressWarnings(object_text(x)), error = function(e) class_text(x))
   text <- replace_all(readable_text(text), "[ \t\n\v\f\r]+", " ")
   if (nchar(text) > width) paste0(substr(text, 1, width - 3), "...") else text
 }

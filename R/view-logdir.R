@@ -31,6 +31,7 @@
 #' @export
 view_logdir <- function(logdir = get_default_logdir(), ..., port = NULL, browse = interactive()) {
   check_dots_empty(...)
+  if (missing(logdir)) logdir <- logdir_to_read()
   path <- as_served_path(logdir)
   check_port(port)
   check_flag(browse)

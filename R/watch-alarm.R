@@ -9,7 +9,7 @@ new_alarm <- function(tracker, policy) {
 
 # Whether the loss, or a gradient of the parameters, is not finite. This runs at every update.
 is_alarming <- function(alarm, loss, parameters = list()) {
-  alarm$is_armed && tryCatch(!is_finite_data(loss, parameters), error = function(error) {
+  alarm$is_armed && catch_failure(!is_finite_data(loss, parameters), error = function(error) {
     guarded(alarm$tracker, note_failure(alarm$tracker, "whether training is finite", error))
     FALSE
   })
@@ -38,7 +38,7 @@ sound_alarm <- function(alarm, update, cause, when = NULL, step = NULL, policy =
   if (!is.null(step)) {
     step$has_sounded <- TRUE
   }
-  cause <- tryCatch(cause, error = function(error) {
+  cause <- catch_failure(cause, error = function(error) {
     paste("Can't tell where they arose:", conditionMessage(error))
   })
   found <- sprintf("Found NaN or infinite values at update %.0f%s.", update, paste0("", when))
@@ -121,7 +121,7 @@ blame_forward <- function(model, batch) {
     })
   }
   if (is.null(batch$prediction)) {
-    suspect <- tryCatch(replay(model, batch), error = function(error) NULL)
+    suspect <- catch_failure(replay(model, batch), error = function(error) NULL)
     doubt <- "This assumes that your `step()` passes the input to the model unchanged."
     return(if (!is.null(suspect)) replace(describe_suspect(suspect, batch), 2, doubt))
   }

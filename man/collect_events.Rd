@@ -43,7 +43,7 @@ small enough.
 }
 \description{
 \code{collect_events()} reads everything in a logdir, whichever program wrote it, with a row for each
-value. \code{\link[future:value]{value()}} then decodes a row's \code{summary}. If you want only scalars, \code{\link[=read_scalars]{read_scalars()}} gives
+value. \code{\link[=value]{value()}} then decodes a row's \code{summary}. If you want only scalars, \code{\link[=read_scalars]{read_scalars()}} gives
 a plainer table.
 }
 \details{

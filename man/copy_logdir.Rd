@@ -58,6 +58,7 @@ These are copied only with \code{details = TRUE}:
 \itemize{
 \item trials' error texts, session info, notes and labels;
 \item their \link[=local_trial]{code, packages and output};
+\item text hyperparameters that are named like a password, a secret or an API key;
 \item the host name and process id in each file's name;
 \item other programs' log messages, profiles, user names and model paths;
 \item the models' graphs, if you give \code{tags}.

@@ -9,7 +9,8 @@ describe_trial(logdir, run)
 \arguments{
 \item{logdir}{The path of a directory or of one event file. To compare several, name them: with
 \code{c(old = "june", new = "july")}, the runs are called \code{old/train}, \code{new/train} and so on. A path
-without a name is called by its last part, or by as many parts as tell it from the others.}
+without a name is called by its last part, or by as many parts as tell it from the others.
+Within a \link[=local_trial]{trial}, the default is the directory that holds all the trials.}
 
 \item{run}{The name of a trial, as in the column \code{run} of \code{\link[=read_trials]{read_trials()}}.}
 }
@@ -18,7 +19,7 @@ A list of the class \code{tfevents_trial_description}. An element is \code{NULL}
 \link[=local_trial]{not recorded}, or if only another user may read it.\tabular{ll}{
    Element \tab Is \cr
    \code{hparams} \tab A named list \cr
-   \code{status} \tab \code{"success"}, \code{"failure"} or \code{"unfinished"} \cr
+   \code{status} \tab \code{"success"}, \code{"failure"}, \code{"unfinished"}, or \code{"unknown"} if R could not tell \cr
    \code{error}, \code{traceback} \tab The message that ended it, and the calls from the outermost on \cr
    \code{console} \tab The lines that it printed, with its messages, warnings and errors \cr
    \code{script} \tab The lines of the script \cr
@@ -31,6 +32,7 @@ A list of the class \code{tfevents_trial_description}. An element is \code{NULL}
    \code{run}, \code{state}, \code{started}, \code{last_write} \tab As in \code{\link[=list_runs]{list_runs()}} \cr
    \code{duration} \tab The seconds spent training \cr
    \code{findings} \tab The rows of \code{\link[=diagnose_logdir]{diagnose_logdir()}} for this trial \cr
+   \code{gaps} \tab What \code{console} may lack: printed \code{"output"}, or \code{"conditions"} such as messages \cr
 }
 
 

@@ -9,7 +9,8 @@ diagnose_logdir(logdir = get_default_logdir(), runs = NULL)
 \arguments{
 \item{logdir}{The path of a directory or of one event file. To compare several, name them: with
 \code{c(old = "june", new = "july")}, the runs are called \code{old/train}, \code{new/train} and so on. A path
-without a name is called by its last part, or by as many parts as tell it from the others.}
+without a name is called by its last part, or by as many parts as tell it from the others.
+Within a \link[=local_trial]{trial}, the default is the directory that holds all the trials.}
 
 \item{runs}{Regular expressions that pick trainings by their names. \code{NULL} picks all.}
 }

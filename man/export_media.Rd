@@ -9,7 +9,8 @@ export_media(logdir, to, runs = NULL, tags = NULL, purge = TRUE)
 \arguments{
 \item{logdir}{The path of a directory or of one event file. To compare several, name them: with
 \code{c(old = "june", new = "july")}, the runs are called \code{old/train}, \code{new/train} and so on. A path
-without a name is called by its last part, or by as many parts as tell it from the others.}
+without a name is called by its last part, or by as many parts as tell it from the others.
+Within a \link[=local_trial]{trial}, the default is the directory that holds all the trials.}
 
 \item{to}{The directory to write to. It is created if need be.}
 

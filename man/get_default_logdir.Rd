@@ -36,11 +36,15 @@ the initial default when it is first used, so a later \code{setwd()} does not mo
 Until you choose one, the default logdir is \code{logs}. Each R process then logs to a fresh directory
 inside it, named as by \code{\link[=new_logdir]{new_logdir()}}, and says where. Forks of a process share its directory,
 and other workers get their own. To return to this state, call \code{set_default_logdir()} with no
-argument. Passing back what \code{get_default_logdir()} returned in this state does the same.
+argument. Any path that you give is a choice, also one that \code{get_default_logdir()} returned.
+
+Within a \link[=local_trial]{trial}, the default logdir is the trial's own directory, but a reader that
+is given no \code{logdir} reads the one that holds all the trials.
 
 \code{with_logdir()} changes the default while \code{code} runs. \code{local_logdir()} changes it until the
 calling function returns. At the top level of a script that is run with \code{source()}, or of a
-knitted document, the change lasts to the end of that file. At the console it is permanent.
+knitted document, the change lasts to the end of that file. At any other top level, such as
+the console, a notebook or a background job, it is permanent.
 
 To turn logging off, use \code{\link[=nullfile]{nullfile()}} as the logdir, here or wherever else one is given. Values
 are still checked, but nothing is written.
@@ -52,10 +56,9 @@ train <- function(logdir) {
 }
 train(tempfile())
 
-previous <- get_default_logdir()
 set_default_logdir(tempfile())
 with_logdir(tempfile(), get_default_logdir())
-set_default_logdir(previous)
+set_default_logdir()
 }
 \seealso{
 \code{\link[=new_logdir]{new_logdir()}} for a directory that holds no earlier run.

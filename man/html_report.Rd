@@ -17,7 +17,8 @@ html_report(
 \arguments{
 \item{logdir}{The path of a directory or of one event file. To compare several, name them: with
 \code{c(old = "june", new = "july")}, the runs are called \code{old/train}, \code{new/train} and so on. A path
-without a name is called by its last part, or by as many parts as tell it from the others.}
+without a name is called by its last part, or by as many parts as tell it from the others.
+Within a \link[=local_trial]{trial}, the default is the directory that holds all the trials.}
 
 \item{file}{The path to write to, or \code{NULL} for a temporary file, which goes when R ends. An
 existing file is replaced only once the new one is complete.}
@@ -46,8 +47,9 @@ The file is meant to be shared. It holds what \code{runs} and \code{tags} select
 and states of those runs' trials. A filter that selects nothing is an error. Run names,
 hyperparameters and texts appear as you logged them, and the package adds no host name, user name
 or path. \link[=annotate_trials]{Archived} trials are left out. Only with \code{details = TRUE} does the
-file hold trials' error texts, session info, notes and labels, and their
-\link[=local_trial]{code, packages and output}.
+file hold trials' error texts, session info, notes and labels, their
+\link[=local_trial]{code, packages and output}, and text hyperparameters that are named like a
+password, a secret or an API key.
 
 To stay small, the file holds a part of a large log, and each card says what it left out:\tabular{ll}{
    Kind \tab The file holds \cr

@@ -14,7 +14,8 @@ read_text(
 \arguments{
 \item{logdir}{The path of a directory or of one event file. To compare several, name them: with
 \code{c(old = "june", new = "july")}, the runs are called \code{old/train}, \code{new/train} and so on. A path
-without a name is called by its last part, or by as many parts as tell it from the others.}
+without a name is called by its last part, or by as many parts as tell it from the others.
+Within a \link[=local_trial]{trial}, the default is the directory that holds all the trials.}
 
 \item{runs, tags}{Regular expressions that the run and the tag must match, or \code{NULL} for all. A
 name also matches as plain text, so \code{tags = "mAP50(B)"} works. If you give several, a match

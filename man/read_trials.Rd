@@ -16,7 +16,8 @@ read_trials(
 \arguments{
 \item{logdir}{The path of a directory or of one event file. To compare several, name them: with
 \code{c(old = "june", new = "july")}, the runs are called \code{old/train}, \code{new/train} and so on. A path
-without a name is called by its last part, or by as many parts as tell it from the others.}
+without a name is called by its last part, or by as many parts as tell it from the others.
+Within a \link[=local_trial]{trial}, the default is the directory that holds all the trials.}
 
 \item{metric}{The tag of a scalar to rank by, or \code{NULL} for no ranking. For the tag \code{loss} in
 each trial's run \code{valid}, write \code{"valid/loss"}. If you give several metrics, the first ranks.}
@@ -34,9 +35,10 @@ column \code{archived} that marks them.}
 }
 \value{
 A data frame with a row for each trial: its \code{run}; its \code{status}, which is \code{"success"},
-\code{"failure"} or \code{"unfinished"}; its \code{duration}, the seconds spent training; a column for each
-hyperparameter; its \code{state}, as in \code{\link[=list_runs]{list_runs()}}; the time that it \code{started}; and the \code{note}
-and \code{labels} from \code{\link[=annotate_trials]{annotate_trials()}}, or \code{NA}. Commas separate the labels.
+\code{"failure"}, \code{"unfinished"}, or \code{"unknown"} where \link[=local_trial]{R could not tell}; its
+\code{duration}, the seconds spent training; a column for each hyperparameter; its \code{state}, as in
+\code{\link[=list_runs]{list_runs()}}; the time that it \code{started}; and the \code{note} and \code{labels} from
+\code{\link[=annotate_trials]{annotate_trials()}}, or \code{NA}. Commas separate the labels.
 
 The hyperparameters that vary come first, and are \code{NA} where a trial lacks them. Numbers that
 differ only by rounding, such as \code{0.3} and \code{0.1 + 0.2}, are made the same. A hyperparameter

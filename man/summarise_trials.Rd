@@ -17,7 +17,8 @@ summarise_trials(
 \arguments{
 \item{logdir}{The path of a directory or of one event file. To compare several, name them: with
 \code{c(old = "june", new = "july")}, the runs are called \code{old/train}, \code{new/train} and so on. A path
-without a name is called by its last part, or by as many parts as tell it from the others.}
+without a name is called by its last part, or by as many parts as tell it from the others.
+Within a \link[=local_trial]{trial}, the default is the directory that holds all the trials.}
 
 \item{metric}{The tag of the scalar to rank by, as for \code{\link[=read_trials]{read_trials()}}.}
 

@@ -10,7 +10,7 @@ with_trial(logdir, hparams, code, name = NULL, ..., record = TRUE)
 
 start_trial(logdir, hparams, name = NULL)
 
-end_trial(trial, status = c("success", "failure"), ..., error = NULL)
+end_trial(trial = NULL, status = c("success", "failure"), ..., error = NULL)
 }
 \arguments{
 \item{logdir}{The directory that holds all the trials.}
@@ -21,13 +21,14 @@ end_trial(trial, status = c("success", "failure"), ..., error = NULL)
 
 \item{name}{The name of the trial's directory. By default it spells out the hyperparameters, as
 in \verb{lr=0.1,depth=3}; beyond 80 characters it is cut, and ends in a hash of them all. A name
-that is taken gets \code{-2}, \code{-3} and so on.}
+that is taken gets \code{-2}, \code{-3} and so on. Passwords, secrets and API keys are left out.}
 
 \item{...}{Must be empty.}
 
 \item{record}{Whether to record the trial's code, packages, output and cost.}
 
-\item{trial}{A trial from \code{start_trial()} or \code{\link[=local_trial]{local_trial()}}.}
+\item{trial}{A trial from \code{start_trial()} or \code{\link[=local_trial]{local_trial()}}. \code{NULL} is the current trial: the
+innermost that \code{local_trial()} or \code{with_trial()} is running.}
 
 \item{status}{How it ended. Only a trial's first end is recorded.}
 
@@ -51,6 +52,9 @@ and the message, which \code{\link[=list_runs]{list_runs()}} shows. The error is
 is a failure too, if the fit has \code{\link[=luz_callback_tensorboard]{luz_callback_tensorboard()}}. A trial whose process is killed
 stays unfinished.
 
+As it encloses its code, \code{with_trial()} hears every message, warning and error, wherever R runs.
+With \code{source("train.R")} as the code, it records that file as its script.
+
 If one trial holds several fits or folds that each begin at the first step, the readers show them
 as separate trainings that share the trial's hyperparameters and status.
 
@@ -73,27 +77,23 @@ such as \code{train} in the example.
 With \code{record = TRUE}, a trial keeps:
 \itemize{
 \item \strong{Code:} the script and its arguments, the Git commit, and the uncommitted changes to tracked
-files. These are read once each time the script is run. Environment variables, changes to
-\code{.Renviron} and \code{.env} files, and other untracked files are never recorded.
+files. These are read once for each run of a script, and otherwise for each trial. Environment
+variables, changes to \code{.Renviron} and \code{.env} files, and untracked files are never recorded.
 \item \strong{Packages:} the versions of R and of every namespace that was loaded by the end.
-\item \strong{Output:} what was printed, with messages, warnings and errors, in order. The console still
-shows it all. A progress bar keeps only its last state. Beyond 1 MB, the start and the end are
+\item \strong{Output:} what \code{print()} and \code{cat()} put on the console, with messages, warnings and errors,
+in order. A progress bar keeps only its last state. Beyond 1 MB, the start and the end are
 kept. The same limit holds for the script and for the changes.
 \item \strong{Cost:} CPU time and peak memory. A trial that logs for more than 10 seconds also gets the
 run \code{system}, with a point at most every 10 seconds. Its step is in seconds, and its tags are
-\code{cpu_percent}, \code{memory_gb} and \code{free_disk_gb}. With torch on CUDA, it also has \code{gpu_memory_gb}
-and \code{gpu_reserved_gb} of the model's device. These curves rank no trial. To plot them, select
-them, as in \code{plot(read_scalars(logdir, runs = "system"))}.
+\code{cpu_percent}, \code{memory_gb} and \code{free_disk_gb}. If luz fits or \code{\link[=watch_model]{watch_model()}} watches a model
+on CUDA, it also has \code{gpu_memory_gb} and \code{gpu_reserved_gb} of that device. These curves rank no
+trial. To plot them, select them, as in \code{plot(read_scalars(logdir, runs = "system"))}.
 }
 
-Output that you divert with \code{\link[=sink]{sink()}} or \code{\link[=capture.output]{capture.output()}} is not recorded, and nor is what a
-trial within this one prints. Text that \code{\link[=dput]{dput()}}, \code{\link[=write.table]{write.table()}}, other programs and
-\code{cat(file = stderr())} write straight to the console is shown, but not recorded. Packages that
-notice sinks may print without colours while a trial runs.
-
-Code and output can hold secrets. They are kept in files that only you can read, beside the event
-files. \code{\link[=html_report]{html_report()}} and \code{\link[=copy_logdir]{copy_logdir()}} include them only with \code{details = TRUE}. If something
-cannot be recorded, you get one warning, and the training goes on.
+Code and output can hold secrets. They are kept beside the event files, in files that only you
+can read and that Git ignores. \code{\link[=html_report]{html_report()}} and \code{\link[=copy_logdir]{copy_logdir()}} include them only with
+\code{details = TRUE}. So it is with a text hyperparameter that is named like a password, a secret or
+an API key. If something cannot be written, you get one warning, and the training goes on.
 }
 
 \examples{

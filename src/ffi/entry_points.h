@@ -27,7 +27,6 @@
   X(ffi_decode_wav, 1)                                                                             \
   X(ffi_describe_picture, 1)                                                                       \
   X(ffi_draw_boxes, 5)                                                                             \
-  X(ffi_drop_handler, 1)                                                                           \
   X(ffi_encode_apng, 3)                                                                            \
   X(ffi_encode_message, 2)                                                                         \
   X(ffi_encode_png, 1)                                                                             \
@@ -39,7 +38,6 @@
   X(ffi_find_trainings, 1)                                                                         \
   X(ffi_free_space, 1)                                                                             \
   X(ffi_has_dynamic_syntax, 1)                                                                     \
-  X(ffi_has_handlers, 0)                                                                           \
   X(ffi_has_splice_box, 1)                                                                         \
   X(ffi_histogram, 2)                                                                              \
   X(ffi_host_name, 0)                                                                              \
@@ -51,11 +49,9 @@
   X(ffi_log_scalars, 2)                                                                            \
   X(ffi_log_event, 4)                                                                              \
   X(ffi_log_messages, 5)                                                                           \
-  X(ffi_lower_handler, 1)                                                                          \
   X(ffi_mark_outline, 2)                                                                           \
   X(ffi_measure_png, 1)                                                                            \
   X(ffi_memory_use, 0)                                                                             \
-  X(ffi_note_return, 2)                                                                            \
   X(ffi_note_written, 1)                                                                           \
   X(ffi_only_picture, 1)                                                                           \
   X(ffi_plain_numbers, 2)                                                                          \

@@ -4,7 +4,8 @@ cell_runner <- normalizePath("../../tools/run_cells.py")
 
 kernels <- list(
   ark = c(
-    "ark", "--connection_file", "{connection_file}", "--session-mode", "console", "--log", tempfile()
+    "ark", "--connection_file", "{connection_file}", "--session-mode", "console",
+    "--log", tempfile()
   ),
   IRkernel = c("R", "--no-echo", "-e", "IRkernel::main()", "--args", "{connection_file}")
 )

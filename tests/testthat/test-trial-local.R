@@ -33,7 +33,8 @@ test_that("a script records its output in order, and how it ended, or says what 
     expect_equal(trial$console, c(said, if (hears) "Error in fit(): five"))
   }
   expect_equal(read_scalars("logs")$value, rep(1, 2 * length(places)))
-  expect_output(print(describe_trial("logs", "try")), 'with_trial(..., source("train.R"))', fixed = TRUE)
+  cure <- 'with_trial(..., source("train.R"))'
+  expect_output(print(describe_trial("logs", "try")), cure, fixed = TRUE)
 })
 
 # Twins --------------------------------------------------------------------------------------------
@@ -240,7 +241,8 @@ test_that("a trial in a function inside try() tells its status, and guesses no e
   })
   expect_equal(describe_trial(logdir, "a")$gaps, "conditions")
   runs <- list_runs(logdir)
-  expect_equal(runs$error, c(NA, "R's last error: broken", NA, NA, NA, "R's last error: in local()"))
+  errors <- paste("R's last error:", c("broken", "in local()"))
+  expect_equal(runs$error, c(NA, errors[[1]], NA, NA, NA, errors[[2]]))
   expect_equal(runs$state, rep(c("success", "failure"), c(1, 5)))
 })
 
@@ -295,7 +297,9 @@ test_that("end_trial() ends the current trial, and readers read the sweep until 
     trial <- local_trial(hparams = list(a = 2))
     log_event(loss = 2)
     expect_equal(get_default_logdir(), trial$logdir)
-    for (read in list(read_trials, read_scalars, list_runs)) expect_equal(read()$run, c("a=1", "a=2"))
+    for (read in list(read_trials, read_scalars, list_runs)) {
+      expect_equal(read()$run, c("a=1", "a=2"))
+    }
     expect_equal(read_text(), read_text(logdir))
     expect_equal(collect_events()$run, collect_events(logdir)$run)
     expect_equal(end_trial(status = "failure"), trial)
