@@ -52,11 +52,13 @@ move_journal <- function(journal, directory) {
   if (is.null(journal)) {
     return(NULL)
   }
+  had_sinks <- has_sinks(journal$output)
   stop_journal(journal)
+  remove_path(file.path(journal$logdir, ".gitignore"))
   paths <- function(place) journal_files(place, journal$start)
   recording(journal$sweep, file.rename(paths(journal$logdir), paths(directory)))
   moved <- start_journal(directory, journal$start, journal$code)
-  copy_output(moved)
+  if (had_sinks) copy_output(moved)
   moved
 }
 

@@ -281,7 +281,7 @@ begin_fit <- function(fit) {
   tracker <- fit$tracker
   at_fit_exit(tracker, function() guarded(tracker, abandon_fit(fit)))
   note <- function(condition) {
-    note_condition(tracker, condition)
+    track_condition(tracker, condition)
     rlang::zap() # lets it go on its way
   }
   fit$ctx$handlers <- c(list(error = note, warning = note, message = note), fit$ctx$handlers)

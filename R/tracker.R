@@ -15,7 +15,7 @@ new_tracker <- function(logdir = NULL, frame = NULL, record = FALSE) {
     owes_status = FALSE,
     records = record && !is.null(frame),
     journal = NULL,
-    cause = NULL, calls = NULL, # see note_condition()
+    cause = NULL, calls = NULL, # see track_condition() and note_condition()
     troubles = list(),
     has_non_finite = FALSE, # once the user has been warned of it
     place = NULL, # of its watcher's runs; see take_place()
@@ -182,6 +182,16 @@ track_hparams <- function(tracker, hparams, own = NULL) {
 add_hparams <- function(given, own) {
   is_given <- vapply(names(own), function(name) identical(own[[name]], given[[name]]), TRUE)
   c(given, with_free_tags(own[!is_given], names(given)))
+}
+
+# For an adapter whose framework passes on each condition that the fit lets out.
+track_condition <- function(tracker, condition) {
+  note_output(tracker$journal, condition)
+  if (inherits(condition, c("error", "interrupt"))) {
+    tracker$cause <- condition
+    frames <- signalling_frames(tracker$frame, condition)
+    tracker$calls <- if (!is.null(tracker$journal)) traceback_of(frames)
+  }
 }
 
 # `cause` is the condition that ended the fit, if there was one.

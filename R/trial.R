@@ -179,10 +179,11 @@ new_trial <- function(logdir, hparams, name, record, file = NULL) {
   hparams <- flatten_hparams(unclass(hparams))
   name <- name %||% trial_name(hparams, sweep)
   code <- if (record && !is_off(sweep)) running_code(file)
+  commit <- if (record || is_off(sweep)) code$commit else git_commit()
   start <- now()
   summaries <- list(
     session_start_summary(hparams, time = start),
-    session_summary(if (is.null(code)) git_commit() else code$commit)
+    session_summary(commit)
   )
   path <- new_logdir(sweep, name)
   id <- start_training(path)

@@ -94,9 +94,26 @@ test_that("an error is a failure, and keeps the rounds before it", {
   expect_equal(read_trials(logdir)$status, "failure")
   expect_equal(max(points_of(logdir)$step), 2)
   trial <- describe_trial(logdir, ".")
-  expect_equal(trial$error, "crash")
-  expect_match(trial$traceback, 'stop("crash")', fixed = TRUE, all = FALSE)
+  expect_equal(trial$error, "R's last error: crash")
+  expect_contains(trial$gaps, "conditions")
   expect_contains(names(trial$packages), "xgboost")
+})
+
+test_that("an error that nobody catches is recorded with its traceback", {
+  logdir <- local_test_logdir()
+  script <- withr::local_tempfile(lines = c(
+    "library(xgboost)",
+    "crash <- xgb.Callback(f_before_iter = function(env, model, data, evals, iteration) {",
+    "  if (iteration == 3) stop('crash')",
+    "})",
+    "data <- xgb.DMatrix(as.matrix(mtcars[-1]), label = mtcars$mpg, nthread = 1)",
+    sprintf("callbacks <- list(tfevents::xgb_callback_tensorboard(%s), crash)", deparse(logdir)),
+    "xgb.train(list(nthread = 1), data, 5, evals = list(train = data), callbacks = callbacks)"
+  ))
+  system2(file.path(R.home("bin"), "Rscript"), shQuote(script), stdout = FALSE, stderr = FALSE)
+  trial <- describe_trial(logdir, ".")
+  expect_equal(trial[c("error", "gaps")], list(error = "crash", gaps = NULL))
+  expect_match(trial$traceback, 'stop("crash")', fixed = TRUE, all = FALSE)
 })
 
 test_that("training without an evaluation set is pointed out", {

@@ -35,8 +35,8 @@ test_that("alone, each training is a trial with its curves, hyperparameters and 
   )
   expect_curve(file.path(logdir, trials$run[[1]]), "train", "loss", c(3, 1.5))
   failed <- describe_trial(logdir, trials$run[[2]])
-  expect_equal(failed$error, "out of memory")
-  expect_match(failed$console, "out of memory")
+  expect_equal(failed$error, "R's last error: out of memory")
+  expect_contains(failed$gaps, "conditions")
   expect_contains(names(failed$packages), "tfevents")
 })
 

@@ -83,6 +83,23 @@ test_that("a script is the same with and without a trial, which tells how it end
   }
 })
 
+test_that("so is one within try(), and one that is typed", {
+  skip_on_os("windows")
+  local_project()
+  withr::local_seed(34)
+  for (how in c("try", "console")) {
+    for (end in ends[c("^plain$", "status 3", "^Interrupted$")]) {
+      lines <- c(sample(steps, 6), end, "print(runif(1))")
+      run <- function(line) run_script(c("set.seed(1)", "library(tfevents)", line, lines), how)
+      twin <- run("invisible(loadNamespace('rlang'))")
+      ran <- run("local_trial()")
+      # The console echoes what is typed.
+      ran$printed <- sub("^local_trial[(][)]$", "invisible(loadNamespace('rlang'))", ran$printed)
+      expect_equal(ran, twin, info = paste(c(how, lines), collapse = "\n"))
+    }
+  }
+})
+
 test_that("an interrupt that waits for the end of compiled code still stops the script", {
   skip_on_os("windows")
   local_project()

@@ -264,6 +264,26 @@ test_that("the status follows the jump that was taken, whatever the code says", 
   expect_equal(runs$error[1:5], c(NA, "broken", "pruned", "pruned", NA))
 })
 
+test_that("a loop at the top level takes the same turns around with_trial()", {
+  local_project()
+  ran <- run_script(c(
+    "for (i in 1:4) {",
+    "  tfevents::with_trial('logs', NULL, if (i == 1) next else if (i == 3) break else cat('in '))",
+    "  cat(i, '\\n')",
+    "}",
+    "cat(i)"
+  ))
+  expect_equal(ran, list(printed = c("in 2 ", "3"), status = 0))
+  expect_equal(read_trials("logs")$status, rep("success", 3))
+})
+
+test_that("an error that is only shown as a message does not fail a trial", {
+  logdir <- local_test_logdir()
+  train <- function() with_trial(logdir, NULL, return(tryCatch(stop("shown"), error = message)))
+  withCallingHandlers(train(), error = function(error) invokeRestart("muffleMessage"))
+  expect_equal(read_trials(logdir)$status, "success")
+})
+
 test_that("a name that is cut ends in a hash of all the values, and whole numbers are whole", {
   logdir <- local_test_logdir()
   fixed <- as.list(setNames(1:5 / 7, paste0("a_long_parameter_", 1:5)))
