@@ -37,8 +37,8 @@ append_output <- function(output, text) {
   flush(file)
 }
 
-# R does not tell when a sink fails to write, as on a full disk. So this writes the code that resets
-# a terminal's colours, which readers drop, and looks whether the file has grown.
+# print() and cat() do not tell when a sink fails to write, as on a full disk. So this writes the
+# code that resets a terminal's colours, which readers drop, and looks whether the file has grown.
 check_output <- function(output) {
   size <- file.size(output$path)
   append_output(output, "\033[m")

@@ -10,7 +10,7 @@
 #' The trial lasts until the calling function returns, or until the end of the file that is being
 #' sourced or knitted. At any other top level, it lasts until R ends. A further `local_trial()` in
 #' the same place ends it too, and starts another beside it. So does [end_trial()], which starts no
-#' other. In a function, give any later [on.exit()] `add = TRUE`, or it takes the place of this end.
+#' other. In a function, give any later [on.exit()] `add = TRUE`, or the trial misses its end.
 #'
 #' It is a success if its code is seen to reach its end. It is a failure after an error, Ctrl-C, or
 #' `quit()` with a status other than 0. At the console, only the last command that logged anything
@@ -89,11 +89,9 @@ local_trial <- function(logdir = NULL, hparams = list(), name = NULL, ..., recor
 
 # Those of this frame, and those whose function has gone.
 finish_local_trials <- function(frame = NULL) {
-  for (trial in rev(the$trials)) {
-    if (trial$is_local && is_abandoned(trial)) {
-      trial$is_in_doubt <- TRUE
-      finish_trial(trial, status_so_far(trial))
-    } else if (trial$is_local && identical(trial$frame, frame)) {
+  for (trial in Filter(function(trial) trial$is_local, rev(the$trials))) {
+    if (is_abandoned(trial) || identical(trial$frame, frame)) {
+      trial$is_in_doubt <- trial$is_in_doubt || is_abandoned(trial)
       finish_trial(trial, status_so_far(trial))
     }
   }
@@ -206,8 +204,8 @@ follow_prompt <- function(trial) {
 # R calls this after each command that succeeds, for as long as it returns TRUE.
 after_command <- function() {
   finish_local_trials()
-  for (trial in the$trials) {
-    if (isTRUE(count_logging() > trial$logging_at_prompt)) {
+  for (trial in Filter(is_at_console, the$trials)) {
+    if (count_logging() > trial$logging_at_prompt) {
       trial$cause <- stack_overflow_since(trial$old_error)
     }
     trial$logging_at_prompt <- count_logging()
