@@ -35,5 +35,6 @@ ignore_in_git <- function(directory, patterns) {
   if (!all(patterns %in% lines)) {
     replace_lines(path, c(lines, setdiff(patterns, lines)))
     Sys.chmod(path, "644", use_umask = FALSE) # It holds for all who share the directory.
+    note_written(path)
   }
 }

@@ -42,7 +42,7 @@ ended. \code{\link[=read_trials]{read_trials()}} ranks such trials, \code{\link[
 The trial lasts until the calling function returns, or until the end of the file that is being
 sourced or knitted. At any other top level, it lasts until R ends. A further \code{local_trial()} in
 the same place ends it too, and starts another beside it. So does \code{\link[=end_trial]{end_trial()}}, which starts no
-other. In a function, give any later \code{\link[=on.exit]{on.exit()}} \code{add = TRUE}, or it takes the place of this end.
+other. In a function, give any later \code{\link[=on.exit]{on.exit()}} \code{add = TRUE}, or the trial misses its end.
 
 It is a success if its code is seen to reach its end. It is a failure after an error, Ctrl-C, or
 \code{quit()} with a status other than 0. At the console, only the last command that logged anything
