@@ -50,7 +50,8 @@ run_places <- function(names, trials) {
   home <- ifelse(is_part, parent_run(runs), runs)
   list(
     run = names, trial = trial, prefix = replace(prefix, is_beside_record, ""),
-    home = ifelse(is_overtaken(names), overtaken_run(home), home), family = ifelse(trial %in% c(NA, "."), home, trial),
+    home = ifelse(is_overtaken(names), overtaken_run(home), home),
+    family = ifelse(trial %in% c(NA, "."), home, trial),
     is_beside_record = is_beside_record,
     measure = replace(own_name, !own_name %in% c("weights", "gradients", "activations"), NA)
   )
@@ -63,7 +64,8 @@ runs_content <- function(board, runs, is_changed, places) {
     short = I(distinct_parts(places$run)), isChanged = I(unname(is_changed)),
     home = as_strings(places$home), trial = as_strings(places$trial),
     prefix = as_strings(places$prefix),
-    phase = I(phase_number(run_phase(resumed_run(places$run)))), isBesideRecord = I(places$is_beside_record),
+    phase = I(phase_number(run_phase(resumed_run(places$run)))),
+    isBesideRecord = I(places$is_beside_record),
     measure = as_strings(places$measure)
   ))
 }

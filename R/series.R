@@ -31,7 +31,7 @@ step_limits <- function(spans) pmin(spans$replaced_from, spans$overtaken_from)
 # Whether each span is part of a curve.
 has_points <- function(spans) !spans$is_bookkeeping & spans$first < step_limits(spans)
 
-# The last step of each span in its curve. Where uneven steps were cut, it is the last before the cut.
+# The last step of each span in its curve. Where uneven steps were cut, the last before the cut.
 last_steps <- function(spans) {
   highest <- step_limits(spans) - 1
   cut <- which(highest < spans$last)

@@ -15,9 +15,9 @@
 #'
 #' If the trials have the hyperparameters `fold` and `folds`, as those of a tuner do, a setting with
 #' fewer than `folds` trials comes after all the complete ones. So a candidate that a race dropped
-#' early cannot win. A failed trial does count if it is given a score afterwards, at step 0, as
-#' mlr3's fallback learner does. If `logdir` holds several tunings, their trials are never averaged
-#' together: the column `tuning` names the directory of each.
+#' early cannot win. When a fold fails in mlr3, its fallback learner supplies the score, and that
+#' fold counts. If `logdir` holds several tunings, their trials are never averaged together: the
+#' column `tuning` names the directory of each.
 #'
 #' @inheritParams read_trials
 #' @inheritSection read_trials Which end is best

@@ -68,9 +68,9 @@ That includes a trial on another machine that has not ended yet.
 
 If the trials have the hyperparameters \code{fold} and \code{folds}, as those of a tuner do, a setting with
 fewer than \code{folds} trials comes after all the complete ones. So a candidate that a race dropped
-early cannot win. A failed trial does count if it is given a score afterwards, at step 0, as
-mlr3's fallback learner does. If \code{logdir} holds several tunings, their trials are never averaged
-together: the column \code{tuning} names the directory of each.
+early cannot win. When a fold fails in mlr3, its fallback learner supplies the score, and that
+fold counts. If \code{logdir} holds several tunings, their trials are never averaged together: the
+column \code{tuning} names the directory of each.
 }
 \section{Which end is best}{
 Without a \code{goal}, these are tried in turn to learn whether a lower or a higher value is better.

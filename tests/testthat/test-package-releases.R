@@ -55,6 +55,20 @@ test_that("a trial's journal and notes in format 3 are read whole", {
   expect_contains(read_scalars(logdir, runs = "system")$tag, "memory_gb")
 })
 
+test_that("the trainings, resumes and notes of format 4 are read whole", {
+  logdir <- withr::local_tempdir()
+  utils::untar(fixture("format-4.tar.gz"), exdir = logdir, tar = "internal")
+  scalars <- expect_silent(read_scalars(logdir))
+  expect_equal(split(scalars$value, factor(scalars$run, unique(scalars$run))), list(
+    fits = 1:2, "fits (2)" = 3:4, "lr=0.1/valid" = 1 + 1 / 1:3, "lr=0.1 (2)/valid" = 2 + 1 / 1:3,
+    resumed = c(1, 20, 30)
+  ))
+  expect_equal(nrow(read_scalars(logdir, "resumed", purge = FALSE)), 7)
+  expect_equal(read_trials(logdir)[c("run", "lr", "note")], data.frame(
+    run = c("lr=0.1", "lr=0.1 (2)"), lr = 0.1, note = c(NA, "The second fold")
+  ))
+})
+
 test_that("what this version writes is read the same", {
   logdir <- local_test_logdir()
   log_every_kind()

@@ -162,6 +162,91 @@ test_that("a resume that nobody declared keeps what it overtook, and that never 
   }
 })
 
+test_that("a curve that repeats one step and goes on is one curve", {
+  expect_steps(expression(log_steps(1:9), log_steps(9:12)), list("." = c(1:9, 9:12)))
+  expect_steps(expression(log_steps(c(5, 5, 4, 3))), list("." = c(3, 4, 5, 5)))
+
+  # Its vote offsets that of a tag that starts over.
+  logdir <- withr::local_tempdir()
+  for (steps in list(1:9, 9:12)) {
+    as_process(logdir, {
+      log_steps(steps)
+      log_steps(1:3, tags = "warmup")
+    })
+  }
+  expect_equal(unique(suppressMessages(read_scalars(logdir))$run), ".")
+})
+
+test_that("a count of epochs that goes on keeps a tag that starts over in its training", {
+  runs_of <- function(epochs) {
+    logdir <- local_test_logdir()
+    for (epoch in epochs) {
+      log_steps(1:5, tags = "batch")
+      log_steps(epoch, tags = "epoch")
+    }
+    unique(suppressMessages(read_scalars(logdir))$run)
+  }
+  expect_equal(runs_of(c(10, 20, 30)), ".")
+  expect_equal(runs_of(1:2), ".")
+  expect_equal(runs_of(0:1), c(".", "(2)"))
+})
+
+test_that("a resume leaves what describes its training, and what it repeats does not cycle", {
+  logdir <- withr::local_tempdir()
+  for (steps in list(1:80, 51:100)) {
+    as_process(logdir, {
+      log_event(size = 1, step = 0)
+      log_steps(steps)
+    })
+  }
+  expect_equal(suppressMessages(steps_by_run(logdir, tags = "size")), list("." = c(0, 0)))
+
+  logdir <- withr::local_tempdir()
+  as_process(logdir, {
+    log_steps(1:80)
+    log_steps(c(30, 60), tags = "score")
+  })
+  as_process(logdir, {
+    log_steps(51:100)
+    log_steps(c(55, 60, 90), tags = "score")
+    log_steps(1:2, tags = "other")
+  })
+  as_process(logdir, log_steps(101:102))
+  expected <- list("." = c(30, 55, 60, 90), "(before resume)" = 60)
+  expect_equal(steps_by_run(logdir, tags = "score"), expected)
+})
+
+test_that("a later writer that goes on may change the hyperparameters, and otherwise is new", {
+  runs_of <- function(...) {
+    logdir <- withr::local_tempdir()
+    as_process(logdir, {
+      log_hparams(epochs = 5)
+      log_steps(1:5)
+    })
+    as_process(logdir, for (part in list(...)) {
+      log_hparams(epochs = max(part$steps))
+      log_steps(part$steps, tags = part$tag)
+    })
+    suppressMessages(steps_by_run(logdir))
+  }
+  more <- list(tag = "loss", steps = 6:9)
+  expect_equal(runs_of(more), list("." = 1:9))
+  expect_equal(runs_of(list(tag = "other", steps = 6:9)), list("." = 1:5, "(2)" = 6:9))
+  expect_equal(runs_of(more, list(tag = "loss", steps = 10:12)), list("." = 1:9, "(2)" = 10:12))
+})
+
+test_that("a fit begins a training, and takes in what its process logged just before", {
+  fit <- quote({
+    start_training(get_default_logdir())
+    log_event(score = 1, step = 0)
+  })
+  ways <- list(with_logdir, as_process)
+  expect_steps(list(fit, fit), list("." = 0, "(2)" = 0), ways = ways)
+  size <- quote(log_event(size = 1, step = 0))
+  expect_steps(list(size, fit), list("." = c(0, 0)), ways = list(with_logdir))
+  expect_steps(list(size, fit), list("." = 0, "(2)" = 0), ways = list(as_process))
+})
+
 test_that("what comes just before a loop goes with it, and has no say", {
   sized <- quote({
     log_event(n_params = 1000)
@@ -202,10 +287,12 @@ test_that("only the curves of scalars have a say, where there are any", {
     log_steps(2 * epoch - 1:0)
   })
   expect_steps(list(pictures), list("." = 1:6))
-  results <- function(last) bquote({
-    log_steps(1:.(last))
-    log_event(a = 1, b = 1, step = .(last))
-  })
+  results <- function(last) {
+    bquote({
+      log_steps(1:.(last))
+      log_event(a = 1, b = 1, step = .(last))
+    })
+  }
   expect_steps(list(results(4), results(9)), list("." = 1:4, "(2)" = 1:9), "loss")
   # A false start is no training.
   expect_steps(expression(log_event(config = "x", step = 0), {
