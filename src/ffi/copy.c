@@ -85,11 +85,14 @@ static void start_file(job *task, R_xlen_t file) {
                             .metadata = {key.data + 1, key.size - 1}};
   }
   SEXP id = STRING_ELT(r_element(task->files, "training_id"), file);
-  tfe_stamp stamp = {.id = r_training_id(id),
-                     .sitting = (uint64_t)number_at(task->files, "sitting", file),
-                     .order = (uint64_t)number_at(task->files, "order", file),
-                     .depth = (uint32_t)number_at(task->files, "depth", file),
-                     .is_copy = id != NA_STRING};
+  tfe_stamp stamp = {0};
+  if (id != NA_STRING) {
+    stamp = (tfe_stamp){.id = r_training_id(id),
+                        .sitting = (uint64_t)number_at(task->files, "sitting", file),
+                        .order = (uint64_t)number_at(task->files, "order", file),
+                        .depth = (uint32_t)number_at(task->files, "depth", file),
+                        .is_copy = true};
+  }
   tfe_copier_start_file(&task->copier, shares, count, stamp);
 }
 
