@@ -30,7 +30,7 @@ annotate_trials <- function(logdir, runs, ..., note = NULL, labels = NULL, archi
   check_dots_empty(...)
   path <- as_existing_path(logdir)
   notes <- as_notes(note, labels, archived)
-  trials <- named_trials(survey_runs(list_event_files(path)), if (!missing(runs)) runs)
+  trials <- named_trials(read_outline(list_event_files(path)), if (!missing(runs)) runs)
   paths <- unique(trials$notes_path)
   # So that it changes all the trials or none.
   targets <- c(paths[file.exists(paths)], dirname(paths[!file.exists(paths)]))

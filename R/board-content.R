@@ -4,28 +4,23 @@
 # `since` a version. Positions count from 0.
 
 index_content <- function(board, since = 0) {
-  runs <- board$runs[sort_names(as.character(names(board$runs)))]
-  is_changed <- vapply(runs, `[[`, 1, "version") > since
-  series <- all_series(board, gather(runs[is_changed], "ids"))
-  tags <- unique(gather(series, "tag"))
-  places <- run_places(as.character(names(runs)), board$trials)
+  is_changed <- board$runs$version > since
+  series <- take(board$shown, board$shown$run %in% board$runs$name[is_changed])
+  tags <- unique(series$tag)
+  places <- run_places(board$runs$name, board$trials)
   trials <- trials_content(board$trials)
   metrics <- metrics_content(board, places)
   list(
     version = board$version, title = toString(readable_text(basename(board$logdir))),
-    unread = length(board$unread),
-    runs = runs_content(board, runs, is_changed, places),
+    unread = count_unread(board),
+    runs = runs_content(board, is_changed, places),
     tags = list(name = as_strings(tags)),
     metrics = metrics, layout = layout_content(board),
     order = as_strings(sorted_words(board, metrics, trials)),
-    kinds = as_strings(gather(series, "kind")),
+    kinds = as_strings(series$kind),
     series = pack_table(c(
-      list(
-        id = gather(series, "id"), version = gather(series, "version"),
-        givesWay = gather(series, "gives_way"), run = match(gather(series, "run"), names(runs)) - 1,
-        tag = match(gather(series, "tag"), tags) - 1
-      ),
-      facts_table(series)
+      list(run = match(series$run, board$runs$name) - 1, tag = match(series$tag, tags) - 1),
+      named(series[series_columns], names(series_columns))
     )),
     trials = trials, archived = as_strings(sort_names(board$archived)),
     findings = findings_content(board),
@@ -33,7 +28,14 @@ index_content <- function(board, since = 0) {
   )
 }
 
-is_blank <- function(board) length(board$unread) == 0 && all(lengths(board$series) == 0)
+# What the page knows of a series, under the names that it uses.
+series_columns <- c(
+  id = "id", version = "version", givesWay = "gives_way", count = "count", replaced = "replaced",
+  started = "started", firstStep = "first_step", lastStep = "last_step", last = "last",
+  min = "min", max = "max", minStep = "min_step", maxStep = "max_step"
+)
+
+is_blank <- function(board) length(board$shown$id) == 0 && count_unread(board) == 0
 
 # For each `run`, its `trial` or NA; the `prefix` that goes before a tag to name its metric, such as
 # "valid/"; the `home` that it shares with the other parts of its training; and the `family` of runs
@@ -57,11 +59,11 @@ run_places <- function(names, trials) {
   )
 }
 
-runs_content <- function(board, runs, is_changed, places) {
-  has_values <- vapply(runs, function(run) any(!startsWith(run$keys, "layout ")), TRUE)
+runs_content <- function(board, is_changed, places) {
+  has_values <- places$run %in% board$shown$run[board$shown$kind != "layout"]
   c(lapply(colour_runs(board, places, has_values | !is.na(places$trial)), I), list(
-    id = I(as.double(gather(runs, "id"))), name = I(places$run),
-    short = I(distinct_parts(places$run)), isChanged = I(unname(is_changed)),
+    id = I(board$runs$id), name = I(places$run),
+    short = I(distinct_parts(places$run)), isChanged = I(is_changed),
     home = as_strings(places$home), trial = as_strings(places$trial),
     prefix = as_strings(places$prefix),
     phase = I(phase_number(run_phase(resumed_run(places$run)))),
@@ -84,11 +86,9 @@ colour_runs <- function(board, places, is_drawn) {
 
 # Every metric, from the one that best suits a leaderboard on, with the `tag` of its chart.
 metrics_content <- function(board, places) {
-  series <- all_series(board)
-  series <- series[gather(series, "kind") == "scalar"]
-  facts <- facts_table(series)
-  tag <- as.character(gather(series, "tag"))
-  place <- take(places, match(gather(series, "run"), places$run))
+  series <- series_of_kind(board, "scalar")
+  tag <- series$tag
+  place <- take(places, match(series$run, places$run))
   metric <- paste0(place$prefix, tag)
   is_first <- !duplicated(metric)
   names <- metric[is_first]
@@ -98,13 +98,13 @@ metrics_content <- function(board, places) {
   role <- replace(rep("layer", length(names)), !is_layer, metric_role(names[!is_layer]))
   is_cost <- is_system(list(run = place$run, tag = tag))[is_first]
   role[is_cost] <- "bookkeeping"
-  trial <- replace(match(place$trial, board$trials$run), gather(series, "gives_way"), NA)
-  is_scored <- !is.na(trial) & is.finite(facts$min)
+  trial <- replace(match(place$trial, board$trials$run), series$gives_way, NA)
+  is_scored <- !is.na(trial) & is.finite(series$min)
   # As in read_trials(), other runs have no say in a metric that trials have.
   has_say <- !is.na(trial) | !id %in% id[!is.na(trial)]
   by_metric <- function(x, is_kept) split(x[is_kept], factor(id[is_kept], seq_along(names)))
-  recorded <- by_metric(recorded_goals(list(run = place$run, tag = tag), board$spans), has_say)
-  trends <- by_metric(facts$trend, has_say & !has_failed(board$trials)[trial] %in% TRUE)
+  recorded <- by_metric(series$goal, has_say)
+  trends <- by_metric(series$trend, has_say & !has_failed(board$trials)[trial] %in% TRUE)
   goals <- Map(choose_goal, role, recorded, trends)
   basis <- gather(goals, "basis")
   # A metric that records its goal has a best point, whatever its name.
@@ -144,16 +144,14 @@ without_phases <- function(tags) {
 # The charts of each run's latest layout, with the `tags` that their patterns match. As in
 # TensorBoard, the first chart of a title in its category counts.
 layout_content <- function(board) {
-  series <- all_series(board)
-  kinds <- gather(series, "kind")
-  layouts <- series[kinds == "layout"]
-  keys <- paste(gather(layouts, "id"), gather(layouts, "version"))
+  layouts <- series_of_kind(board, "layout")
+  keys <- paste(layouts$id, layouts$version)
   is_new <- !keys %in% names(board$layouts)
-  decoded <- named(lapply(layouts[is_new], layout_charts), keys[is_new])
+  decoded <- named(lapply(locate_points(board, take(layouts, is_new)), layout_charts), keys[is_new])
   board$layouts <- c(board$layouts[keys[!is_new]], decoded)
   charts <- unlist(unname(board$layouts[keys]), recursive = FALSE)
   charts <- charts[!duplicated(lapply(charts, `[`, c("category", "title")))]
-  tags <- unique(as.character(gather(series[kinds == "scalar"], "tag")))
+  tags <- unique(board$shown$tag[board$shown$kind == "scalar"])
   charts <- lapply(charts, function(chart) {
     matched <- unlist(lapply(chart$patterns, tags_starting_with, tags))
     shown <- unique(c(matched, intersect(gather(chart$bands, "value"), tags)))
@@ -163,9 +161,9 @@ layout_content <- function(board) {
 }
 
 # None, if it can't be read.
-layout_charts <- function(series) {
+layout_charts <- function(points) {
   decoded <- or_problem({
-    payload <- read_payloads(take(series$points, length(series$points$step)))[[1]]
+    payload <- read_payloads(take(points, length(points$step)))[[1]]
     lapply(stored_files(check_expansion(payload), "layout"), decode_message, schema = "Layout")
   })
   categories <- if (is.null(decoded$problem) && length(decoded) == 1) decoded[[1]]$category
@@ -188,7 +186,7 @@ tags_starting_with <- function(pattern, tags) {
 
 # All the names and words that the page sorts: tags, their headings, and the texts of trials.
 sorted_words <- function(board, metrics, trials) {
-  tags <- unique(as.character(gather(all_series(board), "tag")))
+  tags <- unique(board$shown$tag)
   texts <- c(trials$run, trials$state, gather(trials$hparams, "strings"))
   words <- c(tags, sub("/.*", "", tags), metrics$tag, texts)
   sort_names(words[!is.na(words)])
@@ -197,17 +195,13 @@ sorted_words <- function(board, metrics, trials) {
 # For the Problems tab: for each kind of problem, a table of `run`, `what` is wrong and a `hint`.
 findings_content <- function(board, most = 500) {
   failed <- take(board$trials[c("run", "error")], !is.na(board$trials$error))
-  cycles <- cycle_words(shown_spans(board))
-  directories <- board$directories[sort_names(as.character(names(board$directories)))]
-  in_files <- lapply(directories, function(one) one$check$findings)
-  runs <- rep(names(in_files), lengths(in_files))
-  hint <- "check_logdir() names the file, and says what TensorBoard makes of it."
+  cycles <- cycle_words(cycling_spans(board))
   sections <- list(
     failures = list(run = failed$run, what = failed$error),
     trainings = diagnosis_findings(board),
     values = non_finite_findings(board),
     steps = list(run = cycles$run, what = cycles$what, hint = rep(cycles$cure, length(cycles$run))),
-    files = list(run = runs, what = unlist(in_files), hint = rep(hint, length(runs)))
+    files = file_findings(board)
   )
   as_table <- function(rows) {
     count <- length(rows$run)
@@ -219,8 +213,7 @@ findings_content <- function(board, most = 500) {
 
 # Each has the `tab` and the `search` that show its chart. A NaN in a curve is listed apart.
 diagnosis_findings <- function(board) {
-  names <- sort_names(as.character(names(board$diagnoses)))
-  found <- bind_tables(c(list(no_findings), lapply(board$diagnoses[names], `[[`, "findings")))
+  found <- board$diagnosis
   found <- take(found, found$finding != "non_finite" | is_alarm(found))
   is_layer <- is_layer_series(found$chart_run, found$chart_tag)
   list(
@@ -232,24 +225,44 @@ diagnosis_findings <- function(board) {
 
 # Each run's first value that is not finite. An update's ratio to weights of 0 is rightly infinite.
 non_finite_findings <- function(board) {
-  series <- all_series(board)
-  series <- series[!as.logical(gather(series, "gives_way"))]
-  found <- c(gather_columns(series, c("run", "tag", "kind")), facts_table(series)["nonFiniteStep"])
-  is_ratio <- startsWith(as.character(found$tag), "update_ratio/")
-  found <- take(found, found$kind == "scalar" & !is.na(found$nonFiniteStep) & !is_ratio)
-  runs <- sort_names(as.character(found$run))
+  found <- take(board$shown, !is.na(board$shown$non_finite_step))
+  found <- take(found, !found$gives_way & !startsWith(found$tag, "update_ratio/"))
+  runs <- sort_names(found$run)
   others <- tabulate(match(found$run, runs), length(runs)) - 1
   hints <- sprintf("Such values are in %s too.", count_of(others, "other tag"))
-  by_step <- order(found$nonFiniteStep)
+  by_step <- order(found$non_finite_step)
   first <- take(found, by_step[match(runs, found$run[by_step])])
   list(
     run = runs,
     what = sprintf(
       "%s is NaN or infinite, first at step %s.",
-      quoted(as.character(first$tag)), format_count(first$nonFiniteStep)
+      quoted(first$tag), format_count(first$non_finite_step)
     ),
     hint = replace(hints, others == 0, NA)
   )
+}
+
+file_findings <- function(board) {
+  problems <- shown_problems(board)
+  found <- list(run = problems$run, what = problem_sentences(problems))
+  found <- take(found, !duplicated(row_ids(found)))
+  hint <- "check_logdir() names the file, and says what TensorBoard makes of it."
+  found$hint <- rep(hint, length(found$run))
+  take(found, order(match(found$run, sort_names(found$run))))
+}
+
+# What each problem of a file means for the values that the board shows.
+problem_sentences <- function(problems) {
+  words <- c(
+    unreadable = "One of its files can't be opened, so the values in that file are missing.",
+    cut = "The last value in one of its files is not complete, and is left out.",
+    label_encoding = "The tag %s, or its description, has characters that are not valid.",
+    text_encoding = "The text of %s has characters that are not valid.",
+    two_kinds = "The tag %s was used for two kinds of value."
+  )[problems$kind]
+  words[is.na(words)] <- "One of its files is damaged, so some values may be missing."
+  names_tag <- grepl("%s", words, fixed = TRUE)
+  unname(replace(words, names_tag, sprintf(words[names_tag], quoted(problems$detail[names_tag]))))
 }
 
 trials_content <- function(trials) {
@@ -281,10 +294,11 @@ trials_content <- function(trials) {
 details_content <- function(board, at, most = most_in_text) {
   story <- trial_story(take(board$trials, at))
   facts <- story_facts(story)
+  session <- match(TRUE, board$spans$is_session_info & board$spans$run == story$run)
   texts <- list(
     Output = story$console, Traceback = story$traceback, Script = story$script,
     Changes = story$diff, Packages = paste(names(story$packages), story$packages),
-    Session = row_text(board$runs[[story$run]]$session)
+    Session = if (!is.na(session)) row_text(first_values(take(board$spans, session)))
   )
   texts <- vapply(lapply(Filter(length, texts), paste, collapse = "\n"), both_ends, "", most)
   pairs <- function(x) cbind(names(x), unname(x))
@@ -316,98 +330,44 @@ comparison_content <- function(board, at) {
 # each of `weights` moves its values. Unlike the values, those need only 32 bits.
 curves_content <- function(board, series, most, weights = double(), window = c(-Inf, Inf),
                            axis = "step", shared = NULL) {
-  points <- lapply(series, `[[`, "points")
-  starts <- run_starts(board, gather(series, "run"))
-  set <- rep_len(shared$of %||% 0, length(series))
-  rows <- Map(rows_in_window, points, starts, MoreArgs = list(window = window, axis = axis))
-  kept <- Map(points, rows, set, f = function(points, rows, set) {
-    thin_rows(points, rows, most, shared$steps[[set]])
-  })
-  column <- function(name) as.double(unlist(Map(`[`, lapply(points, `[[`, name), kept)))
-  is_whole <- lengths(kept) == lengths(lapply(points, `[[`, "step"))
-  means <- vector("list", length(series))
-  if (!is.null(shared)) {
-    means[!is_whole] <- Map(step_means, points[!is_whole], kept[!is_whole])
-  }
-  list(
-    curves = pack_table(list(
-      series = gather(series, "id"), shared = set - 1, logged = lengths(rows), kept = lengths(kept),
-      isWhole = is_whole, hasMeans = lengths(means) > 0
-    )),
-    shared = lapply(unname(shared$steps), pack_numbers),
-    step = pack_numbers(column("step")), value = pack_numbers(column("value")),
-    means = pack_numbers(unlist(means)),
-    elapsed = pack_numbers(column("wall_time") - rep(starts, lengths(kept)), 4),
-    weights = I(weights), shifts = smoothing_shifts(points[!is_whole], kept[!is_whole], weights)
+  set <- rep_len(shared$of %||% 0, length(series$id))
+  curves <- list(
+    points = series$points, start = run_starts(board, series$run),
+    shared = if (is.null(shared)) vector("list", length(set)) else shared$steps[set]
   )
+  chart <- list(most = most, window = window, is_by_time = axis != "step", weights = weights)
+  drawn <- .Call(ffi_draw_curves, curves, chart)
+  shifts <- drawn[-seq_along(drawn_columns)]
+  drawn <- named(drawn[seq_along(drawn_columns)], drawn_columns)
+  about <- c(list(series = series$id, shared = set - 1), drawn[drawn_columns[1:4]])
+  c(pack_table(drawn[c("step", "value", "means")]), list(
+    curves = pack_table(about), shared = lapply(unname(shared$steps), pack_numbers),
+    elapsed = pack_numbers(drawn$elapsed, 4), weights = I(weights),
+    shifts = lapply(shifts, function(shift) pack_numbers(shift, if (fits_float32(shift)) 4 else 8))
+  ))
 }
+
+# As tfe_drawn in src/core/drawing.h. The first four have a number for each curve.
+drawn_columns <- c("logged", "kept", "isWhole", "hasMeans", "step", "value", "elapsed", "means")
 
 # The time of each run's first scalar.
 run_starts <- function(board, runs) {
-  series <- all_series(board, gather(board$runs[unique(runs)], "ids"))
-  series <- series[gather(series, "kind") == "scalar"]
-  starts <- extremes(facts_table(series)$started, match(gather(series, "run"), unique(runs)), min)
-  starts[match(runs, unique(runs))]
+  distinct <- unique(runs)
+  run <- match(board$shown$run, distinct)
+  at <- which(!is.na(run) & board$shown$kind == "scalar")
+  extremes(board$shown$started[at], run[at], min)[match(runs, distinct)]
 }
 
-# With one more point at each end, so that the line reaches the edges.
-rows_in_window <- function(points, window, axis, start) {
-  count <- length(points$step)
-  if (all(is.infinite(window))) {
-    return(seq_len(count))
-  }
-  x <- if (axis == "step") points$step else points$wall_time - start
-  first <- min(which(x >= window[[1]]), count + 1) - 1
-  last <- max(which(x <= window[[2]]), 0) + 1
-  seq(max(1, min(first, last)), min(count, max(first, last)))
-}
-
-thin_rows <- function(points, rows, most, shared) {
-  count <- length(points$step)
-  if (length(rows) > most) {
-    rows <- rows[outline_of(if (length(rows) == count) points$value else points$value[rows], most)]
-  }
-  if (!is.null(shared) && length(rows) < count) {
-    rows <- which(tabulate(c(rows, rows_around(points$step, shared)), count) > 0)
-  }
-  rows
-}
-
-# NULL unless some step has several values.
-step_means <- function(points, rows) {
-  if (is.unsorted(points$step, strictly = TRUE)) {
-    series <- integer(length(points$step))
-    means <- one_to_a_step(c(points[c("step", "value")], list(series = series)))
-    means$value[match(points$step[rows], means$step)]
-  }
-}
-
-smoothing_shifts <- function(points, kept, weights) {
-  if (length(weights) == 0) {
-    return(list())
-  }
-  values <- as.double(gather(points, "value"))
-  counts <- lengths(lapply(points, `[[`, "value"))
-  ids <- rep.int(seq_along(counts), counts)
-  at <- unlist(kept) + rep(cumsum(counts) - counts, lengths(kept))
-  lapply(weights, function(weight) {
-    shift <- replace(smooth_values(ids, values, weight)[at] - values[at], !is.finite(values[at]), 0)
-    pack_numbers(shift, if (fits_float32(shift)) 4 else 8)
-  })
-}
-
-# The rows that give a curve's value at the `wanted` steps: one at each, or else one on either side.
-rows_around <- function(steps, wanted) {
-  before <- findInterval(wanted, steps)
-  is_between <- before > 0 & before < length(steps) & steps[pmax(before, 1)] != wanted
-  c(before[before > 0], before[is_between] + 1L)
-}
-
-# Steps spread over a series, for all the series of its tag to keep.
+# Steps spread over one series, for all the series of its tag to keep.
 shared_steps <- function(series, most, window = c(-Inf, Inf)) {
-  steps <- series$points$step
+  steps <- bind_points(series)$step
   steps <- steps[steps >= window[[1]] & steps <= window[[2]]]
   steps[spread_positions(length(steps), most)]
+}
+
+# At most `most` positions from 1 to `count`, with both ends.
+spread_positions <- function(count, most) {
+  if (count <= most) seq_len(count) else spread_evenly(seq_len(count), most)
 }
 
 # The most that each may have for all to fit the budget. Small ones leave room for the rest.
@@ -422,8 +382,7 @@ fair_share <- function(sizes, budget) {
 # A series of histograms, for the page to draw: `bands` of quantiles over all its steps, and
 # `ridges` with the buckets of some of them.
 
-histograms_content <- function(series, most_ridges = 30, most_bands = 1000) {
-  points <- series$points
+histograms_content <- function(points, most_ridges = 30, most_bands = 1000) {
   count <- length(points$step)
   # A few megabytes at a time.
   pieces <- lapply(split_rows(points, cumsum(points$size) %/% 4e6), measure_histograms)
@@ -442,6 +401,9 @@ histograms_content <- function(series, most_ridges = 30, most_bands = 1000) {
     list(problem = histograms_problem(bands))
   )
 }
+
+# As bind_tables(), for tables that may be NULL, or none.
+gather_columns <- function(tables, columns) named(lapply(columns, gather, values = tables), columns)
 
 measure_histograms <- function(rows) {
   repeats <- count_repeats(read_payloads(rows))
@@ -556,12 +518,9 @@ markdown_as_html <- function(text) {
   commonmark::markdown_html(text, extensions = c("table", "autolink"))
 }
 
-# The text of a located row, or NULL for NULL.
 row_text <- function(row) {
-  if (!is.null(row)) {
-    read <- or_problem(list(text = text_value(check_expansion(read_payloads(row)[[1]]))))
-    paste(read$text %||% read$problem, collapse = "\n")
-  }
+  read <- or_problem(list(text = text_value(check_expansion(read_payloads(row)[[1]]))))
+  paste(read$text %||% read$problem, collapse = "\n")
 }
 
 slide_kinds <- function() setdiff(kinds_with("shown"), c("scalar", "histogram"))

@@ -31,7 +31,7 @@ check_logdir <- function(logdir = get_default_logdir()) {
 }
 
 find_problems <- function(files) {
-  scan <- scan_files(files, "problems", spans = TRUE)
+  scan <- scan_files(files, kinds = character(), inspects = TRUE)
   scan$problems$count <- rep(1, length(scan$problems$file))
   spans <- find_trainings(scan$spans, files$run)
   problems <- bind_tables(list(scan$problems, step_problems(take(spans, !spans$is_borrowed))))

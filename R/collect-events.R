@@ -130,7 +130,7 @@ read_on <- function(connection, n, wants_run, read, use) {
     list_again(connection)
     turn <- read_turn(connection, seq_along(connection$files$path), wants_run, read)
   }
-  warn_of_problems(turn$scan)
+  warn_of_problems(turn$scan$problems)
   warn_replaced(turn$scan$replaced)
   result <- use(turn$scan)
   # Last, so that a read that is interrupted loses nothing.

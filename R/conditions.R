@@ -187,3 +187,7 @@ check_distinct_names <- function(names) {
 stop_bad_open_seconds <- function(seconds) {
   stop_argument("options(tfevents.max_open_seconds)", "a number of at least 0, or NULL", seconds)
 }
+
+stop_bad_threads <- function(count) {
+  stop_argument("options(tfevents.threads)", "a number of at least 1, or NULL", count)
+}

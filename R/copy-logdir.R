@@ -117,7 +117,7 @@ as_copy_target <- function(to, from) {
 # The spans of the runs that are wanted, and of the runs above them, which may be their trials.
 spans_to_copy <- function(files, wants_run) {
   # Damage is reported by the copier.
-  ignoring_damage(read_trainings(files, or_above(wants_run, files$run), kinds = character()))$spans
+  ignoring_damage(read_outline(files, or_above(wants_run, files$run)))$spans
 }
 
 # The file_parts() of the runs that are wanted, each with the `spans` to take from it, or NULL for

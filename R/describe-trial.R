@@ -44,25 +44,27 @@ describe_trial <- function(logdir, run) {
   path <- as_existing_path(logdir)
   run <- as_string(if (!missing(run)) run, "run")
   files <- list_event_files(path)
-  survey <- survey_runs(files)
-  trial <- named_trials(survey, run, "run")
+  index <- read_outline(files)
+  trial <- named_trials(index, run, "run")
   story <- trial_story(trial)
-  curves <- ignoring_damage(read_curves(files_of_trials(files, trial)))
-  owners <- trial_of(as.character(gather(curves, "run")), find_trials(survey$spans)$run)
-  story$findings <- new_diagnosis(diagnose_curves(curves[owners %in% trial$run]))
+  series <- read_scalars_of(trial, files)$series
+  owners <- trial_of(series$run, find_trials(index$spans)$run)
+  story$findings <- new_diagnosis(diagnose_series(take(series, owners %in% trial$run)))
   story
 }
 
-files_of_trials <- function(files, trials) {
-  take(files, Reduce(`|`, lapply(trials$directory, is_within, path = files$path)))
+# An index of just the directories of these trials. Damage has been warned of already.
+read_scalars_of <- function(trials, files) {
+  is_theirs <- Reduce(`|`, lapply(trials$directory, is_within, path = files$path))
+  ignoring_damage(read_index(take(files, is_theirs), kinds = "scalar"))
 }
 
 # describe_trials() and find_notes() for the trials of these names, in their order.
-named_trials <- function(survey, runs, arg = "runs") {
+named_trials <- function(index, runs, arg = "runs") {
   if (!is.character(runs) || anyNA(runs)) {
     stop_argument(arg, "names of trials", runs, "They are in the column `run` of `read_trials()`.")
   }
-  trials <- find_trials(survey$spans)
+  trials <- find_trials(index$spans)
   at <- match(as_utf8(runs, arg), trials$run)
   if (anyNA(at)) {
     stop_tfevents(
@@ -71,7 +73,7 @@ named_trials <- function(survey, runs, arg = "runs") {
       if (length(trials$run) == 0) "The logdir has no trials. Start one with `local_trial()`."
     )
   }
-  take(c(describe_trials(survey, trials), find_notes(survey$spans, trials$run)), at)
+  take(c(describe_trials(index, trials), find_notes(index$spans, trials$run)), at)
 }
 
 # For one row of named_trials().
@@ -194,12 +196,12 @@ compare_trials <- function(logdir, runs) {
   }
   runs <- unique(as.vector(runs))
   files <- list_event_files(path)
-  trials <- named_trials(survey_runs(files), runs)
+  trials <- named_trials(read_outline(files), runs)
   stories <- lapply(split_rows(trials, seq_along(runs)), trial_story)
-  survey <- ignoring_damage(survey_runs(files_of_trials(files, trials), function(tag) TRUE))
+  index <- read_scalars_of(trials, files)
   rows <- Filter(function(row) length(unique(row)) > 1, c(
     lapply(hparam_columns(trials$hparams), hparam_texts), list(status = trials$status),
-    score_rows(survey, trials), code_rows(stories)
+    score_rows(index, trials), code_rows(stories)
   ))
   columns <- lapply(seq_along(runs), function(i) vapply(rows, `[[`, "", i, USE.NAMES = FALSE))
   names(columns) <- avoid_names(trials$run, "what", "trial_")
@@ -227,14 +229,13 @@ hparam_texts <- function(values) {
   replace(vapply(values, hparam_as_text, "", USE.NAMES = FALSE), is_missing(values), NA)
 }
 
-score_rows <- function(survey, trials) {
-  survey$placeholder_rules <- placeholder_rules(survey$spans)
-  series <- scalar_series(survey, trials)
+score_rows <- function(index, trials) {
+  series <- scalar_series(index, trials)
   series <- take(series, !is.na(series$trial))
   metrics <- sort_names(ifelse(series$is_beside_record, series$tag, series$metric))
   concatenate(lapply(metrics[metric_role(metrics) != "bookkeeping"], function(metric) {
     chosen <- series_of_metric(series, metric, trials)
-    points <- metric_points(survey, chosen, trials)
+    points <- metric_points(chosen, trials)
     found <- choose_goal(metric_role(metric), chosen$goal, trends = double())
     at <- take(find_landmarks(points, found$goal, points$id), seq_along(trials$run))
     at <- at[c(if (!is_guess(found$basis) && !identical(at$best, at$last)) "best", "last")]

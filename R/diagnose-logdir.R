@@ -46,7 +46,8 @@ diagnose_logdir <- function(logdir = get_default_logdir(), runs = NULL) {
   wants_run <- if (!is.null(is_named)) {
     structure(function(runs) is_named(training_of(runs)), patterns = attr(is_named, "patterns"))
   }
-  new_diagnosis(diagnose_curves(read_curves(list_event_files(path), wants_run)))
+  index <- read_index(list_event_files(path), wants_run, kinds = "scalar")
+  new_diagnosis(diagnose_series(index$series))
 }
 
 new_diagnosis <- function(findings) {
@@ -86,19 +87,10 @@ finding_titles <- function(findings) {
 
 # "adam" for "adam/train".
 training_of <- function(runs) {
-  parents <- parent_run(runs)
-  as.character(ifelse(is_part_name(runs) & !is.na(parents), parents, runs))
-}
-
-# The curves of the rules, in the order of their first points.
-read_curves <- function(files, wants_run = NULL) {
-  rows <- read_trainings(files, wants_run, kinds = "scalar")$rows
-  rows <- take(rows, !is_overtaken(rows$run))
-  ids <- series_ids(rows)
-  unname(lapply(split(seq_along(ids), factor(ids, unique(ids))), function(at) {
-    first <- take(rows[c("run", "tag")], at[[1]])
-    c(first, list(step = as.double(rows$step[at]), value = rows$value[at]))
-  }))
+  distinct <- unique(runs)
+  parents <- parent_run(distinct)
+  at <- which(is_part_name(distinct) & !is.na(parents))
+  replace(distinct, at, parents[at])[match(runs, distinct)]
 }
 
 no_findings <- list(
@@ -109,22 +101,41 @@ no_findings <- list(
 # Which findings come from the check of every update, and not from a curve.
 is_alarm <- function(findings) startsWith(findings$chart_tag, "found_non_finite")
 
-# A table of the findings of all trainings that these curves are of.
-diagnose_curves <- function(curves) {
-  curves <- with_meanings(curves)
-  trainings <- training_of(as.character(gather(curves, "run")))
-  trainings <- split(curves, factor(trainings, sort_names(unique(trainings))))
-  tables <- Map(names(trainings), trainings, f = function(name, curves) {
-    lapply(diagnose_training(curves), function(finding) c(list(run = name), finding))
-  })
-  bind_tables(c(list(no_findings), concatenate(tables)))
+# A table of the findings of all trainings that these series of an index are of. In each, causes
+# come first. One fault brings on others, so of those that can follow from one another, only the
+# earliest is kept.
+diagnose_series <- function(series) {
+  curves <- with_meanings(take(series, series$kind == "scalar" & !series$gives_way))
+  trainings <- training_of(curves$run)
+  names <- unique(trainings)
+  curves$training <- match(trainings, names)
+  is_watched <- curves$part %in% watched_runs
+  in_models <- diagnose_models(take(curves, is_watched))
+  losses <- loss_curves(take(curves, !is_watched), length(names))
+
+  findings <- bind_findings(
+    in_models$wiring,
+    first_findings(in_models$cause, find_divergence(losses), in_models$growth),
+    first_findings(in_models$alarm, find_non_finite_loss(losses)),
+    find_overfitting(losses)
+  )
+  flat <- find_no_learning(losses)
+  findings <- bind_findings(findings, take(flat, !flat$training %in% findings$training))
+  findings$run <- names[findings$training]
+  rows <- order(match(findings$run, sort_names(findings$run)), method = "radix")
+  take(findings[names(no_findings)], rows)
+}
+
+# Of these tables of findings, the first row of each training.
+first_findings <- function(...) {
+  findings <- bind_findings(...)
+  take(findings, !duplicated(findings$training))
 }
 
 # The findings of the last training that has this directory as its own.
 diagnose_latest <- function(logdir) {
   files <- files_below(logdir)
-  curves <- suppressWarnings(read_curves(take(files, training_of(files$run) == ".")))
-  trainings <- training_of(as.character(gather(curves, "run")))
-  number <- as.double(paste0("0", gsub("[^0-9]", "", trainings)))
-  diagnose_curves(curves[number == max(0, number)])
+  index <- suppressWarnings(read_index(take(files, training_of(files$run) == "."), kinds = "scalar"))
+  latest <- index$spans$run[index$spans$training == max(0, index$spans$training)]
+  diagnose_series(take(index$series, index$series$run %in% latest))
 }

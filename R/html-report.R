@@ -134,17 +134,15 @@ report_content <- function(board, details) {
     board$trials$hparams <- lapply(board$trials$hparams, hide_secrets)
   }
   if (!is.null(board$wants_tag)) {
-    board$runs <- board$runs[is_run_used(board)]
+    board$runs <- take(board$runs, is_run_used(board))
   }
-  check_board(board)
-  series <- all_series(board)
-  of_kinds <- function(kinds) series[gather(series, "kind") %in% kinds]
+  diagnose_board(board)
   content <- list(
     written = format(Sys.time(), "%Y-%m-%d %H:%M %Z"),
     index = report_index(board, details),
-    curves = report_curves(board, of_kinds("scalar")),
-    histograms = report_histograms(of_kinds("histogram")),
-    media = report_media(of_kinds(slide_kinds())),
+    curves = report_curves(board, series_of_kind(board, "scalar")),
+    histograms = report_histograms(board, series_of_kind(board, "histogram")),
+    media = report_media(board, series_of_kind(board, slide_kinds())),
     details = if (details) report_details(board), leftOut = left_out_note
   )
   warn_of_damage(board, content)
@@ -156,9 +154,8 @@ report_content <- function(board, details) {
 
 # A run that has none of the wanted tags counts only if it is a trial's, or damage may hide them.
 is_run_used <- function(board) {
-  damaged <- names(Filter(function(directory) directory$is_damaged, board$directories))
-  needed <- c(board$trials$run, board$trials$record, damaged)
-  vapply(board$runs, function(run) length(run$ids) > 0 || run$name %in% needed, TRUE)
+  needed <- c(board$trials$run, board$trials$record, damaged_runs(board))
+  board$runs$count > 0 | board$runs$name %in% needed
 }
 
 # The live page's index, without what tells where the log is.
@@ -184,43 +181,41 @@ report_details <- function(board, budget = 20e6) {
   lapply(seq_len(count), details_content, board = board, most = max(2000, budget / 4 / count))
 }
 
-by_id <- function(contents, records) named(contents, sprintf("%.0f", gather(records, "id")))
+by_id <- function(contents, series) named(contents, as.character(series$id))
 
 report_curves <- function(board, series, budget = 100000) {
-  counts <- facts_table(series)$count
+  counts <- series$count
   most <- min(most_in_curve, fair_share(counts, budget))
   shared <- NULL
   # Trials can be grouped, for which a third of the budget goes to steps that all their runs keep.
   if (length(board$trials$run) > 1 && any(counts > most)) {
-    places <- run_places(gather(series, "run"), board$trials)
-    tags <- gather(series, "tag")
-    chart <- common_tags(paste0(places$prefix, tags), tags)
+    prefixes <- run_places(board$runs$name, board$trials)$prefix[match(series$run, board$runs$name)]
+    chart <- common_tags(paste0(prefixes, series$tag), series$tag)
     longest <- order(-counts)
     longest <- longest[!duplicated(chart[longest])]
-    steps <- lapply(series[longest], shared_steps, most = max(2, most %/% 3))
+    steps <- lapply(longest, function(at) shared_steps(take(series, at), max(2, most %/% 3)))
     shared <- list(steps = steps, of = match(chart, chart[longest]))
     most <- most - most %/% 3
   }
   curves_content(board, series, max(5, most), report_weights, shared = shared)
 }
 
-report_histograms <- function(series, ridge_budget = 4000, band_budget = 50000) {
-  counts <- facts_table(series)$count
-  ridges <- max(3, min(30, fair_share(counts, ridge_budget)))
-  bands <- max(10, min(1000, fair_share(counts, band_budget)))
-  contents <- lapply(series, histograms_content, ridges, bands)
-  by_id(contents, series)
+report_histograms <- function(board, series, ridge_budget = 4000, band_budget = 50000) {
+  ridges <- max(3, min(30, fair_share(series$count, ridge_budget)))
+  bands <- max(10, min(1000, fair_share(series$count, band_budget)))
+  by_id(lapply(locate_points(board, series), histograms_content, ridges, bands), series)
 }
 
 # Each series keeps its ends, and then steps spread between them as far as its share goes.
-report_media <- function(series, budget = 10e6, least_cost = 4000) {
-  costs <- lapply(series, function(one) pmax(one$points$size, least_cost))
+report_media <- function(board, series, budget = 10e6, least_cost = 4000) {
+  points <- locate_points(board, series)
+  costs <- lapply(points, function(rows) pmax(rows$size, least_cost))
   ends <- vapply(costs, function(cost) sum(cost[unique(c(1, length(cost)))]), 1)
   share <- fair_share(vapply(costs, sum, 1) - ends, max(0, budget - sum(ends)))
-  contents <- Map(series, costs, ends + share, f = function(one, cost, allowed) {
-    held <- spread_within(cost, allowed)
-    slides <- lapply(held, function(at) slide_content(one$kind, take(one$points, at)))
-    list(steps = pack_numbers(one$points$step[held]), slides = slides)
+  contents <- Map(points, series$kind, costs, ends + share, f = function(rows, kind, cost, most) {
+    held <- spread_within(cost, most)
+    slides <- lapply(held, function(at) slide_content(kind, take(rows, at)))
+    list(steps = pack_numbers(rows$step[held]), slides = slides)
   })
   list(budget = budget, series = by_id(contents, series))
 }
@@ -237,19 +232,15 @@ spread_within <- function(cost, allowed) {
 }
 
 warn_of_damage <- function(board, content) {
-  damaged <- Filter(function(directory) directory$is_damaged, shown_directories(board))
   problems <- c(
     lapply(content$histograms, `[[`, "problem"),
     lapply(content$media$series, function(media) gather(media$slides, "problem")[1])
   )
   problems <- unlist(problems)
-  series <- board$series[as.double(names(problems))]
+  series <- take(board$shown, match(as.integer(names(problems)), board$shown$id))
   lines <- c(
-    sprintf("Run %s has bytes that cannot be read.", quoted(as.character(names(damaged)))),
-    sprintf(
-      "%s of run %s: %s", quoted(as.character(gather(series, "tag"))),
-      quoted(as.character(gather(series, "run"))), problems
-    )
+    sprintf("Run %s has bytes that cannot be read.", quoted(damaged_runs(board))),
+    sprintf("%s of run %s: %s", quoted(series$tag), quoted(series$run), problems)
   )
   if (length(lines) > 0) {
     warn_tfevents(

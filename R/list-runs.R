@@ -37,8 +37,7 @@ list_runs <- function(logdir = get_default_logdir(), depth = 1) {
   if (missing(logdir)) logdir <- logdir_to_read()
   path <- as_existing_path(logdir)
   check_number(depth, 0, 1000, whole = TRUE)
-  survey <- survey_runs(list_event_files(path))
-  runs <- describe_runs(survey, depth)
+  runs <- describe_runs(read_outline(list_event_files(path)), depth)
   if (length(runs$run) == 0) {
     inform_tfevents("empty", "There are no runs to list.", describe_logdir(path))
   }
@@ -50,16 +49,16 @@ list_runs <- function(logdir = get_default_logdir(), depth = 1) {
 run_columns <- c("run", "state", "error", "started", "last_write", "last_step", "bytes", "path")
 
 # describe_trials() for the rows of list_runs(), with its other columns.
-describe_runs <- function(survey, depth) {
-  files <- survey$files
-  trials <- find_trials(survey$spans)
+describe_runs <- function(index, depth) {
+  files <- index$parts
+  trials <- find_trials(index$spans)
   directory <- directory_at_depth(files, depth)
   files$row <- trial_of(files$run, trials$run)
   files$row[is.na(files$row)] <- ifelse(is.na(directory), files$run, directory)[is.na(files$row)]
   names <- unique(files$row)
   runs <- list(run = names, record = trials$record[match(names, trials$run)])
 
-  runs <- describe_trials(survey, runs)
+  runs <- describe_trials(index, runs)
   row <- factor(files$row, names)
   runs$bytes <- vapply(split(files$size * !files$is_borrowed, row), sum, 1, USE.NAMES = FALSE)
   first <- match(names, files$row)

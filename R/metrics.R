@@ -81,9 +81,10 @@ metric_phase <- function(names) {
 
 # The same for runs whose own directory is named for its phase and no more, as in "adam/valid".
 run_phase <- function(runs) {
-  words <- metric_words(sub(".*/", "", runs))
+  names <- sub(".*/", "", runs)
+  words <- metric_words(unique(names))
   is_phase <- grepl(sprintf("^(%s)$", paste(phase_words, collapse = "|")), words, perl = TRUE)
-  replace(metric_phase(words), !is_phase, NA)
+  replace(metric_phase(words), !is_phase, NA)[match(names, unique(names))]
 }
 
 # The run "valid" with the tag "loss" is the same metric as the tag "valid/loss". Gives each series
@@ -111,17 +112,11 @@ goal_descriptions <- c(
   min = "Lower is better.", max = "Higher is better.", zero = "Closer to zero is better."
 )
 
-# 1 if a curve rises, -1 if it falls, and 0 if it is flat or has diverged. The means of its ends
-# are less noisy than single points.
-curve_trend <- function(values) {
-  count <- length(values)
-  end <- seq_len(min(ceiling(count / 5), 1000))
-  change <- sum(values[count - length(end) + end]) - sum(values[end])
-  if (is.finite(change)) sign(change) else 0
-}
+# What is lowest for the best of the values.
+cost_of <- function(values, goal) switch(goal, min = values, max = -values, zero = abs(values))
 
 # The `goal` of one metric, "min" or "max", and the `basis` for it. `recorded` and `trends` are
-# those of its curves. The trends are only evaluated if they are needed.
+# those of its curves.
 choose_goal <- function(role, recorded, trends) {
   recorded <- unique(recorded[!is.na(recorded)])
   if (length(recorded) == 1) {

@@ -125,9 +125,7 @@ print.tfevents_trials <- function(x, ...) {
   part
 }
 
-best_first <- function(values, goal) {
-  order(if (goal == "zero") abs(values) else values, decreasing = goal == "max", method = "radix")
-}
+best_first <- function(values, goal) order(cost_of(values, goal), method = "radix")
 
 as_goal <- function(goal) if (!is.null(goal)) as_choice(goal, c("min", "max"))
 
@@ -142,20 +140,21 @@ score_trials <- function(path, metrics, goal, depth, archived = FALSE) {
   files <- list_event_files(path)
   # One pass reads both the hyperparameters and every tag that a metric could mean.
   names <- paste0("/", c(metrics, paste0(ray_prefix, metrics, recycle0 = TRUE)), recycle0 = TRUE)
-  survey <- survey_runs(files, function(tag) any(endsWith(names, paste0("/", tag))))
-  trials <- find_trials(survey$spans)
+  wants_tag <- function(tag) any(endsWith(names, paste0("/", tag)))
+  index <- read_index(files, wants_tag = wants_tag, kinds = "scalar")
+  trials <- find_trials(index$spans)
   if (!is.null(depth)) {
-    trials <- trials_at_depth(trials, survey$files, depth)
+    trials <- trials_at_depth(trials, index$parts, depth)
   }
-  trials <- describe_trials(survey, trials)
-  trials <- c(trials, find_notes(survey$spans, trials$run))
+  trials <- describe_trials(index, trials)
+  trials <- c(trials, find_notes(index$spans, trials$run))
   if (!archived && any(trials$is_archived)) {
     inform_tfevents(
       "archived", archived_words(sum(trials$is_archived)),
       "`read_trials(archived = TRUE)` lists all."
     )
-    is_hidden <- trial_of(survey$series$run, trials$run) %in% trials$run[trials$is_archived]
-    survey$series <- take(survey$series, !is_hidden)
+    is_hidden <- trial_of(index$series$run, trials$run) %in% trials$run[trials$is_archived]
+    index$series <- take(index$series, !is_hidden)
     trials <- take(trials, !trials$is_archived)
   }
   trials <- take(trials, match(sort_names(trials$run), trials$run))
@@ -166,14 +165,13 @@ score_trials <- function(path, metrics, goal, depth, archived = FALSE) {
     return(list(trials = trials))
   }
 
-  survey$placeholder_rules <- placeholder_rules(survey$spans)
-  series <- scalar_series(survey, trials)
-  inform_unscored(series, metrics[[1]], survey$spans)
+  series <- scalar_series(index, trials)
+  inform_unscored(series, metrics[[1]], index$spans)
   chosen <- series_of_metric(series, metrics[[1]], trials)
-  points <- metric_points(survey, chosen, trials)
-  inform_cycles(take(survey$spans, unique(survey$row_spans)))
+  points <- metric_points(chosen, trials)
+  inform_cycles(take(index$spans, lengths(index$spans$points) > 0))
   ranking <- c(list(metric = metrics[[1]]), if (is.null(goal)) {
-    infer_goal(metrics[[1]], chosen$goal, points, trials)
+    infer_goal(metrics[[1]], chosen, trials)
   } else {
     list(goal = goal, basis = "given")
   })
@@ -183,7 +181,7 @@ score_trials <- function(path, metrics, goal, depth, archived = FALSE) {
     best = points$value[at$best], best_step = points$step[at$best], last = points$value[at$last]
   )
   further <- lapply(metrics[-1], function(metric) {
-    points <- metric_points(survey, series_of_metric(series, metric, trials), trials)
+    points <- metric_points(series_of_metric(series, metric, trials), trials)
     at <- last_point_by(list(id = ids, step = scores$best_step), points)
     is_single <- tabulate(points$id, length(ids)) == 1
     points$value[replace(at, is_single, match(ids[is_single], points$id))]
@@ -209,22 +207,14 @@ holds_trials <- function(trials) {
   runs %in% trial_of(parent_run(runs), runs)
 }
 
-# The series of scalars, each with its `trial` or NA, its name as a `metric` of that trial, and the
-# `goal` that it records.
-scalar_series <- function(survey, trials) {
-  series <- take(survey$series, survey$series$kind == "scalar")
+# The series of scalars, each with its `trial` or NA, and its name as a `metric` of that trial.
+scalar_series <- function(index, trials) {
+  series <- index$series
+  series <- take(series, series$kind == "scalar" & !is_overtaken(series$run) & !is_system(series))
   series$trial <- trial_of(series$run, trials$run)
   series$metric <- metric_name(series$run, series$tag, series$trial)
   series$is_beside_record <- series$run %in% trials$record & !series$run %in% trials$run
-  series$goal <- recorded_goals(series, survey$spans)
   series
-}
-
-# For each run and tag, the goal that its scalars were first described with, or NA.
-recorded_goals <- function(series, spans) {
-  spans <- take(spans[c("run", "tag", "description")], spans$description %in% goal_descriptions)
-  descriptions <- spans$description[match_series(series, spans)]
-  names(goal_descriptions)[match(descriptions, goal_descriptions)]
 }
 
 # Says where else the metric is, so that no training is passed over in silence.
@@ -269,31 +259,19 @@ series_of_metric <- function(series, metric, trials) {
 
 # The `step` and `value` of each point of these series, and the `id` of its trial. The steps of each
 # trial rise.
-metric_points <- function(survey, series, trials) {
-  rows <- survey$rows
-  place <- match(seq_len(max(0, survey$series$id)), series$id)
-  id <- match(series$trial, trials$run)[place][survey$ids]
-  id[find_placeholders(survey$placeholder_rules, survey$row_spans, rows$value)] <- NA
-  final_step <- final_steps(survey$spans)
-  is_final <- if (any(!is.na(final_step))) !is.na(final_step)[survey$row_spans]
-  steps <- fill(rows$step, which(as.logical(is_final)), final_step[survey$row_spans[is_final]])
-  points <- list(id = id, step = steps, value = rows$value)
-  if (anyDuplicated(series$trial) || any(is_final)) {
-    take(points, order(id, steps, place[survey$ids], survey$row_spans, na.last = NA))
-  } else if (anyNA(id)) {
-    take(points, !is.na(id))
-  } else {
-    points
-  }
+metric_points <- function(series, trials) {
+  series <- take(series, !series$gives_way)
+  points <- bind_points(series)
+  id <- rep.int(match(series$trial, trials$run), series$count)
+  points <- list(id = id, step = narrow_steps(points$step), value = points$value)
+  if (anyDuplicated(series$trial)) take(points, order(id, points$step)) else points
 }
 
-infer_goal <- function(metric, recorded, points, trials) {
-  trends <- function() {
-    is_sound <- !has_failed(trials)[points$id]
-    vapply(split(points$value[is_sound], points$id[is_sound]), curve_trend, 1)
-  }
-  found <- choose_goal(metric_role(metric), recorded, trends())
-  if (is_guess(found$basis) && length(points$id) > 0) {
+# The `goal` of a metric and its `basis`, from its series in the trials.
+infer_goal <- function(metric, series, trials) {
+  is_sound <- !series$gives_way & !series$trial %in% trials$run[has_failed(trials)]
+  found <- choose_goal(metric_role(metric), series$goal, series$trend[is_sound])
+  if (is_guess(found$basis) && !all(series$gives_way)) {
     inform_tfevents(
       "goal", describe_goal(metric, found$goal, found$basis),
       'To choose, use `goal = "min"` or `goal = "max"`.'

@@ -92,7 +92,7 @@ latest_training <- function(logdir) {
   files <- list_event_files(logdir)
   # Other processes and callbacks make dated directories in it.
   files <- take(files, !is_dated(sub("/.*", "", files$run)))
-  spans <- read_trainings(files, kinds = character())$spans
+  spans <- read_outline(files)$spans
   spans$training_id <- identify_trainings(spans)$id
   spans <- take(spans, !is_overtaken(spans$run))
   trials <- find_trials(spans)

@@ -47,13 +47,12 @@ stated_values <- function(spans) {
   replace(places, at, ifelse(spans$offset < configs$offset[config], "before", "after")[at])
 }
 
-# For each span, when it is a placeholder: "never"; "always", as real values follow it; or "if
-# blank", as it comes before the training, which may yet give it none.
-placeholder_rules <- function(spans) {
-  rules <- rep("never", length(spans$run))
+# Whether each span only holds a place: real values follow it, or it is blank and comes before the
+# training, which may yet give it none. The second is known only of spans whose `points` were read.
+is_placeholder <- function(spans) {
   is_stated <- !is.na(spans$stated)
   if (!any(is_stated)) {
-    return(rules)
+    return(is_stated)
   }
   series <- series_ids(spans)
   is_real <- !is_stated & !spans$is_bookkeeping
@@ -63,8 +62,9 @@ placeholder_rules <- function(spans) {
   curves <- take(curves, order(-curves$last_time))
   goes_on <- function(runs) curves$last_time[match(runs, curves$run)] > spans$first_time
   is_early <- spans$stated == "before" | goes_on(spans$run) | goes_on(parent_run(spans$run))
-  rules[which(is_stated & is_early)] <- "if blank"
-  replace(rules, which(is_stated & last_real > spans$first_time), "always")
+  values <- vapply(spans$points[is_stated], function(numbers) c(numbers[-(1:2)], NA)[[1]], 1)
+  is_blank <- replace(is_stated, is_stated, values %in% c(0, -1, Inf, -Inf, NaN))
+  (is_stated & (last_real > spans$first_time | (is_early & is_blank))) %in% TRUE
 }
 
 # add_hparams() logs a final score at step 0, by default. If a curve has its name, it belongs at
@@ -83,13 +83,4 @@ final_steps <- function(spans) {
   own <- end_in(spans$run[at])
   ends <- ifelse(is.na(own), end_in(parent_run(spans$run[at])), own)
   replace(steps, at, pmax(ends, spans$first[at]))
-}
-
-# Of points that are each `of` a span and have a `value`, the positions of the placeholders.
-find_placeholders <- function(rules, of, values) {
-  if (all(rules == "never")) {
-    return(integer())
-  }
-  at <- which((rules != "never")[of])
-  at[rules[of[at]] == "always" | values[at] %in% c(0, -1, Inf, -Inf, NaN)]
 }

@@ -1,23 +1,6 @@
 # What the log says of each trial: which runs make it, its hyperparameters, when it ran and how it
 # ended.
 
-# One pass over the files, which keeps only the scalars that `wants_tag`. Returns the scan of
-# read_trainings(), with the `files` in their parts; the `series`, each with its `id`, `run`, `tag`,
-# `kind` and `description`; and the `ids` of the rows.
-survey_runs <- function(files, wants_tag = function(tag) FALSE) {
-  survey <- read_trainings(files, kinds = "scalar", wants_tag = wants_tag)
-  spans <- survey$spans
-  spans$id <- span_series(spans)
-  survey$ids <- spans$id[survey$row_spans]
-  is_ranked <- has_points(spans) & !is_overtaken(spans$run)
-  series <- take(spans[c("id", "run", "tag", "kind", "description", "rank")], is_ranked)
-  series <- take(series, order(series$rank))
-  survey$series <- take(series, !duplicated(series$id))
-  parts <- file_parts(files, spans)
-  survey$files <- take(parts, !is_overtaken(parts$run))
-  survey
-}
-
 # Finding trials -----------------------------------------------------------------------------------
 
 # The trials among the spans. Each has its `run`, the run that holds its `record` of
@@ -121,10 +104,9 @@ directory_of_run <- function(files, runs) {
 # - whether it `has_fallback`: a score that came after its end, as mlr3 gives one after a failure;
 # - `duration`; `started` and `last_write`, the times of its first and last value; and `last_step`;
 # - `starts`, the times in its start records, by which its journals are named.
-# `survey` needs only its `spans` and `files`.
-describe_trials <- function(survey, trials = find_trials(survey$spans)) {
+describe_trials <- function(index, trials = find_trials(index$spans)) {
   count <- length(trials$run)
-  spans <- take(survey$spans, order(survey$spans$id))
+  spans <- take(index$spans, order(index$spans$id))
   spans$trial <- match(trial_of(spans$run, trials$run), trials$run)
   records <- trial_records(spans, trials$record)
   spans <- take(spans, !is.na(spans$trial) & !is_overtaken(spans$run))
@@ -137,7 +119,7 @@ describe_trials <- function(survey, trials = find_trials(survey$spans)) {
   has_ended <- has_status & is_end_supported(points, records)
   trials$status <- replace(records$status, !has_ended, "unfinished")
   trials$last_write <- extremes(own$last_time, own$trial, max, count)
-  trials$state <- trial_states(trials, survey$files, records$owes_end)
+  trials$state <- trial_states(trials, index$parts, records$owes_end)
   is_elsewhere <- trials$state == "unknown" & records$owes_end
   if (any(is_elsewhere)) {
     trials$state[is_elsewhere & keeps_pace(own, trials$last_write)] <- "running"
@@ -147,11 +129,10 @@ describe_trials <- function(survey, trials = find_trials(survey$spans)) {
     points$first_time > records$end_time[points$trial]
   trials$has_fallback <- seq_len(count) %in% points$trial[which(is_late_score)]
   last_step <- extremes(last_steps(points), points$trial, max, count)
-  is_small <- all(abs(last_step) <= .Machine$integer.max, na.rm = TRUE)
   c(trials, records[c("hparams", "error", "owes_end", "starts")], list(
     duration = training_seconds(take(own, !is_mark(own)), records, count),
     started = extremes(own$first_time, own$trial, min, count),
-    last_step = if (is_small) as.integer(last_step) else last_step
+    last_step = narrow_steps(last_step)
   ))
 }
 

@@ -1,45 +1,60 @@
 # The R side of the reader in src/ffi/read.c, which every function that reads goes through.
 
-# `mode` is "summary", "any" or "problems": see tfe_read_mode in src/core/reader.h. `kinds` are
-# names in kinds(), and `wants_tag` is a function of one tag. Returns:
-# - `rows`: the columns of read_scalars(), as the files have them;
+# `mode` is "summary", "any" or "points": see tfe_read_mode in src/core/reader.h. `kinds` are names
+# in kinds(), and `wants_tag` is a function of one tag. Returns:
+# - `rows`: the columns of read_scalars(), as the files have them, and `row_spans`;
+# - `spans`, of all values, wanted or not. In the mode "points", they hold those that are wanted;
 # - `details`, if asked for: the distinct `metadata`, each row's `metadata_id`, and the table
 #   `attached`. That says where each `row`'s payload or version string is, and with `payloads` has
 #   its `bytes`;
-# - `spans`, if asked for, of all values, wanted or not; and each row's as `row_spans`;
 # - `positions`: where to go on in each file, and with a run's last file the `memory` of that run;
 # - `replaced`: the files that are no longer the ones read before, and were read from their start;
 # - `problems`: `file`, `offset`, `kind` and `detail`.
-scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, spans = FALSE,
-                       n = Inf, payloads = FALSE, details = payloads) {
+scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, n = Inf,
+                       payloads = FALSE, details = payloads, inspects = FALSE) {
   failed <- !is.na(files$error)
   listed <- take(files, !failed)
   progress <- if (is_interactive()) new_progress(sum(listed$size - listed$offset))
   on.exit(if (!is.null(progress)) progress$done())
-  scan <- .Call(ffi_read_files, listed, list(
-    mode = mode, plugins = if (!is.null(kinds)) plugins_of(kinds), wants_tag = wants_tag,
-    spans = spans, n = n, payloads = payloads, details = details,
-    on_progress = progress$update
+  read <- .Call(ffi_read_files, listed, list(
+    mode = mode, plugins = if (!is.null(kinds)) plugins_of(kinds), wants_tag = wants_tag, n = n,
+    payloads = payloads, details = details, inspects = inspects, on_progress = progress$update
   ))
-  if (details) {
-    scan$details$attached$file <- listed$path[scan$details$attached$file]
-    scan$details$metadata <- scan$metadata[names(scan$metadata) != "key"]
-  }
-  if (spans) {
-    scan$spans <- describe_spans(scan$spans, listed, scan$metadata)
-  }
-  scan$replaced <- listed$path[scan$positions$was_replaced]
-  scan$positions$was_replaced <- NULL
-
-  found <- scan$problems
-  found <- take(found, !is_companion(listed, scan$positions, found))
-  scan$problems <- list(
-    file = c(files$path[failed], listed$path[found$file]),
-    offset = c(files$offset[failed], found$offset),
-    kind = c(rep("unreadable", sum(failed)), found$kind),
-    detail = c(files$error[failed], found$detail)
+  found <- bind_tables(lapply(read$parts, `[[`, "problems"))
+  found <- take(found, !is_companion(listed, read$positions, found))
+  list(
+    rows = read$rows[names(read$rows) != "span"], row_spans = read$rows$span,
+    spans = with_bookkeeping(bind_tables(lapply(read$parts, describe_spans, listed))),
+    details = if (details) bind_details(read$parts, listed),
+    positions = read$positions, replaced = listed$path[read$positions$was_replaced],
+    problems = list(
+      file = c(files$path[failed], listed$path[found$file]),
+      offset = c(files$offset[failed], found$offset),
+      kind = c(rep("unreadable", sum(failed)), found$kind),
+      detail = c(files$error[failed], found$detail)
+    )
   )
-  scan
+}
+
+scan_spans <- function(files) scan_files(files, kinds = character())$spans
+
+# Each thread reads a part, in which it numbers rows and metadata by itself.
+bind_details <- function(parts, files) {
+  details <- lapply(parts, `[[`, "details")
+  metadata <- lapply(parts, `[[`, "metadata")
+  ids <- lapply(details, `[[`, "metadata_id")
+  attached <- lapply(details, `[[`, "attached")
+  counts_before <- function(counts) cumsum(counts) - counts
+  if (length(parts) > 1) {
+    ids <- Map(`+`, ids, counts_before(lengths(lapply(metadata, `[[`, "key"))))
+    attached <- Map(attached, counts_before(lengths(ids)), f = function(attached, before) {
+      replace(attached, "row", list(attached$row + before))
+    })
+  }
+  attached <- bind_tables(attached)
+  attached$file <- files$path[attached$file]
+  metadata <- bind_tables(metadata)
+  list(metadata = metadata[names(metadata) != "key"], metadata_id = unlist(ids), attached = attached)
 }
 
 # Whether a problem is only that a file holds no events, where it is named after an event file
@@ -59,32 +74,44 @@ is_named_after_another <- function(path) {
 }
 
 # To the fields of tfe_span and tfe_stamp in src/core/, adds what its file and its metadata say. The
-# mark of a resume has no `tag`. Like a run's records and the curves of a trial's cost, it
-# `is_bookkeeping`, and tells nothing of the training.
-describe_spans <- function(spans, files, metadata) {
+# mark of a resume has no `tag`.
+describe_spans <- function(part, files) {
+  spans <- part$spans
   id <- spans$metadata_id
+  metadata <- part$metadata
   spans <- c(
     take(files[c("run", "root", "path")], spans$file),
     spans[!names(spans) %in% c("file", "metadata_id")],
     list(
-      kind = replace(kind_of(metadata$plugin_name)[id], is.na(id), "mark"),
+      kind = fill(kind_of(metadata$plugin_name)[id], which(is.na(id)), "mark"),
       description = metadata$description[id], content = metadata$plugin_content[id],
       metadata_key = metadata$key[id]
     )
   )
+  spans$points <- part$points
   spans$declared <- declarations[spans$declared + 1]
   times <- c("first_time", "last_time")
-  spans[times] <- lapply(spans[times], function(time) replace(time, !is.finite(time), 0))
+  spans[times] <- lapply(spans[times], function(time) fill(time, which(!is.finite(time)), 0))
+  spans
+}
+
+# Marks, records and the curves of a trial's cost are bookkeeping: they tell nothing of a training.
+with_bookkeeping <- function(spans) {
   spans$is_session_info <- is_session_info(spans)
   spans$is_bookkeeping <- spans$is_session_info | spans$tag %in% c(reserved_tags, NA) |
     is_system(spans)
   spans
 }
 
-warn_of_problems <- function(scan) {
-  count <- length(scan$problems$file)
+# Whether each problem keeps values from being read here, and not only from TensorBoard.
+is_damage <- function(problems) {
+  problems$kind %in% c("unreadable", "damaged", "oversized", "undecodable")
+}
+
+warn_of_problems <- function(problems) {
+  count <- length(problems$file)
   if (count > 0) {
-    shown <- take(scan$problems, seq_len(min(count, 5)))
+    shown <- take(problems, seq_len(min(count, 5)))
     what <- problem_words(shown)$what
     warn_damage(sprintf("%s, offset %.0f: %s", quoted_path(shown$file), shown$offset, what), count)
   }

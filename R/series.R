@@ -45,9 +45,14 @@ running_max <- function(values, groups) {
   values[rows[cummax(order(rows))]]
 }
 
+# Steps are integers wherever they all fit.
+narrow_steps <- function(steps) {
+  if (all(abs(steps) <= .Machine$integer.max, na.rm = TRUE)) as.integer(steps) else steps
+}
+
 # For each series, the rows of its `best` and its `last` point.
 find_landmarks <- function(rows, goal, ids = series_ids(rows)) {
-  .Call(ffi_find_landmarks, ids, if (goal == "zero") abs(rows$value) else rows$value, goal == "max")
+  .Call(ffi_find_landmarks, ids, cost_of(rows$value, goal))
 }
 
 # Seconds since the first point of each point's run.
@@ -66,24 +71,8 @@ smooth_values <- function(ids, values, weight) {
 most_in_curve <- 6000
 
 # Which points to keep so that a series has at most `most`, and still its ends, spikes and gaps.
-is_in_outline <- function(ids, values, most) {
-  is_kept <- rep.int(TRUE, length(ids))
-  for (rows in split(seq_along(ids), ids)[tabulate(ids) > most]) {
-    is_kept[rows] <- outline_of(values[rows], most)
-  }
-  is_kept
-}
-
-# The same for one series of more than `most`. A stretch keeps up to three points. Both ends are
-# kept besides, and if there is room, the first of each infinity, as a NaN may take its place.
-outline_of <- function(values, most) {
-  infinite <- if (!is.finite(sum(values))) {
-    at <- which(is.infinite(values))
-    utils::head(at[!duplicated(values[at])], max(0, most - 5))
-  }
-  stretches <- max(1, (most - 2 - length(infinite)) %/% 3)
-  fill(.Call(ffi_mark_outline, values, ceiling(length(values) / stretches)), infinite, TRUE)
-}
+# Each series must be in one piece.
+is_in_outline <- function(ids, values, most) .Call(ffi_thin, ids, values, most)
 
 # For each of `wanted`, a table of `id` and `step`, the row of `points` that has that id and the
 # latest step up to that one; or NA. In `points`, the steps of each id rise.

@@ -59,39 +59,42 @@ clear_screen <- function() {
   if (identical(.Platform$GUI, "RStudio")) "\f" else if (isatty(stdout())) "\033[H\033[2J" else "\n"
 }
 
+# Each has its `points` as a table.
 tail_series <- function(board) {
-  series <- Filter(function(one) one$kind != "layout", all_series(board))
-  position <- function(names) match(names, sort_names(as.character(names)))
-  series[order(position(gather(series, "run")), position(gather(series, "tag")))]
+  series <- take(board$shown, board$shown$kind != "layout")
+  position <- function(names) match(names, sort_names(names))
+  series <- take(series, order(position(series$run), position(series$tag)))
+  is_scalar <- series$kind == "scalar"
+  series$points[!is_scalar] <- locate_points(board, take(series, !is_scalar))
+  series$points[is_scalar] <- lapply(series$points[is_scalar], function(numbers) {
+    bind_points(list(points = list(numbers)))
+  })
+  series
 }
 
 tail_table <- function(series) {
-  facts <- facts_table(series)
-  text <- function(name) as.character(gather(series, name))
-  last_time <- vapply(series, function(one) utils::tail(one$points$wall_time, 1), 1)
-  new_data_frame(list(
-    run = text("run"), tag = text("tag"), kind = text("kind"), step = facts$lastStep,
-    value = replace(facts$last, text("kind") != "scalar", NA),
-    rate = vapply(series, recent_rate, 1), age = now() - last_time
-  ))
+  new_data_frame(c(series[c("run", "tag", "kind")], list(
+    step = series$last_step, value = series$last, rate = vapply(series$points, recent_rate, 1),
+    age = now() - series$last_time
+  )))
 }
 
-recent_rate <- function(series, most = 20) {
-  count <- length(series$points$step)
+recent_rate <- function(points, most = 20) {
+  count <- length(points$step)
   ends <- c(max(1, count - most + 1), count)
-  seconds <- diff(series$points$wall_time[ends])
-  if (isTRUE(seconds > 0)) diff(as.double(series$points$step[ends])) / seconds else NA_real_
+  seconds <- diff(points$wall_time[ends])
+  if (isTRUE(seconds > 0)) diff(points$step[ends]) / seconds else NA_real_
 }
 
 tail_notes <- function(board, series) {
-  cycles <- cycle_words(shown_spans(board))
-  damaged <- Filter(function(directory) directory$is_damaged, shown_directories(board))
+  cycles <- cycle_words(cycling_spans(board))
+  damaged <- damaged_runs(board)
   notes <- c(
-    if (length(series) == 0) c("There is nothing to show.", describe_logdir(board$logdir)),
+    if (length(series$id) == 0) c("There is nothing to show.", describe_logdir(board$logdir)),
     if (length(board$archived) > 0) archived_words(length(board$archived)),
     sprintf("In %s, %s", cycles$where, cycles$what),
     if (length(damaged) > 0) {
-      sprintf("Part of %s can't be read: see `check_logdir()`.", list_names(names(damaged)))
+      sprintf("Part of %s can't be read: see `check_logdir()`.", list_names(damaged))
     }
   )
   strwrap(notes, getOption("width"))
@@ -118,7 +121,7 @@ tail_lines <- function(table, series, width) {
   )
   widths <- fit_widths(vapply(columns, function(cells) max(nchar(cells, "width")), 1), width)
   if ("trend" %in% names(widths)) {
-    columns$trend <- c("trend", vapply(series, sparkline, "", width = widths[["trend"]]))
+    columns$trend <- c("trend", vapply(series$points, sparkline, "", width = widths[["trend"]]))
   }
   is_text <- names(widths) %in% c("run", "tag", "trend")
   cells <- Map(fit_cells, columns[names(widths)], widths, is_text)
@@ -151,8 +154,8 @@ fit_cells <- function(cells, width, is_text) {
   if (is_text) paste0(cells, padding) else paste0(padding, cells)
 }
 
-sparkline <- function(series, width) {
-  values <- series$points$value
+sparkline <- function(points, width) {
+  values <- points$value
   if (is.null(values)) {
     return("")
   }

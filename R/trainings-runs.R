@@ -5,12 +5,12 @@
 # `spans` of find_trainings().
 read_trainings <- function(files, wants_run = NULL, ..., purge = TRUE) {
   is_read <- may_hold_runs(files$run, wants_run)
-  scan <- scan_files(take(files, is_read), ..., spans = TRUE)
+  scan <- scan_files(take(files, is_read), ...)
   while (any(is_related <- !is_read & is_related_to(files, scan$spans, wants_run))) {
     scan$spans <- bind_tables(list(scan$spans, scan_spans(take(files, is_related))))
     is_read <- is_read | is_related
   }
-  warn_of_problems(scan)
+  warn_of_problems(scan$problems)
   scan$spans <- find_trainings(scan$spans, files$run)
   scan$is_shown <- is_matched(scan$spans$run, wants_run)
   arrange_rows(scan, purge)
@@ -23,8 +23,7 @@ is_related_to <- function(files, spans, wants_run) {
   if (all(is_wanted)) {
     return(is_wanted)
   }
-  spans$run <- spans$directory %||% spans$run
-  homes <- unique(find_homes(spans)[spans$run %in% files$run[is_wanted]])
+  homes <- if (!is.null(spans)) unique(find_homes(spans)[spans$run %in% files$run[is_wanted]])
   is_above <- files$run %in% with_runs_above(files$run[is_wanted])
   is_above | !is.na(trial_of(files$run, homes))
 }
@@ -45,8 +44,6 @@ read_values <- function(path, kinds, runs, tags, purge, details = TRUE) {
 }
 
 locate_values <- function(...) located_rows(read_values(...))
-
-scan_spans <- function(files) scan_files(files, kinds = character(), spans = TRUE)$spans
 
 # Which directories may hold a run that is wanted, under any name that it could get.
 may_hold_runs <- function(directories, wants_run) {

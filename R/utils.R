@@ -98,6 +98,12 @@ new_data_frame <- function(columns, class = NULL) {
 
 take <- function(columns, rows) lapply(columns, `[`, rows)
 
+# Gives these rows the values of a table, which may have only some of the columns.
+set_rows <- function(columns, rows, values) {
+  columns[names(values)] <- Map(replace, columns[names(values)], list(rows), values)
+  columns
+}
+
 # replace(), without its copy when there is nothing to replace.
 fill <- function(x, rows, values) if (length(rows) > 0) replace(x, rows, values) else x
 

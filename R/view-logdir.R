@@ -115,14 +115,15 @@ serve_board <- function(logdir, port = NULL, session = NULL) {
   }
 }
 
-# Whether there is more to do. Checking reads everything again, so it waits until all has been read
-# and the page has stopped asking for data.
+# Whether there is more to do. The diagnosis waits until all has been read, and the page has stopped
+# asking for data. It takes few enough trainings at a time to keep no request waiting.
 work_on_board <- function(board, seconds) {
   read_board(board, seconds)
-  if (length(board$unread) > 0) {
-    board$quiet_from <- now() + 2
+  is_behind <- any(board$files$is_unread)
+  if (!is_behind && now() > board$quiet_from) {
+    diagnose_board(board, most = 100)
   }
-  length(board$unread) > 0 || (now() > board$quiet_from && check_board(board, seconds))
+  is_behind
 }
 
 board_app <- function(board, token, page) {
@@ -226,7 +227,7 @@ index_route <- function(board, query) {
   since <- query_numbers(query, "since", default = 0)
   relist_board(board)
   # Once the page shows something, drawing it again and again would only slow a long read.
-  read_board(board, seconds = if (since > 0 && length(board$runs) > 0) 1 else 0.1)
+  read_board(board, seconds = if (since > 0 && length(board$runs$id) > 0) 1 else 0.1)
   update_trials(board)
   if (since == board$version && !is_blank(board)) {
     return(list(version = board$version))
@@ -241,28 +242,31 @@ curves_route <- function(board, query) {
   window <- query_numbers(query, "window", count = 2, default = c(-Inf, Inf))
   axis <- if (query_numbers(query, "elapsed", default = 0) == 1) "elapsed" else "step"
   shared <- if (!is.null(query[["align"]])) {
-    align <- query_series(board, query, "align", "scalar")[[1]]
+    align <- query_series(board, query, "align", "scalar")
     list(steps = list(shared_steps(align, most, window)), of = 1)
   }
   curves_content(board, series, most, weight[weight > 0], window, axis, shared)
 }
 
 histograms_route <- function(board, query) {
-  histograms_content(query_series(board, query, "series", "histogram")[[1]])
+  series <- query_series(board, query, "series", "histogram")
+  histograms_content(locate_points(board, series)[[1]])
 }
 
 steps_route <- function(board, query) {
-  pack_numbers(query_series(board, query, "series", slide_kinds())[[1]]$points$step)
+  series <- query_series(board, query, "series", slide_kinds())
+  pack_numbers(locate_points(board, series)[[1]]$step)
 }
 
 slide_route <- function(board, query) {
-  series <- query_series(board, query, "series", slide_kinds())[[1]]
-  steps <- which(series$points$step == query_numbers(query, "step"))
+  series <- query_series(board, query, "series", slide_kinds())
+  points <- locate_points(board, series)[[1]]
+  steps <- which(points$step == query_numbers(query, "step"))
   at <- steps[query_numbers(query, "nth", 0, default = 0) + 1]
   if (is.na(at)) {
     stop_tfevents("request", "The series has no such step.")
   }
-  slide_content(series$kind, take(series$points, at))
+  slide_content(series$kind, take(points, at))
 }
 
 trial_route <- function(board, query) details_content(board, query_trials(board, query, "run"))
@@ -287,9 +291,9 @@ edit_notes <- function(board, json) {
 
 # The positions of trials, each of which a query names by the id of one of its runs.
 query_trials <- function(board, query, name, count = 1) {
-  at <- match(query_numbers(query, name, count = count), gather(board$runs, "id"))
+  at <- match(query_numbers(query, name, count = count), board$runs$id)
   trials <- as.character(board$trials$run)
-  at <- match(trial_of(as.character(names(board$runs))[at], trials), trials)
+  at <- match(trial_of(board$runs$name[at], trials), trials)
   if (anyNA(at)) {
     stop_tfevents("request", "There is no such trial.")
   }
@@ -306,10 +310,9 @@ query_numbers <- function(query, name, min = -Inf, max = Inf, count = 1, default
 }
 
 query_series <- function(board, query, name, kinds, most = 1) {
-  ids <- query_numbers(query, name, 1, length(board$series), count = seq_len(most))
-  series <- all_series(board, unique(ids))
-  is_found <- length(series) == length(ids) && all(gather(series, "id") == ids)
-  if (!is_found || !all(gather(series, "kind") %in% kinds)) {
+  ids <- query_numbers(query, name, count = seq_len(most))
+  series <- take(board$shown, match(ids, board$shown$id))
+  if (anyDuplicated(ids) || !all(series$kind %in% kinds)) {
     stop_tfevents("request", "There is no such series.")
   }
   series

@@ -58,19 +58,19 @@ bench_first_chart <- function(browser) {
     against <- sprintf("TensorBoard's first chart (%s)", format_time(time[["tensorboard"]]))
     ratios <- time / time[["tensorboard"]]
     report("view_logdir() to a chart, 1e7 points", ratios[["board"]], against, at_most = 0.5)
-    report("  until all 100 runs are drawn", ratios[["all_runs"]], against, at_most = 0.5)
+    report("  until all 100 runs are drawn", ratios[["all_runs"]], against, at_most = 0.33)
   }
   if (has_peak_memory) {
     peak <- max(vapply(rounds, `[[`, 1, "memory"))
     report("  the server's peak memory, with R's own", peak / 1e7, "1 byte a point", at_most = 60)
   }
 
-  page <- helpers$open_logdir(browser, logdir, "live", 'search="metric.10"')
+  page <- helpers$open_logdir(browser, logdir, "live", 'search="accuracy"')
   delays <- vapply(1:10, FUN.VALUE = 1, function(i) {
     Sys.sleep(runif(1))
     seconds({
-      with_logdir(logdir, log_event(run1 = list(metric.10 = 2), step = 1e4 + i))
-      helpers$await_page(page, "figure('metric.10').tracks[0].x.at(-1) === %d", 1e4 + i)
+      with_logdir(logdir, log_event(run1 = list(accuracy = 2), step = 1e4 + i))
+      helpers$await_page(page, "figure('accuracy').tracks[0].x.at(-1) === %d", 1e4 + i)
     })
   })
   report("  log_event() to the screen, slowest of 10", max(delays), "1 s", at_most = 2)
@@ -114,7 +114,7 @@ bench_clicks <- function(browser) {
   small <- click_time(runs = 3, tags = 10)
   against <- sprintf("that with 3 runs of 10 tags (%s)", format_time(small))
   report("Switching a run, with 2,000 tags", click_time(runs = 3, tags = 2000) / small, against)
-  report("Switching a run, with 1,000 runs", click_time(runs = 1000, tags = 10) / small, against)
+  report("Switching a run, with 1,000 runs", click_time(runs = 1000, tags = 10) / small, against, 2)
 }
 
 bench_board <- function() {

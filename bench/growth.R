@@ -71,6 +71,10 @@ grows("log_event(), by tags in a call", 1e4, using(numbered, function(x) log_eve
 grows("log_event(), by runs", 300, calls(function(i) log_event(!!paste(i) := list(x = 1))))
 grows("log_result(), by values", 1e4, using(function(size) as.list(numbered(size)), log_result))
 grows("log_history(), by rows", 1e5, using(history, log_history))
+grows("read_scalars(), by falling steps", 1000, function(size) {
+  for (step in size:1) log_event(loss = runif(1), step = step)
+  read_scalars
+})
 grows("log_history(), by columns", 1000, using(function(size) t(numbered(size)), log_history))
 grows("record_metrics(), a new tag a call", 2000, function(size) {
   logger <- metric_logger(outputs = "tensorboard")

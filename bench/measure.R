@@ -38,13 +38,39 @@ format_time <- function(seconds) {
 
 scratch_path <- function() tempfile("bench")
 
+# Ten tags as a training logs them. The readers diagnose a loss, and would skip a made-up name.
+training_history <- function(steps) {
+  tags <- c("loss", "accuracy", "lr", "grad_norm", "auc", "f1", "precision", "recall", "mae", "r2")
+  values <- 1 / sqrt(steps) + matrix(runif(10 * length(steps), max = 0.05), ncol = 10)
+  data.frame(step = steps, stats::setNames(as.data.frame(values), tags))
+}
+
 # A logdir of `points` scalars in all, in ten tags, spread over `runs` runs.
 scalar_logdir <- function(points, runs = 1) {
   logdir <- scratch_path()
-  steps <- seq_len(points / runs / 10)
-  history <- data.frame(step = steps, metric = matrix(runif(points / runs), ncol = 10))
+  history <- training_history(seq_len(points / runs / 10))
   with_logdir(logdir, for (run in seq_len(runs)) log_history(history, run = paste0("run", run)))
   close_logdir(logdir)
+  logdir
+}
+
+# A sweep. Each fold of a trial logs five tags of 100 points to `train`, and five to `valid`. Every
+# fiftieth trial is resumed from step 91.
+sweep_logdir <- function(trials, folds = 1) {
+  logdir <- scratch_path()
+  train <- function(steps) {
+    for (run in c("train", "valid")) log_history(training_history(steps)[1:6], run = run)
+  }
+  for (i in seq_len(trials)) {
+    hparams <- list(lr = 10^-(i %% 5), width = i %/% 5, optimizer = "adam")
+    with_trial(logdir, hparams, record = FALSE, {
+      for (fold in seq_len(folds)) train(1:100)
+      if (i %% 50 == 0) {
+        suppressMessages(resume_logdir(91))
+        train(91:100)
+      }
+    })
+  }
   logdir
 }
 

@@ -51,7 +51,7 @@ ours <- best$ours
 writers <- c(list("CRAN's tfevents" = if (has_cran) in_r(calls = 200, cran_library)), best[-1])
 compare("One scalar a call", ours[["scalar"]], lapply(writers, `[`, "scalar"), 7)
 compare("Ten scalars a step", ours[["ten"]], lapply(writers, `[`, "ten"), 20)
-compare("Histogram of 1e7 values", ours[["histogram"]], lapply(writers, `[`, "histogram"), 5)
+compare("Histogram of 1e7 values", ours[["histogram"]], lapply(writers, `[`, "histogram"), 8)
 compare("512 x 512 image", ours[["image"]], lapply(writers, `[`, "image"), 1.3)
 
 # Reading
@@ -61,7 +61,7 @@ compare("Reading 1e6 scalars", ours, list("Rust data server" = in_python("server
 compare("Reading 1e6 scalars", ours, list(EventAccumulator = in_python("accumulator", run)), 100)
 spread <- scalar_logdir(1e7, runs = 100)
 ours <- fastest(read = read_scalars(spread))[["read"]]
-compare("1e7 scalars in 100 runs", ours, list("Rust data server" = in_python("server", spread)), 6)
+compare("1e7 scalars in 100 runs", ours, list("Rust data server" = in_python("server", spread)), 10)
 
 # Loading and installing
 load_time <- function(libraries = character()) {

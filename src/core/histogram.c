@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cpu.h"
+#include "parallel.h"
 
 enum { LANES = TFE_TALLIES, BLOCK = 1024 };
 
@@ -212,4 +213,52 @@ uint64_t tfe_histogram_count(const tfe_histogram *histogram, size_t bucket) {
     count += histogram->tallies[bucket * TFE_TALLIES + lane];
   }
   return count;
+}
+
+// On several threads
+
+typedef struct {
+  tfe_histogram *histogram;
+  const double *numbers;
+  size_t count;
+} share;
+
+static void measure_share(void *item) {
+  share *own = item;
+  tfe_range range = {0}; // Those of the shares lie in one cache line.
+  tfe_range_add(&range, own->numbers, own->count);
+  own->histogram->range = range;
+}
+
+static void count_share(void *item) {
+  share *own = item;
+  tfe_histogram_start(own->histogram);
+  tfe_histogram_add(own->histogram, own->numbers, own->count);
+}
+
+void tfe_histogram_in_parallel(tfe_histogram *parts, size_t threads, const double *numbers,
+                               size_t count) {
+  share shares[TFE_MOST_THREADS];
+  size_t each = count / threads;
+  for (size_t i = 0; i < threads; i++) {
+    shares[i] = (share){parts + i, numbers + i * each, i + 1 < threads ? each : count - i * each};
+  }
+  tfe_crew crew = {0};
+  tfe_in_parallel(&crew, measure_share, shares, sizeof *shares, threads);
+  tfe_range whole = {0};
+  for (size_t i = 0; i < threads; i++) {
+    if (parts[i].range.finite > 0) {
+      include(&whole, parts[i].range.min, parts[i].range.max, parts[i].range.finite);
+    }
+    whole.non_finite += parts[i].range.non_finite;
+  }
+  for (size_t i = 0; i < threads; i++) {
+    parts[i].range = whole;
+  }
+  tfe_in_parallel(&crew, count_share, shares, sizeof *shares, threads);
+  for (size_t i = 1; i < threads; i++) {
+    for (size_t tally = 0; tally < parts->buckets * TFE_TALLIES; tally++) {
+      parts->tallies[tally] += parts[i].tallies[tally];
+    }
+  }
 }

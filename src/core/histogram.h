@@ -32,6 +32,10 @@ void tfe_histogram_start(tfe_histogram *histogram);
 // Takes the same numbers as the range did.
 void tfe_histogram_add(tfe_histogram *histogram, const double *numbers, size_t count);
 
+// All three steps at once, with a thread for each of the `parts`. The first gets the result.
+void tfe_histogram_in_parallel(tfe_histogram *parts, size_t threads, const double *numbers,
+                               size_t count);
+
 uint64_t tfe_histogram_count(const tfe_histogram *histogram, size_t bucket);
 
 #endif

@@ -38,9 +38,17 @@ static const char *pop_path(tfe_listing *listing, tfe_buffer *stack) {
   return tfe_buffer_string(&listing->path);
 }
 
-static int is_first_visit(tfe_listing *listing, const char *directory, bool *first) {
+// Until a link is followed, a directory's real path is that of the logdir and its run.
+static int is_first_visit(tfe_listing *listing, size_t run_start, bool *first) {
+  const char *directory = (const char *)listing->path.data;
   tfe_buffer_clear(&listing->names);
-  int error = tfe_os_real_path(directory, &listing->names);
+  int error = 0;
+  if (listing->has_followed_link || listing->visited.count == 0) {
+    error = tfe_os_real_path(directory, &listing->names);
+  } else {
+    tfe_path_append(&listing->names, tfe_map_key(&listing->visited, 0));
+    tfe_path_append(&listing->names, tfe_slice_of(directory + run_start));
+  }
   tfe_slice real_path = tfe_buffer_slice(&listing->names);
   *first = false;
   return error == 0 && tfe_map_intern(&listing->visited, real_path, first) == TFE_NO_ID ? ENOMEM
@@ -48,22 +56,26 @@ static int is_first_visit(tfe_listing *listing, const char *directory, bool *fir
 }
 
 // Looks at the entry in listing->path, whose directory ends at `directory_size`.
-static int visit_entry(tfe_listing *listing, size_t run_start, size_t directory_size) {
+static int visit_entry(tfe_listing *listing, int kind, size_t run_start, size_t directory_size) {
   const char *path = tfe_buffer_string(&listing->path);
   if (path == NULL) {
     return ENOMEM;
   }
   const char *name = tfe_path_base(path);
-  tfe_file_info info;
-  int error = tfe_os_describe(path, &info);
+  bool is_event_file = tfe_is_event_name(name) && !has_suffix(name, ".profile-empty");
+  bool is_wanted = is_event_file != listing->lists_others;
+  if (kind == TFE_LISTED_FILE && !is_wanted) {
+    return 0;
+  }
+  tfe_file_info info = {.is_directory = kind == TFE_LISTED_DIRECTORY};
+  int error = info.is_directory ? 0 : tfe_os_describe(path, &info);
   if (error == 0 && info.is_directory) {
     tfe_buffer *stack = info.is_link ? &listing->links : &listing->directories;
     tfe_buffer_append(stack, path, listing->path.size + 1);
     return stack->failed ? ENOMEM : 0;
   }
   bool counts = error == 0 ? info.is_file : error != ENOENT && error != ELOOP;
-  bool is_event_file = tfe_is_event_name(name) && !has_suffix(name, ".profile-empty");
-  if (counts && is_event_file != listing->lists_others) {
+  if (counts && is_wanted) {
     return add(listing, run_start, directory_size, info.size, error);
   }
   return 0;
@@ -72,18 +84,19 @@ static int visit_entry(tfe_listing *listing, size_t run_start, size_t directory_
 static int visit_directory(tfe_listing *listing, const char *directory, size_t run_start) {
   size_t directory_size = listing->path.size;
   bool first = false;
-  int error = is_first_visit(listing, directory, &first);
+  int error = is_first_visit(listing, run_start, &first);
   tfe_buffer_clear(&listing->names);
   error = first && error == 0 ? tfe_os_list(directory, &listing->names) : error;
   if (error != 0) {
     return error == ENOENT ? 0 : add(listing, run_start, directory_size, 0, error);
   }
   for (size_t at = 0; error == 0 && at < listing->names.size;) {
-    tfe_slice name = tfe_slice_of((char *)listing->names.data + at);
-    at += name.size + 1;
+    int kind = listing->names.data[at];
+    tfe_slice name = tfe_slice_of((char *)listing->names.data + at + 1);
+    at += name.size + 2;
     listing->path.size = directory_size;
     tfe_path_append(&listing->path, name);
-    error = visit_entry(listing, run_start, directory_size);
+    error = visit_entry(listing, kind, run_start, directory_size);
   }
   return error;
 }
@@ -115,6 +128,7 @@ int tfe_list_event_files(tfe_listing *listing, const char *logdir) {
     if (listing->pause != NULL) {
       listing->pause();
     }
+    listing->has_followed_link |= listing->directories.size == 0;
     const char *directory =
         pop_path(listing, listing->directories.size > 0 ? &listing->directories : &listing->links);
     error = directory == NULL ? ENOMEM : visit_directory(listing, directory, run_start);

@@ -18,7 +18,8 @@ typedef struct {
   bool lists_others;   // the files that are not event files, in their place
   tfe_buffer found;    // of tfe_listed
   tfe_buffer directories, links, path, names;
-  tfe_map visited;
+  tfe_map visited; // by real path, the logdir first
+  bool has_followed_link;
 } tfe_listing;
 
 // Lists by run, then by name, which is the order TensorBoard reads in. `logdir` may be one file.

@@ -62,11 +62,17 @@ int tfe_os_real_path(const char *path, tfe_buffer *out);
 // Whether a real path is on a mount that may keep a file only once it is closed. Only Linux tells.
 bool tfe_os_is_object_store(const char *path);
 
-// Appends the names in a directory, each ending in NUL, less `.` and `..`.
+// Appends the names in a directory, less `.` and `..`. Each ends in NUL, and follows one byte that
+// says what it is, as far as the system tells without a look at it.
+enum { TFE_LISTED_FILE = 'f', TFE_LISTED_DIRECTORY = 'd', TFE_LISTED_UNKNOWN = '?' };
 int tfe_os_list(const char *path, tfe_buffer *names);
 
 // A hint that a large block is about to be filled, which spares the system many page faults.
 void tfe_os_expect_fill(void *start, size_t size);
+
+// NULL if the system refuses. The thread takes no signals, which are R's to handle.
+void *tfe_os_start_thread(void (*work)(void *context), void *context);
+void tfe_os_join_thread(void *thread);
 
 // Bytes that nobody can guess.
 int tfe_os_random(uint8_t *out, size_t size);

@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -175,6 +176,10 @@ int tfe_os_list(const char *path, tfe_buffer *names) {
   errno = 0;
   for (const struct dirent *entry; (entry = readdir(directory)) != NULL; errno = 0) {
     if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) {
+      char kind = entry->d_type == DT_REG   ? TFE_LISTED_FILE
+                  : entry->d_type == DT_DIR ? TFE_LISTED_DIRECTORY
+                                            : TFE_LISTED_UNKNOWN;
+      tfe_buffer_append(names, &kind, 1);
       tfe_buffer_append(names, entry->d_name, strlen(entry->d_name) + 1);
     }
   }
@@ -253,6 +258,42 @@ void tfe_os_expect_fill(void *start, size_t size) {
 #else
   (void)start, (void)size;
 #endif
+}
+
+typedef struct {
+  pthread_t id;
+  void (*work)(void *context);
+  void *context;
+} thread;
+
+static void *run_thread(void *data) {
+  thread *self = data;
+  self->work(self->context);
+  return NULL;
+}
+
+void *tfe_os_start_thread(void (*work)(void *context), void *context) {
+  thread *started = malloc(sizeof *started);
+  if (started == NULL) {
+    return NULL;
+  }
+  *started = (thread){.work = work, .context = context};
+  // A thread inherits the signals that are blocked when it starts.
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  int error = pthread_create(&started->id, NULL, run_thread, started);
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  if (error != 0) {
+    free(started);
+    return NULL;
+  }
+  return started;
+}
+
+void tfe_os_join_thread(void *started) {
+  pthread_join(((thread *)started)->id, NULL);
+  free(started);
 }
 
 int tfe_os_lock(int file) {

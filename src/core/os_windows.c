@@ -13,6 +13,7 @@
 #include <fcntl.h>
 #include <io.h>
 #include <math.h>
+#include <process.h>
 #include <stdlib.h>
 #include <wchar.h>
 #include <windows.h>
@@ -235,6 +236,10 @@ int tfe_os_list(const char *path, tfe_buffer *names) {
   do {
     char name[3 * LONGEST_PATH];
     if (narrow(entry.cFileName, name) && strcmp(name, ".") != 0 && strcmp(name, "..") != 0) {
+      char kind = (entry.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) ? TFE_LISTED_UNKNOWN
+                  : (entry.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY)   ? TFE_LISTED_DIRECTORY
+                                                                          : TFE_LISTED_FILE;
+      tfe_buffer_append(names, &kind, 1);
       tfe_buffer_append(names, name, strlen(name) + 1);
     }
   } while (FindNextFileW(search, &entry));
@@ -243,6 +248,39 @@ int tfe_os_list(const char *path, tfe_buffer *names) {
 }
 
 // The process
+
+typedef struct {
+  uintptr_t handle;
+  void (*work)(void *context);
+  void *context;
+} thread;
+
+static unsigned __stdcall run_thread(void *data) {
+  thread *self = data;
+  self->work(self->context);
+  return 0;
+}
+
+void *tfe_os_start_thread(void (*work)(void *context), void *context) {
+  thread *started = malloc(sizeof *started);
+  if (started == NULL) {
+    return NULL;
+  }
+  *started = (thread){.work = work, .context = context};
+  started->handle = _beginthreadex(NULL, 0, run_thread, started, 0, NULL);
+  if (started->handle == 0) {
+    free(started);
+    return NULL;
+  }
+  return started;
+}
+
+void tfe_os_join_thread(void *started) {
+  HANDLE handle = (HANDLE)((thread *)started)->handle; // NOLINT(performance-no-int-to-ptr)
+  WaitForSingleObject(handle, INFINITE);
+  CloseHandle(handle);
+  free(started);
+}
 
 int tfe_os_random(uint8_t *out, size_t size) {
   int error = 0;

@@ -123,7 +123,7 @@ static double seconds_after_all(const char *directory, double seconds, const cha
   tfe_buffer names = {0};
   tfe_os_list(directory, &names);
   for (size_t at = 0; at < names.size; at += strlen((char *)names.data + at) + 1) {
-    const char *other = (char *)names.data + at;
+    const char *other = (char *)names.data + at + 1;
     ++*count;
     if (strncmp(other, NAME_PREFIX, strlen(NAME_PREFIX)) == 0 && strcmp(other, name) >= 0) {
       double after = (double)strtoull(other + strlen(NAME_PREFIX), NULL, 10) + 1;

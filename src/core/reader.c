@@ -5,7 +5,7 @@
 #include "tensor.h"
 #include "utf8.h"
 
-enum { PAUSE_BYTES = 4 * 1024 * 1024, COST_OF_A_FILE = 16 * 1024 };
+enum { PAUSE_BYTES = 4 * 1024 * 1024 };
 
 void tfe_reader_init(tfe_reader *reader, tfe_read_mode mode) {
   *reader = (tfe_reader){.mode = mode, .most_rows = SIZE_MAX, .scanner = {.file = TFE_NO_FILE}};
@@ -18,6 +18,10 @@ void tfe_reader_free(tfe_reader *reader) {
     tfe_buffer_free(&TFE_ITEMS(tfe_attachment, reader->attachments)[i].bytes);
   }
   tfe_buffer_free(&reader->attachments);
+  for (size_t i = 0; i < TFE_COUNT(tfe_buffer, reader->points); i++) {
+    tfe_buffer_free(tfe_reader_points(reader, i));
+  }
+  tfe_buffer_free(&reader->points);
   tfe_buffer_free(&reader->rows);
   tfe_buffer_free(&reader->problems);
   tfe_buffer_free(&reader->spans.all);
@@ -54,18 +58,56 @@ TFE_HOT tfe_place place_of(const tfe_reader *reader, uint32_t index) {
 
 TFE_HOT bool is_wanted(const tfe_reader *reader, uint32_t tag, uint32_t metadata) {
   return tfe_catalog_tag(&reader->catalog, tag)->is_wanted &&
-         tfe_catalog_traits(&reader->catalog, metadata).is_wanted &&
-         reader->mode != TFE_READ_PROBLEMS;
+         tfe_catalog_traits(&reader->catalog, metadata).is_wanted;
 }
 
-// Adds the value to its span, and if it is wanted, to the rows.
-TFE_HOT tfe_status add_value(tfe_reader *reader, tfe_row row, uint32_t tag, uint32_t index) {
+// Returns where the rest of its numbers go, after its step and time, or NULL.
+TFE_HOT double *add_point(tfe_reader *reader, tfe_row row, size_t width) {
+  while (tfe_reader_points(reader, row.span) == NULL && !reader->points.failed) {
+    tfe_buffer_append(&reader->points, &(tfe_buffer){0}, sizeof(tfe_buffer));
+  }
+  tfe_buffer *points = tfe_reader_points(reader, row.span);
+  double *point = points == NULL ? NULL : tfe_buffer_extend(points, width * sizeof(double));
+  if (point == NULL) {
+    return NULL;
+  }
+  point[0] = (double)row.moment.step;
+  point[1] = row.moment.wall_time;
+  return point + 2;
+}
+
+// Adds the value to its span, and if it is wanted, to the rows or the points. `payload` is NULL for
+// a value that has been decoded.
+TFE_HOT tfe_status add_value(tfe_reader *reader, tfe_row row, uint32_t tag, uint32_t index,
+                             const tfe_slice *payload) {
   row.span = tfe_spans_add(&reader->spans, &reader->catalog, tag, row.metadata, row.moment,
                            place_of(reader, index));
   if (row.span == TFE_NO_ID) {
     return TFE_NO_MEMORY;
   }
-  return is_wanted(reader, tag, row.metadata) ? add_row(reader, row) : TFE_OK;
+  if (!is_wanted(reader, tag, row.metadata)) {
+    return TFE_OK;
+  }
+  if (reader->mode != TFE_READ_POINTS) {
+    return add_row(reader, row);
+  }
+  bool is_scalar = tfe_catalog_traits(&reader->catalog, row.metadata).is_scalar;
+  if (!is_scalar && payload == NULL) {
+    return TFE_OK;
+  }
+  double *rest = add_point(reader, row, is_scalar ? TFE_SCALAR_WIDTH : TFE_PAYLOAD_WIDTH);
+  if (rest == NULL) {
+    return TFE_NO_MEMORY;
+  }
+  if (is_scalar) {
+    rest[0] = isnan(row.number) ? (double)NAN : row.number; // so that none passes for R's NA
+  } else {
+    rest[0] = (double)reader->scanner.start;
+    rest[1] = index;
+    rest[2] = (double)payload->size;
+    rest[3] = reader->file_id;
+  }
+  return TFE_OK;
 }
 
 // An empty attachment for the last row, or NULL.
@@ -120,19 +162,19 @@ static tfe_status read_new_value(tfe_reader *reader, tfe_moment moment, tfe_slic
   }
   // Even if the tag is not wanted: a later read, which may want it, will not see this value.
   TFE_TRY(tfe_catalog_metadata_id(&reader->catalog, tag, &value, &row.metadata));
-  if (reader->mode == TFE_READ_PROBLEMS) {
+  if (reader->inspects) {
     TFE_TRY(inspect(reader, tag, row.metadata, &value));
   }
   if (value.kind == TFE_VALUE_NUMBER) {
     row.number = tfe_load_scalar(value.number, value.exact);
     tfe_rhythm_learn(&reader->rhythm, message, &value, tag, row.metadata);
-    return add_value(reader, row, tag, index);
+    return add_value(reader, row, tag, index, NULL);
   }
   bool is_scalar = tfe_catalog_traits(&reader->catalog, row.metadata).is_scalar;
   bool is_decoded =
       value.kind == TFE_VALUE_EMPTY || (is_scalar && tfe_tensor_scalar(value.payload, &row.number));
-  TFE_TRY(add_value(reader, row, tag, index));
-  if (is_decoded || !is_wanted(reader, tag, row.metadata)) {
+  TFE_TRY(add_value(reader, row, tag, index, is_decoded ? NULL : &value.payload));
+  if (is_decoded || reader->mode == TFE_READ_POINTS || !is_wanted(reader, tag, row.metadata)) {
     return TFE_OK;
   }
   tfe_buffer *payload = attach(reader, index, value.payload.size);
@@ -152,7 +194,7 @@ TFE_HOT tfe_status read_value(tfe_reader *reader, tfe_moment moment, tfe_slice m
     return read_new_value(reader, moment, message, index);
   }
   tfe_row row = {moment, tfe_beat_number(beat, message), TFE_NO_ID, beat->metadata};
-  return add_value(reader, row, beat->tag, index);
+  return add_value(reader, row, beat->tag, index, NULL);
 }
 
 static tfe_status read_bare_event(tfe_reader *reader, const tfe_event *event) {
@@ -214,12 +256,13 @@ static tfe_status read_event(tfe_reader *reader, tfe_slice record, uint32_t *val
   return seen == 0 && reader->mode == TFE_READ_ANY ? read_bare_event(reader, &event) : TFE_OK;
 }
 
-static void count_bytes(tfe_reader *reader, uint64_t bytes) {
+static tfe_status count_bytes(tfe_reader *reader, uint64_t bytes) {
   reader->bytes_read += bytes;
-  if (reader->bytes_read >= reader->next_pause && reader->pause != NULL) {
-    reader->next_pause = reader->bytes_read + PAUSE_BYTES;
-    reader->pause(reader->pause_context, reader->bytes_read);
+  if (reader->bytes_read < reader->next_pause || reader->pause == NULL) {
+    return TFE_OK;
   }
+  reader->next_pause = reader->bytes_read + PAUSE_BYTES;
+  return reader->pause(reader->pause_context, reader->bytes_read) ? TFE_OK : TFE_CANCELLED;
 }
 
 tfe_status tfe_reader_read_records(tfe_reader *reader, tfe_position *position) {
@@ -248,12 +291,12 @@ tfe_status tfe_reader_read_records(tfe_reader *reader, tfe_position *position) {
     } else if (result != TFE_SCAN_SEARCHING) {
       if (result == TFE_SCAN_FAILED) {
         TFE_TRY(report(reader, TFE_PROBLEM_UNREADABLE, TFE_NO_ID));
-      } else if (result == TFE_SCAN_CUT && reader->mode == TFE_READ_PROBLEMS) {
+      } else if (result == TFE_SCAN_CUT && reader->inspects) {
         TFE_TRY(report(reader, TFE_PROBLEM_CUT, TFE_NO_ID));
       }
       break;
     }
-    count_bytes(reader, scanner->offset - before);
+    TFE_TRY(count_bytes(reader, scanner->offset - before));
   }
   position->offset = scanner->offset;
   position->lost = scanner->lost;
@@ -276,7 +319,7 @@ tfe_status tfe_reader_read_file(tfe_reader *reader, const char *path, tfe_positi
     return TFE_OK;
   }
   // Many small files take time too.
-  reader->next_pause -= reader->next_pause < COST_OF_A_FILE ? 0 : COST_OF_A_FILE;
+  reader->next_pause -= reader->next_pause < TFE_COST_OF_A_FILE ? 0 : TFE_COST_OF_A_FILE;
   bool is_open = tfe_scanner_open(&reader->scanner, path, position->offset);
   tfe_status status = is_open ? read_open_file(reader, position)
                               : report(reader, TFE_PROBLEM_UNREADABLE, TFE_NO_ID);

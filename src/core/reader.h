@@ -9,8 +9,15 @@
 typedef enum {
   TFE_READ_ANY,       // a row for each value, and for each event without one
   TFE_READ_SUMMARIES, // a row for each value
-  TFE_READ_PROBLEMS   // no rows, and more kinds of problem
+  TFE_READ_POINTS     // no rows: each span keeps its own points
 } tfe_read_mode;
+
+// Opening a file takes about as long as reading so many bytes.
+enum { TFE_COST_OF_A_FILE = 16 * 1024 };
+
+// A point is so many doubles. A scalar is its step, time and value. Any other is its step and time,
+// and the offset, index, size and file of its payload.
+enum { TFE_SCALAR_WIDTH = 3, TFE_PAYLOAD_WIDTH = 6 };
 
 typedef struct {
   tfe_moment moment;
@@ -31,7 +38,7 @@ typedef enum {
   TFE_PROBLEM_DAMAGED,
   TFE_PROBLEM_OVERSIZED,
   TFE_PROBLEM_UNDECODABLE,
-  // Only for TFE_READ_PROBLEMS:
+  // Only if the reader `inspects`:
   TFE_PROBLEM_CUT,
   TFE_PROBLEM_LABEL_ENCODING,
   TFE_PROBLEM_TEXT_ENCODING,
@@ -58,14 +65,17 @@ typedef struct {
   tfe_read_mode mode;
   size_t most_rows;
   bool skips_payloads; // and leaves the bytes of their attachments empty
+  double file_id;      // for the points of payloads, which outlast the reading
+  bool inspects;       // for what is readable, but troubles TensorBoard
   uint32_t file;       // any number that the caller wants to find in attachments and problems
-  // Called every few megabytes, or NULL. Like the catalog's filter, it need not return: the reader
-  // owns all that it holds.
-  void (*pause)(void *context, uint64_t bytes_read);
+  // Called every few megabytes, or NULL. It says whether to go on. Like the catalog's filter, it
+  // need not return: the reader owns all that it holds.
+  bool (*pause)(void *context, uint64_t bytes_read);
   void *pause_context;
 
   tfe_catalog catalog;
   tfe_buffer rows, attachments, problems;
+  tfe_buffer points;    // a tfe_buffer for each span, up to the last that has any
   tfe_spans spans;      // of all values, wanted or not
   bool has_large_steps; // beyond 32 bits
   tfe_scanner scanner;
@@ -76,7 +86,14 @@ typedef struct {
 void tfe_reader_init(tfe_reader *reader, tfe_read_mode mode);
 void tfe_reader_free(tfe_reader *reader);
 
-// Reads up to `most_rows` in all, and moves the position. Only a lack of memory is a failure.
+// Those of a span, or NULL.
+static inline tfe_buffer *tfe_reader_points(const tfe_reader *reader, size_t span) {
+  return span < TFE_COUNT(tfe_buffer, reader->points) ? TFE_ITEMS(tfe_buffer, reader->points) + span
+                                                      : NULL;
+}
+
+// Reads up to `most_rows` in all, and moves the position. What is wrong with the file is no
+// failure.
 tfe_status tfe_reader_read_file(tfe_reader *reader, const char *path, tfe_position *position);
 
 // The same for a scanner that the caller has set up.

@@ -10,7 +10,8 @@ typedef enum {
   TFE_UNSUPPORTED,
   TFE_TOO_LARGE,
   TFE_TOO_DEEP,
-  TFE_OUT_OF_RANGE
+  TFE_OUT_OF_RANGE,
+  TFE_CANCELLED
 } tfe_status;
 
 enum {

@@ -27,10 +27,10 @@ void r_stop(const char *function, int count, const SEXP *arguments) {
 
 void r_check(tfe_status status, const char *subject) {
   static const char *const names[] = {
-      [TFE_NO_MEMORY] = "no_memory",      [TFE_SYSTEM_ERROR] = "system_error",
-      [TFE_MALFORMED] = "malformed",      [TFE_UNSUPPORTED] = "unsupported",
-      [TFE_TOO_LARGE] = "too_large",      [TFE_TOO_DEEP] = "too_deep",
-      [TFE_OUT_OF_RANGE] = "out_of_range"};
+      [TFE_NO_MEMORY] = "no_memory",       [TFE_SYSTEM_ERROR] = "system_error",
+      [TFE_MALFORMED] = "malformed",       [TFE_UNSUPPORTED] = "unsupported",
+      [TFE_TOO_LARGE] = "too_large",       [TFE_TOO_DEEP] = "too_deep",
+      [TFE_OUT_OF_RANGE] = "out_of_range", [TFE_CANCELLED] = "cancelled"};
   if (status != TFE_OK) {
     SEXP name = PROTECT(Rf_mkString(names[status]));
     SEXP what = PROTECT(Rf_mkString(subject));

@@ -1,5 +1,6 @@
 // Strings, paths, raw vectors and lists, between R and the core.
 #include "../core/os.h"
+#include "../core/parallel.h"
 #include "../core/utf8.h"
 #include "entry_points.h"
 
@@ -149,3 +150,16 @@ SEXP r_scratch_raw(tfe_status status, const char *subject) {
 }
 
 void r_scratch_free(void) { tfe_buffer_free(&scratch); }
+
+size_t r_most_threads(void) {
+  enum { BY_DEFAULT = 2 }; // CRAN's limit for what a user has not asked for
+  SEXP option = Rf_GetOption1(Rf_install("tfevents.threads"));
+  if (option == R_NilValue) {
+    return BY_DEFAULT;
+  }
+  bool is_number = !Rf_isObject(option) && Rf_isNumeric(option) && XLENGTH(option) == 1;
+  if (!is_number || !(Rf_asReal(option) >= 1)) {
+    r_stop("stop_bad_threads", 1, &option);
+  }
+  return Rf_asReal(option) < TFE_MOST_THREADS ? (size_t)Rf_asReal(option) : TFE_MOST_THREADS;
+}

@@ -13,6 +13,7 @@
   X(ffi_as_steps, 1)                                                                               \
   X(ffi_as_utf8, 1)                                                                                \
   X(ffi_begin_sitting, 3)                                                                          \
+  X(ffi_bind_points, 2)                                                                            \
   X(ffi_bucket_quantiles, 5)                                                                       \
   X(ffi_bytes_as_text, 1)                                                                          \
   X(ffi_check_moment, 2)                                                                           \
@@ -26,7 +27,9 @@
   X(ffi_decode_tensor, 2)                                                                          \
   X(ffi_decode_wav, 1)                                                                             \
   X(ffi_describe_picture, 1)                                                                       \
+  X(ffi_describe_series, 2)                                                                        \
   X(ffi_draw_boxes, 5)                                                                             \
+  X(ffi_draw_curves, 2)                                                                            \
   X(ffi_encode_apng, 3)                                                                            \
   X(ffi_encode_message, 2)                                                                         \
   X(ffi_encode_png, 1)                                                                             \
@@ -34,7 +37,8 @@
   X(ffi_encode_tsv, 3)                                                                             \
   X(ffi_encode_wav, 4)                                                                             \
   X(ffi_fill_summary, 3)                                                                           \
-  X(ffi_find_landmarks, 3)                                                                         \
+  X(ffi_find_courses, 1)                                                                           \
+  X(ffi_find_landmarks, 2)                                                                         \
   X(ffi_find_trainings, 1)                                                                         \
   X(ffi_free_space, 1)                                                                             \
   X(ffi_has_dynamic_syntax, 1)                                                                     \
@@ -44,12 +48,12 @@
   X(ffi_is_plain_file, 1)                                                                          \
   X(ffi_is_safe_run, 1)                                                                            \
   X(ffi_is_wav, 1)                                                                                 \
+  X(ffi_join_spans, 2)                                                                             \
   X(ffi_limits, 0)                                                                                 \
   X(ffi_list_files, 2)                                                                             \
-  X(ffi_log_scalars, 2)                                                                            \
   X(ffi_log_event, 4)                                                                              \
   X(ffi_log_messages, 5)                                                                           \
-  X(ffi_mark_outline, 2)                                                                           \
+  X(ffi_log_scalars, 2)                                                                            \
   X(ffi_measure_png, 1)                                                                            \
   X(ffi_memory_use, 0)                                                                             \
   X(ffi_note_written, 1)                                                                           \
@@ -68,6 +72,7 @@
   X(ffi_smooth, 3)                                                                                 \
   X(ffi_summarise_series, 5)                                                                       \
   X(ffi_system_reasons, 0)                                                                         \
+  X(ffi_thin, 3)                                                                                   \
   X(ffi_tile_pixels, 3)
 
 #define ARGUMENTS_0 void

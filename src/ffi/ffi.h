@@ -74,6 +74,9 @@ tfe_buffer *r_scratch(void);
 SEXP r_scratch_raw(tfe_status status, const char *subject);
 void r_scratch_free(void);
 
+// How many threads one call may use, by `options(tfevents.threads)`.
+size_t r_most_threads(void);
+
 // Numbers (numbers.c)
 
 // The doubles of a vector, a block at a time, so that it is never copied or expanded. It may be

@@ -1,16 +1,18 @@
-// Runs the reader over a list of files, then makes each R column once.
+// Runs the reader over a list of files, then makes each R column once. See scan_files() in R.
 #include <math.h>
 #include <stdio.h>
 
 #include "../core/os.h"
-#include "../core/reader.h"
+#include "../core/reading.h"
 #include "entry_points.h"
 
 typedef struct {
-  SEXP files, wants_tag, plugins, on_progress;
-  bool with_details, with_spans;
-  size_t *row_ends; // after each file
-  tfe_reader reader;
+  SEXP files, wants_tag, on_progress;
+  const char **plugins; // those that are wanted, up to a NULL
+  bool with_details;
+  size_t most_threads;
+  tfe_reader model;
+  tfe_reading reading;
 } job;
 
 static SEXP call_with(SEXP function, SEXP argument) {
@@ -25,13 +27,11 @@ static bool wants_tag(void *data, tfe_slice tag) {
 }
 
 static bool wants_plugin(void *data, tfe_slice plugin) {
-  SEXP plugins = ((job *)data)->plugins;
-  for (R_xlen_t i = 0; i < XLENGTH(plugins); i++) {
-    if (tfe_slice_is(plugin, CHAR(STRING_ELT(plugins, i)))) {
-      return true;
-    }
+  const char **wanted = ((job *)data)->plugins;
+  while (*wanted != NULL && !tfe_slice_is(plugin, *wanted)) {
+    wanted++;
   }
-  return false;
+  return *wanted != NULL;
 }
 
 static void pause_reading(void *data, uint64_t bytes_read) {
@@ -49,34 +49,39 @@ static SEXP file_column(const job *task, const char *name, int type) {
   return values;
 }
 
-static tfe_position position_in(const job *task, R_xlen_t file) {
-  return (tfe_position){.offset = (uint64_t)REAL_ELT(file_column(task, "offset", REALSXP), file),
-                        .values_done =
-                            (uint32_t)INTEGER_ELT(file_column(task, "values_done", INTSXP), file),
-                        .lost = LOGICAL_ELT(file_column(task, "lost", LGLSXP), file) == TRUE,
-                        .seal = (uint32_t)REAL_ELT(file_column(task, "seal", REALSXP), file)};
-}
-
-// The column `open_spans` may be absent.
-static void start_spans(job *task, R_xlen_t file) {
-  SEXP open = r_element(task->files, "open_spans");
-  tfe_slice memory = r_bytes(file < Rf_xlength(open) ? VECTOR_ELT(open, file) : R_NilValue);
-  tfe_reader *reader = &task->reader;
-  r_check(tfe_spans_start_file(&reader->spans, &reader->catalog, (uint32_t)file, memory), "logdir");
-}
-
-static SEXP open_spans(const tfe_reader *reader) {
-  tfe_buffer *memory = r_scratch();
-  return r_scratch_raw(tfe_spans_remember(&reader->spans, &reader->catalog, memory), "logdir");
-}
-
-// Returns where each file was left, with what is remembered of it and of its run by then.
-static SEXP read_files(job *task) {
+// The columns `id` and `open_spans` may be absent.
+static void list_sources(job *task) {
   SEXP paths = file_column(task, "path", STRSXP), runs = file_column(task, "run", STRSXP);
-  SEXP memory = file_column(task, "memory", VECSXP);
+  SEXP memory = file_column(task, "memory", VECSXP), open = r_element(task->files, "open_spans");
+  const double *sizes = REAL_RO(file_column(task, "size", REALSXP));
+  const double *offsets = REAL_RO(file_column(task, "offset", REALSXP));
+  const double *seals = REAL_RO(file_column(task, "seal", REALSXP));
+  const int *values_done = INTEGER_RO(file_column(task, "values_done", INTSXP));
+  const int *lost = LOGICAL_RO(file_column(task, "lost", LGLSXP));
+  SEXP ids = r_element(task->files, "id");
   R_xlen_t count = XLENGTH(paths);
-  task->row_ends = (size_t *)(void *)R_alloc((size_t)count, sizeof(size_t));
+  tfe_source *sources = (void *)R_alloc((size_t)count, sizeof *sources);
+  for (R_xlen_t i = 0; i < count; i++) {
+    sources[i] = (tfe_source){
+        .path = CHAR(STRING_ELT(paths, i)),
+.id = i < Rf_xlength(ids) ? INTEGER_ELT(ids, i) : 0,
+        .unread_bytes = (uint64_t)fmax(0, sizes[i] - offsets[i]),
+        .starts_run = i == 0 || STRING_ELT(runs, i) != STRING_ELT(runs, i - 1),
+        .run_memory = r_bytes(VECTOR_ELT(memory, i)),
+        .span_memory = r_bytes(i < Rf_xlength(open) ? VECTOR_ELT(open, i) : R_NilValue),
+        .position = {.offset = (uint64_t)offsets[i],
+                     .values_done = (uint32_t)values_done[i],
+                     .lost = lost[i] == TRUE,
+                     .seal = (uint32_t)seals[i]}};
+  }
+  task->reading.sources = sources;
+  task->reading.source_count = (size_t)count;
+  task->reading.remembers_spans = open != R_NilValue;
+}
 
+// Where each file was left, with what is remembered of it and of its run by then.
+static SEXP positions(const tfe_reading *reading) {
+  R_xlen_t count = (R_xlen_t)reading->source_count;
   const char *fields[] = {"offset", "values_done", "lost",       "seal", "was_replaced",
                           "memory", "open_spans",  "open_count", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
@@ -88,28 +93,19 @@ static SEXP read_files(job *task) {
   SEXP new_memory = r_new_element(out, 5, VECSXP, count);
   SEXP open = r_new_element(out, 6, VECSXP, count);
   int *open_counts = INTEGER(r_new_element(out, 7, INTSXP, count));
-
-  tfe_reader *reader = &task->reader;
   for (R_xlen_t i = 0; i < count; i++) {
-    if (i == 0 || STRING_ELT(runs, i) != STRING_ELT(runs, i - 1)) {
-      r_check(tfe_catalog_start_run(&reader->catalog, r_bytes(VECTOR_ELT(memory, i))), "logdir");
+    const tfe_source *source = reading->sources + i;
+    offsets[i] = (double)source->position.offset;
+    values_done[i] = (int)source->position.values_done;
+    lost[i] = source->position.lost;
+    seals[i] = source->position.seal;
+    was_replaced[i] = source->position.was_replaced;
+    open_counts[i] = (int)source->open_spans;
+    if (reading->remembers_spans) {
+      SET_VECTOR_ELT(open, i, r_raw(tfe_buffer_slice(&source->new_span_memory)));
     }
-    tfe_position position = position_in(task, i);
-    reader->file = (uint32_t)i;
-    start_spans(task, i);
-    r_check(tfe_reader_read_file(reader, CHAR(STRING_ELT(paths, i)), &position), "logdir");
-    task->row_ends[i] = TFE_COUNT(tfe_row, reader->rows);
-    offsets[i] = (double)position.offset;
-    values_done[i] = (int)position.values_done;
-    lost[i] = position.lost;
-    seals[i] = position.seal;
-    was_replaced[i] = position.was_replaced;
-    open_counts[i] = (int)(TFE_COUNT(tfe_span, reader->spans.all) - reader->spans.first_open);
-    if (r_element(task->files, "open_spans") != R_NilValue) {
-      SET_VECTOR_ELT(open, i, open_spans(reader));
-    }
-    if (i + 1 == count || STRING_ELT(runs, i) != STRING_ELT(runs, i + 1)) {
-      SET_VECTOR_ELT(new_memory, i, r_raw(tfe_buffer_slice(&reader->catalog.memory)));
+    if (i + 1 == count || source[1].starts_run) {
+      SET_VECTOR_ELT(new_memory, i, r_raw(tfe_buffer_slice(&source->new_run_memory)));
     }
   }
   UNPROTECT(1);
@@ -125,67 +121,124 @@ static SEXP tag_names(const tfe_catalog *catalog) {
   return names;
 }
 
-// Fills the three columns of numbers, and `spans` with each row's, from 1. It works from the end
-// and frees the rows as it goes, so that memory never holds both in full.
-static void move_numbers(tfe_reader *reader, SEXP out, int *spans) {
-  enum { ROWS_AT_ONCE = 1 << 17 };
-  R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_row, reader->rows);
-  bool is_large = reader->has_large_steps;
-  SEXP steps = r_new_element(out, 2, is_large ? REALSXP : INTSXP, count);
-  double *large_steps = is_large ? REAL(steps) : NULL;
-  int *small_steps = is_large ? NULL : INTEGER(steps);
-  double *wall_times = REAL(r_new_element(out, 3, REALSXP, count));
-  double *values = REAL(r_new_element(out, 4, REALSXP, count));
-  const double absent = NA_REAL, not_a_number = R_NaN;
+// Rows
 
-  for (R_xlen_t end = count, start = 0; end > 0; end = start) {
+// One reader's part of the columns of numbers.
+typedef struct {
+  tfe_reader *reader;
+  int *small_steps, *spans; // the steps are either these or the next
+  double *large_steps, *wall_times, *values;
+  int spans_before; // in other readers
+  double absent, not_a_number;
+} row_part;
+
+// Works from the end and frees the rows as it goes, so that memory never holds both in full.
+static void move_numbers(void *item) {
+  enum { ROWS_AT_ONCE = 1 << 17 };
+  const row_part to = *(row_part *)item;
+  tfe_reader *reader = to.reader;
+  for (size_t end = TFE_COUNT(tfe_row, reader->rows), start = 0; end > 0; end = start) {
     start = end > ROWS_AT_ONCE ? end - ROWS_AT_ONCE : 0;
     const tfe_row *rows = TFE_ITEMS(tfe_row, reader->rows);
-    for (R_xlen_t i = start; i < end; i++) {
-      if (is_large) {
-        large_steps[i] = (double)rows[i].moment.step;
+    for (size_t i = start; i < end; i++) {
+      if (to.large_steps != NULL) {
+        to.large_steps[i] = (double)rows[i].moment.step;
       } else {
-        small_steps[i] = (int)rows[i].moment.step;
+        to.small_steps[i] = (int)rows[i].moment.step;
       }
-      wall_times[i] = rows[i].moment.wall_time;
+      to.wall_times[i] = rows[i].moment.wall_time;
       bool has_value = rows[i].span != TFE_NO_ID;
-      spans[i] = has_value ? (int)rows[i].span + 1 : 0;
+      to.spans[i] = has_value ? to.spans_before + (int)rows[i].span + 1 : 0;
       bool is_scalar =
           has_value && tfe_catalog_traits(&reader->catalog, rows[i].metadata).is_scalar;
       // One NaN, whatever its bits, so that none passes for NA.
-      values[i] = !is_scalar ? absent : isnan(rows[i].number) ? not_a_number : rows[i].number;
+      to.values[i] = !is_scalar              ? to.absent
+                     : isnan(rows[i].number) ? to.not_a_number
+                                             : rows[i].number;
     }
-    tfe_buffer_shrink(&reader->rows, (size_t)start * sizeof(tfe_row));
+    tfe_buffer_shrink(&reader->rows, start * sizeof(tfe_row));
   }
   for (size_t i = 0; i < TFE_COUNT(tfe_attachment, reader->attachments); i++) {
-    values[TFE_ITEMS(tfe_attachment, reader->attachments)[i].row] = absent;
+    to.values[TFE_ITEMS(tfe_attachment, reader->attachments)[i].row] = to.absent;
   }
 }
 
-// Uses up the reader's rows.
-static SEXP plain_columns(job *task, SEXP names, int *ids) {
-  R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_row, task->reader.rows);
-  SEXP out =
-      PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"run", "tag", "step", "wall_time", "value", ""}));
-  tfe_os_expect_fill(ids, (size_t)count * sizeof *ids);
-  move_numbers(&task->reader, out, ids);
+// Touching new memory takes longer than filling it, unless it comes in huge pages.
+static void *new_numbers(SEXP list, R_xlen_t i, SEXPTYPE type, R_xlen_t count) {
+  SEXP column = r_new_element(list, i, type, count);
+  void *numbers = type == REALSXP ? (void *)REAL(column) : (void *)INTEGER(column);
+  tfe_os_expect_fill(numbers, (size_t)count * (type == REALSXP ? sizeof(double) : sizeof(int)));
+  return numbers;
+}
+
+static size_t rows_in(const tfe_reading *reading, const tfe_stint *stint) {
+  return stint->to > stint->from ? reading->sources[stint->to - 1].row_end : 0;
+}
+
+// The `step`, `wall_time` and `value` of each row, and its `span`, from 1. Uses up the rows.
+static void fill_numbers(tfe_reading *reading, SEXP rows, R_xlen_t count) {
+  bool is_large = false;
+  for (size_t i = 0; i < reading->stint_count; i++) {
+    is_large |= reading->stints[i].reader.has_large_steps;
+  }
+  void *steps = new_numbers(rows, 2, is_large ? REALSXP : INTSXP, count);
+  double *wall_times = new_numbers(rows, 3, REALSXP, count);
+  double *values = new_numbers(rows, 4, REALSXP, count);
+  int *spans = new_numbers(rows, 5, INTSXP, count);
+  row_part parts[TFE_MOST_THREADS];
+  size_t row = 0, span = 0;
+  for (size_t i = 0; count > 0 && i < reading->stint_count; i++) {
+    tfe_reader *reader = &reading->stints[i].reader;
+    parts[i] = (row_part){.reader = reader,
+                          .small_steps = is_large ? NULL : (int *)steps + row,
+                          .large_steps = is_large ? (double *)steps + row : NULL,
+                          .wall_times = wall_times + row,
+                          .values = values + row,
+                          .spans = spans + row,
+                          .spans_before = (int)span,
+                          .absent = NA_REAL,
+                          .not_a_number = R_NaN};
+    row += TFE_COUNT(tfe_row, reader->rows);
+    span += TFE_COUNT(tfe_span, reader->spans.all);
+  }
+  tfe_in_parallel(&reading->crew, move_numbers, parts, sizeof *parts,
+                  count > 0 ? reading->stint_count : 0);
+}
+
+// `parts` has the other results of each reader.
+static SEXP rows(job *task, SEXP parts) {
+  tfe_reading *reading = &task->reading;
+  R_xlen_t count = 0;
+  for (size_t i = 0; i < reading->stint_count; i++) {
+    count += (R_xlen_t)rows_in(reading, reading->stints + i);
+  }
+  const char *fields[] = {"run", "tag", "step", "wall_time", "value", "span", ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
+  fill_numbers(reading, out, count);
 
   // Strings come last: an allocation may start a collection, which would walk all of them.
-  SEXP tags = r_new_element(out, 1, STRSXP, count);
-  const SEXP *name_of = STRING_PTR_RO(names);
-  for (R_xlen_t i = 0; i < count; i++) {
-    const tfe_span *span = ids[i] > 0 ? tfe_span_at(&task->reader.spans, (size_t)ids[i] - 1) : NULL;
-    SET_STRING_ELT(tags, i, span == NULL ? NA_STRING : name_of[span->tag]);
-  }
-  SEXP runs = r_new_element(out, 0, STRSXP, count), run_of_file = r_element(task->files, "run");
-  for (R_xlen_t file = 0, i = 0; i < count; file++) {
-    for (SEXP run = STRING_ELT(run_of_file, file); (size_t)i < task->row_ends[file]; i++) {
-      SET_STRING_ELT(runs, i, run);
+  SEXP runs = r_new_element(out, 0, STRSXP, count), tags = r_new_element(out, 1, STRSXP, count);
+  const int *spans = INTEGER_RO(VECTOR_ELT(out, 5));
+  R_xlen_t row = 0, spans_before = 0;
+  for (size_t i = 0; i < reading->stint_count; i++) {
+    SEXP span_tags = r_element(r_element(VECTOR_ELT(parts, (R_xlen_t)i), "spans"), "tag");
+    const SEXP *tag_of = STRING_PTR_RO(span_tags);
+    const R_xlen_t first = row;
+    for (size_t file = reading->stints[i].from; file < reading->stints[i].to; file++) {
+      SEXP run = STRING_ELT(r_element(task->files, "run"), (R_xlen_t)file);
+      for (; row < first + (R_xlen_t)reading->sources[file].row_end; row++) {
+        SET_STRING_ELT(runs, row, run);
+        SET_STRING_ELT(tags, row,
+                       spans[row] > 0 ? tag_of[spans[row] - spans_before - 1] : NA_STRING);
+      }
     }
+    spans_before += XLENGTH(span_tags);
   }
   UNPROTECT(1);
   return out;
 }
+
+// What each reader has besides
 
 static SEXP string_or_na(tfe_slice text) { return text.size > 0 ? r_string(text) : NA_STRING; }
 
@@ -338,29 +391,57 @@ static SEXP problems(const tfe_reader *reader, SEXP names) {
   return out;
 }
 
-static SEXP run(void *data) {
-  job *task = data;
-  const char *fields[] = {"positions", "rows",  "details",   "problems",
-                          "metadata",  "spans", "row_spans", ""};
+// Uses up the reader's points.
+static SEXP points(tfe_reader *reader) {
+  SEXP out = PROTECT(Rf_allocVector(VECSXP, (R_xlen_t)TFE_COUNT(tfe_span, reader->spans.all)));
+  for (size_t i = 0; i < TFE_COUNT(tfe_buffer, reader->points); i++) {
+    tfe_buffer *own = tfe_reader_points(reader, i);
+    if (own->size > 0) {
+      R_xlen_t count = (R_xlen_t)TFE_COUNT(double, *own);
+      memcpy(new_numbers(out, (R_xlen_t)i, REALSXP, count), own->data, own->size);
+    }
+    tfe_buffer_free(own);
+  }
+  UNPROTECT(1);
+  return out;
+}
+
+static SEXP reader_results(const job *task, tfe_reader *reader) {
+  const char *fields[] = {"details", "problems", "metadata", "spans", "points", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
-  SET_VECTOR_ELT(out, 0, read_files(task));
-  SEXP names = PROTECT(tag_names(&task->reader.catalog));
-  SET_VECTOR_ELT(out, 2, task->with_details ? details(&task->reader) : R_NilValue);
-  SET_VECTOR_ELT(out, 3, problems(&task->reader, names));
-  SET_VECTOR_ELT(out, 4, distinct_metadata(&task->reader.catalog));
-  SET_VECTOR_ELT(out, 5, task->with_spans ? spans(&task->reader, names) : R_NilValue);
-  SEXP ids = r_new_element(out, 6, INTSXP, (R_xlen_t)TFE_COUNT(tfe_row, task->reader.rows));
-  SET_VECTOR_ELT(out, 1, plain_columns(task, names, INTEGER(ids)));
+  SEXP names = PROTECT(tag_names(&reader->catalog));
+  SET_VECTOR_ELT(out, 0, task->with_details ? details(reader) : R_NilValue);
+  SET_VECTOR_ELT(out, 1, problems(reader, names));
+  SET_VECTOR_ELT(out, 2, distinct_metadata(&reader->catalog));
+  SET_VECTOR_ELT(out, 3, spans(reader, names));
+  SET_VECTOR_ELT(out, 4, reader->mode == TFE_READ_POINTS ? points(reader) : R_NilValue);
   UNPROTECT(2);
   return out;
 }
 
-static void clean_up(void *data) { tfe_reader_free(&((job *)data)->reader); }
+static SEXP run(void *data) {
+  job *task = data;
+  tfe_reading *reading = &task->reading;
+  list_sources(task);
+  r_check(tfe_read_sources(reading, &task->model, task->most_threads), "logdir");
+
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"positions", "parts", "rows", ""}));
+  SET_VECTOR_ELT(out, 0, positions(reading));
+  SEXP parts = r_new_element(out, 1, VECSXP, (R_xlen_t)reading->stint_count);
+  for (size_t i = 0; i < reading->stint_count; i++) {
+    SET_VECTOR_ELT(parts, (R_xlen_t)i, reader_results(task, &reading->stints[i].reader));
+  }
+  SET_VECTOR_ELT(out, 2, rows(task, parts));
+  UNPROTECT(1);
+  return out;
+}
+
+static void clean_up(void *data) { tfe_reading_free(&((job *)data)->reading); }
 
 static tfe_read_mode mode_named(const char *name) {
   static const char *const names[] = {
-      [TFE_READ_ANY] = "any", [TFE_READ_SUMMARIES] = "summary", [TFE_READ_PROBLEMS] = "problems"};
-  for (int mode = TFE_READ_ANY; mode <= TFE_READ_PROBLEMS; mode++) {
+      [TFE_READ_ANY] = "any", [TFE_READ_SUMMARIES] = "summary", [TFE_READ_POINTS] = "points"};
+  for (int mode = TFE_READ_ANY; mode <= TFE_READ_POINTS; mode++) {
     if (strcmp(name, names[mode]) == 0) {
       return (tfe_read_mode)mode;
     }
@@ -372,22 +453,35 @@ static bool flag(SEXP options, const char *name) {
   return Rf_asLogical(r_element(options, name)) == TRUE;
 }
 
-// See scan_files() in R for the options.
+// As plain C, for any thread to read.
+static const char **plugin_names(SEXP plugins) {
+  R_xlen_t count = Rf_xlength(plugins);
+  const char **names = (const char **)(void *)R_alloc((size_t)count + 1, sizeof *names);
+  for (R_xlen_t i = 0; i < count; i++) {
+    names[i] = CHAR(STRING_ELT(plugins, i));
+  }
+  names[count] = NULL;
+  return names;
+}
+
 SEXP ffi_read_files(SEXP files, SEXP options) {
+  SEXP plugins = r_element(options, "plugins");
   job task = {.files = files,
               .wants_tag = r_element(options, "wants_tag"),
-              .plugins = r_element(options, "plugins"),
+              .plugins = plugin_names(plugins),
               .on_progress = r_element(options, "on_progress"),
               .with_details = flag(options, "details"),
-              .with_spans = flag(options, "spans")};
+              .reading = {.pause = pause_reading, .pause_context = &task}};
   double most = Rf_asReal(r_element(options, "n"));
-  tfe_reader *reader = &task.reader;
-  tfe_reader_init(reader, mode_named(CHAR(Rf_asChar(r_element(options, "mode")))));
-  reader->most_rows = most >= 0 && most < (double)SIZE_MAX ? (size_t)most : SIZE_MAX;
-  reader->skips_payloads = !flag(options, "payloads");
-  reader->pause = pause_reading;
-  reader->pause_context = &task;
-  reader->catalog.filter = (tfe_filter){task.wants_tag == R_NilValue ? NULL : wants_tag,
-                                        task.plugins == R_NilValue ? NULL : wants_plugin, &task};
+  tfe_reader *model = &task.model;
+  tfe_reader_init(model, mode_named(CHAR(Rf_asChar(r_element(options, "mode")))));
+  model->most_rows = most >= 0 && most < (double)SIZE_MAX ? (size_t)most : SIZE_MAX;
+  model->skips_payloads = !flag(options, "payloads");
+  model->inspects = flag(options, "inspects");
+  model->catalog.filter = (tfe_filter){task.wants_tag == R_NilValue ? NULL : wants_tag,
+                                       plugins == R_NilValue ? NULL : wants_plugin, &task};
+  // The filter of tags is R code, and a page of rows ends wherever it is full.
+  bool can_share = task.wants_tag == R_NilValue && model->most_rows == SIZE_MAX;
+  task.most_threads = can_share ? r_most_threads() : 1;
   return R_ExecWithCleanup(run, &task, clean_up, &task);
 }

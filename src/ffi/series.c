@@ -1,5 +1,6 @@
-#include "../core/series.h"
+// Tables with a row for each point, whose series are numbered from 1.
 #include "../core/map.h"
+#include "../core/sieve.h"
 #include "../core/statistics.h"
 #include "entry_points.h"
 
@@ -28,56 +29,78 @@ SEXP ffi_series_ids(SEXP runs, SEXP tags) {
   return ids;
 }
 
-// Series 0 is simply never used.
-static tfe_points points_from(SEXP ids, SEXP numbers) {
-  r_expect(TYPEOF(ids) == INTSXP && TYPEOF(numbers) == REALSXP && XLENGTH(ids) == XLENGTH(numbers),
+// The highest of the numbers of the rows' series.
+static size_t count_series(SEXP ids, SEXP values) {
+  r_expect(TYPEOF(ids) == INTSXP && TYPEOF(values) == REALSXP && XLENGTH(ids) == XLENGTH(values),
            "series ids and doubles");
-  tfe_points points = {INTEGER_RO(ids), (size_t)XLENGTH(ids), 0};
-  for (size_t i = 0; i < points.count; i++) {
-    if ((size_t)points.series[i] >= points.series_count) {
-      r_expect(points.series[i] > 0, "series ids from 1");
-      points.series_count = (size_t)points.series[i] + 1;
-    }
+  const int *id = INTEGER_RO(ids);
+  int highest = 0;
+  for (R_xlen_t i = 0, count = XLENGTH(ids); i < count; i++) {
+    r_expect(id[i] > 0, "series ids from 1");
+    highest = id[i] > highest ? id[i] : highest;
   }
-  return points;
+  return (size_t)highest;
 }
 
-// The rows of each series' best and last point.
-SEXP ffi_find_landmarks(SEXP ids, SEXP values, SEXP highest) {
-  tfe_points points = points_from(ids, values);
-  tfe_landmarks *marks = (tfe_landmarks *)(void *)R_alloc(points.series_count, sizeof *marks);
-  tfe_find_landmarks(points, REAL_RO(values), Rf_asLogical(highest) == TRUE, marks);
+static void *allocate_zeros(size_t count, size_t size) {
+  return memset(R_alloc(count + 1, (int)size), 0, (count + 1) * size);
+}
 
-  R_xlen_t count = points.series_count > 0 ? (R_xlen_t)points.series_count - 1 : 0;
+// The rows of each series' lowest cost and of its last point.
+SEXP ffi_find_landmarks(SEXP ids, SEXP costs) {
+  R_xlen_t count = (R_xlen_t)count_series(ids, costs);
+  tfe_best *lowest = allocate_zeros((size_t)count, sizeof *lowest);
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"best", "last", ""}));
   double *best = REAL(r_new_element(out, 0, REALSXP, count));
   double *last = REAL(r_new_element(out, 1, REALSXP, count));
-  for (R_xlen_t i = 0; i < count; i++) {
-    best[i] = marks[i + 1].best > 0 ? (double)marks[i + 1].best : NA_REAL;
-    last[i] = marks[i + 1].last > 0 ? (double)marks[i + 1].last : NA_REAL;
+  for (R_xlen_t series = 0; series < count; series++) {
+    last[series] = NA_REAL;
+  }
+  const int *id = INTEGER_RO(ids);
+  const double *cost = REAL_RO(costs);
+  for (size_t row = 0, rows = (size_t)XLENGTH(ids); row < rows; row++) {
+    tfe_best_add(lowest + id[row] - 1, row + 1, cost[row]);
+    last[id[row] - 1] = (double)row + 1;
+  }
+  for (R_xlen_t series = 0; series < count; series++) {
+    best[series] = lowest[series].position > 0 ? (double)lowest[series].position : NA_REAL;
   }
   UNPROTECT(1);
   return out;
 }
 
 SEXP ffi_smooth(SEXP ids, SEXP values, SEXP weight) {
-  tfe_points points = points_from(ids, values);
-  double *scratch = (double *)(void *)R_alloc(2 * points.series_count, sizeof(double));
+  tfe_smoother *smoothers = allocate_zeros(count_series(ids, values), sizeof *smoothers);
   SEXP smoothed = PROTECT(Rf_allocVector(REALSXP, XLENGTH(ids)));
-  tfe_smooth(points, REAL_RO(values), Rf_asReal(weight), scratch, REAL(smoothed));
+  const int *id = INTEGER_RO(ids);
+  const double *value = REAL_RO(values), own_weight = Rf_asReal(weight);
+  double *out = REAL(smoothed);
+  for (R_xlen_t row = 0, rows = XLENGTH(ids); row < rows; row++) {
+    out[row] = tfe_smooth(smoothers + id[row] - 1, own_weight, value[row]);
+  }
   UNPROTECT(1);
   return smoothed;
 }
 
-SEXP ffi_mark_outline(SEXP values, SEXP stride) {
-  r_expect(TYPEOF(values) == REALSXP && Rf_asInteger(stride) >= 1, "doubles and a stride");
-  size_t count = (size_t)XLENGTH(values);
-  SEXP marks = PROTECT(Rf_allocVector(LGLSXP, XLENGTH(values)));
-  if (count > 0) {
-    memset(LOGICAL(marks), 0, count * sizeof(int));
-    tfe_mark_outline(REAL_RO(values), count, (size_t)Rf_asInteger(stride), LOGICAL(marks));
+// Which rows to keep of series that are each in one piece.
+SEXP ffi_thin(SEXP ids, SEXP values, SEXP most) {
+  count_series(ids, values);
+  r_expect(Rf_asInteger(most) >= 2, "room for both ends");
+  size_t rows = (size_t)XLENGTH(ids), limit = (size_t)Rf_asInteger(most);
+  const int *id = INTEGER_RO(ids);
+  bool *is_kept = allocate_zeros(rows, sizeof *is_kept);
+  for (size_t from = 0, to = 0; from < rows; from = to) {
+    while (to < rows && id[to] == id[from]) {
+      to++;
+    }
+    bool is_done = tfe_thin(REAL_RO(values) + from, to - from, 1, limit, is_kept + from);
+    r_check(is_done ? TFE_OK : TFE_NO_MEMORY, "logdir");
   }
-  UNPROTECT(1);
+  SEXP marks = Rf_allocVector(LGLSXP, (R_xlen_t)rows);
+  int *out = LOGICAL(marks);
+  for (size_t row = 0; row < rows; row++) {
+    out[row] = is_kept[row];
+  }
   return marks;
 }
 
@@ -88,8 +111,7 @@ SEXP ffi_summarise_series(SEXP members, SEXP steps, SEXP group_ends, SEXP interp
   SEXP values = r_element(members, "value");
   R_xlen_t count = XLENGTH(steps);
   r_expect(XLENGTH(cell) == XLENGTH(series) && XLENGTH(group_ends) == count &&
-               XLENGTH(carries) == XLENGTH(series) &&
-               points_from(cell, values).series_count <= (size_t)count + 1,
+               XLENGTH(carries) == XLENGTH(series) && count_series(cell, values) <= (size_t)count,
            "a cell for each point");
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"mean", "sd", "min", "max", "n", ""}));
   double *columns[4];

@@ -5,6 +5,7 @@
 static void read_bytes(tfe_slice file, tfe_read_mode mode, size_t most_rows) {
   tfe_reader reader;
   tfe_reader_init(&reader, mode);
+  reader.inspects = mode == TFE_READ_POINTS;
   tfe_catalog_start_run(&reader.catalog, (tfe_slice){0});
   // With the whole file in its window, the scanner never reads.
   reader.scanner.size = file.size;
@@ -37,7 +38,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   tfe_buffer sealed = {0};
   reseal((tfe_slice){data, size}, &sealed);
   read_bytes((tfe_slice){data, size}, TFE_READ_ANY, 3);
-  for (int mode = TFE_READ_ANY; mode <= TFE_READ_PROBLEMS; mode++) {
+  for (int mode = TFE_READ_ANY; mode <= TFE_READ_POINTS; mode++) {
     read_bytes(tfe_buffer_slice(&sealed), (tfe_read_mode)mode, 1 + size % 7);
   }
   tfe_buffer_free(&sealed);

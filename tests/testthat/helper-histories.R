@@ -176,16 +176,14 @@ by_series <- function(points) {
 }
 
 board_points <- function(board) {
-  scalars <- Filter(function(one) one$kind == "scalar", all_series(board))
-  by_series(do.call(rbind, lapply(scalars, function(one) {
-    data.frame(run = one$run, tag = one$tag, step = one$points$step, value = one$points$value)
-  })))
+  series <- series_of_kind(board, "scalar")
+  by_series(c(lapply(series[c("run", "tag")], rep, series$count), bind_points(series)))
 }
 
 # A board that has followed a copy of the logdir as it grew, in pieces cut at any byte.
 follow_logdir <- function(logdir, env = parent.frame()) {
   live <- withr::local_tempdir(.local_envir = env)
-  board <- new_board(live, piece = pick(c(7, 1000)))
+  board <- new_board(live)
   files <- list_event_files(logdir)
   for (i in order(basename(files$path))) {
     bytes <- read_bytes(files$path[[i]])

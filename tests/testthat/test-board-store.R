@@ -1,16 +1,7 @@
-held_scalars <- function(board) {
-  tables <- lapply(all_series(board), function(series) {
-    data.frame(run = series$run, tag = series$tag, series$points[c("step", "value")])
-  })
-  sort_scalars(do.call(rbind, tables))
-}
-
-current_scalars <- function(logdir) sort_scalars(suppressMessages(read_scalars(logdir)))
+current_scalars <- function(logdir) by_series(suppressMessages(read_scalars(logdir)))
 
 by_name <- function(board) {
-  series <- all_series(board)
-  names <- paste(gather(series, "run"), gather(series, "tag"))
-  lapply(series[order(names)], `[`, "facts")
+  take(board$shown[c("run", "tag", "replaced", fact_names)], order(board$shown$run, board$shown$tag))
 }
 
 test_that("however the log grows, a board that follows it holds what a fresh reading gives", {
@@ -27,7 +18,7 @@ test_that("however the log grows, a board that follows it holds what a fresh rea
       if (runif(1) < 0.6) read_whole_board(board)
     }
     read_whole_board(board)
-    expect_identical(held_scalars(board), current_scalars(logdir))
+    expect_identical(board_points(board), current_scalars(logdir))
     expect_equal(by_name(board), by_name(read_whole_board(new_board(logdir))))
   }
 })
@@ -43,21 +34,20 @@ test_that("it follows a file that is not the last, one that is cut, and one that
   )
   for (size in sizes) {
     writeBin(bytes[seq_len(size)], file.path(logdir, paste0("tfevents.", names(size))))
-    expect_identical(held_scalars(read_whole_board(board)), current_scalars(logdir))
+    expect_identical(board_points(read_whole_board(board)), current_scalars(logdir))
     expect_equal(by_name(board), by_name(read_whole_board(new_board(logdir))))
   }
   unlink(event_files(logdir))
-  expect_length(all_series(read_whole_board(board)), 0)
-  expect_length(board$runs, 0)
+  expect_length(read_whole_board(board)$shown$id, 0)
+  expect_length(board$runs$id, 0)
 })
 
 test_that("reading in pieces gives the same, from any writer", {
   for (writer in c("keras", "torch", "torch-resumed", "tensorflow", "tensorboardX", "hparams")) {
     whole <- read_whole_board(new_board(fixture(writer)))
-    pieces <- read_whole_board(new_board(fixture(writer), piece = 3))
+    pieces <- follow_logdir(fixture(writer))
     expect_equal(by_name(pieces), by_name(whole))
-    pieces$series <- Filter(function(series) series$kind == "scalar", pieces$series)
-    expect_identical(held_scalars(pieces), current_scalars(fixture(writer)))
+    expect_identical(board_points(pieces), current_scalars(fixture(writer)))
   }
 })
 
@@ -92,7 +82,7 @@ test_that("a board that follows the log finds the trials of read_trials()", {
   board <- new_board(logdir)
   expect_same_trials <- function() {
     read_whole_board(board)
-    board$survey$again <- 0
+    board$rests$trials <- 0
     update_trials(board)
     expect_setequal(board$trials$run, suppressMessages(read_trials(logdir))$run)
   }
@@ -116,7 +106,7 @@ test_that("a board reads a run again if a longer, other file replaces its own", 
     relist_board(board)
     read_board(board)
   }
-  expect_equal(board$series[[1]]$points$step, 11:15)
+  expect_equal(board_points(board)$step, 11:15)
 })
 
 test_that("a board reads a file again that was given its size first, and filled afterwards", {
@@ -127,7 +117,7 @@ test_that("a board reads a file again that was given its size first, and filled 
   steps_after <- function(board, bytes, time) {
     writeBin(bytes, path)
     Sys.setFileTime(path, time)
-    c(gather(lapply(all_series(read_whole_board(board)), `[[`, "points"), "step"), double())
+    board_points(read_whole_board(board))$step
   }
   stages <- list(
     raw(size), replace(whole, (size / 3 + 1):size, as.raw(0)),
@@ -161,5 +151,7 @@ test_that("a board that follows a trial from its start finds what one that comes
   update_trials(late)
   expect_equal(board$trials$state, rep("success", 3))
   expect_equal(board$trials, late$trials)
-  expect_equal(board$spans, late$spans)
+  columns <- setdiff(names(late$spans), c("read", "points"))
+  expect_equal(board$spans[columns], late$spans[columns])
+  expect_equal(board_points(board), board_points(late))
 })

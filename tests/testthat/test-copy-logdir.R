@@ -200,7 +200,7 @@ test_that("a user's own session_info is a tag like any other", {
   for (i in 1:3) log_event(session_info = "mine", hp_metric = -1, step = i)
   expect_equal(nrow(read_text(copy_logdir(from, withr::local_tempdir(), tags = "hp"))), 0)
   board <- read_whole_board(new_board(as_path(from), wants_tag = as_matcher("hp")))
-  expect_equal(gather(all_series(board), "tag"), "hp_metric")
+  expect_equal(board$shown$tag, "hp_metric")
 })
 
 test_that("Lightning's placeholder is no value and begins no training, whatever it is called", {

@@ -1,17 +1,22 @@
-as_curves <- function(points) {
+# A table of `run`, `tag`, `step` and `value`, as an index would hold it.
+diagnose_points <- function(points) {
   ids <- series_ids(points)
-  unname(lapply(split(points, factor(ids, unique(ids))), function(curve) {
-    list(run = curve$run[[1]], tag = curve$tag[[1]], step = curve$step, value = curve$value)
-  }))
+  series <- take(points[c("run", "tag")], !duplicated(ids))
+  series$points <- lapply(unname(split(seq_along(ids), ids)), function(rows) {
+    as.double(rbind(points$step[rows], 0, points$value[rows]))
+  })
+  is_scalar <- rep(TRUE, max(ids))
+  series[c("kind", "gives_way")] <- list(rep("scalar", max(ids)), !is_scalar)
+  diagnose_series(c(series, describe_points(series$points, is_scalar)))
 }
 
 # The findings for curves that are named "<run>:<tag>".
 findings_for <- function(..., every = 1) {
   values <- list(...)
   curves <- Map(values, strsplit(names(values), ":"), f = function(value, name) {
-    list(run = name[[1]], tag = name[[2]], step = every * seq_along(value), value = value)
+    data.frame(run = name[[1]], tag = name[[2]], step = every * seq_along(value), value = value)
   })
-  diagnose_curves(unname(curves))$finding
+  diagnose_points(bind_tables(curves))$finding
 }
 
 # bench/diagnosis/run.R made these logs on real torch.
@@ -20,7 +25,7 @@ test_that("planted faults are named first and in their layer, and healthy traini
   about <- read("trainings.csv")
   points <- read("scalars.csv.xz")
   points$value[is.na(points$value)] <- NaN
-  found <- diagnose_curves(as_curves(points))
+  found <- diagnose_points(points)
   first <- take(found, match(about$run, found$run))
   is_planted <- !is.na(about$finding)
   is_placed <- is.na(about$where) | mapply(grepl, about$where, first$where) %in% TRUE

@@ -54,7 +54,8 @@ test_that("the goal comes from the record, then the name, then nearly all curves
   expect_equal(goal("other", NA, double()), c("min", "none"))
   expect_equal(goal("bookkeeping", NA, 1), c("min", "none"))
   curves <- list(c(5, 1:18, 4), 3:1, 1, c(2, 2), c(1, 2, Inf), c(1, NaN))
-  expect_equal(vapply(curves, curve_trend, 1), c(1, -1, 0, 0, 0, 0))
+  points <- lapply(curves, function(values) as.double(rbind(seq_along(values), 0, values)))
+  expect_equal(describe_points(points, rep(TRUE, 6))$trend, c(1, -1, 0, 0, 0, 0))
 })
 
 test_that("numbers in names sort by size, however they are written", {

@@ -2,9 +2,9 @@
 expect_lowest <- function(logdir, tag, expected, board = new_board(logdir), others = NULL) {
   trials <- read_trials(logdir, tag, "min")
   testthat::expect_mapequal(named(trials$best, trials$run), expected)
-  series <- all_series(read_whole_board(board))
-  series <- Filter(function(one) one$tag == tag && !one$gives_way, series)
-  testthat::expect_setequal(facts_table(series)$min, c(unname(expected[!is.na(expected)]), others))
+  series <- read_whole_board(board)$shown
+  lowest <- series$min[series$tag == tag & !series$gives_way]
+  testthat::expect_setequal(lowest, c(unname(expected[!is.na(expected)]), others))
 }
 
 log_stated <- function(value, time) log_event("hp/val_loss" = value, step = 0, .wall_time = time)

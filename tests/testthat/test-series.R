@@ -28,7 +28,7 @@ test_that("the only NaN and the only infinities all survive thinning, in every v
     }
     board <- read_whole_board(new_board(as_path(logdir)))
     for (most in c(7, 8, 100)) {
-      expect_whole(unpack_numbers(curves_content(board, all_series(board), most)$value), most)
+      expect_whole(unpack_numbers(curves_content(board, board$shown, most)$value), most)
       copy <- suppressMessages(copy_logdir(logdir, withr::local_tempfile(), max_points = most))
       expect_whole(read_scalars(copy)$value, most)
     }

@@ -157,8 +157,8 @@ test_that("a resume that nobody declared keeps what it overtook, and that never 
     }
     expect_message(means <- summarise_runs(read_scalars(), "(a)"), "before resume")
     expect_equal(max(means$n), 1)
-    series <- all_series(read_whole_board(new_board(logdir)))
-    expect_equal(gather(series, "gives_way"), is_overtaken(gather(series, "run")))
+    series <- read_whole_board(new_board(logdir))$shown
+    expect_equal(series$gives_way, is_overtaken(series$run))
   }
 })
 
