@@ -160,7 +160,7 @@ read_from_listing <- function(connection, n, wants_run, read) {
 read_turn <- function(connection, rows, wants_run, read) {
   files <- take(connection$files, rows)
   is_unread <- files$offset != files$size | !is.na(files$error)
-  is_read <- if (is.null(wants_run)) is_unread else is_unread & wants_run(files$run)
+  is_read <- is_unread & is_matched(files$run, wants_run)
   files <- take(files, is_read)
   files$memory <- connection$files$memory[files$run_start]
   list(scan = read(files), rows = rows[is_read][is.na(files$error)])

@@ -127,7 +127,7 @@ parts_to_copy <- function(files, spans, wants_run, purge) {
     spans$replaced_from[] <- Inf
   }
   parts <- file_parts(files, spans)
-  parts$is_wanted <- if (is.null(wants_run)) rep(TRUE, length(parts$run)) else wants_run(parts$run)
+  parts$is_wanted <- is_matched(parts$run, wants_run)
   trials <- find_trials(spans)
   records <- trials$record[trials$run %in% trial_of(parts$run[parts$is_wanted], trials$run)]
   parts <- take(parts, parts$is_wanted | parts$run %in% records)
@@ -169,7 +169,7 @@ other_files <- function(from, runs, wants_run) {
   files <- list_files(from, others = TRUE)
   files <- take(files, !files$path %in% from)
   owner <- trial_of(files$run, runs)
-  if (is.null(wants_run)) files else take(files, wants_run(ifelse(is.na(owner), files$root, owner)))
+  take(files, is_matched(ifelse(is.na(owner), files$root, owner), wants_run))
 }
 
 # Besides what copy_events() tells, the outcome has the files that were `copied`, those that are
@@ -252,10 +252,7 @@ anonymous_names <- function(parts) {
 find_embeddings <- function(others, wants_tag) {
   configs <- take(others, basename(others$path) == basename(config_path(".")))
   lapply(split_rows(configs, seq_along(configs$path)), function(config) {
-    entries <- config_entries(config$path)
-    if (!is.null(wants_tag)) {
-      entries <- Filter(function(entry) wants_tag(entry$tag), entries)
-    }
+    entries <- Filter(function(one) is_matched(one$tag, wants_tag), config_entries(config$path))
     is_whole <- vapply(entries, function(entry) {
       entry$has_points && all(beside(config, entry$files) %in% others$path)
     }, TRUE)
@@ -332,209 +329,6 @@ copy_notes <- function(trial, output, details) {
   ))
   originals <- c(trial$notes_path, list.files(trial$directory, "^trial-notes", full.names = TRUE))
   list(path = Find(file.exists, originals), target = target, root = trial$root)
-}
-
-# Permissions --------------------------------------------------------------------------------------
-
-# The `output` was made private. This opens its `files` and their directories to those who can read
-# the originals from the top of their logdir, as far as the user's `umask` allows.
-open_like_originals <- function(files, from, output, umask) {
-  tops <- ifelse(dir.exists(from), from, dirname(from))[match(files$root, names(from), 1L)]
-  reach <- octal("777")
-  modes <- list()
-  for (level in rev(levels_above(files, tops, output$directory))) {
-    level$mode <- bitwAnd(shared_modes(level$path, level$target), reach)
-    modes <- c(modes, list(level))
-    # Those who may not enter a directory can read nothing in it.
-    reach <- bitwAnd(level$mode, octal("111")) * 7L
-  }
-  modes <- bind_tables(modes)
-  modes <- vapply(split(modes$mode, modes$target), function(x) Reduce(bitwAnd, unique(x)), 1L)
-
-  made <- output$made[file.exists(output$made)]
-  # The directories above `to` stand for no original.
-  shared <- c(modes, octal("777"))[match(sub("/+$", "", made), names(modes), length(modes) + 1)]
-  shared <- bitwAnd(shared, ifelse(dir.exists(made), octal("077"), octal("066")))
-  shared <- bitwAnd(shared, bitwNot(as.integer(umask)))
-  Sys.chmod(made, file.mode(made) | shared, use_umask = FALSE)
-}
-
-octal <- function(digits) strtoi(digits, 8)
-
-# The `path` of the originals and their `target` in the copy; then their directories; and so on up.
-levels_above <- function(files, tops, to) {
-  up <- function(paths, tops) {
-    tops <- sub("(.)/+$", "\\1", tops)
-    ifelse(nchar(dirname(paths), "bytes") > nchar(tops, "bytes"), dirname(paths), tops)
-  }
-  levels <- list(files[c("path", "target")])
-  repeat {
-    last <- levels[[length(levels)]]
-    level <- list(path = up(last$path, tops), target = up(last$target, to))
-    if (identical(level, last)) {
-      return(levels)
-    }
-    levels <- c(levels, list(level))
-  }
-}
-
-# The permissions of the originals. Where a copy has another group, that gets only what all have.
-shared_modes <- function(paths, targets) {
-  info_of <- function(paths) take(file.info(unique(paths)), match(paths, unique(paths)))
-  original <- info_of(paths)
-  modes <- replace(as.integer(original$mode), is.na(original$mode), 0L)
-  other <- which(original$gid != info_of(targets)$gid)
-  modes[other] <- bitwAnd(modes[other], octal("707") + bitwAnd(modes[other], 7L) * 8L)
-  modes
-}
-
-# Tags ---------------------------------------------------------------------------------------------
-
-as_renaming <- function(rename) {
-  if (length(rename) == 0) {
-    return(character())
-  }
-  is_valid <- is.character(rename) && has_full_names(rename) && !anyDuplicated(names(rename)) &&
-    !anyNA(rename) && all(nzchar(rename)) && !any(c(rename, names(rename)) %in% reserved_tags)
-  if (!is_valid) {
-    stop_argument("rename", 'new tags named by the old ones, as in `c(old = "new")`', rename)
-  }
-  named(as_utf8(rename), as_utf8(names(rename)))
-}
-
-new_tag_plans <- function(wants_tag, rename, details) {
-  plans <- list(wants_tag = wants_tag, rename = rename, details = details, met = character())
-  list2env(plans, parent = emptyenv())
-}
-
-# A function that says what to do with each tag of one run, in the order of the file.
-tag_planner <- function(plans) {
-  previous <- ""
-  function(tag, step) {
-    is_own <- tag %in% reserved_tags || may_be_session_info(tag, step, previous)
-    previous <<- tag
-    if (is_own) {
-      return(list(name = tag, is_series = FALSE))
-    }
-    if (tag %in% names(plans$rename)) {
-      plans$met <- union(plans$met, tag)
-    }
-    list(name = copied_tags(tag, plans), is_series = TRUE)
-  }
-}
-
-# The names of tags in the copy, or NA for those that it leaves out.
-copied_tags <- function(tags, plans) {
-  names <- unname(plans$rename)[match(tags, names(plans$rename))]
-  names[is.na(names)] <- tags[is.na(names)]
-  if (is.null(plans$wants_tag)) names else replace(names, !plans$wants_tag(tags), NA)
-}
-
-check_all_renamed <- function(plans) {
-  unknown <- setdiff(names(plans$rename), plans$met)
-  if (length(unknown) > 0) {
-    stop_tfevents(
-      "argument", sprintf("`rename` names tags that are not in the log: %s.", list_names(unknown)),
-      'The old name comes first, as in `c(old = "new")`.'
-    )
-  }
-}
-
-# Records ------------------------------------------------------------------------------------------
-
-# What a copy makes of the records that describe a run: they name tags that it may leave out or
-# rename, and some describe the user's machine.
-
-# A function of a tag, a step and an encoded Value, which gives the Value to copy, or NULL for none.
-record_editor <- function(plans) {
-  function(tag, step, bytes) {
-    name <- c(names(reserved_tags)[reserved_tags == tag], "session_info")[[1]]
-    edit <- switch(name,
-      start = edit_start, config = edit_config, layout = edit_layout, error = edit_error,
-      session_info = if (step == 0) edit_session_info else keep_if_wanted, end = return(bytes)
-    )
-    # What cannot be decoded cannot be shown to be harmless.
-    tryCatch(edit(bytes, plans), tfevents_error = function(error) if (plans$details) bytes)
-  }
-}
-
-keep_if_wanted <- function(bytes, plans) if (!is.na(copied_tags(session_info_tag, plans))) bytes
-
-edit_error <- function(bytes, plans) if (plans$details) bytes
-
-# Readers tell a trial from the logdir around it by this record, so it stays.
-edit_session_info <- function(bytes, plans) {
-  if (plans$details) bytes else with_payload(bytes, encode_tensor(left_out_note, "string", NULL))
-}
-
-edit_start <- function(bytes, plans) {
-  edit_hparams(bytes, "session_start_info", function(start) {
-    if (plans$details) {
-      return(start)
-    }
-    replace(hide_secrets_of_start(start), c("model_uri", "monitor_url"), "")
-  })
-}
-
-edit_config <- function(bytes, plans) {
-  edit_hparams(bytes, "experiment", function(experiment) {
-    metrics <- lapply(experiment$metric_infos, function(metric) {
-      metric$name$tag <- copied_tags(metric$name$tag %||% "", plans)
-      if (!is.na(metric$name$tag)) metric
-    })
-    experiment$metric_infos <- Filter(length, metrics)
-    if (plans$details) experiment else replace(hide_secret_domains(experiment), "user", "")
-  })
-}
-
-edit_hparams <- function(bytes, member, edit) {
-  value <- decode_message("TaggedValue", bytes)
-  content <- decode_message("HParamsPluginData", value$metadata$plugin_data$content %||% raw())
-  edited <- if (!is.null(content[[member]])) edit(content[[member]])
-  if (identical(edited, content[[member]])) {
-    return(bytes)
-  }
-  content[[member]] <- edited
-  value$metadata$plugin_data$content <- encode_message("HParamsPluginData", content)
-  encode_message("TaggedValue", value)
-}
-
-edit_layout <- function(bytes, plans) {
-  if (is.null(plans$wants_tag) && length(plans$rename) == 0) {
-    return(bytes)
-  }
-  layout <- decode_message("Layout", c(stored_files(bytes, "layout"), list(raw()))[[1]])
-  categories <- Filter(length, lapply(layout$category, function(category) {
-    category$chart <- Filter(length, lapply(category$chart, edit_chart, plans))
-    if (length(category$chart) > 0) category
-  }))
-  if (identical(categories, layout$category)) {
-    return(bytes)
-  }
-  if (length(categories) > 0) {
-    layout <- encode_message("Layout", list(category = categories))
-    with_payload(bytes, encode_tensor(list(layout), "string", shape = NULL))
-  }
-}
-
-# NULL if none of its curves is copied.
-edit_chart <- function(chart, plans) {
-  if (is.null(chart$margin)) {
-    patterns <- as.character(chart$multiline$tag)
-    tags <- copied_tags(pattern_tag(patterns), plans)
-    patterns <- ifelse(tags == pattern_tag(patterns), patterns, tag_pattern(tags))
-    chart$multiline$tag <- patterns[!is.na(tags)]
-    if (!all(is.na(tags))) chart
-  } else {
-    bands <- lapply(chart$margin$series, lapply, copied_tags, plans)
-    chart$margin$series <- Filter(function(band) !anyNA(band), bands)
-    if (length(chart$margin$series) > 0) chart
-  }
-}
-
-with_payload <- function(bytes, payload) {
-  value <- decode_message("TaggedValue", bytes)
-  c(encode_message("TaggedValue", value[c("tag", "metadata")]), payload)
 }
 
 # Saying what was dropped or changed ---------------------------------------------------------------

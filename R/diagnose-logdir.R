@@ -81,7 +81,7 @@ finding_titles <- function(findings) {
   )[findings$finding]
   words <- sub("^(.)", "\\U\\1", gsub("_", " ", findings$finding), perl = TRUE)
   where <- ifelse(is.na(findings$where), "", paste(" in", quoted(findings$where)))
-  steps <- vapply(findings$step, format_step, "")
+  steps <- format_step(findings$step)
   sprintf("%s%s, from step %s", ifelse(is.na(titles), words, titles), where, steps)
 }
 
@@ -135,7 +135,8 @@ first_findings <- function(...) {
 # The findings of the last training that has this directory as its own.
 diagnose_latest <- function(logdir) {
   files <- files_below(logdir)
-  index <- suppressWarnings(read_index(take(files, training_of(files$run) == "."), kinds = "scalar"))
+  files <- take(files, training_of(files$run) == ".")
+  index <- suppressWarnings(read_index(files, kinds = "scalar"))
   latest <- index$spans$run[index$spans$training == max(0, index$spans$training)]
   diagnose_series(take(index$series, index$series$run %in% latest))
 }

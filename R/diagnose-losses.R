@@ -85,7 +85,7 @@ find_overfitting <- function(losses) {
   evidence <- sprintf(
     "%s has risen from %s to %s, while %s went on falling. Go back to the model of step %s.",
     quoted(curves$name), rounded(curves$min), rounded(curves$end), quoted(curves$train_name),
-    vapply(curves$min_step, format_step, "")
+    format_step(curves$min_step)
   )
   new_findings("overfitting", curves$name, curves$min_step, evidence, curves)
 }
@@ -106,7 +106,7 @@ find_no_learning <- function(losses) {
   curves <- take(curves, !curves$training %in% improved_trainings(scores))
   evidence <- sprintf(
     "%s began at %s, and is at %s by step %s.", quoted(curves$name), rounded(curves$start),
-    rounded(curves$end), vapply(curves$last_step, format_step, "")
+    rounded(curves$end), format_step(curves$last_step)
   )
   new_findings("not_learning", curves$name, curves$first_step, evidence, curves)
 }

@@ -130,7 +130,8 @@ report_weights <- c(0.6, 0.9, 0.97, 0.99)
 
 report_content <- function(board, details) {
   update_trials(board)
-  if (!details) {
+  keys <- unique(gather(concatenate(board$trials$hparams), "key"))
+  if (!details && any(is_secret_name(keys))) {
     board$trials$hparams <- lapply(board$trials$hparams, hide_secrets)
   }
   if (!is.null(board$wants_tag)) {

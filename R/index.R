@@ -53,10 +53,11 @@ progress_columns <- c("offset", "values_done", "lost", "seal", "open_count", "op
 # Takes in a new listing of the log. It opens no file.
 notice_files <- function(index, listing) {
   index$listing <- listing
-  files <- take(listing, is_related_to(listing, index$stored, index$wants_run))
+  is_related <- is_related_to(listing, index$stored, index$wants_run)
+  files <- if (all(is_related)) listing else take(listing, is_related)
   files <- with_progress(files, index$follows)
   old <- index$files %||% take(files, 0)
-  before <- take(old, match(files$path, old$path))
+  before <- if (identical(files$path, old$path)) old else take(old, match(files$path, old$path))
   is_known <- !is.na(before$path)
   has_same_error <- is.na(files$error) == is.na(before$error)
   is_same <- is_known & has_same_error & files$size == before$size

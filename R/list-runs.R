@@ -146,7 +146,7 @@ describe_logdir <- function(logdir) {
 # For what is shared, where a slip in a filter would go unnoticed.
 check_selected <- function(spans, wants_run, wants_tag, logdir) {
   series <- take(spans[c("run", "tag")], !spans$is_bookkeeping | is_system(spans))
-  is_in_run <- if (is.null(wants_run)) rep(TRUE, length(series$run)) else wants_run(series$run)
+  is_in_run <- is_matched(series$run, wants_run)
   culprit <- if (!is.null(wants_run) && !any(is_in_run)) {
     "`runs` matches no run that has a curve."
   } else if (!is.null(wants_tag) && !any(wants_tag(series$tag[is_in_run]))) {

@@ -81,7 +81,7 @@ metric_phase <- function(names) {
 
 # The same for runs whose own directory is named for its phase and no more, as in "adam/valid".
 run_phase <- function(runs) {
-  names <- sub(".*/", "", runs)
+  names <- sub(".*/", "", runs, perl = TRUE)
   words <- metric_words(unique(names))
   is_phase <- grepl(sprintf("^(%s)$", paste(phase_words, collapse = "|")), words, perl = TRUE)
   replace(metric_phase(words), !is_phase, NA)[match(names, unique(names))]

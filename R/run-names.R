@@ -103,10 +103,14 @@ distinct_parts <- function(names, longer_than = 24) {
 
 without_shared_parts <- function(names, separators) {
   parts <- strsplit(names, sprintf("(?<=%s)", separators), perl = TRUE)
-  bare <- lapply(parts, sub, pattern = paste0(separators, "$"), replacement = "")
-  shared <- Reduce(intersect, bare)
-  kept <- Map(function(parts, bare) paste(parts[!bare %in% shared], collapse = ""), parts, bare)
-  sub(paste0(separators, "$"), "", unlist(kept))
+  owner <- rep(seq_along(names), lengths(parts))
+  parts <- unlist(parts)
+  without_end <- function(x) sub(paste0(separators, "$"), "", x, perl = TRUE)
+  bare <- without_end(parts)
+  id <- match(bare, bare)
+  is_shared <- tabulate(id[!duplicated(row_ids(list(owner, id)))])[id] == length(names)
+  kept <- split(parts[!is_shared], factor(owner[!is_shared], seq_along(names)))
+  without_end(vapply(kept, paste, "", collapse = "", USE.NAMES = FALSE))
 }
 
 watched_runs <- c("watch", "layers", "weights", "gradients", "activations")

@@ -54,7 +54,8 @@ bind_details <- function(parts, files) {
   attached <- bind_tables(attached)
   attached$file <- files$path[attached$file]
   metadata <- bind_tables(metadata)
-  list(metadata = metadata[names(metadata) != "key"], metadata_id = unlist(ids), attached = attached)
+  metadata$key <- NULL
+  list(metadata = metadata, metadata_id = unlist(ids), attached = attached)
 }
 
 # Whether a problem is only that a file holds no events, where it is named after an event file
@@ -224,8 +225,10 @@ is_leftover <- function(paths, logdir) {
     "partial", "part", "filepart", "tmp", "temp", "crdownload", "download", "gstmp", "crc", "md5",
     "sha256", "lock", "bak", "swp", "Zone[.]Identifier"
   )
-  name <- sprintf("/([.~][^/]+tfevents[^/]*|[^/]*([.:](%s)|~))$", paste(endings, collapse = "|"))
-  grepl(name, paths, perl = TRUE, useBytes = TRUE) & !paths %in% logdir
+  matches <- function(pattern) grepl(pattern, paths, perl = TRUE, useBytes = TRUE)
+  is_hidden <- matches("/[.~][^/]+tfevents[^/]*$")
+  has_ending <- matches(sprintf("([.:](%s)|~)$", paste(endings, collapse = "|")))
+  (is_hidden | has_ending) & !paths %in% logdir
 }
 
 # With `others`, all the files that are not event files, whose `run` is just their directory.

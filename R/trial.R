@@ -466,9 +466,10 @@ trial_name <- function(hparams, logdir, width = 80) {
 
 # Whether a name there differs from this one only in case, which Windows and macOS ignore.
 has_twin <- function(logdir, name) {
-  others <- list.files(logdir)
-  others <- others[nchar(others, "bytes") == nchar(name) & others != name & validUTF8(others)]
-  lower_ascii(name) %in% lower_ascii(others)
+  # R sorts only the names that match, which in a large sweep saves most of the time.
+  pattern <- sprintf("^%s$", gsub("([.+])", "[\\1]", name))
+  others <- list.files(logdir, pattern, ignore.case = TRUE)
+  any(others != name)
 }
 
 # What is needed to run a trial again, as a text summary.
