@@ -64,7 +64,7 @@ static void list_sources(job *task) {
   for (R_xlen_t i = 0; i < count; i++) {
     sources[i] = (tfe_source){
         .path = CHAR(STRING_ELT(paths, i)),
-.id = i < Rf_xlength(ids) ? INTEGER_ELT(ids, i) : 0,
+        .id = i < Rf_xlength(ids) ? INTEGER_ELT(ids, i) : 0,
         .unread_bytes = (uint64_t)fmax(0, sizes[i] - offsets[i]),
         .starts_run = i == 0 || STRING_ELT(runs, i) != STRING_ELT(runs, i - 1),
         .run_memory = r_bytes(VECTOR_ELT(memory, i)),
