@@ -47,7 +47,8 @@ running_max <- function(values, groups) {
 
 # Steps are integers wherever they all fit.
 narrow_steps <- function(steps) {
-  if (all(abs(steps) <= .Machine$integer.max, na.rm = TRUE)) as.integer(steps) else steps
+  largest <- max(max(0, steps, na.rm = TRUE), -min(0, steps, na.rm = TRUE))
+  if (largest <= .Machine$integer.max) as.integer(steps) else steps
 }
 
 # For each series, the rows of its `best` and its `last` point.

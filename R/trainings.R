@@ -138,7 +138,11 @@ replaced_steps <- function(spans) {
   training <- row_ids(spans[c("home", "training")])
   is_point <- !spans$is_bookkeeping & !spans$cycles
   members <- split(which(is_point), factor(training[is_point], seq_len(max(training))))
-  for (mark in which(is_mark(spans))) {
+  # One resume marks each of its runs, with no point in between.
+  marks <- which(is_mark(spans))
+  resumes <- row_ids(take(list(training, spans$first, cumsum(is_point)), marks))
+  for (together in split(marks, resumes)) {
+    mark <- together[[1]]
     own <- members[[training[[mark]]]]
     old <- own[own < mark]
     new <- own[own > mark]
@@ -149,7 +153,7 @@ replaced_steps <- function(spans) {
       again = spans$first[new][match(unique(spans$series[old]), spans$series[new])]
     )
     steps <- resumed_steps(curves, spans$first[[mark]])[series]
-    is_marked <- spans$directory[old] == spans$directory[[mark]]
+    is_marked <- spans$directory[old] %in% spans$directory[together]
     from[old[is_marked]] <- pmin(from[old], steps)[is_marked]
   }
   from
