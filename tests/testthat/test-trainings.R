@@ -208,11 +208,11 @@ test_that("a resume leaves what describes its training, and what it repeats does
   })
   as_process(logdir, {
     log_steps(51:100)
-    log_steps(c(55, 60, 90), tags = "score")
+    log_steps(c(35, 55, 90), tags = "score")
     log_steps(1:2, tags = "other")
   })
   as_process(logdir, log_steps(101:102))
-  expected <- list("." = c(30, 55, 60, 90), "(before resume)" = 60)
+  expected <- list("." = c(30, 35, 55, 90), "(before resume)" = 60)
   expect_equal(steps_by_run(logdir, tags = "score"), expected)
 })
 
@@ -245,6 +245,24 @@ test_that("a fit begins a training, and takes in what its process logged just be
   size <- quote(log_event(size = 1, step = 0))
   expect_steps(list(size, fit), list("." = c(0, 0)), ways = list(with_logdir))
   expect_steps(list(size, fit), list("." = 0, "(2)" = 0), ways = list(as_process))
+})
+
+test_that("a trial's worker that takes up steps which the trial has is a resume", {
+  logdir <- local_test_logdir()
+  with_trial(logdir, list(a = 1), name = "t", {
+    log_steps(1:80)
+    as_process(file.path(logdir, "t"), log_steps(51:100))
+  })
+  expect_equal(steps_by_run(logdir), list(t = 1:100, "t (before resume)" = 51:80))
+})
+
+test_that("hyperparameters that come last take the curve before them, though its steps go on", {
+  local_test_logdir()
+  for (k in 1:2) {
+    for (e in 1:3) log_event(loss = k)
+    log_hparams(k = k)
+  }
+  expect_equal(steps_by_run(), list("." = 0:2, "(2)" = 3:5))
 })
 
 test_that("what comes just before a loop goes with it, and has no say", {
