@@ -95,7 +95,8 @@ find_no_learning <- function(losses) {
   others <- losses$others
   # A few steps say enough only if each is an epoch.
   is_long <- counts_epochs(losses) | train$last_step >= 200
-  is_warming_up <- train$training %in% others$training[which(others$is_rate & others$last_change > 0)]
+  is_rising_rate <- others$is_rate & others$last_change > 0
+  is_warming_up <- train$training %in% others$training[which(is_rising_rate)]
   can_tell <- train$finite >= enough_points & is_long & !is_warming_up
 
   train$start <- pmax(train$start, train$opening)
@@ -118,7 +119,8 @@ counts_epochs <- function(losses) {
   steps <- c("finite", "first_step", "last_step", "step_sum")
   is_with_validation <- Reduce(`&`, Map(`==`, train[steps], losses$valid[steps])) %in% TRUE
   of_luz <- losses$others$training[losses$others$tag == "epoch_seconds"]
-  is_with_validation | grepl("epoch", train$tag) | (train$tag == "loss" & train$training %in% of_luz)
+  is_luz_loss <- train$tag == "loss" & train$training %in% of_luz
+  is_with_validation | grepl("epoch", train$tag) | is_luz_loss
 }
 
 # Those in which a score, such as an accuracy, has clearly risen.

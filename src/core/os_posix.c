@@ -176,9 +176,9 @@ int tfe_os_list(const char *path, tfe_buffer *names) {
   errno = 0;
   for (const struct dirent *entry; (entry = readdir(directory)) != NULL; errno = 0) {
     if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) {
-      char kind = entry->d_type == DT_REG   ? TFE_LISTED_FILE
-                  : entry->d_type == DT_DIR ? TFE_LISTED_DIRECTORY
-                                            : TFE_LISTED_UNKNOWN;
+      uint8_t kind = entry->d_type == DT_REG   ? TFE_LISTED_FILE
+                     : entry->d_type == DT_DIR ? TFE_LISTED_DIRECTORY
+                                               : TFE_LISTED_UNKNOWN;
       tfe_buffer_append(names, &kind, 1);
       tfe_buffer_append(names, entry->d_name, strlen(entry->d_name) + 1);
     }

@@ -110,7 +110,7 @@ bool tfe_sieve_add(tfe_sieve *sieve, tfe_pass pass, int64_t step, const double *
 }
 
 bool tfe_thin(const double *values, size_t count, size_t width, size_t most, bool *is_kept) {
-  if (count <= most) {
+  if (count == 0 || count <= most) {
     memset(is_kept, true, count);
     return true;
   }

@@ -1,7 +1,8 @@
 current_scalars <- function(logdir) by_series(suppressMessages(read_scalars(logdir)))
 
 by_name <- function(board) {
-  take(board$shown[c("run", "tag", "replaced", fact_names)], order(board$shown$run, board$shown$tag))
+  series <- board$shown
+  take(series[c("run", "tag", "replaced", fact_names)], order(series$run, series$tag))
 }
 
 test_that("however the log grows, a board that follows it holds what a fresh reading gives", {
