@@ -466,10 +466,12 @@ trial_name <- function(hparams, logdir, width = 80) {
 
 # Whether a name there differs from this one only in case, which Windows and macOS ignore.
 has_twin <- function(logdir, name) {
-  # R sorts only the names that match, which in a large sweep saves most of the time.
-  pattern <- sprintf("^%s$", gsub("([.+])", "[\\1]", name))
-  others <- list.files(logdir, pattern, ignore.case = TRUE)
-  any(others != name)
+  # The pattern spells out both cases, as `ignore.case` follows the locale. R sorts only the names
+  # that match, which in a large sweep saves most of the time.
+  characters <- strsplit(lower_ascii(name), "")[[1]]
+  capitals <- LETTERS[match(characters, letters)]
+  classes <- paste0("[", characters, replace(capitals, is.na(capitals), ""), "]", collapse = "")
+  nzchar(name) && any(list.files(logdir, paste0("^", classes, "$")) != name)
 }
 
 # What is needed to run a trial again, as a text summary.
