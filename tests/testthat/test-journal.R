@@ -7,10 +7,12 @@ test_that("a trial records its cost, in files that only its owner can read", {
     length(raw(bytes))
     spent <- cpu_seconds()
     while (cpu_seconds() < spent + 0.1) NULL
+    # Here, as reading the log afterwards may raise the process's peak further.
+    peak <- .Call(ffi_memory_use)[[2]]
   })
   usage <- describe_trial(logdir, "trial")$usage
   expect_gte(usage$cpu_seconds, 0.1)
-  expect_equal(usage$peak_memory, .Call(ffi_memory_use)[[2]], tolerance = 0.1)
+  expect_equal(usage$peak_memory, peak, tolerance = 0.1)
   gc()
   with_trial(logdir, list(), NULL)
   expect_lt(describe_trial(logdir, "trial-2")$usage$peak_memory, usage$peak_memory - 2e7)
