@@ -317,59 +317,6 @@ open_fit <- function(fit) {
   watch_fit(fit, if (goes_on) checkpoint)
 }
 
-log_fit_hparams <- function(fit) {
-  ctx <- fit$ctx
-  own <- if (is.list(fit$options$hparams)) fit$options$hparams
-  given <- c(ctx$hparams, ctx$opt_hparams, own)
-  loader <- ctx$train_data
-  found <- list(
-    optimizer = one_or_list(lapply(ctx$optimizers, function(optimizer) class(optimizer)[[1]])),
-    batch_size = loader$batch_sampler$batch_size %||% loader$batch_size,
-    epochs = ctx$max_epochs
-  )
-  found <- c(
-    default_arguments(fit$tracker$frame$module, ctx$hparams), found[lengths(found) > 0],
-    concatenate(lapply(ctx$callbacks, callback_hparams))
-  )
-  track_hparams(fit$tracker, c(given, found[!names(found) %in% names(given)]), own)
-}
-
-# Those of the module that were not `given`. To run code might change the training, so a default
-# that is more than a constant stays as it is written.
-default_arguments <- function(module, given) {
-  if (!is.function(module)) {
-    return(NULL)
-  }
-  matched <- match.call(module, as.call(c(quote(module), lapply(given, function(x) TRUE))))
-  defaults <- as.list(formals(module))
-  defaults <- defaults[!names(defaults) %in% names(matched)]
-  lapply(Filter(function(x) !rlang::is_missing(x), defaults), function(default) {
-    is_constant <- all(all.names(default) %in% c("c", "list", "(", "-", "+", "*", "/", "^", ":"))
-    if (is_constant) catch_failure(eval(default, baseenv()), error = \(error) default) else default
-  })
-}
-
-# The settings of those of luz's callbacks that change the training.
-callback_hparams <- function(callback) {
-  fields <- function(...) Filter(length, mget(c(...), callback, ifnotfound = list(NULL)))
-  if (inherits(callback, "lr_scheduler_callback")) {
-    made_with <- environment(callback$lr_scheduler_fn)
-    arguments <- eval(quote(list(...)), made_with)
-    settings <- c(arguments, call_on = made_with$call_on, fields("opt_name"))
-    list(scheduler = class(made_with$lr_scheduler)[[1]], scheduler = settings)
-  } else if (inherits(callback, "early_stopping_callback")) {
-    list(early_stopping = fields("monitor", "mode", "min_delta", "patience", "baseline"))
-  } else if (inherits(callback, "keep_best_model_callback")) {
-    list(keep_best_model = fields("monitor", "mode", "min_delta"))
-  } else if (inherits(callback, "mixup_callback")) {
-    list(mixup = fields("alpha"))
-  } else if (inherits(callback, "mixed_precision_callback")) {
-    list(mixed_precision = TRUE)
-  } else if (length(fields("max_norm", "norm_type")) == 2) { # It has no class of its own.
-    list(gradient_clip = fields("max_norm", "norm_type"))
-  }
-}
-
 # luz swallows the interrupt, so a trial around the fit would never see it.
 interrupt_fit <- function(fit) {
   fit$interrupted <- TRUE
@@ -488,13 +435,6 @@ begin_batch <- function(fit) {
   fit$checked_loss <- ctx$loss
 }
 
-# A scheduler may change the rate at any hook, before or after this callback has had its turn.
-note_rate <- function(fit, i) {
-  if (!is.null(fit$batch$rates)) {
-    guarded(fit$tracker, fit$batch$rates[[i]] <- group_rates(fit$ctx$optimizers[[i]]))
-  }
-}
-
 batch_rates <- function(fit) {
   rates <- fit$batch$rates
   if (!is.null(rates)) tagged_rates(rates, length(rates), fit$tracker)
@@ -550,116 +490,6 @@ extra_values <- function(fit) {
     }
     tagged_values(values, "named", on_error = on_error)
   }))
-}
-
-# Watching -----------------------------------------------------------------------------------------
-
-# All listeners go when the fit ends, however it does.
-listen_to_fit <- function(fit) {
-  stoppers <- lapply(which(vapply(fit$ctx$optimizers, is.environment, TRUE)), listen_to_step, fit)
-  at_fit_exit(fit$tracker, function() for (stop_listening in stoppers) stop_listening())
-  if (!is.null(fit$options$watch)) {
-    replace_watchers(fit$watcher, logdir = NULL)
-  }
-  if (!is.null(fit$options$watch) || fit$options$gradients) {
-    listen_to_optimizers(fit$watcher)
-    at_fit_exit(fit$tracker, function() stop_watcher(fit$watcher))
-  }
-}
-
-listen_to_step <- function(i, fit) {
-  optimizer <- fit$ctx$optimizers[[i]]
-  parameters <- parameter_source(optimizer)
-  # luz's own step runs the model anew for each optimizer.
-  runs_again <- !fit$has_own_step && length(fit$ctx$optimizers) > 1
-  listen_to_steps(
-    optimizer,
-    before = function(step) {
-      note_rate(fit, i)
-      check_finite(fit, parameters(), step)
-    },
-    after = if (runs_again) function(step) fit$batch$rewind <- save_generators()
-  )
-}
-
-# `checkpoint` is the one that the fit goes on from, if any.
-watch_fit <- function(fit, checkpoint) {
-  if (!is.null(fit$watcher)) {
-    fit$watcher$non_finite <- checkpoint$non_finite
-  }
-  if (!is.null(fit$options$watch)) {
-    updates <- checkpoint$watched_updates
-    if (!is.null(updates)) {
-      track_restart(fit$tracker, watched_runs, updates + 1)
-    }
-    start_watcher(fit$watcher, updates)
-  }
-}
-
-log_epoch_point <- function(fit) {
-  totals <- if (is.null(fit$options$every)) norm_totals(fit)
-  layers <- take_layers(fit$watcher)
-  track_in_epoch(fit$tracker, "train", c(totals, if (fit$options$gradients) layers$norms))
-  track_in_epoch(fit$tracker, "weights", layers$weights)
-  track_in_epoch(fit$tracker, "gradients", layers$gradients)
-}
-
-norm_totals <- function(fit) {
-  if (fit$takes_points && fit$options$gradients) {
-    attempt(fit$tracker, "gradients", take_totals(fit$watcher))
-  }
-}
-
-# The first NaN ------------------------------------------------------------------------------------
-
-# Called before each real step, and at the end of the batch for a loss that no step has followed.
-check_finite <- function(fit, parameters = list(), step = NULL) {
-  loss <- fit$ctx$loss
-  is_new <- length(loss) > 0 && !identical(loss, fit$checked_loss)
-  if (!is_new && is.null(step)) {
-    return()
-  }
-  fit$checked_loss <- loss
-  loss <- step$loss %||% if (is_new) loss
-  if (is_alarming(fit$alarm, loss, parameters)) {
-    ctx <- fit$ctx
-    when <- sprintf(" (epoch %d, batch %d)", ctx$epoch, ctx$iter)
-    update <- fit$tracker$updates + 1
-    batch <- batch_to_replay(fit, loss)
-    sound_alarm(fit$alarm, update, locate_non_finite(ctx$model, batch), when, step)
-  } else if (!is.null(step)) {
-    step$is_finite <- fit$alarm$is_armed
-  }
-}
-
-# Mixed precision turns autocast off again before the step. Once an epoch is enough to ask.
-note_autocast <- function(fit) {
-  if (fit$ctx$iter == 1 && fit$alarm$is_armed) {
-    guarded(fit$tracker, fit$epoch$autocast <- autocast_dtype(device_type(fit$ctx$model)))
-  }
-}
-
-# As locate_non_finite() takes it. A model's own step() may leave an earlier batch's prediction.
-batch_to_replay <- function(fit, loss) {
-  ctx <- fit$ctx
-  list(
-    input = ctx$input,
-    target = catch_failure(ctx$target, error = function(error) NULL),
-    rewind = fit$batch$rewind,
-    prediction = if (!fit$has_own_step || !identical(ctx$pred, fit$batch$old_prediction)) ctx$pred,
-    loss = loss,
-    autocast = fit$epoch$autocast,
-    is_last = fit$alarm$policy == "stop"
-  )
-}
-
-# No later update would show what the last one did.
-check_final_weights <- function(fit) {
-  alarm <- fit$alarm
-  if (is_alarming(alarm, lapply(fit$ctx$optimizers, optimizer_parameters))) {
-    cause <- "The last update put them in the weights, although its loss and gradients were finite."
-    sound_alarm(alarm, fit$tracker$updates, cause, policy = "warn")
-  }
 }
 
 # A fitted model -----------------------------------------------------------------------------------
