@@ -129,10 +129,17 @@ hide_secret_domains <- function(experiment) {
 # Records ------------------------------------------------------------------------------------------
 
 # `hparams` comes from flatten_hparams(). With no `group`, the run is a row of its own.
-session_start_summary <- function(hparams, group = NULL, time = now(), mark = NULL) {
+# `code` is from running_code(). Its version and whether a tuner chose the values are kept as the
+# model's address, which TensorBoard does not show: "tfevents:tuning#<version>".
+session_start_summary <- function(hparams, group = NULL, time = now(), code = NULL,
+                                  is_tuned = FALSE) {
+  mark <- if (is_tuned) tuning_mark else if (!is.null(code$version)) trial_mark
   entries <- Map(list, key = names(hparams), value = lapply(hparams, as_proto_value))
   start <- list(
-    hparams = unname(entries), model_uri = mark, group_name = group, start_time_secs = time
+    hparams = unname(entries),
+    model_uri = if (!is.null(mark)) paste(c(mark, code$version), collapse = "#"),
+    group_name = group,
+    start_time_secs = time
   )
   hparams_summary("start", list(session_start_info = start))
 }

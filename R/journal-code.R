@@ -31,6 +31,7 @@ code_of_this_run <- function() {
 
 script_fields <- function(script) {
   list(
+    version = if (!is.null(script)) substr(rlang::hash(script$bytes), 1, 7),
     script_path = script$path,
     script = new_text(script$bytes),
     argument = if (!is_launched()) commandArgs(trailingOnly = TRUE)

@@ -100,6 +100,7 @@ directory_of_run <- function(files, runs) {
 
 # Adds to `trials`, a table of `run` and `record` as find_trials() gives:
 # - `hparams`, a list of the entries of each, and the `status` and `error` that it recorded;
+# - `code`, the version of the code that it last ran, or NA;
 # - `state`, as in list_runs(), whether it `owes_end`, and `was_killed` if it stopped without that;
 # - whether it `has_fallback`: a score that came after its end, as mlr3 gives one after a failure;
 # - `duration`; `started` and `last_write`, the times of its first and last value; and `last_step`;
@@ -129,7 +130,7 @@ describe_trials <- function(index, trials = find_trials(index$spans)) {
     points$first_time > records$end_time[points$trial]
   trials$has_fallback <- seq_len(count) %in% points$trial[which(is_late_score)]
   last_step <- extremes(last_steps(points), points$trial, max, count)
-  c(trials, records[c("hparams", "error", "owes_end", "starts")], list(
+  c(trials, records[c("hparams", "code", "error", "owes_end", "starts")], list(
     duration = training_seconds(take(own, !is_mark(own)), records, count),
     started = extremes(own$first_time, own$trial, min, count),
     last_step = narrow_steps(last_step)
@@ -171,16 +172,24 @@ trial_records <- function(spans, runs) {
   stated_start <- member_of(sessions, "start_time_secs", 0)
   # log_hparams() and TensorFlow name a group, and no end is expected of them.
   is_promise <- stated_start > 0 & !nzchar(member_of(sessions, "group_name", ""))
-  is_tuned <- seq_along(runs) %in% of[starts][member_of(sessions, "model_uri", "") == tuning_mark]
+  marks <- member_of(sessions, "model_uri", "")
+  is_tuned <- seq_along(runs) %in% of[starts][startsWith(marks, tuning_mark)]
   hparams[is_tuned] <- with_tunings(hparams[is_tuned], runs[is_tuned])
   list(
     hparams = hparams, error = read_errors(take(spans, latest("error"))),
+    code = marked_code(marks)[match(last_start, starts)],
     status = member_of(end, "status", "unfinished"), end_time = spans$first_time[end_at],
     stated_start = stated_start[match(seq_along(runs), of[starts])],
     starts = unname(split(stated_start, factor(of[starts], seq_along(runs)))),
     stated_end = member_of(end, "end_time_secs", 0),
     owes_end = seq_along(runs) %in% of[starts][is_promise]
   )
+}
+
+# See session_start_summary().
+marked_code <- function(marks) {
+  pattern <- "^tfevents:[a-z]+#([0-9a-f]+)$"
+  replace(sub(pattern, "\\1", marks, perl = TRUE), !grepl(pattern, marks, perl = TRUE), NA)
 }
 
 # Two tunings may try the same values on other models or other data, so their trials must be in no

@@ -85,7 +85,7 @@ start_fold <- function(candidate, fold, time = now()) {
   hparams <- candidate$hparams
   place <- if (!is.null(candidate$folds)) list(fold = fold, folds = candidate$folds)
   names(hparams) <- avoid_names(names_or_blanks(hparams), c(names(place), "tuning"), "hparam_")
-  start <- session_start_summary(c(hparams, place), time = time, mark = tuning_mark)
+  start <- session_start_summary(c(hparams, place), time = time, is_tuned = TRUE)
   path <- fold_path(candidate, fold)
   start_training(path)
   write_values(path, list(start, candidate$about), 0, time)

@@ -17,6 +17,7 @@ session_info_tag <- "session_info"
 
 # The start record of a tuner's trial has this as its `model_uri`, which TensorBoard does not show.
 tuning_mark <- "tfevents:tuning"
+trial_mark <- "tfevents:trial"
 
 # What a report or a copy has in place of that, or of a trial's error.
 left_out_note <- "Shared only with details = TRUE."

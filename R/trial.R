@@ -182,7 +182,7 @@ new_trial <- function(logdir, hparams, name, record, file = NULL) {
   commit <- if (record || is_off(sweep)) code$commit else git_commit()
   start <- now()
   summaries <- list(
-    session_start_summary(hparams, time = start),
+    session_start_summary(hparams, time = start, code = code),
     session_summary(commit)
   )
   path <- new_logdir(sweep, name)
