@@ -2,6 +2,7 @@
 
 # All listeners go when the fit ends, however it does.
 listen_to_fit <- function(fit) {
+  fit$on_cuda <- is_on_cuda(fit$ctx$model)
   stoppers <- lapply(which(vapply(fit$ctx$optimizers, is.environment, TRUE)), listen_to_step, fit)
   at_fit_exit(fit$tracker, function() for (stop_listening in stoppers) stop_listening())
   if (!is.null(fit$options$watch)) {
@@ -24,7 +25,7 @@ listen_to_step <- function(i, fit) {
       note_rate(fit, i)
       check_finite(fit, parameters(), step)
     },
-    after = if (runs_again) function(step) fit$batch$rewind <- save_generators()
+    after = if (runs_again) function(step) fit$batch$rewind <- save_generators(fit$on_cuda)
   )
 }
 
@@ -46,6 +47,25 @@ watch_fit <- function(fit, checkpoint) {
       track_restart(fit$tracker, watched_runs, updates + 1)
     }
     start_watcher(fit$watcher, updates)
+  }
+}
+
+# At the start of each epoch's training.
+watch_training <- function(fit) {
+  if (fit$takes_points) {
+    hold_point(fit$watcher)
+  }
+}
+
+# At the end of each training batch.
+watch_batch <- function(fit) {
+  check_finite(fit)
+}
+
+# At the end of each epoch's training.
+log_watched_epoch <- function(fit) {
+  if (fit$takes_points) {
+    attempt(fit$tracker, "weights and gradients", log_epoch_point(fit))
   }
 }
 

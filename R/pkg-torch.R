@@ -105,21 +105,17 @@ save_tensors <- function(tensors) {
   }
 }
 
-save_torch_generators <- function() {
+# CUDA's are saved only for a model that is `on_cuda`: another process may own the devices.
+save_torch_generators <- function(on_cuda = FALSE) {
   # Asking torch takes longer than all the rest, and a fit comes here for every batch.
-  if (is.null(the$has_cuda)) {
-    if (!torch::torch_is_installed()) {
-      return(function() NULL)
-    }
-    the$has_cuda <- torch::cuda_is_available()
+  if (!isTRUE(the$has_torch)) {
+    the$has_torch <- torch::torch_is_installed()
   }
-  cpu <- torch::torch_get_rng_state()
-  cuda <- if (the$has_cuda) torch::cuda_get_rng_state()
+  cpu <- if (the$has_torch) torch::torch_get_rng_state()
+  cuda <- if (on_cuda) torch::cuda_get_rng_state()
   function() {
-    torch::torch_set_rng_state(cpu)
-    if (!is.null(cuda)) {
-      torch::cuda_set_rng_state(cuda)
-    }
+    if (!is.null(cpu)) torch::torch_set_rng_state(cpu)
+    if (!is.null(cuda)) torch::cuda_set_rng_state(cuda)
   }
 }
 
@@ -204,6 +200,10 @@ device_type <- function(model) {
   if (length(parameters) > 0) parameters[[1]]$device$type else "cpu"
 }
 
+is_on_cuda <- function(model) {
+  "cuda" %in% gather(devices_of(c(model$parameters, model$buffers)), "type")
+}
+
 # The R6 object behind a module, and what it holds. These skip torch's slow methods for `$`.
 module_self <- function(module) attr(module, "module")
 
@@ -218,7 +218,8 @@ addresses_of <- function(objects) vapply(objects, rlang::obj_address, "", USE.NA
 # the mode of each module, buffers such as batch-norm statistics, and the random number generators.
 without_side_effects <- function(model, code) {
   run <- function() {
-    restorers <- list(save_torch_generators(), save_modes(model), save_tensors(model$buffers))
+    generators <- save_torch_generators(is_on_cuda(model))
+    restorers <- list(generators, save_modes(model), save_tensors(model$buffers))
     on.exit(for (restore in rev(restorers)) restore())
     model$eval()
     code
@@ -228,8 +229,8 @@ without_side_effects <- function(model, code) {
 }
 
 # R's and torch's.
-save_generators <- function() {
-  restore_torch <- save_torch_generators()
+save_generators <- function(on_cuda = FALSE) {
+  restore_torch <- save_torch_generators(on_cuda)
   global <- globalenv()
   seed <- global[[".Random.seed"]]
   function() {

@@ -174,7 +174,8 @@ describe_suspect <- function(suspect, batch) {
 replay <- function(model, batch) {
   run <- function() {
     tensors <- c(model$buffers, tensors_in(batch$input))
-    restorers <- list(save_torch_generators(), save_fields(model), save_tensors(tensors))
+    generators <- save_torch_generators(is_on_cuda(model))
+    restorers <- list(generators, save_fields(model), save_tensors(tensors))
     on.exit(for (restore in rev(restorers)) restore())
     torch::local_no_grad()
     # With wider weights, only autocast gives a narrow prediction.
