@@ -64,7 +64,7 @@ step_problems <- function(spans) {
 }
 
 find_leftovers <- function(logdir) {
-  paths <- list_files(logdir)$path
+  paths <- files_in(logdir)$path
   paths <- paths[is_leftover(paths, logdir)]
   fields <- list(offset = 0, kind = "leftover", detail = "", count = 1)
   c(list(file = paths), lapply(fields, rep, length(paths)))

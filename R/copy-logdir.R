@@ -166,7 +166,7 @@ with_stamps <- function(parts, spans, is_verbatim) {
 
 # The files that are no event files, and whose nearest run, or else whose logdir, is wanted.
 other_files <- function(from, runs, wants_run) {
-  files <- list_files(from, others = TRUE)
+  files <- files_in(from, others = TRUE)
   files <- take(files, !files$path %in% from)
   owner <- trial_of(files$run, runs)
   take(files, is_matched(ifelse(is.na(owner), files$root, owner), wants_run))
@@ -369,7 +369,7 @@ inform_left <- function(files, embeddings) {
 }
 
 inform_leftovers <- function(from, wants_run) {
-  paths <- files_of_runs(list_files(from), wants_run)$path
+  paths <- files_of_runs(files_in(from), wants_run)$path
   paths <- paths[is_leftover(paths, from)]
   if (length(paths) > 0) {
     inform_tfevents(

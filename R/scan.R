@@ -209,7 +209,7 @@ distinct_ends <- function(paths) {
 # A list of columns, `path`, `run`, `size` and `error`, in the order TensorBoard reads files in;
 # `root`, the run of the logdir that each is in; and those that say to read each from its start.
 list_event_files <- function(logdir) {
-  files <- list_files(logdir)
+  files <- files_in(logdir)
   files <- take(files, !is_leftover(files$path, logdir))
   count <- length(files$path)
   c(files, list(
@@ -232,7 +232,7 @@ is_leftover <- function(paths, logdir) {
 }
 
 # With `others`, all the files that are not event files, whose `run` is just their directory.
-list_files <- function(logdir, others = FALSE) {
+files_in <- function(logdir, others = FALSE) {
   roots <- if (length(logdir) > 1) names(logdir) else "."
   listings <- Map(unname(logdir), roots, f = function(path, root) {
     files <- if (is_off(path)) no_files else .Call(ffi_list_files, path, others)
