@@ -1,0 +1,58 @@
+# What the page knows of metrics: what each means, and which chart it is on.
+
+# Every metric, from the one that best suits a leaderboard on, with the `tag` of its chart.
+metrics_content <- function(board, places) {
+  series <- series_of_kind(board, "scalar")
+  tag <- series$tag
+  place <- take(places, match(series$run, places$run))
+  metric <- paste0(place$prefix, tag)
+  is_first <- !duplicated(metric)
+  names <- metric[is_first]
+  id <- match(metric, names)
+
+  is_layer <- is_layer_series(place$run[is_first], tag[is_first])
+  role <- replace(rep("layer", length(names)), !is_layer, metric_role(names[!is_layer]))
+  is_cost <- is_system(list(run = place$run, tag = tag))[is_first]
+  role[is_cost] <- "bookkeeping"
+  trial <- replace(match(place$trial, board$trials$run), series$gives_way, NA)
+  is_scored <- !is.na(trial) & is.finite(series$min)
+  # As in read_trials(), other runs have no say in a metric that trials have.
+  has_say <- !is.na(trial) | !id %in% id[!is.na(trial)]
+  by_metric <- function(x, is_kept) split(x[is_kept], factor(id[is_kept], seq_along(names)))
+  recorded <- by_metric(series$goal, has_say)
+  trends <- by_metric(series$trend, has_say & !has_failed(board$trials)[trial] %in% TRUE)
+  goals <- Map(choose_goal, role, recorded, trends)
+  basis <- gather(goals, "basis")
+  # A metric that records its goal has a best point, whatever its name.
+  goal <- gather(goals, "goal")
+  # The page knows only the two ends, so it marks no best point where zero is best.
+  roles <- c(min = "loss", max = "score", zero = "bookkeeping")
+  role[basis == "record"] <- roles[goal[basis == "record"]]
+
+  share <- tabulate(id[is_scored], length(names)) / max(1, length(unique(trial[is_scored])))
+  main <- which(!is_layer)
+  layers <- match(sort_names(names[is_layer]), names)
+  charts <- common_tags(metric, tag)[is_first]
+  charts[main] <- without_phases(charts[main])
+  columns <- list(
+    name = names, tag = charts, role = role, goal = goal,
+    phase = replace(integer(length(names)), main, phase_number(metric_phase(names[main]))),
+    isTraining = replace(logical(length(names)), main, metric_phase(names[main]) %in% "train"),
+    isGuess = is_guess(basis), isCost = is_cost,
+    isFraction = is_layer & grepl("^(dead|saturated(_outputs)?|zero_gradients)/", tag[is_first])
+  )
+  rows <- c(main[order_metrics(names[main], role[main], share[main])], layers)
+  lapply(take(columns, rows), function(column) I(c(logical(), column)))
+}
+
+# "train.loss" and "valid.loss" share the chart "loss", and so do "loss" and "val_loss". A tag that
+# would be alone on such a chart stays as it is.
+without_phases <- function(tags) {
+  distinct <- unique(tags)
+  phase <- paste(phase_words, collapse = "|")
+  pattern <- sprintf("(?i)(?<![[:alnum:]])(?:%1$s)[/._ -](?=.)|(?<=.)[/._ -](?:%1$s)$", phase)
+  bare <- sub(pattern, "", distinct, perl = TRUE)
+  is_shared <- bare %in% bare[duplicated(bare)]
+  is_shared[is_shared] <- !is.na(metric_phase(distinct[is_shared]))
+  ifelse(is_shared, bare, distinct)[match(tags, distinct)]
+}

@@ -1,0 +1,23 @@
+# How content reaches the page; inst/board/packing.js is the other end. I() keeps a vector of length
+# 1 an array.
+
+as_json <- function(content) {
+  json <- jsonlite::toJSON(content, auto_unbox = TRUE, digits = NA, na = "null", null = "null")
+  enc2utf8(as.character(json))
+}
+
+as_base64 <- function(bytes) gsub("\n", "", jsonlite::base64_enc(bytes), fixed = TRUE)
+
+# As bytes, numbers stay exact and short, and may be NaN. The first character is the size of each.
+pack_numbers <- function(x, size = exact_size(x)) {
+  sprintf("%d%s", size, as_base64(writeBin(as.double(x), raw(), size, endian = "little")))
+}
+
+pack_table <- function(columns) lapply(columns, pack_numbers)
+
+exact_size <- function(x) {
+  narrowed <- readBin(writeBin(as.double(x), raw(), 4), "double", length(x), 4)
+  if (all(narrowed == x, na.rm = TRUE)) 4 else 8
+}
+
+as_strings <- function(x) I(as.character(x))

@@ -1,0 +1,48 @@
+# What the page knows of runs: where each belongs, and which colour it has.
+
+# For each `run`, its `trial` or NA; the `prefix` that goes before a tag to name its metric, such as
+# "valid/"; the `home` that it shares with the other parts of its training; and the `family` of runs
+# that share a hue. Overtaken points have the hue of their training.
+run_places <- function(names, trials) {
+  runs <- resumed_run(names)
+  trial <- trial_of(runs, as.character(trials$run))
+  own_name <- sub(".*/", "", runs)
+  is_named <- !is.na(run_phase(runs)) | own_name %in% c("layers", "weights")
+  is_beside_record <- runs %in% trials$record & !runs %in% trials$run
+  prefix <- ifelse(is_named, paste0(own_name, "/"), "")
+  prefix[!is.na(trial)] <- metric_name(runs, "", trial)[!is.na(trial)]
+  is_part <- (is_part_name(runs) | is_beside_record) & !runs %in% trials$run
+  home <- ifelse(is_part, parent_run(runs), runs)
+  list(
+    run = names, trial = trial, prefix = replace(prefix, is_beside_record, ""),
+    home = ifelse(is_overtaken(names), overtaken_run(home), home),
+    family = ifelse(trial %in% c(NA, "."), home, trial),
+    is_beside_record = is_beside_record,
+    measure = replace(own_name, !own_name %in% c("weights", "gradients", "activations"), NA)
+  )
+}
+
+runs_content <- function(board, is_changed, places) {
+  has_values <- places$run %in% board$shown$run[board$shown$kind != "layout"]
+  c(lapply(colour_runs(board, places, has_values | !is.na(places$trial)), I), list(
+    id = I(board$runs$id), name = I(places$run),
+    short = I(distinct_parts(places$run)), isChanged = I(is_changed),
+    home = as_strings(places$home), trial = as_strings(places$trial),
+    prefix = as_strings(places$prefix),
+    phase = I(phase_number(run_phase(resumed_run(places$run)))),
+    isBesideRecord = I(places$is_beside_record),
+    measure = as_strings(places$measure)
+  ))
+}
+
+# A family has a `hue`, and each of its homes a `shade`. The board remembers the order in which it
+# first saw them, so that no run ever takes the colour of another.
+colour_runs <- function(board, places, is_drawn) {
+  board$families <- union(board$families, places$family[is_drawn])
+  board$homes <- union(board$homes, places$home)
+  hue <- match(places$family, board$families, nomatch = 0)
+  age <- match(places$home, board$homes)
+  rows <- order(hue, age)
+  homes <- cumsum(differs_from_previous(age[rows]))
+  list(hue = hue - 1, shade = replace(homes, rows, homes - homes[match(hue[rows], hue[rows])]))
+}

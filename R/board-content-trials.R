@@ -1,0 +1,51 @@
+# What the page knows of trials.
+
+trials_content <- function(trials) {
+  column <- function(name, values) {
+    if (is.numeric(values)) {
+      list(name = name, numbers = pack_numbers(values), missing = I(which(is_missing(values)) - 1))
+    } else {
+      list(name = name, strings = as_strings(values))
+    }
+  }
+  runs <- as.character(trials$run)
+  hparams <- hparam_columns(trials$hparams)
+  is_wrapper <- holds_trials(trials) & is.na(trials$last_step)
+  is_varied <- varies(take(hparams, !is.na(trials$record) & !is_wrapper))
+  list(
+    run = I(runs), short = I(distinct_parts(runs)), state = as_strings(trials$state),
+    started = pack_numbers(trials$started), duration = pack_numbers(trials$duration),
+    hasFailed = I(has_failed(trials)), isUnderWay = I(is_under_way(trials)),
+    hasRecord = I(!is.na(trials$record)), holdsTrials = I(holds_trials(trials)),
+    note = as_strings(trials$note), labels = as_strings(trials$labels),
+    varied = as_strings(names(hparams)[is_varied]),
+    settingNames = as_strings(names(hparams)[is_varied & !marks_repeats(hparams)]),
+    tQuantiles = pack_numbers(stats::qt(0.975, seq_along(runs))),
+    hparams = unname(Map(column, names(hparams), hparams))
+  )
+}
+
+# The details of the trial at a position. Its `texts` have at `most` so many bytes each.
+details_content <- function(board, at, most = most_in_text) {
+  story <- trial_story(take(board$trials, at))
+  facts <- story_facts(story)
+  session <- match(TRUE, board$spans$is_session_info & board$spans$run == story$run)
+  texts <- list(
+    Output = story$console, Traceback = story$traceback, Script = story$script,
+    Changes = story$diff, Packages = paste(names(story$packages), story$packages),
+    Session = if (!is.na(session)) row_text(first_values(take(board$spans, session)))
+  )
+  texts <- vapply(lapply(Filter(length, texts), paste, collapse = "\n"), both_ends, "", most)
+  pairs <- function(x) cbind(names(x), unname(x))
+  list(facts = pairs(facts), texts = if (length(texts) > 0) pairs(texts) else list())
+}
+
+# How the code of the trials at two positions differs.
+comparison_content <- function(board, at) {
+  stories <- lapply(split_rows(take(board$trials, at), 1:2), trial_story)
+  rows <- Filter(function(row) length(unique(row)) > 1, code_rows(stories))
+  list(
+    rows = unname(Map(c, names(rows), lapply(rows, unname))),
+    diff = as_strings(code_diff(stories[[2]], stories[[1]], board$logdir))
+  )
+}
