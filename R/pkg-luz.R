@@ -201,7 +201,7 @@ new_luz_callback <- function(options) {
   callback$on_train_batch_after_pred <- function() if (is_fitting()) note_autocast(fit)
   callback$on_train_batch_end <- function() {
     if (is_fitting()) {
-      check_finite(fit)
+      watch_batch(fit)
       end_batch(fit)
     }
   }
@@ -252,6 +252,9 @@ new_fit <- function(ctx, options) {
     can_resume = any(vapply(ctx$callbacks, inherits, TRUE, "auto_resume_callback")),
     checkpoint = NULL,
     interrupted = FALSE,
+    on_cuda = FALSE, # this and the next two are set in pkg-luz-watch.R
+    wiring = NULL,
+    batches = NULL,
     checked_loss = NULL, # see check_finite()
     epoch = NULL, # the one in progress; see begin_epoch()
     batch = NULL # likewise; see begin_batch()
@@ -365,10 +368,8 @@ begin_epoch <- function(fit) {
 begin_training <- function(fit) {
   fit$tracker$window <- resume_window(fit$tracker$window)
   fit$batch <- NULL
-  if (fit$takes_points) {
-    hold_point(fit$watcher)
-  }
   fit$epoch$batches <- catch_failure(length(fit$ctx$data), error = function(error) NA)
+  watch_training(fit)
 }
 
 end_training <- function(fit) {
@@ -377,9 +378,7 @@ end_training <- function(fit) {
   fit$epoch$is_trained <- TRUE
   log_new_metrics(fit)
   track_in_epoch(tracker, "train", batch_rates(fit))
-  if (fit$takes_points) {
-    attempt(tracker, "weights and gradients", log_epoch_point(fit))
-  }
+  log_watched_epoch(fit)
 }
 
 end_epoch <- function(fit) {
@@ -420,7 +419,7 @@ begin_batch <- function(fit) {
     # If the data does not know its length, any batch may be the last.
     ends_epoch = !isTRUE(ctx$iter < fit$epoch$batches),
     old_prediction = if (fit$has_own_step) ctx$pred,
-    rewind = if (fit$alarm$is_armed) save_generators()
+    rewind = if (fit$alarm$is_armed) save_generators(fit$on_cuda)
   )
   if (batch$ends_window || batch$ends_epoch || batch$has_extra) {
     # For the optimizers that take no step in this batch.

@@ -53,7 +53,7 @@ the$blank_summaries <- list() # see new_summary()
 the$limits <- NULL # see limit()
 the$watchers <- list() # weak references; see replace_watchers()
 the$measures <- NULL # compiled TorchScript; see measure()
-the$has_cuda <- NULL # until torch has its native library, and has said
+the$has_torch <- FALSE # until torch has said that it has its native library
 the$servers <- list() # see launch_server()
 the$unappendable <- character() # paths; see append_text()
 the$hidden_runs <- character() # those that have been warned about
