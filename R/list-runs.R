@@ -17,8 +17,8 @@
 #'
 #' The files of tensorboardX and of CRAN's tfevents do not name their process, so a training of
 #' theirs with no status is `"unknown"` too. A training in this R session is `"running"` only if it
-#' is a trial or a fit that has not ended. Without the ps package, a training counts as running for
-#' as long as its process is alive.
+#' is a trial or a fit that has not ended. Python does not say when it closes a file, so the last
+#' training in each of its files is `"running"` for as long as its process is alive.
 #'
 #' @inheritParams read_scalars
 #' @param depth The number of levels below the logdir at which directories are runs.

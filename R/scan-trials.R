@@ -261,16 +261,16 @@ trial_states <- function(trials, files, owes_end) {
   about <- parse_event_names(files$path)
   owes <- owes_end[files$trial]
   is_left <- !files$is_last | (rested_at(about$process) > trials$last_write[files$trial]) %in% TRUE
-  is_asked <- about$is_local & (owes | !is_left)
+  is_asked <- !is.na(about$process) & (owes | !is_left)
   writer <- rep("dead", length(owes))
-  writer[is_asked] <- writer_states(files$path[is_asked], take(about, is_asked))
+  writer[is_asked] <- writer_states(files$path[is_asked])
   # start_trial() closes its file, so that any process can go on. Until one does, the trial is its.
   is_waiting <- writer == "closed" & owes & tabulate(files$trial)[files$trial] == 1
 
   newest_first <- order(about$made, decreasing = TRUE)
-  is_local <- about$is_local[newest_first][match(seq_along(owes_end), files$trial[newest_first])]
+  newest <- newest_first[match(seq_along(owes_end), files$trial[newest_first])]
   states <- replace(trials$status, trials$status == "unfinished", "unknown")
-  states[is_local %in% TRUE | trials$status == "unknown"] <- "stopped"
+  states[!is.na(about$process[newest]) | trials$status == "unknown"] <- "stopped"
   replace(states, files$trial[writer == "open" | is_waiting], "running")
 }
 
@@ -297,47 +297,4 @@ rested_at <- function(processes) {
 }
 
 # For each of these local files: "open", "closed" by a process that lives on, or "dead".
-writer_states <- function(paths, about) {
-  states <- rep("dead", length(paths))
-  for (files in split(seq_along(paths), about$process)) {
-    id <- about$process[[files[[1]]]]
-    process <- if (.Call(ffi_process_has_ended, id)) list(started = Inf) else live_process(id)
-    # A process that started after the file was made has only been given the same id.
-    files <- files[as.double(process$started) <= about$made[files] + 2]
-    # Other writers open the file anew for each write.
-    is_open <- !about$is_ours[files] | is.null(process$files) |
-      basename(paths[files]) %in% process$files
-    states[files] <- ifelse(is_open, "open", "closed")
-  }
-  states
-}
-
-# When it `started` (never, if it is dead), and the names of its `files` (NULL if we may not know).
-live_process <- function(id) {
-  if (!requireNamespace("ps", quietly = TRUE)) {
-    return(list(started = 0))
-  }
-  catch_failure(
-    {
-      handle <- ps::ps_handle(id)
-      list(
-        started = if (ps::ps_status(handle) == "zombie") Inf else ps::ps_create_time(handle),
-        files = catch_failure(files_in_use(handle), error = function(error) NULL)
-      )
-    },
-    error = function(error) list(started = Inf)
-  )
-}
-
-# See src/core/parked.h.
-files_in_use <- function(handle) {
-  paths <- ps::ps_open_files(handle)$path
-  # On Linux, ps passes over the descriptor that has the number of its own. This gives it another.
-  placeholder <- file(nullfile(), "rb", raw = TRUE)
-  on.exit(close(placeholder))
-  paths <- union(paths, ps::ps_open_files(handle)$path)
-  lists <- paths[basename(paths) == paste0("parked-runs.", ps::ps_pid(handle))]
-  lines <- as.character(unlist(lapply(lists, readLines, warn = FALSE)))
-  names <- substring(lines, 2)
-  c(basename(paths), setdiff(names, names[startsWith(lines, "-")]))
-}
+writer_states <- function(paths) c("dead", "closed", "open")[.Call(ffi_writer_states, paths) + 1]

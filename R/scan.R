@@ -262,27 +262,9 @@ directory_at_depth <- function(files, depth) {
 }
 
 # What the files' names tell: when each was `made`; its `origin`, which is the host and, if it
-# `has_process`, that one's id; and its `serial` number within the process, or 0. For files of this
-# machine (`is_local`), also the `process`. And whether this package named it (`is_ours`).
-parse_event_names <- function(paths) {
-  distinct <- unique(paths)
-  names <- readable_text(basename(distinct))
-  pattern <- "^.*?tfevents[.]([0-9]+)[.](.*)$"
-  is_usual <- grepl(pattern, names, perl = TRUE)
-  part <- function(i) replace(sub(pattern, paste0("\\", i), names, perl = TRUE), !is_usual, NA)
-  rest <- paste0(gsub("[^A-Za-z0-9.]", "-", part(2)), ".", recycle0 = TRUE)
-  numbered <- "^(.*[.][0-9]{1,9})[.]([0-9]+)[^0-9].*$"
-  has_process <- is_usual & grepl(numbered, rest, perl = TRUE)
-  origin <- ifelse(is_usual, sub(numbered, "\\1", rest, perl = TRUE), names)
-  is_local <- has_process & sub("[.][0-9]+$", "", origin) == .Call(ffi_host_name)
-  about <- list(
-    made = as.double(part(1)), origin = origin, has_process = has_process,
-    serial = as.double(replace(sub(numbered, "\\2", rest, perl = TRUE), !has_process, 0)),
-    is_local = is_local, process = as.integer(replace(sub(".*[.]", "", origin), !is_local, NA)),
-    is_ours = has_process & grepl("[.][0-9]{6,}[.]v2[.]$", rest)
-  )
-  take(about, match(paths, distinct))
-}
+# `has_process`, that one's id; its `serial` number within the process, or 0; the `process`, or NA
+# unless it is of this machine; and whether this package named it (`is_ours`).
+parse_event_names <- function(paths) .Call(ffi_parse_event_names, paths)
 
 # Problems -----------------------------------------------------------------------------------------
 

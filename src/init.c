@@ -1,11 +1,8 @@
 // Loading and unloading.
 #include "core/cpu.h"
-#include "core/parked.h"
 #include "core/sittings.h"
 #include "core/writer.h"
 #include "ffi/entry_points.h"
-
-#include <stdlib.h>
 
 #include <R_ext/Rdynload.h>
 #include <R_ext/Visibility.h>
@@ -26,7 +23,6 @@ SEXP ffi_select_cpu(SEXP portable) {
 
 SEXP ffi_shut_down(void) {
   tfe_writers_shut_down();
-  tfe_parked_set_directory(NULL);
   r_scratch_free();
   return R_NilValue;
 }
@@ -41,5 +37,4 @@ attribute_visible void R_init_tfevents(DllInfo *library) {
   R_forceSymbols(library, TRUE);
   tfe_cpu_select(false);
   tfe_sittings_init();
-  tfe_parked_set_directory(getenv("R_SESSION_TMPDIR")); // which is tempdir()
 }

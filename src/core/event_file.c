@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "event.h"
+#include "file_writer.h"
 #include "os.h"
-#include "parked.h"
 #include "unsynced.h"
 
 // Well under the smallest usual limit on descriptors, which is macOS's 256.
@@ -37,14 +37,6 @@ static const char *name_of(const tfe_event_file *file) {
   return tfe_path_base((const char *)file->path.data);
 }
 
-static void park(tfe_event_file *file) {
-  release_descriptor(file);
-  if (file != NULL && !file->was_parked) {
-    file->was_parked = true;
-    tfe_parked_add(name_of(file));
-  }
-}
-
 static int acquire_descriptor(tfe_event_file *file, tfe_open_mode mode) {
   if (file->descriptor != TFE_NO_FILE) {
     return 0;
@@ -56,13 +48,13 @@ static int acquire_descriptor(tfe_event_file *file, tfe_open_mode mode) {
   for (size_t tried = 0; tried < MOST_OPEN && open_files[next_slot] != NULL; tried++) {
     next_slot = (next_slot + 1) % MOST_OPEN;
   }
-  park(open_files[next_slot]);
+  release_descriptor(open_files[next_slot]);
 
   const char *path = (const char *)file->path.data;
   int error = tfe_os_open(path, mode, &file->descriptor);
   if (error == EMFILE || error == ENFILE) {
     for (size_t slot = 0; slot < MOST_OPEN; slot++) {
-      park(open_files[slot]);
+      release_descriptor(open_files[slot]);
     }
     error = tfe_os_open(path, mode, &file->descriptor);
   }
@@ -232,15 +224,15 @@ void tfe_event_files_finish(double seconds) {
         fabs(now - file->aged_from) >= (isnan(seconds) ? file->usual_seconds : seconds)) {
       file->is_finished = file->has_aged = true;
       file->aged_from = now;
-      park(file);
+      release_descriptor(file);
     }
   }
 }
 
 int tfe_event_file_close(tfe_event_file *file) {
   release_descriptor(file);
-  if (file->was_parked) {
-    tfe_parked_remove(name_of(file));
+  if (file->path.size > 0 && tfe_buffer_string(&file->path) != NULL) {
+    tfe_declare_closed((const char *)file->path.data);
   }
   tfe_buffer_free(&file->path);
   int error = file->close_error;

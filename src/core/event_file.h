@@ -19,7 +19,6 @@ typedef struct {
   unsigned false_signs; // those that some mounts show for a file that was just written
   int descriptor, close_error;
   size_t slot; // among the open files
-  bool was_parked;
   bool is_reopened; // and not written since. Some mounts refuse to append then.
   bool is_finished; // and takes no more records
   bool has_aged;    // which is why it is finished

@@ -84,8 +84,21 @@ double tfe_os_peak_memory(void);                 // the most that it ever had
 
 double tfe_os_now(void); // Unix seconds
 long tfe_os_process_id(void);
-bool tfe_os_process_has_ended(long id); // false if that cannot be told
 void tfe_os_host_name(char *out, size_t size);
+
+// When a process started, in Unix seconds. INFINITY if it has ended, and 0 if that is all that the
+// system tells.
+double tfe_os_process_start(long id);
+
+// A process can raise flags for all others on its machine to see. The system takes them down when
+// the process ends, so they leave nothing behind. Where it refuses, a flag stays down. The flags of
+// one process have one `owner`, and small numbers.
+typedef struct {
+  uint32_t owner, number;
+} tfe_flag;
+void tfe_os_raise_flag(tfe_flag flag);
+bool tfe_os_is_flag_raised(tfe_flag flag);
+void tfe_os_lower_flags(void);
 
 // While on, passing the limit on a file's size is an error, where by default it kills the process.
 void tfe_os_survive_size_limit(bool on);

@@ -13,6 +13,7 @@
 #include <math.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -25,6 +26,7 @@
 #include <mntent.h>
 #elif defined(__APPLE__)
 #include <mach/mach.h>
+#include <sys/sysctl.h>
 #endif
 
 enum { LARGE_BLOCK = 4 << 20 };
@@ -203,6 +205,19 @@ double tfe_os_free_space(const char *directory) {
   return statvfs(directory, &disk) == 0 ? (double)disk.f_bavail * (double)disk.f_frsize : NAN;
 }
 
+#ifndef __APPLE__
+// The start of one of Linux's accounts of a process, or "".
+static const char *read_account(const char *path, char *text, size_t size) {
+  memset(text, 0, size);
+  int file = TFE_NO_FILE;
+  if (tfe_os_open(path, TFE_OPEN_READ, &file) == 0) {
+    tfe_os_read_some(file, 0, (uint8_t *)text, size - 1);
+    tfe_os_close(file);
+  }
+  return text;
+}
+#endif
+
 double tfe_os_memory(void) {
 #ifdef __APPLE__
   struct mach_task_basic_info task;
@@ -212,13 +227,8 @@ double tfe_os_memory(void) {
   return status == KERN_SUCCESS ? (double)task.resident_size : NAN;
 #else
   // The second number in this file is a count of pages.
-  char text[64] = {0};
-  int file = TFE_NO_FILE;
-  if (tfe_os_open("/proc/self/statm", TFE_OPEN_READ, &file) == 0) {
-    tfe_os_read_some(file, 0, (uint8_t *)text, sizeof text - 1);
-    tfe_os_close(file);
-  }
-  const char *pages = strchr(text, ' ');
+  char text[64];
+  const char *pages = strchr(read_account("/proc/self/statm", text, sizeof text), ' ');
   return pages != NULL ? strtod(pages, NULL) * (double)sysconf(_SC_PAGESIZE) : NAN;
 #endif
 }
@@ -241,7 +251,83 @@ double tfe_os_now(void) {
 
 long tfe_os_process_id(void) { return getpid(); }
 
-bool tfe_os_process_has_ended(long id) { return kill((pid_t)id, 0) != 0 && errno == ESRCH; }
+// A process that has ended is a zombie until its parent asks for its status.
+static double start_of_known_process(long id) {
+#ifdef __APPLE__
+  int name[] = {CTL_KERN, KERN_PROC, KERN_PROC_PID, (int)id};
+  struct kinfo_proc info;
+  size_t size = sizeof info;
+  if (sysctl(name, 4, &info, &size, NULL, 0) != 0 || size == 0) {
+    return 0;
+  }
+  return info.kp_proc.p_stat == SZOMB ? INFINITY : (double)info.kp_proc.p_starttime.tv_sec;
+#elif defined(__linux__)
+  // The fields after the program's name begin with the state. The start is in ticks since booting.
+  enum { FIELDS_UP_TO_START = 20 };
+  char path[64], text[1024];
+  (void)snprintf(path, sizeof path, "/proc/%ld/stat", id);
+  const char *field = strrchr(read_account(path, text, sizeof text), ')');
+  if (field != NULL && strncmp(field, ") Z", 3) == 0) {
+    return INFINITY;
+  }
+  for (int i = 0; i < FIELDS_UP_TO_START && field != NULL; i++) {
+    field = strchr(field + 1, ' ');
+  }
+  struct timespec up;
+  if (field == NULL || clock_gettime(CLOCK_BOOTTIME, &up) != 0) {
+    return 0;
+  }
+  double booted = tfe_os_now() - (double)up.tv_sec - (double)up.tv_nsec / 1e9;
+  return booted + strtod(field, NULL) / (double)sysconf(_SC_CLK_TCK);
+#else
+  (void)id;
+  return 0;
+#endif
+}
+
+double tfe_os_process_start(long id) {
+  bool is_gone = kill((pid_t)id, 0) != 0 && errno == ESRCH;
+  return is_gone ? (double)INFINITY : start_of_known_process(id);
+}
+
+// A flag is a read lock on one byte of a directory that every process can open. That keeps nobody
+// from anything, and takes one descriptor for any number of flags.
+#define FLAG_DIRECTORY "/tmp"
+
+// The older kind of lock goes as soon as its process closes any descriptor of the directory.
+#ifdef F_OFD_SETLK
+#define SET_LOCK F_OFD_SETLK
+#else
+#define SET_LOCK F_SETLK
+#endif
+
+static struct {
+  int directory;
+  pid_t process; // a forked child needs a descriptor of its own, or its flags would outlive it
+} flags = {.directory = TFE_NO_FILE};
+
+void tfe_os_lower_flags(void) {
+  if (flags.directory != TFE_NO_FILE) {
+    close(flags.directory);
+    flags.directory = TFE_NO_FILE;
+  }
+}
+
+// Gives the type of lock that the command leaves in its argument, or F_UNLCK if it fails.
+static int lock_flag(tfe_flag flag, int command, short type) {
+  if (flags.process != getpid() || flags.directory == TFE_NO_FILE) {
+    tfe_os_lower_flags();
+    flags.process = getpid();
+    tfe_os_open(FLAG_DIRECTORY, TFE_OPEN_READ, &flags.directory);
+  }
+  off_t byte = (off_t)(flag.owner >> 1) << 32 | flag.number; // an offset has only 63 bits
+  struct flock lock = {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+  return fcntl(flags.directory, command, &lock) == 0 ? lock.l_type : F_UNLCK;
+}
+
+void tfe_os_raise_flag(tfe_flag flag) { lock_flag(flag, SET_LOCK, F_RDLCK); }
+
+bool tfe_os_is_flag_raised(tfe_flag flag) { return lock_flag(flag, F_GETLK, F_WRLCK) != F_UNLCK; }
 
 void tfe_os_host_name(char *out, size_t size) {
   memset(out, 0, size);

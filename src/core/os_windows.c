@@ -14,6 +14,7 @@
 #include <io.h>
 #include <math.h>
 #include <process.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <wchar.h>
 #include <windows.h>
@@ -311,24 +312,77 @@ double tfe_os_peak_memory(void) {
   return is_known ? (double)memory.PeakWorkingSetSize : NAN;
 }
 
-double tfe_os_now(void) {
+static double unix_seconds(FILETIME time) {
   const uint64_t ticks_before_1970 = UINT64_C(116444736000000000);
+  uint64_t ticks = (uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime;
+  return (double)(ticks - ticks_before_1970) / 1e7;
+}
+
+double tfe_os_now(void) {
   FILETIME now;
   GetSystemTimePreciseAsFileTime(&now);
-  uint64_t ticks = (uint64_t)now.dwHighDateTime << 32 | now.dwLowDateTime;
-  return (double)(ticks - ticks_before_1970) / 1e7;
+  return unix_seconds(now);
 }
 
 long tfe_os_process_id(void) { return (long)GetCurrentProcessId(); }
 
-bool tfe_os_process_has_ended(long id) {
-  HANDLE process = OpenProcess(SYNCHRONIZE, FALSE, (DWORD)id);
+double tfe_os_process_start(long id) {
+  HANDLE process = OpenProcess(SYNCHRONIZE | PROCESS_QUERY_LIMITED_INFORMATION, FALSE, (DWORD)id);
   if (process == NULL) {
-    return GetLastError() == ERROR_INVALID_PARAMETER;
+    return GetLastError() == ERROR_INVALID_PARAMETER ? (double)INFINITY : 0;
   }
+  FILETIME start, end, system, user;
+  bool is_told = GetProcessTimes(process, &start, &end, &system, &user);
   bool has_ended = WaitForSingleObject(process, 0) == WAIT_OBJECT_0;
   CloseHandle(process);
-  return has_ended;
+  return has_ended ? (double)INFINITY : is_told ? unix_seconds(start) : 0;
+}
+
+// A flag is a bit in a block of shared memory that is named after its owner.
+enum { FLAG_BYTES = 1 << 20, LONGEST_FLAGS_NAME = 32 };
+
+static struct {
+  HANDLE block;
+  uint8_t *bits;
+} own_flags;
+
+static const char *flags_name(tfe_flag flag, char name[LONGEST_FLAGS_NAME]) {
+  (void)snprintf(name, LONGEST_FLAGS_NAME, "Local\\tfevents-%lx", (unsigned long)flag.owner);
+  return name;
+}
+
+void tfe_os_raise_flag(tfe_flag flag) {
+  if (own_flags.block == NULL) {
+    char name[LONGEST_FLAGS_NAME];
+    own_flags.block = CreateFileMappingA(INVALID_HANDLE_VALUE, NULL, PAGE_READWRITE, 0, FLAG_BYTES,
+                                         flags_name(flag, name));
+    own_flags.bits = MapViewOfFile(own_flags.block, FILE_MAP_WRITE, 0, 0, FLAG_BYTES);
+  }
+  if (own_flags.bits != NULL && flag.number / 8 < FLAG_BYTES) {
+    own_flags.bits[flag.number / 8] |= (uint8_t)(1U << flag.number % 8);
+  }
+}
+
+bool tfe_os_is_flag_raised(tfe_flag flag) {
+  char name[LONGEST_FLAGS_NAME];
+  HANDLE block = OpenFileMappingA(FILE_MAP_READ, FALSE, flags_name(flag, name));
+  if (block == NULL) {
+    return false;
+  }
+  const uint8_t *bits = MapViewOfFile(block, FILE_MAP_READ, 0, 0, FLAG_BYTES);
+  bool is_raised =
+      bits != NULL && flag.number / 8 < FLAG_BYTES && (bits[flag.number / 8] >> flag.number % 8 & 1);
+  UnmapViewOfFile(bits);
+  CloseHandle(block);
+  return is_raised;
+}
+
+void tfe_os_lower_flags(void) {
+  if (own_flags.block != NULL) {
+    UnmapViewOfFile(own_flags.bits);
+    CloseHandle(own_flags.block);
+    own_flags.block = NULL;
+  }
 }
 
 void tfe_os_host_name(char *out, size_t size) {

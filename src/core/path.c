@@ -99,13 +99,17 @@ void tfe_remove_directories(tfe_buffer *path, int count) {
   }
 }
 
-void tfe_host_name(char out[TFE_HOST_NAME_SIZE]) {
-  tfe_os_host_name(out, TFE_HOST_NAME_SIZE);
-  for (char *at = out; *at != '\0'; at++) {
+void tfe_spell_as_host(char *text) {
+  for (char *at = text; *at != '\0'; at++) {
     if (!is_letter(*at) && !is_digit(*at) && *at != '.') {
       *at = '-';
     }
   }
+}
+
+void tfe_host_name(char out[TFE_HOST_NAME_SIZE]) {
+  tfe_os_host_name(out, TFE_HOST_NAME_SIZE);
+  tfe_spell_as_host(out);
 }
 
 enum { LONGEST_NAME = 192 };

@@ -27,6 +27,9 @@ int tfe_make_directories(tfe_buffer *path, int *made);
 // Takes back the last `count` of them, as far as they are empty, and cuts `path` short.
 void tfe_remove_directories(tfe_buffer *path, int count);
 
+// Puts `-` in the place of all but letters, digits and dots.
+void tfe_spell_as_host(char *text);
+
 // This machine's name, as it stands in the names of event files.
 enum { TFE_HOST_NAME_SIZE = 65 };
 void tfe_host_name(char out[TFE_HOST_NAME_SIZE]);

@@ -78,16 +78,7 @@ uint32_t tfe_spans_add_any(tfe_spans *spans, tfe_catalog *catalog, uint32_t tag,
     fresh.is_leading = false;
     return open_span(spans, catalog, &fresh);
   }
-  uint64_t gap = (uint64_t)moment.step - (uint64_t)span->last;
-  if (gap > 0) {
-    span->second = span->steps == 1 ? moment.step : span->second;
-    span->stride = span->steps == 1 || gap == span->stride ? gap : 0;
-    span->steps++;
-  }
-  span->values++;
-  span->last = moment.step;
-  span->last_time = moment.wall_time;
-  span->place.end = place.end;
+  tfe_span_extend(span, moment, place);
   return (uint32_t)(after - 1);
 }
 

@@ -59,20 +59,31 @@ uint32_t tfe_spans_add_mark(tfe_spans *spans, tfe_moment moment, tfe_place place
 uint32_t tfe_spans_add_any(tfe_spans *spans, tfe_catalog *catalog, uint32_t tag, uint32_t metadata,
                            tfe_moment moment, tfe_place place);
 
-// The same, and quick for the usual value, which is one more step of an open span.
+// Adds a value to an open span. Its step is not before the span's last.
+TFE_HOT void tfe_span_extend(tfe_span *span, tfe_moment moment, tfe_place place) {
+  uint64_t gap = (uint64_t)moment.step - (uint64_t)span->last;
+  if (gap > 0) {
+    if (span->steps == 1) {
+      span->second = moment.step;
+      span->stride = gap;
+    }
+    span->stride = gap == span->stride ? gap : 0;
+    span->steps++;
+  }
+  span->values++;
+  span->last = moment.step;
+  span->last_time = moment.wall_time;
+  span->place.end = place.end;
+}
+
+// As tfe_spans_add_any(), and quick for the usual value, which is one more step of an open span.
 TFE_HOT uint32_t tfe_spans_add(tfe_spans *spans, tfe_catalog *catalog, uint32_t tag,
                                uint32_t metadata, tfe_moment moment, tfe_place place) {
   size_t after = tfe_catalog_tag(catalog, tag)->spans_to_last;
   if (after > spans->first_open) {
     tfe_span *span = tfe_span_at(spans, after - 1);
     if (span->metadata == metadata && span->steps > 1 && moment.step > span->last) {
-      uint64_t gap = (uint64_t)moment.step - (uint64_t)span->last;
-      span->stride = gap == span->stride ? gap : 0;
-      span->steps++;
-      span->values++;
-      span->last = moment.step;
-      span->last_time = moment.wall_time;
-      span->place.end = place.end;
+      tfe_span_extend(span, moment, place);
       return (uint32_t)(after - 1);
     }
   }

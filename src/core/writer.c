@@ -384,5 +384,6 @@ void tfe_writers_shut_down(void) {
   tfe_buffer_free(&writers.path);
   tfe_buffer_free(&writers.real_path);
   tfe_buffer_free(&writers.notices);
+  tfe_os_lower_flags();
   tfe_os_survive_size_limit(false);
 }

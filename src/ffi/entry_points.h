@@ -58,6 +58,7 @@
   X(ffi_memory_use, 0)                                                                             \
   X(ffi_note_written, 1)                                                                           \
   X(ffi_only_picture, 1)                                                                           \
+  X(ffi_parse_event_names, 1)                                                                      \
   X(ffi_plain_numbers, 2)                                                                          \
   X(ffi_pr_curve, 4)                                                                               \
   X(ffi_process_has_ended, 1)                                                                      \
@@ -73,7 +74,8 @@
   X(ffi_summarise_series, 5)                                                                       \
   X(ffi_system_reasons, 0)                                                                         \
   X(ffi_thin, 3)                                                                                   \
-  X(ffi_tile_pixels, 3)
+  X(ffi_tile_pixels, 3)                                                                            \
+  X(ffi_writer_states, 1)
 
 #define ARGUMENTS_0 void
 #define ARGUMENTS_1 SEXP

@@ -1,6 +1,5 @@
 #include "../core/listing.h"
 #include "../core/os.h"
-#include "../core/path.h"
 #include "entry_points.h"
 
 typedef struct {
@@ -36,16 +35,6 @@ SEXP ffi_list_files(SEXP logdir, SEXP others) {
   job task = {r_path(logdir),
               {.pause = R_CheckUserInterrupt, .lists_others = Rf_asLogical(others) == TRUE}};
   return R_ExecWithCleanup(list_files, &task, clean_up, &task);
-}
-
-SEXP ffi_host_name(void) {
-  char host[TFE_HOST_NAME_SIZE];
-  tfe_host_name(host);
-  return Rf_mkString(host);
-}
-
-SEXP ffi_process_has_ended(SEXP id) {
-  return Rf_ScalarLogical(tfe_os_process_has_ended(Rf_asInteger(id)));
 }
 
 SEXP ffi_is_plain_file(SEXP path) {

@@ -6,6 +6,7 @@
 
 #include "../../src/core/append.h"
 #include "../../src/core/cpu.h"
+#include "../../src/core/file_writer.h"
 #include "../../src/core/listing.h"
 #include "../../src/core/os.h"
 #include "../../src/core/path.h"
@@ -174,7 +175,28 @@ static void check_clock(void) {
 
 static void check_processes(void) {
   const long beyond_any_id = 1L << 30;
-  CHECK(!tfe_os_process_has_ended(tfe_os_process_id()) && tfe_os_process_has_ended(beyond_any_id));
+  double age = tfe_os_now() - tfe_os_process_start(tfe_os_process_id());
+  CHECK(age > -2 && age < 600 && tfe_os_process_start(beyond_any_id) == (double)INFINITY);
+}
+
+static tfe_writer_state state_of(const char *logdir) {
+  tfe_file_writer writer = tfe_file_writer_of(read_logdir(logdir).last_file);
+  return tfe_writer_state_of(&writer, tfe_os_process_start(writer.process));
+}
+
+// With more runs than can hold a descriptor.
+static void check_closing(void) {
+  char run[16];
+  for (int i = 0; i < 80; i++) {
+    (void)snprintf(run, sizeof run, "%d", i);
+    CHECK(log_point("closing", run, 1));
+  }
+  CHECK(tfe_writers_close(at("closing/0"), false) == TFE_OK);
+  CHECK(tfe_writers_close(at("closing/79"), false) == TFE_OK);
+  CHECK(state_of("closing/0") == TFE_WRITER_HAS_CLOSED);
+  CHECK(state_of("closing/1") == TFE_WRITER_HAS_OPEN);
+  CHECK(state_of("closing/78") == TFE_WRITER_HAS_OPEN);
+  CHECK(state_of("closing/79") == TFE_WRITER_HAS_CLOSED);
 }
 
 int main(int count, char **arguments) {
@@ -189,6 +211,7 @@ int main(int count, char **arguments) {
   check_failure();
   check_clock();
   check_processes();
+  check_closing();
   tfe_writers_shut_down();
   printf("%d checks of files, %d failed\n", checks, failures);
   return failures > 0;

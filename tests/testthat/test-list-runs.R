@@ -1,5 +1,3 @@
-skip_if_not_installed("ps")
-
 states_of <- function(...) with(list_runs(...), setNames(state, run))
 
 test_that("each trial and each other directory has a row", {
