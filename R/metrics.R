@@ -150,7 +150,9 @@ describe_goal <- function(metric, goal, basis) {
 
 # The lines under a leaderboard.
 describe_ranking <- function(ranking) {
-  c(do.call(describe_goal, ranking), if (identical(metric_phase(ranking$metric), "train")) {
-    "It is a training metric, so the trials that overfit the most may come first."
-  })
+  is_of_training <- identical(metric_phase(ranking$metric), "train")
+  c(
+    describe_goal(ranking$metric, ranking$goal, ranking$basis),
+    if (is_of_training) "It is a training metric, so trials that overfit the most may come first."
+  )
 }

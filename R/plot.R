@@ -582,7 +582,8 @@ settings_figure <- function(summary, options, arg) {
 
 # By the hyperparameters that vary.
 setting_labels <- function(summary) {
-  hparams <- as.list(summary)[summary_hparam_names(names(summary))]
+  further <- attr(summary, "trials")$ranking$further
+  hparams <- as.list(summary)[setdiff(names(summary), c(own_summary_columns, further))]
   hparams <- hparams[varies(hparams) | !any(varies(hparams))]
   labels <- if (length(hparams) > 0) shorten_apart(setting_names(hparams), 60) else "All trials"
   for (what in intersect(c("failed", "unfinished"), names(summary))) {

@@ -20,7 +20,16 @@ log_fated_trial <- function(logdir, hparams, value, step = seq_along(value), fat
     if (in_tag) log_result(list(valid = valid), at) else log_event(valid = valid, step = at)
   })
   meet_fate(trial, fate)
-  list(run = trial$name, lr = hparams$lr, fate = fate, step = step, value = value)
+  counts <- length(unique(step)) > 1 | seq_along(step) == length(step) # a final score's last value
+  list(run = trial$name, lr = hparams$lr, fate = fate, step = step[counts], value = value[counts])
+}
+
+# A trial that ran this version of the code, or an unknown one.
+log_coded_trial <- function(logdir, hparams, code, loss) {
+  path <- file.path(logdir, length(dir(logdir)) + 1)
+  start <- session_start_summary(hparams, code = list(version = unless_na(code)))
+  write_values(path, c(list(start, loss = loss), session_end_summaries("success")), step = 0)
+  close_writers(path)
 }
 
 # Trials of any fate and length, at steps of their own, with some values that are not finite.

@@ -4,7 +4,7 @@ test_that("further metrics have their last value by the best step, or their only
     log_history(data.frame(step = 1:4, loss = c(3, 2, 1, 2), acc = 1:4, last = c(NA, 5, NA, 6)))
   })
   with_trial(logdir, list(), name = "b", {
-    log_history(data.frame(step = 1:2, loss = c(0, 9), last = c(NA, 7)))
+    log_history(data.frame(step = 1:3, loss = c(0, 5, 9), last = c(NA, 7, NA)))
     log_history(data.frame(step = 2:3, acc = 8))
   })
   trials <- read_trials(logdir, c("loss", "acc", "last"))
@@ -13,6 +13,33 @@ test_that("further metrics have their last value by the best step, or their only
     acc = c(NA, 3), metric_last = c(7, 5), state = "success"
   ))
   expect_refused(read_trials(logdir, c("loss", "auc")), '"auc"')
+})
+
+test_that("of a final score that is logged twice, the later counts", {
+  logdir <- local_test_logdir()
+  cases <- list(same = c(5, 5), start = c(0, 0), after = 6:7, end = 5:6, back = 7:6)
+  for (case in names(cases)) {
+    with_trial(logdir, list(case = case), name = case, {
+      for (step in 1:5) log_event(loss = abs(step - 3), step = step)
+      for (i in 1:2) log_event(acc = 1 / i, step = cases[[case]][[i]], .wall_time = now() + i)
+    })
+  }
+  expect_equal(read_trials(logdir, c("loss", "acc"))$acc, rep(0.5, 5))
+  expect_equal(summarise_trials(logdir, c("loss", "acc"))$acc, rep(0.5, 5))
+  expect_equal(subset(read_trials(logdir, "acc"), case %in% c("same", "start"))$best, c(0.5, 0.5))
+  expect_equal(subset(summarise_trials(logdir, "acc"), case == "same")$mean, 0.5)
+})
+
+test_that("the code's version is a column where it varies", {
+  logdir <- local_test_logdir()
+  log_coded_trial(logdir, list(lr = 1, code = "mine"), "aaaaaaa", 1)
+  expect_equal(read_trials(logdir, "loss")$code, "mine")
+  log_coded_trial(logdir, list(lr = 2), "bbbbbbb", 2)
+  log_coded_trial(logdir, list(lr = 3), NA, 3)
+  trials <- read_trials(logdir, "loss")
+  expect_equal(trials$code, c("aaaaaaa", "bbbbbbb", NA))
+  expect_equal(trials$hparam_code, c("mine", NA, NA))
+  expect_output(print(trials), "bbbbbbb")
 })
 
 test_that("the last value by a step is found for any series", {

@@ -194,3 +194,77 @@ test_that("the plot keeps its trials after subset(), and its labels apart", {
   expect_equal(sort(figure$trials$x), 1:30)
   expect_length(unique(figure$settings$label), 30)
 })
+
+test_that("a script that is edited and run again gives another setting", {
+  local_project()
+  for (loss in c(15.25, 1.125)) {
+    trial <- sprintf('with_trial("logs", list(lr = 1, seed = 1), log_event(loss = %s))', loss)
+    run_script(c("library(tfevents)", trial))
+  }
+  settings <- expect_silent(summarise_trials("logs", "loss"))
+  expect_equal(settings$mean, c(1.125, 15.25))
+  expect_equal(settings$code, read_trials("logs", "loss")$code)
+})
+
+test_that("code splits a setting if a seed ran two versions, and is otherwise pointed out", {
+  withr::local_seed(1)
+  for (i in 1:10) {
+    logdir <- local_test_logdir()
+    truth <- data.frame(
+      lr = rep(1:3, 3), seed = sample(4, 9, TRUE), code = sample(c("aa", "bb", NA), 9, TRUE),
+      loss = sample(100, 9)
+    )
+    for (j in 1:9) log_coded_trial(logdir, c(truth[j, 1:2]), truth$code[[j]], truth$loss[[j]])
+    groups <- concatenate(lapply(split(truth, truth$lr), function(trials) {
+      is_split <- anyDuplicated(unique(trials[c("seed", "code")])$seed) > 0
+      if (is_split) split(trials, paste(trials$code)) else list(trials)
+    }))
+    said <- capture_messages(settings <- summarise_trials(logdir, "loss"))
+    means <- vapply(groups, function(trials) mean(trials$loss), 1)
+    codes <- vapply(groups, function(trials) toString(unique(trials$code)), "")
+    expect_setequal(paste(settings$mean, settings$code), paste(means, codes))
+    expect_equal(any(grepl("code differs", said)), any(grepl(",", codes)))
+    dots <- trials_of_settings(settings, seq_along(groups))
+    expect_equal(c(tapply(dots$x, dots$y, mean)), settings$mean, ignore_attr = TRUE)
+  }
+})
+
+test_that("further metrics are averaged at the step that the first chooses", {
+  withr::local_seed(1)
+  logdir <- local_test_logdir()
+  loss <- array(sample(900, 30), c(5, 3, 2)) # step, seed, lr
+  acc <- array(sample(900, 30), c(5, 3, 2))
+  log_grid(logdir, expand.grid(seed = 1:4, lr = 1:2), function(x) {
+    seed <- min(x$seed, 3)
+    log_history(data.frame(step = 1:5, loss = loss[, seed, x$lr], acc = acc[, seed, x$lr]))
+    if (x$lr == 1 && x$seed > 1) log_event(test = list(acc = x$seed), step = 5)
+    if (x$seed == 4) stop("left out")
+  })
+  for (at in c("best", "last", "own_best")) {
+    metrics <- c("loss", "acc", "test/acc")
+    said <- capture_messages(settings <- summarise_trials(logdir, metrics, at = at))
+    expect_match(said, 'no "test/acc": "seed=1,lr=1"[.]', all = FALSE)
+    expect_equal(utils::tail(names(settings), 4), c("acc", "acc_sd", "test/acc", "test/acc_sd"))
+    for (lr in 1:2) {
+      steps <- switch(at,
+        best = which.min(rowMeans(loss[, , lr])),
+        last = 5,
+        own_best = apply(loss[, , lr], 2, which.min)
+      )
+      values <- acc[cbind(steps, 1:3, lr)]
+      expect_equal(
+        unlist(settings[settings$lr == lr, c("acc", "acc_sd", "test/acc", "test/acc_sd")]),
+        c(mean(values), sd(values), if (lr == 1) c(2.5, sd(2:3)) else c(NA, NA)),
+        ignore_attr = TRUE
+      )
+    }
+  }
+  expect_contains(drawn(plot(settings))$text, "lr=1 (1 failed)")
+})
+
+test_that("a further metric hides no other column", {
+  logdir <- local_test_logdir()
+  with_trial(logdir, list(a_sd = 7), log_event(loss = 1, mean = 2, a = 3))
+  settings <- summarise_trials(logdir, c("loss", "mean", "a"))
+  expect_equal(unname(unlist(settings[c("hparam_a_sd", "mean", "metric_mean", "a")])), c(7, 1:3))
+})
