@@ -89,6 +89,7 @@ summarise_trials <- function(logdir, metric, goal = NULL, ..., over = NULL, leve
     inform_repeats(trials$run[is_own], take(c(hparams, trials["code"]), is_own))
   }
   code <- if (code_varies(trials)) list(code = code_of_settings(trials, hparams, settings))
+  inform_mixed_code(trials$run[grep(",", code$code, fixed = TRUE)])
   further_names <- avoid_names(metrics[-1], c(own_summary_columns, names(code)), "metric_")
   further_names <- make.unique(c(rbind(further_names, sprintf("%s_sd", further_names))), sep = "_")
   taken <- c(own_summary_columns, further_names, names(code), "")
@@ -153,7 +154,6 @@ code_of_settings <- function(trials, hparams, settings) {
   version <- match(trials$code, trials$code)
   is_split <- setting %in% setting[version != version[match(twins, twins)]]
   is_mixed <- !is_split & setting %in% setting[version != version[match(setting, setting)]]
-  inform_mixed_code(trials$run[is_mixed])
   versions <- stats::ave(trials$code, setting, FUN = function(code) toString(unique(code)))
   ifelse(is_mixed, versions, trials$code)
 }
