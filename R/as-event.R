@@ -128,12 +128,6 @@ as_event.numeric <- function(x, step, wall_time, ..., name = ".") {
 without_tag <- function(name) c(if (length(name) > 1) name[-length(name)] else ".", "")
 
 #' @export
-as_event.difftime <- as_event.numeric
-
-#' @export
-as_event.torch_tensor <- as_event.numeric
-
-#' @export
 as_event.character <- function(x, step, wall_time, ...) {
   if (length(x) != 1) {
     stop_tfevents("argument", "Text is one string. For several lines, use `summary_text()`.")
@@ -153,29 +147,6 @@ as_event.data.frame <- function(x, step, wall_time, ...) {
 as_event.table <- as_event.data.frame
 
 #' @export
-as_event.raster <- function(x, step, wall_time, ...) {
-  as_event(summary_image(x), step, wall_time, ...)
-}
-
-#' @export
-as_event.nativeRaster <- as_event.raster
-
-#' @export
-as_event.ggplot <- as_event.raster
-
-#' @export
-as_event.trellis <- as_event.raster
-
-#' @export
-as_event.grob <- as_event.raster
-
-#' @export
-as_event.gList <- as_event.raster
-
-#' @export
-as_event.recordedplot <- as_event.raster
-
-#' @export
 as_event.tfevents_summary_mesh <- function(x, step, wall_time, ..., name = ".") {
   named <- field(NextMethod(), "summary")
   tensors <- lapply(seq_along(named), function(i) mesh_tensors(named[i]))
@@ -190,7 +161,10 @@ as_event.AsIs <- function(x, step, wall_time, ...) {
 
 #' @export
 as_event.default <- function(x, step, wall_time, ...) {
-  if (is_numbers(x)) {
+  if (inherits(x, c(raster_classes, plot_classes))) {
+    return(as_event(summary_image(x), step, wall_time, ...))
+  }
+  if (is_numbers(x) || is_tensor(x) || inherits(x, "difftime")) {
     return(as_event.numeric(x, step, wall_time, ...)) # logical, integer64, logLik, units...
   }
   stop_tfevents(

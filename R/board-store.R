@@ -107,7 +107,7 @@ damaged_runs <- function(board) {
 
 trial_columns <- c(
   "run", "record", "status", "state", "owes_end", "was_killed", "has_fallback", "error", "started",
-  "duration", "hparams", "last_write", "last_step", "starts", "directory", "note", "labels",
+  "duration", "hparams", "code", "last_write", "last_step", "starts", "directory", "note", "labels",
   "is_archived"
 )
 

@@ -26,16 +26,12 @@
 check_logdir <- function(logdir = get_default_logdir()) {
   if (missing(logdir)) logdir <- logdir_to_read()
   path <- as_existing_path(logdir)
-  problems <- bind_tables(list(find_problems(list_event_files(path)), find_leftovers(path)))
+  index <- ignoring_damage(read_outline(list_event_files(path), inspects = TRUE))
+  found <- c(index$problems, list(count = rep(1, length(index$problems$file))))
+  found <- bind_tables(list(found, step_problems(take(index$spans, !index$spans$is_borrowed))))
+  found <- take(found, order(match(found$file, index$files$path), found$offset))
+  problems <- bind_tables(list(found, leftover_problems(list_leftovers(path))))
   new_data_frame(c(problems[c("file", "offset")], problem_words(problems)))
-}
-
-find_problems <- function(files) {
-  scan <- scan_files(files, kinds = character(), inspects = TRUE)
-  scan$problems$count <- rep(1, length(scan$problems$file))
-  spans <- find_trainings(scan$spans, files$run)
-  problems <- bind_tables(list(scan$problems, step_problems(take(spans, !spans$is_borrowed))))
-  take(problems, order(match(problems$file, files$path), problems$offset))
 }
 
 # TensorBoard knows only directories and the order of their files.
@@ -63,9 +59,7 @@ step_problems <- function(spans) {
   ))
 }
 
-find_leftovers <- function(logdir) {
-  paths <- files_in(logdir)$path
-  paths <- paths[is_leftover(paths, logdir)]
+leftover_problems <- function(paths) {
   fields <- list(offset = 0, kind = "leftover", detail = "", count = 1)
   c(list(file = paths), lapply(fields, rep, length(paths)))
 }

@@ -54,15 +54,31 @@ collect_events <- function(logdir = get_default_logdir(), n = NULL,
     stop_argument("n", "positive and whole, or NULL", n)
   }
   n <- n %||% Inf
-  read <- function(files) {
-    scan_files(
-      files, if (type == "any" && is.null(tags)) "any" else "summary",
+  connection <- events_logdir(logdir)
+  # A scan of those of the files in these `rows` that have anything new.
+  read <- function(rows) {
+    files <- connection$files
+    rows <- rows[files$offset[rows] != files$size[rows] | !is.na(files$error[rows])]
+    rows <- rows[is_matched(files$run[rows], wants_run)]
+    scan <- scan_files(
+      files_to_scan(files, rows), if (type == "any" && is.null(tags)) "any" else "summary",
       kinds = if (!type %in% c("any", "summary")) type, wants_tag = wants_tag, n = n,
       payloads = TRUE
     )
+    c(scan, list(file_rows = rows))
   }
-  use <- function(scan) events_table(scan$rows, scan$details, type)
-  read_on(events_logdir(logdir), n, wants_run, read, use)
+  page <- if (n < Inf) read_known_files(connection, n, read)
+  if (is.null(page)) {
+    connection$files <- keep_progress(list_event_files(connection$logdir), connection$files)
+    connection$next_file <- 1
+    page <- read(seq_along(connection$files$path))
+  }
+  warn_of_problems(page$problems)
+  warn_replaced(page$replaced)
+  events <- events_table(page$rows, page$details, type)
+  # Last, so that a read that is interrupted loses nothing.
+  suspendInterrupts(advance_connection(connection, page))
+  events
 }
 
 events_table <- function(rows, details, type) {
@@ -99,8 +115,7 @@ events_table <- function(rows, details, type) {
 # Connections --------------------------------------------------------------------------------------
 
 # A connection is an environment that holds the `files` as they were last listed, with how far each
-# was read and the `memory` of its run's metadata, which later values may leave out. Those before
-# `next_file` were read as far as they went.
+# was read. Those before `next_file` were read as far as they went.
 
 #' @rdname collect_events
 #' @export
@@ -123,47 +138,21 @@ print.tfevents_logdir_connection <- function(x, ...) {
   invisible(x)
 }
 
-# Reads up to `n` rows that are new, with `read(files)`, and returns what `use(scan)` makes of them.
-read_on <- function(connection, n, wants_run, read, use) {
-  turn <- if (n < Inf) read_from_listing(connection, n, wants_run, read)
-  if (is.null(turn)) {
-    list_again(connection)
-    turn <- read_turn(connection, seq_along(connection$files$path), wants_run, read)
-  }
-  warn_of_problems(turn$scan$problems)
-  warn_replaced(turn$scan$replaced)
-  result <- use(turn$scan)
-  # Last, so that a read that is interrupted loses nothing.
-  suspendInterrupts(advance(connection, turn))
-  result
-}
-
 # For paging, where listing every file for each page would take quadratic time. NULL unless the
 # files that are known already fill the page, and are still there.
-read_from_listing <- function(connection, n, wants_run, read) {
+read_known_files <- function(connection, n, read) {
   left <- length(connection$files$path) - connection$next_file + 1
   count <- 3 # the last page's file, the next, and one for the rest of the page
   while (left > 0) {
-    rows <- connection$next_file - 1 + seq_len(min(count, left))
-    turn <- read_turn(connection, rows, wants_run, read)
-    if ("unreadable" %in% turn$scan$problems$kind || length(turn$scan$replaced) > 0) break
-    if (length(turn$scan$rows$run) == n) {
-      return(turn)
+    page <- read(connection$next_file - 1 + seq_len(min(count, left)))
+    if ("unreadable" %in% page$problems$kind || length(page$replaced) > 0) break
+    if (length(page$rows$run) == n) {
+      return(page)
     }
     if (count >= left) break
     count <- 4 * count
   }
   NULL
-}
-
-# The `scan` of those of these files that have anything new, and the `rows` that it could open.
-read_turn <- function(connection, rows, wants_run, read) {
-  files <- take(connection$files, rows)
-  is_unread <- files$offset != files$size | !is.na(files$error)
-  is_read <- is_unread & is_matched(files$run, wants_run)
-  files <- take(files, is_read)
-  files$memory <- connection$files$memory[files$run_start]
-  list(scan = read(files), rows = rows[is_read][is.na(files$error)])
 }
 
 warn_replaced <- function(paths) {
@@ -175,32 +164,12 @@ warn_replaced <- function(paths) {
   }
 }
 
-list_again <- function(connection) {
-  old <- connection$files
-  files <- list_event_files(connection$logdir)
-  seen <- match(files$path, old$path)
-  known <- which(!is.na(seen))
-  for (column in c("offset", "values_done", "lost", "seal")) {
-    files[[column]][known] <- old[[column]][seen[known]]
-  }
-  files$run_start <- match(files$run, files$run)
-  files$memory <- old$memory[match(files$run, old$run)]
-  list2env(list(files = files, next_file = 1), connection)
-}
-
-advance <- function(connection, turn) {
-  files <- connection$files
-  connection$files <- NULL # so that R can change its columns in place
-  positions <- turn$scan$positions
-  has_moved <- positions$offset != files$offset[turn$rows] |
-    positions$values_done != files$values_done[turn$rows]
-  files$offset[turn$rows] <- positions$offset
-  files$values_done[turn$rows] <- positions$values_done
-  files$lost[turn$rows] <- positions$lost
-  files$seal[turn$rows] <- positions$seal
-  is_run_end <- !duplicated(files$run[turn$rows], fromLast = TRUE)
-  files$memory[files$run_start[turn$rows][is_run_end]] <- positions$memory[is_run_end]
-  connection$files <- files
+advance_connection <- function(connection, page) {
+  rows <- page$file_rows
+  before <- connection$files
+  after <- connection$files <- advance_files(before, rows, page$positions)
   # Not the first that has bytes left: the last record of a killed training is never whole.
-  connection$next_file <- max(turn$rows[has_moved], connection$next_file)
+  has_moved <- after$offset[rows] != before$offset[rows] |
+    after$values_done[rows] != before$values_done[rows]
+  connection$next_file <- max(rows[has_moved], connection$next_file)
 }

@@ -62,12 +62,15 @@ copy_logdir <- function(from, to, ..., runs = NULL, tags = NULL, rename = NULL, 
   options <- list(max_points = max_points, purge = purge || max_points < Inf)
 
   files <- list_event_files(from)
-  spans <- spans_to_copy(files, wants_run)
-  parts <- parts_to_copy(files, spans, wants_run, options$purge)
+  # The runs above those that are wanted may be their trials. Damage is reported by the copier.
+  spans <- ignoring_damage(read_outline(files, or_above(wants_run, files$run)))$spans
+  ids <- identify_trainings(spans)
+  trials <- find_trials(spans)
+  trials <- c(trials, find_notes(spans, trials$run, ids))
+  parts <- parts_to_copy(files, spans, trials, wants_run, options$purge)
   is_verbatim <- details && max_points == Inf && length(c(runs, tags, rename)) == 0
-  parts <- with_stamps(parts, spans, is_verbatim)
-  unreadable <- match(FALSE, is.na(parts$error))
-  if (!is.na(unreadable)) {
+  parts <- with_stamps(parts, spans, ids, trials, is_verbatim)
+  for (unreadable in which(!is.na(parts$error))) {
     stop_system("read", parts$path[[unreadable]], parts$error[[unreadable]])
   }
   others <- other_files(from, unique(files$run), wants_run)
@@ -81,24 +84,22 @@ copy_logdir <- function(from, to, ..., runs = NULL, tags = NULL, rename = NULL, 
   on.exit(discard_output(output))
   umask <- Sys.umask("077")
   on.exit(Sys.umask(umask), add = TRUE)
-  parts$target <- target_paths(parts$run, event_names(parts, details), to)
+  parts$target <- join_path(run_directories(to, parts$run), event_names(parts, details))
   by_run <- split_rows(parts, factor(parts$run, unique(parts$run)))
   outcomes <- lapply(by_run, copy_run, output, plans, options, gather(embeddings, "run"))
   if (!any(gather(outcomes, "is_kept"))) {
     stop_tfevents("argument", "There is nothing to copy.", describe_logdir(from))
   }
   check_all_renamed(plans)
-  copied <- c(lapply(outcomes, `[[`, "copied"), lapply(embeddings, copy_embeddings, output))
-  copied <- bind_tables(Filter(length, copied))
-  copied <- bind_tables(list(copied, copy_trial_files(spans, copied, output, details)))
+  copied <- bind_tables(Filter(length, c(
+    lapply(outcomes, `[[`, "copied"), lapply(embeddings, copy_embeddings, output),
+    copy_trial_files(trials, spans, output, details)
+  )))
   open_like_originals(copied, from, output, umask)
   keep_output(output)
 
-  report_copy(outcomes)
   left <- c(others$path[!is_trial_file(others$path)], gather(outcomes, "foreign"))
-  left <- setdiff(left, copied$path)
-  inform_left(length(left), sum(gather(configs, "lacking")))
-  inform_leftovers(from, wants_run)
+  report_copy(outcomes, setdiff(left, copied$path), configs, list_leftovers(from, wants_run))
   invisible(to)
 }
 
@@ -114,28 +115,20 @@ as_copy_target <- function(to, from) {
   path
 }
 
-# The spans of the runs that are wanted, and of the runs above them, which may be their trials.
-spans_to_copy <- function(files, wants_run) {
-  # Damage is reported by the copier.
-  ignoring_damage(read_outline(files, or_above(wants_run, files$run)))$spans
-}
-
 # The file_parts() of the runs that are wanted, each with the `spans` to take from it, or NULL for
 # all that it holds. A run that is not wanted itself may hold the record of a trial that is.
-parts_to_copy <- function(files, spans, wants_run, purge) {
+parts_to_copy <- function(files, spans, trials, wants_run, purge) {
   if (!purge) {
     spans$replaced_from[] <- Inf
   }
   parts <- file_parts(files, spans)
   parts$is_wanted <- is_matched(parts$run, wants_run)
-  trials <- find_trials(spans)
   records <- trials$record[trials$run %in% trial_of(parts$run[parts$is_wanted], trials$run)]
   parts <- take(parts, parts$is_wanted | parts$run %in% records)
   parts$is_described <- parts$path %in% spans$path[spans$is_bookkeeping]
   keys <- c("path", "run", "is_borrowed")
-  ids <- row_ids(Map(c, parts[keys], spans[keys]))
-  part <- factor(utils::tail(ids, length(spans$run)), ids[seq_along(parts$run)])
-  parts$first_span <- match(levels(part), part)
+  parts$first_span <- match_rows(parts[keys], spans)
+  part <- factor(match_rows(spans[keys], parts), seq_along(parts$run))
   is_changed <- spans$run != spans$directory | spans$replaced_from < Inf
   is_sifted <- spans$path %in% spans$path[is_changed]
   columns <- c(
@@ -152,15 +145,14 @@ parts_to_copy <- function(files, spans, wants_run, purge) {
 # Adds what stamps each part as a copy: see src/core/stamp.h. That keeps the id by which a training
 # has its notes, and keeps readers from judging it again by what is left of it. Where neither is
 # needed, the `training_id` is NA, and the bytes stay as they are.
-with_stamps <- function(parts, spans, is_verbatim) {
+with_stamps <- function(parts, spans, ids, trials, is_verbatim) {
   first <- take(spans, parts$first_span)
   parts[c("started", "sitting", "order")] <- first[c("first_time", "sitting", "order")]
   parts$depth <- as.double(run_depth(first$directory) - run_depth(first$home))
-  notes <- find_notes(spans, find_trials(spans)$run)
-  has_notes <- trial_of(parts$run, notes$trial) %in% notes$trial[is_annotated(notes)]
+  has_notes <- trial_of(parts$run, trials$run) %in% trials$run[is_annotated(trials)]
   is_changed <- !is_verbatim | first$home %in% first$home[lengths(parts$spans) > 0]
-  ids <- identify_trainings(spans)$id[parts$first_span]
-  parts$training_id <- replace(ids, which(!has_notes & !(first$is_judged & is_changed)), NA)
+  needs_stamp <- has_notes | (first$is_judged & is_changed)
+  parts$training_id <- replace(ids$id[parts$first_span], which(!needs_stamp), NA)
   parts
 }
 
@@ -206,12 +198,7 @@ copy_run <- function(files, output, plans, options, embedding_runs) {
 
 # The names of the files ---------------------------------------------------------------------------
 
-target_paths <- function(runs, names, directory) {
-  folders <- vapply(runs, function(run) {
-    if (run == ".") directory else path_within(directory, run)
-  }, "", USE.NAMES = FALSE)
-  join_path(folders, names)
-}
+run_directories <- function(logdir, runs) replace(path_within(logdir, runs), runs == ".", logdir)
 
 # A file that was given by its own path may have any name, but its copy needs one that readers find.
 event_names <- function(parts, details) {
@@ -254,7 +241,7 @@ find_embeddings <- function(others, wants_tag) {
   lapply(split_rows(configs, seq_along(configs$path)), function(config) {
     entries <- Filter(function(one) is_matched(one$tag, wants_tag), config_entries(config$path))
     is_whole <- vapply(entries, function(entry) {
-      entry$has_points && all(beside(config, entry$files) %in% others$path)
+      entry$has_points && all(path_within(dirname(config$path), entry$files) %in% others$path)
     }, TRUE)
     c(config, list(
       entries = gather(entries[is_whole], "text"), lacking = sum(!is_whole),
@@ -263,49 +250,46 @@ find_embeddings <- function(others, wants_tag) {
   })
 }
 
-beside <- function(config, names) {
-  vapply(as.character(names), path_within, "", directory = dirname(config$path), USE.NAMES = FALSE)
-}
-
-# Returns the `path`, `target` and `root` of each file.
+# Returns a table as copy_files() does.
 copy_embeddings <- function(config, output) {
-  paths <- c(config$path, beside(config, config$files))
-  target <- target_paths(config$run, basename(config$path), output$directory)
-  targets <- c(target, beside(list(path = target), config$files))
-  for (target in targets) claim_output(output, target)
-  with_file(targets[[1]], "wb", function(file) writeLines(config$entries, file, useBytes = TRUE))
-  Map(copy_file, paths[-1], targets[-1])
-  list(path = paths, target = targets, root = rep(config$root, length(paths)))
+  directory <- run_directories(output$directory, config$run)
+  target <- config_path(directory)
+  claim_output(output, target)
+  with_file(target, "wb", function(file) writeLines(config$entries, file, useBytes = TRUE))
+  paths <- path_within(dirname(config$path), config$files)
+  files <- copy_files(paths, path_within(directory, config$files), config$root, output)
+  bind_tables(list(list(path = config$path, target = target, root = config$root), files))
 }
 
-copy_file <- function(path, target) {
-  if (!with_io_errors("write", target, file.copy(path, target, copy.mode = FALSE))) {
-    stop_system("write", target, "the copy failed")
+# Returns the `path`, `target` and `root` of each, for open_like_originals().
+copy_files <- function(paths, targets, root, output) {
+  for (i in seq_along(paths)) {
+    claim_output(output, targets[[i]])
+    copy <- function() file.copy(paths[[i]], targets[[i]], copy.mode = FALSE)
+    if (!with_io_errors("write", targets[[i]], copy())) {
+      stop_system("write", targets[[i]], "the copy failed")
+    }
   }
+  list(path = paths, target = targets, root = rep_len(root, length(paths)))
 }
 
 # Notes and journals -------------------------------------------------------------------------------
 
-# Each trial among the `copied` files stays archived, and with `details` keeps its notes and its
-# journals. Returns the `path`, `target` and `root` of each file.
-copy_trial_files <- function(spans, copied, output, details) {
-  trials <- find_trials(spans)
-  trials <- c(trials, find_notes(spans, trials$run), list(
-    target = target_paths(trials$run, "", output$directory),
-    root = spans$root[match(trials$run, trial_of(spans$run, trials$run))],
-    starts = trial_records(spans, trials$record)$starts
-  ))
-  trials$target <- sub("(.)/$", "\\1", trials$target)
-  trials$id <- identify_trainings(spans)$id[match(trials$run, trial_of(spans$run, trials$run))]
+# Each trial that the copy has stays archived, and with `details` keeps its notes and its journals.
+# Returns a list of tables as copy_files() gives.
+copy_trial_files <- function(trials, spans, output, details) {
+  trials$target <- run_directories(output$directory, trials$run)
+  trials$root <- spans$root[match(trials$run, trial_of(spans$run, trials$run))]
+  trials$starts <- trial_records(spans, trials$record)$starts
   trials <- take(trials, dir.exists(trials$target) & (details | trials$is_archived))
   trials <- split_rows(trials, seq_along(trials$run))
-  none <- take(copied, 0)
-  journals <- bind_tables(c(list(none), if (details) lapply(trials, journals_to_copy)))
-  journals <- take(journals, !duplicated(journals$target))
-  for (target in journals$target) claim_output(output, target)
-  Map(copy_file, journals$path, journals$target)
   notes <- lapply(Filter(is_annotated, trials), copy_notes, output, details)
-  bind_tables(c(list(journals), notes))
+  if (!details || length(trials) == 0) {
+    return(notes)
+  }
+  files <- bind_tables(lapply(trials, journals_to_copy))
+  files <- take(files, !duplicated(files$target))
+  c(notes, list(copy_files(files$path, files$target, files$root, output)))
 }
 
 journals_to_copy <- function(trial) {
@@ -321,7 +305,7 @@ journals_to_copy <- function(trial) {
 }
 
 copy_notes <- function(trial, output, details) {
-  target <- notes_path(trial$target, trial$id)
+  target <- notes_path(trial$target, trial$training_id)
   claim_output(output, target)
   append_fields(target, list(
     note = if (details) unless_na(trial$note), label = if (details) split_labels(trial$labels),
@@ -333,7 +317,8 @@ copy_notes <- function(trial, output, details) {
 
 # Saying what was dropped or changed ---------------------------------------------------------------
 
-report_copy <- function(outcomes) {
+# `left` are the other files that were not copied, and `configs` are from find_embeddings().
+report_copy <- function(outcomes, left, configs, leftovers) {
   warn_damage(quoted_path(unique(as.character(gather(outcomes, "damaged")))))
   joined <- names(outcomes)[gather(outcomes, "joins_tags")]
   if (length(joined) > 0) {
@@ -342,39 +327,21 @@ report_copy <- function(outcomes) {
       "They are now one series."
     )
   }
-  replaced <- sum(gather(outcomes, "replaced"))
-  thinned <- sum(gather(outcomes, "thinned"))
-  if (replaced + thinned > 0) {
-    inform_tfevents(
-      "dropped",
-      if (replaced > 0) sprintf("Dropped %s that a resume replaced.", count_of(replaced, "value")),
-      if (thinned > 0) sprintf("Dropped %s to keep to `max_points`.", count_of(thinned, "value"))
-    )
+  counted <- function(words, counts, noun) {
+    if (sum(counts) > 0) sprintf(words, count_of(sum(counts), noun))
   }
-}
-
-inform_left <- function(files, embeddings) {
-  if (files + embeddings > 0) {
-    inform_tfevents(
-      "dropped",
-      if (files > 0) sprintf("Left %s: only the log is copied.", count_of(files, "other file")),
-      if (embeddings > 0) {
-        sprintf(
-          "Left %s whose data are missing, in a checkpoint, or outside the run.",
-          count_of(embeddings, "embedding")
-        )
-      }
-    )
-  }
-}
-
-inform_leftovers <- function(from, wants_run) {
-  paths <- files_of_runs(files_in(from), wants_run)$path
-  paths <- paths[is_leftover(paths, from)]
-  if (length(paths) > 0) {
-    inform_tfevents(
-      "dropped", sprintf("Left out %s.", enumerate(quoted_path(paths))),
-      "Such names mark backups and partial downloads. To copy one anyway, give its own path."
-    )
-  }
+  lacks_data <- "Left %s whose data are missing, in a checkpoint, or outside the run."
+  lines <- c(
+    counted("Dropped %s that a resume replaced.", gather(outcomes, "replaced"), "value"),
+    counted("Dropped %s to keep to `max_points`.", gather(outcomes, "thinned"), "value"),
+    counted("Left %s: only the log is copied.", length(left), "other file"),
+    counted(lacks_data, gather(configs, "lacking"), "embedding"),
+    if (length(leftovers) > 0) {
+      c(
+        sprintf("Left out %s.", enumerate(quoted_path(leftovers))),
+        "Such names mark backups and partial downloads. To copy one anyway, give its own path."
+      )
+    }
+  )
+  if (length(lines) > 0) inform_tfevents("dropped", lines)
 }

@@ -2,14 +2,15 @@
 #
 # | Table      | A row for each                      | Made by            |
 # |------------|-------------------------------------|--------------------|
-# | `files`    | event file, and how far it was read | with_progress()    |
+# | `files`    | event file, and how far it was read | list_event_files() |
 # | `spans`    | stretch of one series in one file   | find_trainings()   |
 # | `parts`    | training's part of a file           | file_parts()       |
 # | `series`   | run and tag, with its points        | find_series()      |
 # | `problems` | place in a file that is at fault    | scan_files()       |
 #
-# It is an environment. One call into C fills it from any number of files, and a later call adds
-# what is new. Its `version` rises with each change.
+# It is an environment, which is filled in three steps: notice_files() takes in a listing,
+# read_unread() has C read what is new in it, and arrange_index() makes the tables from all that has
+# been read. Its `version` rises with each change. trainings.R explains the words.
 
 # Only the points of `kinds`, and of the tags that `wants_tag`, are held. An index that `follows`
 # its log can be updated. One that `inspects` it also finds what troubles only TensorBoard.
@@ -20,8 +21,10 @@ new_index <- function(wants_run = NULL, wants_tag = NULL, kinds = NULL, follows 
     inspects = inspects, version = 0,
     listing = NULL, # all the files of the log, wanted or not
     stored = NULL, # the spans as the files have them, each with the `read` that last added to it
-    paths = character(), # of all the files that were ever read, by their ids
-    reads = 0, is_arranged = FALSE, last_id = 0L
+    reads = 0, # how many there have been
+    paths = character(), # of all the files that were ever read; a point has its file's position
+    is_arranged = FALSE, # whether the tables are up to date with `stored`
+    last_id = 0L # of the series
   ))
 }
 
@@ -34,66 +37,48 @@ read_index <- function(files, ...) {
   index
 }
 
-# For what needs only the shape of a log.
-read_outline <- function(files, wants_run = NULL) read_index(files, wants_run, kinds = character())
+# For what needs only the shape of a log, and none of its points.
+read_outline <- function(files, ...) read_index(files, ..., kinds = character())
 
 # Files --------------------------------------------------------------------------------------------
 
-# Adds to the columns of list_event_files() whether each file `is_unread`, at least in part; and in
-# an index that follows, when it was `modified`, and the spans that were open at its end.
-with_progress <- function(files, follows) {
-  count <- length(files$path)
-  c(files, list(is_unread = rep(TRUE, count), open_count = integer(count)), if (follows) {
-    list(modified = as.double(file.mtime(files$path)), open_spans = vector("list", count))
-  })
-}
-
-progress_columns <- c("offset", "values_done", "lost", "seal", "open_count", "open_spans")
-
-# Takes in a new listing of the log. It opens no file.
+# Takes in a new listing of the log, and finds out which files are `is_unread`. It opens none.
 notice_files <- function(index, listing) {
   index$listing <- listing
-  is_related <- is_related_to(listing, index$stored, index$wants_run)
-  files <- if (all(is_related)) listing else take(listing, is_related)
-  files <- with_progress(files, index$follows)
-  old <- index$files %||% take(files, 0)
-  before <- if (identical(files$path, old$path)) old else take(old, match(files$path, old$path))
-  is_known <- !is.na(before$path)
-  has_same_error <- is.na(files$error) == is.na(before$error)
-  is_same <- is_known & has_same_error & files$size == before$size
-  if (index$follows) {
-    # A copier may set a file's size first, and fill it afterwards.
-    is_same <- is_same & (files$modified == before$modified | !is.na(files$error)) %in% TRUE
-  }
-  is_gone <- !old$path %in% files$path
-  if (all(is_same) && !any(is_gone) && !is.null(index$files)) {
+  old <- index$files %||% take(listing, 0)
+  files <- if (is.null(index$wants_run)) listing else take(listing, is_needed_by(index))
+  # A copier may set a file's size first, and fill it afterwards. Then only the time tells.
+  looks <- c("path", "size", "modified", "error")
+  if (identical(files[looks], index$files[looks])) {
     return(invisible())
   }
-  for (column in intersect(progress_columns, names(files))) {
-    files[[column]][is_known] <- before[[column]][is_known]
-  }
-  files$memory <- old$memory[match(files$run, old$run)]
-  files$is_unread <- !is_same | before$is_unread
-  index$files <- files
+  before <- take(old, match(files$path, old$path))
+  is_same <- !is.na(match_rows(files[looks], old))
+  index$files <- keep_progress(files, old)
+  index$files$is_unread <- !is_same | (before$is_unread %||% TRUE)
   index$is_arranged <- FALSE
 
-  # What seemed to be damage at the end of a file may have been a part that is filled in by now.
-  has_grown <- is_known & has_same_error & files$size > before$size & !before$lost
-  forget_runs(index, c(old$run[is_gone], files$run[is_known & !is_same & !has_grown]))
+  # What seemed to be damage at the end of a file (`lost`) may have been filled in by now.
+  has_grown <- files$size > before$size & !before$lost & is.na(before$error)
+  is_rewritten <- !is.na(before$path) & !is_same & !has_grown
+  forget_runs(index, c(files$run[is_rewritten], old$run[!old$path %in% files$path]))
+}
+
+# Which files of its listing the index holds, or should.
+is_needed_by <- function(index) {
+  is_held <- index$listing$path %in% index$files$path
+  is_held | is_related_to(index$listing, index$stored, index$wants_run)
 }
 
 # Has them read again from the start. A run's later files may rely on what its earlier ones say.
 forget_runs <- function(index, runs) {
-  if (length(runs) == 0) {
-    return(invisible())
+  if (length(runs) > 0) {
+    is_forgotten <- index$files$run %in% runs
+    index$files <- set_rows(index$files, is_forgotten, c(no_progress, is_unread = TRUE))
+    index$stored <- take(index$stored, !index$stored$run %in% runs)
+    index$problems <- take(index$problems, index$problems$file %in% index$files$path[!is_forgotten])
+    index$is_arranged <- FALSE
   }
-  at <- which(index$files$run %in% runs)
-  fresh <- take(index$listing, match(index$files$path[at], index$listing$path))
-  index$files <- set_rows(index$files, at, with_progress(fresh, index$follows))
-  index$stored <- take(index$stored, !index$stored$run %in% runs)
-  is_kept <- index$problems$file %in% index$files$path[!index$files$run %in% runs]
-  index$problems <- take(index$problems, is_kept)
-  index$is_arranged <- FALSE
 }
 
 count_unread <- function(index) length(unique(index$files$run[index$files$is_unread]))
@@ -103,20 +88,18 @@ count_unread <- function(index) length(unique(index$files$run[index$files$is_unr
 # Reads whole runs until none is unread, or the time is up. Then it arranges what has been read.
 update_index <- function(index, seconds = Inf) {
   read_unread(index, seconds)
-  while (!index$is_arranged) {
-    arrange_index(index)
-    # What has been read may show that more files bear on the runs that are wanted.
-    if (!is.null(index$wants_run)) {
-      notice_files(index, index$listing)
-      read_unread(index, seconds)
-    }
+  # What has been read may show that more files bear on the runs that are wanted.
+  while (!index$is_arranged && sum(is_needed_by(index)) > length(index$files$path)) {
+    notice_files(index, index$listing)
+    read_unread(index, seconds)
   }
-  invisible(index)
+  if (!index$is_arranged) {
+    arrange_index(index)
+  }
 }
 
-# About a twentieth of a second's reading. Opening a file takes as long as reading 16 kB of it.
+# About a twentieth of a second's reading.
 batch_bytes <- 64e6
-opening_bytes <- 16e3
 
 read_unread <- function(index, seconds) {
   deadline <- now() + seconds
@@ -124,18 +107,24 @@ read_unread <- function(index, seconds) {
     unread <- which(index$files$is_unread)
     if (seconds < Inf) {
       files <- take(index$files[c("run", "size", "offset")], unread)
-      costs <- files$size - files$offset + opening_bytes
+      costs <- files$size - files$offset + limit("cost_of_a_file")
       unread <- unread[files$run %in% files$run[cumsum(costs) - costs < batch_bytes]]
     }
     read_batch(index, unread)
   }
 }
 
+# Some file systems keep times no more finely, so a change that comes sooner leaves no sign.
+file_time_seconds <- 2
+
 read_batch <- function(index, rows) {
-  files <- take(index$files, rows)
+  files <- files_to_scan(index$files, rows)
   index$paths <- union(index$paths, files$path)
   files$id <- match(files$path, index$paths)
-  scan <- scan_files(files, "points", index$kinds, index$wants_tag, inspects = index$inspects)
+  scan <- scan_files(
+    files, "points", index$kinds, index$wants_tag,
+    inspects = index$inspects, follows = index$follows
+  )
   if (length(scan$replaced) > 0) {
     return(forget_runs(index, files$run[files$path %in% scan$replaced]))
   }
@@ -145,39 +134,32 @@ read_batch <- function(index, rows) {
   is_over <- index$problems$file %in% files$path & index$problems$kind %in% c("cut", "unreadable")
   lasting <- take(index$problems %||% scan$problems, which(!is_over))
   index$problems <- bind_tables(list(lasting, scan$problems))
-  index$files <- advance_files(index$files, rows, scan)
+  index$files <- advance_files(index$files, rows, scan$positions)
+  index$files$is_unread[rows] <- FALSE
   index$is_arranged <- FALSE
+
+  # Fresh damage may be a hole that a copier is filling. With no time, the file counts as changed.
+  is_damaged <- files$path %in% scan$problems$file[is_damage(scan$problems)]
+  is_fresh <- abs(now() - files$modified) < file_time_seconds
+  index$files$modified[rows[index$follows & is_damaged & is_fresh]] <- NA
 }
 
-# The `new` spans of each of the `files` begin with those that were open in it, as they are now.
+# The last `open_count` spans of each of the `files` were still open. The `new` spans of that file
+# begin with those same ones, as far as they now go, but hold only the points that were added.
 add_spans <- function(stored, new, files, paths) {
   if (length(stored$path) == 0) {
     return(new)
   }
   open_in <- function(spans) files$open_count[match(spans$path, files$path)]
-  place <- function(paths) seq_along(paths) - match(paths, paths) + 1
-  was_open <- which(rev(place(rev(stored$path))) <= open_in(stored))
-  is_open <- which(place(new$path) <= open_in(new))
+  place_in_file <- function(paths) seq_along(paths) - match(paths, paths) + 1
+  was_open <- which(rev(place_in_file(rev(stored$path))) <= open_in(stored))
+  is_open <- which(place_in_file(new$path) <= open_in(new))
   has_news <- new$values[is_open] > stored$values[was_open]
   new$read[is_open[!has_news]] <- stored$read[was_open[!has_news]]
   new$points[is_open] <- Map(c, stored$points[was_open], new$points[is_open])
-  spans <- bind_tables(list(take(stored, !seq_along(stored$path) %in% was_open), new))
-  with_bookkeeping(take(spans, order(match(spans$path, paths), method = "radix")))
-}
-
-advance_files <- function(files, rows, scan) {
-  files$is_unread[rows] <- FALSE
-  read <- rows[is.na(files$error[rows])]
-  files <- set_rows(files, read, scan$positions[intersect(progress_columns, names(files))])
-  is_last <- !duplicated(files$run[read], fromLast = TRUE)
-  in_run <- match(files$run, files$run[read][is_last])
-  files$memory[!is.na(in_run)] <- scan$positions$memory[is_last][in_run[!is.na(in_run)]]
-  # Some file systems keep times to 2 seconds, so a hole that is filled that soon leaves no sign.
-  if (!is.null(files$modified)) {
-    is_damaged <- files$path %in% scan$problems$file[is_damage(scan$problems)]
-    files$modified[is_damaged & abs(now() - files$modified) < 2] <- NA
-  }
-  files
+  spans <- bind_tables(list(stored, new))
+  rows <- order(match(spans$path, paths), method = "radix")
+  with_bookkeeping(take(spans, rows[!rows %in% was_open]))
 }
 
 arrange_index <- function(index) {
@@ -200,6 +182,8 @@ fact_names <- c(
   "max_step", "trend", "last_change", "non_finite_step", "non_finite_since"
 )
 
+series_key <- c("run", "tag", "kind", "is_placeholder")
+
 # The series of the runs that are wanted, in the order of those runs. Each has:
 # - its `run`, `tag` and `kind`, and the `goal` that its scalars record, or NA;
 # - an `id` that it keeps, and the `version` of the index in which it last changed;
@@ -210,7 +194,7 @@ fact_names <- c(
 # - a `fingerprint` of its spans, which changes when its points do.
 find_series <- function(index) {
   spans <- series_spans(index$spans, index$wants_run)
-  series <- take(spans[c("run", "tag", "kind", "is_placeholder")], !duplicated(spans$series))
+  series <- take(spans[series_key], !duplicated(spans$series))
   series$gives_way <- series$is_placeholder | is_overtaken(series$run)
   described <- which(spans$description %in% goal_descriptions)
   first <- described[match(seq_along(series$run), spans$series[described])]
@@ -218,7 +202,7 @@ find_series <- function(index) {
   series$fingerprint <- fingerprints(spans)
 
   known <- index$series
-  at <- match_keys(series, known)
+  at <- match_rows(series[series_key], known)
   changed <- which(is.na(at) | series$fingerprint != c(double(), known$fingerprint)[at])
   held <- hold_points(take(spans, spans$series %in% changed), series$kind[changed])
   held$version <- rep(index$version, length(changed))
@@ -239,31 +223,15 @@ series_spans <- function(spans, wants_run) {
   is_value <- !spans$kind %in% c("mark", "hparams") & !spans$is_session_info &
     !is_record(spans, "error") & is_matched(spans$run, wants_run)
   rows <- which(is_value)[order(spans$rank[is_value], method = "radix")]
-  spans <- spans[c(
-    "run", "tag", "kind", "description", "is_placeholder", "first", "last", "from_step", "until",
-    "final_step", "points", "read"
-  )]
-  series <- series_keys(take(spans[c("run", "tag", "kind", "is_placeholder")], rows))
-  c(take(spans, rows[order(series, method = "radix")]), list(series = sort(series)))
+  series <- row_ids(take(spans[series_key], rows))
+  columns <- c(
+    series_key, "description", "first", "last", "from_step", "until", "final_step", "points", "read"
+  )
+  c(take(spans[columns], rows[order(series, method = "radix")]), list(series = sort(series)))
 }
 
-series_keys <- function(rows) {
-  ids <- span_series(rows)
-  if (any(rows$is_placeholder)) row_ids(list(ids, rows$is_placeholder)) else ids
-}
-
-# For each series, the row of `others` that is the same one, or NA.
-match_keys <- function(series, others) {
-  if (is.null(others)) {
-    return(rep(NA_integer_, length(series$run)))
-  }
-  columns <- c("run", "tag", "kind", "is_placeholder")
-  keys <- series_keys(bind_tables(list(series[columns], others[columns])))
-  is_own <- seq_along(keys) <= length(series$run)
-  match(keys[is_own], keys[!is_own])
-}
-
-# Each addition to a span raises its `read`. The irrational weights keep changes from cancelling.
+# A series changes when one of its spans is added to, which raises its `read`, or is cut or moved.
+# This sums all that up. The weights are irrational, so that two changes never cancel.
 fingerprints <- function(spans) {
   final_step <- replace(spans$final_step, is.na(spans$final_step), 0)
   steps <- pmin(spans$until, spans$last + 1) - spans$first + sqrt(2) * final_step

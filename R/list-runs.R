@@ -132,7 +132,7 @@ describe_logdir <- function(logdir) {
     }
     return(sprintf("%s has no event files, only %s.", name, list_names(entries)))
   }
-  spans <- find_trainings(scan_spans(files), files$run)
+  spans <- ignoring_damage(read_outline(files))$spans
   rows <- take(spans, !is.na(spans$tag))
   is_scalar <- rows$kind == "scalar"
   c(

@@ -125,9 +125,8 @@ as_sprite <- function(images, points) {
 
 # The Projector's files ----------------------------------------------------------------------------
 
-# The Embedding Projector's files. An embedding's own files go in a new numbered folder, so no tag
-# is ever part of a path, and nothing reads them until the config is replaced.
-
+# An embedding's own files go in a new numbered folder, so no tag is ever part of a path, and
+# nothing reads them until the config names them.
 add_embedding <- function(logdir, name, points, label_lines, sprite) {
   if (is_off(logdir)) {
     return()
@@ -205,33 +204,12 @@ update_config <- function(logdir, name, fields) {
   config <- config_path(logdir)
   key <- paste("tensor_name:", text_format_string(name))
   entry <- paste(c("embeddings {", key, fields, "}"), collapse = " ")
-  state <- logdir_state(logdir)
-  known <- known_embeddings(config, state)
   ends <- read_ends(config)
-  is_added <- is.null(known[[short_key(key)]]) && isTRUE(ends$ends_line) &&
-    append_text(config, ends, paste0(entry, "\n"))
-  replaced <- if (!is_added) rewrite_config(config, name, key, entry)
-  known[[short_key(key)]] <- TRUE
-  state$embeddings <- list(keys = known, stamp = file_stamp(config))
-  replaced
+  find_key <- function(file) grepRaw(key, readBin(file, "raw", file.size(config)), fixed = TRUE)
+  is_new <- isTRUE(ends$ends_line) && length(with_file(config, "rb", find_key)) == 0
+  is_added <- is_new && append_text(config, ends, paste0(entry, "\n"))
+  if (!is_added) rewrite_config(config, name, key, entry)
 }
-
-# An environment with the short_key() of each `tensor_name: "..."` in the config, which is read only
-# if another process has changed it.
-known_embeddings <- function(config, state) {
-  if (identical(state$embeddings$stamp, file_stamp(config))) {
-    return(state$embeddings$keys)
-  }
-  lines <- read_config(config)
-  keys <- unlist(regmatches(lines, gregexpr('tensor_name: "[^"]*"', lines, useBytes = TRUE)))
-  marks <- named(as.list(rep(TRUE, length(keys))), short_key(keys))
-  list2env(marks, parent = emptyenv(), hash = TRUE)
-}
-
-# Short enough for a name in R. Keys that it confuses only cost a rewrite.
-short_key <- function(keys) substr(iconv(as.character(keys), "latin1", "ASCII", "?"), 1, 2000)
-
-file_stamp <- function(path) file.info(path, extra_cols = FALSE)[c("size", "mtime")]
 
 read_config <- function(config) {
   lines <- if (file.exists(config)) with_io_errors("read", config, readLines(config, warn = FALSE))

@@ -39,14 +39,16 @@ top_run_pattern <- "^([.]|[(][0-9]+[)])"
 # NA for the logdir's own.
 parent_run <- function(runs) {
   distinct <- unique(runs)
-  parents <- replace(sub("/[^/]*$", "", distinct), !grepl("/", distinct, fixed = TRUE), ".")
-  is_top <- is.na(distinct) | grepl(paste0(top_run_pattern, "$"), distinct)
+  parents <- sub("/[^/]*+\\z", "", distinct, perl = TRUE)
+  parents[which(parents == distinct)] <- "."
+  is_top <- is.na(distinct) | grepl(paste0(top_run_pattern, "\\z"), distinct, perl = TRUE)
   replace(parents, is_top, NA)[match(runs, distinct)]
 }
 
 # How many levels below the logdir each is.
 run_depth <- function(runs) {
-  lengths(strsplit(sub(paste0(top_run_pattern, "($|/)"), "", runs), "/", fixed = TRUE))
+  below_top <- sub(paste0(top_run_pattern, "(\\z|/)"), "", runs, perl = TRUE)
+  lengths(strsplit(below_top, "/", fixed = TRUE))
 }
 
 with_runs_above <- function(runs) {
@@ -66,18 +68,14 @@ or_above <- function(wants_run, runs) {
   structure(function(x) wants_run(x) | x %in% above, patterns = attr(wants_run, "patterns"))
 }
 
-# For each run, the nearest of `candidates` that it is or lies within, or NA.
-enclosing_run <- function(runs, candidates) {
-  while (any(open <- !is.na(runs) & !runs %in% candidates)) {
-    runs[open] <- parent_run(runs[open])
-  }
-  runs
-}
-
 # For each run, the nearest of the trials that it is or lies within, or NA.
 trial_of <- function(runs, trials) {
   distinct <- unique(runs)
-  enclosing_run(resumed_run(distinct), trials)[match(runs, distinct)]
+  nearest <- resumed_run(distinct)
+  while (any(open <- !is.na(nearest) & !nearest %in% trials)) {
+    nearest[open] <- parent_run(nearest[open])
+  }
+  nearest[match(runs, distinct)]
 }
 
 # A scalar's name within its trial, such as "valid/loss".
@@ -102,7 +100,9 @@ distinct_parts <- function(names, longer_than = 24) {
 }
 
 without_shared_parts <- function(names, separators) {
-  parts <- strsplit(names, sprintf("(?<=%s)", separators), perl = TRUE)
+  # Never between two digits, as in a date.
+  marked <- gsub(sprintf("(%s)(?!(?<=[0-9][_ -])[0-9])", separators), "\\1\r", names, perl = TRUE)
+  parts <- strsplit(marked, "\r", fixed = TRUE)
   owner <- rep(seq_along(names), lengths(parts))
   parts <- unlist(parts)
   without_end <- function(x) sub(paste0(separators, "$"), "", x, perl = TRUE)
@@ -124,7 +124,7 @@ is_layer_series <- function(runs, tags) {
 
 # Whether a run is named for its part in a training, by this package or by custom.
 is_part_name <- function(runs) {
-  names <- sub("-[0-9]+$", "", sub(".*/", "", runs))
+  names <- sub("-[0-9]+\\z", "", sub("(?s)^.*/", "", runs, perl = TRUE), perl = TRUE)
   distinct <- unique(names)
   is_part <- !is.na(run_phase(distinct)) | distinct %in% c(watched_runs, "system")
   is_part[match(names, distinct)]

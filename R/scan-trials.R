@@ -60,10 +60,11 @@ trials_at_depth <- function(trials, files, depth) {
   list(run = runs, record = trials$record[which(is_only)][match(runs, within[which(is_only)])])
 }
 
-# For each `trial`: its `directory`, the path and size of its notes, and what read_notes() gives.
-find_notes <- function(spans, trials) {
+# For each `trial`: its `directory`, the `training_id` by which its notes are named, their path and
+# size, and what read_notes() gives.
+find_notes <- function(spans, trials, ids = identify_trainings(spans)) {
   at <- match(trials, trial_of(replace(spans$run, is_overtaken(spans$run), NA), trials))
-  trainings <- c(spans[c("run", "path", "training")], identify_trainings(spans))
+  trainings <- c(spans[c("run", "path", "training")], ids)
   home <- match(spans$home, spans$home)
   trainings$last <- extremes(spans$training * !trainings$is_stamped, home, max)[home]
   trainings <- take(trainings, at)
@@ -71,7 +72,8 @@ find_notes <- function(spans, trials) {
   paths <- replace(notes_path(directory, trainings$id), is.na(directory), NA)
   sizes <- file.size(paths)
   notes <- read_notes(replace(paths, is.na(sizes), NA), numbered_notes(directory, trainings))
-  c(list(trial = trials, directory = directory, notes_path = paths, notes_size = sizes), notes)
+  about <- list(trial = trials, directory = directory, training_id = trainings$id)
+  c(about, list(notes_path = paths, notes_size = sizes), notes)
 }
 
 # The runs of the spans that lie in an archived trial, each named by that trial.

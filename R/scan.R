@@ -7,25 +7,36 @@
 # - `details`, if asked for: the distinct `metadata`, each row's `metadata_id`, and the table
 #   `attached`. That says where each `row`'s payload or version string is, and with `payloads` has
 #   its `bytes`;
-# - `positions`: where to go on in each file, and with a run's last file the `memory` of that run;
+# - `positions`: how far each file was read, for advance_files(). Only a scan that `follows` the log
+#   notes the spans that are open there;
 # - `replaced`: the files that are no longer the ones read before, and were read from their start;
 # - `problems`: `file`, `offset`, `kind` and `detail`.
 scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, n = Inf,
-                       payloads = FALSE, details = payloads, inspects = FALSE) {
+                       payloads = FALSE, details = payloads, inspects = FALSE, follows = FALSE) {
   failed <- !is.na(files$error)
   listed <- take(files, !failed)
   progress <- if (is_interactive()) new_progress(sum(listed$size - listed$offset))
   on.exit(if (!is.null(progress)) progress$done())
   read <- .Call(ffi_read_files, listed, list(
     mode = mode, plugins = if (!is.null(kinds)) plugins_of(kinds), wants_tag = wants_tag, n = n,
-    payloads = payloads, details = details, inspects = inspects, on_progress = progress$update
+    payloads = payloads, details = details, inspects = inspects, follows = follows,
+    on_progress = progress$update
   ))
-  found <- bind_tables(lapply(read$parts, `[[`, "problems"))
+  # Each thread has read a part.
+  parts <- function(name) lapply(read$parts, `[[`, name)
+  metadata <- bind_tables(parts("metadata"))
+  spans <- describe_spans(bind_tables(parts("spans")), metadata, listed)
+  spans$points <- do.call(c, parts("points"))
+  found <- bind_tables(parts("problems"))
   found <- take(found, !is_companion(listed, read$positions, found))
   list(
-    rows = read$rows[names(read$rows) != "span"], row_spans = read$rows$span,
-    spans = with_bookkeeping(bind_tables(lapply(read$parts, describe_spans, listed))),
-    details = if (details) bind_details(read$parts, listed),
+    rows = read$rows[names(read$rows) != "span"], row_spans = read$rows$span, spans = spans,
+    details = if (details) {
+      attached <- bind_tables(parts("attached"))
+      attached$file <- listed$path[attached$file]
+      metadata$key <- NULL
+      list(metadata = metadata, metadata_id = unlist(parts("metadata_id")), attached = attached)
+    },
     positions = read$positions, replaced = listed$path[read$positions$was_replaced],
     problems = list(
       file = c(files$path[failed], listed$path[found$file]),
@@ -37,26 +48,6 @@ scan_files <- function(files, mode = "summary", kinds = NULL, wants_tag = NULL, 
 }
 
 scan_spans <- function(files) scan_files(files, kinds = character())$spans
-
-# Each thread reads a part, in which it numbers rows and metadata by itself.
-bind_details <- function(parts, files) {
-  details <- lapply(parts, `[[`, "details")
-  metadata <- lapply(parts, `[[`, "metadata")
-  ids <- lapply(details, `[[`, "metadata_id")
-  attached <- lapply(details, `[[`, "attached")
-  counts_before <- function(counts) cumsum(counts) - counts
-  if (length(parts) > 1) {
-    ids <- Map(`+`, ids, counts_before(lengths(lapply(metadata, `[[`, "key"))))
-    attached <- Map(attached, counts_before(lengths(ids)), f = function(attached, before) {
-      replace(attached, "row", list(attached$row + before))
-    })
-  }
-  attached <- bind_tables(attached)
-  attached$file <- files$path[attached$file]
-  metadata <- bind_tables(metadata)
-  metadata$key <- NULL
-  list(metadata = metadata, metadata_id = unlist(ids), attached = attached)
-}
 
 # Whether a problem is only that a file holds no events, where it is named after an event file
 # beside it. Other tools keep checksums and notes in such files.
@@ -76,11 +67,10 @@ is_named_after_another <- function(path) {
 
 # To the fields of tfe_span and tfe_stamp in src/core/, adds what its file and its metadata say. The
 # mark of a resume has no `tag`.
-describe_spans <- function(part, files) {
-  spans <- part$spans
+describe_spans <- function(spans, metadata, files) {
   id <- spans$metadata_id
-  metadata <- part$metadata
-  spans <- c(
+  spans$declared <- declarations[spans$declared + 1]
+  with_bookkeeping(c(
     take(files[c("run", "root", "path")], spans$file),
     spans[!names(spans) %in% c("file", "metadata_id")],
     list(
@@ -88,12 +78,7 @@ describe_spans <- function(part, files) {
       description = metadata$description[id], content = metadata$plugin_content[id],
       metadata_key = metadata$key[id]
     )
-  )
-  spans$points <- part$points
-  spans$declared <- declarations[spans$declared + 1]
-  times <- c("first_time", "last_time")
-  spans[times] <- lapply(spans[times], function(time) fill(time, which(!is.finite(time)), 0))
-  spans
+  ))
 }
 
 # Marks, records and the curves of a trial's cost are bookkeeping: they tell nothing of a training.
@@ -206,16 +191,17 @@ distinct_ends <- function(paths) {
   ends
 }
 
-# A list of columns, `path`, `run`, `size` and `error`, in the order TensorBoard reads files in;
-# `root`, the run of the logdir that each is in; and those that say to read each from its start.
+# The event files, in the order that TensorBoard reads them in, with the columns of files_in() and
+# of `no_progress`.
 list_event_files <- function(logdir) {
   files <- files_in(logdir)
   files <- take(files, !is_leftover(files$path, logdir))
-  count <- length(files$path)
-  c(files, list(
-    offset = double(count), values_done = integer(count), lost = logical(count),
-    seal = double(count), memory = vector("list", count)
-  ))
+  c(files, lapply(no_progress, rep_len, length(files$path)))
+}
+
+list_leftovers <- function(logdir, wants_run = NULL) {
+  paths <- files_of_runs(files_in(logdir), wants_run)$path
+  paths[is_leftover(paths, logdir)]
 }
 
 # What copiers and systems keep beside an event file, under a name made from its own: part of its
@@ -227,24 +213,23 @@ is_leftover <- function(paths, logdir) {
   )
   matches <- function(pattern) grepl(pattern, paths, perl = TRUE, useBytes = TRUE)
   is_hidden <- matches("/[.~][^/]+tfevents[^/]*$")
-  has_ending <- matches(sprintf("([.:](%s)|~)$", paste(endings, collapse = "|")))
+  # It looks back from the end, so that the endings are not tried at every dot.
+  has_ending <- matches(sprintf("(?s)^.*+(?<=~|%s)", paste0("[.:]", endings, collapse = "|")))
   (is_hidden | has_ending) & !paths %in% logdir
 }
 
-# With `others`, all the files that are not event files, whose `run` is just their directory.
+# Each event file's `path`, `run`, `size`, `error` and time `modified`, and as its `root` the run of
+# its logdir. With `others`, all the other files instead, whose `run` is just their directory.
 files_in <- function(logdir, others = FALSE) {
   roots <- if (length(logdir) > 1) names(logdir) else "."
-  listings <- Map(unname(logdir), roots, f = function(path, root) {
-    files <- if (is_off(path)) no_files else .Call(ffi_list_files, path, others)
+  bind_tables(Map(unname(logdir), roots, f = function(path, root) {
+    files <- .Call(ffi_list_files, if (!is_off(path)) path, others)
     if (root != ".") {
       files$run <- sub("/[.]$", "", within_run(root, files$run))
     }
     c(files, list(root = rep(root, length(files$path))))
-  })
-  bind_tables(listings)
+  }))
 }
-
-no_files <- list(path = character(), run = character(), size = double(), error = character())
 
 # `wants_run` comes from as_matcher().
 files_of_runs <- function(files, wants_run) {
@@ -266,10 +251,42 @@ directory_at_depth <- function(files, depth) {
 # unless it is of this machine; and whether this package named it (`is_ours`).
 parse_event_names <- function(paths) .Call(ffi_parse_event_names, paths)
 
+# Reading on ---------------------------------------------------------------------------------------
+
+# How far a file has been read: see tfe_position and tfe_source in src/core/. A run's `memory` of
+# its tags' metadata, which later values may leave out, is kept with its first file.
+no_progress <- list(
+  offset = 0, values_done = 0L, lost = FALSE, seal = 0, has_graph = FALSE, open_count = 0L,
+  open_spans = list(NULL), memory = list(NULL)
+)
+
+position_columns <- setdiff(names(no_progress), "memory")
+
+# A new listing of `files`, with the progress that an `old` one had made.
+keep_progress <- function(files, old) {
+  before <- match(files$path, old$path)
+  known <- which(!is.na(before))
+  files$run_start <- match(files$run, files$run)
+  files$memory <- old$memory[match(files$run, old$run)]
+  set_rows(files, known, take(old[position_columns], before[known]))
+}
+
+# Some `rows` of such a listing, for scan_files().
+files_to_scan <- function(files, rows) {
+  replace(take(files, rows), "memory", list(files$memory[files$run_start[rows]]))
+}
+
+# The listing, once those rows have been scanned up to these `positions`.
+advance_files <- function(files, rows, positions) {
+  rows <- rows[is.na(files$error[rows])]
+  is_last <- !duplicated(files$run[rows], fromLast = TRUE)
+  files$memory[files$run_start[rows[is_last]]] <- positions$memory[is_last]
+  set_rows(files, rows, positions[position_columns])
+}
+
 # Problems -----------------------------------------------------------------------------------------
 
-# What the reader can find wrong, in words. The effect is that in TensorBoard.
-
+# For each problem, `what` is wrong, and its `effect` in TensorBoard.
 problem_words <- function(problems) {
   rest_is_lost <- "The rest of this file is not shown."
   stops_python <- paste(rest_is_lost, "The Python loader also stops loading all other runs.")

@@ -1,23 +1,13 @@
 # Work on series: the rows of a table that have one `run` and `tag`, in the order of their steps.
 
 # Numbers the series, in order of appearance.
-series_ids <- function(rows) {
-  .Call(ffi_series_ids, enc2utf8(as.character(rows$run)), enc2utf8(as.character(rows$tag)))
-}
-
-# For each row, the first of `others` that is of the same series.
-match_series <- function(rows, others) {
-  ids <- series_ids(list(run = c(rows$run, others$run), tag = c(rows$tag, others$tag)))
-  is_own <- seq_along(ids) <= length(rows$run)
-  match(ids[is_own], ids[!is_own])
-}
+series_ids <- function(rows) row_ids(list(rows$run, rows$tag))
 
 # The same for spans, where each kind of value under a tag is a series.
-span_series <- function(spans) {
-  ids <- series_ids(spans)
-  is_mixed <- any(spans$kind != spans$kind[match(ids, ids)], na.rm = TRUE)
-  if (is_mixed) row_ids(list(ids, spans$kind)) else ids
-}
+span_series <- function(spans) row_ids(spans[c("run", "tag", "kind")])
+
+# For each row, the first of `others` that is of the same series.
+match_series <- function(rows, others) match_rows(list(run = rows$run, tag = rows$tag), others)
 
 # Whether each span is part of a series with several steps. It may have only one itself.
 is_in_curve <- function(spans) {

@@ -44,9 +44,6 @@ summary_audio.default <- function(audio, ..., sample_rate = 44100, bit_depth = 1
   audio_summary(files, metadata, tag)
 }
 
-#' @export
-summary_audio.array <- summary_audio.default
-
 #' @rdname summary_audio
 #' @export
 summary_audio.raw <- function(audio, ..., metadata = NULL, tag = NA) {

@@ -74,12 +74,16 @@ summary_image.array <- function(img, ..., grid = FALSE, boxes = NULL, metadata =
   image_summary(.Call(ffi_encode_png, pixels), metadata, tag)
 }
 
-# Rasters, tensors, and arrays that have a class.
+# Other plots; and rasters, tensors, and arrays that have a class.
 #' @export
-summary_image.default <- summary_image.array
+summary_image.default <- function(img, ...) {
+  if (inherits(img, plot_classes)) summary_image.ggplot(img, ...) else summary_image.array(img, ...)
+}
+
+raster_classes <- c("raster", "nativeRaster")
 
 image_pixels <- function(img, arg, normalize = FALSE) {
-  if (inherits(img, c("raster", "nativeRaster"))) {
+  if (inherits(img, raster_classes)) {
     if (normalize) {
       stop_argument(arg, "numbers for `normalize = TRUE`", img, "A raster holds colours already.")
     }
@@ -217,18 +221,6 @@ summary_image.ggplot <- function(img, ..., width = 480, height = 480, res = NA, 
 #' @rdname summary_image
 #' @export
 summary_image.function <- summary_image.ggplot
-
-#' @export
-summary_image.trellis <- summary_image.ggplot
-
-#' @export
-summary_image.grob <- summary_image.ggplot
-
-#' @export
-summary_image.gList <- summary_image.ggplot
-
-#' @export
-summary_image.recordedplot <- summary_image.ggplot
 
 # The bytes of a PNG file for each page. `options` are further arguments of png().
 draw_pages <- function(plot, width, height, res, options) {

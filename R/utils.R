@@ -118,13 +118,15 @@ bind_tables <- function(tables) {
 
 # Numbers the distinct rows, in order of appearance.
 row_ids <- function(columns, count = length(columns[[1]])) {
-  ids <- rep.int(1L, count)
-  for (column in columns) {
-    values <- match(column, column)
-    rows <- order(ids, values, method = "radix")
-    ids[rows] <- cumsum(differs_from_previous(ids[rows]) | differs_from_previous(values[rows]))
-  }
-  match(ids, unique(ids))
+  as_key <- function(x) if (is.character(x)) enc2utf8(x) else if (is.integer(x)) x else match(x, x)
+  .Call(ffi_row_ids, lapply(columns, as_key), count)
+}
+
+# For each of the `rows`, the first of `others` that is the same in all their columns, or NA.
+match_rows <- function(rows, others) {
+  ids <- row_ids(lapply(names(rows), function(name) c(rows[[name]], others[[name]])))
+  is_own <- seq_along(ids) <= length(rows[[1]])
+  match(ids[is_own], ids[!is_own])
 }
 
 # For columns that users name, beside those that we do.

@@ -12,7 +12,7 @@ static bool has_suffix(const char *name, const char *suffix) {
 }
 
 // Adds listing->path. Its run lies between two offsets in it.
-static int add(tfe_listing *listing, size_t run_start, size_t run_end, uint64_t size, int error) {
+static int add(tfe_listing *listing, size_t run_start, size_t run_end, tfe_file_info info, int error) {
   char *path = malloc(listing->path.size + 1);
   if (path == NULL || !tfe_buffer_reserve(&listing->found, sizeof(tfe_listed))) {
     free(path);
@@ -21,7 +21,7 @@ static int add(tfe_listing *listing, size_t run_start, size_t run_end, uint64_t 
   *tfe_store_slice((uint8_t *)path, tfe_buffer_slice(&listing->path)) = '\0';
   tfe_slice run = {(uint8_t *)path + (run_start < run_end ? run_start : 0),
                    run_start < run_end ? run_end - run_start : 0};
-  tfe_listed listed = {path, run, size, error};
+  tfe_listed listed = {path, run, info.size, info.modified, error};
   tfe_buffer_append(&listing->found, &listed, sizeof listed);
   return 0;
 }
@@ -68,7 +68,7 @@ static int visit_entry(tfe_listing *listing, int kind, size_t run_start, size_t 
     return 0;
   }
   tfe_file_info info = {.is_directory = kind == TFE_LISTED_DIRECTORY};
-  int error = info.is_directory ? 0 : tfe_os_describe(path, &info);
+  int error = info.is_directory ? 0 : tfe_os_describe_dated(path, &info);
   if (error == 0 && info.is_directory) {
     tfe_buffer *stack = info.is_link ? &listing->links : &listing->directories;
     tfe_buffer_append(stack, path, listing->path.size + 1);
@@ -76,7 +76,7 @@ static int visit_entry(tfe_listing *listing, int kind, size_t run_start, size_t 
   }
   bool counts = error == 0 ? info.is_file : error != ENOENT && error != ELOOP;
   if (counts && is_wanted) {
-    return add(listing, run_start, directory_size, info.size, error);
+    return add(listing, run_start, directory_size, info, error);
   }
   return 0;
 }
@@ -88,7 +88,7 @@ static int visit_directory(tfe_listing *listing, const char *directory, size_t r
   tfe_buffer_clear(&listing->names);
   error = first && error == 0 ? tfe_os_list(directory, &listing->names) : error;
   if (error != 0) {
-    return error == ENOENT ? 0 : add(listing, run_start, directory_size, 0, error);
+    return error == ENOENT ? 0 : add(listing, run_start, directory_size, (tfe_file_info){0}, error);
   }
   for (size_t at = 0; error == 0 && at < listing->names.size;) {
     int kind = listing->names.data[at];
@@ -111,14 +111,14 @@ static int by_run_then_name(const void *left, const void *right) {
 
 int tfe_list_event_files(tfe_listing *listing, const char *logdir) {
   tfe_file_info info;
-  int error = tfe_os_describe(logdir, &info);
+  int error = tfe_os_describe_dated(logdir, &info);
   if (error != 0) {
     return error;
   }
   size_t size = strlen(logdir);
   if (!info.is_directory) {
     tfe_path_append(&listing->path, tfe_slice_of(logdir));
-    return listing->path.failed ? ENOMEM : add(listing, 0, 0, info.size, 0);
+    return listing->path.failed ? ENOMEM : add(listing, 0, 0, info, 0);
   }
   size_t run_start = has_suffix(logdir, "/") ? size : size + 1;
   tfe_buffer_append(&listing->directories, logdir, size + 1);

@@ -9,6 +9,7 @@ typedef struct {
   char *path;
   tfe_slice run; // within `path`; empty for the logdir itself
   uint64_t size;
+  double modified;
   int error;
 } tfe_listed;
 

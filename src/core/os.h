@@ -24,6 +24,7 @@ typedef struct {
   bool is_file, is_directory, is_link; // the first two are of a link's target
   bool is_deleted;                     // open, but no longer in any directory
   uint64_t size, identity;             // the second tells files apart, where the system can
+  double modified;                     // in Unix seconds; only tfe_os_describe_dated() must tell
 } tfe_file_info;
 
 // Child processes do not inherit the descriptor.
@@ -49,6 +50,7 @@ int tfe_os_lock(int file);
 int tfe_os_truncate(int file, uint64_t size);
 int tfe_os_describe_open(int file, tfe_file_info *info);
 int tfe_os_describe(const char *path, tfe_file_info *info);
+int tfe_os_describe_dated(const char *path, tfe_file_info *info);
 int tfe_os_remove(const char *path);
 int tfe_os_make_directory(const char *path);
 int tfe_os_remove_directory(const char *path); // if it is empty

@@ -50,12 +50,24 @@ static tfe_file_info info_from(mode_t mode, uint64_t links, uint64_t size, uint6
                          .identity = identity};
 }
 
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
+
 // Of the open file, or else of the path.
+static int describe_dated(int file, const char *path, int flags, tfe_file_info *info) {
+  struct stat all = {0};
+  int error = outcome(file != TFE_NO_FILE ? fstat(file, &all) : fstatat(AT_FDCWD, path, &all, flags));
+  *info = info_from(all.st_mode, all.st_nlink, (uint64_t)all.st_size, all.st_ino);
+  info->modified = (double)all.st_mtim.tv_sec + (double)all.st_mtim.tv_nsec / 1e9;
+  return error == ESTALE ? ENOENT : error; // on NFS: another machine deleted it
+}
+
+// Asking for a file's times, as stat() does, makes Linux record the next write's more finely, which
+// doubles its cost.
 static int describe(int file, const char *path, int flags, tfe_file_info *info) {
-  bool is_open = file != TFE_NO_FILE;
 #ifdef STATX_TYPE
-  // Asking for a file's times, as stat() does, makes Linux record the next write's more finely,
-  // which doubles its cost.
+  bool is_open = file != TFE_NO_FILE;
   const unsigned wanted = STATX_TYPE | STATX_NLINK | STATX_SIZE | STATX_INO;
   struct statx some;
   if (statx(is_open ? file : AT_FDCWD, path, is_open ? AT_EMPTY_PATH : flags, wanted, &some) == 0 &&
@@ -64,10 +76,7 @@ static int describe(int file, const char *path, int flags, tfe_file_info *info) 
     return 0;
   }
 #endif
-  struct stat all = {0};
-  int error = outcome(is_open ? fstat(file, &all) : fstatat(AT_FDCWD, path, &all, flags));
-  *info = info_from(all.st_mode, all.st_nlink, (uint64_t)all.st_size, all.st_ino);
-  return error == ESTALE ? ENOENT : error; // on NFS: another machine deleted it
+  return describe_dated(file, path, flags, info);
 }
 
 int tfe_os_open(const char *path, tfe_open_mode mode, int *file) {
@@ -107,13 +116,23 @@ int tfe_os_sync(const char *path) {
 
 int tfe_os_describe_open(int file, tfe_file_info *info) { return describe(file, "", 0, info); }
 
-int tfe_os_describe(const char *path, tfe_file_info *info) {
-  int error = describe(TFE_NO_FILE, path, AT_SYMLINK_NOFOLLOW, info);
+typedef int describer(int file, const char *path, int flags, tfe_file_info *info);
+
+static int describe_target(describer *look, const char *path, tfe_file_info *info) {
+  int error = look(TFE_NO_FILE, path, AT_SYMLINK_NOFOLLOW, info);
   if (error == 0 && info->is_link) {
-    error = describe(TFE_NO_FILE, path, 0, info);
+    error = look(TFE_NO_FILE, path, 0, info);
     info->is_link = true;
   }
   return error;
+}
+
+int tfe_os_describe(const char *path, tfe_file_info *info) {
+  return describe_target(describe, path, info);
+}
+
+int tfe_os_describe_dated(const char *path, tfe_file_info *info) {
+  return describe_target(describe_dated, path, info);
 }
 
 int tfe_os_remove(const char *path) { return outcome(unlink(path)); }

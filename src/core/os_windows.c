@@ -54,6 +54,12 @@ static int last_error(void) {
 
 static int outcome(BOOL succeeded) { return succeeded ? 0 : last_error(); }
 
+static double unix_seconds(FILETIME time) {
+  const uint64_t ticks_before_1970 = UINT64_C(116444736000000000);
+  uint64_t ticks = (uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime;
+  return (double)(ticks - ticks_before_1970) / 1e7;
+}
+
 // Paths
 
 typedef struct {
@@ -165,7 +171,8 @@ static int describe(HANDLE handle, tfe_file_info *info) {
                           .is_directory = is_directory,
                           .is_deleted = standard.DeletePending || all.nNumberOfLinks == 0,
                           .size = (uint64_t)all.nFileSizeHigh << 32 | all.nFileSizeLow,
-                          .identity = (uint64_t)all.nFileIndexHigh << 32 | all.nFileIndexLow};
+                          .identity = (uint64_t)all.nFileIndexHigh << 32 | all.nFileIndexLow,
+ .modified = unix_seconds(all.ftLastWriteTime)};
   return error;
 }
 
@@ -184,6 +191,10 @@ int tfe_os_describe(const char *path, tfe_file_info *info) {
     CloseHandle(handle);
   }
   return error;
+}
+
+int tfe_os_describe_dated(const char *path, tfe_file_info *info) {
+  return tfe_os_describe(path, info);
 }
 
 int tfe_os_sync(const char *path) {
@@ -310,12 +321,6 @@ double tfe_os_peak_memory(void) {
   PROCESS_MEMORY_COUNTERS memory;
   bool is_known = K32GetProcessMemoryInfo(GetCurrentProcess(), &memory, sizeof memory);
   return is_known ? (double)memory.PeakWorkingSetSize : NAN;
-}
-
-static double unix_seconds(FILETIME time) {
-  const uint64_t ticks_before_1970 = UINT64_C(116444736000000000);
-  uint64_t ticks = (uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime;
-  return (double)(ticks - ticks_before_1970) / 1e7;
 }
 
 double tfe_os_now(void) {

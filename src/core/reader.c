@@ -211,9 +211,9 @@ static tfe_status read_bare_event(tfe_reader *reader, const tfe_event *event) {
 }
 
 // Leaves `values_done` at 0 unless the table filled before the event's last value.
-static tfe_status read_event(tfe_reader *reader, tfe_slice record, uint32_t *values_done) {
-  uint32_t to_skip = *values_done, seen = 0;
-  *values_done = 0;
+static tfe_status read_event(tfe_reader *reader, tfe_slice record, tfe_position *position) {
+  uint32_t to_skip = position->values_done, seen = 0;
+  position->values_done = 0;
   tfe_moment moment;
   tfe_slice only_value;
   if (to_skip == 0 && tfe_decode_usual_event(record, &moment, &only_value)) {
@@ -227,6 +227,7 @@ static tfe_status read_event(tfe_reader *reader, tfe_slice record, uint32_t *val
     reader->spans.file.stamp = tfe_decode_stamp(event.stamp);
     tfe_spans_end(&reader->spans);
   }
+  position->has_graph |= event.kind == TFE_EVENT_GRAPH || event.kind == TFE_EVENT_META_GRAPH;
   bool malformed = false;
   if (event.kind == TFE_EVENT_SUMMARY) {
     tfe_child_cursor values = tfe_cursor_into(event.body, TFE_EVENT_SUMMARY);
@@ -235,7 +236,7 @@ static tfe_status read_event(tfe_reader *reader, tfe_slice record, uint32_t *val
         continue;
       }
       if (is_full(reader)) {
-        *values_done = seen - 1;
+        position->values_done = seen - 1;
         break;
       }
       tfe_status status = read_value(reader, event.moment, field.bytes, seen - 1);
@@ -276,7 +277,7 @@ tfe_status tfe_reader_read_records(tfe_reader *reader, tfe_position *position) {
     uint64_t before = scanner->offset;
     tfe_scan_result result = tfe_scan_on(scanner, &record);
     if (result == TFE_SCAN_RECORD) {
-      tfe_status status = read_event(reader, record, &position->values_done);
+      tfe_status status = read_event(reader, record, position);
       TFE_TRY(status == TFE_MALFORMED ? report(reader, TFE_PROBLEM_UNDECODABLE, TFE_NO_ID)
                                       : status);
       if (position->values_done > 0) {

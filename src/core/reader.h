@@ -58,6 +58,7 @@ typedef struct {
   uint32_t values_done; // of the record at `offset`
   bool lost;
   uint32_t seal;     // the checksum that ends at `offset`, by which the file is known again
+  bool has_graph;    // before `offset`
   bool was_replaced; // by another file, which was then read from its start
 } tfe_position;
 

@@ -39,7 +39,7 @@ static bool may_begin_training(tag_past *past, int64_t step) {
   past->values++;
   if (past->values == 1) {
     past->serial = ++tags;
-  } else if (past->values == TFE_STEPS_IN_CLIMB && past->serial > newest_curve) {
+  } else if (past->values == TFE_LEAST_RISING_STEPS && past->serial > newest_curve) {
     newest_curve = past->serial;
   }
   return goes_back || comes_again;

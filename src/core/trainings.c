@@ -56,25 +56,25 @@ static rank rank_of(const curve *old, const span *any) {
 }
 
 static void place(rule *self, int at) {
-  span *new = self->spans + at;
-  curve *old = curve_of(self, new->series);
+  span *fresh = self->spans + at;
+  curve *old = curve_of(self, fresh->series);
   if (old->last_span < 0) {
     old->first_span = at;
-    old->first = old->lowest = new->first;
+    old->first = old->lowest = fresh->first;
     old->highest = -INFINITY;
   }
-  old->is_shuffled |= new->first < old->highest;
-  old->steps += new->steps - (new->first == old->highest);
-  old->lowest = fmin(old->lowest, new->first);
-  old->highest = fmax(old->highest, new->last);
-  new->previous = old->last_span;
+  old->is_shuffled |= fresh->first < old->highest;
+  old->steps += fresh->steps - (fresh->first == old->highest);
+  old->lowest = fmin(old->lowest, fresh->first);
+  old->highest = fmax(old->highest, fresh->last);
+  fresh->previous = old->last_span;
   old->last_span = at;
-  new->training = self->now.number;
-  new->cycles = old->cycles;
-  if (rank_of(old, new) > self->now.highest_rank) {
-    self->now.highest_rank = rank_of(old, new);
+  fresh->training = self->now.number;
+  fresh->cycles = old->cycles;
+  if (rank_of(old, fresh) > self->now.highest_rank) {
+    self->now.highest_rank = rank_of(old, fresh);
   }
-  if (new->holds >= TFE_HOLDS_HPARAMS) {
+  if (fresh->holds >= TFE_HOLDS_HPARAMS) {
     self->now.hparams = at;
   }
 }
@@ -97,29 +97,29 @@ static bool has_step(const rule *self, const curve *old, double step) {
   return false;
 }
 
-static bool goes_through_again(const curve *old, const span *new) {
-  return new->first <= old->highest &&new->second <= old->highest;
+static bool goes_through_again(const curve *old, const span *fresh) {
+  return fresh->first <= old->highest &&fresh->second <= old->highest;
 }
 
 // Whether one writer's curve does more than log a stray step, and so calls for a vote.
-static bool goes_back(const curve *old, const span *new) {
-  bool is_at_first_step = new->first == old->first && old->steps > 1;
-  bool climbs = fmin(old->steps, new->climb) >= TFE_STEPS_IN_CLIMB && !old->is_shuffled;
-  return goes_through_again(old, new) && (is_at_first_step || climbs) && !old->cycles;
+static bool goes_back(const curve *old, const span *fresh) {
+  bool is_at_first_step = fresh->first == old->first && old->steps > 1;
+  bool rises = fmin(old->steps, fresh->rising_steps) >= TFE_LEAST_RISING_STEPS && !old->is_shuffled;
+  return goes_through_again(old, fresh) && (is_at_first_step || rises) && !old->cycles;
 }
 
-static vote judge(const rule *self, const curve *old, const span *new, tfe_beginning by) {
-  if (by == TFE_BEGINS_WORKER && !has_step(self, old, new->first)) {
+static vote judge(const rule *self, const curve *old, const span *fresh, tfe_beginning by) {
+  if (by == TFE_BEGINS_WORKER && !has_step(self, old, fresh->first)) {
     return GOES_ON;
   }
-  double gap = new->second - new->first;
-  if (new->first <= old->first || new->first - old->first < gap) {
-    return STARTS_OVER; // at its first beat
+  double gap = fresh->second - fresh->first;
+  if (fresh->first <= old->first || fresh->first - old->first < gap) {
+    return STARTS_OVER; // within one of its own gaps of the first step
   }
-  if (goes_through_again(old, new)) {
-    return new->first < old->lowest / 2 + old->highest / 2 ? STARTS_OVER : REPEATS;
+  if (goes_through_again(old, fresh)) {
+    return fresh->first < old->lowest / 2 + old->highest / 2 ? STARTS_OVER : REPEATS;
   }
-  return new->first > old->highest || new->second > old->highest ? GOES_ON : SILENT;
+  return fresh->first > old->highest || fresh->second > old->highest ? GOES_ON : SILENT;
 }
 
 // Whether a series' last span is what the next training opens with, if one begins at the span `at`.
@@ -127,22 +127,22 @@ static vote judge(const rule *self, const curve *old, const span *new, tfe_begin
 // point of a curve that goes on beside that span.
 static bool is_opening(const rule *self, int series, const curve *lead, int at) {
   const curve *own = curve_of(self, series);
-  const span *new = upcoming(self, series);
+  const span *fresh = upcoming(self, series);
   if (own->last_span <= lead->last_span) {
     return false;
   }
   if (own->first_span < lead->first_span) {
     return true;
   }
-  return own->steps == 1 && new != NULL &&new->first > own->highest &&
-         (new->steps > 1 || (new->next >= 0 && new->next < self->spans[at].climb_end));
+  return own->steps == 1 && fresh != NULL &&fresh->first > own->highest &&
+         (fresh->steps > 1 || (fresh->next >= 0 && fresh->next < self->spans[at].rise_end));
 }
 
 // A count of epochs or folds has only one step when the first of them ends. It goes on evenly, or
 // from 1 to 2. From 0 to 1 is just what a result with an automatic step does in a rerun.
-static bool counts_on(const curve *old, const span *new) {
-  double gap = new->first - old->highest;
-  return gap > 0 && (new->second - new->first == gap || (gap == 1 && new->first == 2));
+static bool counts_on(const curve *old, const span *fresh) {
+  double gap = fresh->first - old->highest;
+  return gap > 0 && (fresh->second - fresh->first == gap || (gap == 1 && fresh->first == 2));
 }
 
 static vote vote_of(const rule *self, int series, int at, tfe_beginning by) {
@@ -150,25 +150,25 @@ static vote vote_of(const rule *self, int series, int at, tfe_beginning by) {
   if (old->last_span < 0 || old->cycles) {
     return SILENT;
   }
-  const span *last = self->spans + old->last_span, *new = upcoming(self, series);
+  const span *last = self->spans + old->last_span, *fresh = upcoming(self, series);
   rank own = rank_of(old, last);
   bool has_say = own > NO_SAY && own == self->now.highest_rank;
   if (by == TFE_BEGINS_NOTHING) {
     // Without stamps, a span in another file can run on past this point.
     if (last->last_time > self->spans[at].first_time) {
-      return has_say && last->steps >= TFE_STEPS_IN_CLIMB ? GOES_ON : SILENT;
+      return has_say && last->steps >= TFE_LEAST_RISING_STEPS ? GOES_ON : SILENT;
     }
     if (old->steps <= 2 && is_opening(self, series, curve_of(self, self->spans[at].series), at)) {
       return SILENT;
     }
-    if (own == ONE_SCALAR && new != NULL && counts_on(old, new)) {
+    if (own == ONE_SCALAR && fresh != NULL && counts_on(old, fresh)) {
       return GOES_ON;
     }
   }
-  return has_say && new != NULL ? judge(self, old, new, by) : SILENT;
+  return has_say && fresh != NULL ? judge(self, old, fresh, by) : SILENT;
 }
 
-// Verdicts
+// What the votes decide
 
 // Begins a training at the span `at`. `lead` is the series that shows it to begin, or NULL.
 static void begin_training(rule *self, int at, const curve *lead) {
@@ -196,21 +196,21 @@ static void begin_training(rule *self, int at, const curve *lead) {
 // In a training that goes on, settles what becomes of a curve that goes back.
 static void go_on(rule *self, int series, tfe_beginning by, bool is_resumed) {
   curve *old = curve_of(self, series);
-  const span *new = upcoming(self, series);
-  if (new == NULL || old->last_span < 0 || old->cycles || !is_value(new)) {
+  const span *fresh = upcoming(self, series);
+  if (fresh == NULL || old->last_span < 0 || old->cycles || !is_value(fresh)) {
     return;
   }
-  bool starts_over = goes_through_again(old, new) && judge(self, old, new, by) == STARTS_OVER;
-  bool describes_training = old->steps == 1 && new->first == 0;
-  if (starts_over && by < TFE_BEGINS_RESUME && (!is_resumed || new->first == old->first)) {
+  bool starts_over = goes_through_again(old, fresh) && judge(self, old, fresh, by) == STARTS_OVER;
+  bool describes_training = old->steps == 1 && fresh->first == 0;
+  if (starts_over && by < TFE_BEGINS_RESUME && (!is_resumed || fresh->first == old->first)) {
     old->cycles = true;
-  } else if (is_resumed && new->first <= old->highest && !describes_training) {
+  } else if (is_resumed && fresh->first <= old->highest && !describes_training) {
     for (int at = old->last_span; at >= 0; at = self->spans[at].previous) {
       span *one = self->spans + at;
       double *limit = by == TFE_BEGINS_CHECKPOINT ? &one->replaced_from : &one->overtaken_from;
-      *limit = fmin(*limit, new->first);
+      *limit = fmin(*limit, fresh->first);
     }
-    old->highest = new->first - 1;
+    old->highest = fresh->first - 1;
   }
 }
 
@@ -256,8 +256,8 @@ static void look_ahead(rule *self, int from, int count) {
     span *one = spans + at;
     one->next = self->upcoming[one->series];
     self->upcoming[one->series] = at;
-    one->climb = one->steps;
-    one->climb_end = one->next < 0 ? self->to : one->next;
+    one->rising_steps = one->steps;
+    one->rise_end = one->next < 0 ? self->to : one->next;
     if (one->next < 0) {
       self->series[self->series_count++] = one->series;
       continue;
@@ -267,23 +267,23 @@ static void look_ahead(rule *self, int from, int count) {
       one->second = next->first == one->first ? next->second : next->first;
     }
     if (next->first >= one->last) {
-      one->climb += next->climb - (next->first == one->last);
-      one->climb_end = next->climb_end;
+      one->rising_steps += next->rising_steps - (next->first == one->last);
+      one->rise_end = next->rise_end;
     }
   }
 }
 
 static void judge_span(rule *self, int at) {
-  const span *new = self->spans + at;
-  const curve *old = curve_of(self, new->series);
-  if (new->begins != TFE_BEGINS_NOTHING) {
-    hold_vote(self, at, new->begins);
-  } else if (is_value(new) && !new->is_copy && old->last_span >= self->from &&goes_back(old, new)) {
+  const span *fresh = self->spans + at;
+  const curve *old = curve_of(self, fresh->series);
+  if (fresh->begins != TFE_BEGINS_NOTHING) {
+    hold_vote(self, at, fresh->begins);
+  } else if (is_value(fresh) && !fresh->is_copy && old->last_span >= self->from &&goes_back(old, fresh)) {
     hold_vote(self, at, TFE_BEGINS_NOTHING);
   }
   // Another writer may go on with other hyperparameters, such as more epochs.
   int record = self->now.hparams;
-  if (new->holds == TFE_HOLDS_OTHER_HPARAMS && !new->is_copy && record >= 0 &&
+  if (fresh->holds == TFE_HOLDS_OTHER_HPARAMS && !fresh->is_copy && record >= 0 &&
       (record >= self->from || !self->goes_on)) {
     begin_training(self, at, curve_of(self, self->spans[record].series));
   }

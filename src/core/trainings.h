@@ -1,5 +1,5 @@
 // The rule that tells trainings apart, for all that nobody declared. It sees the spans of a home in
-// the order of their writing, and knows a series only by its number.
+// the order of their writing, and knows a series only by its number. R/trainings.R has the words.
 //
 // The spans are placed one by one in the current training. Wherever another writer begins, or a
 // curve goes back, each curve looks ahead to its next span and *votes*: it starts over, it repeats
@@ -13,7 +13,7 @@
 #include "buffer.h"
 
 // Two rising steps come about by chance wherever results arrive out of order.
-enum { TFE_STEPS_IN_CLIMB = 3 };
+enum { TFE_LEAST_RISING_STEPS = 3 };
 
 // What begins with a span. R has these two lists in the same order.
 typedef enum {
@@ -48,8 +48,8 @@ typedef struct {
 
   // For the rule's own use:
   int previous, next; // spans of the same series, or -1
-  int climb_end;      // the span at which that series next goes back
-  double climb;       // its steps until then
+  int rise_end;      // the span at which that series next goes back
+  double rising_steps;       // its steps until then
 } tfe_judged_span;
 
 // The series are numbered from 0.

@@ -82,13 +82,18 @@ SEXP ffi_as_utf8(SEXP strings) {
 
 // A path is in the locale's encoding, as R's own file functions have it. Where that cannot hold
 // it, as in the C locale, it is in UTF-8 but not marked so, which keeps R from translating it.
-SEXP ffi_as_path(SEXP path) {
-  r_expect(TYPEOF(path) == STRSXP && XLENGTH(path) == 1, "a path");
-  tfe_slice text = r_utf8(STRING_ELT(path, 0));
-  if (R_PATH_ENCODING == CE_NATIVE && !tfe_is_ascii(text)) {
-    recode(&text, "UTF-8", "");
+SEXP ffi_as_path(SEXP paths) {
+  r_expect(TYPEOF(paths) == STRSXP, "paths");
+  SEXP out = PROTECT(Rf_allocVector(STRSXP, XLENGTH(paths)));
+  for (R_xlen_t i = 0; i < XLENGTH(paths); i++) {
+    tfe_slice text = r_utf8(STRING_ELT(paths, i));
+    if (R_PATH_ENCODING == CE_NATIVE && !tfe_is_ascii(text)) {
+      recode(&text, "UTF-8", "");
+    }
+    SET_STRING_ELT(out, i, make_string(text, R_PATH_ENCODING));
   }
-  return Rf_ScalarString(make_string(text, R_PATH_ENCODING));
+  UNPROTECT(1);
+  return out;
 }
 
 const char *r_path(SEXP path) {

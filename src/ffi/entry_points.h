@@ -66,8 +66,8 @@
   X(ffi_read_buckets, 3)                                                                           \
   X(ffi_read_files, 2)                                                                             \
   X(ffi_read_payloads, 3)                                                                          \
+  X(ffi_row_ids, 2)                                                                                \
   X(ffi_select_cpu, 1)                                                                             \
-  X(ffi_series_ids, 2)                                                                             \
   X(ffi_set_timer, 1)                                                                              \
   X(ffi_shut_down, 0)                                                                              \
   X(ffi_smooth, 3)                                                                                 \

@@ -2,7 +2,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "../core/os.h"
 #include "../core/reading.h"
 #include "entry_points.h"
 
@@ -49,15 +48,16 @@ static SEXP file_column(const job *task, const char *name, int type) {
   return values;
 }
 
-// The columns `id` and `open_spans` may be absent.
+// The column `id` may be absent.
 static void list_sources(job *task) {
   SEXP paths = file_column(task, "path", STRSXP), runs = file_column(task, "run", STRSXP);
-  SEXP memory = file_column(task, "memory", VECSXP), open = r_element(task->files, "open_spans");
+  SEXP memory = file_column(task, "memory", VECSXP), open = file_column(task, "open_spans", VECSXP);
   const double *sizes = REAL_RO(file_column(task, "size", REALSXP));
   const double *offsets = REAL_RO(file_column(task, "offset", REALSXP));
   const double *seals = REAL_RO(file_column(task, "seal", REALSXP));
   const int *values_done = INTEGER_RO(file_column(task, "values_done", INTSXP));
   const int *lost = LOGICAL_RO(file_column(task, "lost", LGLSXP));
+  const int *has_graph = LOGICAL_RO(file_column(task, "has_graph", LGLSXP));
   SEXP ids = r_element(task->files, "id");
   R_xlen_t count = XLENGTH(paths);
   tfe_source *sources = (void *)R_alloc((size_t)count, sizeof *sources);
@@ -68,22 +68,22 @@ static void list_sources(job *task) {
         .unread_bytes = (uint64_t)fmax(0, sizes[i] - offsets[i]),
         .starts_run = i == 0 || STRING_ELT(runs, i) != STRING_ELT(runs, i - 1),
         .run_memory = r_bytes(VECTOR_ELT(memory, i)),
-        .span_memory = r_bytes(i < Rf_xlength(open) ? VECTOR_ELT(open, i) : R_NilValue),
+        .span_memory = r_bytes(VECTOR_ELT(open, i)),
         .position = {.offset = (uint64_t)offsets[i],
                      .values_done = (uint32_t)values_done[i],
                      .lost = lost[i] == TRUE,
-                     .seal = (uint32_t)seals[i]}};
+                     .seal = (uint32_t)seals[i],
+.has_graph = has_graph[i] == TRUE}};
   }
   task->reading.sources = sources;
   task->reading.source_count = (size_t)count;
-  task->reading.remembers_spans = open != R_NilValue;
 }
 
 // Where each file was left, with what is remembered of it and of its run by then.
 static SEXP positions(const tfe_reading *reading) {
   R_xlen_t count = (R_xlen_t)reading->source_count;
   const char *fields[] = {"offset", "values_done", "lost",       "seal", "was_replaced",
-                          "memory", "open_spans",  "open_count", ""};
+                          "memory", "open_spans",  "open_count", "has_graph", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
   double *offsets = REAL(r_new_element(out, 0, REALSXP, count));
   int *values_done = INTEGER(r_new_element(out, 1, INTSXP, count));
@@ -93,6 +93,7 @@ static SEXP positions(const tfe_reading *reading) {
   SEXP new_memory = r_new_element(out, 5, VECSXP, count);
   SEXP open = r_new_element(out, 6, VECSXP, count);
   int *open_counts = INTEGER(r_new_element(out, 7, INTSXP, count));
+  int *has_graph = LOGICAL(r_new_element(out, 8, LGLSXP, count));
   for (R_xlen_t i = 0; i < count; i++) {
     const tfe_source *source = reading->sources + i;
     offsets[i] = (double)source->position.offset;
@@ -100,6 +101,7 @@ static SEXP positions(const tfe_reading *reading) {
     lost[i] = source->position.lost;
     seals[i] = source->position.seal;
     was_replaced[i] = source->position.was_replaced;
+    has_graph[i] = source->position.has_graph;
     open_counts[i] = (int)source->open_spans;
     if (reading->remembers_spans) {
       SET_VECTOR_ELT(open, i, r_raw(tfe_buffer_slice(&source->new_span_memory)));
@@ -163,12 +165,9 @@ static void move_numbers(void *item) {
   }
 }
 
-// Touching new memory takes longer than filling it, unless it comes in huge pages.
 static void *new_numbers(SEXP list, R_xlen_t i, SEXPTYPE type, R_xlen_t count) {
   SEXP column = r_new_element(list, i, type, count);
-  void *numbers = type == REALSXP ? (void *)REAL(column) : (void *)INTEGER(column);
-  tfe_os_expect_fill(numbers, (size_t)count * (type == REALSXP ? sizeof(double) : sizeof(int)));
-  return numbers;
+  return type == REALSXP ? (void *)REAL(column) : (void *)INTEGER(column);
 }
 
 static size_t rows_in(const tfe_reading *reading, const tfe_stint *stint) {
@@ -240,6 +239,12 @@ static SEXP rows(job *task, SEXP parts) {
 
 // What each reader has besides
 
+// A reader numbers its own rows and metadata. R gets them numbered through all readers, from 1.
+typedef struct {
+  size_t row;
+  int metadata;
+} first_numbers;
+
 static SEXP string_or_na(tfe_slice text) { return text.size > 0 ? r_string(text) : NA_STRING; }
 
 static SEXP distinct_metadata(const tfe_catalog *catalog) {
@@ -263,7 +268,7 @@ static SEXP distinct_metadata(const tfe_catalog *catalog) {
   return out;
 }
 
-static SEXP attachments(tfe_reader *reader) {
+static SEXP attachments(tfe_reader *reader, first_numbers first) {
   const char *fields[] = {"row", "file", "offset", "index", "size", "bytes", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
   R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_attachment, reader->attachments);
@@ -275,7 +280,7 @@ static SEXP attachments(tfe_reader *reader) {
   SEXP bytes = r_new_element(out, 5, VECSXP, count);
   for (R_xlen_t i = 0; i < count; i++) {
     tfe_attachment *attachment = TFE_ITEMS(tfe_attachment, reader->attachments) + i;
-    rows[i] = (double)attachment->row + 1;
+    rows[i] = (double)(first.row + attachment->row);
     files[i] = (int)attachment->file + 1;
     offsets[i] = (double)attachment->offset;
     indices[i] = (int)attachment->index;
@@ -289,16 +294,14 @@ static SEXP attachments(tfe_reader *reader) {
   return out;
 }
 
-static SEXP details(tfe_reader *reader) {
-  SEXP out = PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"metadata_id", "attached", ""}));
+static SEXP metadata_ids(const tfe_reader *reader, first_numbers first) {
   R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_row, reader->rows);
-  int *ids = INTEGER(r_new_element(out, 0, INTSXP, count));
+  SEXP out = Rf_allocVector(INTSXP, count);
+  int *ids = INTEGER(out);
   for (R_xlen_t i = 0; i < count; i++) {
     uint32_t id = TFE_ITEMS(tfe_row, reader->rows)[i].metadata;
-    ids[i] = id == TFE_NO_ID ? NA_INTEGER : (int)id + 1;
+    ids[i] = id == TFE_NO_ID ? NA_INTEGER : first.metadata + (int)id;
   }
-  SET_VECTOR_ELT(out, 1, attachments(reader));
-  UNPROTECT(1);
   return out;
 }
 
@@ -309,8 +312,10 @@ static SEXP training_id(uint64_t id) {
   return id == 0 ? NA_STRING : Rf_mkChar(digits);
 }
 
+static double finite_or_zero(double time) { return isfinite(time) ? time : 0; }
+
 // See describe_spans() in R for the columns.
-static SEXP spans(const tfe_reader *reader, SEXP names) {
+static SEXP spans(const tfe_reader *reader, SEXP names, first_numbers first) {
   enum { TAG, STAMP_ID, IS_COPY, FIRST_INTEGER, INTEGERS = 5, DOUBLES = 12 };
   const char *fields[] = {
       "tag",        "stamp_id",  "is_copy", "file",  "metadata_id", "index", "depth",
@@ -338,7 +343,7 @@ static SEXP spans(const tfe_reader *reader, SEXP names) {
     SET_STRING_ELT(ids, i, has_same_id ? STRING_ELT(ids, i - 1) : training_id(span->stamp.id));
     is_copy[i] = span->stamp.is_copy;
     const int integers[INTEGERS] = {
-        (int)span->place.file + 1, is_mark ? NA_INTEGER : (int)span->metadata + 1,
+        (int)span->place.file + 1, is_mark ? NA_INTEGER : first.metadata + (int)span->metadata,
         (int)span->place.index, (int)span->stamp.depth, (int)span->stamp.declared};
     const double doubles[DOUBLES] = {(double)span->values,
                                      (double)span->steps,
@@ -346,8 +351,8 @@ static SEXP spans(const tfe_reader *reader, SEXP names) {
                                      span->steps > 1 ? (double)span->second : R_NaN,
                                      (double)span->last,
                                      (double)span->stride,
-                                     span->first_time,
-                                     span->last_time,
+                                     finite_or_zero(span->first_time),
+                                     finite_or_zero(span->last_time),
                                      (double)span->place.offset,
                                      (double)span->place.end,
                                      (double)span->stamp.sitting,
@@ -406,15 +411,18 @@ static SEXP points(tfe_reader *reader) {
   return out;
 }
 
-static SEXP reader_results(const job *task, tfe_reader *reader) {
-  const char *fields[] = {"details", "problems", "metadata", "spans", "points", ""};
+static SEXP reader_results(const job *task, tfe_reader *reader, first_numbers first) {
+  const char *fields[] = {"problems", "metadata", "spans", "points", "metadata_id", "attached", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
   SEXP names = PROTECT(tag_names(&reader->catalog));
-  SET_VECTOR_ELT(out, 0, task->with_details ? details(reader) : R_NilValue);
-  SET_VECTOR_ELT(out, 1, problems(reader, names));
-  SET_VECTOR_ELT(out, 2, distinct_metadata(&reader->catalog));
-  SET_VECTOR_ELT(out, 3, spans(reader, names));
-  SET_VECTOR_ELT(out, 4, reader->mode == TFE_READ_POINTS ? points(reader) : R_NilValue);
+  SET_VECTOR_ELT(out, 0, problems(reader, names));
+  SET_VECTOR_ELT(out, 1, distinct_metadata(&reader->catalog));
+  SET_VECTOR_ELT(out, 2, spans(reader, names, first));
+  SET_VECTOR_ELT(out, 3, reader->mode == TFE_READ_POINTS ? points(reader) : R_NilValue);
+  if (task->with_details) {
+    SET_VECTOR_ELT(out, 4, metadata_ids(reader, first));
+    SET_VECTOR_ELT(out, 5, attachments(reader, first));
+  }
   UNPROTECT(2);
   return out;
 }
@@ -428,8 +436,12 @@ static SEXP run(void *data) {
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"positions", "parts", "rows", ""}));
   SET_VECTOR_ELT(out, 0, positions(reading));
   SEXP parts = r_new_element(out, 1, VECSXP, (R_xlen_t)reading->stint_count);
+  first_numbers first = {1, 1};
   for (size_t i = 0; i < reading->stint_count; i++) {
-    SET_VECTOR_ELT(parts, (R_xlen_t)i, reader_results(task, &reading->stints[i].reader));
+    tfe_reader *reader = &reading->stints[i].reader;
+    SET_VECTOR_ELT(parts, (R_xlen_t)i, reader_results(task, reader, first));
+    first.row += TFE_COUNT(tfe_row, reader->rows);
+    first.metadata += (int)reader->catalog.metadata.count;
   }
   SET_VECTOR_ELT(out, 2, rows(task, parts));
   UNPROTECT(1);
@@ -471,7 +483,7 @@ SEXP ffi_read_files(SEXP files, SEXP options) {
               .plugins = plugin_names(plugins),
               .on_progress = r_element(options, "on_progress"),
               .with_details = flag(options, "details"),
-              .reading = {.pause = pause_reading, .pause_context = &task}};
+              .reading = {.remembers_spans = flag(options, "follows"), .pause = pause_reading, .pause_context = &task}};
   double most = Rf_asReal(r_element(options, "n"));
   tfe_reader *model = &task.model;
   tfe_reader_init(model, mode_named(CHAR(Rf_asChar(r_element(options, "mode")))));

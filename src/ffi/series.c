@@ -4,24 +4,40 @@
 #include "../core/statistics.h"
 #include "entry_points.h"
 
-// Numbers the distinct pairs of run and tag, from 1, in order of appearance. R keeps one copy of
-// each string in each encoding, so for strings in one encoding their addresses tell them apart.
-SEXP ffi_series_ids(SEXP runs, SEXP tags) {
-  r_expect(TYPEOF(runs) == STRSXP && TYPEOF(tags) == STRSXP && XLENGTH(runs) == XLENGTH(tags),
-           "runs and tags");
-  R_xlen_t count = XLENGTH(runs);
-  const SEXP *run = STRING_PTR_RO(runs), *tag = STRING_PTR_RO(tags);
+typedef struct {
+  const SEXP *strings; // or NULL
+  const int *integers;
+} key_column;
+
+// Numbers the distinct rows of columns of strings and integers, from 1, in order of appearance. R
+// keeps one copy of each string in each encoding, so in one encoding an address stands for it.
+SEXP ffi_row_ids(SEXP table, SEXP row_count) {
+  R_xlen_t count = (R_xlen_t)Rf_asReal(row_count);
+  size_t width = (size_t)XLENGTH(table);
+  key_column *columns = (void *)R_alloc(width, sizeof *columns);
+  for (size_t i = 0; i < width; i++) {
+    SEXP column = VECTOR_ELT(table, (R_xlen_t)i);
+    r_expect(Rf_xlength(column) == count, "columns of one length");
+    columns[i] = TYPEOF(column) == STRSXP ? (key_column){.strings = STRING_PTR_RO(column)}
+                                          : (key_column){.integers = INTEGER_RO(column)};
+  }
+  uintptr_t *key = (void *)R_alloc(width + 1, sizeof *key);
   SEXP ids = PROTECT(Rf_allocVector(INTSXP, count));
   int *out = INTEGER(ids);
   tfe_map seen = {0};
   uint32_t id = 0;
-  for (R_xlen_t i = 0; i < count && id != TFE_NO_ID; i++) {
-    if (i == 0 || run[i] != run[i - 1] || tag[i] != tag[i - 1]) {
-      uintptr_t pair[] = {(uintptr_t)run[i], (uintptr_t)tag[i]};
-      tfe_slice key = {(const uint8_t *)pair, sizeof pair};
-      id = tfe_map_intern(&seen, key, NULL);
+  for (R_xlen_t row = 0; row < count && id != TFE_NO_ID; row++) {
+    bool repeats = row > 0;
+    for (size_t i = 0; i < width; i++) {
+      uintptr_t cell = columns[i].strings != NULL ? (uintptr_t)columns[i].strings[row]
+                                                  : (uintptr_t)columns[i].integers[row];
+      repeats = repeats && cell == key[i];
+      key[i] = cell;
     }
-    out[i] = (int)(id + 1);
+    if (!repeats) {
+      id = tfe_map_intern(&seen, (tfe_slice){(const uint8_t *)key, width * sizeof *key}, NULL);
+    }
+    out[row] = (int)(id + 1);
   }
   tfe_map_free(&seen);
   r_check(id == TFE_NO_ID ? TFE_NO_MEMORY : TFE_OK, "logdir");
