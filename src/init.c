@@ -9,9 +9,10 @@
 #include <R_ext/Visibility.h>
 
 SEXP ffi_limits(void) {
-  const char *names[] = {"record_bytes", "elements", "rank", "depth", "buckets", "repeats", "cost_of_a_file", ""};
-  const double values[] = {TFE_MAX_RECORD_BYTES, TFE_MAX_ELEMENTS, TFE_MAX_RANK,
-                           TFE_MAX_DEPTH,        TFE_MAX_BUCKETS,  TFE_MAX_REPEATS, TFE_COST_OF_A_FILE};
+  const char *names[] = {"record_bytes", "elements", "rank",           "depth",
+                         "buckets",      "repeats",  "cost_of_a_file", ""};
+  const double values[] = {TFE_MAX_RECORD_BYTES, TFE_MAX_ELEMENTS, TFE_MAX_RANK,      TFE_MAX_DEPTH,
+                           TFE_MAX_BUCKETS,      TFE_MAX_REPEATS,  TFE_COST_OF_A_FILE};
   SEXP limits = Rf_mkNamed(REALSXP, names);
   memcpy(REAL(limits), values, sizeof values);
   return limits;

@@ -12,7 +12,8 @@ static bool has_suffix(const char *name, const char *suffix) {
 }
 
 // Adds listing->path. Its run lies between two offsets in it.
-static int add(tfe_listing *listing, size_t run_start, size_t run_end, tfe_file_info info, int error) {
+static int add(tfe_listing *listing, size_t run_start, size_t run_end, tfe_file_info info,
+               int error) {
   char *path = malloc(listing->path.size + 1);
   if (path == NULL || !tfe_buffer_reserve(&listing->found, sizeof(tfe_listed))) {
     free(path);

@@ -57,7 +57,8 @@ static tfe_file_info info_from(mode_t mode, uint64_t links, uint64_t size, uint6
 // Of the open file, or else of the path.
 static int describe_dated(int file, const char *path, int flags, tfe_file_info *info) {
   struct stat all = {0};
-  int error = outcome(file != TFE_NO_FILE ? fstat(file, &all) : fstatat(AT_FDCWD, path, &all, flags));
+  int error =
+      outcome(file != TFE_NO_FILE ? fstat(file, &all) : fstatat(AT_FDCWD, path, &all, flags));
   *info = info_from(all.st_mode, all.st_nlink, (uint64_t)all.st_size, all.st_ino);
   info->modified = (double)all.st_mtim.tv_sec + (double)all.st_mtim.tv_nsec / 1e9;
   return error == ESTALE ? ENOENT : error; // on NFS: another machine deleted it

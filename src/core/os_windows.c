@@ -172,7 +172,7 @@ static int describe(HANDLE handle, tfe_file_info *info) {
                           .is_deleted = standard.DeletePending || all.nNumberOfLinks == 0,
                           .size = (uint64_t)all.nFileSizeHigh << 32 | all.nFileSizeLow,
                           .identity = (uint64_t)all.nFileIndexHigh << 32 | all.nFileIndexLow,
- .modified = unix_seconds(all.ftLastWriteTime)};
+                          .modified = unix_seconds(all.ftLastWriteTime)};
   return error;
 }
 
@@ -375,8 +375,8 @@ bool tfe_os_is_flag_raised(tfe_flag flag) {
     return false;
   }
   const uint8_t *bits = MapViewOfFile(block, FILE_MAP_READ, 0, 0, FLAG_BYTES);
-  bool is_raised =
-      bits != NULL && flag.number / 8 < FLAG_BYTES && (bits[flag.number / 8] >> flag.number % 8 & 1);
+  bool is_raised = bits != NULL && flag.number / 8 < FLAG_BYTES &&
+                   (bits[flag.number / 8] >> flag.number % 8 & 1);
   UnmapViewOfFile(bits);
   CloseHandle(block);
   return is_raised;

@@ -98,7 +98,7 @@ static bool has_step(const rule *self, const curve *old, double step) {
 }
 
 static bool goes_through_again(const curve *old, const span *fresh) {
-  return fresh->first <= old->highest &&fresh->second <= old->highest;
+  return fresh->first <= old->highest && fresh->second <= old->highest;
 }
 
 // Whether one writer's curve does more than log a stray step, and so calls for a vote.
@@ -134,7 +134,7 @@ static bool is_opening(const rule *self, int series, const curve *lead, int at) 
   if (own->first_span < lead->first_span) {
     return true;
   }
-  return own->steps == 1 && fresh != NULL &&fresh->first > own->highest &&
+  return own->steps == 1 && fresh != NULL && fresh->first > own->highest &&
          (fresh->steps > 1 || (fresh->next >= 0 && fresh->next < self->spans[at].rise_end));
 }
 
@@ -278,7 +278,8 @@ static void judge_span(rule *self, int at) {
   const curve *old = curve_of(self, fresh->series);
   if (fresh->begins != TFE_BEGINS_NOTHING) {
     hold_vote(self, at, fresh->begins);
-  } else if (is_value(fresh) && !fresh->is_copy && old->last_span >= self->from &&goes_back(old, fresh)) {
+  } else if (is_value(fresh) && !fresh->is_copy && old->last_span >= self->from &&
+             goes_back(old, fresh)) {
     hold_vote(self, at, TFE_BEGINS_NOTHING);
   }
   // Another writer may go on with other hyperparameters, such as more epochs.

@@ -47,9 +47,9 @@ typedef struct {
   bool cycles; // its steps start over while its training goes on
 
   // For the rule's own use:
-  int previous, next; // spans of the same series, or -1
-  int rise_end;      // the span at which that series next goes back
-  double rising_steps;       // its steps until then
+  int previous, next;  // spans of the same series, or -1
+  int rise_end;        // the span at which that series next goes back
+  double rising_steps; // its steps until then
 } tfe_judged_span;
 
 // The series are numbered from 0.

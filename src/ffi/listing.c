@@ -15,7 +15,8 @@ static SEXP list_files(void *data) {
   }
   const tfe_listed *found = TFE_ITEMS(tfe_listed, task->listing.found);
   R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_listed, task->listing.found);
-  SEXP out = PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"path", "run", "size", "error", "modified", ""}));
+  SEXP out =
+      PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"path", "run", "size", "error", "modified", ""}));
   SEXP paths = r_new_element(out, 0, STRSXP, count), runs = r_new_element(out, 1, STRSXP, count);
   SEXP sizes = r_new_element(out, 2, REALSXP, count), errors = r_new_element(out, 3, STRSXP, count);
   double *modified = REAL(r_new_element(out, 4, REALSXP, count));

@@ -62,18 +62,18 @@ static void list_sources(job *task) {
   R_xlen_t count = XLENGTH(paths);
   tfe_source *sources = (void *)R_alloc((size_t)count, sizeof *sources);
   for (R_xlen_t i = 0; i < count; i++) {
-    sources[i] = (tfe_source){
-        .path = CHAR(STRING_ELT(paths, i)),
-        .id = i < Rf_xlength(ids) ? INTEGER_ELT(ids, i) : 0,
-        .unread_bytes = (uint64_t)fmax(0, sizes[i] - offsets[i]),
-        .starts_run = i == 0 || STRING_ELT(runs, i) != STRING_ELT(runs, i - 1),
-        .run_memory = r_bytes(VECTOR_ELT(memory, i)),
-        .span_memory = r_bytes(VECTOR_ELT(open, i)),
-        .position = {.offset = (uint64_t)offsets[i],
-                     .values_done = (uint32_t)values_done[i],
-                     .lost = lost[i] == TRUE,
-                     .seal = (uint32_t)seals[i],
-.has_graph = has_graph[i] == TRUE}};
+    sources[i] =
+        (tfe_source){.path = CHAR(STRING_ELT(paths, i)),
+                     .id = i < Rf_xlength(ids) ? INTEGER_ELT(ids, i) : 0,
+                     .unread_bytes = (uint64_t)fmax(0, sizes[i] - offsets[i]),
+                     .starts_run = i == 0 || STRING_ELT(runs, i) != STRING_ELT(runs, i - 1),
+                     .run_memory = r_bytes(VECTOR_ELT(memory, i)),
+                     .span_memory = r_bytes(VECTOR_ELT(open, i)),
+                     .position = {.offset = (uint64_t)offsets[i],
+                                  .values_done = (uint32_t)values_done[i],
+                                  .lost = lost[i] == TRUE,
+                                  .seal = (uint32_t)seals[i],
+                                  .has_graph = has_graph[i] == TRUE}};
   }
   task->reading.sources = sources;
   task->reading.source_count = (size_t)count;
@@ -82,7 +82,7 @@ static void list_sources(job *task) {
 // Where each file was left, with what is remembered of it and of its run by then.
 static SEXP positions(const tfe_reading *reading) {
   R_xlen_t count = (R_xlen_t)reading->source_count;
-  const char *fields[] = {"offset", "values_done", "lost",       "seal", "was_replaced",
+  const char *fields[] = {"offset", "values_done", "lost",       "seal",      "was_replaced",
                           "memory", "open_spans",  "open_count", "has_graph", ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, fields));
   double *offsets = REAL(r_new_element(out, 0, REALSXP, count));
@@ -483,7 +483,9 @@ SEXP ffi_read_files(SEXP files, SEXP options) {
               .plugins = plugin_names(plugins),
               .on_progress = r_element(options, "on_progress"),
               .with_details = flag(options, "details"),
-              .reading = {.remembers_spans = flag(options, "follows"), .pause = pause_reading, .pause_context = &task}};
+              .reading = {.remembers_spans = flag(options, "follows"),
+                          .pause = pause_reading,
+                          .pause_context = &task}};
   double most = Rf_asReal(r_element(options, "n"));
   tfe_reader *model = &task.model;
   tfe_reader_init(model, mode_named(CHAR(Rf_asChar(r_element(options, "mode")))));

@@ -88,3 +88,15 @@ test_that("an update changes only the series that have new points", {
   expect_equal(after$id, before$id)
   expect_equal(after$version > before$version, c(FALSE, TRUE))
 })
+
+test_that("a file that holds a graph is known for it, however often it is read on", {
+  logdir <- local_test_logdir()
+  board <- new_board(logdir)
+  graphs <- function() with(read_whole_board(board)$files, run[has_graph])
+  log_event(a = list(x = 1), b = list(x = 1))
+  expect_equal(graphs(), character())
+  with_logdir(file.path(logdir, "b"), log_graph(data.frame(name = "n", op = "o", inputs = NA)))
+  expect_equal(graphs(), "b")
+  log_event(a = list(x = 2), b = list(x = 2))
+  expect_equal(graphs(), "b")
+})

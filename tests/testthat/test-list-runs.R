@@ -145,3 +145,29 @@ test_that("spans have the ends that a full read does, whatever the rhythm of the
     expect_equal(tapply(spans$last, spans$tag, max), tapply(all$step, all$tag, max))
   }
 })
+
+test_that("a date in a name is kept whole", {
+  names <- sprintf("experiments/2027-01-02_10-30-%d/train", 15:16)
+  expect_equal(distinct_parts(names, longer_than = 5), sprintf("2027-01-02_10-30-%d", 15:16))
+})
+
+test_that("a fork that is killed has stopped, and closes no run of its parent", {
+  skip_if_not(Sys.info()[["sysname"]] == "Linux")
+  logdir <- local_test_logdir()
+  ready <- withr::local_tempfile()
+  child <- in_child(logdir = logdir, ready = ready, background = TRUE, function(logdir, ready) {
+    with_logdir(file.path(logdir, "parent"), log_event(x = 1))
+    with_logdir(file.path(logdir, "closed"), log_event(x = 1))
+    close_logdir(file.path(logdir, "closed"))
+    list.files("/tmp") # which drops the older kind of lock
+    fork <- parallel::mcparallel(with_logdir(file.path(logdir, "fork"), {
+      log_event(x = 1)
+      file.create(ready)
+      tools::pskill(Sys.getpid(), tools::SIGKILL)
+    }))
+    Sys.sleep(300)
+  })
+  withr::defer(child$kill())
+  wait_until(function() file.exists(ready) && states_of()[["fork"]] == "stopped")
+  expect_equal(states_of(), c(closed = "stopped", fork = "stopped", parent = "running"))
+})

@@ -149,3 +149,17 @@ test_that("a file that is named after an event file beside it, and holds none, i
   unlink(c(sides[-2], file.path(logdir, "events.out.tfevents.1")))
   expect_warning(read_scalars(logdir), class = "tfevents_warning_damage")
 })
+
+test_that("a file's name tells its writer", {
+  host <- .Call(ffi_host_name)
+  names <- c(
+    sprintf("events.out.tfevents.17.%s.42.000007.v2", host), "events.out.tfevents.18.10.0.0.1.42.3",
+    "x.tfevents.y.tfevents.19.my_host", "notes.tfevents", "events.out.tfevents.20.h.1234567890.1"
+  )
+  expect_equal(parse_event_names(file.path("tfevents.5.a.1.2", names)), list(
+    made = c(17, 18, 19, NA, 20),
+    origin = c(paste0(host, ".42"), "10.0.0.1.42", "my-host", "notes.tfevents", "h.1234567890.1"),
+    has_process = c(TRUE, TRUE, FALSE, FALSE, FALSE), serial = c(7, 3, 0, 0, 0),
+    process = c(42L, NA, NA, NA, NA), is_ours = c(TRUE, FALSE, FALSE, FALSE, FALSE)
+  ))
+})
