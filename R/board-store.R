@@ -5,7 +5,7 @@
 # |-------------|----------------------------------------------------|------------------|
 # | `runs`      | run that is shown, in the order of their names     | update_runs()    |
 # | `shown`     | series of those runs that has points               | update_runs()    |
-# | `notes`     | trial, with its notes                              | find_notes()     |
+# | `notes`     | trial of find_trials(), with its notes             | find_notes()     |
 # | `trials`    | trial that is shown, as list_runs() describes it   | update_trials()  |
 # | `diagnosis` | finding of diagnose_logdir()                       | diagnose_board() |
 #
@@ -53,13 +53,14 @@ read_whole_board <- function(board) {
 # any of them last came, changed or went.
 update_runs <- function(board) {
   board$version <- board$version + 1
-  board$notes <- find_notes(board$spans, find_trials(board$spans)$run)
+  trials <- find_trials(board$spans)
+  board$notes <- c(trials, find_notes(board$spans, trials$run))
   board$has_new_notes <- FALSE
   names <- unique(files_of_runs(board$parts["run"], board$wants_run)$run)
   names <- union(names, board$series$run)
   trial <- trial_of(names, board$notes$trial)
   board$archived <- intersect(trial, board$notes$trial[board$notes$is_archived])
-  names <- sort_names(names[!trial %in% board$archived])
+  names <- sort_again(names[!trial %in% board$archived], board$runs$name)
   shown <- take(board$series, board$series$run %in% names & board$series$count > 0)
 
   old <- board$runs %||% list(name = character(), id = double(), version = double(), count = 0)
@@ -78,6 +79,11 @@ update_runs <- function(board) {
   board$undiagnosed <- union(board$undiagnosed, training_of(changed))
   board$runs <- runs
   board$shown <- shown
+}
+
+# Mostly they are the names that were `sorted` last time.
+sort_again <- function(names, sorted) {
+  if (all(names %in% sorted)) as.character(intersect(sorted, names)) else sort_names(names)
 }
 
 series_of_kind <- function(board, kinds) take(board$shown, board$shown$kind %in% kinds)
@@ -120,9 +126,9 @@ update_trials <- function(board) {
     return(invisible())
   }
   # The board says what is damaged in its own way.
-  trials <- ignoring_damage(describe_trials(board))
-  trials <- c(trials, take(board$notes, match(trials$run, board$notes$trial)))
-  shown <- sort_names(intersect(trials$run, trial_of(board$runs$name, trials$run)))
+  trials <- ignoring_damage(describe_trials(board, board$notes))
+  shown <- intersect(trials$run, trial_of(board$runs$name, trials$run))
+  shown <- sort_again(shown, board$trials$run)
   trials <- take(trials[trial_columns], match(shown, trials$run))
   if (!identical(trials, board$trials)) {
     board$trials <- trials

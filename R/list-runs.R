@@ -59,8 +59,7 @@ describe_runs <- function(index, depth) {
   runs <- list(run = names, record = trials$record[match(names, trials$run)])
 
   runs <- describe_trials(index, runs)
-  row <- factor(files$row, names)
-  runs$bytes <- vapply(split(files$size * !files$is_borrowed, row), sum, 1, USE.NAMES = FALSE)
+  runs$bytes <- c(rowsum(files$size * !files$is_borrowed, files$row, reorder = FALSE))
   first <- match(names, files$row)
   runs$path <- directory_of_run(take(files, first), names)
   runs

@@ -101,16 +101,15 @@ distinct_parts <- function(names, longer_than = 24) {
 
 without_shared_parts <- function(names, separators) {
   # Never between two digits, as in a date.
-  marked <- gsub(sprintf("(%s)(?!(?<=[0-9][_ -])[0-9])", separators), "\\1\r", names, perl = TRUE)
-  parts <- strsplit(marked, "\r", fixed = TRUE)
+  marked <- gsub(sprintf("(%s)(?!(?<=[0-9][_ -])[0-9])", separators), "\\1\n", names, perl = TRUE)
+  parts <- strsplit(marked, "\n", fixed = TRUE)
   owner <- rep(seq_along(names), lengths(parts))
   parts <- unlist(parts)
   without_end <- function(x) sub(paste0(separators, "$"), "", x, perl = TRUE)
-  bare <- without_end(parts)
-  id <- match(bare, bare)
+  distinct <- unique(parts)
+  id <- row_ids(list(without_end(distinct)))[match(parts, distinct)]
   is_shared <- tabulate(id[!duplicated(row_ids(list(owner, id)))])[id] == length(names)
-  kept <- split(parts[!is_shared], factor(owner[!is_shared], seq_along(names)))
-  without_end(vapply(kept, paste, "", collapse = "", USE.NAMES = FALSE))
+  without_end(paste_by(parts[!is_shared], owner[!is_shared], length(names)))
 }
 
 watched_runs <- c("watch", "layers", "weights", "gradients", "activations")

@@ -7,12 +7,15 @@
 # hyperparameters, or NA, and whether it `is_apart` from the logdir above it. Only start_trial()
 # makes one so; the others may be that logdir's train or valid.
 find_trials <- function(spans) {
-  spans <- take(spans, order(spans$rank))
+  columns <- c("run", "tag", "kind", "first", "last", "is_session_info")
+  spans <- take(spans[columns], order(spans$rank))
   records <- unique(spans$run[is_record(spans, "start")])
-  is_lifted <- describes_parent(records, spans)
-  runs <- replace(records, is_lifted, parent_run(records[is_lifted]))
-  has_curves <- is_lifted | records %in% spans$run[is_in_curve(spans)]
-  pending <- pending_trials(spans, runs, runs[has_curves & is_from_python(records, spans)])
+  of_python <- records[is_from_python(records, spans)]
+  theirs <- take(spans, spans$run %in% of_python)
+  with_curves <- intersect(of_python, theirs$run[is_in_curve(theirs)])
+  is_of_parent <- describes_parent(records, setdiff(of_python, with_curves), spans$run)
+  runs <- replace(records, is_of_parent, parent_run(records[is_of_parent]))
+  pending <- pending_trials(spans, runs, runs[is_of_parent | records %in% with_curves])
   records <- c(records, rep(NA, length(pending)))
   list(
     run = c(runs, pending), record = records,
@@ -26,11 +29,8 @@ pending_trials <- function(spans, trials, finished) {
   loose <- take(spans[c("run", "tag")], spans$kind == "scalar" & !is_overtaken(spans$run))
   loose <- take(loose, is.na(trial_of(loose$run, trials)))
   sweeps <- setdiff(parent_run(finished), NA)
-  siblings <- unique(loose$run)
-  while (any(open <- !is.na(siblings) & !parent_run(siblings) %in% sweeps)) {
-    siblings[open] <- parent_run(siblings[open])
-  }
-  siblings <- setdiff(siblings, NA)
+  around <- with_runs_above(loose$run)
+  siblings <- setdiff(trial_of(loose$run, around[parent_run(around) %in% sweeps]), NA)
   of_ray <- loose$run[startsWith(loose$tag, ray_prefix)]
   pending <- union(siblings[is.na(run_phase(siblings))], of_ray)
   setdiff(pending, trial_of(trials, pending))
@@ -38,17 +38,14 @@ pending_trials <- function(spans, trials, finished) {
 
 # add_hparams() of PyTorch and tensorboardX writes a configuration, the record and one value for
 # each metric to a subdirectory, by default named by the time. The curves are in the one above.
-describes_parent <- function(records, spans) {
-  is_candidate <- is_from_python(records, spans) & !is.na(parent_run(records))
-  if (!any(is_candidate)) {
-    return(is_candidate)
-  }
+# `of_python` are the `records` that such writers made, less those with curves of their own.
+describes_parent <- function(records, of_python, runs) {
   parents <- parent_run(records)
-  has_curves <- records %in% spans$run[is_in_curve(spans)]
-  has_logging_parent <- parents %in% spans$run | grepl("(^|/)[0-9]{10}[.][0-9]+$", records)
+  is_candidate <- records %in% of_python & !is.na(parents)
+  is_named_by_time <- grepl("(^|/)[0-9]{10}[.][0-9]+$", records, perl = TRUE)
   enclosing <- trial_of(records, parents[is_candidate])
   is_alone <- !parents %in% c(enclosing[duplicated(enclosing)], records)
-  is_candidate & !has_curves & has_logging_parent & is_alone
+  is_candidate & (parents %in% runs | is_named_by_time) & is_alone
 }
 
 # The trials that the directories at a depth make. The `record` of each is that of the only trial in
@@ -100,6 +97,12 @@ directory_of_run <- function(files, runs) {
 
 # Describing trials --------------------------------------------------------------------------------
 
+# Those columns of the spans that tell when a trial ran, and how far it came.
+timing_columns <- c(
+  "trial", "run", "tag", "kind", "path", "spell", "stated", "is_bookkeeping", "values", "steps",
+  "first", "last", "stride", "first_time", "last_time", "replaced_from", "overtaken_from"
+)
+
 # Adds to `trials`, a table of `run` and `record` as find_trials() gives:
 # - `hparams`, a list of the entries of each, and the `status` and `error` that it recorded;
 # - `code`, the version of the code that it last ran, or NA;
@@ -109,12 +112,12 @@ directory_of_run <- function(files, runs) {
 # - `starts`, the times in its start records, by which its journals are named.
 describe_trials <- function(index, trials = find_trials(index$spans)) {
   count <- length(trials$run)
-  spans <- take(index$spans, order(index$spans$id))
+  spans <- index$spans
   spans$trial <- match(trial_of(spans$run, trials$run), trials$run)
   records <- trial_records(spans, trials$record)
-  spans <- take(spans, !is.na(spans$trial) & !is_overtaken(spans$run))
-  own <- take(spans, !spans$is_borrowed)
-  points <- take(own, has_points(own))
+  is_theirs <- !is.na(spans$trial) & !is_overtaken(spans$run)
+  own <- take(spans[timing_columns], which(is_theirs & !spans$is_borrowed))
+  points <- take(own, which(has_points(own)))
 
   # A record with no status reads as "unknown" too, but those of this package state their time.
   is_unknown <- records$status == "unknown" & records$stated_end > 0
@@ -154,7 +157,9 @@ is_end_supported <- function(points, records) {
 # What the records in each of these runs say. A training that was resumed has the hyperparameters
 # that it was last given, and only what follows its last start tells how it ended.
 trial_records <- function(spans, runs) {
-  spans <- take(spans, spans$is_bookkeeping & spans$run %in% runs)
+  rows <- which(spans$tag %in% reserved_tags & spans$run %in% runs)
+  columns <- c("run", "tag", "path", "offset", "index", "content", "first_time")
+  spans <- take(spans[columns], rows[order(spans$id[rows])])
   of <- match(spans$run, runs)
   starts <- which(is_record(spans, "start"))
   last_of <- function(at) rev(at)[match(seq_along(runs), rev(of[at]))]
@@ -182,7 +187,7 @@ trial_records <- function(spans, runs) {
     code = marked_code(marks)[match(last_start, starts)],
     status = member_of(end, "status", "unfinished"), end_time = spans$first_time[end_at],
     stated_start = stated_start[match(seq_along(runs), of[starts])],
-    starts = unname(split(stated_start, factor(of[starts], seq_along(runs)))),
+    starts = split_by(stated_start, of[starts], length(runs)),
     stated_end = member_of(end, "end_time_secs", 0),
     owes_end = seq_along(runs) %in% of[starts][is_promise]
   )

@@ -137,7 +137,7 @@ replaced_steps <- function(spans) {
   from <- spans$replaced_from
   training <- row_ids(spans[c("home", "training")])
   is_point <- !spans$is_bookkeeping & !spans$cycles
-  members <- split(which(is_point), factor(training[is_point], seq_len(max(training))))
+  members <- split_by(which(is_point), training[is_point], max(training))
   # One resume marks each of its runs, with no point in between.
   marks <- which(is_mark(spans))
   resumes <- row_ids(take(list(training, spans$first, cumsum(is_point)), marks))
@@ -190,7 +190,7 @@ lent_records <- function(spans) {
   records <- sort(c(opening - 1, opening, closing))
   records <- records[is_fold[records]]
   folds <- which(is_fold & !duplicated(training))
-  borrowers <- split(spans$training[folds], factor(home[folds], seq_along(homes)))[home[records]]
+  borrowers <- split_by(spans$training[folds], home[folds], length(homes))[home[records]]
   lent <- take(spans, rep(records, lengths(borrowers)))
   is_own <- lent$training == unlist(borrowers)
   lent$training[] <- unlist(borrowers)

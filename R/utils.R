@@ -48,13 +48,13 @@ sort_names <- function(names) {
   number <- sprintf("((?:%s|[0-9]+)(?:e[-+][0-9]+)?)", decimal)
   marked <- gsub(number, "\n\\1\n", chartr("\n", " ", names), perl = TRUE)
   pieces <- strsplit(marked, "\n", fixed = TRUE)
-  owner <- factor(rep(seq_along(names), lengths(pieces)), seq_along(names))
+  owner <- rep(seq_along(names), lengths(pieces))
   is_number <- sequence(lengths(pieces)) %% 2 == 0
   pieces <- as.character(unlist(pieces))
   numbers <- as.double(pieces[is_number])
-  pieces[is_number] <- sprintf("%010d", match(numbers, sort(numbers)))
-  keys <- vapply(split(pieces, owner), paste, "", collapse = "", USE.NAMES = FALSE)
-  names[order(keys, names, method = "radix")]
+  sizes <- sort(unique(numbers))
+  pieces[is_number] <- sprintf("%010d", seq_along(sizes))[match(numbers, sizes)]
+  names[order(paste_by(pieces, owner, length(names)), names, method = "radix")]
 }
 
 # At most so many elements, with the first and the last among them.
@@ -106,6 +106,18 @@ set_rows <- function(columns, rows, values) {
 
 # replace(), without its copy when there is nothing to replace.
 fill <- function(x, rows, values) if (length(rows) > 0) replace(x, rows, values) else x
+
+# A piece of `x` for each of the groups from 1 to `count`. factor() would compare them as text.
+split_by <- function(x, groups, count) {
+  levels <- as.character(seq_len(count))
+  unname(split(x, structure(as.integer(groups), levels = levels, class = "factor")))
+}
+
+# Each of those pieces pasted together, in one go. No text may hold a line break.
+paste_by <- function(x, groups, count) {
+  in_lines <- c(x, rep("\n", count))[order(c(groups, seq_len(count)))]
+  strsplit(paste(in_lines, collapse = ""), "\n", fixed = TRUE)[[1]]
+}
 
 split_rows <- function(columns, groups) {
   lapply(split(seq_along(groups), groups), take, columns = columns)

@@ -13,8 +13,8 @@ static SEXP list_files(void *data) {
   if (error != 0) {
     r_stop_system("read", task->logdir, error);
   }
-  const tfe_listed *found = TFE_ITEMS(tfe_listed, task->listing.found);
-  R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_listed, task->listing.found);
+  const tfe_listed *found = TFE_ITEMS(tfe_listed, task->listing.finds.found);
+  R_xlen_t count = (R_xlen_t)TFE_COUNT(tfe_listed, task->listing.finds.found);
   SEXP out =
       PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"path", "run", "size", "error", "modified", ""}));
   SEXP paths = r_new_element(out, 0, STRSXP, count), runs = r_new_element(out, 1, STRSXP, count);
@@ -37,7 +37,9 @@ static void clean_up(void *data) { tfe_listing_free(&((job *)data)->listing); }
 // A NULL logdir has no files.
 SEXP ffi_list_files(SEXP logdir, SEXP others) {
   job task = {logdir == R_NilValue ? NULL : r_path(logdir),
-              {.pause = R_CheckUserInterrupt, .lists_others = Rf_asLogical(others) == TRUE}};
+              {.pause = R_CheckUserInterrupt,
+               .lists_others = Rf_asLogical(others) == TRUE,
+               .more_threads = r_most_threads() - 1}};
   return R_ExecWithCleanup(list_files, &task, clean_up, &task);
 }
 

@@ -62,8 +62,8 @@ static contents read_logdir(const char *logdir) {
   tfe_reader reader;
   tfe_reader_init(&reader, TFE_READ_SUMMARIES);
   tfe_list_event_files(&listing, at(logdir));
-  for (; found.files < TFE_COUNT(tfe_listed, listing.found); found.files++) {
-    const char *path = TFE_ITEMS(tfe_listed, listing.found)[found.files].path;
+  for (; found.files < TFE_COUNT(tfe_listed, listing.finds.found); found.files++) {
+    const char *path = TFE_ITEMS(tfe_listed, listing.finds.found)[found.files].path;
     (void)snprintf(found.last_file, LONGEST, "%s", path);
     CHECK(tfe_reader_read_file(&reader, path, &(tfe_position){0}) == TFE_OK);
   }

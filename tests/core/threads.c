@@ -1,10 +1,11 @@
 // Runs all the code that uses threads, for ThreadSanitizer, and compares it with one thread.
-// Usage: threads FILE...
+// Usage: threads EMPTY_DIRECTORY FILE...
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "../../src/core/cpu.h"
 #include "../../src/core/histogram.h"
+#include "../../src/core/listing.h"
 #include "../../src/core/reading.h"
 
 enum { THREADS = 4, REPEATS = 100, BUCKETS = 30, NUMBERS = 100000 };
@@ -54,11 +55,29 @@ static uint64_t count_first_bucket(size_t threads) {
   return tfe_histogram_count(parts, 0);
 }
 
+// With enough runs for every thread to have a share.
+static void check_listing(const char *logdir) {
+  enum { RUNS = 500 };
+  for (int i = 0; i < RUNS; i++) {
+    char path[4096];
+    int size = snprintf(path, sizeof path, "%s/%d", logdir, i), file = TFE_NO_FILE;
+    expect(tfe_os_make_directory(path) == 0, "a new directory");
+    (void)snprintf(path + size, sizeof path - (size_t)size, "/tfevents");
+    expect(tfe_os_open(path, TFE_OPEN_CREATE, &file) == 0 && tfe_os_close(file) == 0, "a file");
+  }
+  tfe_listing listing = {.more_threads = THREADS - 1};
+  expect(tfe_list_event_files(&listing, logdir) == 0, "a listing");
+  expect(listing.listers[THREADS - 1].listing != NULL, "a share for each thread");
+  expect(TFE_COUNT(tfe_listed, listing.finds.found) == RUNS, "a file in each run");
+  tfe_listing_free(&listing);
+}
+
 int main(int count, char **arguments) {
   tfe_cpu_select(false);
+  check_listing(arguments[1]);
   for (tfe_read_mode mode = TFE_READ_ANY; mode <= TFE_READ_POINTS; mode++) {
-    size_t alone = count_spans(arguments + 1, (size_t)count - 1, mode, 1);
-    size_t shared = count_spans(arguments + 1, (size_t)count - 1, mode, THREADS);
+    size_t alone = count_spans(arguments + 2, (size_t)count - 2, mode, 1);
+    size_t shared = count_spans(arguments + 2, (size_t)count - 2, mode, THREADS);
     expect(alone > 0 && shared == alone, "the same spans");
   }
   expect(count_first_bucket(THREADS) == count_first_bucket(1), "the same histogram");

@@ -36,6 +36,25 @@ test_that("any number of threads reads the same", {
   }
 })
 
+test_that("any number of threads lists the same files, each once", {
+  skip_on_os("windows")
+  withr::local_seed(1)
+  logdir <- withr::local_tempdir()
+  runs <- unique(replicate(1500, paste(sample(40, sample(3, 1)), collapse = "/")))
+  for (run in runs) dir.create(file.path(logdir, run), FALSE, recursive = TRUE)
+  file.create(file.path(logdir, runs, "tfevents"))
+  outside <- withr::local_tempdir()
+  file.create(file.path(outside, "tfevents"))
+  file.symlink(outside, file.path(logdir, runs[1:100], "link"))
+  file.symlink(logdir, file.path(logdir, runs[1:100], "loop"))
+  alone <- on_threads(1, list_event_files(logdir))
+  is_linked <- endsWith(alone$run, "/link")
+  expect_equal(sum(is_linked), 1)
+  expect_equal(alone$run[!is_linked], sort(runs, method = "radix"))
+  expect_equal(alone$modified, as.double(file.mtime(alone$path)), tolerance = 1e-14)
+  for (count in 2:3) expect_identical(on_threads(count, list_event_files(logdir)), alone)
+})
+
 test_that("any number of threads counts the same histogram", {
   withr::local_seed(1)
   numbers <- c(rnorm(3e6), 1e3, -1e3)
