@@ -39,7 +39,7 @@ summary_audio.default <- function(audio, ..., sample_rate = 44100, bit_depth = 1
   check_batch(extent(shape, "batch"))
 
   extents <- as.integer(vapply(axes, extent, 1, shape = shape))
-  encoded <- .Call(ffi_encode_wav, .Call(ffi_as_doubles, audio), extents, sample_rate, bit_depth)
+  encoded <- .Call(ffi_encode_wav, as_doubles(audio), extents, sample_rate, bit_depth)
   files <- warn_of_repairs(encoded, "audio", "the range -1 to 1", "Divide it by its largest size.")
   audio_summary(files, metadata, tag)
 }

@@ -66,7 +66,7 @@ as_triples <- function(x, arg, batch = NULL) {
     accepted <- c("rows x 3", paste(batch %||% "batch", "x rows x 3"))
     stop_shape(arg, shape, accepted, "No extent may be 0.")
   }
-  values <- if (is.integer(x) || is.raw(x)) as.integer(x) else .Call(ffi_as_doubles, x)
+  values <- if (is.integer(x) || is.raw(x)) as.integer(x) else as_doubles(x)
   copies <- if (rank == 2) batch %||% 1
   if (isTRUE(copies > 1)) {
     values <- rep(values, each = copies)

@@ -100,7 +100,7 @@ tensor_strings <- function(x) {
 }
 
 tensor_numbers <- function(x, dtype, are_integers) {
-  numbers <- if (is.raw(x)) as.double(x) else .Call(ffi_as_doubles, x)
+  numbers <- if (is.raw(x)) as.double(x) else as_doubles(x)
   if (are_integers && any(abs(numbers) >= 2^53, na.rm = TRUE)) {
     stop_tfevents(
       "argument", "`x` has an integer of 2^53 or more, which would be rounded.",

@@ -123,7 +123,10 @@ grows("summary_video(), by frames", 10, using(
 grows("summary_mesh(), by vertices", 2e5, using(
   function(size) matrix(runif(3 * size), size), summary_mesh
 ))
-grows("summary_pr_curve(), by cases", 1e6, using(runif, function(x) summary_pr_curve(x > 0.5, x)))
+grows("summary_pr_curve(), by cases", 1e6, using(
+  function(size) list(labels = runif(size) > 0.5, predictions = runif(size)),
+  function(cases) summary_pr_curve(cases$labels, cases$predictions)
+))
 
 # Reading
 grows("read_scalars(), by runs", 300, using(runs, read_scalars))

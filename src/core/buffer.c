@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "os.h"
+
 enum { FIRST_CAPACITY = 128, KEPT_CAPACITY = 16 * 1024 };
 
 bool tfe_buffer_reserve(tfe_buffer *buffer, size_t extra) {
@@ -23,6 +25,7 @@ bool tfe_buffer_reserve(tfe_buffer *buffer, size_t extra) {
   }
   buffer->data = data;
   buffer->capacity = capacity;
+  tfe_os_expect_fill(data, capacity);
   return true;
 }
 

@@ -357,8 +357,8 @@ void tfe_os_host_name(char *out, size_t size) {
 void tfe_os_expect_fill(void *start, size_t size) {
 #ifdef MADV_HUGEPAGE
   // Whole pages round the block, so that the allocator's mapping stays one that it can resize.
-  size_t page = (size_t)sysconf(_SC_PAGESIZE), before = (uintptr_t)start % page;
   if (size >= LARGE_BLOCK) {
+    size_t before = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
     madvise((char *)start - before, before + size, MADV_HUGEPAGE);
   }
 #else

@@ -39,13 +39,9 @@ static tfe_status report(tfe_reader *reader, tfe_problem_kind kind, uint32_t tag
 }
 
 TFE_HOT tfe_status add_row(tfe_reader *reader, tfe_row row) {
-  size_t capacity = reader->rows.capacity;
   tfe_row *room = tfe_buffer_extend(&reader->rows, sizeof row);
   if (room == NULL) {
     return TFE_NO_MEMORY;
-  }
-  if (reader->rows.capacity != capacity) {
-    tfe_os_expect_fill(reader->rows.data, reader->rows.capacity);
   }
   reader->has_large_steps |= row.moment.step < -INT32_MAX || row.moment.step > INT32_MAX;
   *room = row;

@@ -112,6 +112,7 @@ tfe_slice r_bytes(SEXP raw) {
 SEXP r_raw(tfe_slice bytes) {
   SEXP raw = Rf_allocVector(RAWSXP, (R_xlen_t)bytes.size);
   if (bytes.size > 0) {
+    tfe_os_expect_fill(RAW(raw), bytes.size);
     tfe_store_slice(RAW(raw), bytes);
   }
   return raw;

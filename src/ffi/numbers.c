@@ -1,6 +1,7 @@
 // R's several kinds of number, read as doubles, steps and times.
 #include <math.h>
 
+#include "../core/os.h"
 #include "entry_points.h"
 
 enum { BLOCK = sizeof(((r_numbers *)NULL)->converted) / sizeof(double), DIRECT_BLOCK = 1 << 20 };
@@ -76,6 +77,7 @@ SEXP ffi_as_doubles(SEXP vector) {
   r_numbers numbers;
   r_numbers_start(&numbers, vector);
   SEXP doubles = PROTECT(Rf_allocVector(REALSXP, numbers.length));
+  tfe_os_expect_fill(REAL(doubles), (size_t)numbers.length * sizeof(double));
   for (double *out = REAL(doubles); r_numbers_next(&numbers); out += numbers.size) {
     memcpy(out, numbers.block, numbers.size * sizeof *out);
   }
