@@ -1,4 +1,5 @@
-# The records of hyperparameters among the spans, and the values that Python logs beside them.
+# The *records* among the spans: those that start and end a trial, that hold its error, and that
+# configure the HParams tab. Also the values that Python logs beside them.
 
 # The hparams records that these spans are. NULL where one is NA.
 decode_sessions <- function(spans, kind) {
@@ -16,6 +17,87 @@ decode_sessions <- function(spans, kind) {
   )
 }
 
+# What the records in each of these runs say: the columns that describe_trials() passes on; the
+# `stated_start` and `stated_end`, which are 0 where a writer gives none; the `end_time` at which
+# the end was logged; and whether it `is_tuned`. A training that was resumed has the hyperparameters
+# that it was last given, and only what follows its last start tells how it ended.
+trial_records <- function(spans, runs) {
+  rows <- which(spans$tag %in% reserved_tags & spans$run %in% runs)
+  columns <- c("run", "tag", "path", "offset", "index", "content", "first_time")
+  spans <- take(spans[columns], rows[order(spans$id[rows])])
+  of <- match(spans$run, runs)
+  starts <- which(is_record(spans, "start"))
+  last_of <- function(at) rev(at)[match(seq_along(runs), rev(of[at]))]
+  last_start <- last_of(starts)
+  latest <- function(name) last_of(which(is_record(spans, name) & seq_along(of) > last_start[of]))
+  end_at <- latest("end")
+
+  sessions <- decode_sessions(take(spans, starts), "session_start_info")
+  entries <- lapply(sessions, `[[`, "hparams")
+  hparams <- entries[match(last_start, starts)]
+  for (i in unique(of[starts][duplicated(of[starts])])) {
+    all <- concatenate(entries[of[starts] == i])
+    keys <- gather(all, "key")
+    hparams[i] <- list(rev(all)[match(unique(keys), rev(keys))])
+  }
+  end <- decode_sessions(take(spans, end_at), "session_end_info")
+  stated_start <- member_of(sessions, "start_time_secs", 0)
+  # log_hparams() and TensorFlow name a group, and no end is expected of them.
+  promises_end <- stated_start > 0 & !nzchar(member_of(sessions, "group_name", ""))
+  marks <- member_of(sessions, "model_uri", "")
+  is_tuned <- seq_along(runs) %in% of[starts][startsWith(marks, tuning_mark)]
+  hparams[is_tuned] <- with_tunings(hparams[is_tuned], runs[is_tuned])
+  list(
+    hparams = hparams, error = read_errors(take(spans, latest("error"))),
+    code = marked_code(marks)[match(last_start, starts)],
+    status = member_of(end, "status", "unfinished"), end_time = spans$first_time[end_at],
+    stated_start = stated_start[match(seq_along(runs), of[starts])],
+    starts = split_by(stated_start, of[starts], length(runs)),
+    stated_end = member_of(end, "end_time_secs", 0),
+    owes_end = seq_along(runs) %in% of[starts][promises_end], is_tuned = is_tuned
+  )
+}
+
+# See session_start_summary().
+marked_code <- function(marks) {
+  pattern <- "^tfevents:[a-z]+#([0-9a-f]+)$"
+  replace(sub(pattern, "\\1", marks, perl = TRUE), !grepl(pattern, marks, perl = TRUE), NA)
+}
+
+# Two tunings may try the same values on other models or other data, so their trials must be in no
+# mean together. Where there are several, each trial has its `tuning` as a hyperparameter.
+with_tunings <- function(hparams, runs) {
+  tunings <- parent_run(sub("(^|/)fold=[^/]*$", "", runs))
+  if (length(unique(tunings)) < 2) {
+    return(hparams)
+  }
+  Map(hparams, tunings, f = function(entries, tuning) {
+    c(entries, list(list(key = "tuning", value = as_proto_value(tuning))))
+  })
+}
+
+# One field of each of the messages, as a vector.
+member_of <- function(messages, name, absent) {
+  values <- lapply(messages, `[[`, name)
+  values[lengths(values) == 0] <- absent
+  c(absent[0], unlist(values))
+}
+
+# The text of each of these spans, or NA.
+read_errors <- function(spans) {
+  read <- function(payload) {
+    tryCatch(text_value(payload)[1], tfevents_error = function(error) NA_character_)
+  }
+  at <- which(!is.na(spans$path))
+  payloads <- read_payloads(first_values(take(spans, at)))
+  replace(rep(NA_character_, length(spans$path)), at, vapply(payloads, read, ""))
+}
+
+# As read_payloads() takes them.
+first_values <- function(spans) c(list(file = spans$path), spans[c("offset", "index")])
+
+# Python's records ---------------------------------------------------------------------------------
+
 # PyTorch, tensorboardX, Lightning and Ray write a configuration and an end with every record.
 is_from_python <- function(records, spans) {
   has <- function(tag) records %in% spans$run[spans$tag %in% tag]
@@ -24,8 +106,7 @@ is_from_python <- function(records, spans) {
 
 # Python's writers log one value for each metric that a record declares. It is a final score, or it
 # only holds the metric's place in TensorBoard's table, as Lightning's `hp_metric = -1` does.
-
-# For each span of such a value, whether it comes "before" or "after" its record. NA for all others.
+# For each span of such a *stated* value, this is "before" or "after" its record, and else NA.
 stated_values <- function(spans) {
   places <- rep(NA_character_, length(spans$run))
   is_lone <- spans$kind == "scalar" & spans$steps == 1
@@ -40,9 +121,9 @@ stated_values <- function(spans) {
     }
   })
   of <- rep(seq_along(tags), lengths(tags))
-  declared <- list(run = configs$path[of], tag = unlist(tags))
+  declared <- list(path = configs$path[of], tag = unlist(tags))
   # The last record that declares each.
-  config <- rev(of)[match_series(list(run = spans$path, tag = spans$tag), lapply(declared, rev))]
+  config <- rev(of)[match_rows(spans[c("path", "tag")], lapply(declared, rev))]
   at <- which(is_lone & spans$first == configs$first[config])
   replace(places, at, ifelse(spans$offset < configs$offset[config], "before", "after")[at])
 }

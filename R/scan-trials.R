@@ -1,11 +1,10 @@
-# What the log says of each trial: which runs make it, its hyperparameters, when it ran and how it
-# ended.
+# What the log says of each trial: which runs make it, when it ran and how it ended.
 
 # Finding trials -----------------------------------------------------------------------------------
 
-# The trials among the spans. Each has its `run`, the run that holds its `record` of
-# hyperparameters, or NA, and whether it `is_apart` from the logdir above it. Only start_trial()
-# makes one so; the others may be that logdir's train or valid.
+# The trials among the spans. Each has its `run`; as its `record` the run that holds its start
+# record, or NA; and whether it `is_apart` from the logdir above it. Only start_trial() makes one
+# so: any other may be that logdir's train or valid.
 find_trials <- function(spans) {
   columns <- c("run", "tag", "kind", "first", "last", "is_session_info")
   spans <- take(spans[columns], order(spans$rank))
@@ -53,8 +52,8 @@ describes_parent <- function(records, of_python, runs) {
 trials_at_depth <- function(trials, files, depth) {
   runs <- setdiff(directory_at_depth(files, depth), NA)
   within <- trial_of(trials$run, runs)
-  is_only <- !within %in% within[duplicated(within)] | trials$run == within
-  list(run = runs, record = trials$record[which(is_only)][match(runs, within[which(is_only)])])
+  only <- which(!within %in% within[duplicated(within)] | trials$run == within)
+  list(run = runs, record = trials$record[only][match(runs, within[only])])
 }
 
 # For each `trial`: its `directory`, the `training_id` by which its notes are named, their path and
@@ -62,6 +61,7 @@ trials_at_depth <- function(trials, files, depth) {
 find_notes <- function(spans, trials, ids = identify_trainings(spans)) {
   at <- match(trials, trial_of(replace(spans$run, is_overtaken(spans$run), NA), trials))
   trainings <- c(spans[c("run", "path", "training")], ids)
+  # For numbered_notes(): the number of each home's last training from before there were stamps.
   home <- match(spans$home, spans$home)
   trainings$last <- extremes(spans$training * !trainings$is_stamped, home, max)[home]
   trainings <- take(trainings, at)
@@ -85,7 +85,7 @@ archived_runs <- function(spans) {
   }
 }
 
-# Each file lies in or below its run.
+# The path of each of the `runs`, from that of one of the `files` in or below it.
 directory_of_run <- function(files, runs) {
   up <- run_depth(files$run) - run_depth(runs) + !dir.exists(files$path)
   paths <- files$path
@@ -106,7 +106,8 @@ timing_columns <- c(
 # Adds to `trials`, a table of `run` and `record` as find_trials() gives:
 # - `hparams`, a list of the entries of each, and the `status` and `error` that it recorded;
 # - `code`, the version of the code that it last ran, or NA;
-# - `state`, as in list_runs(), whether it `owes_end`, and `was_killed` if it stopped without that;
+# - `state`, as in list_runs(); whether it `owes_end`, as its writer always records one; and whether
+#   it `was_killed`, and so stopped without;
 # - whether it `has_fallback`: a score that came after its end, as mlr3 gives one after a failure;
 # - `duration`; `started` and `last_write`, the times of its first and last value; and `last_step`;
 # - `starts`, the times in its start records, by which its journals are named.
@@ -125,18 +126,17 @@ describe_trials <- function(index, trials = find_trials(index$spans)) {
   has_ended <- has_status & is_end_supported(points, records)
   trials$status <- replace(records$status, !has_ended, "unfinished")
   trials$last_write <- extremes(own$last_time, own$trial, max, count)
-  trials$state <- trial_states(trials, index$parts, records$owes_end)
-  is_elsewhere <- trials$state == "unknown" & records$owes_end
-  if (any(is_elsewhere)) {
-    trials$state[is_elsewhere & keeps_pace(own, trials$last_write)] <- "running"
-  }
+  trials$state <- trial_states(trials, index$parts, own, records$owes_end)
   trials$was_killed <- trials$state == "stopped" & records$owes_end & !has_ended
   is_late_score <- points$kind %in% "scalar" & points$steps == 1 & points$last == 0 &
     points$first_time > records$end_time[points$trial]
   trials$has_fallback <- seq_len(count) %in% points$trial[which(is_late_score)]
   last_step <- extremes(last_steps(points), points$trial, max, count)
+  seconds <- training_seconds(take(own, !is_mark(own)), records, count)
+  # A tuner that does not tell how long a fit took has it start and end at one instant.
+  is_untimed <- records$is_tuned & has_ended & seconds %in% 0
   c(trials, records[c("hparams", "code", "error", "owes_end", "starts")], list(
-    duration = training_seconds(take(own, !is_mark(own)), records, count),
+    duration = replace(seconds, is_untimed, NA),
     started = extremes(own$first_time, own$trial, min, count),
     last_step = narrow_steps(last_step)
   ))
@@ -154,96 +154,20 @@ is_end_supported <- function(points, records) {
   records$stated_end > 0 | (has_result & !trials %in% points$trial[which(is_later_curve)])
 }
 
-# What the records in each of these runs say. A training that was resumed has the hyperparameters
-# that it was last given, and only what follows its last start tells how it ended.
-trial_records <- function(spans, runs) {
-  rows <- which(spans$tag %in% reserved_tags & spans$run %in% runs)
-  columns <- c("run", "tag", "path", "offset", "index", "content", "first_time")
-  spans <- take(spans[columns], rows[order(spans$id[rows])])
-  of <- match(spans$run, runs)
-  starts <- which(is_record(spans, "start"))
-  last_of <- function(at) rev(at)[match(seq_along(runs), rev(of[at]))]
-  last_start <- last_of(starts)
-  latest <- function(name) last_of(which(is_record(spans, name) & seq_along(of) > last_start[of]))
-  end_at <- latest("end")
-
-  sessions <- decode_sessions(take(spans, starts), "session_start_info")
-  entries <- lapply(sessions, `[[`, "hparams")
-  hparams <- entries[match(last_start, starts)]
-  for (i in unique(of[starts][duplicated(of[starts])])) {
-    all <- concatenate(entries[of[starts] == i])
-    keys <- vapply(all, `[[`, "", "key")
-    hparams[i] <- list(rev(all)[match(unique(keys), rev(keys))])
-  }
-  end <- decode_sessions(take(spans, end_at), "session_end_info")
-  stated_start <- member_of(sessions, "start_time_secs", 0)
-  # log_hparams() and TensorFlow name a group, and no end is expected of them.
-  is_promise <- stated_start > 0 & !nzchar(member_of(sessions, "group_name", ""))
-  marks <- member_of(sessions, "model_uri", "")
-  is_tuned <- seq_along(runs) %in% of[starts][startsWith(marks, tuning_mark)]
-  hparams[is_tuned] <- with_tunings(hparams[is_tuned], runs[is_tuned])
-  list(
-    hparams = hparams, error = read_errors(take(spans, latest("error"))),
-    code = marked_code(marks)[match(last_start, starts)],
-    status = member_of(end, "status", "unfinished"), end_time = spans$first_time[end_at],
-    stated_start = stated_start[match(seq_along(runs), of[starts])],
-    starts = split_by(stated_start, of[starts], length(runs)),
-    stated_end = member_of(end, "end_time_secs", 0),
-    owes_end = seq_along(runs) %in% of[starts][is_promise]
-  )
-}
-
-# See session_start_summary().
-marked_code <- function(marks) {
-  pattern <- "^tfevents:[a-z]+#([0-9a-f]+)$"
-  replace(sub(pattern, "\\1", marks, perl = TRUE), !grepl(pattern, marks, perl = TRUE), NA)
-}
-
-# Two tunings may try the same values on other models or other data, so their trials must be in no
-# mean together. Where there are several, each trial has its `tuning` as a hyperparameter.
-with_tunings <- function(hparams, runs) {
-  tunings <- parent_run(sub("(^|/)fold=[^/]*$", "", runs))
-  if (length(unique(tunings)) < 2) {
-    return(hparams)
-  }
-  Map(hparams, tunings, f = function(entries, tuning) {
-    c(entries, list(list(key = "tuning", value = as_proto_value(tuning))))
-  })
-}
-
-member_of <- function(messages, name, absent) {
-  values <- lapply(messages, `[[`, name)
-  values[lengths(values) == 0] <- absent
-  c(absent[0], unlist(values))
-}
-
-# The text of each of these spans, or NA.
-read_errors <- function(spans) {
-  read <- function(payload) {
-    tryCatch(text_value(payload)[1], tfevents_error = function(error) NA_character_)
-  }
-  at <- which(!is.na(spans$path))
-  payloads <- read_payloads(first_values(take(spans, at)))
-  replace(rep(NA_character_, length(spans$path)), at, vapply(payloads, read, ""))
-}
-
-# As read_payloads() takes them.
-first_values <- function(spans) c(list(file = spans$path), spans[c("offset", "index")])
-
 # The time for which any process was at work on each trial. The wait for a worker does not count,
 # nor that between a crash and the resume.
 training_seconds <- function(spans, records, count) {
-  names <- parse_event_names(spans$path)
-  spell <- row_ids(list(spans$trial, names$origin, spans$spell))
-  limit <- function(name, times, which) {
+  spell <- row_ids(list(spans$trial, parse_event_names(spans$path)$origin, spans$spell))
+  # A spell runs between its records, if those state their times, and else between its values.
+  edge <- function(name, times, which) {
     is_stated <- is_record(spans, name) & records$stated_start[spans$trial] > 0
     stated <- extremes(times[is_stated], spell[is_stated], which, max(0, spell))
     ifelse(is.na(stated), extremes(times, spell, which), stated)
   }
-  from <- limit("start", spans$first_time, min)
+  from <- edge("start", spans$first_time, min)
   spells <- list(
     trial = spans$trial[!duplicated(spell)], from = from,
-    to = pmax(from, limit("end", spans$last_time, max))
+    to = pmax(from, edge("end", spans$last_time, max))
   )
   is_work <- seq_along(from) %in% spell[!spans$is_bookkeeping] & spells$to > from
   # One that logged only a result has no better measure than all its time.
@@ -251,6 +175,7 @@ training_seconds <- function(spans, records, count) {
   spells$to[is_brief] <- extremes(spells$to, spells$trial, max)[spells$trial[is_brief]]
   spells <- take(spells, is_work | is_brief)
   spells <- take(spells, order(spells$trial, spells$from))
+  # Time in which several processes worked counts once.
   if (anyDuplicated(spells$trial)) {
     covered <- stats::ave(spells$to, spells$trial, FUN = cummax)[previous_of(spells$trial)]
     spells$from <- pmin(pmax(spells$from, covered, na.rm = TRUE), spells$to)
@@ -258,50 +183,3 @@ training_seconds <- function(spans, records, count) {
   seconds <- c(rowsum(spells$to - spells$from, spells$trial))
   seconds[match(seq_len(count), unique(spells$trial))]
 }
-
-# Whether a trial is running -----------------------------------------------------------------------
-
-# A status where there is one, and else what the processes on this machine tell.
-trial_states <- function(trials, files, owes_end) {
-  files$trial <- match(trial_of(files$run, trials$run), trials$run)
-  files <- take(files, trials$status[files$trial] %in% "unfinished" & !files$is_borrowed)
-  about <- parse_event_names(files$path)
-  owes <- owes_end[files$trial]
-  is_left <- !files$is_last | (rested_at(about$process) > trials$last_write[files$trial]) %in% TRUE
-  is_asked <- !is.na(about$process) & (owes | !is_left)
-  writer <- rep("dead", length(owes))
-  writer[is_asked] <- writer_states(files$path[is_asked])
-  # start_trial() closes its file, so that any process can go on. Until one does, the trial is its.
-  is_waiting <- writer == "closed" & owes & tabulate(files$trial)[files$trial] == 1
-
-  newest_first <- order(about$made, decreasing = TRUE)
-  newest <- newest_first[match(seq_along(owes_end), files$trial[newest_first])]
-  states <- replace(trials$status, trials$status == "unfinished", "unknown")
-  states[!is.na(about$process[newest]) | trials$status == "unknown"] <- "stopped"
-  replace(states, files$trial[writer == "open" | is_waiting], "running")
-}
-
-# Whether each trial has been silent for less than three of the gaps in its slowest curve. Two
-# minutes more allow for clocks that differ, and for mounts that show a file late.
-keeps_pace <- function(spans, last_write) {
-  gaps <- (spans$last_time - spans$first_time) / pmax(1, spans$values - 1)
-  # On a mounted bucket, a slow curve has each of its points in another file.
-  pauses <- spans$first_time - spans$last_time[previous_of(series_ids(spans))]
-  gaps <- pmax(gaps, replace(pauses, is_record(spans, "start"), NA), na.rm = TRUE)
-  pace <- extremes(gaps, spans$trial, max, length(last_write))
-  is_copy <- startsWith(parse_event_names(spans$path)$origin, "anonymous")
-  (now() - last_write < 3 * pace + 120) %in% TRUE & !seq_along(pace) %in% spans$trial[is_copy]
-}
-
-# When each process was last known to be doing no training, or -Inf. This one is here to ask.
-rested_at <- function(processes) {
-  session <- the$session
-  times <- ifelse(processes %in% Sys.getpid(), Inf, -Inf)
-  if (!is.null(session) && file.exists(session$path)) {
-    times[processes %in% session$process] <- max(-Inf, readBin(session$path, "double"))
-  }
-  times
-}
-
-# For each of these local files: "open", "closed" by a process that lives on, or "dead".
-writer_states <- function(paths) c("dead", "closed", "open")[.Call(ffi_writer_states, paths) + 1]

@@ -7,7 +7,7 @@ series_ids <- function(rows) row_ids(list(rows$run, rows$tag))
 span_series <- function(spans) row_ids(spans[c("run", "tag", "kind")])
 
 # For each row, the first of `others` that is of the same series.
-match_series <- function(rows, others) match_rows(list(run = rows$run, tag = rows$tag), others)
+match_series <- function(rows, others) match_rows(rows[c("run", "tag")], others)
 
 # Whether each span is part of a series with several steps. It may have only one itself.
 is_in_curve <- function(spans) {

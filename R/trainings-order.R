@@ -1,5 +1,5 @@
 # The order in which the spans of each home were written, and where writers and declarations begin.
-# A *spell* is what one writer logs from its beginning, or from a declaration, up to the next.
+# A stamp's `order` is a time in microseconds, and its `sitting` changes with each declaration.
 
 # Sorts the spans, and gives each its `writer`, its `spell`, and what `begins` with it. One writer's
 # spans are in the order of their stamps, and then of their times. Writers follow each other in the
@@ -22,13 +22,15 @@ in_writing_order <- function(spans) {
   sorted <- sorted[order(declared_trainings(take(spells, sorted)))]
   spans <- take(spans, order(match(spans$spell, sorted)))
 
+  # Writers that share a training's id, or a trial, are workers: they may take turns.
   id <- row_ids(spans[c("home", "stamp_id")])
   shares_id <- !is.na(spans$stamp_id) & duplicated(id)
   is_worker <- shares_id | spans$home %in% spans$home[spans$is_session_info]
   # A fork repeats what its parent declared.
-  is_echo <- shares_id & duplicated(row_ids(list(id, spans$sitting)))
+  is_from_fork <- shares_id & duplicated(row_ids(list(id, spans$sitting)))
   is_writer <- spans$begins == beginnings[["writer"]]
-  spans$begins[is_worker & (is_writer | (is_echo & spans$begins > 0))] <- beginnings[["worker"]]
+  begins_worker <- (is_worker & is_writer) | (is_from_fork & spans$begins > 0)
+  spans$begins[begins_worker] <- beginnings[["worker"]]
   spans
 }
 
@@ -42,9 +44,9 @@ number_writers <- function(spans, names) {
   files <- take(files, rows)
   is_first <- differs_from_previous(process[rows])
   before <- previous_of(row_ids(list(process[rows], files$directory)))
-  is_sequel <- files$is_ours & files$serial > files$serial[before]
+  is_later_file <- files$is_ours & files$serial > files$serial[before]
   first <- 0
-  for (i in which(!is.na(before) & !is_sequel)) {
+  for (i in which(!is.na(before) & !is_later_file)) {
     is_first[[i]] <- before[[i]] >= first
     if (is_first[[i]]) first <- i
   }

@@ -1,22 +1,30 @@
-# Files hold runs, and users think in trainings. This file turns the one into the other, from the
-# reader's spans (see src/core/spans.h), and every reader takes it from here.
+# Files hold runs, and users think in trainings. This file turns the one into the other, and every
+# reader takes it from here. The store has these words of its own:
 #
-# 1. The runs of a training lie in one directory, its *home*.
+# | Word     | Is                                                                                 |
+# |----------|------------------------------------------------------------------------------------|
+# | span     | values of one tag in one file, whose steps never go back: see src/core/spans.h     |
+# | stamp    | what our writer notes in a file about its training: see src/core/stamp.h           |
+# | mark     | the span that a declared resume writes. It has no tag                              |
+# | home     | the directory of a training: "adam" for the runs "adam/train" and "adam/valid"     |
+# | spell    | what one writer logs from its beginning, or from a start or resume, up to the next |
+# | borrowed | of a span: listed once more, under a second run that it also belongs to            |
+#
+# 1. Each span gets its home.
 # 2. The spans of each home are put in the order of their writing: see trainings-order.R.
 # 3. The rule in src/core/trainings.c numbers the trainings. It can only group points.
 # 4. Declared resumes replace points. Nothing else hides any.
 
 # `directories` has the run of each file in the logdir. Returns the spans, in their order, with:
-# - `id`, their position; `directory`, the run as the files name it; and `home`;
+# - `id`, their position; `directory`, the run as the files name it; `home`; and `spell`;
 # - `training`: its number in its home; and `run`, its name within that training;
-# - `is_judged`: whether its home could hold several trainings;
-# - `spell`, which changes where work on a training was taken up again;
+# - `is_judged`: whether its home could hold several trainings, and so went through the rule;
 # - `replaced_from`: the step from which a declared resume has replaced its points;
 # - `overtaken_from`: the step from which its points are in the run of overtaken_run();
 # - `cycles`: whether its tag's steps start over while the training goes on;
 # - `stated`, from stated_values(); and `rank`, by which runs are sorted.
-# After those come the rows that are `is_borrowed`, and repeat a span for another run: a trial's
-# records for each of its folds, and overtaken points, which begin at `from_step`.
+# After those come the rows that are `is_borrowed`: a trial's records for each of its folds, and
+# overtaken points, which begin at `from_step`.
 find_trainings <- function(spans, directories) {
   count <- length(spans$run)
   spans$stated <- stated_values(spans)
@@ -26,7 +34,7 @@ find_trainings <- function(spans, directories) {
     overtaken_from = rep(Inf, count), from_step = rep(-Inf, count), cycles = logical(count),
     rank = match(spans$run, directories), is_borrowed = logical(count)
   ))
-  spans$is_judged <- spans$home %in% spans$home[casts_doubt(spans)]
+  spans$is_judged <- spans$home %in% spans$home[may_split_home(spans)]
   if (!any(spans$is_judged)) {
     return(spans)
   }
@@ -36,12 +44,12 @@ find_trainings <- function(spans, directories) {
   for (name in c("training", "spell", "replaced_from", "overtaken_from", "cycles")) {
     spans[[name]][judged$id] <- judged[[name]]
   }
-  spans <- name_trainings(bind_tables(list(spans, lent_records(spans))), directories)
+  spans <- name_trainings(bind_tables(list(spans, records_for_folds(spans))), directories)
   bind_tables(list(spans, overtaken_spans(spans)))
 }
 
 # Where no span does, a home holds one training, and each of its series is in one piece.
-casts_doubt <- function(spans) {
+may_split_home <- function(spans) {
   has_other_id <- spans$stamp_id != spans$stamp_id[match(spans$home, spans$home)]
   is_other_start <- spans$declared != "nothing" & !has_other_id %in% FALSE
   is_mark(spans) | is_other_start | (duplicated(series_ids(spans)) & !is_system(spans))
@@ -49,41 +57,41 @@ casts_doubt <- function(spans) {
 
 # Homes --------------------------------------------------------------------------------------------
 
-# "adam" for the spans of "adam/train" and "adam/valid". A stamp says which logdir a run was logged
-# to. Custom adds to that: a directory goes with the one above if it is named like "train", or lies
-# in a trial, or its writer recorded hyperparameters up there. With its own, it never does.
+# A run's home is its own directory, or one above it. It never lies above the logdir, nor above a
+# directory that has hyperparameters.
 find_homes <- function(spans) {
   files <- take(spans[c("run", "root", "path")], !duplicated(spans$path))
-  passengers <- unique(spans$run[is_passenger(spans)])
-  records <- take(spans[c("run", "path")], is_record(spans, "start") & !spans$run %in% passengers)
+  folders <- hparams_folders(spans)
+  records <- take(spans[c("run", "path")], is_record(spans, "start") & !spans$run %in% folders)
+  go_up <- function(homes, should) {
+    at <- which(should & homes != files$root & !homes %in% records$run)
+    parents <- parent_run(homes[at])
+    replace(homes, at[!is.na(parents)], parents[!is.na(parents)])
+  }
+  # A stamp says how many levels up the logdir was when the run was logged.
   homes <- files$run
-  rise <- function(rises) {
-    parents <- parent_run(homes)
-    rises <- rises & homes != files$root & !homes %in% records$run & !is.na(parents)
-    replace(homes, rises, parents[rises])
+  depths <- extremes(spans$depth, match(spans$run, homes), max, length(homes))[match(homes, homes)]
+  for (level in seq_len(min(max(0, depths), max(0, run_depth(homes))))) {
+    homes <- go_up(homes, depths >= level)
   }
-  depths <- extremes(spans$depth, match(spans$run, files$run), max, length(homes))
-  depths <- pmin(depths[match(files$run, files$run)], run_depth(files$run))
-  for (level in seq_len(max(0, depths))) {
-    homes <- rise(depths >= level)
-  }
-  homes <- rise(is_part_name(homes) | homes %in% passengers)
+  homes <- go_up(homes, is_part_name(homes) | homes %in% folders)
 
-  origins <- parse_event_names(files$path)$origin
-  recorders <- list(run = records$run, tag = origins[match(records$path, files$path)])
-  is_recorder <- !is.na(match_series(list(run = parent_run(homes), tag = origins), recorders))
-  is_in_trial <- parent_run(homes) %in% spans$run[spans$is_session_info]
-  homes <- rise(homes %in% homes[is_recorder | is_in_trial])
+  # Last, a directory goes with the one above if that is a trial, or if its writer recorded
+  # hyperparameters there.
+  above <- list(run = parent_run(homes), origin = parse_event_names(files$path)$origin)
+  records$origin <- parse_event_names(records$path)$origin
+  is_in_trial <- above$run %in% spans$run[spans$is_session_info]
+  homes <- go_up(homes, homes %in% homes[is_in_trial | !is.na(match_rows(above, records))])
   homes[match(spans$path, files$path)]
 }
 
-# add_hparams() of PyTorch and tensorboardX writes its records to a directory of their own, below
-# the curves. Such a directory goes with the training that was under way, and decides nothing.
-is_passenger <- function(spans) {
+# add_hparams() of PyTorch and tensorboardX writes its records to a run of their own, below the
+# curves. Such a run goes with the training that was under way, and never begins one.
+hparams_folders <- function(spans) {
   runs <- unique(spans$run[is_record(spans, "config")])
-  curves <- if (length(runs) > 0) unique(spans$run[is_in_curve(spans)])
-  runs <- setdiff(runs, curves)
-  spans$run %in% runs[is_from_python(runs, spans) & parent_run(runs) %in% curves]
+  with_curves <- if (length(runs) > 0) unique(spans$run[is_in_curve(spans)])
+  runs <- setdiff(runs, with_curves)
+  runs[is_from_python(runs, spans) & parent_run(runs) %in% with_curves]
 }
 
 # The rule -----------------------------------------------------------------------------------------
@@ -93,22 +101,24 @@ contents <- c(bookkeeping = 0L, media = 1L, scalars = 2L, hparams = 3L, other_hp
 
 # Adds its results to spans that are in the order of their writing.
 judge_spans <- function(spans) {
-  is_passenger <- is_passenger(spans)
+  is_in_folder <- spans$run %in% hparams_folders(spans)
   holds <- ifelse(spans$kind == "scalar", contents[["scalars"]], contents[["media"]])
-  holds[spans$is_bookkeeping | !is.na(spans$stated) | is_passenger] <- contents[["bookkeeping"]]
-  records <- which(is_record(spans, "start") & !is_passenger)
+  holds[spans$is_bookkeeping | !is.na(spans$stated) | is_in_folder] <- contents[["bookkeeping"]]
+  records <- which(is_record(spans, "start") & !is_in_folder)
   holds[records] <- contents[["hparams"]] + has_other_hparams(take(spans, records))
+  # In a copy, the trainings have been told apart already.
   is_settled <- spans$is_copy & spans$begins != beginnings[["checkpoint"]]
   spans$series <- row_ids(list(span_series(spans), is.na(spans$stated)))
-  verdicts <- .Call(ffi_find_trainings, c(
+  found <- .Call(ffi_find_trainings, c(
     spans[c("writer", "is_copy", "first", "second", "last", "steps", "stride", "first_time")],
     list(
       home = match(spans$home, spans$home), series = spans$series, holds = holds,
       begins = replace(spans$begins, is_settled, 0L),
+      # Where stamps give the order, the rule must not go by times.
       last_time = replace(spans$last_time, spans$order > 0, NaN)
     )
   ))
-  spans[names(verdicts)] <- verdicts
+  spans[names(found)] <- found
   curve <- row_ids(spans[c("series", "training")])
   spans$cycles <- curve %in% curve[spans$cycles]
   spans
@@ -176,7 +186,7 @@ resumed_steps <- function(curves, step) {
 
 # The trainings that begin before a trial has ended are its folds. Each gets its hyperparameters,
 # and how it ended.
-lent_records <- function(spans) {
+records_for_folds <- function(spans) {
   training <- row_ids(spans[c("home", "training")])
   opening <- which(spans$is_session_info & spans$home %in% spans$home[spans$training > 1])
   is_closing <- is_record(spans, "end") | is_record(spans, "error")
@@ -187,15 +197,16 @@ lent_records <- function(spans) {
   started <- extremes(spans$first_time, training, min)[training]
   is_fold <- !is.na(home) & !(started > ended[home]) %in% TRUE
 
+  # The start record comes just before the session's info.
   records <- sort(c(opening - 1, opening, closing))
   records <- records[is_fold[records]]
   folds <- which(is_fold & !duplicated(training))
   borrowers <- split_by(spans$training[folds], home[folds], length(homes))[home[records]]
-  lent <- take(spans, rep(records, lengths(borrowers)))
-  is_own <- lent$training == unlist(borrowers)
-  lent$training[] <- unlist(borrowers)
-  lent$is_borrowed[] <- TRUE
-  take(lent, !is_own)
+  borrowed <- take(spans, rep(records, lengths(borrowers)))
+  is_own <- borrowed$training == unlist(borrowers)
+  borrowed$training[] <- unlist(borrowers)
+  borrowed$is_borrowed[] <- TRUE
+  take(borrowed, !is_own)
 }
 
 # The first training keeps the names of its runs. Later ones come after it.
@@ -203,6 +214,7 @@ name_trainings <- function(spans, directories) {
   later <- which(spans$training > 1)
   homes <- spans$home[later]
   numbers <- spans$training[later]
+  # A number that a directory already has in its name is passed over.
   taken <- with_runs_above(directories)
   for (home in unique(homes[numbered_run(homes, homes, numbers) %in% taken])) {
     free <- seq(2, max(numbers) + length(taken))
@@ -210,6 +222,7 @@ name_trainings <- function(spans, directories) {
     numbers[homes == home] <- free[numbers[homes == home] - 1]
   }
   spans$run[later] <- numbered_run(spans$run[later], homes, numbers)
+  # A `place` is below 1, so later trainings sort after their home's runs and before all others.
   home <- match(spans$home, spans$home)
   place <- (spans$training + spans$rank / (max(spans$rank) + 1)) / (max(spans$training) + 1)
   spans$rank[later] <- extremes(spans$rank, home, max)[home[later]] + place[later]

@@ -154,6 +154,17 @@ SEXP ffi_log_messages(SEXP logdir, SEXP run, SEXP schema, SEXP messages, SEXP st
   return commit();
 }
 
+static tfe_moment moment_at(SEXP steps, SEXP times, R_xlen_t i, double now) {
+  tfe_moment moment = {0, now};
+  r_expect(r_try_step(steps, i, &moment.step), "whole steps");
+  r_expect(times == R_NilValue || r_try_time(times, i, &moment.wall_time), "times");
+  return moment;
+}
+
+static bool is_as_before(SEXP strings, R_xlen_t i) {
+  return i > 0 && STRING_ELT(strings, i) == STRING_ELT(strings, i - 1);
+}
+
 SEXP ffi_log_scalars(SEXP logdir, SEXP points) {
   SEXP runs = r_element(points, "run"), tags = r_element(points, "tag");
   SEXP steps = r_element(points, "step"), times = r_element(points, "wall_time");
@@ -165,21 +176,13 @@ SEXP ffi_log_scalars(SEXP logdir, SEXP points) {
            "columns of one length");
 
   // All is checked first, so that an error leaves no file behind.
-  struct {
-    tfe_slice run, tag;
-    tfe_moment moment;
-  } *places = (void *)R_alloc((size_t)count, sizeof *places);
   double now = tfe_os_now();
   for (R_xlen_t i = 0; i < count; i++) {
-    if (i == 0 || STRING_ELT(runs, i) != STRING_ELT(runs, i - 1)) {
-      r_check_run(places[i].run = r_utf8(STRING_ELT(runs, i)));
-    } else {
-      places[i].run = places[i - 1].run;
+    if (!is_as_before(runs, i)) {
+      r_check_run(r_utf8(STRING_ELT(runs, i)));
     }
-    places[i].tag = r_utf8(STRING_ELT(tags, i));
-    places[i].moment.wall_time = now;
-    r_expect(r_try_step(steps, i, &places[i].moment.step), "whole steps");
-    r_expect(times == R_NilValue || r_try_time(times, i, &places[i].moment.wall_time), "times");
+    r_utf8(STRING_ELT(tags, i));
+    moment_at(steps, times, i, now);
   }
   if (is_off(logdir)) {
     return R_NilValue;
@@ -191,12 +194,12 @@ SEXP ffi_log_scalars(SEXP logdir, SEXP points) {
   tfe_writer *writer = NULL;
   tfe_summary summary = {.metadata = {.plugin = tfe_slice_of(TFE_SCALARS_PLUGIN)}};
   for (R_xlen_t i = 0; i < count; i++) {
-    if (i == 0 || places[i].run.data != places[i - 1].run.data) {
-      check_write(tfe_writers_find(path, places[i].run, &writer));
+    if (!is_as_before(runs, i)) {
+      check_write(tfe_writers_find(path, r_utf8(STRING_ELT(runs, i)), &writer));
     }
-    summary.tag = places[i].tag;
+    summary.tag = r_utf8(STRING_ELT(tags, i));
     summary.number = numbers[i];
-    check_write(tfe_writer_stage_summary(writer, places[i].moment, &summary));
+    check_write(tfe_writer_stage_summary(writer, moment_at(steps, times, i, now), &summary));
     check_write(tfe_writer_keep_order(writer));
   }
   return commit();
