@@ -50,6 +50,9 @@ reference:
       - with_trial
       - describe_trial
       - compare_trials
+      - log_file
+      - list_files
+      - restore_trial
       - annotate_trials
       - log_result
       - log_hparams

@@ -11,7 +11,7 @@
 #' Reports and copies hold notes and labels only with `details = TRUE`.
 #'
 #' @inheritParams compare_trials
-#' @param runs The names of trials, as in the column `run` of [read_trials()].
+#' @param runs The names of trials, or their rows of [read_trials()].
 #' @param ... Must be empty.
 #' @param note A text that takes the place of the earlier note. `""` removes the note.
 #' @param labels Short texts without commas, which are added to the earlier labels. `character()`

@@ -5,7 +5,8 @@
 #' process was killed. The result prints as a summary, and its elements have everything in full.
 #'
 #' @inheritParams read_scalars
-#' @param run The name of a trial, as in the column `run` of [read_trials()].
+#' @param run The name of a trial, or its row of [read_trials()]. `NULL` is the trial that was last
+#'   started or resumed.
 #' @return A list of the class `tfevents_trial_description`. An element is `NULL` if it was
 #'   [not recorded][local_trial], or if only another user may read it.
 #'
@@ -26,6 +27,12 @@
 #'   | `duration` | The seconds spent training |
 #'   | `findings` | The rows of [diagnose_logdir()] for this trial |
 #'   | `gaps` | What `console` may lack: printed `"output"`, or `"conditions"` such as messages |
+#'   | `scores` | A data frame with each `metric`, its `best` value, `best_step` and `last` value |
+#'   | `files` | The rows of [list_files()] for this trial |
+#'   | `code` | The version of its code, as in [read_trials()] |
+#'   | `sources` | The paths of its copies of the project's R files, by their paths in the project |
+#'   | `left_out` | The files that were too large or binary for `sources` or `diff` |
+#'   | `last_step`, `sweep_size` | The step at which its fit was to end, and the trials in its grid |
 #'
 #'   The system knows only the peak memory of a whole process. If the process had used more before
 #'   the trial, `peak_memory` is the most that was seen at the trial's start, samples and end.
@@ -40,16 +47,17 @@
 #' trial
 #' trial$console
 #' @export
-describe_trial <- function(logdir, run) {
-  path <- as_existing_path(logdir)
-  run <- as_string(if (!missing(run)) run, "run")
+describe_trial <- function(logdir = get_default_logdir(), run = NULL) {
+  path <- as_existing_path(if (missing(logdir)) logdir_to_read() else logdir)
   files <- list_event_files(path)
   index <- read_outline(files)
-  trial <- named_trials(index, run, "run")
+  trial <- if (is.null(run)) latest_trial(index) else one_trial(index, run)
   story <- trial_story(trial)
-  series <- read_scalars_of(trial, files)$series
-  owners <- trial_of(series$run, find_trials(index$spans)$run)
-  story$findings <- new_diagnosis(diagnose_series(take(series, owners %in% trial$run)))
+  scalars <- read_scalars_of(trial, files)
+  owners <- trial_of(scalars$series$run, find_trials(index$spans)$run)
+  story$findings <- new_diagnosis(diagnose_series(take(scalars$series, owners %in% trial$run)))
+  story$scores <- trial_scores(scalars, trial)
+  story$files <- checked_files(find_files(path, index$spans, trial$run))
   story
 }
 
@@ -59,37 +67,23 @@ read_scalars_of <- function(trials, files) {
   ignoring_damage(read_index(take(files, is_theirs), kinds = "scalar"))
 }
 
-# describe_trials() and find_notes() for the trials of these names, in their order.
-named_trials <- function(index, runs, arg = "runs") {
-  if (!is.character(runs) || anyNA(runs)) {
-    stop_argument(arg, "names of trials", runs, "They are in the column `run` of `read_trials()`.")
-  }
-  trials <- find_trials(index$spans)
-  at <- match(as_utf8(runs, arg), trials$run)
-  if (anyNA(at)) {
-    stop_tfevents(
-      "argument", sprintf("`%s` names no trial: %s.", arg, list_names(runs[is.na(at)])),
-      if (length(trials$run) > 0) sprintf("Choose from %s.", list_names(trials$run)),
-      if (length(trials$run) == 0) "The logdir has no trials. Start one with `local_trial()`."
-    )
-  }
-  take(c(describe_trials(index, trials), find_notes(index$spans, trials$run)), at)
-}
-
 # For one row of named_trials().
 trial_story <- function(trial) {
   journal <- read_journal(trial$directory, trial$starts[[1]])
   structure(class = "tfevents_trial_description", c(
     list(hparams = from_proto_entries(trial$hparams[[1]]), status = trial$status),
-    list(error = unless_na(trial$error)), journal[!names(journal) %in% c(script_facts, "gaps")],
+    list(error = unless_na(trial$error)),
+    journal[c("traceback", "console", "script", "commit", "diff", "packages", "usage")],
     list(note = unless_na(trial$note), labels = split_labels(trial$labels)),
-    list(archived = trial$is_archived), journal[script_facts], trial[c("run", "state")],
-    lapply(trial[c("started", "last_write")], .POSIXct), trial["duration"],
-    list(findings = NULL, gaps = journal$gaps)
+    list(archived = trial$is_archived),
+    journal[c("script_path", "arguments")],
+    trial[c("run", "state")],
+    lapply(trial[c("started", "last_write")], .POSIXct),
+    list(duration = trial$duration, findings = NULL, gaps = journal$gaps),
+    list(scores = NULL, files = NULL, code = unless_na(trial$code)),
+    journal[c("sources", "left_out", "last_step", "sweep_size")]
   ))
 }
-
-script_facts <- c("script_path", "arguments")
 
 #' @export
 print.tfevents_trial_description <- function(x, ...) {
@@ -105,6 +99,8 @@ print.tfevents_trial_description <- function(x, ...) {
   }
   write_plainly(c(
     sprintf("Trial %s", quoted(x$run)), paste(format(paste0(names(facts), ":")), facts),
+    section("Scores:", score_lines(x$scores)),
+    section("Files:", file_lines(x$files)),
     section("Problems:", strwrap(finding_lines(x$findings), exdent = 2)),
     section("Error:", split_lines(x$error)),
     section("Traceback:", sprintf("%s. %s", format(seq_along(x$traceback)), x$traceback)),
@@ -112,6 +108,49 @@ print.tfevents_trial_description <- function(x, ...) {
     section("Not recorded:", gap_lines(x))
   ))
   invisible(x)
+}
+
+# The `best` is NA unless the log or the metric's name says which end is best.
+trial_scores <- function(index, trial) {
+  scores <- metric_scores(index, trial)
+  column <- function(name) as.double(gather(scores, name))
+  new_data_frame(list(
+    metric = as.character(names(scores)), best = column("best"),
+    best_step = narrow_steps(column("best_step")), last = column("last")
+  ))
+}
+
+# For each metric, the `best`, `best_step` and `last` of each of the trials.
+metric_scores <- function(index, trials) {
+  series <- scalar_series(index, trials)
+  series <- take(series, !is.na(series$trial))
+  metrics <- sort_names(ifelse(series$is_beside_record, series$tag, series$metric))
+  sapply(metrics[metric_role(metrics) != "bookkeeping"], simplify = FALSE, function(metric) {
+    chosen <- series_of_metric(series, metric, trials)
+    points <- metric_points(chosen, trials)
+    found <- choose_goal(metric_role(metric), chosen$goal, trends = double())
+    at <- take(find_landmarks(points, found$goal, points$id), seq_along(trials$run))
+    at$best[is_guess(found$basis)] <- NA
+    list(best = points$value[at$best], best_step = points$step[at$best], last = points$value[at$last])
+  })
+}
+
+score_lines <- function(scores) {
+  best <- sprintf(" (best %.4g, at step %s)", scores$best, format_step(scores$best_step))
+  best[is.na(scores$best) | (scores$best == scores$last) %in% TRUE] <- ""
+  first_lines(sprintf("%s %.4g%s", format(scores$metric), scores$last, best), "scores")
+}
+
+file_lines <- function(files) {
+  steps <- ifelse(is.na(files$step), "", paste(", step", format_step(files$step)))
+  states <- ifelse(is.na(files$path), ", changed or gone", "")
+  sizes <- vapply(files$bytes, format_bytes, "")
+  first_lines(sprintf("%s (%s%s%s)", files$name, sizes, steps, states), "files")
+}
+
+first_lines <- function(lines, element, most = 10) {
+  rest <- length(lines) - most
+  c(utils::head(lines, most), if (rest > 0) sprintf("and %d more in `$%s`", rest, element))
 }
 
 # What a trial could not record, and the cure.
@@ -142,6 +181,7 @@ story_facts <- function(story) {
     )),
     Script = if (!is.null(script)) paste(c(script, story$arguments), collapse = " "),
     Commit = story$commit, Modified = if (length(changed) > 0) enumerate(changed),
+    "Left out" = if (length(story$left_out) > 0) enumerate(story$left_out),
     Packages = if (!is.null(story$packages)) {
       sprintf("R %s and %s", story$packages[[1]], count_of(length(story$packages) - 1, "package"))
     }
@@ -156,163 +196,3 @@ format_seconds <- function(seconds) {
 
 # Logged text must not steer the terminal.
 write_plainly <- function(lines) writeLines(gsub("[\001-\010\013-\037\177]", "", lines))
-
-#' Show what differs between trials
-#'
-#' Compares the hyperparameters, status, scores, script arguments, commits and package versions of
-#' trials, and keeps only what differs. The result prints with a diff of the code, from the first
-#' trial to each of the others.
-#'
-#' The diff covers the script and the uncommitted changes. If the commits differ, it also covers
-#' those, provided that the working directory or `logdir` lies in their repository. The diff needs
-#' the package diffobj.
-#'
-#' @inheritParams read_scalars
-#' @param runs The names of two or more trials, as in the column `run` of [read_trials()].
-#' @return A data frame with the column `what`, and a column of text for each trial. It has `NA`
-#'   where a trial lacks something. The scores are the last value of each metric, and the best value
-#'   where the log or the metric's name says which end is best. The rows `script` and
-#'   `uncommitted changes` number the different versions. The lines of the diff are in the attribute
-#'   `diff`, and the class `tfevents_trial_comparison` prints them.
-#' @family hyperparameters
-#' @examplesIf requireNamespace("diffobj", quietly = TRUE)
-#' logdir <- tempfile()
-#' script <- tempfile(fileext = ".R")
-#' for (formula in c("dist ~ speed", "dist ~ poly(speed, 2)")) {
-#'   writeLines(con = script, c(
-#'     "tfevents::local_trial(logdir)",
-#'     sprintf("fit <- lm(%s, cars)", formula),
-#'     "tfevents::log_event(rmse = sigma(fit))"
-#'   ))
-#'   source(script, local = TRUE)
-#' }
-#' compare_trials(logdir, c("trial", "trial-2"))
-#' @export
-compare_trials <- function(logdir, runs) {
-  path <- as_existing_path(logdir)
-  runs <- if (!missing(runs)) runs
-  if (!is.character(runs) || length(unique(as.vector(runs))) < 2) {
-    stop_argument("runs", "the names of two or more trials", runs)
-  }
-  runs <- unique(as.vector(runs))
-  files <- list_event_files(path)
-  trials <- named_trials(read_outline(files), runs)
-  stories <- lapply(split_rows(trials, seq_along(runs)), trial_story)
-  index <- read_scalars_of(trials, files)
-  rows <- Filter(function(row) length(unique(row)) > 1, c(
-    lapply(hparam_columns(trials$hparams), hparam_texts), list(status = trials$status),
-    score_rows(index, trials), code_rows(stories)
-  ))
-  columns <- lapply(seq_along(runs), function(i) vapply(rows, `[[`, "", i, USE.NAMES = FALSE))
-  names(columns) <- avoid_names(trials$run, "what", "trial_")
-  table <- new_data_frame(c(list(what = as.character(names(rows))), columns))
-  diff <- unlist(lapply(stories[-1], code_diff, stories[[1]], c(getwd(), path)), use.names = FALSE)
-  structure(table, class = c("tfevents_trial_comparison", class(table)), diff = as.character(diff))
-}
-
-#' @export
-print.tfevents_trial_comparison <- function(x, ...) {
-  if (nrow(x) == 0) {
-    writeLines("The trials do not differ in anything that was recorded.")
-  } else {
-    print(new_data_frame(lapply(x, identity)), right = FALSE, row.names = FALSE)
-    write_plainly(c(if (length(attr(x, "diff")) > 0) "", attr(x, "diff"), character()))
-  }
-  invisible(x)
-}
-
-# The rows of a comparison -------------------------------------------------------------------------
-
-# Each is a text for every trial, or NA.
-
-hparam_texts <- function(values) {
-  replace(vapply(values, hparam_as_text, "", USE.NAMES = FALSE), is_missing(values), NA)
-}
-
-score_rows <- function(index, trials) {
-  series <- scalar_series(index, trials)
-  series <- take(series, !is.na(series$trial))
-  metrics <- sort_names(ifelse(series$is_beside_record, series$tag, series$metric))
-  concatenate(lapply(metrics[metric_role(metrics) != "bookkeeping"], function(metric) {
-    chosen <- series_of_metric(series, metric, trials)
-    points <- metric_points(chosen, trials)
-    found <- choose_goal(metric_role(metric), chosen$goal, trends = double())
-    at <- take(find_landmarks(points, found$goal, points$id), seq_along(trials$run))
-    at <- at[c(if (!is_guess(found$basis) && !identical(at$best, at$last)) "best", "last")]
-    named(lapply(at, function(rows) score_texts(points$value[rows])), paste(names(at), metric))
-  }))
-}
-
-# With as many digits as it takes to tell them apart.
-score_texts <- function(values) {
-  for (digits in 4:17) {
-    texts <- sprintf("%.*g", digits, values)
-    if (length(unique(texts)) == length(unique(values))) break
-  }
-  replace(texts, is_missing(values), NA)
-}
-
-# The board shows these too.
-code_rows <- function(stories) {
-  row <- function(text_of) vapply(stories, function(x) c(text_of(x), NA_character_)[[1]], "")
-  versions <- function(part) {
-    texts <- row(function(x) if (length(x[[part]]) > 0) paste(x[[part]], collapse = "\n"))
-    replace(paste("version", match(texts, unique(texts[!is.na(texts)]))), is.na(texts), NA)
-  }
-  packages <- unique(unlist(lapply(stories, function(story) names(story$packages))))
-  # Beside a trial that recorded none, every package would differ.
-  is_known <- sum(!vapply(stories, function(story) is.null(story$packages), TRUE)) > 1
-  package_rows <- lapply(packages[is_known], function(name) row(function(x) x$packages[name]))
-  c(
-    list(
-      script = versions("script"),
-      arguments = row(function(x) if (length(x$arguments) > 0) paste(x$arguments, collapse = " ")),
-      commit = row(function(story) sub("^(.{10})\\S*", "\\1", story$commit)),
-      "uncommitted changes" = versions("diff")
-    ),
-    named(package_rows, sub("^package R$", "R", sprintf("package %s", packages[is_known])))
-  )
-}
-
-# The lines of a diff from the code of one story to that of a `new` one. The repository is looked
-# for around the `places`.
-code_diff <- function(new, old, places) {
-  heading <- function(file) paste0(c("--- ", "+++ "), file, " in ", c(old$run, new$run))
-  titled <- function(file, lines) if (length(lines) > 0) c(heading(file), lines)
-  has_scripts <- !is.null(old$script) && !is.null(new$script)
-  script <- if (has_scripts) {
-    titled(basename(new$script_path %||% "The script"), diff_lines(old$script, new$script))
-  }
-  # The script is compared whole, so its part in a patch would only repeat that.
-  patches_of <- function(lines) {
-    patches <- split_patch(lines)
-    is_script <- function(story) endsWith(story$script_path %||% "", paste0("/", names(patches)))
-    patches[!(has_scripts & is_script(old) & is_script(new))[seq_along(patches)]]
-  }
-  patches <- list(old = patches_of(old$diff), new = patches_of(new$diff))
-  commits <- sub(" .*", "", c(old$commit, new$commit))
-  if (length(commits) < 2) {
-    return(script)
-  }
-  if (commits[[1]] == commits[[2]]) {
-    files <- sort_names(c(names(patches$old), names(patches$new), character()))
-    diffs <- Map(diff_patches, patches$old[files], patches$new[files])
-    return(c(script, unlist(Map(titled, files, diffs), use.names = FALSE)))
-  }
-  part <- function(title, patches) if (length(patches) > 0) c(title, unlist(patches))
-  between <- if (is_commit(commits[[1]]) && is_commit(commits[[2]])) {
-    Find(Negate(is.null), lapply(places, git_diff, commits))
-  }
-  short <- substr(commits, 1, 10)
-  unname(c(
-    script,
-    if (is.null(between)) sprintf("For the commits, run: git diff %s %s", short[[1]], short[[2]]),
-    part(
-      sprintf("From commit %s to %s:", short[[1]], short[[2]]),
-      patches_of(split_lines(bytes_as_text(as.raw(between))))
-    ),
-    if (!identical(patches$old, patches$new)) {
-      unlist(Map(part, sprintf("Uncommitted in %s:", c(old$run, new$run)), patches))
-    }
-  ))
-}

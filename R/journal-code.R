@@ -1,65 +1,57 @@
-# What a journal says of the code that is running: its script, its repository and its packages.
+# What a journal says of the code that is running: its script and its packages.
 
-# The `script_path`, `script`, each `argument`, the `commit` and the `diff`; or the `problem` that
-# kept it from finding them. `file` is a script that is about to be sourced, if there is one.
-running_code <- function(file = NULL) {
+# What with_project() gives, or the `problem` that kept it from finding that. `run` is from
+# this_run() or new_run(), and the directory `sweep` holds no code.
+running_code <- function(sweep = NULL, run = this_run()) {
   catch_failure(error = function(error) list(problem = error), {
-    script <- if (!is.null(file)) find_script(file, getwd())
-    if (is.null(script)) code_of_this_run() else with_git_changes(script_fields(script))
+    if (!identical(run$found_in, getwd())) {
+      run$code <- with_project(run$script_fields, sweep)
+      run$found_in <- getwd()
+    }
+    run$code
   })
 }
 
-# A script's code is found once for each run of it, as an edit after that is not what runs. With no
+# One run of a script. Its code is found once, as an edit after that is not what runs. With no
 # script, as at the console or on a worker, any trial may run new code.
-code_of_this_run <- function() {
+this_run <- function() {
   frame <- script_frame()
   outer <- the$run
   if (!is.null(outer) && identical(outer$frame, frame)) {
-    code <- outer$code
-  } else {
-    code <- script_fields(if (is.null(frame)) command_line_script() else script_of(frame))
+    return(outer)
+  }
+  run <- new_run(if (is.null(frame)) command_line_script() else script_of(frame), frame)
+  if (!is.null(run$script)) {
+    the$run <- run
     if (!is.null(frame)) at_exit_of(frame, function() the$run <- outer)
   }
-  if (!identical(code$directory, getwd())) {
-    code <- with_git_changes(code)
-  }
-  if (!is.null(code$script)) {
-    the$run <- list(frame = frame, code = code)
-  }
-  code
+  run
 }
 
-script_fields <- function(script) {
-  list(
-    version = if (!is.null(script)) substr(rlang::hash(script$bytes), 1, 7),
-    script_path = script$path,
-    script = new_text(script$bytes),
-    argument = if (!is_launched()) commandArgs(trailingOnly = TRUE)
-  )
+# `script` is code that finds one. A script `is_enclosed` if its trial began outside it.
+new_run <- function(script, frame = NULL, is_enclosed = FALSE) {
+  script <- catch_failure(script, error = function(error) list(problem = error))
+  list2env(parent = emptyenv(), list(
+    frame = frame,
+    script = script$bytes,
+    script_fields = list(
+      problem = script$problem,
+      script_path = script$path,
+      script = if (length(script$bytes) > 0) new_text(script$bytes),
+      argument = if (!is_launched()) commandArgs(trailingOnly = TRUE),
+      enclosed = if (is_enclosed) "TRUE",
+      began_in = script$began_in
+    ),
+    code = NULL, found_in = NULL, # see running_code()
+    labels = new.env(parent = emptyenv()) # see read_generators()
+  ))
 }
 
-# Adds the `commit` of the repository around the working directory, or else around the script. It is
-# marked if there is a `diff` to it.
-with_git_changes <- function(code) {
-  code$directory <- getwd()
-  code$commit <- code$diff <- NULL
-  for (directory in unique(c(getwd(), dirname(as.character(code$script_path))))) {
-    commit <- git_commit(directory)
-    if (!is.null(commit)) {
-      patch <- git_diff(directory, commit)
-      mark <- if (is.null(patch)) "(changes unknown)" else if (length(patch) > 0) "(modified)"
-      return(c(code, list(commit = paste(c(commit, mark), collapse = " "), diff = new_text(patch))))
-    }
-  }
-  code
+# That of the `file` which a trial is about to source, if there is one.
+run_of_trial <- function(file) {
+  script <- if (!is.null(file)) catch_failure(find_script(file, getwd()), \(error) NULL)
+  if (is.null(script)) this_run() else new_run(script, is_enclosed = TRUE)
 }
-
-# Each user has texts of their own, as nobody else may read them.
-new_text <- function(bytes) {
-  if (length(bytes) > 0) list(bytes = bytes, hash = rlang::hash(list(Sys.info()[["user"]], bytes)))
-}
-
-lines_as_bytes <- function(lines) charToRaw(paste0(readable_text(lines), "\n", collapse = ""))
 
 # As a text, with a line for R and for each namespace.
 loaded_packages <- function() {
@@ -75,7 +67,8 @@ loaded_packages <- function() {
 
 # The script ---------------------------------------------------------------------------------------
 
-# A script is a list of its `bytes`, and of its `path` if it has one.
+# A script is a list of its `bytes`, of its `path` if it has one, and of the directory that it
+# `began_in` if that is known.
 
 # That of the innermost file that is being sourced or knitted, or NULL.
 script_frame <- function() {
@@ -119,7 +112,9 @@ command_line_script <- function(given = command_line()) {
   }
   script <- if (length(given$file) > 0) find_script(given$file[[1]], c(Sys.getenv("PWD"), getwd()))
   started <- now() - proc.time()[["elapsed"]]
-  if (!is.null(script) && as.double(file.mtime(script$path)) <= started) script
+  if (!is.null(script) && as.double(file.mtime(script$path)) <= started) {
+    c(script, if (dir.exists(Sys.getenv("PWD"))) list(began_in = Sys.getenv("PWD")))
+  }
 }
 
 # The `file` or the `code` that R was started with.
@@ -152,7 +147,7 @@ is_launched <- function(given = command_line()) {
 find_script <- function(name, directories) {
   name <- path.expand(name)
   for (path in if (is_absolute(name)) name else file.path(directories, name)) {
-    if (file.exists(path) && .Call(ffi_is_plain_file, path)) {
+    if (are_plain_files(path)) {
       return(list(path = real_path(path), bytes = read_both_ends(path)))
     }
   }

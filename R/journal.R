@@ -2,14 +2,16 @@
 # the files, and reads them back.
 
 # Returns a journal, or NULL if logging is off. `start` is the time in the trial's start record,
-# `code` is from running_code(), and `sweep` is the directory that holds its texts.
-start_journal <- function(logdir, start, code, sweep = dirname(logdir)) {
+# `code` is from running_code(), and `sweep` is the directory that holds its texts. `generators` is
+# from read_generators().
+start_journal <- function(logdir, start, code, sweep = dirname(logdir), generators = NULL) {
   if (is_off(logdir)) {
     return(NULL)
   }
   memory <- .Call(ffi_memory_use)
   journal <- list2env(parent = emptyenv(), list(
     logdir = logdir, start = start, code = code, sweep = sweep, process = Sys.getpid(),
+    generators = generators,
     ends = NULL, # of its file, for append_text()
     output = NULL,
     gaps = character(), # see note_gap()
@@ -23,14 +25,34 @@ start_journal <- function(logdir, start, code, sweep = dirname(logdir)) {
     ignore_journals(logdir)
     journal$output <- open_output(output_path(logdir, start))
   })
-  recording(sweep, {
-    if (!is.null(code$problem)) stop(code$problem)
-    write_journal(journal, code[c("script_path", "argument", "commit")], code[c("script", "diff")])
-  })
+  recording(sweep, write_code(journal, generator_fields(generators)))
+  await_torch()
   the$journals <- c(the$journals, journal)
   schedule_sample()
   on.exit()
   journal
+}
+
+# For a tuner's trial, which has only its code and these `fields` to record.
+write_code_journal <- function(logdir, start, code, sweep, fields = list()) {
+  if (!is_off(logdir)) {
+    recording(sweep, {
+      ignore_journals(logdir)
+      write_code(list2env(list(logdir = logdir, start = start, code = code, sweep = sweep)), fields)
+    })
+  }
+}
+
+# A script may load torch after its trial has begun. torch then takes a seed that nobody chose.
+await_torch <- function() {
+  if (!the$awaits_torch) {
+    the$awaits_torch <- TRUE
+    setHook(packageEvent("torch", "onLoad"), function(...) {
+      for (journal in own_journals()) {
+        note_fields(journal, generator_fields(list(torch = torch_state()))["torch_seed"])
+      }
+    })
+  }
 }
 
 # `calls` is the traceback of the error that ended it.
@@ -41,10 +63,8 @@ stop_journal <- function(journal, calls = NULL) {
   the$journals <- Filter(function(other) !identical(other, journal), the$journals)
   schedule_sample()
   stop_output(journal)
-  # The trial's own code may have deleted it.
-  if (dir.exists(journal$logdir)) {
-    recording(journal$sweep, write_journal(journal, c(measure_cost(journal), list(call = calls))))
-  }
+  forget_unused_seed(journal$generators)
+  note_fields(journal, c(measure_cost(journal), list(call = calls)))
 }
 
 # Returns the journal that goes on in another directory.
@@ -53,11 +73,13 @@ move_journal <- function(journal, directory) {
     return(NULL)
   }
   had_sinks <- has_sinks(journal$output)
+  generators <- journal$generators
+  journal$generators <- NULL
   stop_journal(journal)
   remove_path(file.path(journal$logdir, ".gitignore"))
   paths <- function(place) journal_files(place, journal$start)
   recording(journal$sweep, file.rename(paths(journal$logdir), paths(directory)))
-  moved <- start_journal(directory, journal$start, journal$code)
+  moved <- start_journal(directory, journal$start, journal$code, generators = generators)
   if (had_sinks) copy_output(moved)
   moved
 }
@@ -108,9 +130,9 @@ stop_output <- function(journal) {
 
 # Says that the journal may lack some of the "output" or of the "conditions".
 note_gap <- function(journal, gap) {
-  if (!is.null(journal) && !gap %in% journal$gaps && dir.exists(journal$logdir)) {
+  if (!is.null(journal) && !gap %in% journal$gaps) {
     journal$gaps <- c(journal$gaps, gap)
-    recording(journal$sweep, write_journal(journal, list(gap = gap)))
+    note_fields(journal, list(gap = gap))
   }
 }
 
@@ -149,33 +171,56 @@ recording <- function(sweep, code) {
   invisible(is.null(trouble))
 }
 
+note_fields <- function(journal, fields) {
+  # The trial's own code may have deleted the directory.
+  if (!is.null(journal) && dir.exists(journal$logdir)) {
+    recording(journal$sweep, write_journal(journal, fields))
+  }
+}
+
+write_code <- function(journal, fields) {
+  code <- journal$code
+  if (!is.null(code$problem)) stop(code$problem)
+  texts <- code[c("script", "diff")]
+  if (length(code$sources) > 0) {
+    texts$sources <- new_text(charToRaw(source_lines(code$sources)))
+    # The list is written last, so where it is, all that it names is too.
+    is_stored <- file.exists(text_path(journal$sweep, texts$sources$hash))
+    if (!is_stored) store_texts(code$sources, journal$sweep)
+  }
+  write_journal(journal, c(code[intersect(code_fields, names(code))], fields), texts)
+}
+
 # Adds the `fields`, the hashes of the `texts`, and that of the packages if others are loaded now.
 write_journal <- function(journal, fields, texts = list()) {
-  umask <- Sys.umask("077")
-  on.exit(Sys.umask(umask))
   packages <- loaded_packages()
   if (!identical(packages$hash, journal$packages$hash)) {
     texts$packages <- journal$packages <- packages
   }
   texts <- texts[lengths(texts) > 0]
-  for (text in texts) {
-    path <- text_path(journal$sweep, text$hash)
-    if (!file.exists(path)) {
-      # Others who may add trials to the sweep must be able to add their texts.
-      if (create_directory(dirname(path))) Sys.chmod(dirname(path), file.mode(journal$sweep), FALSE)
-      ignore_texts(dirname(path))
-      replace_file(path, function(file) writeBin(text$bytes, file))
-      note_written(path)
-    }
-  }
+  store_texts(texts, journal$sweep)
   fields <- c(fields, lapply(texts, `[[`, "hash"))
   path <- journal_path(journal$logdir, journal$start)
   lines <- field_lines(fields)
   # The same as append_fields(), if nothing else has changed the file, but without reading it.
-  if (append_text(path, journal$ends, lines)) {
-    journal$ends <- journal$ends %||% list(start = charToRaw(lines), ends_line = TRUE)
+  privately(if (append_text(path, journal$ends, lines)) {
+    start <- utils::head(charToRaw(lines), bytes_of_start)
+    journal$ends <- journal$ends %||% list(start = start, ends_line = TRUE)
   } else {
     append_fields(path, fields)
+  })
+}
+
+store_texts <- function(texts, sweep) {
+  for (text in texts) {
+    path <- text_path(sweep, text$hash)
+    if (!file.exists(path)) {
+      # Others who may add trials to the sweep must be able to add their texts.
+      if (create_directory(dirname(path))) Sys.chmod(dirname(path), file.mode(sweep), FALSE)
+      ignore_texts(dirname(path))
+      privately(replace_file(path, function(file) writeBin(text$bytes, file)))
+      note_written(path)
+    }
   }
 }
 

@@ -92,6 +92,7 @@ trial_path <- function(trial) {
     stop_argument("trial", "the result of `start_trial()`", trial)
   }
   path <- as_path(trial$logdir, "trial")
+  path <- Find(function(moved) identical(moved$vacated, path), the$trials)$logdir %||% path
   if (is.null(logdir_state(path)$training)) {
     join_training(path, if (is_string(trial$id)) trial$id)
   }

@@ -63,12 +63,36 @@ local_logdir <- function(logdir, .env = parent.frame()) {
   if (!is.environment(.env)) {
     stop_argument(".env", "an environment", .env)
   }
-  previous <- swap_logdir(as_logdir(logdir))
+  logdir <- as_logdir(logdir)
+  if (is_luz_in_trial(.env)) {
+    logdir <- logdir_for_luz(logdir, .env)
+  }
+  previous <- swap_logdir(logdir)
   frame <- exit_frame(.env)
   if (!is_top_level(frame)) {
     at_exit_of(frame, function() swap_logdir(previous))
   }
   invisible()
+}
+
+# luz_callback_tfevents() chooses a logdir of its own, by default "logs". With our callback in the
+# same fit, the trial has its curves already.
+is_luz_in_trial <- function(frame) {
+  !is.null(the$trial) && is.null(the$fit) && environmentName(topenv(frame)) == "luz"
+}
+
+# If that logdir holds the trial, the trial takes its place. Any other gets what it asks for, and
+# the trial gets the metrics too.
+logdir_for_luz <- function(logdir, frame) {
+  trial <- the$trial$logdir
+  if (is_within(real_path(trial), real_path(logdir$path))) {
+    return(as_logdir(trial))
+  }
+  if (!is_within(real_path(logdir$path), real_path(trial)) && is_string(frame$set)) {
+    ctx <- get("ctx", frame)
+    write_values(trial, named(list(ctx$get_metrics(frame$set, ctx$epoch)), frame$set), ctx$epoch)
+  }
+  logdir
 }
 
 # The default is what as_logdir() gives or, while the user has chosen none, an environment like it.

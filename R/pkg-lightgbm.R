@@ -2,8 +2,7 @@
 #' @export
 lgb_callback_tensorboard <- function(logdir = NULL, ..., record = TRUE) {
   check_dots_empty(...)
-  check_flag(record)
-  logdir <- if (!is.null(logdir)) as_path(logdir)
+  options <- boosting_options(logdir, record)
   check_installed("lightgbm", "for its callback")
   tracker <- NULL
   # LightGBM has one hook, which it calls after each round.
@@ -13,7 +12,8 @@ lgb_callback_tensorboard <- function(logdir = NULL, ..., record = TRUE) {
     if (env$iteration == env$begin_iteration) {
       frame <- last_frame_of(list(lightgbm::lgb.train, lightgbm::lgb.cv))
       hparams <- replace(frame$params, "num_iterations", env$end_iteration)
-      tracker <<- start_boosting(logdir, frame, unique(sets), hparams, env$iteration, record)
+      rounds <- c(env$iteration, env$end_iteration)
+      tracker <<- start_boosting(options, frame, unique(sets), hparams, rounds)
       at_fit_exit(tracker, function() tracker <<- NULL) # It holds the frame, and so the data.
     }
     if (length(scores) > 0) {

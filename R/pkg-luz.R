@@ -136,7 +136,8 @@ luz_callback_tensorboard <- function(logdir = NULL, histograms = FALSE, ..., eve
   check_installed("luz", "for its callback")
   new_luz_callback(list(
     logdir = logdir, histograms = histograms, every = every, gradients = gradients, extra = extra,
-    graph = graph, hparams = hparams, watch = watch, extra_every = extra_every, record = record
+    graph = graph, hparams = hparams, watch = watch, extra_every = extra_every, record = record,
+    generators = generators_before_fit(record)
   ))
 }
 
@@ -207,7 +208,11 @@ new_luz_callback <- function(options) {
   }
   callback$on_train_end <- hook(end_training)
   callback$on_valid_end <- function() {
-    if (!is_fitting()) log_evaluation(callback$ctx, options)
+    if (is_fitting()) {
+      guarded(fit$tracker, expect_checkpoints(fit))
+    } else {
+      log_evaluation(callback$ctx, options)
+    }
   }
   callback$on_epoch_end <- hook(end_epoch)
   # By the end of the fit, another callback may have put back the weights of an earlier epoch.
@@ -237,7 +242,8 @@ new_luz_callback <- function(options) {
 # An error here is the only one that reaches fit(), and comes before any training.
 new_fit <- function(ctx, options) {
   fit_method <- utils::getS3method("fit", "luz_module_generator", envir = asNamespace("luz"))
-  tracker <- new_tracker(options$logdir, last_frame_of(list(fit_method)), options$record)
+  frame <- last_frame_of(list(fit_method))
+  tracker <- new_tracker(options$logdir, frame, options$record, options$generators)
   check_watched_parameters(options$watch, ctx$model)
   histograms <- histogram_names(options$histograms, names(ctx$model$parameters))
   watch <- with_presets(options$watch, options$gradients, histograms)
@@ -312,6 +318,7 @@ open_fit <- function(fit) {
   if (!isFALSE(fit$options$hparams)) {
     attempt(tracker, "hyperparameters", log_fit_hparams(fit))
   }
+  track_last_step(tracker, fit$ctx$max_epochs)
   train <- path_within(tracker$logdir, "train")
   if (fit$options$graph && !goes_on && !has_graph(train)) {
     attempt(tracker, "the graph", write_graph(train, module_nodes(fit$ctx$model)))
@@ -329,19 +336,21 @@ interrupt_fit <- function(fit) {
 end_fit <- function(fit) {
   # Whatever stopped the fit early may have kept the last epoch's end from this callback.
   if (fit$interrupted) {
-    log_new_metrics(fit)
-    track_status(fit$tracker, "failure", rlang::cnd("interrupt"))
+    abandon_fit(fit, rlang::cnd("interrupt"))
   } else {
     end_epoch(fit)
+    link_checkpoints(fit)
     track_status(fit$tracker, "success")
   }
+  unlink_resume_state(fit)
   inform_of_findings(fit$tracker)
 }
 
-# Runs however fit() ends, and finds something to do only if end_fit() has not run.
-abandon_fit <- function(fit) {
+# Also runs however fit() ends, and then finds something to do only if end_fit() has not run.
+abandon_fit <- function(fit, cause = fit$tracker$cause) {
   log_new_metrics(fit)
-  track_status(fit$tracker, "failure", fit$tracker$cause)
+  link_checkpoints(fit)
+  track_status(fit$tracker, "failure", cause)
 }
 
 log_evaluation <- function(ctx, options) {
@@ -358,6 +367,7 @@ log_evaluation <- function(ctx, options) {
 
 begin_epoch <- function(fit) {
   log_new_metrics(fit)
+  link_checkpoints(fit)
   start_epoch(fit$tracker, fit$ctx$epoch)
   # A checkpoint may have brought metrics of this epoch along, which are not to be logged again.
   known <- lengths(epoch_metrics(fit$ctx, fit$ctx$epoch))
@@ -378,6 +388,7 @@ end_training <- function(fit) {
   fit$epoch$is_trained <- TRUE
   log_new_metrics(fit)
   track_in_epoch(tracker, "train", batch_rates(fit))
+  expect_checkpoints(fit)
   log_watched_epoch(fit)
 }
 
@@ -385,6 +396,7 @@ end_epoch <- function(fit) {
   log_new_metrics(fit)
   if (isTRUE(fit$epoch$is_trained)) {
     fit$epoch$is_trained <- FALSE
+    expect_checkpoints(fit)
     seconds <- list(epoch_seconds = now() - fit$epoch$start)
     extra <- if (identical(fit$options$extra_every, "epoch")) extra_values(fit)
     track_in_epoch(fit$tracker, "train", c(seconds, extra))

@@ -36,8 +36,7 @@
 #' @export
 xgb_callback_tensorboard <- function(logdir = NULL, ..., record = TRUE) {
   check_dots_empty(...)
-  check_flag(record)
-  logdir <- if (!is.null(logdir)) as_path(logdir)
+  options <- boosting_options(logdir, record)
   check_installed("xgboost", "for its callback")
   xgboost::xgb.Callback(
     "tensorboard",
@@ -46,7 +45,8 @@ xgb_callback_tensorboard <- function(logdir = NULL, ..., record = TRUE) {
       env$sets <- names(if (inherits(model, "xgb.Booster")) evals else model[[1]]$evals)
       env$maximize <- xgboost_maximize(frame)
       hparams <- xgboost_hparams(frame$params, end_iteration)
-      env$tracker <- start_boosting(logdir, frame, env$sets, hparams, begin_iteration, record)
+      rounds <- c(begin_iteration, end_iteration)
+      env$tracker <- start_boosting(options, frame, env$sets, hparams, rounds)
     },
     f_before_iter = NULL,
     f_after_iter = function(env, model, data, evals, iteration, iter_feval) {

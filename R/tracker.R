@@ -3,8 +3,8 @@
 
 # `logdir` is the user's choice, or NULL. `frame` is that of the function that fits, if it is known:
 # while it lasts, the fit's directory is the default logdir. With `record`, a fit that is a trial
-# of its own keeps a journal.
-new_tracker <- function(logdir = NULL, frame = NULL, record = FALSE) {
+# of its own keeps a journal, with the `generators` of generators_before_fit().
+new_tracker <- function(logdir = NULL, frame = NULL, record = FALSE, generators = NULL) {
   tracker <- list2env(parent = emptyenv(), list(
     chosen = logdir,
     frame = frame,
@@ -15,6 +15,7 @@ new_tracker <- function(logdir = NULL, frame = NULL, record = FALSE) {
     owes_status = FALSE,
     records = record && !is.null(frame),
     journal = NULL,
+    generators = generators,
     cause = NULL, calls = NULL, # see track_condition() and note_condition()
     troubles = list(),
     has_non_finite = FALSE, # once the user has been warned of it
@@ -31,6 +32,12 @@ new_tracker <- function(logdir = NULL, frame = NULL, record = FALSE) {
     guarded(tracker, close_tracker(tracker))
   })
   tracker
+}
+
+# A framework draws random numbers before its first hook, as for a model's weights. So an adapter
+# calls this when its callback is made.
+generators_before_fit <- function(record) {
+  if (record && is.null(host_logdir())) read_generators("fit")
 }
 
 is_open <- function(tracker) !is.null(tracker$logdir)
@@ -106,7 +113,6 @@ choose_fit_logdir <- function(chosen, resumed = NULL) {
   # The curves of a trial that has trained already would come between the halves of this fit.
   if (!has_trained(host)) {
     move_trial(the$trial, earlier)
-    if (identical(get_default_logdir(), host)) set_default_logdir(earlier)
   }
   resumed
 }
@@ -148,40 +154,64 @@ tracker_checkpoint <- function(tracker) {
   )
 }
 
-# `hparams` are all that the fit has, and the user gave `own` among them to the adapter. A training
-# that the user has given hyperparameters already keeps those, and gains only `own`.
+# `hparams` are all that the fit has, and the user gave `own` among them to the adapter. In a trial,
+# the fit adds those that the trial lacks. After log_hparams(), it adds only `own`.
 track_hparams <- function(tracker, hparams, own = NULL) {
-  if (tracker$is_guest && length(own) == 0) {
-    return()
-  }
   start <- latest_start(tracker$logdir)
+  if (tracker$is_guest) {
+    return(add_to_host(tracker, start, hparams, own))
+  }
   is_users <- isTRUE(start$by != "fit")
   is_waiting <- is_users && start$is_open && !has_trained(tracker$logdir, since = start$wall_time)
-  keeps_given <- tracker$is_guest || is_waiting || (is_users && tracker$is_resumed)
+  keeps_given <- is_waiting || (is_users && tracker$is_resumed)
+  # The directory above one that the user chose is not ours to write to.
+  sweep <- if (is.null(tracker$chosen)) dirname(tracker$logdir) else tracker$logdir
+  code <- if (tracker$records && !is_off(tracker$logdir)) running_code(sweep)
   time <- start$record$start_time_secs
   if (!is_waiting || length(own) > 0) {
     time <- now()
-    summary <- if (keeps_given) {
-      hparams <- add_hparams(from_proto_entries(start$given), flatten_hparams(as.list(own)))
-      session_start_summary(hparams, start$record$group_name, time)
-    } else {
-      session_start_summary(flatten_hparams(hparams), time = time)
-    }
-    write_values(tracker$logdir, list(summary), step = 0)
+    given <- from_proto_entries(start$given)
+    hparams <- if (keeps_given) add_hparams(given, own) else flatten_hparams(hparams)
+    group <- if (keeps_given) start$record$group_name
+    write_values(tracker$logdir, list(session_start_summary(hparams, group, time, code)), step = 0)
   }
-  tracker$owes_status <- !tracker$is_guest
-  if (tracker$records && !tracker$is_guest && !is_off(tracker$logdir)) {
-    # The directory above one that the user chose is not ours to write to.
-    sweep <- if (is.null(tracker$chosen)) dirname(tracker$logdir) else tracker$logdir
-    tracker$journal <- start_journal(tracker$logdir, time %||% 0, running_code(), sweep)
+  tracker$owes_status <- TRUE
+  if (!is.null(code)) {
+    generators <- tracker$generators %||% read_generators("fit")
+    tracker$journal <- start_journal(tracker$logdir, time %||% 0, code, sweep, generators)
     copy_output(tracker$journal)
+  }
+}
+
+# Repeats the host's start record with more in it. Its time stays, as that names the host's journal.
+add_to_host <- function(tracker, start, hparams, own) {
+  given <- from_proto_entries(start$given)
+  all <- add_hparams(given, own)
+  mark <- start$record$model_uri %||% ""
+  if (identical(start$by, "trial") && !startsWith(mark, tuning_mark)) {
+    found <- flatten_hparams(hparams)
+    all <- c(all, found[!names(found) %in% names(all)])
+  }
+  if (length(all) > length(given)) {
+    record <- start$record
+    code <- list(version = unless_na(marked_code(mark)))
+    summary <- session_start_summary(all, record$group_name, record$start_time_secs %||% now(), code)
+    # A trial that has succeeded and is reopened stays a success.
+    end <- if (identical(the$trial$logdir, tracker$logdir)) standing_end(the$trial)
+    write_values(tracker$logdir, c(list(summary), end), step = 0)
   }
 }
 
 # Another value under a name that is given would read as another training.
 add_hparams <- function(given, own) {
+  own <- flatten_hparams(as.list(own))
   is_given <- vapply(names(own), function(name) identical(own[[name]], given[[name]]), TRUE)
   c(given, with_free_tags(own[!is_given], names(given)))
+}
+
+# Says at which step the fit is meant to end, so that a view can tell how far it has come.
+track_last_step <- function(tracker, step) {
+  note_fields(tracker$journal %||% the$trial$journal, list(last_step = step))
 }
 
 # For an adapter whose framework passes on each condition that the fit lets out.
@@ -364,17 +394,24 @@ window_losses <- function(window) {
 
 # Boosted trees ------------------------------------------------------------------------------------
 
-# Returns a tracker. `frame` is that of the function that trains, and `sets` names the evaluation
-# sets. The `first` round is above 1 if a model gets more rounds.
-start_boosting <- function(logdir, frame, sets, hparams, first = 1, record = FALSE) {
-  tracker <- new_tracker(logdir, frame, record)
+boosting_options <- function(logdir, record) {
+  check_flag(record)
+  logdir <- if (!is.null(logdir)) as_path(logdir)
+  list(logdir = logdir, record = record, generators = generators_before_fit(record))
+}
+
+# Returns a tracker. `options` are from boosting_options(), `frame` is that of the function that
+# trains, and `sets` names the evaluation sets. `rounds` are the first and the last.
+start_boosting <- function(options, frame, sets, hparams, rounds) {
+  tracker <- new_tracker(options$logdir, frame, options$record, options$generators)
   track_outcome(tracker)
   guarded(tracker, {
     open_tracker(tracker)
-    if (first > 1) {
-      track_restart(tracker, sets, first)
+    if (rounds[[1]] > 1) {
+      track_restart(tracker, sets, rounds[[1]])
     }
     attempt(tracker, "hyperparameters", track_hparams(tracker, hparams[lengths(hparams) > 0]))
+    track_last_step(tracker, rounds[[2]])
     if (length(sets) == 0) {
       inform_tfevents(
         "no_metrics", "There are no metrics to log.",

@@ -3,6 +3,7 @@
 # - Its *journal*, for each time that it was started: what ran, what that cost, and what it printed.
 # - The *texts* that journals name by their hash, such as a script, which a sweep stores once.
 # - Its *notes*, which annotate_trials() adds to.
+# - The *stores* of its files, which kept-files.R fills and reads.
 
 # `start` is the time in the trial's start record.
 journal_path <- function(directory, start) {
@@ -21,9 +22,17 @@ text_path <- function(directory, hash) sprintf("%s/.trial-texts/%s", directory, 
 
 notes_path <- function(directory, id) sprintf("%s/trial-notes-%s.tsv", directory, id)
 
+store_path <- function(directory, owner) sprintf("%s/trial-files-%s", directory, owner)
+
+list_path <- function(store) join_path(store, "files.tsv")
+
+store_pattern <- "(^|/)trial-files-([0-9a-f]+)"
+
+is_in_store <- function(paths) grepl(paste0(store_pattern, "/"), paths, useBytes = TRUE)
+
 is_trial_file <- function(paths) {
   pattern <- "/(trial-(journal|output|notes)[-0-9a-f]*[.](tsv|txt)|[.]trial-texts/[0-9a-f]+)$"
-  grepl(pattern, paths, useBytes = TRUE) | endsWith(paths, "/.gitignore")
+  grepl(pattern, paths, useBytes = TRUE) | endsWith(paths, "/.gitignore") | is_in_store(paths)
 }
 
 # Fields -------------------------------------------------------------------------------------------
@@ -32,34 +41,47 @@ is_trial_file <- function(paths) {
 
 field_escapes <- c("%" = "%25", "\t" = "%09", "\n" = "%0A", "\r" = "%0D")
 
-field_lines <- function(fields) {
-  values <- readable_text(as.character(unlist(fields, use.names = FALSE)))
+escape_fields <- function(values) {
+  values <- readable_text(as.character(values))
   if (any(grepl("[%\t\n\r]", values, useBytes = TRUE))) {
     for (special in names(field_escapes)) {
       values <- gsub(special, field_escapes[[special]], values, fixed = TRUE)
     }
   }
+  values
+}
+
+unescape_fields <- function(values) {
+  for (special in rev(names(field_escapes))) {
+    values <- gsub(field_escapes[[special]], special, values, fixed = TRUE)
+  }
+  values
+}
+
+field_lines <- function(fields) {
+  values <- escape_fields(unlist(fields, use.names = FALSE))
   paste0(rep(names(fields), lengths(fields)), "\t", values, "\n", collapse = "", recycle0 = TRUE)
 }
 
-append_fields <- function(path, fields) {
+append_fields <- function(path, fields) append_lines(path, field_lines(fields))
+
+append_lines <- function(path, text) {
   repeat {
     ends <- read_ends(path)
-    # A line that a crash cut short must not run on into ours.
-    text <- paste0(if (isFALSE(ends$ends_line)) "\t\n", field_lines(fields))
-    if (append_text(path, ends, text)) break
+    # A line that a crash cut short must not run on into ours. With the tab, it is no field.
+    if (append_text(path, ends, paste0(if (isFALSE(ends$ends_line)) "\t\n", text))) break
   }
+}
+
+# Without a last line that is still being written.
+read_whole_lines <- function(path) {
+  split_lines(sub("(?m)^[^\n]++\\z", "", read_trial_file(path) %||% "", perl = TRUE))
 }
 
 # For each name, its values in the order of their writing.
 read_fields <- function(path) {
-  lines <- split_lines(sub("(?m)^[^\n]++\\z", "", read_trial_file(path) %||% "", perl = TRUE))
-  lines <- grep("^[a-z_]+\t[^\t]*$", lines, value = TRUE)
-  values <- sub("^[a-z_]+\t", "", lines)
-  for (special in rev(names(field_escapes))) {
-    values <- gsub(field_escapes[[special]], special, values, fixed = TRUE)
-  }
-  split(values, sub("\t.*", "", lines))
+  lines <- grep("^[a-z_]+\t[^\t]*$", read_whole_lines(path), value = TRUE)
+  split(unescape_fields(sub("^[a-z_]+\t", "", lines)), sub("\t.*", "", lines))
 }
 
 latest <- function(values) if (length(values) > 0) values[[length(values)]]
@@ -78,6 +100,13 @@ read_trial_file <- function(path) if (is_readable(path)) bytes_as_text(read_both
 most_in_text <- 1e6
 
 gap_line <- "\n[... The middle was left out ...]\n"
+
+# Each user has texts of their own, as nobody else may read them.
+new_text <- function(bytes) {
+  list(bytes = bytes, hash = rlang::hash(list(Sys.info()[["user"]], bytes)))
+}
+
+lines_as_bytes <- function(lines) charToRaw(paste0(readable_text(lines), "\n", collapse = ""))
 
 # A file's bytes, or beyond `most` of them those at its start and its end.
 read_both_ends <- function(path, most = most_in_text) {
@@ -123,35 +152,70 @@ read_output <- function(path) {
 
 # Journals -----------------------------------------------------------------------------------------
 
-text_fields <- c("script", "diff", "packages")
+# Those of running_code() that a journal holds as they are, and those that it names by their hash.
+code_fields <- c(
+  "script_path", "argument", "enclosed", "project", "directory", "commit", "left_out", "reopened"
+)
+text_fields <- c("script", "diff", "packages", "sources")
 
-# The path of each text that a journal names, or NA. A sweep holds them, or else the trial itself.
-find_texts <- function(directory, fields) {
-  vapply(grep("^[0-9a-f]+$", unlist(lapply(fields[text_fields], latest)), value = TRUE), \(hash) {
-    Find(is_readable, text_path(c(directory, dirname(directory)), hash), nomatch = NA_character_)
-  }, "")
+# The text `sources` lists the project's R files, each with the hash of its own text.
+source_lines <- function(sources) {
+  field_lines(list(source = paste(gather(sources, "hash"), names(sources))))
 }
 
-# What the journals of a trial say, with NULL for all that they do not. One that was resumed has
-# several `starts`: its output and cost are those of all, and the rest is that of the last.
+# The path of each text that a journal names, or NA, by its field. Those of R files come last, each
+# named "./" and its path in the project. A sweep holds them, or else the trial itself.
+find_texts <- function(directory, fields) {
+  find <- function(hashes) {
+    vapply(grep("^[0-9a-f]+$", hashes, value = TRUE), FUN.VALUE = "", function(hash) {
+      Find(is_readable, text_path(c(directory, dirname(directory)), hash), nomatch = NA_character_)
+    })
+  }
+  texts <- find(unlist(lapply(fields[text_fields], latest)))
+  sources <- if (!is.na(texts["sources"])) read_fields(texts[["sources"]])[["source"]]
+  c(texts, find(named(sub(" .*", "", sources), sub("^\\S* ?", "./", sources))))
+}
+
+# The `fields` of each journal of a trial, which has one for each of its `starts`. Its `code` is the
+# fields of the last that trained it, and `texts` has the paths of those of its texts that are there.
+find_journals <- function(directory, starts) {
+  journals <- lapply(journal_path(directory, unique(starts)), read_fields)
+  code <- latest(Filter(function(one) length(one) > 0 && is.null(one[["reopened"]]), journals))
+  texts <- find_texts(directory, code)
+  list(fields = journals, code = code, texts = texts[!is.na(texts)])
+}
+
+# What the journals of a trial say, with NULL for all that they do not. Its output and cost are
+# those of all its `starts`.
 read_journal <- function(directory, starts) {
-  journals <- lapply(journal_path(directory, starts), read_fields)
-  fields <- latest(Filter(length, journals))
-  texts <- lapply(as.list(find_texts(directory, fields)), function(path) {
-    if (!is.na(path)) split_lines(read_trial_file(path))
-  })
-  output <- unlist(lapply(lapply(output_path(directory, starts), read_output), split_lines))
-  costs <- function(name) as.double(unlist(lapply(journals, function(one) latest(one[[name]]))))
-  packages <- texts[["packages"]]
+  journals <- find_journals(directory, starts)
+  fields <- journals$code
+  text <- function(name) if (name %in% names(journals$texts)) read_trial_file(journals$texts[[name]])
+  numbers <- function(name, of = journals$fields) {
+    unlist(lapply(of, function(one) suppressWarnings(as.double(latest(one[[name]])))))
+  }
+  outputs <- lapply(output_path(directory, unique(starts)), read_output)
+  output <- unlist(lapply(outputs, split_lines))
+  packages <- split_lines(text("packages"))
+  sources <- journals$texts[startsWith(names_or_blanks(journals$texts), "./")]
   list(
-    traceback = fields[["call"]], console = if (!is.null(output)) sub("\r+$", "", output),
-    script = texts[["script"]], commit = latest(fields[["commit"]]), diff = texts[["diff"]],
+    traceback = fields[["call"]],
+    console = if (!is.null(output)) sub("\r+$", "", output),
+    script = split_lines(text("script")),
+    commit = latest(fields[["commit"]]),
+    # `git apply` needs the line ends of a file from Windows.
+    diff = if (!is.null(text("diff"))) strsplit(text("diff"), "\n", fixed = TRUE)[[1]],
     packages = if (!is.null(packages)) named(sub("^\\S+ ", "", packages), sub(" .*", "", packages)),
-    usage = if (length(costs("cpu_seconds")) > 0) {
-      list(cpu_seconds = sum(costs("cpu_seconds")), peak_memory = max(costs("peak_memory")))
+    usage = if (length(numbers("cpu_seconds")) > 0) {
+      list(cpu_seconds = sum(numbers("cpu_seconds")), peak_memory = max(numbers("peak_memory")))
     },
-    script_path = latest(fields[["script_path"]]), arguments = fields[["argument"]],
-    gaps = unique(gather(journals, "gap"))
+    script_path = latest(fields[["script_path"]]),
+    arguments = fields[["argument"]],
+    gaps = unique(gather(journals$fields, "gap")),
+    sources = if (length(sources) > 0) named(sources, substring(names(sources), 3)),
+    left_out = unique(fields[["left_out"]]),
+    last_step = latest(numbers("last_step")),
+    sweep_size = latest(numbers("sweep_size"))
   )
 }
 

@@ -32,16 +32,31 @@
 #' Where R cannot tell how the code ended, the status is `"unknown"`. [describe_trial()] says what a
 #' trial lacks. To record it all, enclose the code: `with_trial(..., source("train.R"))`.
 #'
+#' @section Going on in a trial:
+#' With `resume = TRUE`, a script that was killed or that failed goes on in its earlier trial, and a
+#' message says so. A trial that is archived, or that is running on this machine, is never chosen.
+#' The [automatic step][get_global_step] counts on. Points that you log again take the place of the
+#' earlier ones, which stay as a run such as `train (before resume)`. To drop those, call
+#' [resume_logdir()] with the first step that you will repeat. Loading the model is up to you.
+#'
+#' With `resume = "name"`, you can add to any trial that has ended, as for a test score. A trial
+#' that had succeeded stays a success, and its code stays the one that trained it.
+#'
 #' @section What is recorded:
 #' With `record = TRUE`, a trial keeps:
 #'
-#' * **Code:** the script and its arguments, the Git commit, and the uncommitted changes to tracked
-#'   files. These are read once for each run of a script, and otherwise for each trial. Environment
-#'   variables, changes to `.Renviron` and `.env` files, and untracked files are never recorded.
+#' * **Code:** the script and its arguments, the Git commit, the uncommitted changes to tracked text
+#'   files, and the R files that Git does not ignore, tracked or not. With no repository, the R files
+#'   are those in `R/` and those that the script names. All this is read once for each run of a
+#'   script, and otherwise for each trial. Environment variables, and changes to `.Renviron` and
+#'   `.env` files, are never recorded.
+#' * **Random state:** that of R's generator and of torch's for the CPU, for [restore_trial()]. If R
+#'   has no seed yet, it takes one now, as it would at the first draw.
 #' * **Packages:** the versions of R and of every namespace that was loaded by the end.
 #' * **Output:** what `print()` and `cat()` put on the console, with messages, warnings and errors,
 #'   in order. A progress bar keeps only its last state. Beyond 1 MB, the start and the end are
-#'   kept. The same limit holds for the script and for the changes.
+#'   kept. The same limit holds for the script, for each R file and for the changes, of which
+#'   those to code come first. [describe_trial()] names the files that were left out.
 #' * **Cost:** CPU time and peak memory. A trial that logs for more than 10 seconds also gets the
 #'   run `system`, with a point at most every 10 seconds. Its step is in seconds, and its tags are
 #'   `cpu_percent`, `memory_gb` and `free_disk_gb`. If luz fits or [watch_model()] watches a model
@@ -71,14 +86,18 @@
 #' describe_trial(logdir, "span=0.5")
 #' @export
 local_trial <- function(logdir = NULL, hparams = list(), name = NULL, ..., record = TRUE,
-                        .env = parent.frame()) {
+                        .env = parent.frame(), resume = FALSE) {
   check_dots_empty(...)
   if (!is.environment(.env)) {
     stop_argument(".env", "an environment", .env)
   }
   frame <- exit_frame(.env)
   callers <- setdiff(frames_within(frame), sys.nframe())
-  trial <- new_trial(logdir %||% logdir_to_read(), hparams, name, record)
+  logdir <- logdir %||% logdir_to_read()
+  if (!isFALSE(resume)) {
+    finish_local_trials(frame) # At the console, the one to go on in may be the last.
+  }
+  trial <- new_trial(logdir, hparams, name, record, resume = resume)
   finish_local_trials(frame)
   suspendInterrupts({
     enter_trial(trial)

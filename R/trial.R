@@ -24,6 +24,7 @@
 #' Each trial also logs the text `session_info`: the versions of R and of the attached packages, and
 #' the commit of the Git repository around the working directory, if there is one.
 #'
+#' @inheritSection local_trial Going on in a trial
 #' @inheritSection local_trial What is recorded
 #' @param logdir The directory that holds all the trials.
 #' @param hparams A named list or a one-row data frame, as for [log_hparams()].
@@ -33,9 +34,12 @@
 #'   that is taken gets `-2`, `-3` and so on. Passwords, secrets and API keys are left out.
 #' @param ... Must be empty.
 #' @param record Whether to record the trial's code, packages, output and cost.
+#' @param resume `TRUE` to go on in the latest trial with these `hparams` that has not succeeded, or
+#'   else to start one. The name of a trial, or its row of [read_trials()], reopens that trial with
+#'   its own hyperparameters.
 #' @return `with_trial()` returns the value of `code`. `start_trial()` returns a trial, which is a
-#'   plain list that can be sent to a worker: the trial's own directory, `logdir`, its `name` and
-#'   its `id`. `end_trial()` returns the trial, invisibly.
+#'   plain list that can be sent to a worker: the trial's own directory, `logdir`, its `name`, its
+#'   `id` and its `hparams`. `end_trial()` returns the trial, invisibly.
 #' @family hyperparameters
 #' @section TensorBoard on Windows:
 #' On Windows, TensorBoard's HParams table finds a metric only if it is in a run below the trial,
@@ -54,13 +58,17 @@
 #'
 #' read_trials(logdir, metric = "train/error")
 #' @export
-with_trial <- function(logdir, hparams, code, name = NULL, ..., record = TRUE) {
+with_trial <- function(logdir, hparams, code, name = NULL, ..., record = TRUE, resume = FALSE) {
   check_dots_empty(...)
+  if (missing(code)) {
+    stop_tfevents("argument", "`code` is missing.", "Without `hparams`, name it: `code = { }`.")
+  }
   if (is.call(substitute(code)) && identical(substitute(code)[[1]], quote(`function`))) {
     warn_tfevents("trial", "`code` defines a function, which is not run.", "Pass its body instead.")
   }
   file <- sourced_file(substitute(code), parent.frame())
-  trial <- new_trial(logdir, hparams, name, record, file)
+  hparams <- if (!missing(hparams) || is.logical(resume)) hparams
+  trial <- new_trial(logdir, hparams, name, record, file, resume)
   outer_frames <- seq_len(sys.nframe() - 1)
   has_finished <- FALSE
   on.exit(
@@ -164,8 +172,7 @@ print.tfevents_trial <- function(x, ...) {
 
 # Starting and ending ------------------------------------------------------------------------------
 
-# Makes its directory, and records its start. `file` is as for running_code().
-new_trial <- function(logdir, hparams, name, record, file = NULL) {
+as_trial_hparams <- function(hparams) {
   if (!is_named_list(hparams %||% list()) || (is.data.frame(hparams) && nrow(hparams) != 1)) {
     cure <- if (is.data.frame(hparams)) {
       sprintf("It has %s. Pass one, as in `grid[i, ]`.", count_of(nrow(hparams), "row"))
@@ -174,28 +181,54 @@ new_trial <- function(logdir, hparams, name, record, file = NULL) {
     }
     stop_argument("hparams", "a named list or a data frame of one row", hparams, cure)
   }
+  flatten_hparams(unclass(hparams))
+}
+
+# Makes its directory or goes on in an earlier one, and records its start. `file` is as for
+# run_of_trial().
+new_trial <- function(logdir, hparams, name, record, file = NULL, resume = FALSE) {
+  hparams <- as_trial_hparams(hparams)
   check_flag(record)
+  check_resume(resume)
   sweep <- as_path(logdir)
-  hparams <- flatten_hparams(unclass(hparams))
-  name <- name %||% trial_name(hparams, sweep)
-  code <- if (record && !is_off(sweep)) running_code(file)
-  commit <- if (record || is_off(sweep)) code$commit else git_commit()
+  earlier <- trial_to_resume(sweep, hparams, resume)
+  hparams <- earlier$given %||% hparams
+  run <- if (record && !is_off(sweep)) run_of_trial(file)
+  code <- if (!is.null(run)) running_code(sweep, run)
+  has_succeeded <- identical(earlier$status, "success")
+  if (has_succeeded) {
+    # What scores a trial is not the code that trained it.
+    code[c("version", "reopened")] <- list(unless_na(earlier$code), "TRUE")
+  }
   start <- now()
   summaries <- list(
     session_start_summary(hparams, time = start, code = code),
-    session_summary(commit)
+    session_summary(if (record || is_off(sweep)) code$commit else git_commit())
   )
-  path <- new_logdir(sweep, name)
-  id <- start_training(path)
-  withCallingHandlers(
-    write_record(path, summaries),
-    error = function(error) if (!is_off(path)) remove_path(path) # or a retry would be named `-2`
-  )
+  if (is.null(earlier)) {
+    name <- name %||% trial_name(hparams, sweep)
+    path <- new_logdir(sweep, name)
+    id <- start_training(path)
+    withCallingHandlers(
+      write_record(path, summaries),
+      error = function(error) if (!is_off(path)) remove_path(path) # or a retry would be named `-2`
+    )
+  } else {
+    path <- earlier$directory
+    id <- take_up_trial(earlier)
+    # Its file stays open, which shows other processes that the trial is taken.
+    write_record(path, c(summaries, if (has_succeeded) session_end_summaries("success")), FALSE)
+    if (isTRUE(resume)) inform_going_on(path)
+  }
   state <- logdir_state(path)
   state$logging_before <- count_logging()
   list2env(parent = emptyenv(), list(
     logdir = path, name = basename(if (is_off(path)) name else path), sweep = sweep,
-    id = id, start = start, code = code, journal = NULL, process = Sys.getpid(),
+    id = id, start = start, code = if (!is.null(run)) code, journal = NULL, process = Sys.getpid(),
+    hparams = hparams,
+    is_resumed = !is.null(earlier),
+    has_succeeded = has_succeeded, # before it was reopened; see standing_end()
+    generators = if (!is.null(run)) read_generators(trial_label(hparams), run),
     depth = NULL, # its position in the$trials
     frame = NULL, # the one whose code it is
     is_local = FALSE, # whether local_trial() began it
@@ -205,13 +238,13 @@ new_trial <- function(logdir, hparams, name, record, file = NULL) {
     old_error = geterrmessage(), # see last_error_since()
     undo = list(), # functions that take back what it changed in the session
     vacated = NULL, # see move_trial()
-    heard = NULL, cause = NULL, calls = NULL, # see note_condition()
+    heard = NULL, cause = NULL, cause_number = NULL, calls = NULL, # see note_condition()
     interrupt = NULL # see interrupt_trial()
   ))
 }
 
 trial_handle <- function(trial) {
-  structure(list(logdir = trial$logdir, name = trial$name, id = trial$id), class = "tfevents_trial")
+  structure(mget(c("logdir", "name", "id", "hparams"), trial), class = "tfevents_trial")
 }
 
 # Makes it the current trial, and the default logdir.
@@ -228,7 +261,10 @@ enter_trial <- function(trial) {
     when_left(trial, await_exit())
   }
   if (!is.null(trial$code)) {
-    trial$journal <- start_journal(trial$logdir, trial$start, trial$code)
+    trial$journal <- start_journal(
+      trial$logdir, trial$start, trial$code,
+      generators = trial$generators
+    )
   }
 }
 
@@ -313,10 +349,13 @@ record_end <- function(trial, status) {
   trial$frame <- trial$journal <- trial$heard <- NULL
   write <- function() {
     if (!is.null(trial$vacated)) {
-      move_events(trial$vacated, trial$logdir)
-      remove_if_empty(trial$vacated)
+      empty_vacated(trial)
     }
-    write_end(trial$logdir, status, cause)
+    if (trial$has_succeeded) {
+      write_record(trial$logdir, standing_end(trial))
+    } else {
+      write_end(trial$logdir, status, cause)
+    }
   }
   if (status != "failure") {
     return(write())
@@ -327,18 +366,22 @@ record_end <- function(trial, status) {
   })
 }
 
+# A slip in the script that scores a trial must not take it out of the means. So a trial that has
+# succeeded stays a success, and says so after each record that it adds.
+standing_end <- function(trial) if (trial$has_succeeded) session_end_summaries("success")
+
 write_end <- function(path, status, cause = NULL) {
   # Only the disk knows: a copy of the handle may have been ended in another process.
   is_open <- !isFALSE(latest_start(path)$is_open)
   write_record(path, if (is_open) session_end_summaries(status, cause))
 }
 
-write_record <- function(path, summaries) {
+write_record <- function(path, summaries, closes = TRUE) {
   before <- .Call(ffi_count_writes)
   if (!is.null(summaries)) write_values(path, summaries, step = 0)
   the$record_writes <- the$record_writes + .Call(ffi_count_writes) - before
   # Whoever runs the trial may be another process, and TensorBoard follows one file of a run.
-  close_logdir(path)
+  if (closes) close_logdir(path)
 }
 
 # How often this process has logged anything but the start or the end of a trial.
@@ -426,25 +469,6 @@ interrupt_trial <- function(trial = the$trial) {
   }
 }
 
-# Whether a directory holds another trial of the same sweep and the same hyperparameters.
-is_earlier_attempt <- function(directory, trial) {
-  if (directory == trial$logdir || dirname(directory) != dirname(trial$logdir)) {
-    return(FALSE)
-  }
-  earlier <- latest_start(directory)
-  identical(earlier$by, "trial") && identical(earlier$given, latest_start(trial$logdir)$given)
-}
-
-# The trial goes on in another directory. Its own stays until it ends, as its code may use the path.
-move_trial <- function(trial, directory) {
-  move_events(trial$logdir, directory)
-  state <- logdir_state(directory)
-  state$step <- logdir_state(trial$logdir)$step
-  trial$journal <- move_journal(trial$journal, directory)
-  trial$vacated <- trial$logdir
-  trial$logdir <- directory
-}
-
 # Names and session info ---------------------------------------------------------------------------
 
 # Such as "lr=0.01,optimizer=adam": short, and a legal name on every system.
@@ -463,6 +487,14 @@ trial_name <- function(hparams, logdir, width = 80) {
   }
   if (nzchar(name)) name else "trial"
 }
+
+# By which a rerun knows the trial among others. Its name would not do: it depends on what is there.
+trial_label <- function(hparams) {
+  hparams <- without_secrets(hparams)
+  cut_short(toString(c("trial", paste0(names(hparams), vapply(hparams, hparam_label, "")))), 2000)
+}
+
+hparam_label <- function(value) paste0("=", hparam_as_text(value))
 
 # Whether a name there differs from this one only in case, which Windows and macOS ignore.
 has_twin <- function(logdir, name) {

@@ -25,8 +25,11 @@ diff_lines <- function(old, new, context = 2) {
 split_patch <- function(lines) {
   is_first <- startsWith(as.character(lines), "diff --git ")
   patches <- split(as.character(lines), factor(cumsum(is_first), seq_len(sum(is_first))))
-  named(patches, sub('^.* "?b/(.*?)"?$', "\\1", lines[is_first], perl = TRUE))
+  named(patches, patched_paths(lines[is_first]))
 }
+
+# From the lines that begin "diff --git".
+patched_paths <- function(headings) sub('^.* "?b/(.*?)"?$', "\\1", headings, perl = TRUE)
 
 # The diff between the results of two patches of one file, either of which may be NULL. The file is
 # not at hand, but between them they quote all of it that matters. Its other lines are NA.

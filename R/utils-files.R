@@ -70,10 +70,34 @@ real_path <- function(path) {
   Reduce(join_path, missing[missing != "."], existing)
 }
 
-join_path <- function(directory, name) paste(sub("/$", "", directory), name, sep = "/")
+join_path <- function(directory, name) {
+  paste(sub("/$", "", directory), name, sep = "/", recycle0 = TRUE)
+}
 
 path_within <- function(directory, name) {
   if (is_off(directory)) directory else join_path(directory, .Call(ffi_as_path, name))
+}
+
+# The rest of a path that lies below a directory, or NULL.
+path_below <- function(path, directory) {
+  if (path != directory && is_within(path, directory)) {
+    rawToChar(charToRaw(path)[-seq_len(nchar(join_path(directory, ""), "bytes"))])
+  }
+}
+
+# Whether each is a relative path that stays in its directory on any system, and out of Git's own.
+is_safe_path <- function(paths) {
+  unsafe <- "^$|^[/\\\\]|:|(^|[/\\\\])([. ]+|[.]git[. ]*|git~1)([/\\\\]|$)"
+  !grepl(unsafe, paths, ignore.case = TRUE, useBytes = TRUE)
+}
+
+has_extension <- function(paths, extensions) {
+  grepl(sprintf("[.](%s)$", paste(extensions, collapse = "|")), paths, TRUE, useBytes = TRUE)
+}
+
+# Reading a pipe or a device may never end.
+are_plain_files <- function(paths) {
+  vapply(paths, \(path) file.exists(path) && .Call(ffi_is_plain_file, path), NA, USE.NAMES = FALSE)
 }
 
 is_link <- function(path) isTRUE(nzchar(Sys.readlink(path), keepNA = TRUE))
@@ -124,6 +148,23 @@ with_file <- function(path, mode, use, shown = path) {
     use(connection)
   }
   with_io_errors(if (mode == "rb") "read" else "write", shown, open_and_use())
+}
+
+read_bytes <- function(path) with_file(path, "rb", \(file) readBin(file, "raw", file.size(path)))
+
+# As rlang::hash_file(). Unlike rlang::hash(), that is the same in every version of R and of rlang.
+hash_bytes <- function(bytes) {
+  path <- tempfile(tmpdir = tempdir(check = TRUE))
+  on.exit(remove_path(path))
+  with_file(path, "wb", function(file) writeBin(bytes, file))
+  rlang::hash_file(path)
+}
+
+# What the code makes, only its owner can read.
+privately <- function(code) {
+  umask <- Sys.umask("077")
+  on.exit(Sys.umask(umask))
+  code
 }
 
 # Writes beside `path` and renames, so that a failure leaves what was there. A link to the file
@@ -188,6 +229,8 @@ claim_directory <- function(path_of) {
 
 # Adding to a text file that other processes and programs may be changing too.
 
+bytes_of_start <- 4096
+
 # The bytes at the `start` of a file, and whether it `ends_line`. NULL if it has none.
 read_ends <- function(path) {
   size <- file.size(path)
@@ -195,7 +238,7 @@ read_ends <- function(path) {
     return(NULL)
   }
   with_file(path, "rb", function(file) {
-    start <- readBin(file, "raw", 4096)
+    start <- readBin(file, "raw", bytes_of_start)
     seek(file, size - 1)
     list(start = start, ends_line = readBin(file, "raw") %in% charToRaw("\r\n"))
   })
@@ -220,8 +263,7 @@ append_by_replacing <- function(path, ends, text) {
   is_as_seen <- identical(found$ends_line, ends$ends_line) &&
     identical(found$start[seq_along(ends$start)], ends$start)
   if (is_as_seen) {
-    read_all <- function(file) readBin(file, "raw", file.size(path))
-    bytes <- c(if (!is.null(found)) with_file(path, "rb", read_all), charToRaw(text))
+    bytes <- c(if (!is.null(found)) read_bytes(path), charToRaw(text))
     replace_file(path, function(file) writeBin(bytes, file))
     note_written(path)
   }

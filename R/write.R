@@ -117,15 +117,16 @@ join_training <- function(logdir, id = logdir_state(logdir)$training) {
   declare_training(logdir, "nothing", id)
 }
 
-# The points of these runs are replaced from `step` on.
+# The points of these runs are replaced from `step` on. Returns the training's id.
 resume_training <- function(logdir, id, runs, step, declared = "resume") {
   close_writers(logdir)
-  declare_training(logdir, declared, id)
+  id <- declare_training(logdir, declared, id)
   start <- list(status = "start")
   for (run in runs) {
     # TensorBoard's Python loader ignores a run's first START.
     write_messages(logdir, run, "SessionLog", list(start, start), step)
   }
+  id
 }
 
 # What this process knows of a logdir --------------------------------------------------------------

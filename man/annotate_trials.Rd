@@ -12,7 +12,7 @@ annotate_trials(logdir, runs, ..., note = NULL, labels = NULL, archived = NULL)
 without a name is called by its last part, or by as many parts as tell it from the others.
 Within a \link[=local_trial]{trial}, the default is the directory that holds all the trials.}
 
-\item{runs}{The names of trials, as in the column \code{run} of \code{\link[=read_trials]{read_trials()}}.}
+\item{runs}{The names of trials, or their rows of \code{\link[=read_trials]{read_trials()}}.}
 
 \item{...}{Must be empty.}
 
@@ -49,11 +49,14 @@ read_trials(logdir)
 Other hyperparameters:
 \code{\link[=compare_trials]{compare_trials()}},
 \code{\link[=describe_trial]{describe_trial()}},
+\code{\link[=list_files]{list_files()}},
 \code{\link[=local_trial]{local_trial()}},
+\code{\link[=log_file]{log_file()}},
 \code{\link[=log_hparams]{log_hparams()}},
 \code{\link[=log_hparams_config]{log_hparams_config()}},
 \code{\link[=log_result]{log_result()}},
 \code{\link[=read_trials]{read_trials()}},
+\code{\link[=restore_trial]{restore_trial()}},
 \code{\link[=summarise_trials]{summarise_trials()}},
 \code{\link[=with_trial]{with_trial()}}
 }

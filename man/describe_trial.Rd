@@ -4,7 +4,7 @@
 \alias{describe_trial}
 \title{Tell the story of one trial}
 \usage{
-describe_trial(logdir, run)
+describe_trial(logdir = get_default_logdir(), run = NULL)
 }
 \arguments{
 \item{logdir}{The path of a directory or of one event file. To compare several, name them: with
@@ -12,7 +12,8 @@ describe_trial(logdir, run)
 without a name is called by its last part, or by as many parts as tell it from the others.
 Within a \link[=local_trial]{trial}, the default is the directory that holds all the trials.}
 
-\item{run}{The name of a trial, as in the column \code{run} of \code{\link[=read_trials]{read_trials()}}.}
+\item{run}{The name of a trial, or its row of \code{\link[=read_trials]{read_trials()}}. \code{NULL} is the trial that was last
+started or resumed.}
 }
 \value{
 A list of the class \code{tfevents_trial_description}. An element is \code{NULL} if it was
@@ -33,6 +34,12 @@ A list of the class \code{tfevents_trial_description}. An element is \code{NULL}
    \code{duration} \tab The seconds spent training \cr
    \code{findings} \tab The rows of \code{\link[=diagnose_logdir]{diagnose_logdir()}} for this trial \cr
    \code{gaps} \tab What \code{console} may lack: printed \code{"output"}, or \code{"conditions"} such as messages \cr
+   \code{scores} \tab A data frame with each \code{metric}, its \code{best} value, \code{best_step} and \code{last} value \cr
+   \code{files} \tab The rows of \code{\link[=list_files]{list_files()}} for this trial \cr
+   \code{code} \tab The version of its code, as in \code{\link[=read_trials]{read_trials()}} \cr
+   \code{sources} \tab The paths of its copies of the project's R files, by their paths in the project \cr
+   \code{left_out} \tab The files that were too large or binary for \code{sources} or \code{diff} \cr
+   \code{last_step}, \code{sweep_size} \tab The step at which its fit was to end, and the trials in its grid \cr
 }
 
 
@@ -58,11 +65,14 @@ trial$console
 Other hyperparameters:
 \code{\link[=annotate_trials]{annotate_trials()}},
 \code{\link[=compare_trials]{compare_trials()}},
+\code{\link[=list_files]{list_files()}},
 \code{\link[=local_trial]{local_trial()}},
+\code{\link[=log_file]{log_file()}},
 \code{\link[=log_hparams]{log_hparams()}},
 \code{\link[=log_hparams_config]{log_hparams_config()}},
 \code{\link[=log_result]{log_result()}},
 \code{\link[=read_trials]{read_trials()}},
+\code{\link[=restore_trial]{restore_trial()}},
 \code{\link[=summarise_trials]{summarise_trials()}},
 \code{\link[=with_trial]{with_trial()}}
 }

@@ -41,8 +41,8 @@ times the mean gap between the points of its slowest curve.
 
 The files of tensorboardX and of CRAN's tfevents do not name their process, so a training of
 theirs with no status is \code{"unknown"} too. A training in this R session is \code{"running"} only if it
-is a trial or a fit that has not ended. Without the ps package, a training counts as running for
-as long as its process is alive.
+is a trial or a fit that has not ended. Python does not say when it closes a file, so the last
+training in each of its files is \code{"running"} for as long as its process is alive.
 }
 \examples{
 logdir <- tempfile()

@@ -10,7 +10,8 @@ local_trial(
   name = NULL,
   ...,
   record = TRUE,
-  .env = parent.frame()
+  .env = parent.frame(),
+  resume = FALSE
 )
 }
 \arguments{
@@ -28,6 +29,10 @@ that is taken gets \code{-2}, \code{-3} and so on. Passwords, secrets and API ke
 \item{record}{Whether to record the trial's code, packages, output and cost.}
 
 \item{.env}{The environment whose end ends the trial.}
+
+\item{resume}{\code{TRUE} to go on in the latest trial with these \code{hparams} that has not succeeded, or
+else to start one. The name of a trial, or its row of \code{\link[=read_trials]{read_trials()}}, reopens that trial with
+its own hyperparameters.}
 }
 \value{
 The trial, invisibly, as from \code{\link[=start_trial]{start_trial()}}.
@@ -67,17 +72,34 @@ Where R cannot tell how the code ended, the status is \code{"unknown"}. \code{\l
 trial lacks. To record it all, enclose the code: \code{with_trial(..., source("train.R"))}.
 }
 
+\section{Going on in a trial}{
+
+With \code{resume = TRUE}, a script that was killed or that failed goes on in its earlier trial, and a
+message says so. A trial that is archived, or that is running on this machine, is never chosen.
+The \link[=get_global_step]{automatic step} counts on. Points that you log again take the place of the
+earlier ones, which stay as a run such as \verb{train (before resume)}. To drop those, call
+\code{\link[=resume_logdir]{resume_logdir()}} with the first step that you will repeat. Loading the model is up to you.
+
+With \code{resume = "name"}, you can add to any trial that has ended, as for a test score. A trial
+that had succeeded stays a success, and its code stays the one that trained it.
+}
+
 \section{What is recorded}{
 
 With \code{record = TRUE}, a trial keeps:
 \itemize{
-\item \strong{Code:} the script and its arguments, the Git commit, and the uncommitted changes to tracked
-files. These are read once for each run of a script, and otherwise for each trial. Environment
-variables, changes to \code{.Renviron} and \code{.env} files, and untracked files are never recorded.
+\item \strong{Code:} the script and its arguments, the Git commit, the uncommitted changes to tracked text
+files, and the R files that Git does not ignore, tracked or not. With no repository, the R files
+are those in \verb{R/} and those that the script names. All this is read once for each run of a
+script, and otherwise for each trial. Environment variables, and changes to \code{.Renviron} and
+\code{.env} files, are never recorded.
+\item \strong{Random state:} that of R's generator and of torch's for the CPU, for \code{\link[=restore_trial]{restore_trial()}}. If R
+has no seed yet, it takes one now, as it would at the first draw.
 \item \strong{Packages:} the versions of R and of every namespace that was loaded by the end.
 \item \strong{Output:} what \code{print()} and \code{cat()} put on the console, with messages, warnings and errors,
 in order. A progress bar keeps only its last state. Beyond 1 MB, the start and the end are
-kept. The same limit holds for the script and for the changes.
+kept. The same limit holds for the script, for each R file and for the changes, of which
+those to code come first. \code{\link[=describe_trial]{describe_trial()}} names the files that were left out.
 \item \strong{Cost:} CPU time and peak memory. A trial that logs for more than 10 seconds also gets the
 run \code{system}, with a point at most every 10 seconds. Its step is in seconds, and its tags are
 \code{cpu_percent}, \code{memory_gb} and \code{free_disk_gb}. If luz fits or \code{\link[=watch_model]{watch_model()}} watches a model
@@ -107,10 +129,13 @@ Other hyperparameters:
 \code{\link[=annotate_trials]{annotate_trials()}},
 \code{\link[=compare_trials]{compare_trials()}},
 \code{\link[=describe_trial]{describe_trial()}},
+\code{\link[=list_files]{list_files()}},
+\code{\link[=log_file]{log_file()}},
 \code{\link[=log_hparams]{log_hparams()}},
 \code{\link[=log_hparams_config]{log_hparams_config()}},
 \code{\link[=log_result]{log_result()}},
 \code{\link[=read_trials]{read_trials()}},
+\code{\link[=restore_trial]{restore_trial()}},
 \code{\link[=summarise_trials]{summarise_trials()}},
 \code{\link[=with_trial]{with_trial()}}
 }

@@ -54,10 +54,13 @@ Other hyperparameters:
 \code{\link[=annotate_trials]{annotate_trials()}},
 \code{\link[=compare_trials]{compare_trials()}},
 \code{\link[=describe_trial]{describe_trial()}},
+\code{\link[=list_files]{list_files()}},
 \code{\link[=local_trial]{local_trial()}},
+\code{\link[=log_file]{log_file()}},
 \code{\link[=log_hparams_config]{log_hparams_config()}},
 \code{\link[=log_result]{log_result()}},
 \code{\link[=read_trials]{read_trials()}},
+\code{\link[=restore_trial]{restore_trial()}},
 \code{\link[=summarise_trials]{summarise_trials()}},
 \code{\link[=with_trial]{with_trial()}}
 }

@@ -47,9 +47,12 @@ with values of several types is text, and one named like another column gets the
 
 With a \code{metric}, the best trial comes first, and there are three more columns: the metric's
 \code{best} finite value, the first step that has this value as \code{best_step}, and its \code{last} value.
-Each further metric is a column that holds its latest value at or before \code{best_step}. A further
-metric that was logged only once, such as a final test score, has that value. The data frame
-then also has the class \code{tfevents_trials}, for printing.
+Each further metric is a column that holds its latest value at or before \code{best_step}. If the
+trials ran different code, the column \code{code} has the version of each, or \code{NA} if it is unknown.
+
+The class \code{tfevents_trials} is for \link[=plot.tfevents_trials]{its plot}, and for printing: the
+score comes first, then as many of the columns that vary as fit the console.
+\code{as.data.frame()} shows them all.
 }
 \description{
 Reads the trials in a logdir into a leaderboard. A trial is a directory that has hyperparameters,
@@ -69,6 +72,12 @@ give a scalar the \link[=summary_metadata]{description} \code{"Higher is better.
 }
 
 The last two are guesses, and give a message. A printed result says which end it took.
+}
+
+\section{Final scores}{
+A metric that a trial logged at only one step, such as a test score, counts whatever the best
+step is. If it was logged twice, the later value counts. The same holds for a further metric
+that has more steps, if all but its first come after the last step of the first metric.
 }
 
 \section{Other programs' trials}{
@@ -102,10 +111,13 @@ Other hyperparameters:
 \code{\link[=annotate_trials]{annotate_trials()}},
 \code{\link[=compare_trials]{compare_trials()}},
 \code{\link[=describe_trial]{describe_trial()}},
+\code{\link[=list_files]{list_files()}},
 \code{\link[=local_trial]{local_trial()}},
+\code{\link[=log_file]{log_file()}},
 \code{\link[=log_hparams]{log_hparams()}},
 \code{\link[=log_hparams_config]{log_hparams_config()}},
 \code{\link[=log_result]{log_result()}},
+\code{\link[=restore_trial]{restore_trial()}},
 \code{\link[=summarise_trials]{summarise_trials()}},
 \code{\link[=with_trial]{with_trial()}}
 }

@@ -20,7 +20,8 @@ summarise_trials(
 without a name is called by its last part, or by as many parts as tell it from the others.
 Within a \link[=local_trial]{trial}, the default is the directory that holds all the trials.}
 
-\item{metric}{The tag of the scalar to rank by, as for \code{\link[=read_trials]{read_trials()}}.}
+\item{metric}{The tag of the scalar to rank by, as for \code{\link[=read_trials]{read_trials()}}. If you give several, the
+first ranks and chooses the step, as in \code{c("valid/loss", "test/acc")}.}
 
 \item{goal}{\code{"min"} or \code{"max"}: whether the first metric's best value is its lowest or its
 highest. \code{NULL} works that out.}
@@ -46,10 +47,14 @@ A data frame with a row for each setting, best first:
 \item the \code{mean} and \code{sd} of their values, and the \code{lower} and \code{upper} end of the t interval for
 that mean;
 \item \code{best_step}, the step at which they were taken, which is \code{NA} with \code{at = "own_best"};
-\item the number of trials that are \code{unfinished}.
+\item the number of trials that are \code{unfinished};
+\item for each further metric, such as \code{test/acc} and \code{test/acc_sd}, the mean and sd of its latest
+values at or before that step. If only some of the \code{n} trials have it, a message says so;
+\item the versions of the \code{code}, if the trials ran several.
 }
 
-It has the class \code{tfevents_trial_summary} too, for \link[=plot.tfevents_trial_summary]{its plot}.
+It prints as \code{\link[=read_trials]{read_trials()}} does. It has the class \code{tfevents_trial_summary} too, for
+\link[=plot.tfevents_trial_summary]{its plot}.
 }
 \description{
 A \emph{setting} is a group of trials that differ only in their seed or fold. This function averages
@@ -65,6 +70,10 @@ Trials that failed or are known to have been killed are left out of the mean, an
 column \code{failed}. So are trials that ended without a value, or whose last value is not finite.
 Trials that are still running count up to their latest step, and are counted in \code{unfinished}.
 That includes a trial on another machine that has not ended yet.
+
+If two trials have the same hyperparameters and seed, but ran different code, each version of the
+code is a setting of its own. If their seeds differ too, the edit may only have added seeds, so
+they are averaged, with a message. An unknown version counts as one more.
 
 If the trials have the hyperparameters \code{fold} and \code{folds}, as those of a tuner do, a setting with
 fewer than \code{folds} trials comes after all the complete ones. So a candidate that a race dropped
@@ -87,6 +96,12 @@ give a scalar the \link[=summary_metadata]{description} \code{"Higher is better.
 The last two are guesses, and give a message. A printed result says which end it took.
 }
 
+\section{Final scores}{
+A metric that a trial logged at only one step, such as a test score, counts whatever the best
+step is. If it was logged twice, the later value counts. The same holds for a further metric
+that has more steps, if all but its first come after the last step of the first metric.
+}
+
 \examples{
 logdir <- tempfile()
 grid <- expand.grid(degree = 1:3, fold = 1:4)
@@ -106,11 +121,14 @@ Other hyperparameters:
 \code{\link[=annotate_trials]{annotate_trials()}},
 \code{\link[=compare_trials]{compare_trials()}},
 \code{\link[=describe_trial]{describe_trial()}},
+\code{\link[=list_files]{list_files()}},
 \code{\link[=local_trial]{local_trial()}},
+\code{\link[=log_file]{log_file()}},
 \code{\link[=log_hparams]{log_hparams()}},
 \code{\link[=log_hparams_config]{log_hparams_config()}},
 \code{\link[=log_result]{log_result()}},
 \code{\link[=read_trials]{read_trials()}},
+\code{\link[=restore_trial]{restore_trial()}},
 \code{\link[=with_trial]{with_trial()}}
 }
 \concept{hyperparameters}

@@ -37,7 +37,8 @@ test_that("a set's name cannot lead out of the logdir", {
 
 test_that("the status is how the training's function ends", {
   train <- function(logdir, code) {
-    tracker <- start_boosting(logdir, environment(), "test", list(depth = 2))
+    options <- boosting_options(logdir, record = FALSE)
+    tracker <- start_boosting(options, environment(), "test", list(depth = 2), c(1, 3))
     track_round(tracker, 1, xgboost_round(rbind(`test-rmse` = c(1, 3)), "test"))
     code
   }

@@ -64,7 +64,8 @@ test_that("a callback inside a fit logs to it, and leaves it its status", {
   local_stand_ins()
   logdir <- local_test_logdir()
   boost <- function() {
-    tracker <- start_boosting(NULL, environment(), "trees", list(depth = 2))
+    options <- boosting_options(NULL, record = FALSE)
+    tracker <- start_boosting(options, environment(), "trees", list(depth = 2), c(1, 3))
     track_round(tracker, 1, list(trees = list(rmse = 3)))
   }
   expect_silent(fit_stand_in(luz_callback_tensorboard(logdir), at_batch(1, 1, boost)))

@@ -1,0 +1,98 @@
+# What a journal says of the project around the script: its commit, its changes and its R files.
+
+# Changes to these files make another version of the code, and come first in a patch.
+code_extensions <- c("r", "c", "cc", "cpp", "h", "hpp", "py", "stan", "sql", "toml", "yaml", "yml")
+
+# A library of packages that Git does not ignore must not fill the log.
+most_in_sources <- 10 * 1e6
+
+# Adds to the script_fields():
+# - `project`, the root of the repository around the working directory or the script, or else the
+#   directory in which the script began; and `directory`, the latter as seen from the former;
+# - the `commit`, marked if tracked files have changed, and the `diff` to it;
+# - `sources`, a text for each R file, by its path in the project;
+# - the paths that are `left_out` of those two, and the `version` of it all.
+with_project <- function(code, sweep = NULL) {
+  began_in <- real_path(code$began_in %||% getwd())
+  head <- git_head() %||% if (!is.null(code$script_path)) git_head(dirname(code$script_path))
+  root <- head$root %||% began_in
+  files <- if (is.null(head)) {
+    list(path = sourced_files(code$script$bytes, root))
+  } else {
+    git_files(root, code_extensions, if (!is.null(sweep)) path_below(real_path(sweep), root))
+  }
+  is_r <- has_extension(files$path, "r")
+  sources <- read_sources(files$path[is_r], root)
+  changes <- if (!is.null(head$commit)) uncommitted_changes(head)
+  c(code, list(
+    project = root, directory = path_below(began_in, root),
+    commit = changes$commit, diff = changes$diff, sources = sources$texts,
+    left_out = union(changes$left_out, sources$left_out),
+    version = code_version(code$script, sources$texts, files$path[!is_r & files$is_tracked], root)
+  ))
+}
+
+# Files --------------------------------------------------------------------------------------------
+
+# With no repository, nothing says where a project ends. Its R files are then those in R/, and those
+# that the script names, or that they name in turn.
+sourced_files <- function(script, root) {
+  if (is.null(script)) {
+    return(character())
+  }
+  named_in <- function(bytes) {
+    quoted <- grepRaw("[\"'][^\"'\n]+[.][Rr][\"']", bytes, all = TRUE, value = TRUE)
+    sub("^.([.]/)?(.*).$", "\\2", vapply(quoted, bytes_as_text, ""))
+  }
+  paths <- character()
+  new <- c(named_in(script), file.path("R", list.files(join_path(root, "R"), "[.][Rr]$")))
+  while (length(new <- setdiff(new[are_plain_files(join_path(root, new))], paths)) > 0) {
+    paths <- c(paths, new)
+    new <- unlist(lapply(join_path(root, new), function(path) named_in(read_both_ends(path))))
+  }
+  paths
+}
+
+# The `texts` of the files at these paths, the smallest first, and the paths that are `left_out`.
+read_sources <- function(paths, root) {
+  paths <- paths[are_plain_files(join_path(root, paths))]
+  sizes <- file.size(join_path(root, paths))
+  by_size <- order(sizes, readable_text(paths), method = "radix")
+  paths <- paths[by_size]
+  fits <- sizes[by_size] <= most_in_text & cumsum(sizes[by_size]) <= most_in_sources
+  is_kept <- fits & is_safe_path(paths) & file.access(join_path(root, paths), 4) == 0
+  texts <- lapply(join_path(root, paths[is_kept]), function(path) new_text(read_bytes(path)))
+  list(texts = named(texts, paths[is_kept]), left_out = paths[!is_kept])
+}
+
+# Seven hex digits, which are the same wherever the same code runs. `others` are only hashed.
+code_version <- function(script, sources, others, root) {
+  others <- join_path(root, others)
+  others <- others[are_plain_files(others) & file.access(others, 4) == 0]
+  hashes <- vapply(others, rlang::hash_file, "")
+  bytes <- c(script$bytes, gather(sources, "bytes"), charToRaw(paste(hashes, collapse = "")))
+  if (length(bytes) > 0) substr(hash_bytes(bytes), 1, 7)
+}
+
+# Changes ------------------------------------------------------------------------------------------
+
+# `git apply` takes all of a patch or none. So the `diff` has only whole changes to text files:
+# those to code, and then the smallest others that fit. The other paths are `left_out`.
+uncommitted_changes <- function(head) {
+  patch <- git_diff(head$root, head$commit)
+  if (length(patch) == 0) {
+    return(list(commit = paste0(head$commit, if (is.null(patch)) " (changes unknown)")))
+  }
+  starts <- c(1, grepRaw("\ndiff --git ", patch, fixed = TRUE, all = TRUE) + 1)
+  parts <- Map(function(from, to) patch[from:to], starts, c(starts[-1] - 1, length(patch)))
+  paths <- patched_paths(vapply(parts, \(x) bytes_as_text(grepRaw("[^\n]*", x, value = TRUE)), ""))
+  is_text <- lengths(lapply(parts, grepRaw, pattern = "\nBinary files ", fixed = TRUE)) == 0
+  wanted <- order(!has_extension(paths, code_extensions), lengths(parts))
+  wanted <- wanted[is_text[wanted] & lengths(parts)[wanted] <= most_in_text]
+  kept <- wanted[cumsum(lengths(parts)[wanted]) <= most_in_text]
+  list(
+    commit = paste(head$commit, "(modified)"),
+    diff = if (length(kept) > 0) new_text(unlist(parts[kept])),
+    left_out = paths[setdiff(seq_along(paths), kept)]
+  )
+}
