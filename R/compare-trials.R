@@ -141,7 +141,8 @@ code_diff <- function(new, old, places) {
     (has_scripts & ends_so(old) & ends_so(new))[seq_along(paths)]
   }
   for (path in sources[!is_script(sources)]) {
-    whole <- c(whole, titled(path, diff_sources(old$sources[path], new$sources[path])))
+    lines <- diff_lines(as.character(old$sources[[path]]), as.character(new$sources[[path]]))
+    whole <- c(whole, titled(path, lines))
   }
   patches_of <- function(lines) {
     patches <- split_patch(lines)
@@ -173,10 +174,4 @@ code_diff <- function(new, old, places) {
       unlist(Map(part, sprintf("Uncommitted in %s:", c(old$run, new$run)), patches))
     }
   ))
-}
-
-# Each is the path of a text, which is named by its hash, or NA.
-diff_sources <- function(old, new) {
-  lines <- function(path) as.character(if (!is.na(path)) split_lines(read_trial_file(path)))
-  if (!identical(basename(old), basename(new))) diff_lines(lines(old), lines(new))
 }

@@ -30,7 +30,7 @@
 #'   | `scores` | A data frame with each `metric`, its `best` value, `best_step` and `last` value |
 #'   | `files` | The rows of [list_files()] for this trial |
 #'   | `code` | The version of its code, as in [read_trials()] |
-#'   | `sources` | The paths of its copies of the project's R files, by their paths in the project |
+#'   | `sources` | The lines of each of the project's R files, by its path |
 #'   | `left_out` | The files that were too large or binary for `sources` or `diff` |
 #'   | `last_step`, `sweep_size` | The step at which its fit was to end, and the trials in its grid |
 #'

@@ -10,7 +10,7 @@ most_in_sources <- 10 * 1e6
 # - `project`, the root of the repository around the working directory or the script, or else the
 #   directory in which the script began; and `directory`, the latter as seen from the former;
 # - the `commit`, marked if tracked files have changed, and the `diff` to it;
-# - `sources`, a text for each R file, by its path in the project;
+# - `sources`, a text that holds its R files;
 # - the paths that are `left_out` of those two, and the `version` of it all.
 with_project <- function(code, sweep = NULL) {
   began_in <- real_path(code$began_in %||% getwd())
@@ -26,9 +26,9 @@ with_project <- function(code, sweep = NULL) {
   changes <- if (!is.null(head$commit)) uncommitted_changes(head)
   c(code, list(
     project = root, directory = path_below(began_in, root),
-    commit = changes$commit, diff = changes$diff, sources = sources$texts,
+    commit = changes$commit, diff = changes$diff, sources = sources$text,
     left_out = union(changes$left_out, sources$left_out),
-    version = code_version(code$script, sources$texts, files$path[!is_r & files$is_tracked], root)
+    version = code_version(code$script, sources$text, files$path[!is_r & files$is_tracked], root)
   ))
 }
 
@@ -53,7 +53,7 @@ sourced_files <- function(script, root) {
   paths
 }
 
-# The `texts` of the files at these paths, the smallest first, and the paths that are `left_out`.
+# The `text` of the files at these paths, the smallest first, and the paths that are `left_out`.
 read_sources <- function(paths, root) {
   paths <- paths[are_plain_files(join_path(root, paths))]
   sizes <- file.size(join_path(root, paths))
@@ -61,8 +61,8 @@ read_sources <- function(paths, root) {
   paths <- paths[by_size]
   fits <- sizes[by_size] <= most_in_text & cumsum(sizes[by_size]) <= most_in_sources
   is_kept <- fits & is_safe_path(paths) & file.access(join_path(root, paths), 4) == 0
-  texts <- lapply(join_path(root, paths[is_kept]), function(path) new_text(read_bytes(path)))
-  list(texts = named(texts, paths[is_kept]), left_out = paths[!is_kept])
+  files <- named(lapply(join_path(root, paths[is_kept]), read_bytes), paths[is_kept])
+  list(text = if (any(is_kept)) new_text(pack_sources(files)), left_out = paths[!is_kept])
 }
 
 # Seven hex digits, which are the same wherever the same code runs. `others` are only hashed.
@@ -70,7 +70,7 @@ code_version <- function(script, sources, others, root) {
   others <- join_path(root, others)
   others <- others[are_plain_files(others) & file.access(others, 4) == 0]
   hashes <- vapply(others, rlang::hash_file, "")
-  bytes <- c(script$bytes, gather(sources, "bytes"), charToRaw(paste(hashes, collapse = "")))
+  bytes <- c(script$bytes, sources$bytes, charToRaw(paste(hashes, collapse = "")))
   if (length(bytes) > 0) substr(hash_bytes(bytes), 1, 7)
 }
 

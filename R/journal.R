@@ -181,13 +181,7 @@ note_fields <- function(journal, fields) {
 write_code <- function(journal, fields) {
   code <- journal$code
   if (!is.null(code$problem)) stop(code$problem)
-  texts <- code[c("script", "diff")]
-  if (length(code$sources) > 0) {
-    texts$sources <- new_text(charToRaw(source_lines(code$sources)))
-    # The list is written last, so where it is, all that it names is too.
-    is_stored <- file.exists(text_path(journal$sweep, texts$sources$hash))
-    if (!is_stored) store_texts(code$sources, journal$sweep)
-  }
+  texts <- code[c("script", "diff", "sources")]
   write_journal(journal, c(code[intersect(code_fields, names(code))], fields), texts)
 }
 

@@ -28,7 +28,7 @@ log_file <- function(path, name = basename(path), ..., step = NULL, copy = TRUE)
   step <- if (!is.null(step)) as_counter(step)
   check_flag(copy)
   if (is_within(real_path(get_default_logdir()), source)) {
-    stop_argument("path", "outside of the log", path, "Choose a file or directory within it.")
+    stop_tfevents("argument", "`path` holds the logdir itself.", "Log its parts one by one.")
   }
   logdir <- logdir_to_write()$path
   invisible(if (is_off(logdir)) source else keep_file(logdir, source, name, step, copy))

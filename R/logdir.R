@@ -229,6 +229,10 @@ inform_logdir <- function(path) {
   inform_tfevents("logdir", sprintf("Logging to %s.", quoted_path(path)))
 }
 
+inform_going_on <- function(path) {
+  inform_tfevents("resume", sprintf("Going on in %s.", quoted_path(path)))
+}
+
 #' Close event files
 #'
 #' You rarely need this. Each call to [log_event()] hands its values to the operating system before

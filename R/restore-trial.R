@@ -148,26 +148,24 @@ restore_changes <- function(repository, commit, patch, to) {
 
 # Returns the script's path within `to`, or NULL if there is none.
 restore_sources <- function(texts, script_path, project, to) {
-  for (name in grep("^[.]/", names(texts), value = TRUE)) {
-    place_file(texts[[name]], to, substring(name, 3))
+  sources <- unpack_sources(texts["sources"])
+  for (name in names(sources)) {
+    write_within(to, name, sources[[name]])
   }
   if (!is.na(texts["script"])) {
     script_path <- script_path %||% "script.R"
     script <- path_below(script_path, project) %||% basename(script_path)
     script <- sub("^rerun[.]R$", "rerun-script.R", script, ignore.case = TRUE)
-    place_file(texts[["script"]], to, script)
+    write_within(to, script, read_bytes(texts[["script"]]))
     script
   }
 }
 
-# Copies a file to the place that a log names, which may be made up to lead elsewhere.
-place_file <- function(path, to, name) {
-  target <- place_within(to, name)
-  remove_path(target) # It may be a link.
-  copy_privately(path, target)
+write_within <- function(to, name, bytes) {
+  with_file(place_within(to, name), "wb", function(file) writeBin(bytes, file))
 }
 
-# Makes the directory of that place.
+# Clears the place that a log names, which may be made up to lead elsewhere. Returns its path.
 place_within <- function(to, name) {
   target <- path_within(to, name)
   if (!is_safe_path(name) || !is_within(real_path(dirname(target)), real_path(to))) {
@@ -177,6 +175,7 @@ place_within <- function(to, name) {
     )
   }
   create_directory(dirname(target))
+  remove_path(target) # It may be a link.
   target
 }
 
@@ -186,7 +185,7 @@ place_within <- function(to, name) {
 write_rerun <- function(trial, journals, script, to) {
   directory <- latest(journals$code$directory) %||% "."
   if (directory != ".") {
-    place_within(to, join_path(directory, "rerun.R"))
+    place_within(to, join_path(directory, ".rerun")) # This makes the directory.
   }
   arguments <- list(
     script = script, directory = directory, arguments = as.character(journals$code$argument),
@@ -197,9 +196,7 @@ write_rerun <- function(trial, journals, script, to) {
     lines <- deparse(value, control = c("digits17", "keepInteger", "keepNA", "niceNames"))
     paste(trimws(lines, "right"), collapse = "\n  ")
   })
-  target <- place_within(to, "rerun.R")
-  remove_path(target)
-  replace_lines(target, c(
+  replace_lines(place_within(to, "rerun.R"), c(
     readLines(system.file("rerun.R", package = "tfevents")), "", "rerun(",
     paste0("  ", names(texts), " = ", texts, collapse = ",\n"), ")"
   ))
@@ -269,7 +266,8 @@ restore_data <- function(files, project, to) {
     }
     if (file$bytes <= most_to_restore && is_unchanged(file)) {
       found <- look_at(file$path)
-      Map(place_file, found$paths, to, if (is.null(found$names)) name else join_path(name, found$names))
+      names <- if (is.null(found$names)) name else join_path(name, found$names)
+      Map(copy_privately, found$paths, lapply(names, place_within, to = to))
     } else {
       absent <- c(absent, name)
     }

@@ -75,10 +75,6 @@ take_along <- function(own, latest) {
   inform_going_on(latest)
 }
 
-inform_going_on <- function(path) {
-  inform_tfevents("resume", sprintf("Going on in %s.", quoted_path(path)))
-}
-
 # Of the directories in `root` that other processes logged to by default, the last that was written
 # to, or NULL. Earlier releases logged to `root` itself.
 latest_logdir <- function(root, own) {

@@ -158,22 +158,34 @@ code_fields <- c(
 )
 text_fields <- c("script", "diff", "packages", "sources")
 
-# The text `sources` lists the project's R files, each with the hash of its own text.
-source_lines <- function(sources) {
-  field_lines(list(source = paste(gather(sources, "hash"), names(sources))))
+# The text `sources` has the project's R files as they are, each after a line of its size and path.
+pack_sources <- function(files) {
+  headings <- sprintf("%d\t%s\n", lengths(files), escape_fields(names(files)))
+  unlist(Map(c, lapply(headings, charToRaw), files), use.names = FALSE)
 }
 
-# The path of each text that a journal names, or NA, by its field. Those of R files come last, each
-# named "./" and its path in the project. A sweep holds them, or else the trial itself.
-find_texts <- function(directory, fields) {
-  find <- function(hashes) {
-    vapply(grep("^[0-9a-f]+$", hashes, value = TRUE), FUN.VALUE = "", function(hash) {
-      Find(is_readable, text_path(c(directory, dirname(directory)), hash), nomatch = NA_character_)
-    })
+# The bytes of each file, by its path.
+unpack_sources <- function(path) {
+  bytes <- if (!is.na(path)) read_bytes(path)
+  files <- list()
+  at <- 1
+  while (at <= length(bytes)) {
+    heading <- grepRaw("[^\n]*\n?", bytes, offset = at, value = TRUE)
+    parts <- strsplit(bytes_as_text(heading), "[\t\n]")[[1]]
+    size <- strtoi(parts[1], 10)
+    at <- at + length(heading)
+    if (length(parts) != 2 || !isTRUE(size >= 0 && at + size - 1 <= length(bytes))) break
+    files[[unescape_fields(parts[[2]])]] <- bytes[at - 1 + seq_len(size)]
+    at <- at + size
   }
-  texts <- find(unlist(lapply(fields[text_fields], latest)))
-  sources <- if (!is.na(texts["sources"])) read_fields(texts[["sources"]])[["source"]]
-  c(texts, find(named(sub(" .*", "", sources), sub("^\\S* ?", "./", sources))))
+  files
+}
+
+# The path of each text that a journal names, or NA. A sweep holds them, or else the trial itself.
+find_texts <- function(directory, fields) {
+  vapply(grep("^[0-9a-f]+$", unlist(lapply(fields[text_fields], latest)), value = TRUE), \(hash) {
+    Find(is_readable, text_path(c(directory, dirname(directory)), hash), nomatch = NA_character_)
+  }, "")
 }
 
 # The `fields` of each journal of a trial, which has one for each of its `starts`. Its `code` is the
@@ -197,7 +209,7 @@ read_journal <- function(directory, starts) {
   outputs <- lapply(output_path(directory, unique(starts)), read_output)
   output <- unlist(lapply(outputs, split_lines))
   packages <- split_lines(text("packages"))
-  sources <- journals$texts[startsWith(names_or_blanks(journals$texts), "./")]
+  sources <- unpack_sources(journals$texts["sources"])
   list(
     traceback = fields[["call"]],
     console = if (!is.null(output)) sub("\r+$", "", output),
@@ -212,7 +224,7 @@ read_journal <- function(directory, starts) {
     script_path = latest(fields[["script_path"]]),
     arguments = fields[["argument"]],
     gaps = unique(gather(journals$fields, "gap")),
-    sources = if (length(sources) > 0) named(sources, substring(names(sources), 3)),
+    sources = if (length(sources) > 0) lapply(sources, \(x) split_lines(bytes_as_text(x))),
     left_out = unique(fields[["left_out"]]),
     last_step = latest(numbers("last_step")),
     sweep_size = latest(numbers("sweep_size"))

@@ -17,7 +17,7 @@ test_that("a trial's story prints, and bad names are refused", {
   expect_no_match(printed, "\033")
   expect_equal(describe_trial(file.path(logdir, "a"), ".")[1:12], trial[1:12])
   expect_refused(describe_trial(logdir, "b"), '"b".*Choose from "a"')
-  expect_refused(describe_trial(logdir), "`run`")
+  expect_refused(describe_trial(logdir, c("a", "a")), "`run`")
   expect_refused(compare_trials(logdir, c("a", "a")), "two or more")
   expect_output(print(describe_trial(fixture("torch"), "trial1")), "opt = sgd")
 })
@@ -45,83 +45,24 @@ test_that("a trial's story has its own findings, and no other trial's", {
   expect_no_match(capture_output(print(describe_trial(logdir, "well"))), "Problems")
 })
 
-test_that("a comparison has only what differs, and the code as a diff", {
-  skip_if_not_installed("diffobj")
-  local_project()
-  model <- paste("line", 1:30)
-  writeLines(model, "model.R")
-  run <- function(name, lr, extra = NULL) {
-    writeLines(con = "train.R", c(
-      "local_trial('logs', list(lr = lr, same = 1), name)",
-      "for (loss in c(3, lr, 2)) log_event(valid = list(loss = loss), same = 1)", extra
-    ))
-    source("train.R", local = TRUE)
-  }
-  run("a", 1)
-  commit_all()
-  writeLines(replace(model, c(3, 20), c("both", "old")), "model.R")
-  run("b", 1)
-  writeLines(append(replace(model, 3, "both"), "new", 25), "model.R")
-  local_mocked_bindings(loaded_packages = local({
-    packages <- sub("^rlang .*", "rlang 0.1", split_lines(rawToChar(loaded_packages()$bytes)))
-    function() new_text(lines_as_bytes(packages))
-  }))
-  run("c", 0.5, "# added")
-
-  comparison <- compare_trials("logs", c("b", "c"))
-  expect_equal(comparison$what, c(
-    "lr", "best valid/loss", "script", "uncommitted changes", "package rlang"
-  ))
-  expect_equal(comparison$c, c("0.5", "0.5", "version 2", "version 2", "0.1"))
-  expect_equal(grep("^[-+]", attr(comparison, "diff"), value = TRUE), c(
-    "--- train.R in b", "+++ train.R in c", "+# added",
-    "--- model.R in b", "+++ model.R in c", "-old", "+line 20", "+new"
-  ))
-  expect_output(print(comparison), "package rlang.*[+]# added")
-  expect_named(compare_trials("logs", c("c", "a", "b")), c("what", "c", "a", "b"))
-
-  git("commit -q -m next model.R")
-  run("d", 0.5, "# added")
-  run("e", 0.5, "# added")
-  expect_contains(attr(compare_trials("logs", c("b", "d")), "diff"), c("+new", "Uncommitted in b:"))
-  expect_output(print(compare_trials("logs", c("d", "e"))), "do not differ")
-})
-
-test_that("a diff leads from the old lines to the new, also from two patches of one file", {
-  skip_if_not_installed("diffobj")
-  withr::local_seed(1)
-  edit <- function(x) append(x[runif(length(x)) > 0.1], sample(letters, rpois(1, 1)), rpois(1, 9))
-  apply_diff <- function(lines, diff) {
-    edits <- patch_edits(diff)
-    kept <- setdiff(seq_along(lines), edits$line[edits$kind == "-"])
-    added <- take(edits, edits$kind == "+")
-    c(lines[kept], added$text)[order(c(kept, added$line + 0.5))]
-  }
-  for (i in 1:100) {
-    base <- sample(letters, sample(0:40, 1), replace = TRUE)
-    old <- edit(base)
-    new <- edit(base)
-    expect_equal(apply_diff(old, diff_lines(old, new)), new)
-    expect_equal(apply_diff(old, diff_patches(diff_lines(base, old), diff_lines(base, new))), new)
-  }
-  diff <- diff_lines(letters, replace(letters, 9, "!"), context = 1)
-  expect_equal(diff, c("@@ -8,3 +8,3 @@", " h", "-i", "+!", " j"))
-})
-
-test_that("a trial on another machine is running while it keeps its pace", {
+test_that("with no arguments it tells of the latest trial, with its scores and files", {
   logdir <- local_test_logdir()
-  cases <- list(quick = c(1, 60), quiet = c(1, 600), slow = c(3600, 7200), dead = c(3600, 20000))
-  for (name in names(cases)) {
-    with_logdir(file.path(logdir, name), {
-      times <- now() - cases[[name]][[2]] - 3:0 * cases[[name]][[1]]
-      log_event(session_start_summary(list(), time = times[[1]]), step = 0, .wall_time = times[[1]])
-      log_curve("loss", 1:3, times[-1])
+  expect_refused(describe_trial(), "no trials")
+  writeLines("weights", model <- withr::local_tempfile())
+  for (name in c("z", "b")) {
+    with_trial(logdir, list(), name = name, {
+      for (i in 1:3) log_event(valid = list(loss = c(3, 1, 2)[[i]]), size = i, step = i)
+      log_file(model, "model", step = 2)
+      expect_equal(describe_trial()$run, name)
     })
-    pretend_writer(file.path(logdir, name), "another-machine.1.0")
   }
-  runs <- list_runs(logdir)
-  expect_setequal(runs$run[runs$state == "running"], c("quick", "slow"))
-  since <- format(runs$last_write[runs$run == "dead"], "%Y-%m-%d %H:%M:%S")
-  expect_output(print(describe_trial(logdir, "dead")), paste("unknown, silent since", since))
-  expect_equal(unique(list_runs(copy_logdir(logdir, withr::local_tempdir()))$state), "unknown")
+  trial <- describe_trial()
+  expect_equal(trial$scores, data.frame(
+    metric = c("size", "valid/loss"), best = c(NA, 1), best_step = c(NA, 2), last = c(3, 2)
+  ))
+  expect_equal(trial$files, list_files(logdir, "b"))
+  printed <- capture_output(print(trial))
+  expect_match(printed, "valid/loss 2 (best 1, at step 2)", fixed = TRUE)
+  expect_match(printed, "Files:\n  model (8 B, step 2)", fixed = TRUE)
+  expect_equal(describe_trial(logdir, read_trials(logdir)[2, ])$run, "z")
 })

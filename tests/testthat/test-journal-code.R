@@ -2,6 +2,7 @@ test_that("a trial keeps its script, arguments and changes, and no secret of the
   local_project()
   writeLines("rate <- 1", "model.R")
   writeLines("TOKEN=old", ".Renviron")
+  writeLines("ignored.R", ".gitignore")
   commit <- commit_all()
   script <- c("setwd(tempdir())", "setwd(Sys.getenv('PWD'))", "tfevents::local_trial() # mine")
   run_script(script)
@@ -10,7 +11,8 @@ test_that("a trial keeps its script, arguments and changes, and no secret of the
 
   writeLines("rate <- 2", "model.R")
   writeLines("TOKEN=SECRET", ".Renviron")
-  writeLines("SECRET", "untracked.R")
+  writeLines("SECRET", "ignored.R")
+  writeLines("SECRET", "untracked.txt")
   withr::local_envvar(OTHER = "SECRET")
   run_script(c(script, "invisible(splines::bs)"), arguments = c("--lr", "a b"))
   trial <- describe_trial("logs", "trial-2")
@@ -42,12 +44,12 @@ test_that("a sweep asks git once and stores each text once, and a new source() s
     real(...)
   })
   source("train.R", local = TRUE)
-  expect_equal(calls, 2) # for the commit, and for the changes
+  expect_equal(calls, 3) # for the commit, the files and the changes
   texts <- lapply(dir("logs/.trial-texts", full.names = TRUE), readLines)
-  expect_equal(sum(grepl("with_trial|rate <- 2", unlist(texts))), 2)
+  expect_equal(sum(grepl("with_trial|rate <- 2", unlist(texts))), 4) # also in `sources`
 
   for (i in 1:3) source("train.R", local = TRUE)
-  expect_equal(calls, 8)
+  expect_equal(calls, 12)
   writeLines("rate <- 3", "model.R")
   source("train.R", local = TRUE)
   expect_contains(describe_trial("logs", "trial-80")$diff, "+rate <- 2")
@@ -127,7 +129,7 @@ test_that("`git add .` takes the events, and none of the code or the output", {
   commit_all()
   writeLines("rate <- 2", "model.R")
   run_script(c("tfevents::local_trial()", "cat('printed')"))
-  expect_length(dir("logs", "^trial-|^[0-9a-f]+$", all.files = TRUE, recursive = TRUE), 5)
+  expect_length(dir("logs", "^trial-|^[0-9a-f]+$", all.files = TRUE, recursive = TRUE), 6)
   git("add .")
   added <- git("ls-files logs")
   expect_equal(grep("tfevents", added, invert = TRUE, value = TRUE), "logs/trial/.gitignore")

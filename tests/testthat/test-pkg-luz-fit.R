@@ -114,9 +114,8 @@ test_that("a trial keeps its own directory, hyperparameters and status", {
     stop("after the fit")
   }), "after the fit")
   trials <- read_trials(root)
-  expect_equal(
-    trials[c(1:2, 4:5)], data.frame(run = "t", status = "failure", size = 3, state = "failure")
-  )
+  expected <- data.frame(run = "t", status = "failure", size = 3, lr = 0.2, state = "failure")
+  expect_equal(as.data.frame(trials)[names(expected)], expected)
   expect_length(curve_of(root, "t/train", "loss"), 2)
 
   trial <- start_trial(root, list(size = 4), name = "u")
@@ -223,7 +222,8 @@ test_that("a trial that is run again goes on in the one that crashed", {
     expect_error(run_trial(crash_in = 3), "crash")
     expect_silent(run_trial(crash_in = 0))
     expect_equal(list.files(root), "t")
-    expect_equal(session_records(file.path(root, "t")), c("start", "failure", "start", "success"))
+    starts <- rep("start", if (identical(below, "/fit")) 1 else 2) # The fit adds to the trial's.
+    expect_equal(session_records(file.path(root, "t")), c(starts, "failure", starts, "success"))
     expect_named(curve_of(root, paste0("t", below, "/valid"), "loss"), as.character(1:4))
     trials <- read_trials(root)
     expect_equal(trials[c("run", "status")], data.frame(run = "t", status = "success"))
@@ -288,7 +288,8 @@ test_that("a trial that has trained again stays apart, and only its fit goes bac
   }
   expect_error(run_trial(crash_in = 3), "crash")
   run_trial(crash_in = 0)
-  expect_equal(session_records(file.path(root, "t")), c("start", "failure", "start", "success"))
+  records <- c("start", "start", "failure", "start", "success")
+  expect_equal(session_records(file.path(root, "t")), records)
   expect_named(curve_of(root, "t/valid", "loss"), as.character(1:4))
   expect_named(curve_of(root, "t-2", "warm_up"), c("1", "2"))
   expect_equal(read_trials(root)$size, c(3, 3))
@@ -303,7 +304,7 @@ test_that("a checkpoint does not lead to a trial of other hyperparameters, or of
       fit_resumable()
       get_default_logdir()
     })
-    expect_equal(session_records(own), c("start", "success"))
+    expect_equal(session_records(own), c("start", "start", "success"))
     expect_named(curve_of(own, "valid", "loss"), c("3", "4"))
   }
 })
@@ -524,4 +525,46 @@ test_that("a trial that resumes another has the output of both", {
   printed <- grep("^\\[", trial$console, value = TRUE)
   expect_equal(printed, sprintf('[1] "%s"', c("started", "started", "resumed")))
   expect_null(trial$traceback)
+})
+
+test_that("fits in a trial keep their hyperparameters, and folds stay one setting", {
+  local_stand_ins()
+  root <- local_test_logdir()
+  fit <- function(lr) {
+    module <- luz::set_opt_hparams(stand_in_module(), lr = lr)
+    fit_stand_in(luz_callback_tensorboard(), module = module)
+  }
+  for (lr in c(0.1, 0.01)) {
+    local({
+      local_trial(file.path(root, "bare"))
+      fit(lr)
+    })
+  }
+  expect_equal(read_trials(file.path(root, "bare"))$lr, c(0.1, 0.01))
+  expect_equal(describe_trial(file.path(root, "bare"))$last_step, 2)
+
+  with_trial(file.path(root, "two"), list(epochs = "few"), for (lr in c(0.1, 0.01)) fit(lr))
+  trials <- read_trials(file.path(root, "two"))
+  expect_equal(trials$lr, c(0.1, 0.01))
+  expect_equal(trials$epochs, c("few", "few"))
+  expect_equal(trials$status, c("success", "success"))
+
+  offstage(with_trial(file.path(root, "folds"), list(size = 1), for (fold in 1:3) print(fit(0.1)$x)))
+  expect_equal(summarise_trials(file.path(root, "folds"), "valid/loss")$n, 3)
+  expect_equal(describe_trial(file.path(root, "folds"))$console, rep("NULL", 3))
+})
+
+test_that("luz's own callback gives a trial its curves", {
+  local_stand_ins()
+  local_unchosen_logdir()
+  for (root in c("logs", "sweep")) {
+    fitted <- with_trial(root, list(), name = "t", fit_stand_in(luz::luz_callback_tfevents()))
+    for (set in c("train", "valid")) {
+      expect_curve(root, file.path("t", set), "loss", recorded(fitted, set))
+    }
+    expect_equal(dir.exists("logs/valid"), root == "sweep")
+  }
+  callbacks <- list(luz::luz_callback_tfevents("own"), luz_callback_tensorboard())
+  with_trial("both", list(), name = "t", do.call(fit_stand_in, callbacks))
+  expect_curve("both", "t/valid", "loss", curve_of("own", "valid", "loss"))
 })

@@ -1,0 +1,153 @@
+# Each script draws before its trial and within it, and none sets a seed.
+unseeded_script <- c(
+  "source('R/model.R')",
+  "rate <- as.double(commandArgs(trailingOnly = TRUE)[2])",
+  "rows <- sample(readLines('data.csv'))",
+  "tfevents::local_trial('logs', list(rate = rate))",
+  "tfevents::log_file('data.csv', copy = FALSE)",
+  "for (row in rows) tfevents::log_event(loss = noise() * rate + as.double(row))"
+)
+
+rerun_in <- function(directory, command = file.path(directory, "rerun.R")) {
+  withr::local_envvar(R_TESTS = "")
+  system2(file.path(R.home("bin"), "Rscript"), shQuote(command), stdout = FALSE, stderr = FALSE)
+  read_scalars(file.path(directory, "logs"))[c("run", "step", "value")]
+}
+
+restore <- function(...) paste(capture_messages(restore_trial(...)), collapse = "")
+
+test_that("a script that sets no seed gives the identical curve, from the code as it ran", {
+  skip_on_cran()
+  local_project()
+  dir.create("R")
+  writeLines("noise <- function() 0", "R/model.R")
+  writeLines(c("logs", "data.csv"), ".gitignore")
+  writeLines("old", "notes.txt")
+  commit_all()
+  writeLines("new", "notes.txt")
+  writeLines(c("source('R/untracked.R')", "noise <- function() draw(1)"), "R/model.R")
+  writeLines("draw <- rnorm", "R/untracked.R")
+  writeLines(format(1:20), "data.csv")
+  run_script(unseeded_script, arguments = c("a 'b' $c", "0.5"))
+  original <- read_scalars("logs")[c("run", "step", "value")]
+  expect_length(unique(original$value), 20)
+
+  writeLines("stop('edited')", "R/model.R")
+  file.remove("R/untracked.R")
+  commit_all()
+  before <- tools::md5sum(list.files(all.files = TRUE, recursive = TRUE))
+  to <- withr::local_tempfile(pattern = "a b")
+  expect_no_match(restore("logs", read_trials("logs"), to), "differ|changed|not there")
+  expect_equal(readLines(file.path(to, "notes.txt")), "new")
+  expect_identical(rerun_in(to), original)
+  expect_equal(describe_trial(file.path(to, "logs"))$code, describe_trial("logs")$code)
+  expect_equal(tools::md5sum(list.files(all.files = TRUE, recursive = TRUE)), before)
+
+  writeLines("0", "data.csv")
+  local_mocked_bindings(getRversion = function() numeric_version("9.9.9"), .package = "base")
+  said <- restore("logs", "rate=0.5", withr::local_tempfile())
+  expect_match(said, "packages differ now: R [0-9.]+ \\(now 9.9.9\\)\\.")
+  expect_match(said, 'data has changed or gone since: ".*data.csv"')
+  expect_match(said, 'not there as the trial had it: "data.csv"')
+})
+
+test_that("a trial of a session that had drawn before is repeated, however it was started", {
+  skip_on_cran()
+  local_project()
+  withr::local_seed(1)
+  draws <- "for (i in 1:3) tfevents::log_event(loss = runif(1))"
+  writeLines(sprintf("for (lr in c(1, 2, 2)) tfevents::with_trial('logs', list(lr = lr), %s)", draws),
+    con = "sweep.R"
+  )
+  writeLines(draws, "train.R")
+  stats::runif(1)
+  source("sweep.R", local = TRUE)
+  with_trial("logs", list(lr = 1 / 3, kind = "a\"b"), name = "enclosed", source("train.R"))
+  curve <- function(scalars, run) scalars$value[startsWith(scalars$run, run)]
+  for (run in c("lr=2-2", "enclosed")) {
+    to <- file.path(withr::local_tempdir(), "restored")
+    restore("logs", run, to)
+    again <- rerun_in(to, c("-e", sprintf("source('%s/rerun.R')", to)))
+    expect_identical(curve(again, sub("enclosed", "lr", run)), curve(read_scalars("logs"), run))
+  }
+  expect_identical(describe_trial(file.path(to, "logs"))$hparams, list(lr = 1 / 3, kind = "a\"b"))
+})
+
+test_that("no name in a log leads outside `to`, and nothing in it is run", {
+  local_project()
+  writeLines("1", "train.R")
+  with_trial("logs", list(), source("train.R"))
+  journal <- list.files("logs/trial", "journal", full.names = TRUE)
+  with_fields <- function(fields, files = NULL) {
+    text <- new_text(pack_sources(files))
+    if (!is.null(files)) store_texts(list(text), "logs")
+    withr::defer(writeLines(lines, journal))
+    lines <- readLines(journal)
+    append_fields(journal, c(fields, if (!is.null(files)) list(sources = text$hash)))
+    restore("logs", "trial", "out/to")
+  }
+  outside <- file.path(getwd(), "evil.R")
+  for (name in c("../evil.R", "a/../../evil.R", outside, "..\\evil.R", ".git/config", "C:evil.R")) {
+    expect_refused(with_fields(NULL, named(list(raw(1)), name)), "outside `to`", "decode")
+    expect_refused(with_fields(list(directory = name)), "outside `to`", "decode")
+    expect_setequal(list.files(), c("logs", "train.R"))
+  }
+  attack <- "\"); stop('ran'); (\"\n"
+  with_fields(list(argument = attack, moment = attack, r_state = attack, commit = "--help"))
+  call <- latest(parse("out/to/rerun.R"))
+  expect_equal(latest(eval(call$arguments)), attack)
+  expect_setequal(all.names(call), c("rerun", "list", "function", "::", "tfevents", "with_trial",
+    "source", "script", if (length(call$arguments) > 1) "c"
+  ))
+})
+
+test_that("a link in the commit leads no file outside `to`", {
+  skip_on_os("windows")
+  local_project()
+  file.symlink(elsewhere <- withr::local_tempdir(), "R")
+  commit_all()
+  file.remove("R")
+  dir.create("R")
+  writeLines("1", "R/train.R")
+  local_mocked_bindings(git_diff = function(...) raw())
+  with_trial("logs", list(), source("R/train.R"))
+  expect_refused(restore("logs", "trial", "to"), "outside `to`", "decode")
+  expect_length(list.files(elsewhere), 0)
+  expect_false(dir.exists("to"))
+})
+
+test_that("what cannot be restored is refused, or named", {
+  local_project()
+  writeLines("1", "train.R")
+  commit_all()
+  with_trial("logs", list(), name = "bare", record = FALSE, 1)
+  with_trial("logs", list(), name = "whole", source("train.R"))
+  expect_refused(restore_trial("logs", "bare", "to"), "no code")
+  expect_refused(restore_trial("logs", "whole", "."), "`to`.*empty")
+  expect_refused(restore_trial("logs", "whole", "logs/to"), "`to`.*outside")
+  expect_refused(restore_trial("logs", "whole"), "`to`")
+  unlink(".git", recursive = TRUE, force = TRUE)
+  expect_match(restore("logs", "whole", "to"), "no repository has the commit")
+  expect_setequal(list.files("to"), c("train.R", "rerun.R"))
+})
+
+test_that("an unseeded luz fit on real tensors gives the identical curve", {
+  skip_without_real_tensors()
+  fit <- c(
+    "x <- torch::torch_randn(32, 2)",
+    "module <- torch::nn_module(initialize = function() self$a <- torch::nn_linear(2, 1),",
+    "  forward = function(x) self$a(torch::nnf_dropout(x, 0.5, self$training)))",
+    "module <- luz::setup(module, torch::nnf_mse_loss, torch::optim_adam)",
+    "luz::fit(module, list(x, x$sum(2, TRUE)), epochs = 3, valid_data = 0.25, verbose = FALSE,",
+    "  callbacks = list(tfevents::luz_callback_tensorboard()))"
+  )
+  losses <- function(logdir) read_scalars(logdir, tags = "^loss$")$value
+  for (lines in list(fit, c("tfevents::local_trial()", fit), append(fit, "tfevents::local_trial()", 1))) {
+    local_project()
+    run_script(lines)
+    restore("logs", read_trials("logs"), "to")
+    rerun_in("to")
+    expect_length(losses("logs"), 6)
+    expect_identical(losses("to/logs"), losses("logs"))
+  }
+})
