@@ -87,7 +87,7 @@ file_rows <- function(files, runs) {
   files <- take(files, is.na(files$step) & !is.na(files$hash))
   texts <- sprintf("%s, %s", substr(files$hash, 1, 7), vapply(files$bytes, format_bytes, ""))
   by_name <- split(seq_along(texts), factor(files$name, sort_names(files$name)))
-  rows <- lapply(by_name, function(at) texts[at][match(runs, enclosing_run(files$run[at], runs))])
+  rows <- lapply(by_name, function(at) texts[at][match(runs, trial_of(files$run[at], runs))])
   named(rows, sprintf("file %s", names(rows)))
 }
 

@@ -76,14 +76,14 @@ find_files <- function(logdir, spans, runs = NULL) {
   listed <- take(listed, is.na(listed$error))
   if (!is.null(runs)) {
     directories <- c(runs, spans$home[!is.na(trial_of(spans$run, runs))])
-    listed <- take(listed, !is.na(enclosing_run(listed$run, directories)))
+    listed <- take(listed, !is.na(trial_of(listed$run, directories)))
   }
   files <- bind_tables(c(list(saved_files(listed, trials)), logged_files(listed)))
   files$run <- owning_trainings(files, spans)
   if (!is.null(runs)) {
-    files <- take(files, !is.na(enclosing_run(files$run, runs)))
+    files <- take(files, !is.na(trial_of(files$run, runs)))
   }
-  place <- match(enclosing_run(files$run, runs), runs)
+  place <- match(trial_of(files$run, runs), runs)
   files <- take(files, order(place, match(files$run, sort_names(files$run)), -files$time))
   # A training may have logged one file twice, or have overwritten one that it pointed to.
   same <- row_ids(files[c("run", "path")])
@@ -106,7 +106,7 @@ logged_files <- function(listed) {
 saved_files <- function(listed, trials) {
   is_hidden <- grepl("(^|/)[.][^/]", within_run(listed$run, readable_text(basename(listed$path))))
   is_ours <- is_trial_file(listed$path) | listed$path %in% embedding_files(listed$path)
-  listed$trial <- enclosing_run(listed$run, trials)
+  listed$trial <- trial_of(listed$run, trials)
   listed <- take(listed, !is.na(listed$trial) & !is_hidden & !is_ours)
   none <- rep(NA_character_, length(listed$path))
   times <- as.double(file.mtime(listed$path))

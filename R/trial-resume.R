@@ -30,7 +30,7 @@ trial_to_resume <- function(sweep, hparams, resume) {
       "Leave `hparams` out: a trial that is reopened keeps its own."
     )
   }
-  as_earlier(trial, index)
+  with_given(trial)
 }
 
 # The latest trial that was given just these hyperparameters, and that is there to be finished.
@@ -44,7 +44,7 @@ latest_attempt <- function(sweep, hparams) {
     trial <- take(trials, i)
     if (has_hparams(from_proto_entries(trial$hparams[[1]]), hparams)) {
       # A fit within the trial may have added to them.
-      trial <- as_earlier(trial, index)
+      trial <- with_given(trial)
       is_same <- length(trial$given) == length(hparams) && has_hparams(trial$given, hparams)
       if (is_same && !is_running_here(trial, index$parts)) {
         return(trial)
@@ -53,10 +53,8 @@ latest_attempt <- function(sweep, hparams) {
   }
 }
 
-as_earlier <- function(trial, index) {
-  trial$given <- from_proto_entries(latest_start(trial$directory)$given)
-  trial$id <- identify_trainings(index$spans)$id[[match(trial$record, index$spans$run)]]
-  trial
+with_given <- function(trial) {
+  c(trial, list(given = from_proto_entries(latest_start(trial$directory)$given)))
 }
 
 has_hparams <- function(stored, wanted) {
@@ -74,7 +72,7 @@ is_running_here <- function(trial, parts) {
 
 # Declares that this process goes on with the trial, from its last step. Returns its id.
 take_up_trial <- function(earlier) {
-  id <- resume_training(earlier$directory, earlier$id, runs = NULL)
+  id <- resume_training(earlier$directory, earlier$training_id, runs = NULL)
   state <- logdir_state(earlier$directory)
   state$step <- unless_na(as.double(earlier$last_step)) %||% fresh_state$step
   id
@@ -89,7 +87,7 @@ resume_current_trial <- function(trial = the$trial) {
     earlier <- latest_attempt(trial$sweep, trial$hparams)
     if (!is.null(earlier)) {
       move_trial(trial, earlier$directory)
-      trial$id <- earlier$id
+      trial$id <- earlier$training_id
       inform_going_on(earlier$directory)
     }
   }

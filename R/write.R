@@ -144,7 +144,6 @@ fresh_state <- list(
   logging_before = Inf, # count_logging() when a trial began here
   places = list(), # of the watchers that log here; see take_place()
   models = 1, # the number of the last that had to move
-  embeddings = NULL, # see known_embeddings()
   unloggable = character() # the tags that log_result() has warned about
 )
 

@@ -61,24 +61,6 @@ test_that("a diff leads from the old lines to the new, also from two patches of 
   expect_equal(diff, c("@@ -8,3 +8,3 @@", " h", "-i", "+!", " j"))
 })
 
-test_that("a trial on another machine is running while it keeps its pace", {
-  logdir <- local_test_logdir()
-  cases <- list(quick = c(1, 60), quiet = c(1, 600), slow = c(3600, 7200), dead = c(3600, 20000))
-  for (name in names(cases)) {
-    with_logdir(file.path(logdir, name), {
-      times <- now() - cases[[name]][[2]] - 3:0 * cases[[name]][[1]]
-      log_event(session_start_summary(list(), time = times[[1]]), step = 0, .wall_time = times[[1]])
-      log_curve("loss", 1:3, times[-1])
-    })
-    pretend_writer(file.path(logdir, name), "another-machine.1.0")
-  }
-  runs <- list_runs(logdir)
-  expect_setequal(runs$run[runs$state == "running"], c("quick", "slow"))
-  since <- format(runs$last_write[runs$run == "dead"], "%Y-%m-%d %H:%M:%S")
-  expect_output(print(describe_trial(logdir, "dead")), paste("unknown, silent since", since))
-  expect_equal(unique(list_runs(copy_logdir(logdir, withr::local_tempdir()))$state), "unknown")
-})
-
 test_that("a comparison says where the data differed, and shows an edit to an untracked file", {
   skip_if_not_installed("diffobj")
   local_project()

@@ -47,6 +47,7 @@ test_that("a trial's story has its own findings, and no other trial's", {
 
 test_that("with no arguments it tells of the latest trial, with its scores and files", {
   logdir <- local_test_logdir()
+  dir.create(logdir)
   expect_refused(describe_trial(), "no trials")
   writeLines("weights", model <- withr::local_tempfile())
   for (name in c("z", "b")) {
@@ -65,4 +66,22 @@ test_that("with no arguments it tells of the latest trial, with its scores and f
   expect_match(printed, "valid/loss 2 (best 1, at step 2)", fixed = TRUE)
   expect_match(printed, "Files:\n  model (8 B, step 2)", fixed = TRUE)
   expect_equal(describe_trial(logdir, read_trials(logdir)[2, ])$run, "z")
+})
+
+test_that("a trial on another machine is running while it keeps its pace", {
+  logdir <- local_test_logdir()
+  cases <- list(quick = c(1, 60), quiet = c(1, 600), slow = c(3600, 7200), dead = c(3600, 20000))
+  for (name in names(cases)) {
+    with_logdir(file.path(logdir, name), {
+      times <- now() - cases[[name]][[2]] - 3:0 * cases[[name]][[1]]
+      log_event(session_start_summary(list(), time = times[[1]]), step = 0, .wall_time = times[[1]])
+      log_curve("loss", 1:3, times[-1])
+    })
+    pretend_writer(file.path(logdir, name), "another-machine.1.0")
+  }
+  runs <- list_runs(logdir)
+  expect_setequal(runs$run[runs$state == "running"], c("quick", "slow"))
+  since <- format(runs$last_write[runs$run == "dead"], "%Y-%m-%d %H:%M:%S")
+  expect_output(print(describe_trial(logdir, "dead")), paste("unknown, silent since", since))
+  expect_equal(unique(list_runs(copy_logdir(logdir, withr::local_tempdir()))$state), "unknown")
 })

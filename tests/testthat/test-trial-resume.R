@@ -61,7 +61,7 @@ test_that("wherever a loop is preempted, it ends as one trial with the whole cur
       first <- max(2, last + 1 - sample(0:2, 1))
     }
     expect_equal(list.files(logdir), "lr=1")
-    expect_curve(logdir, "lr=1/valid", "loss", abs(1:10 - 3) + 1)
+    expect_equal(read_scalars(logdir)$value, abs(1:10 - 3) + 1)
     settings <- summarise_trials(logdir, "valid/loss")
     expect_equal(c(settings$n, settings$failed, settings$mean), c(1, 0, 1))
     expect_equal(list_files(logdir, "lr=1")$step, rev(stops))
@@ -117,7 +117,7 @@ test_that("both of TensorBoard's loaders serve a trial that was resumed and reop
     log_file(model)
   })
   expect_equal(nrow(read_scalars(logdir)), 7)
-  for (loader in c("rust", "python")) {
-    expect_equal(served_scalars(logdir, loader), as_served(logdir)[c("run", "tag", "step", "value")])
+  for (loader in loaders) {
+    expect_equal(served_scalars(tb_dump(logdir, loader)), as_served(logdir))
   }
 })
