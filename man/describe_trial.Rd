@@ -37,7 +37,7 @@ A list of the class \code{tfevents_trial_description}. An element is \code{NULL}
    \code{scores} \tab A data frame with each \code{metric}, its \code{best} value, \code{best_step} and \code{last} value \cr
    \code{files} \tab The rows of \code{\link[=list_files]{list_files()}} for this trial \cr
    \code{code} \tab The version of its code, as in \code{\link[=read_trials]{read_trials()}} \cr
-   \code{sources} \tab The paths of its copies of the project's R files, by their paths in the project \cr
+   \code{sources} \tab The lines of each of the project's R files, by its path \cr
    \code{left_out} \tab The files that were too large or binary for \code{sources} or \code{diff} \cr
    \code{last_step}, \code{sweep_size} \tab The step at which its fit was to end, and the trials in its grid \cr
 }

@@ -46,6 +46,7 @@ use_everything <- function(log_every_kind, inputs) {
   bind_points(with_course(curves))
   count_repeats(list(encode_tensor(1, "float32")))
   .Call(ffi_random_bytes, 0L)
+  .Call(ffi_twister_seed, withr::with_seed(1, .Random.seed[-(1:2)]))
   .Call(ffi_is_plain_file, tempdir())
   .Call(ffi_process_has_ended, Sys.getpid())
   .Call(ffi_free_space, tempdir())

@@ -139,6 +139,7 @@ test_that("an unseeded luz fit on real tensors gives the identical curve", {
     "  forward = function(x) self$a(torch::nnf_dropout(x, 0.5, self$training)))",
     "module <- luz::setup(module, torch::nnf_mse_loss, torch::optim_adam)",
     "luz::fit(module, list(x, x$sum(2, TRUE)), epochs = 3, valid_data = 0.25, verbose = FALSE,",
+    "  dataloader_options = list(batch_size = 8),",
     "  callbacks = list(tfevents::luz_callback_tensorboard()))"
   )
   losses <- function(logdir) read_scalars(logdir, tags = "^loss$")$value
@@ -150,4 +151,43 @@ test_that("an unseeded luz fit on real tensors gives the identical curve", {
     expect_length(losses("logs"), 6)
     expect_identical(losses("to/logs"), losses("logs"))
   }
+})
+
+test_that("the vignette's way leads from a crash to the model, a table and a rerun", {
+  skip_on_cran()
+  skip_if_not_installed("luz")
+  helpers <- normalizePath(test_path("helper-luz.R"), "/")
+  local_project()
+  script <- c(
+    "library(tfevents)",
+    "lr <- as.numeric(commandArgs(trailingOnly = TRUE))",
+    "local_trial('logs', list(lr = lr), resume = TRUE)",
+    "local(envir = new.env(parent = asNamespace('tfevents')), {",
+    sprintf("  sys.source('%s', environment())", helpers),
+    "  (function() {",
+    "    local_stand_ins()",
+    "    crash <- at_batch(3, 1, function() if (file.exists('crash')) tools::pskill(Sys.getpid()))",
+    "    module <- luz::set_opt_hparams(luz::set_hparams(stand_in_module(), noise = 0.1), lr = lr)",
+    "    callbacks <- list(luz_callback_tensorboard(), luz::luz_callback_auto_resume(), crash)",
+    "    fitted <- do.call(fit_stand_in, c(callbacks, module = module, epochs = 4))",
+    "    saveRDS(recorded(fitted, 'valid'), 'model.rds')",
+    "  })()",
+    "})",
+    "log_file('model.rds')"
+  )
+  file.create("crash")
+  expect_gt(run_script(script, arguments = "0.01")$status, 0)
+  unlink("crash")
+  for (lr in c("0.01", "0.1")) expect_equal(run_script(script, arguments = lr)$status, 0)
+  trials <- read_trials("logs", "valid/loss")
+  expect_equal(trials$run, c("lr=0.1", "lr=0.01"))
+  for (run in trials$run) {
+    losses <- readRDS(list_files("logs", run)$path)
+    expect_curve("logs", file.path(run, "valid"), "loss", losses)
+    with_trial("logs", resume = run, code = log_event(test = list(rmse = losses[[4]])))
+  }
+  expect_equal(summarise_trials("logs", c("valid/loss", "test/rmse"))$`test/rmse`, trials$last)
+  restore("logs", trials[1, ], "to")
+  rerun_in("to")
+  expect_identical(readRDS("to/model.rds"), readRDS(list_files("logs", trials[1, ])$path))
 })
