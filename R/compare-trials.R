@@ -45,7 +45,7 @@ compare_trials <- function(logdir, runs) {
   rows <- Filter(function(row) length(unique(row)) > 1, c(
     lapply(hparam_columns(trials$hparams), hparam_texts), list(status = trials$status),
     score_rows(index, trials), file_rows(find_files(path, outline$spans, runs), runs),
-    code_rows(stories)
+    list(code = trials$code), code_rows(stories)
   ))
   columns <- lapply(seq_along(runs), function(i) vapply(rows, `[[`, "", i, USE.NAMES = FALSE))
   names(columns) <- avoid_names(trials$run, "what", "trial_")
@@ -113,7 +113,6 @@ code_rows <- function(stories) {
   package_rows <- lapply(packages[is_known], function(name) row(function(x) x$packages[name]))
   c(
     list(
-      code = row(function(story) story$code),
       script = versions("script"),
       arguments = row(function(x) if (length(x$arguments) > 0) paste(x$arguments, collapse = " ")),
       commit = row(function(story) sub("^(.{10})\\S*", "\\1", story$commit)),

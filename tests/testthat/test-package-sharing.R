@@ -4,7 +4,7 @@ skip_without_report()
 # describes the machine.
 local_marked_log <- function(env = parent.frame()) {
   # A trial records the R files of its project, and this one has all the markers.
-  local_mocked_bindings(git_files = function(...) list(path = character()), .env = env)
+  local_mocked_bindings(running_code = function(...) list(), .env = env)
   logdir <- file.path(local_test_logdir(env), "DETAIL-home", "sweep")
   local_logdir(logdir, .env = env)
   log_hparams_config(hparams_hparam("lr"), lapply(c("loss", "SECRET-metric"), hparams_metric))
