@@ -32,7 +32,7 @@
 #'   | `code` | The version of its code, as in [read_trials()] |
 #'   | `sources` | The lines of each of the project's R files, by its path |
 #'   | `left_out` | The files that were too large or binary for `sources` or `diff` |
-#'   | `last_step`, `sweep_size` | The step at which its fit was to end, and the trials in its grid |
+#'   | `last_step`, `sweep_size` | The step at which its fit was to end; the size of its grid |
 #'
 #'   The system knows only the peak memory of a whole process. If the process had used more before
 #'   the trial, `peak_memory` is the most that was seen at the trial's start, samples and end.
@@ -131,7 +131,8 @@ metric_scores <- function(index, trials) {
     found <- choose_goal(metric_role(metric), chosen$goal, trends = double())
     at <- take(find_landmarks(points, found$goal, points$id), seq_along(trials$run))
     at$best[is_guess(found$basis)] <- NA
-    list(best = points$value[at$best], best_step = points$step[at$best], last = points$value[at$last])
+    best <- take(points, at$best)
+    list(best = best$value, best_step = best$step, last = points$value[at$last])
   })
 }
 

@@ -62,7 +62,8 @@ keep_file <- function(logdir, source, name, step = NULL, copy = TRUE) {
   original <- look_at(source)
   hash <- hash_of(original)
   store <- open_store(logdir)
-  path <- if (copy) copy_to_store(original, source, join_path(store, substr(hash, 1, 16))) else source
+  directory <- join_path(store, substr(hash, 1, 16))
+  path <- if (copy) copy_to_store(original, source, directory) else source
   kept <- if (copy) look_at(path) else original
   add_to_list(store, list(
     name = name, step = step %||% NA, path = path, source = source, modified = original$modified,
@@ -90,7 +91,8 @@ add_to_list <- function(store, line) {
     value <- line[[column]]
     if (is_absent(value)) "" else if (is.numeric(value)) sprintf("%.17g", value) else value
   })
-  privately(append_lines(list_path(store), paste0(paste(escape_fields(texts), collapse = "\t"), "\n")))
+  line <- paste(escape_fields(texts), collapse = "\t")
+  privately(append_lines(list_path(store), paste0(line, "\n")))
 }
 
 # Copies to a draft, and then renames that. What is in the `directory` already is not copied again.

@@ -70,8 +70,8 @@ checked_files <- function(files) {
 # The files of these `runs`, or of all, as a table of `kept_columns` with the `run` of each.
 find_files <- function(logdir, spans, runs = NULL) {
   trials <- find_trials(spans)$run
-  spans <- take(spans[c("run", "directory", "home", "training", "stamp_id", "path", "first_time")],
-                !spans$is_borrowed)
+  columns <- c("run", "directory", "home", "training", "stamp_id", "path", "first_time")
+  spans <- take(spans[columns], !spans$is_borrowed)
   listed <- files_in(logdir, others = TRUE)
   listed <- take(listed, is.na(listed$error))
   if (!is.null(runs)) {
@@ -104,14 +104,15 @@ logged_files <- function(listed) {
 
 # The same columns, for the files that users have put in the directories of these trials.
 saved_files <- function(listed, trials) {
-  is_hidden <- grepl("(^|/)[.][^/]", within_run(listed$run, readable_text(basename(listed$path))))
+  listed$name <- readable_text(basename(listed$path))
+  is_hidden <- grepl("(^|/)[.][^/]", within_run(listed$run, listed$name))
   is_ours <- is_trial_file(listed$path) | listed$path %in% embedding_files(listed$path)
   listed$trial <- trial_of(listed$run, trials)
   listed <- take(listed, !is.na(listed$trial) & !is_hidden & !is_ours)
   none <- rep(NA_character_, length(listed$path))
   times <- as.double(file.mtime(listed$path))
   list(
-    time = times, name = metric_name(listed$run, readable_text(basename(listed$path)), listed$trial),
+    time = times, name = metric_name(listed$run, listed$name, listed$trial),
     step = as.double(none), path = listed$path, source = listed$path, modified = times,
     bytes = listed$size, stamp = none, hash = none, owner = none, directory = listed$trial
   )

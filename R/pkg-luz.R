@@ -57,12 +57,15 @@
 #'
 #' To get an error before the weights change, use `watch = list(on_non_finite = "stop")`.
 #'
-#' # Resuming and evaluating
+#' # Resuming, checkpoints and evaluating
 #'
 #' With `luz::luz_callback_auto_resume()`, a resumed fit goes on in the same directory and with the
 #' same count of batches. The readers show one training, with the status that it had last.
 #' TensorBoard's HParams tab keeps the first status. Inside [with_trial()], the fit goes on in the
 #' trial that crashed, if that has the same `logdir` and hyperparameters.
+#'
+#' The files that `luz::luz_callback_model_checkpoint()` and `luz::luz_callback_auto_resume()` save
+#' are linked to the fit, and [list_files()] finds them. They are not copied.
 #'
 #' `luz::evaluate()` logs its metrics at step 1 of the run `valid`, or of `valid-2` and so on if
 #' that run exists.
@@ -86,9 +89,8 @@
 #'   model's arguments with their defaults; the values of `luz::set_opt_hparams()`; the `optimizer`,
 #'   `batch_size` and `epochs`; and the settings of luz's callbacks for a scheduler, early stopping,
 #'   keeping the best model, gradient clipping, mixup and mixed precision, as in
-#'   `early_stopping/patience`. A named list adds your own. Inside a trial, or just after a call of
-#'   [log_hparams()], the fit keeps the hyperparameters that were given there, and adds only your
-#'   list to them.
+#'   `early_stopping/patience`. A named list adds your own. Inside a trial, the fit adds those that
+#'   the trial does not have. Just after a call of [log_hparams()], it adds only your list.
 #' @param watch `TRUE` to log all that [watch_model()] does, or a list of its options `every`,
 #'   `parameters`, `histograms`, `activations` and `on_non_finite`.
 #' @param extra_every When to call `extra`: `"epoch"`, or a number of batches, which puts its tags

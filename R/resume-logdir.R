@@ -9,8 +9,8 @@
 #' picked. Whatever this process has already logged, such as its hyperparameters, is moved to that
 #' directory.
 #'
-#' In a [trial][local_trial] that has not trained yet, this does what `resume = TRUE` does: it goes on
-#' in the latest trial with the same hyperparameters that has not succeeded.
+#' In a [trial][local_trial] that has not trained yet, this does what `resume = TRUE` does: it goes
+#' on in the latest trial with the same hyperparameters that has not succeeded.
 #'
 #' If you restart from a checkpoint that is older than the log, give the first `step` that you will
 #' repeat. The new points then replace the old ones from that step on, in [read_scalars()], on the

@@ -195,7 +195,8 @@ add_to_host <- function(tracker, start, hparams, own) {
   if (length(all) > length(given)) {
     record <- start$record
     code <- list(version = unless_na(marked_code(mark)))
-    summary <- session_start_summary(all, record$group_name, record$start_time_secs %||% now(), code)
+    time <- record$start_time_secs %||% now()
+    summary <- session_start_summary(all, record$group_name, time, code)
     # A trial that has succeeded and is reopened stays a success.
     end <- if (identical(the$trial$logdir, tracker$logdir)) standing_end(the$trial)
     write_values(tracker$logdir, c(list(summary), end), step = 0)

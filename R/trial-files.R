@@ -189,7 +189,8 @@ find_texts <- function(directory, fields) {
 }
 
 # The `fields` of each journal of a trial, which has one for each of its `starts`. Its `code` is the
-# fields of the last that trained it, and `texts` has the paths of those of its texts that are there.
+# fields of the last that trained it, and `texts` has the paths of those of its texts that are
+# there.
 find_journals <- function(directory, starts) {
   journals <- lapply(journal_path(directory, unique(starts)), read_fields)
   code <- latest(Filter(function(one) length(one) > 0 && is.null(one[["reopened"]]), journals))
@@ -202,7 +203,7 @@ find_journals <- function(directory, starts) {
 read_journal <- function(directory, starts) {
   journals <- find_journals(directory, starts)
   fields <- journals$code
-  text <- function(name) if (name %in% names(journals$texts)) read_trial_file(journals$texts[[name]])
+  text <- function(name) if (!is.na(journals$texts[name])) read_trial_file(journals$texts[[name]])
   numbers <- function(name, of = journals$fields) {
     unlist(lapply(of, function(one) suppressWarnings(as.double(latest(one[[name]])))))
   }

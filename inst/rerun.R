@@ -32,8 +32,8 @@ this_file <- function() {
 
 script_that_calls <- function(f, ...) {
   path <- tempfile(fileext = ".R")
-  call <- as.call(list(f, ...))
-  writeLines(deparse(call("invisible", call), control = c("digits17", "keepInteger", "niceNames")), path)
+  code <- call("invisible", as.call(list(f, ...)))
+  writeLines(deparse(code, control = c("digits17", "keepInteger", "niceNames")), path)
   path
 }
 
@@ -55,7 +55,7 @@ prepare_session <- function(random, profile) {
       torch::torch_set_rng_state(torch::torch_tensor(as.integer(bytes), torch::torch_uint8()))
     }
     if (identical(moment, random$moment) && !is.null(random$r_state)) {
-      assign(".Random.seed", random$r_state, envir = globalenv())
+      list2env(list(.Random.seed = random$r_state), globalenv())
     }
   })
 

@@ -39,7 +39,7 @@ A list of the class \code{tfevents_trial_description}. An element is \code{NULL}
    \code{code} \tab The version of its code, as in \code{\link[=read_trials]{read_trials()}} \cr
    \code{sources} \tab The lines of each of the project's R files, by its path \cr
    \code{left_out} \tab The files that were too large or binary for \code{sources} or \code{diff} \cr
-   \code{last_step}, \code{sweep_size} \tab The step at which its fit was to end, and the trials in its grid \cr
+   \code{last_step}, \code{sweep_size} \tab The step at which its fit was to end; the size of its grid \cr
 }
 
 

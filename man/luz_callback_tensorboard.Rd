@@ -45,9 +45,8 @@ the CPU or with CUDA do not affect the training.}
 model's arguments with their defaults; the values of \code{luz::set_opt_hparams()}; the \code{optimizer},
 \code{batch_size} and \code{epochs}; and the settings of luz's callbacks for a scheduler, early stopping,
 keeping the best model, gradient clipping, mixup and mixed precision, as in
-\code{early_stopping/patience}. A named list adds your own. Inside a trial, or just after a call of
-\code{\link[=log_hparams]{log_hparams()}}, the fit keeps the hyperparameters that were given there, and adds only your
-list to them.}
+\code{early_stopping/patience}. A named list adds your own. Inside a trial, the fit adds those that
+the trial does not have. Just after a call of \code{\link[=log_hparams]{log_hparams()}}, it adds only your list.}
 
 \item{watch}{\code{TRUE} to log all that \code{\link[=watch_model]{watch_model()}} does, or a list of its options \code{every},
 \code{parameters}, \code{histograms}, \code{activations} and \code{on_non_finite}.}
@@ -122,11 +121,14 @@ loss function or the backward pass. A step that mixed precision skips gives no w
 To get an error before the weights change, use \code{watch = list(on_non_finite = "stop")}.
 }
 
-\section{Resuming and evaluating}{
+\section{Resuming, checkpoints and evaluating}{
 With \code{luz::luz_callback_auto_resume()}, a resumed fit goes on in the same directory and with the
 same count of batches. The readers show one training, with the status that it had last.
 TensorBoard's HParams tab keeps the first status. Inside \code{\link[=with_trial]{with_trial()}}, the fit goes on in the
 trial that crashed, if that has the same \code{logdir} and hyperparameters.
+
+The files that \code{luz::luz_callback_model_checkpoint()} and \code{luz::luz_callback_auto_resume()} save
+are linked to the fit, and \code{\link[=list_files]{list_files()}} finds them. They are not copied.
 
 \code{luz::evaluate()} logs its metrics at step 1 of the run \code{valid}, or of \code{valid-2} and so on if
 that run exists.

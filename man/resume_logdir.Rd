@@ -23,8 +23,8 @@ which one, or that there is nothing to resume. Trials and the directories of cal
 picked. Whatever this process has already logged, such as its hyperparameters, is moved to that
 directory.
 
-In a \link[=local_trial]{trial} that has not trained yet, this does what \code{resume = TRUE} does: it goes on
-in the latest trial with the same hyperparameters that has not succeeded.
+In a \link[=local_trial]{trial} that has not trained yet, this does what \code{resume = TRUE} does: it goes
+on in the latest trial with the same hyperparameters that has not succeeded.
 
 If you restart from a checkpoint that is older than the log, give the first \code{step} that you will
 repeat. The new points then replace the old ones from that step on, in \code{\link[=read_scalars]{read_scalars()}}, on the

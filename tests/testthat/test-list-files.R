@@ -18,7 +18,8 @@ test_that("the best trial's row leads to its model, and to what was saved in its
   expect_equal(list_files("moved", names = "model")$run, c("lr=0.1", "lr=0.1-2", "lr=0.15"))
   expect_equal(list_files("moved", c("lr=0.15", "lr=0.1"), "pt$")$run, c("lr=0.15", "lr=0.1"))
   expect_equal(list_files(c(a = "moved/lr=0.1", b = "moved/lr=0.15"), "b", "pt$")$run, "b")
-  expect_named(list_files("moved", names = "none"), c("run", "name", "step", "path", "bytes", "hash"))
+  columns <- c("run", "name", "step", "path", "bytes", "hash")
+  expect_named(list_files("moved", names = "none"), columns)
   expect_refused(list_files("moved", "lr"), "`runs` names no training")
 })
 

@@ -549,7 +549,7 @@ test_that("fits in a trial keep their hyperparameters, and folds stay one settin
   expect_equal(trials$epochs, c("few", "few"))
   expect_equal(trials$status, c("success", "success"))
 
-  offstage(with_trial(file.path(root, "folds"), list(size = 1), for (fold in 1:3) print(fit(0.1)$x)))
+  offstage(with_trial(file.path(root, "folds"), list(size = 1), for (i in 1:3) print(fit(0.1)$x)))
   expect_equal(summarise_trials(file.path(root, "folds"), "valid/loss")$n, 3)
   expect_equal(describe_trial(file.path(root, "folds"))$console, rep("NULL", 3))
 })

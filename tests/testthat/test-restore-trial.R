@@ -57,9 +57,8 @@ test_that("a trial of a session that had drawn before is repeated, however it wa
   local_project()
   withr::local_seed(1)
   draws <- "for (i in 1:3) tfevents::log_event(loss = runif(1))"
-  writeLines(sprintf("for (lr in c(1, 2, 2)) tfevents::with_trial('logs', list(lr = lr), %s)", draws),
-    con = "sweep.R"
-  )
+  sweep <- "for (lr in c(1, 2, 2)) tfevents::with_trial('logs', list(lr = lr), %s)"
+  writeLines(sprintf(sweep, draws), "sweep.R")
   writeLines(draws, "train.R")
   stats::runif(1)
   source("sweep.R", local = TRUE)
@@ -143,7 +142,8 @@ test_that("an unseeded luz fit on real tensors gives the identical curve", {
     "  callbacks = list(tfevents::luz_callback_tensorboard()))"
   )
   losses <- function(logdir) read_scalars(logdir, tags = "^loss$")$value
-  for (lines in list(fit, c("tfevents::local_trial()", fit), append(fit, "tfevents::local_trial()", 1))) {
+  trial <- "tfevents::local_trial()"
+  for (lines in list(fit, c(trial, fit), append(fit, trial, 1))) {
     local_project()
     run_script(lines)
     restore("logs", read_trials("logs"), "to")
