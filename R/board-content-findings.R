@@ -1,50 +1,71 @@
-# For the Problems tab: for each kind of problem, a table of `run`, `what` is wrong and a `hint`.
+# The findings of the Problems tab.
+
+# Each has its `kind`, its `run`, a `title`, `what` is wrong and a `hint`. If a chart shows it, it
+# has the `chartRun` and `chartTag` of a series, and perhaps a `step`. Of each kind there are at
+# `most` so many, and `count` is of all.
 findings_content <- function(board, most = 500) {
-  failed <- take(board$trials[c("run", "error")], !is.na(board$trials$error))
-  cycles <- cycle_words(cycling_spans(board))
-  sections <- list(
-    failures = list(run = failed$run, what = failed$error),
-    trainings = diagnosis_findings(board),
-    values = non_finite_findings(board),
-    steps = list(run = cycles$run, what = cycles$what, hint = rep(cycles$cure, length(cycles$run))),
-    files = file_findings(board)
+  kinds <- list(
+    failure = failure_findings(board$trials), killed = killed_findings(board$trials),
+    training = diagnosis_findings(board$diagnosis), values = non_finite_findings(board),
+    steps = cycle_findings(board), file = file_findings(board)
   )
-  as_table <- function(rows) {
-    count <- length(rows$run)
-    c(list(count = count), lapply(take(rows, seq_len(min(most, count))), as_strings))
-  }
-  errors <- list(failed = as_strings(failed$run), error = as_strings(failed$error))
-  c(errors, lapply(sections, as_table))
+  tables <- Map(kinds, names(kinds), f = function(rows, kind) {
+    rows$kind <- kind
+    rows[setdiff(finding_columns, names(rows))] <- NA
+    lapply(rows[finding_columns], rep_len, min(most, length(rows$run)))
+  })
+  c(lapply(bind_tables(tables), I), list(count = length(gather(kinds, "run"))))
 }
 
-# Each has the `tab` and the `search` that show its chart. A NaN in a curve is listed apart.
-diagnosis_findings <- function(board) {
-  found <- board$diagnosis
-  found <- take(found, found$finding != "non_finite" | is_alarm(found))
-  is_layer <- is_layer_series(found$chart_run, found$chart_tag)
+finding_columns <- c("kind", "run", "title", "what", "hint", "chartRun", "chartTag", "step")
+
+failure_findings <- function(trials) {
+  has_error <- !is.na(trials$error)
+  list(run = trials$run[has_error], title = "The trial failed", what = trials$error[has_error])
+}
+
+killed_findings <- function(trials) {
   list(
-    run = found$run, what = sprintf("%s. %s", finding_titles(found), found$evidence),
-    hint = found$advice, tab = ifelse(is_layer, "layers", "scalar"),
-    search = ifelse(is_layer, sub("/.*", "/", found$chart_tag), found$chart_tag)
+    run = trials$run[trials$was_killed], title = "The trial was killed",
+    what = "Its process ended before the trial did.",
+    hint = "A lack of memory or a scheduler's time limit is the usual cause."
   )
 }
 
-# Each run's first value that is not finite. An update's ratio to weights of 0 is rightly infinite.
+diagnosis_findings <- function(found) {
+  list(
+    run = found$run, title = finding_titles(found), what = found$evidence, hint = found$advice,
+    chartRun = found$chart_run, chartTag = found$chart_tag, step = found$step
+  )
+}
+
+# Each run's first curve that is no longer finite, unless the diagnosis tells of that. An update's
+# ratio to weights of 0 is rightly infinite.
 non_finite_findings <- function(board) {
-  found <- take(board$shown, !is.na(board$shown$non_finite_step))
-  found <- take(found, !found$gives_way & !startsWith(found$tag, "update_ratio/"))
+  found <- take(board$shown, !is.na(board$shown$non_finite_since))
+  is_told <- training_of(found$run) %in% board$diagnosis$run[board$diagnosis$finding == "non_finite"]
+  found <- take(found, !is_told & !found$gives_way & !startsWith(found$tag, "update_ratio/"))
   runs <- sort_names(found$run)
   others <- tabulate(match(found$run, runs), length(runs)) - 1
   hints <- sprintf("Such values are in %s too.", count_of(others, "other tag"))
-  by_step <- order(found$non_finite_step)
+  by_step <- order(found$non_finite_since)
   first <- take(found, by_step[match(runs, found$run[by_step])])
   list(
-    run = runs,
+    run = runs, title = "NaN or infinite values",
     what = sprintf(
-      "%s is NaN or infinite, first at step %s.",
-      quoted(first$tag), format_count(first$non_finite_step)
+      "%s has been NaN or infinite since step %s.",
+      quoted(first$tag), format_count(first$non_finite_since)
     ),
-    hint = replace(hints, others == 0, NA)
+    hint = replace(hints, others == 0, NA),
+    chartRun = runs, chartTag = first$tag, step = first$non_finite_since
+  )
+}
+
+cycle_findings <- function(board) {
+  cycles <- cycle_words(cycling_spans(board))
+  list(
+    run = cycles$run, title = "Steps that start over", what = sub("^the", "The", cycles$what),
+    hint = cycles$cure
   )
 }
 
@@ -52,9 +73,9 @@ file_findings <- function(board) {
   problems <- shown_problems(board)
   found <- list(run = problems$run, what = problem_sentences(problems))
   found <- take(found, !duplicated(row_ids(found)))
+  found <- take(found, order(match(found$run, sort_names(found$run))))
   hint <- "check_logdir() names the file, and says what TensorBoard makes of it."
-  found$hint <- rep(hint, length(found$run))
-  take(found, order(match(found$run, sort_names(found$run))))
+  c(found, list(title = "A damaged file", hint = hint))
 }
 
 # What each problem of a file means for the values that the board shows.

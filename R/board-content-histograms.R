@@ -1,7 +1,7 @@
 # A series of histograms, for the page to draw: `bands` of quantiles over all its steps, and
 # `ridges` with the buckets of some of them.
 
-histograms_content <- function(points, most_ridges = 30, most_bands = 1000) {
+histograms_content <- function(points, most_ridges = 30, most_bands = 1000, most_buckets = 2000) {
   count <- length(points$step)
   # A few megabytes at a time.
   pieces <- lapply(split_rows(points, cumsum(points$size) %/% 4e6), measure_histograms)
@@ -16,7 +16,7 @@ histograms_content <- function(points, most_ridges = 30, most_bands = 1000) {
   ridges <- sort(union(valid[spread_positions(length(valid), most_ridges)], widest))
   c(
     list(bands = pack_table(take(bands[c("step", names(band_levels))], is_banded))),
-    ridges_content(take(points, ridges)),
+    ridges_content(take(points, ridges), most_buckets),
     list(problem = histograms_problem(bands))
   )
 }
@@ -51,13 +51,33 @@ histograms_problem <- function(bands) {
   )
 }
 
-ridges_content <- function(rows) {
+# A ridge whose counts are shared out over equal buckets also has those that were `stored`, for
+# zooming in.
+ridges_content <- function(rows, most) {
   buckets <- read_buckets(rows)
   ridge <- factor(rep(seq_along(rows$step), buckets$sizes), seq_along(rows$step))
-  ridges <- lapply(split_rows(buckets[bucket_columns], ridge), ridge_buckets, most = 200)
-  about <- list(step = rows$step, size = lengths(lapply(ridges, `[[`, "count")))
+  logged <- split_rows(buckets[bucket_columns], ridge)
+  ridges <- lapply(logged, ridge_buckets, most = 200)
+  is_shared <- as.logical(gather(ridges, "isShared"))
+  stored <- lapply(logged[is_shared], filled_buckets, most)
+  sizes <- function(tables) lengths(lapply(tables, `[[`, "count"))
+  about <- list(
+    step = rows$step, size = sizes(ridges), isCut = gather(ridges, "isCut"),
+    storedSize = replace(integer(length(ridges)), is_shared, sizes(stored))
+  )
   list(
-    ridges = pack_table(c(about, gather_columns(ridges, c("isShared", "isCut")))),
-    buckets = pack_table(gather_columns(ridges, bucket_columns))
+    ridges = pack_table(about), buckets = pack_table(gather_columns(ridges, bucket_columns)),
+    stored = pack_table(gather_columns(stored, bucket_columns))
+  )
+}
+
+# Those that have a count. Neighbours are joined if there are more than `most`.
+filled_buckets <- function(buckets, most) {
+  buckets <- take(buckets, Reduce(`&`, lapply(buckets, is.finite)) & buckets$count > 0)
+  joined <- (seq_along(buckets$count) - 1) %/% ceiling(length(buckets$count) / most)
+  list(
+    lower = buckets$lower[!duplicated(joined)],
+    upper = buckets$upper[!duplicated(joined, fromLast = TRUE)],
+    count = c(rowsum(buckets$count, joined))
   )
 }

@@ -25,8 +25,7 @@ metrics_content <- function(board, places) {
   basis <- gather(goals, "basis")
   # A metric that records its goal has a best point, whatever its name.
   goal <- gather(goals, "goal")
-  # The page knows only the two ends, so it marks no best point where zero is best.
-  roles <- c(min = "loss", max = "score", zero = "bookkeeping")
+  roles <- c(min = "loss", max = "score", zero = "loss")
   role[basis == "record"] <- roles[goal[basis == "record"]]
 
   share <- tabulate(id[is_scored], length(names)) / max(1, length(unique(trial[is_scored])))
@@ -43,6 +42,14 @@ metrics_content <- function(board, places) {
   )
   rows <- c(main[order_metrics(names[main], role[main], share[main])], layers)
   lapply(take(columns, rows), function(column) I(c(logical(), column)))
+}
+
+# For the series that are wanted, the value that is `nearest` to zero, and its step. Else NA.
+nearest_to_zero <- function(series, is_wanted) {
+  points <- bind_points(take(series, is_wanted))
+  ids <- rep.int(which(is_wanted), series$count[is_wanted])
+  best <- find_landmarks(points, "zero", ids)$best[seq_along(is_wanted)]
+  list(nearest = points$value[best], nearestStep = points$step[best])
 }
 
 # "train.loss" and "valid.loss" share the chart "loss", and so do "loss" and "val_loss". A tag that

@@ -22,6 +22,19 @@ run_places <- function(names, trials) {
   )
 }
 
+# The name of each series' metric, such as "valid/loss".
+metric_of <- function(series, places) {
+  paste0(places$prefix[match(series$run, places$run)], series$tag)
+}
+
+# For each run, the time of the first scalar of its family, so that a training has one clock.
+run_starts <- function(board, places) {
+  is_scalar <- board$shown$kind == "scalar"
+  family <- match(places$family, places$family)
+  of_series <- family[match(board$shown$run[is_scalar], places$run)]
+  extremes(board$shown$started[is_scalar], of_series, min, length(family))[family]
+}
+
 runs_content <- function(board, is_changed, places) {
   has_values <- places$run %in% board$shown$run[board$shown$kind != "layout"]
   c(lapply(colour_runs(board, places, has_values | !is.na(places$trial)), I), list(
@@ -30,7 +43,8 @@ runs_content <- function(board, is_changed, places) {
     home = as_strings(places$home), trial = as_strings(places$trial),
     prefix = as_strings(places$prefix),
     phase = I(phase_number(run_phase(resumed_run(places$run)))),
-    isBesideRecord = I(places$is_beside_record),
+    isBesideRecord = I(places$is_beside_record), isOvertaken = I(is_overtaken(places$run)),
+    start = I(run_starts(board, places)),
     measure = as_strings(places$measure)
   ))
 }

@@ -67,6 +67,10 @@ text_slide <- function(payload, most_cells = 10000, most_characters = 500000) {
 # taken for markup. inst/board/markdown.js puts it back. As in TensorBoard, tildes do not strike
 # text through, so that formulas stay as they are.
 markdown_as_html <- function(text) {
+  # Python programs keep the lines of a text with <pre>, which is a block of code here.
+  fence <- strrep("`", 20)
+  block <- sprintf("\n\n%1$s\n\\1\n%1$s\n\n", fence)
+  text <- gsub("(?si)(?<!`)<pre>\n?(.*?)\n?</pre>", block, text, perl = TRUE)
   text <- gsub("<(?!https?://[^\\s<>]*>)", "\ufdd0", text, perl = TRUE)
   commonmark::markdown_html(text, extensions = c("table", "autolink"))
 }

@@ -12,8 +12,14 @@ trials_content <- function(trials) {
   hparams <- hparam_columns(trials$hparams)
   is_wrapper <- holds_trials(trials) & is.na(trials$last_step)
   is_varied <- varies(take(hparams, !is.na(trials$record) & !is_wrapper))
+  settings <- trial_settings(trials, hparams)
+  folds <- hparams[marks_repeats(hparams) & grepl("fold", names(hparams), ignore.case = TRUE)]
   list(
-    run = I(runs), short = I(distinct_parts(runs)), state = as_strings(trials$state),
+    run = I(runs), short = I(distinct_parts(runs)),
+    state = as_strings(replace(trials$state, trials$was_killed, "killed")),
+    error = as_strings(trials$error), setting = I(settings$id), settingCode = I(settings$code),
+    code = as_strings(replace(trials$code, rep(!code_varies(trials), length(runs)), NA)),
+    isFold = I(Reduce(`|`, lapply(folds, Negate(is.na)), logical(length(runs)))),
     started = pack_numbers(trials$started), duration = pack_numbers(trials$duration),
     hasFailed = I(has_failed(trials)), isUnderWay = I(is_under_way(trials)),
     hasRecord = I(!is.na(trials$record)), holdsTrials = I(holds_trials(trials)),
@@ -23,6 +29,17 @@ trials_content <- function(trials) {
     tQuantiles = pack_numbers(stats::qt(0.975, seq_along(runs))),
     hparams = unname(Map(column, names(hparams), hparams))
   )
+}
+
+# The settings of summarise_trials(): the `id` of each trial's, and its `code` where that parts it
+# from another.
+trial_settings <- function(trials, hparams = hparam_columns(trials$hparams)) {
+  columns <- setting_columns(hparams, over = NULL)
+  code <- code_of_settings(trials, hparams, columns)
+  alike <- row_ids(columns, length(code))
+  id <- row_ids(list(alike, code))
+  is_parted <- alike %in% alike[id != id[match(alike, alike)]]
+  list(id = id, code = replace(paste(code), !is_parted, NA))
 }
 
 # The details of the trial at a position. Its `texts` have at `most` so many bytes each.

@@ -17,7 +17,7 @@ board_page <- function(content = NULL) {
     sprintf('<meta http-equiv="Content-Security-Policy" content="%s">', policy),
     json_element('type="importmap"', list(imports = module_addresses(folder))),
     own("head.html"),
-    "<style>", own("layout.css"), own("content.css"), "</style>",
+    "<style>", vapply(paste0(style_sheets, ".css"), own, ""), "</style>",
     "</head>\n<body>",
     own("body.html"),
     json_element('type="application/json" id="content"', content),
@@ -26,6 +26,9 @@ board_page <- function(content = NULL) {
     "</body>\n</html>"
   )
 }
+
+# Later ones go over earlier ones.
+style_sheets <- c("theme", "icons", "layout", "cards", "trials")
 
 read_whole_file <- function(path) {
   with_file(path, "rb", function(file) readBin(file, "raw", file.size(path)))

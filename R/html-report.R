@@ -20,8 +20,6 @@
 #' | Histograms | The buckets of up to 30 steps and of the widest step; quantiles of all steps |
 #' | Images, audio, text, PR curves | The first and last step, and others as far as 10 MB allow |
 #'
-#' A report with unfinished trials needs the ps package, to tell which are still running.
-#'
 #' In a knitr chunk with HTML output, the result prints as the page.
 #'
 #' @inheritParams read_scalars
@@ -147,7 +145,7 @@ report_content <- function(board, details) {
     details = if (details) report_details(board), leftOut = left_out_note
   )
   warn_of_damage(board, content)
-  if (is_blank(board)) {
+  if (length(content$index$notes) > 0) {
     inform_tfevents("empty", "There is nothing to report.", describe_logdir(board$logdir))
   }
   content
@@ -162,7 +160,7 @@ is_run_used <- function(board) {
 # The live page's index, without what tells where the log is.
 report_index <- function(board, details) {
   index <- index_content(board)
-  index$notes <- as_strings(if (is_blank(board)) "Nothing had been logged.")
+  index$notes <- as_strings(if (length(index$notes) > 0) "Nothing had been logged.")
   # An event file is named for its host, and a home directory for its user.
   folders <- ifelse(dir.exists(board$logdir), board$logdir, dirname(board$logdir))
   is_home <- vapply(folders, real_path, "") == real_path(path.expand("~"))
@@ -170,8 +168,8 @@ report_index <- function(board, details) {
   if (!details) {
     index$archived[] <- ""
     index$trials$note[] <- index$trials$labels[] <- NA
-    index$findings$failures$what[] <- left_out_note
-    index$findings$error[] <- left_out_note
+    index$trials$error[!is.na(index$trials$error)] <- left_out_note
+    index$findings$what[index$findings$kind == "failure"] <- left_out_note
   }
   index
 }
@@ -189,22 +187,25 @@ report_curves <- function(board, series, budget = 100000) {
   most <- min(most_in_curve, fair_share(counts, budget))
   shared <- NULL
   # Trials can be grouped, for which a third of the budget goes to steps that all their runs keep.
-  if (length(board$trials$run) > 1 && any(counts > most)) {
-    prefixes <- run_places(board$runs$name, board$trials)$prefix[match(series$run, board$runs$name)]
-    chart <- common_tags(paste0(prefixes, series$tag), series$tag)
+  if (length(board$trials$run) > 0 && any(counts > most)) {
+    chart <- common_tags(metric_of(series, run_places(board$runs$name, board$trials)), series$tag)
     longest <- order(-counts)
     longest <- longest[!duplicated(chart[longest])]
     steps <- lapply(longest, function(at) shared_steps(take(series, at), max(2, most %/% 3)))
-    shared <- list(steps = steps, of = match(chart, chart[longest]))
+    shared <- list(
+      steps = steps, of = match(chart, chart[longest]), best = best_mean_steps(board, series)
+    )
     most <- most - most %/% 3
   }
   curves_content(board, series, max(5, most), report_weights, shared = shared)
 }
 
-report_histograms <- function(board, series, ridge_budget = 4000, band_budget = 50000) {
+report_histograms <- function(board, series, ridge_budget = 4000, band_budget = 50000,
+                              bucket_budget = 100000) {
   ridges <- max(3, min(30, fair_share(series$count, ridge_budget)))
   bands <- max(10, min(1000, fair_share(series$count, band_budget)))
-  by_id(lapply(locate_points(board, series), histograms_content, ridges, bands), series)
+  buckets <- max(30, bucket_budget %/% sum(pmin(series$count, ridges)))
+  by_id(lapply(locate_points(board, series), histograms_content, ridges, bands, buckets), series)
 }
 
 # Each series keeps its ends, and then steps spread between them as far as its share goes.

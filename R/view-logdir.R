@@ -243,7 +243,8 @@ curves_route <- function(board, query) {
   axis <- if (query_numbers(query, "elapsed", default = 0) == 1) "elapsed" else "step"
   shared <- if (!is.null(query[["align"]])) {
     align <- query_series(board, query, "align", "scalar")
-    list(steps = list(shared_steps(align, most, window)), of = 1)
+    best <- if (query_numbers(query, "best", default = 0) == 1) best_mean_steps(board, series)
+    list(steps = list(shared_steps(align, most, window)), of = 1, best = best)
   }
   curves_content(board, series, most, weight[weight > 0], window, axis, shared)
 }

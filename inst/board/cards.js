@@ -1,12 +1,11 @@
-// Cards, in groups that fold. A card is drawn only while it is near the screen, so that thousands
-// cost little more than ten.
+// Cards. One is drawn only while it is near the screen, so that thousands cost little more than ten.
 
-import { arrange, button, element, quiet, refill } from "board/dom.js";
-import { formatCount, matches } from "board/format.js";
-import { compareNames } from "board/log.js";
-import { groupBy } from "board/numbers.js";
-import { darkScheme } from "board/runs.js";
-import { change, changeEntry, isUnfolded, view } from "board/state.js";
+import { darkScheme } from "board/colours.js";
+import { arrange, breakable, element, iconButton, refill } from "board/dom.js";
+import { restoreFocus } from "board/focus.js";
+import { popup } from "board/popup.js";
+import { connection } from "board/server.js";
+import { change, toggled, view } from "board/state.js";
 
 /** @type {WeakMap<Element, Card>} */
 const cardOf = new WeakMap();
@@ -29,11 +28,13 @@ export class Card {
   isNear = false;
   isDrawing = false;
   hasContent = false;
+  /** @type {HTMLElement | null} */
+  pin = null;
 
   /** @param {CardPlan} plan */
   constructor(plan) {
     this.plan = plan;
-    this.title = element("h3", {}, plan.title);
+    this.title = element("h3");
     this.failure = element("p", { className: "problem", role: "status" });
     this.node = element("figure", { className: "card waiting" }, element("header", {}, this.title));
     this.node.classList.toggle("wide", plan.isWide ?? false);
@@ -58,20 +59,22 @@ export class Card {
   }
 
   build() {
-    const { id, make, isPinned, isWide } = this.plan;
+    const { id, make, canPin } = this.plan;
     this.body = make();
-    const enlarge = button("\u2922", () => change({ big: view.big === id ? "" : id }), {
-      className: "enlarge",
-      title: "Enlarge",
-      ariaLabel: "Enlarge",
-    });
-    const pin = button(isPinned ? "Unpin" : "Pin", () =>
-      change({
-        pinned: isPinned ? view.pinned.filter((other) => other !== id) : [...view.pinned, id],
-      }),
+    const { tools: own, commands } = this.body;
+    const pin = () => change({ pinned: toggled(view.pinned, id) });
+    this.pin = canPin ? iconButton("pin", "Pin", pin) : null;
+    const enlarge = iconButton("enlarge", "Enlarge", () =>
+      change({ big: view.big === id ? "" : id }),
     );
-    const own = [isPinned !== undefined && pin, !isWide && enlarge];
-    const tools = element("div", { className: "tools" }, this.body.tools, own);
+    const tools = element(
+      "div",
+      { className: "tools" },
+      own,
+      this.pin,
+      enlarge,
+      commands && popup(commands),
+    );
     this.node.replaceChildren(
       element("header", {}, this.title, tools),
       this.body.node,
@@ -96,9 +99,10 @@ export class Card {
     const grows = isBig && !this.node.classList.contains("big");
     this.node.classList.toggle("big", isBig);
     if (grows) this.node.scrollIntoView({ block: "nearest" });
+    if (this.pin) this.pin.ariaPressed = String(view.pinned.includes(this.plan.id));
     const { body } = this;
     if (!body || !this.isNear || this.isDrawing) return;
-    const inputs = JSON.stringify([body.inputs(), darkScheme.matches]);
+    const inputs = JSON.stringify([body.inputs(), darkScheme.matches, connection.returns]);
     if (inputs === this.drawn) return;
     this.drawn = inputs;
     this.isDrawing = true;
@@ -115,25 +119,28 @@ export class Card {
       this.node.classList.remove("waiting");
       this.node.style.minHeight = "";
     }
+    restoreFocus();
     if (failure) this.drawn = "";
     else this.update();
   }
 }
 
-/** A grid of cards. Those that it does not show leave the screen, and may come back. */
-export function cardGrid() {
+/** A grid of cards. Those that it does not show leave the screen, and may come back.
+ * @param {Map<string, Card>} cards */
+export function cardGrid(cards = new Map()) {
   const node = element("div", { className: "cards" });
-  /** @type {Map<string, Card>} */
-  const cards = new Map();
-  /** @param {CardPlan[]} plans */
-  function show(plans) {
+  /** @param {CardPlan[]} plans @param {{ columns: number, height: number }} fit */
+  function show(plans, { columns, height }) {
     const shown = plans.map((plan) => {
-      const known = cards.get(plan.id);
-      const card = known && known.plan.isPinned === plan.isPinned ? known : new Card(plan);
+      const card = cards.get(plan.id) ?? new Card(plan);
       cards.set(plan.id, card);
-      if (card.title.textContent !== plan.title) refill(card.title, plan.title);
+      if (card.title.textContent !== plan.title) refill(card.title, breakable(plan.title));
       return card;
     });
+    // Four cards go two by two, rather than leave one alone in its row.
+    const count = Math.max(1, plans.filter(({ isWide }) => !isWide).length);
+    node.style.setProperty("--columns", String(Math.ceil(count / Math.ceil(count / columns))));
+    node.style.setProperty("--room", `${height}px`);
     arrange(
       node,
       shown.map((card) => card.node),
@@ -141,70 +148,4 @@ export function cardGrid() {
     for (const card of shown) card.update();
   }
   return { node, show };
-}
-
-/** @param {string} tab @param {string} name */
-function cardGroup(tab, name) {
-  const count = element("span", { className: "quiet" });
-  // Each search has its own folds, so that it opens what was folded before it.
-  const id = () => `${tab}${view.search}:${name}`;
-  const folder = button([name, count], () =>
-    changeEntry("open", id(), folder.ariaExpanded !== "true"),
-  );
-  folder.className = "fold";
-  const grid = cardGrid();
-  const node = element("section", {}, element("h2", { hidden: name === "" }, folder), grid.node);
-  /** @param {CardPlan[]} plans @param {boolean} isUsuallyOpen */
-  function show(plans, isUsuallyOpen) {
-    const isOpen = name === "" || isUnfolded(id(), isUsuallyOpen);
-    folder.ariaExpanded = String(isOpen);
-    refill(count, formatCount(plans.length));
-    grid.show(isOpen ? plans : []);
-  }
-  return { node, show };
-}
-
-/** As in TensorBoard. @param {string} tag */
-export const groupOf = (tag) => (tag.indexOf("/") > 0 ? tag.split("/", 1)[0] : "");
-
-/** A group of this rank or a later one starts folded. */
-const MINOR_RANK = 3;
-
-/**
- * The cards of a tab, narrowed by the search.
- * @param {string} tab @param {() => CardPlan[]} planCards @returns {Panel}
- */
-export function gallery(tab, planCards) {
-  const node = element("div");
-  const nothing = quiet();
-  /** @type {Map<string, ReturnType<typeof cardGroup>>} */
-  const groups = new Map();
-
-  function update() {
-    const all = planCards().map((plan) =>
-      view.pinned.includes(plan.id)
-        ? { ...plan, isPinned: true, group: "Pinned", rank: -2 }
-        : { ...plan, isPinned: false },
-    );
-    const plans = all.filter(({ title, tags = [] }) =>
-      [title, ...tags].some((name) => matches(name, view.search)),
-    );
-    plans.sort(
-      (a, b) => a.rank - b.rank || compareNames(a.tags?.[0] ?? a.title, b.tags?.[0] ?? b.title),
-    );
-    const byGroup = groupBy(plans, (plan) => plan.group);
-    const sections = Array.from(byGroup, ([name, members], position) => {
-      const group = groups.get(name) ?? cardGroup(tab, name);
-      groups.set(name, group);
-      const isMain = members[0].rank < 0 || (members.length <= 12 && members[0].rank < MINOR_RANK);
-      group.show(members, position === 0 || isMain || view.search !== "");
-      return group.node;
-    });
-    nothing.textContent =
-      all.length > 0
-        ? `No tag matches "${view.search}".`
-        : "The selected runs have nothing for this tab.";
-    arrange(node, sections.length > 0 ? sections : [nothing]);
-  }
-  return { node, update };
 }

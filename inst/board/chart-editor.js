@@ -21,13 +21,17 @@ export function chartEditor(id, usual) {
   const chosen = element("span");
   const adding = menu("Add a tag", (tag) => setTags([...tags(), tag]));
   const across = menu("X axis", (tag) => changeEntry("x", id, tag === USUAL_X ? undefined : tag));
-  const controls = [chosen, adding.node, element("label", {}, "X axis", across.node)];
+  const controls = [
+    chosen,
+    adding.node,
+    element("label", {}, "X axis", across.node),
+    button("Done", toggle),
+  ];
   const node = element("div", { className: "bar editor", hidden: true }, controls);
-  const opener = button("Edit", () => {
+  function toggle() {
     node.hidden = !node.hidden;
-    opener.ariaExpanded = String(!node.hidden);
     redraw();
-  });
+  }
 
   /** @param {string} tag */
   function remover(tag) {
@@ -42,5 +46,6 @@ export function chartEditor(id, usual) {
     adding.offer(all.filter((tag) => !own.includes(tag)));
     across.offer([USUAL_X, ...all], view.x.get(id) ?? USUAL_X);
   }
+  const opener = button("Edit tags and x axis", toggle);
   return { node, opener, update, inputs: () => !node.hidden && log.metrics.length };
 }

@@ -6,7 +6,8 @@ import { clamp, indexOfNearest } from "board/numbers.js";
 import { paint } from "board/paint.js";
 import { hideTooltip, hitsAt, showTooltip } from "board/tooltip.js";
 
-const KEYS = "Arrow keys read values, plus and minus zoom, and 0 zooms out.";
+const KEYS =
+  "Arrow keys read values, plus and minus zoom, Page Up and Down move along, 0 zooms out.";
 /** A drag that is lower than this zooms only the x axis. */
 const FLAT_PIXELS = 20;
 
@@ -26,13 +27,17 @@ export class Chart {
   shown = null;
   /** @type {Range2 | null} */
   dragStart = null;
+  /** @type {Zoom} That of its figure. */
+  zoomed = { x: null, y: null };
+  /** @type {{ axis: Axis, from: number } | null} While it is moved along: as it was, and the pointer's x. */
+  pan = null;
   /** @type {Range2 | null} */
   pointer = null;
   /** The keyboard's place. */
   cursor = { track: 0, i: Infinity };
   size = "";
 
-  /** @param {string} title @param {(ends: number[] | undefined) => void} zoom */
+  /** @param {string} title @param {(ends: number[] | undefined, gesture?: string) => void} zoom */
   constructor(title, zoom) {
     this.zoom = zoom;
     this.canvas = element("div", { className: "canvas" });
@@ -53,6 +58,7 @@ export class Chart {
     this.node.onpointerleave = ({ pointerType }) => pointerType === "touch" || this.leave();
     this.node.ondblclick = () => zoom(undefined);
     this.node.onkeydown = (event) => this.press(event);
+    this.node.addEventListener("wheel", (event) => this.scroll(event), { passive: false });
     this.resizes = new ResizeObserver(() => {
       if (this.figure && this.size !== this.measure().join()) this.show(this.figure);
     });
@@ -64,9 +70,11 @@ export class Chart {
   }
 
   /** @param {Figure} figure */
-  show(figure) {
+  show(figure, zoomed = this.zoomed) {
     this.figure = figure;
-    if (figure.height) this.node.style.setProperty("--height", `${figure.height}px`);
+    this.zoomed = zoomed;
+    this.node.style.setProperty("--height", figure.height ? `${figure.height}px` : "");
+    this.node.style.setProperty("--least", `${figure.leastHeight ?? 0}px`);
     const [width, height] = this.measure();
     if (width === 0 || !this.isAwake) {
       this.size = "";
@@ -124,7 +132,7 @@ export class Chart {
   }
 
   leave() {
-    this.pointer = this.dragStart = null;
+    this.pointer = this.dragStart = this.pan = null;
     this.marker.hidden = this.brush.hidden = true;
     if (pointedAt === this) hideTooltip();
   }
@@ -133,14 +141,43 @@ export class Chart {
   startDrag(event) {
     if (event.button !== 0) return;
     this.move(event);
-    this.dragStart = this.pixelOf(event);
+    const [x, y] = this.pixelOf(event);
+    if (this.shown && this.pansAt(y, event)) this.pan = { axis: this.shown.figure.x, from: x };
+    else this.dragStart = [x, y];
     this.node.setPointerCapture(event.pointerId);
+  }
+
+  /** Whether a drag from this height moves a zoomed chart along. @param {number} y @param {PointerEvent} event */
+  pansAt(y, { shiftKey }) {
+    const box = this.shown?.scales.box;
+    return Boolean(box && this.zoomed.x && (shiftKey || y > box.top + box.height));
+  }
+
+  /** @param {Axis} axis @param {number} fraction Of its length. */
+  moveAlong(axis, fraction) {
+    const ends = [valueAt(axis, fraction), valueAt(axis, 1 + fraction)];
+    this.zoom([...ends, ...(this.zoomed.y ?? [])], "pan");
+  }
+
+  /** A sideways scroll moves a zoomed chart along. @param {WheelEvent} event */
+  scroll(event) {
+    if (!this.shown || !this.zoomed.x || Math.abs(event.deltaX) <= Math.abs(event.deltaY)) return;
+    event.preventDefault();
+    this.moveAlong(this.shown.figure.x, event.deltaX / this.shown.scales.box.width);
   }
 
   /** @param {PointerEvent} event */
   move(event) {
+    const [x, y] = this.pixelOf(event);
+    this.node.classList.toggle("pans", this.pan !== null || this.pansAt(y, event));
+    if (this.pan && this.shown) {
+      this.pointer = null;
+      this.marker.hidden = true;
+      hideTooltip();
+      return this.moveAlong(this.pan.axis, (this.pan.from - x) / this.shown.scales.box.width);
+    }
     const box = this.draggedBox(event);
-    this.pointer = box ? null : this.pixelOf(event);
+    this.pointer = box ? null : [x, y];
     this.brush.hidden = !box;
     if (this.pointer) this.point(...this.pointer);
     if (!box) return;
@@ -170,7 +207,7 @@ export class Chart {
   /** @param {PointerEvent} event */
   endDrag(event) {
     const box = this.draggedBox(event);
-    this.dragStart = null;
+    this.dragStart = this.pan = null;
     this.brush.hidden = true;
     if (!box || !this.shown) return;
     const { figure, scales } = this.shown;
@@ -186,8 +223,9 @@ export class Chart {
   /** @param {KeyboardEvent} event */
   press(event) {
     if (!this.shown || event.ctrlKey || event.metaKey || event.altKey) return;
+    const axis = this.shown.figure.x;
     const stride = event.shiftKey ? 10 : 1;
-    /** @type {Record<string, () => void>} */
+    /** @type {Record<string, () => unknown>} */
     const actions = {
       ArrowLeft: () => this.walk(0, -stride),
       ArrowRight: () => this.walk(0, stride),
@@ -195,6 +233,8 @@ export class Chart {
       ArrowDown: () => this.walk(1, 0),
       Home: () => this.walk(0, -Number.MAX_SAFE_INTEGER),
       End: () => this.walk(0, Number.MAX_SAFE_INTEGER),
+      PageUp: () => this.zoomed.x && this.moveAlong(axis, -0.5),
+      PageDown: () => this.zoomed.x && this.moveAlong(axis, 0.5),
       "+": () => this.scale(0.5),
       "=": () => this.scale(0.5),
       "-": () => this.scale(2),

@@ -1,13 +1,14 @@
 // The controls that each stand for one member of the view. body.html names the tabs that each is for.
 
-import { byId, changeDetector, element, keyed, refill } from "board/dom.js";
+import { breakable, byId, changeDetector, element, keyed, refill } from "board/dom.js";
+import { chosenNames, switchName } from "board/grouping.js";
 import { log } from "board/log.js";
 import { indexOfNearest } from "board/numbers.js";
 import { source } from "board/source.js";
 import { change, view } from "board/state.js";
 
 const FLAGS = /** @type {const} */ (["log", "inliers", "elapsed", "bands", "widest"]);
-const TEXTS = /** @type {const} */ (["search", "filter"]);
+const TEXTS = /** @type {const} */ (["search", "filter", "where"]);
 
 /** @param {number} weight */
 const usableWeight = (weight) => source.weights?.[indexOfNearest(source.weights, weight)] ?? weight;
@@ -42,11 +43,10 @@ const haveGroupsChanged = changeDetector();
 
 /** @param {string} name */
 function groupBox(name) {
-  const checked = view.group.includes(name);
-  const others = view.group.filter((other) => other !== name);
-  const onchange = () => change({ group: checked ? others : [...others, name] });
+  const checked = chosenNames().includes(name);
+  const onchange = () => switchName(name);
   const box = element("input", { type: "checkbox", name, checked, onchange });
-  return keyed(name, element("label", {}, box, name));
+  return keyed(name, element("label", {}, box, element("span", {}, breakable(name))));
 }
 
 /** @param {string} tab */
@@ -64,8 +64,8 @@ export function updateControls(tab) {
     );
   }
   const names = log.hparams.filter(
-    (name) => log.varied.includes(name) || view.group.includes(name),
+    (name) => log.varied.includes(name) || chosenNames().includes(name),
   );
   byId("grouping").hidden = names.length === 0;
-  if (haveGroupsChanged(names, view.group)) refill(byId("groups"), names.map(groupBox));
+  if (haveGroupsChanged(names, chosenNames())) refill(byId("groups"), names.map(groupBox));
 }

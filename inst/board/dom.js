@@ -34,6 +34,18 @@ export const quiet = (...children) => element("p", { className: "quiet" }, child
 /** @param {Child} label @param {() => void} onclick @param {Partial<HTMLButtonElement>} more */
 export const button = (label, onclick, more = {}) => element("button", { onclick, ...more }, label);
 
+/** A button that shows only a picture of icons.css, and says its `label` when pointed at.
+ * @param {string} icon @param {string} label @param {() => void} onclick @param {Partial<HTMLButtonElement>} more */
+export const iconButton = (icon, label, onclick, more = {}) =>
+  button(label, onclick, { className: `icon ${icon}`, title: label, ...more });
+
+/** @param {string} kind Such as a trial's state, which gives it its colour. @param {Child} label */
+export const badge = (kind, label = kind) => element("span", { className: `badge ${kind}` }, label);
+
+/** A name that wraps between its parts, rather than within one. @param {string} name @returns {Child} */
+export const breakable = (name) =>
+  (name.match(/.+?(?:[,/_]|\.(?=\D)|$)/gs) ?? []).map((part, i) => [i > 0 && element("wbr"), part]);
+
 /** @param {Key} key */
 export function swatch({ colour, dash }) {
   const node = element("span", { className: dash ? "swatch dashed" : "swatch" });

@@ -1,7 +1,9 @@
 // Saving a chart as a picture, and its data as CSV.
 
+import { colourAt } from "board/colours.js";
 import { element } from "board/dom.js";
 import { formatCount } from "board/format.js";
+import { isHidden } from "board/legend.js";
 import { paint, themeColour, themeFont } from "board/paint.js";
 
 /** @param {Blob} blob @param {string} title @param {string} ending */
@@ -28,13 +30,23 @@ export async function saveTable(title, figure) {
 
 const [WIDTH, CHART_HEIGHT, MARGIN, LINE, SCALE, MOST_KEYS] = [900, 460, 16, 20, 2, 40];
 
+/** A key for each label of its colour bar. @param {Figure} figure @returns {Key[]} */
+function barKeys({ colourBar }) {
+  const { name = "", colours = [], labels = [] } = colourBar ?? {};
+  return labels.map((label, i) => ({
+    label: `${name} ${label}`,
+    colour: colourAt(colours, i / (labels.length - 1)),
+  }));
+}
+
 /** @param {string} title @param {Figure} figure */
 export function savePicture(title, figure) {
-  const keys = figure.legend.slice(0, MOST_KEYS);
-  const more = figure.legend.length - keys.length;
+  const drawn = [...barKeys(figure), ...figure.legend.filter((key) => !isHidden(key))];
+  const keys = drawn.slice(0, MOST_KEYS);
+  const more = drawn.length - keys.length;
   const notes = [...(more > 0 ? [`and ${formatCount(more)} more`] : []), ...figure.notes];
   if (figure.smoothing) notes.push(`Smoothed with a weight of ${figure.smoothing}.`);
-  const chartHeight = Math.max(CHART_HEIGHT, figure.height ?? 0);
+  const chartHeight = Math.max(CHART_HEIGHT, figure.height ?? figure.leastHeight ?? 0);
   const legendTop = 2 * LINE + chartHeight + LINE / 2;
   const notesTop = legendTop + LINE * Math.ceil(keys.length / 2);
   const height = notesTop + LINE * notes.length + MARGIN;

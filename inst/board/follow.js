@@ -3,7 +3,7 @@
 import { byId, refill } from "board/dom.js";
 import { countOf } from "board/format.js";
 import { applyIndex, log } from "board/log.js";
-import { ask } from "board/source.js";
+import { ask, connection } from "board/server.js";
 import { redraw } from "board/state.js";
 
 const [POLL_MILLISECONDS, PATIENCE_MILLISECONDS] = [500, 5000];
@@ -14,7 +14,7 @@ const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, mil
 /** @param {string} status @param {string} alert */
 function announce(status, alert = "") {
   refill(byId("status"), status);
-  byId("status").className = alert ? "gone" : "live";
+  byId("status").className = alert ? "badge failure" : "badge live";
   refill(byId("alert"), alert);
 }
 
@@ -37,11 +37,14 @@ export async function follow() {
       clearTimeout(doubt);
       await awaitRelease();
       if (index.runs) applyIndex(index);
-      if (index.runs || byId("alert").textContent) redraw();
+      if (connection.isLost) connection.returns++;
+      if (index.runs || connection.isLost) redraw();
+      connection.isLost = false;
       answered = new Date();
       announce(log.unread > 0 ? `Reading: ${countOf(log.unread, "run")} to go` : "Live");
     } catch (error) {
       clearTimeout(doubt);
+      connection.isLost = true;
       const cure =
         "To go on, call view_logdir() in R again, and open the new address that it prints.";
       announce("Stopped", `${/** @type {Error} */ (error).message} ${asOf()} ${cure}`);

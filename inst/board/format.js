@@ -47,10 +47,10 @@ export function formatDuration(seconds) {
 export const formatHyperparameter = (value, digits = 15) =>
   typeof value === "number" ? formatNumber(value, digits) : (value ?? "NA");
 
-/** The fewest digits, from 4 on, that keep the values apart. @param {Hyperparameter[]} values */
-export function digitsApart(values) {
+/** The fewest digits, from `least` on, that keep the values apart. @param {Hyperparameter[]} values */
+export function digitsApart(values, least = 4) {
   const distinct = [...new Set(values)];
-  let digits = 4;
+  let digits = least;
   const count = () => new Set(distinct.map((value) => formatHyperparameter(value, digits))).size;
   while (digits < 15 && count() < distinct.length) digits++;
   return digits;
@@ -79,9 +79,21 @@ export function abridge(names, most) {
   }, names);
 }
 
-/** Whether the name has every word of the search. @param {string} name @param {string} search */
+/** Whether all the words of a search fit, or all those of one of its parts between bars.
+ * @param {string} search @param {(word: string) => boolean} fits */
+export function passes(search, fits) {
+  const parts = search.split("|").map((part) => part.match(/"[^"]*"|\S+/g) ?? []);
+  const choices = parts.filter((words) => words.length > 0);
+  return choices.length === 0 || choices.some((words) => words.every(fits));
+}
+
+/** A word in quotes must stand whole, so that "run1" is not in "run10". @param {string} text @param {string} word */
+export function hasWord(text, word) {
+  if (!/^".+"$/.test(word)) return text.toLowerCase().includes(word.toLowerCase());
+  const literal = word.slice(1, -1).replace(/[^\w\s]/g, "\\$&");
+  return new RegExp(`(^|[^a-z0-9])${literal}($|[^a-z0-9])`, "i").test(text);
+}
+
+/** @param {string} name @param {string} search */
 export const matches = (name, search) =>
-  search
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => name.toLowerCase().includes(word));
+  search === "" || passes(search, (word) => hasWord(name, word));

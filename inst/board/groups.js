@@ -1,7 +1,9 @@
 // Means and bands over the trials that share some hyperparameters. Tests hold them to
 // summarise_runs() and summarise_trials().
 
-import { countOf, formatCount, formatHyperparameter, formatNumber, shorten } from "board/format.js";
+import { countOf, formatCount, formatNumber, shorten } from "board/format.js";
+import { chosenNames, groups, isGroupedAsInR } from "board/grouping.js";
+import { isHidden } from "board/legend.js";
 import {
   areSingleScores,
   inOrderOfRank,
@@ -10,56 +12,26 @@ import {
   rankAxis,
   STEP_AXIS,
 } from "board/lines.js";
-import { compareNames, log } from "board/log.js";
-import { bestAmong, lastOf, leadingMetric } from "board/metrics.js";
+import { log } from "board/log.js";
+import { bestAmong, isFinal, lastOf, leadingMetric } from "board/metrics.js";
 import { isThinned, thinningNotes } from "board/notes.js";
 import { extent, groupBy, smooth, total } from "board/numbers.js";
-import { isOn } from "board/runs.js";
-import { source } from "board/source.js";
+import { isOn } from "board/selection.js";
 import { view } from "board/state.js";
 
 /** @typedef {{ trial: Trial, curves: Curve[] }} Member A trial in a mean, with its curves of one metric. */
 
-const chosenNames = () => view.group.filter((name) => log.hparams.includes(name));
-
-export const isGrouped = () => chosenNames().length > 0;
-
-/** @param {Trial} trial */
-export const settingOf = ({ hparams }) =>
-  chosenNames()
-    .map((name) => `${name}=${formatHyperparameter(hparams.get(name), log.digits.get(name))}`)
-    .join(", ");
-
-/** Settings get their hues in the order of their first trials, so that a new one takes none away. */
-export function settingHues() {
-  const trials = log.trials.filter((trial) => trial.hasRecord).sort((a, b) => a.hue - b.hue);
-  return new Map(Array.from(new Set(trials.map(settingOf)), (setting, hue) => [setting, hue]));
-}
-
-/** Changes when the means do, other than by their curves. */
-export const groupedTrials = () =>
-  log.trials.map((trial) => [settingOf(trial), trial.state, isOn(trial.name)]);
-
-/** @param {Trial} a @param {Trial} b */
-function compareSettings(a, b) {
-  for (const name of chosenNames()) {
-    const [x, y] = [a, b].map(({ hparams }) => hparams.get(name) ?? NaN);
-    const order =
-      Number(Number.isNaN(x)) - Number(Number.isNaN(y)) ||
-      (typeof x === "string" ? compareNames(x, String(y)) : x - Number(y));
-    if (order) return order;
-  }
-  return 0;
-}
-
 /** @param {Curve} curve */
 const isWhole = ({ step, series }) => step.length === series.count;
+
+/** @param {Curve | undefined} curve */
+const exactSteps = (curve) => [...(curve?.shared ?? []), ...(curve?.bestSteps ?? [])];
 
 /** Whether a curve's value at a step can be told, though it was thinned or cut. @param {Curve} curve */
 function knowledgeOf(curve) {
   const { firstStep, lastStep } = curve.series;
   const [from, to] = [curve.step[0], curve.step[curve.step.length - 1]];
-  const exact = isThinned(curve) && new Set([...curve.step, ...curve.shared]);
+  const exact = isThinned(curve) && new Set([...curve.step, ...exactSteps(curve)]);
   return (/** @type {number} */ step) => {
     if (step < from) return from === firstStep;
     if (step > to) return to === lastStep;
@@ -71,7 +43,7 @@ function knowledgeOf(curve) {
 function commonSteps(curves) {
   const [first] = extent([curves.map(({ series }) => series.firstStep)]);
   const [, last] = extent([curves.map(({ series }) => series.lastStep)]);
-  const shared = (curves.find(isThinned)?.shared ?? []).filter((x) => x >= first && x <= last);
+  const shared = exactSteps(curves.find(isThinned)).filter((x) => x >= first && x <= last);
   const steps = new Set([...shared, ...curves.flatMap(({ step }) => [...step])]);
   const tests = curves.filter((curve) => !isWhole(curve)).map(knowledgeOf);
   return [...steps].filter((step) => tests.every((knows) => knows(step))).sort((a, b) => a - b);
@@ -82,7 +54,10 @@ function commonSteps(curves) {
  * @param {Member} member @param {number[]} steps @param {"level" | "smoothed"} column
  */
 function valuesAt({ trial, curves }, steps, column) {
-  const logged = curves.flatMap((one) => Array.from(one.step, (step, i) => [step, one[column][i]]));
+  const series = curves.map((curve) => curve.series);
+  const logged = isFinal(series)
+    ? [[series[0].lastStep, lastOf(series)]]
+    : curves.flatMap((one) => Array.from(one.step, (step, i) => [step, one[column][i]]));
   const points = Array.from(
     groupBy(logged, ([step]) => step),
     ([step, all]) => [step, total(all, ([, value]) => value) / all.length],
@@ -165,6 +140,10 @@ function hasFailed(trial, metric) {
   return trial.hasFailed || (series !== undefined && !Number.isFinite(lastOf(series)));
 }
 
+/** @param {Trial} trial @param {Metric} metric @param {Map<number, Curve>} curveOf */
+const lacksCurve = (trial, metric, curveOf) =>
+  !trial.hasFailed && (trial.metrics.get(metric.name) ?? []).some(({ id }) => !curveOf.has(id));
+
 /** The selected trials of a setting, as they count towards its mean of a metric.
  * @param {Trial[]} trials @param {Metric} metric @param {Map<number, Curve>} curveOf */
 function tally(trials, metric, curveOf) {
@@ -194,16 +173,15 @@ function tally(trials, metric, curveOf) {
  */
 export function meanLines(curves, metrics, style) {
   const curveOf = new Map(curves.map((curve) => [curve.series.id, curve]));
-  const settings = groupBy(
-    log.trials.filter((trial) => trial.hasRecord).sort(compareSettings),
-    settingOf,
-  );
-  const hues = settingHues();
-  return [...settings].flatMap(([setting, trials]) =>
+  return groups().flatMap(({ label: setting, hue, members: trials }) =>
     metrics.flatMap((metric) => {
       const { count, members, failed, blank, unfinished } = tally(trials, metric, curveOf);
       if (count === 0) return [];
-      const key = style({ label: setting, hue: hues.get(setting) ?? -1 }, metric.name, metric);
+      // Its first trial names it, as its label grows when more hyperparameters come to vary.
+      const key = {
+        ...style({ label: setting, hue }, metric.name, metric),
+        id: `mean:${trials[0].name}:${metric.name}`,
+      };
       const remarks = Object.entries({ failed, "with no value": blank, unfinished })
         .filter(([, count]) => count > 0)
         .map(([what, count]) => ` (${count} ${what})`);
@@ -212,7 +190,24 @@ export function meanLines(curves, metrics, style) {
         trials[0].hparams.get("fold") !== undefined &&
         !chosenNames().includes("fold") &&
         trials.length < Number(trials[0].hparams.get("folds"));
-      return { ...line, setting, group: key.label, metric, failed, blank, unfinished, lacksFolds };
+      const own = members.flatMap((member) => member.curves);
+      const isAsInR =
+        isGroupedAsInR() && !trials.some((trial) => lacksCurve(trial, metric, curveOf));
+      const hasBestStep = own.every(
+        (curve) => isWhole(curve) || (isAsInR && curve.bestSteps !== null),
+      );
+      const codeDiffers = trials.some(({ code }) => code !== trials[0].code);
+      const counts = { failed, blank, unfinished };
+      return {
+        ...line,
+        ...counts,
+        setting,
+        group: key.label,
+        metric,
+        lacksFolds,
+        hasBestStep,
+        codeDiffers,
+      };
     }),
   );
 }
@@ -234,52 +229,88 @@ export function inSettings(series) {
 /** Thinned curves all keep the steps of this one. @param {Series[]} series */
 export const longestOf = (series) => [...series].sort((a, b) => b.count - a.count)[0];
 
-/**
- * @param {Series[]} all @param {CurveRequest} request
- * @param {{ x: Range2 | null, y: Range2 | null }} zoom @param {Styler} style
- * @returns {Promise<Figure>}
- */
-export async function groupsFigure(all, request, zoom, style) {
-  const series = inSettings(all);
-  const metrics = [...new Set(series.map(({ metric }) => metric))];
-  const metric = leadingMetric(series);
-  /** @param {Curve[]} curves */
-  const linesOf = (curves) =>
-    meanLines(curves, metrics, style).filter((line) => !line.isEmpty || line.failed > 0);
-  const curves = await source.curves(series, { ...request, align: longestOf(series) });
-  const areScores = areSingleScores(series);
-  const lines = areScores ? inOrderOfRank(linesOf(curves), metric) : linesOf(curves);
-  const figure = linesFigure(lines, areScores ? rankAxis("Settings", metric) : STEP_AXIS, zoom);
-  const isComplete = curves.every(isWhole);
+/** A run that is in no group, beside their means. @param {Curve} curve @param {Key} key */
+const looseLine = ({ step, value, smoothed }, key) => ({
+  key: { ...key, colour: "#8888" },
+  x: step,
+  y: smoothed,
+  /** @param {number} i */
+  cells: (i) => [formatCount(step[i]), formatNumber(value[i], 6), "", "1"],
+});
+
+/** @param {ReturnType<typeof meanLines>} lines */
+function meansNotes(lines) {
   const lost = lines.flatMap((line) => (line.isEmpty ? line.group : []));
-  const notes = [
-    `Mean \u00b1 sd${view.smoothing > 0 && !isComplete ? " of the smoothed runs" : ""}${areScores ? "" : ", by step"}.`,
+  return [
     lines.some((line) => line.isCarried) && "A trial that has ended keeps its last value.",
     lines.some((line) => line.isPartial) &&
       "The line is dotted where a running trial has no values yet.",
     lines.some((line) => line.failed > 0) &&
       "Trials that failed, diverged or were killed are left out.",
     lost.length > 0 && `No trial is left for ${shorten([...new Set(lost)].join("; "), 200)}.`,
-    all.length > series.length &&
-      `Left out: ${countOf(all.length - series.length, "run")} with no hyperparameters.`,
-  ].filter((note) => note !== false);
-  figure.notes.unshift(notes.join(" "), ...thinningNotes(curves));
+  ];
+}
+
+/**
+ * @param {Series[]} all @param {Zoom} zoom @param {CurveRequest} plain
+ * @param {{ style: Styler, keyOf: (series: Series) => Key }} stylers @param {CurveLoader} load
+ * @returns {Promise<Figure>}
+ */
+export async function groupsFigure(all, zoom, plain, { style, keyOf }, load) {
+  const series = inSettings(all);
+  const metrics = [...new Set(series.map(({ metric }) => metric))];
+  const metric = leadingMetric(series);
+  const areScores = areSingleScores(all);
+  const request = { ...plain, window: areScores ? null : zoom.x, align: longestOf(series) };
+  /** @param {Curve[]} curves */
+  const meansOf = (curves) =>
+    meanLines(curves, metrics, style).filter((line) => !line.isEmpty || line.failed > 0);
+  const curves = await load(all, request);
+  const grouped = new Set(series);
+  const loose = curves.filter((curve) => !grouped.has(curve.series));
+  const means = meansOf(curves);
+  const every = [...means, ...loose.map((curve) => looseLine(curve, keyOf(curve.series)))];
+  const shown = every.filter(({ key }) => !isHidden(key));
+  const lines = areScores ? inOrderOfRank(shown, metric) : shown;
+  const figure = linesFigure(lines, areScores ? rankAxis("Settings", metric) : STEP_AXIS, zoom);
+
+  const ofWhat = view.smoothing > 0 && !curves.every(isWhole) ? " of the smoothed runs" : "";
+  const notes = [
+    `Mean \u00b1 sd${ofWhat}${areScores ? "" : ", by step"}.`,
+    ...meansNotes(means),
+    loose.length > 0 && `In grey: ${countOf(loose.length, "run")} with no hyperparameters.`,
+  ];
+  figure.notes.unshift(notes.filter(Boolean).join(" "), ...thinningNotes(curves));
+  const rivals = lines
+    .filter((line) => "rows" in line)
+    .filter((line) => line.metric === metric && !line.lacksFolds);
+  const best = bestAmong(
+    rivals.flatMap((line) => bestMean(line) ?? []),
+    metric,
+  );
   // With points missing, the best one may be among them.
-  const rivals = lines.filter((line) => line.metric === metric && !line.lacksFolds);
-  const bests = rivals.flatMap((line) => bestMean(line) ?? []);
-  const best = metric && isComplete && bestAmong(bests, metric);
-  if (best) markBest(figure, metric, best, " mean");
+  if (best && rivals.every((line) => line.hasBestStep)) markBest(figure, metric, best, " mean");
 
   async function table() {
-    const exact = await source.curves(series, { ...request, most: Infinity, smoothing: 0 });
-    const rows = linesOf(exact).flatMap(({ group, metric, rows }) =>
-      rows.map(({ step, mean, sd, n }) => [group, metric.tag, step, mean, sd, n]),
+    const exact = await load(series, {
+      ...request,
+      most: Infinity,
+      smoothing: 0,
+      align: undefined,
+      isOnce: true,
+    });
+    const [left, right] = request.window ?? [-Infinity, Infinity];
+    const rows = meansOf(exact).flatMap(({ group, metric, rows }) =>
+      rows
+        .filter(({ step }) => step >= left && step <= right)
+        .map(({ step, mean, sd, n }) => [group, metric.tag, step, mean, sd, n]),
     );
     const header = ["group", "tag", "step", "mean", "sd", "n"];
     return { rows: [header, ...rows], isThinned: exact.some(isThinned) };
   }
   return {
     ...figure,
+    legend: every.map(({ key }) => key),
     header: ["Group", "Step", "Mean", "SD", "n"],
     smoothing: view.smoothing,
     table,

@@ -1,42 +1,88 @@
 // The cards of histograms: the runs of a tag on one axis, as ridges or as bands of quantiles.
 
 import { padded } from "board/axes.js";
-import { groupOf } from "board/cards.js";
 import { chartCard } from "board/chart-card.js";
+import { keyOf } from "board/colours.js";
 import { countOf, formatCount, formatNumber, formatStep } from "board/format.js";
+import { placeOf } from "board/gallery.js";
+import { curveId, isHidden } from "board/legend.js";
 import { linesFigure, STEP_AXIS } from "board/lines.js";
 import { titleOf, versionsOf } from "board/log.js";
+import { firstRunsNotes } from "board/notes.js";
 import { extent, groupBy, total } from "board/numbers.js";
 import { unpackColumns, unpackRows } from "board/packing.js";
 import { themeColour } from "board/paint.js";
-import { keyOf, selectedSeries } from "board/runs.js";
+import { selectedSeries } from "board/selection.js";
+import { holding } from "board/server.js";
 import { source } from "board/source.js";
-import { view, zoomOf } from "board/state.js";
+import { view } from "board/state.js";
+import { tailsOf } from "board/zoom.js";
 
 const MOST_RUNS = 6;
 /** A step that is this many times as wide as its run's median may go off the scale. */
 const WIDEST = 5;
 const LEVELS = ["min", "p05", "p25", "median", "p75", "p95", "max"];
 
-/** @typedef {Awaited<ReturnType<typeof load>>} Loaded */
-/** @typedef {Loaded["ridges"][number]} Ridge */
-/** @typedef {ReturnType<typeof zoomOf>} Zoom */
+/** A zoomed chart has at most about this many bars side by side. */
+const MOST_BARS = 80;
 
-/** See R/board-content.R. @param {Series} series */
-async function load(series) {
-  const content = await source.histograms(series);
-  const buckets = unpackRows(content.buckets);
-  let end = 0;
-  const ridges = unpackRows(content.ridges).map(({ step, size, isShared, isCut }) => {
-    end += size;
-    /** @type {{ lower: number, upper: number, count: number }[]} */
-    const own = buckets.slice(end - size, end);
-    const filled = own.filter(({ count }) => count > 0);
+/** @typedef {{ lower: number, upper: number, count: number }} Bucket */
+/** @typedef {ReturnType<typeof readHistograms>} Loaded */
+/** @typedef {Loaded["ridges"][number]} Ridge */
+
+/** @param {Series} series @returns {Key} */
+const seriesKey = (series) => ({ ...keyOf(series.run), id: curveId(series) });
+
+/** See R/board-content-histograms.R. @param {Series} series @param {Content} content */
+function readHistograms(series, content) {
+  /** @type {Bucket[][]} */
+  const [evenBuckets, storedBuckets] = [content.buckets, content.stored].map(unpackRows);
+  const ridges = unpackRows(content.ridges).map(({ step, size, storedSize, isCut }) => {
+    const buckets = evenBuckets.splice(0, size);
+    const isShared = storedSize > 0;
+    const stored = isShared ? storedBuckets.splice(0, storedSize) : buckets;
+    const filled = buckets.filter(({ count }) => count > 0);
     const range = extent(filled.map(({ lower, upper }) => [lower, upper]));
-    return { step, range, buckets: own, isShared, isCut };
+    return { step, range, buckets, stored, isShared, isCut };
   });
   const { problem } = content;
-  return { series, key: keyOf(series.run), bands: unpackColumns(content.bands), ridges, problem };
+  return { series, key: seriesKey(series), bands: unpackColumns(content.bands), ridges, problem };
+}
+
+/** @param {Bucket} bucket */
+const middleOf = ({ lower, upper }) => lower / 2 + upper / 2;
+
+/** A line through the middles of equal buckets. The heights go from 0 to 1. @param {Ridge} ridge */
+function smoothOutline({ buckets }) {
+  const [, peak] = extent([buckets.map(({ count }) => count)]);
+  const heights = buckets.map(({ count }) => count / peak);
+  const x = [buckets[0]?.lower, ...buckets.map(middleOf), buckets[buckets.length - 1]?.upper];
+  return { buckets, heights, x, y: [0, ...heights, 0] };
+}
+
+/** The stored buckets in a range as bars, whose areas are their counts. Those that are too narrow to
+ * see are joined to their neighbours. @param {Ridge} ridge @param {Range2} range */
+function barsOutline({ stored }, [left, right]) {
+  const least = right / MOST_BARS - left / MOST_BARS;
+  /** @type {Bucket[]} */
+  const buckets = [];
+  for (const bucket of stored.filter(({ lower, upper }) => upper >= left && lower <= right)) {
+    const last = buckets[buckets.length - 1];
+    if (last && last.upper - last.lower < least && bucket.lower - last.upper < least)
+      Object.assign(last, { upper: bucket.upper, count: last.count + bucket.count });
+    else buckets.push({ ...bucket });
+  }
+  const densities = buckets.map(
+    ({ lower, upper, count }) => count / Math.max(least, upper - lower),
+  );
+  const [, peak] = extent([densities]);
+  const heights = densities.map((density) => density / peak || 0);
+  /** Between two bars that touch, the outline stays off the floor. @param {number} i @param {number} next */
+  const between = (i, next) =>
+    buckets[next]?.lower <= buckets[i]?.upper ? Math.min(heights[i], heights[next]) : 0;
+  const x = buckets.flatMap(({ lower, upper }) => [lower, lower, upper, upper]);
+  const y = heights.flatMap((height, i) => [between(i - 1, i), height, height, between(i, i + 1)]);
+  return { buckets, heights, x, y };
 }
 
 /** @param {Ridge} ridge @param {Range2} range */
@@ -45,9 +91,9 @@ const isBeyond = ({ range: own }, range) => own[0] < range[0] || own[1] > range[
 /**
  * A run's ridges, the latest in front, from the height `top` to 1 below it. One that is beyond the
  * `usual` range is only outlined, or it would hide those behind it.
- * @param {Loaded} run @param {number} top @param {Range2} usual
+ * @param {Loaded} run @param {number} top @param {Range2} usual @param {Range2 | null} zoomed
  */
-function lane({ key, ridges }, top, usual) {
+function lane({ key, ridges }, top, usual, zoomed) {
   const rise = ridges.length > 1 ? 0.3 : 0.8;
   const [first, last] = extent([ridges.map(({ step }) => step)]);
   /** @param {number} step */
@@ -57,14 +103,13 @@ function lane({ key, ridges }, top, usual) {
   const layers = [];
   /** @type {Track[]} */
   const tracks = ridges.map((ridge, position) => {
-    const { step, buckets } = ridge;
+    const { step } = ridge;
+    const { buckets, heights, x, y } = zoomed ? barsOutline(ridge, zoomed) : smoothOutline(ridge);
     const floor = floorOf(step);
-    const middles = buckets.map(({ lower, upper }) => lower / 2 + upper / 2);
-    const [, peak] = extent([buckets.map(({ count }) => count)]);
-    const tops = buckets.map(({ count }) => floor + rise * (count / peak));
+    /** @param {number} height */
+    const raised = (height) => floor + rise * height;
     if (buckets.length > 0) {
-      const x = [buckets[0].lower, ...middles, buckets[buckets.length - 1].upper];
-      const outline = { x, y: [floor, ...tops, floor], y2: x.map(() => floor) };
+      const outline = { x, y: y.map(raised), y2: x.map(() => floor) };
       const opacity = 0.15 + (0.5 * (position + 1)) / ridges.length;
       if (!isBeyond(ridge, usual)) {
         layers.push(
@@ -79,7 +124,7 @@ function lane({ key, ridges }, top, usual) {
       formatCount(step),
       ...Object.values(buckets[i]).map((x) => formatNumber(x)),
     ];
-    return { key, x: middles, y: tops, cells };
+    return { key, x: buckets.map(middleOf), y: heights.map(raised), cells };
   });
   const ticks = [...new Set([first, last])]
     .filter(Number.isFinite)
@@ -103,7 +148,7 @@ function ridgesFigure(runs, zoom) {
   const ridges = runs.flatMap((run) => run.ridges);
   const fitted = padded(view.widest ? extent(ridges.map(({ range }) => range)) : usualRange(runs));
   const range = zoom.x ?? fitted;
-  const lanes = runs.map((run, i) => lane(run, -i, fitted));
+  const lanes = runs.map((run, i) => lane(run, -i, fitted, zoom.x));
   const beyond = zoom.x ? [] : ridges.filter((ridge) => isBeyond(ridge, range));
   const logged = total(runs, ({ series }) => series.count);
   const notes = [];
@@ -114,13 +159,14 @@ function ridgesFigure(runs, zoom) {
     notes.push(`Off the scale: ${steps}, from ${ends.join(" to ")}.`);
   }
   if (ridges.length < logged)
-    notes.push(`${ridges.length} of ${countOf(logged, "step")} are drawn. Tick Quantiles for all.`);
-  if (ridges.some(({ isShared }) => isShared))
-    notes.push("The counts are shared out over buckets of equal width.");
+    notes.push(`${ridges.length} of ${countOf(logged, "step")} are drawn. Quantiles shows all.`);
+  if (zoom.x) notes.push("The area of a bar is its count.");
+  else if (ridges.some(({ isShared }) => isShared))
+    notes.push("The counts are shared out over equal buckets. Zoom in for the stored ones.");
   if (ridges.some(({ isCut }) => isCut)) notes.push("Buckets that are not finite are left out.");
   const rows = runs.flatMap(({ series, ridges }) =>
-    ridges.flatMap(({ step, buckets }) =>
-      buckets.map(({ lower, upper, count }) => [
+    ridges.flatMap(({ step, stored }) =>
+      stored.map(({ lower, upper, count }) => [
         series.run.name,
         series.tag,
         step,
@@ -138,7 +184,7 @@ function ridgesFigure(runs, zoom) {
       range: zoom.y ?? [-Math.max(1, runs.length), 0],
       ticks: lanes.flatMap(({ ticks }) => ticks),
     },
-    height: Math.max(230, 150 * runs.length),
+    leastHeight: 130 * runs.length,
     layers: lanes.flatMap(({ layers }) => layers),
     tracks: lanes.flatMap(({ tracks }) => tracks),
     header: ["Run", "Step", "From", "To", "Count"],
@@ -184,7 +230,6 @@ function bandsFigure(runs, zoom) {
   );
   return {
     ...figure,
-    height: 230,
     pick: "point",
     header: ["Run", "Step", "Least", "5%", "25%", "Median", "75%", "95%", "Most"],
     table: async () => ({ rows: [["run", "tag", "step", ...LEVELS], ...rows], isThinned }),
@@ -195,12 +240,18 @@ function bandsFigure(runs, zoom) {
 function histogramCard(title) {
   const series = () => selectedSeries("histogram").filter((one) => titleOf(one) === title);
   const zoomId = () => `${view.bands ? "bands" : "ridges"}:${title}`;
-  async function figure() {
-    const all = series();
-    const runs = await Promise.all(all.slice(0, MOST_RUNS).map(load));
-    const drawn = (view.bands ? bandsFigure : ridgesFigure)(runs, zoomOf(zoomId()));
-    if (all.length > runs.length)
-      drawn.notes.unshift(`The first ${runs.length} of ${countOf(all.length, "selected run")}.`);
+  const load = holding(source.histograms);
+  const tails = () => (view.bands ? tailsOf(series()) : []);
+  /** @param {Zoom} zoom */
+  async function figure(zoom) {
+    const all = series().filter((one) => !isHidden(seriesKey(one)));
+    const first = all.slice(0, MOST_RUNS);
+    const runs = await Promise.all(first.map(async (one) => readHistograms(one, await load(one))));
+    const drawn = (view.bands ? bandsFigure : ridgesFigure)(runs, zoom);
+    drawn.legend = series()
+      .filter((one) => first.includes(one) || !all.includes(one))
+      .map(seriesKey);
+    drawn.notes.unshift(...firstRunsNotes(runs.length, all.length));
     const problems = runs.filter(({ problem }) => problem);
     drawn.notes.push(...problems.map(({ key, problem }) => `In ${key.label}, ${problem}`));
     return drawn;
@@ -213,15 +264,14 @@ function histogramCard(title) {
     view.log,
     view.inliers,
   ];
-  return chartCard({ title, zoomId, inputs, figure });
+  return chartCard({ title, zoomId, tails, inputs, figure });
 }
 
-/** @returns {CardPlan[]} */
+/** @returns {GroupedPlan[]} */
 export const histogramCards = () =>
   Array.from(groupBy(selectedSeries("histogram"), titleOf).keys(), (title) => ({
     id: `histogram:${title}`,
     title,
-    group: groupOf(title),
-    rank: groupOf(title) ? 1 : 0,
+    ...placeOf(title),
     make: () => histogramCard(title),
   }));

@@ -2,12 +2,12 @@
 
 import { padded } from "board/axes.js";
 import { countOf, formatCount, formatNumber } from "board/format.js";
-import { bestFirst, goalOf, hasBest, isGuessed } from "board/metrics.js";
-import { extent, inlierRange } from "board/numbers.js";
+import { bestFirst, ENDS, goalOf, hasBest, isGuessed } from "board/metrics.js";
+import { extent, inlierRange, total } from "board/numbers.js";
 import { view } from "board/state.js";
 
 /**
- * @typedef {Track & { raw?: Numbers, lower?: Numbers, upper?: Numbers, solidUntil?: number }} Line
+ * @typedef {Track & { raw?: Numbers, lower?: Numbers, upper?: Numbers, solidUntil?: number, isFaded?: boolean }} Line
  * `raw` is before smoothing, and the line is dashed after the x `solidUntil`.
  */
 
@@ -28,7 +28,7 @@ export function inOrderOfRank(lines, metric) {
 
 /** @param {string} what @param {Metric} metric */
 export const rankAxis = (what, metric) => ({
-  name: `${what}, ${goalOf(metric) === "min" ? "lowest" : "highest"} first`,
+  name: `${what}, ${ENDS[goalOf(metric)]} first`,
   isWhole: true,
 });
 
@@ -43,18 +43,36 @@ function pointsWithin({ x }, [left, right]) {
   return all.filter((i) => x[i] < left && x[i + 1] > right).flatMap((i) => [i, i + 1]);
 }
 
+/** @param {Numbers | undefined} column @param {number[]} points */
+const heightsAt = (column, points) => (column ? points.map((i) => column[i]).filter(fitsAxis) : []);
+
+/**
+ * The smoothed values that the axis must hold. An outlier drags the curve after it, so those from
+ * there on may be off the scale, unless nothing of the curve would be left.
+ * @param {Line} line @param {number[]} points @param {Range2} usual The range of the logged values.
+ */
+function smoothedHeights({ y, raw = y }, points, [low, high]) {
+  if (raw === y) return [];
+  const all = heightsAt(y, points);
+  const outlier = points.findIndex((i) => fitsAxis(raw[i]) && (raw[i] < low || raw[i] > high));
+  if (outlier < 0) return all;
+  const before = heightsAt(y, points.slice(0, outlier));
+  const isInSight = before.length > 1 || all.some((height) => height >= low && height <= high);
+  return isInSight ? before : all;
+}
+
 /** @param {Line[]} lines @param {Range2} xRange @param {Range2 | null} zoomed */
 function fitHeights(lines, xRange, zoomed) {
   if (zoomed && (!view.log || zoomed[0] > 0)) return { range: zoomed, offScale: 0 };
-  const heights = lines.flatMap((line) => {
-    const { y, raw = y, lower, upper } = line;
-    // An outlier drags the smoothed curve after it, so then only the logged values count.
-    const columns = new Set([raw, view.inliers ? raw : y, lower ?? raw, upper ?? raw]);
-    const points = pointsWithin(line, xRange);
-    return [...columns].flatMap((column) => points.map((i) => column[i]).filter(fitsAxis));
-  });
-  const range = padded(view.inliers ? inlierRange(heights) : extent([heights]), 0.05, view.log);
-  return { range, offScale: heights.filter((y) => y < range[0] || y > range[1]).length };
+  const points = lines.map((line) => pointsWithin(line, xRange));
+  const logged = lines.flatMap(({ y, raw = y, lower, upper }, i) =>
+    [raw, lower, upper].map((column) => heightsAt(column, points[i])),
+  );
+  const usual = view.inliers ? inlierRange(logged.flat()) : extent(logged);
+  const smoothed = lines.map((line, i) => smoothedHeights(line, points[i], usual));
+  const range = padded(extent([usual, ...smoothed]), 0.05, view.log);
+  const offScale = total(logged, (all) => all.filter((y) => y < range[0] || y > range[1]).length);
+  return { range, offScale };
 }
 
 /**
@@ -86,16 +104,25 @@ function backdrop({ key: { colour }, x, y, raw, lower, upper }, floor) {
     const y2 = view.log ? lower.map((height) => Math.max(height, floor)) : lower;
     if (x.length === 1)
       return [{ shape: "line", colour, x: [x[0], x[0]], y: [y2[0], upper[0]], opacity: 0.5 }];
-    return [{ shape: "area", colour, x, y: upper, y2, opacity: 0.18 }];
+    return [{ shape: "area", colour, x, y: upper, y2, opacity: 0.14 }];
   }
   return raw && raw !== y ? [{ shape: "line", colour, x, y: raw, width: 1, opacity: 0.22 }] : [];
 }
 
 /** @param {Line} line @param {number} width @returns {Layer[]} */
-function strokes({ key: { colour, dash }, x, y, solidUntil }, width) {
-  if (x.length === 1 && !dash) return [{ shape: "dot", colour, x, y }];
+function strokes({ key: { colour, dash }, x, y, solidUntil, isFaded }, width) {
+  const opacity = isFaded ? 0.35 : 1;
+  if (x.length === 1 && !dash) return [{ shape: "dot", colour, opacity, x, y }];
   /** @type {Layer} */
-  const whole = { shape: "line", colour, dash: x.length > 1 ? dash : undefined, width, x, y };
+  const whole = {
+    shape: "line",
+    colour,
+    dash: x.length > 1 ? dash : undefined,
+    width,
+    opacity,
+    x,
+    y,
+  };
   const last = solidUntil === undefined ? -1 : x.indexOf(solidUntil);
   if (last < 0 || last === x.length - 1) return [whole];
   return [
@@ -106,7 +133,7 @@ function strokes({ key: { colour, dash }, x, y, solidUntil }, width) {
 
 /**
  * @param {Line[]} lines @param {Omit<Axis, "range">} xAxis
- * @param {{ x: Range2 | null, y: Range2 | null }} zoom
+ * @param {Zoom} zoom
  * @returns {Omit<Figure, "header" | "table">}
  */
 export function linesFigure(lines, xAxis, zoom) {
@@ -126,7 +153,7 @@ export function linesFigure(lines, xAxis, zoom) {
     y: { range, isLog: view.log },
     layers: [
       ...lines.flatMap((line) => backdrop(line, range[0])),
-      ...lines.flatMap((line) => strokes(line, lines.length > 12 ? 1 : 1.7)),
+      ...lines.flatMap((line) => strokes(line, lines.length > 12 ? 1 : 1.8)),
       ...marks,
     ],
     tracks: lines,
@@ -141,14 +168,19 @@ export function linesFigure(lines, xAxis, zoom) {
  * @param {Pick<Figure, "layers" | "notes" | "tracks">} figure @param {Metric} metric
  * @param {{ key: Key, step: number, value: number, x?: number }} best
  */
-export function markBest(figure, metric, { key, step, value, x }, noun = "") {
+export function markBest(
+  figure,
+  metric,
+  { key, step, value, x },
+  noun = "",
+  place = `step ${formatCount(step)}`,
+) {
   if (!hasBest(metric)) return;
   if (x !== undefined)
     figure.layers.push({ shape: "ring", colour: key.colour, x: [x], y: [value] });
-  const end = goalOf(metric) === "min" ? "Lowest" : "Highest";
+  const end = ENDS[goalOf(metric)];
+  const title = end[0].toUpperCase() + end.slice(1) + noun;
   const where = figure.tracks.length > 1 ? `, in ${key.label}` : "";
-  const doubt = isGuessed(metric) ? ` It is a guess that ${end.toLowerCase()} is best.` : "";
-  figure.notes.unshift(
-    `\u25cb ${end}${noun}: ${formatNumber(value)} at step ${formatCount(step)}${where}.${doubt}`,
-  );
+  const doubt = isGuessed(metric) ? ` It is a guess that ${end} is best.` : "";
+  figure.notes.unshift(`\u25cb ${title}: ${formatNumber(value)} at ${place}${where}.${doubt}`);
 }

@@ -29,8 +29,14 @@ export const log = {
   layout: [],
   /** @type {Map<string, number>} How many digits of each hyperparameter to show. */
   digits: new Map(),
-  /** @type {Content} */
-  findings: null,
+  /** @type {Map<string, string>} For a tag that is on a chart of another name, that name. */
+  chartOfTag: new Map(),
+  /** @type {Finding[]} */
+  findings: [],
+  /** With those that are not listed. */
+  findingCount: 0,
+  /** @type {Record<string, string[]>} The names of what only TensorBoard shows, by kind. */
+  unshown: {},
   /** @type {string[]} */
   notes: [],
 };
@@ -53,14 +59,20 @@ export function applyIndex(index) {
     const series = run && !isChanged ? run.series : [];
     return Object.assign(run ?? {}, about, { label: runLabel(short), series });
   });
-  addSeries(index, runs);
-  const { version, title, unread, findings, notes, layout } = index;
-  Object.assign(log, { version, title, unread, findings, notes, layout, runs });
+  addSeries(index.series, runs);
+  const { version, title, unread, unshown, notes, layout } = index;
+  Object.assign(log, { version, title, unread, unshown, notes, layout, runs });
+  const { count, ...findings } = index.findings;
+  log.findings = rowsOf(findings);
+  log.findingCount = count;
   log.series = runs.flatMap((run) => run.series);
   places = new Map(
     index.order.map((/** @type {string} */ name, /** @type {number} */ i) => [name, i]),
   );
   log.metrics = readMetrics(index.metrics);
+  const charts = new Set(log.metrics.map(({ tag }) => tag));
+  const joined = log.series.filter(({ tag, metric }) => metric && !charts.has(tag));
+  log.chartOfTag = new Map(joined.map(({ tag, metric }) => [tag, metric.tag]));
   log.varied = index.trials.varied;
   log.settingNames = index.trials.settingNames;
   log.tQuantiles = unpack(index.trials.tQuantiles);
@@ -69,18 +81,25 @@ export function applyIndex(index) {
   log.archived = index.archived;
 }
 
-/** @param {Content} index @param {Run[]} runs */
-function addSeries(index, runs) {
-  unpackRows(index.series).forEach((row, i) => {
-    const run = runs[row.run];
-    const [tag, kind] = [index.tags.name[row.tag], index.kinds[i]];
-    run.series.push({ ...row, run, tag, kind, givesWay: row.givesWay === 1 });
-  });
+/** @param {Content} content @param {Run[]} runs */
+function addSeries({ numbers, tags, kinds, resumes }, runs) {
+  /** @type {Series[]} */
+  const all = unpackRows(numbers).map((row, i) =>
+    Object.assign(row, {
+      run: runs[row.run],
+      tag: tags[row.tag],
+      kind: kinds[i],
+      givesWay: row.givesWay === 1,
+      resumes: [],
+    }),
+  );
+  for (const series of all) series.run.series.push(series);
+  for (const { series, step } of unpackRows(resumes)) all[series].resumes.push(step);
 }
 
 /** A table from R, which comes as columns. @param {Record<string, Content[]>} columns @returns {Content[]} */
 const rowsOf = (columns) =>
-  columns.name.map((_, i) =>
+  Object.values(columns)[0].map((_, i) =>
     Object.fromEntries(Object.entries(columns).map(([name, column]) => [name, column[i]])),
   );
 
@@ -118,6 +137,11 @@ function readTrials(content) {
     label: runLabel(content.short[i]),
     hue: hues.get(content.run[i]) ?? -1,
     state: content.state[i],
+    error: content.error[i],
+    setting: content.setting[i],
+    code: content.code[i],
+    settingCode: content.settingCode[i],
+    isFold: content.isFold[i],
     hasFailed: content.hasFailed[i],
     isUnderWay: content.isUnderWay[i],
     hasRecord: content.hasRecord[i],

@@ -11,11 +11,12 @@ const ALLOWED = new Set(
 
 /** See markdown_as_html() in R. */
 const LESS_THAN = "\ufdd0";
+const LINE_BREAK = new RegExp(`${LESS_THAN}br */?>`, "i");
 
 /** Outside code, `<br>` breaks the line: a table's cell has no other way. @param {Node} node @returns {Child} */
 function copyText(node) {
   const text = node.textContent ?? "";
-  const lines = node.parentElement?.closest("code") ? [text] : text.split(`${LESS_THAN}br>`);
+  const lines = node.parentElement?.closest("code") ? [text] : text.split(LINE_BREAK);
   return lines.map((line, i) => [i > 0 && element("br"), line.replaceAll(LESS_THAN, "<")]);
 }
 

@@ -1,13 +1,28 @@
 // The cards of images, audio and text: one run and tag, a value at a time.
 
-import { groupOf } from "board/cards.js";
-import { button, changeDetector, element, quiet, refill, swatch, table } from "board/dom.js";
+import { keyOf } from "board/colours.js";
+import {
+  breakable,
+  button,
+  changeDetector,
+  element,
+  quiet,
+  refill,
+  swatch,
+  table,
+} from "board/dom.js";
+import { formatCount } from "board/format.js";
+import { placeOf } from "board/gallery.js";
 import { log, versionsOf } from "board/log.js";
 import { renderMarkdown } from "board/markdown.js";
-import { keyOf, selectedSeries } from "board/runs.js";
+import { selectedSeries } from "board/selection.js";
+import { holding } from "board/server.js";
 import { source } from "board/source.js";
 import { change, view } from "board/state.js";
-import { budgetNotes, stepSlider } from "board/step-slider.js";
+import { allSteps, budgetNotes, ownSlide, stepSlider } from "board/step-slider.js";
+
+/** All cards share it, as the slider of an image has the steps of every run. */
+const loadSteps = holding(source.steps);
 
 /** @typedef {(slide: Content, id: string, tag: string) => Child | Promise<Child>} Show */
 
@@ -28,7 +43,9 @@ export async function showImages({ files }, id, tag) {
     name: id,
     ariaLabel: `Enlarge ${tag}`,
   });
-  grid.style.setProperty("--columns", String(Math.ceil(Math.sqrt(images.length))));
+  const across = Math.ceil(Math.sqrt(images.length));
+  grid.style.setProperty("--across", String(across));
+  grid.style.setProperty("--down", String(Math.ceil(images.length / across)));
   return grid;
 }
 
@@ -54,7 +71,10 @@ function slideCard(first, show) {
     log.runs.find(({ name }) => name === first.run.name)?.series.find((one) => idOf(one) === id) ??
     first;
   // The images of a tag are for comparing, so they move together.
-  const stepId = first.kind === "image" ? `image:${first.tag}` : id;
+  const isImage = first.kind === "image";
+  const stepId = isImage ? `image:${first.tag}` : id;
+  const together = () =>
+    isImage ? selectedSeries("image").filter(({ tag }) => tag === first.tag) : [];
   const slider = stepSlider(stepId);
   const [about, content, caption] = [quiet(), element("div"), element("figcaption")];
   const hasChanged = changeDetector();
@@ -67,9 +87,11 @@ function slideCard(first, show) {
   async function draw() {
     const series = current();
     const key = keyOf(series.run);
-    refill(about, swatch(key), key.label);
-    const steps = await source.steps(series);
-    const { step, nth } = slider.offer(steps);
+    refill(about, swatch(key), breakable(key.label));
+    const steps = await loadSteps(series);
+    const others = await Promise.all(together().map((one) => loadSteps(one)));
+    const chosen = slider.offer(allSteps([steps, ...others]));
+    const { step, nth } = ownSlide(steps, chosen);
     if (hasChanged(step, nth, series.replaced, series.started)) {
       const slide = await source.slide(series, step, nth).catch((error) => {
         hasChanged();
@@ -80,7 +102,12 @@ function slideCard(first, show) {
       refill(content, problem || (await show(slide, id, series.tag)));
       slideNotes = slide.note ? [slide.note] : [];
     }
-    const notes = [...slideNotes, ...budgetNotes(steps.length, series.count)];
+    const absence = `This run has none at that step. This is its step ${formatCount(step)}.`;
+    const notes = [
+      ...(step === chosen.step ? [] : [absence]),
+      ...slideNotes,
+      ...budgetNotes(steps.length, series.count),
+    ];
     refill(
       caption,
       notes.map((note) => quiet(note)),
@@ -88,17 +115,17 @@ function slideCard(first, show) {
   }
   return {
     node: element("div", {}, about, slider.node, content, caption),
-    inputs: () => [versionsOf([current()]), keyOf(first.run), view.step.get(stepId)],
+    inputs: () => [versionsOf([current(), ...together()]), keyOf(first.run), view.step.get(stepId)],
     draw,
   };
 }
 
-/** @param {string} kind @param {Show} show @returns {CardPlan[]} */
+/** @param {string} kind @param {Show} show @returns {GroupedPlan[]} */
 export const slideCards = (kind, show) =>
   selectedSeries(kind).map((series) => ({
     id: idOf(series),
     title: series.tag,
-    group: groupOf(series.tag),
-    rank: groupOf(series.tag) ? 1 : 0,
+    isWide: kind === "text",
+    ...placeOf(series.tag),
     make: () => slideCard(series, show),
   }));

@@ -1,6 +1,7 @@
 // The metrics: which end of each is best, which ranks the trials, and which their table shows.
 
 import { log } from "board/log.js";
+import { remembered } from "board/numbers.js";
 import { changeEntry, view } from "board/state.js";
 
 const MOST_USUAL = 6;
@@ -12,12 +13,32 @@ export const rankOf = ({ role }) => RANKS[role];
 /** @param {Metric} metric */
 export const hasBest = ({ role }) => role !== "bookkeeping";
 
+/** For each goal, the word for its best value. */
+export const ENDS = { min: "lowest", max: "highest", zero: "nearest to zero" };
+
+/** @type {Record<Goal, (value: number) => number>} What is lowest for the best value. */
+const COSTS = { min: (value) => value, max: (value) => -value, zero: Math.abs };
+
 /** The reader's choice, or else R's. @param {Metric} metric @returns {Goal} */
-export const goalOf = ({ tag, goal }) =>
-  (view.highest.get(tag) ?? goal === "max") ? "max" : "min";
+export function goalOf({ tag, goal }) {
+  if (!view.highest.has(tag)) return goal;
+  return view.highest.get(tag) ? "max" : "min";
+}
+
+/** Goes round the two ends, and zero if R has that as the goal. @param {Metric} metric @returns {Goal} */
+export function nextGoal(metric) {
+  if (goalOf(metric) === "min") return "max";
+  return goalOf(metric) === "max" && metric.goal === "zero" ? "zero" : "min";
+}
 
 /** @param {Metric} metric */
-export const switchGoal = (metric) => changeEntry("highest", metric.tag, goalOf(metric) === "min");
+export function switchGoal(metric) {
+  const goal = nextGoal(metric);
+  changeEntry("highest", metric.tag, goal === "zero" ? undefined : goal === "max");
+}
+
+/** @param {Metric} metric */
+export const costOf = (metric) => COSTS[goalOf(metric)];
 
 /** @param {Metric} metric */
 export const isGuessed = ({ tag, isGuess }) => isGuess && !view.highest.has(tag);
@@ -27,32 +48,42 @@ export const isGuessed = ({ tag, isGuess }) => isGuess && !view.highest.has(tag)
  * @template {{ value: number }} T @param {T[]} items @param {Metric} metric @returns {T | undefined}
  */
 export function bestAmong(items, metric) {
-  const sign = goalOf(metric) === "min" ? 1 : -1;
+  const cost = costOf(metric);
   const finite = items.filter(({ value }) => Number.isFinite(value));
-  return finite.reduce((a, b) => (sign * b.value < sign * a.value ? b : a), finite[0]);
+  return finite.reduce((a, b) => (cost(b.value) < cost(a.value) ? b : a), finite[0]);
 }
 
 /** What has no finite value comes last.
  * @template T @param {T[]} items @param {(item: T) => number} scoreOf @param {Metric} metric */
 export function bestFirst(items, scoreOf, metric) {
-  const sign = goalOf(metric) === "min" ? 1 : -1;
-  /** @param {T} item */
-  const cost = (item) => (Number.isFinite(scoreOf(item)) ? sign * scoreOf(item) : Infinity);
-  return [...items].sort((a, b) => cost(a) - cost(b) || 0);
+  const cost = costOf(metric);
+  const scores = items.map(scoreOf);
+  const costs = scores.map((score) => (Number.isFinite(score) ? cost(score) : Infinity));
+  return [...items.keys()].sort((i, j) => costs[i] - costs[j] || 0).map((i) => items[i]);
 }
+
+/** A metric with only one step is a final score, and only its latest value counts. @param {Series[]} series */
+export const isFinal = (series) =>
+  series.every(
+    ({ firstStep, lastStep }) => firstStep === lastStep && lastStep === series[0].lastStep,
+  );
 
 /** The earliest best point of some series of one metric. @param {Series[]} series */
 export function bestOf(series) {
-  const isLowest = goalOf(series[0].metric) === "min";
-  const points = series.map((one) =>
-    isLowest ? { value: one.min, step: one.minStep } : { value: one.max, step: one.maxStep },
-  );
+  const goal = goalOf(series[0].metric);
+  const fact = goal === "zero" ? "nearest" : goal;
+  const points = isFinal(series)
+    ? [{ value: lastOf(series), step: series[0].lastStep }]
+    : series.map((one) => ({ value: one[fact], step: one[`${fact}Step`] }));
   points.sort((a, b) => a.step - b.step || 0);
   return bestAmong(points, series[0].metric) ?? { value: NaN, step: NaN };
 }
 
 /** @param {Series[]} series */
-export const lastOf = (series) => series.reduce((a, b) => (b.lastStep >= a.lastStep ? b : a)).last;
+export function lastOf(series) {
+  const end = isFinal(series) ? "lastTime" : "lastStep";
+  return series.reduce((a, b) => (b[end] >= a[end] ? b : a)).last;
+}
 
 /** What the table ranks a trial by, if it has the metric. @param {Trial} trial @param {Metric} metric */
 export function scoreOf(trial, metric) {
@@ -61,7 +92,7 @@ export function scoreOf(trial, metric) {
 }
 
 /** @param {Metric} metric */
-export const scoreName = (metric) => `${hasBest(metric) ? goalOf(metric) : "last"} ${metric.name}`;
+export const scoreName = (metric) => `${hasBest(metric) ? "best" : "last"} ${metric.name}`;
 
 /** The metric whose best point a chart marks: the one that would rank the trials. @param {Series[]} series */
 export function leadingMetric(series) {
@@ -71,10 +102,13 @@ export function leadingMetric(series) {
   return metrics.find(({ name }) => name === view.metric) ?? metrics[0];
 }
 
-export function trialMetrics() {
-  const names = new Set(log.trials.flatMap((trial) => [...trial.metrics.keys()]));
-  return log.metrics.filter(({ name, isCost }) => names.has(name) && !isCost);
-}
+export const trialMetrics = remembered(
+  () => [log.trials],
+  () => {
+    const names = new Set(log.trials.flatMap((trial) => [...trial.metrics.keys()]));
+    return log.metrics.filter(({ name, isCost }) => names.has(name) && !isCost);
+  },
+);
 
 /** @param {Metric[]} all */
 export const rankingMetric = (all = trialMetrics()) =>

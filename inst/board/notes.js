@@ -2,6 +2,7 @@
 
 import { countOf, formatCount } from "board/format.js";
 import { total } from "board/numbers.js";
+import { connection } from "board/server.js";
 import { source } from "board/source.js";
 
 /** @param {Curve} curve */
@@ -15,5 +16,10 @@ export function thinningNotes(curves) {
     "point",
   );
   const kept = formatCount(total(curves, (curve) => curve.step.length));
-  return [`${logged}, thinned to ${kept}.${source.isLive ? " Zoom in to see them all." : ""}`];
+  const hasMore = source.isLive && !connection.isLost;
+  return [`${logged}, thinned to ${kept}.${hasMore ? " Zoom in to see them all." : ""}`];
 }
+
+/** A card draws only its first runs. @param {number} drawn @param {number} selected */
+export const firstRunsNotes = (drawn, selected) =>
+  selected > drawn ? [`The first ${drawn} of ${countOf(selected, "selected run")}.`] : [];

@@ -64,3 +64,15 @@ export function groupBy(items, keyOf) {
   }
   return groups;
 }
+
+/** Returns a function that works its value out again only when any of the `inputs` is another.
+ * @template T @param {() => unknown[]} inputs @param {() => T} work @returns {() => T} */
+export function remembered(inputs, work) {
+  /** @type {{ inputs: unknown[], value: T } | undefined} */
+  let last;
+  return () => {
+    const now = inputs();
+    if (!last?.inputs.every((input, i) => input === now[i])) last = { inputs: now, value: work() };
+    return /** @type {T} */ (last?.value);
+  };
+}

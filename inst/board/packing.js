@@ -1,4 +1,4 @@
-// The other end of R/board-content.R.
+// The other end of R/board-content-packing.R.
 
 /** @param {string} packed */
 export function unpack(packed) {

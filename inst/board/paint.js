@@ -10,10 +10,11 @@ let paintings = 0;
 
 /** Outlines, as paths from a point. */
 const SYMBOLS = {
-  dot: "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0 -6 0",
+  dot: "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0 -7 0",
   ring: "m-6 0a6 6 0 1 0 12 0a6 6 0 1 0 -12 0",
   cross: "m-4 -4l8 8m0 -8l-8 8",
   triangle: "m-4 -7h8l-4 7z",
+  diamond: "m0 -5l5 5l-5 5l-5 -5z",
 };
 
 /** @param {string} name */
@@ -61,7 +62,14 @@ function outline({ shape, ...layer }, scales) {
   function path(piece) {
     if (shape === "line") return `M${join(piece, y)}${piece.length === 1 ? SYMBOLS.dot : ""}`;
     if (shape === "area") return `M${join(piece, y)}L${join(piece.reverse(), y2)}z`;
-    if (shape === "box")
+    if (shape === "wave") {
+      const bend = (/** @type {number} */ i) => `${(x[i - 1] + x[i]) / 2}`;
+      const bends = piece
+        .slice(1)
+        .map((i) => `C${bend(i)} ${y[i - 1]} ${bend(i)} ${y[i]} ${x[i]} ${y[i]}`);
+      return `M${x[piece[0]]} ${y[piece[0]]}${bends.join("")}`;
+    }
+    if (shape === "box" || shape === "frame")
       return piece.map((i) => `M${x[i]} ${y[i]}H${x2[i]}V${y2[i]}H${x[i]}z`).join("");
     const symbol = SYMBOLS[/** @type {keyof SYMBOLS} */ (shape)];
     return piece.map((i) => `M${x[i]} ${y[i]}${symbol}`).join("");
@@ -69,32 +77,43 @@ function outline({ shape, ...layer }, scales) {
   return pieces.map(path).join("");
 }
 
-/** @param {Layer} layer @param {Scales} scales */
-function graphic(layer, scales) {
-  const { shape, colour, text, opacity = 1, width = 1.5, dash } = layer;
-  if (shape === "text") {
-    const [x, y] = [scales.x(layer.x[0]) + 4, scales.y(layer.y[0])];
-    const halo = { stroke: themeColour("card"), lineWidth: 3 };
-    return {
-      type: "text",
-      x,
-      y,
-      style: { text, fill: colour, verticalAlign: "middle", fontSize: 11, ...halo },
-    };
-  }
-  const isFilled = ["area", "box", "dot", "triangle"].includes(shape);
-  const paint = isFilled
-    ? { fill: colour, stroke: shape === "box" ? colour : null, lineWidth: 0.6 }
-    : { fill: null, stroke: colour, lineWidth: width, lineDash: dash, lineJoin: "round" };
-  return {
-    type: "path",
-    shape: { pathData: outline(layer, scales) },
-    style: { ...paint, opacity },
-  };
+/** Text on a plate, which keeps lines from crossing it. @param {Layer} layer @param {Scales} scales */
+function label({ x, y, text, colour, align = "center" }, scales) {
+  const plate = { backgroundColor: themeColour("card"), padding: [2, 4], borderRadius: 4 };
+  const font = { fontSize: 11, fontFamily: themeFont(), fill: colour };
+  const gap = { left: 4, center: 0, right: -4 }[align];
+  const style = { text, align, verticalAlign: "middle", ...font, ...plate };
+  return { type: "text", x: scales.x(x[0]) + gap, y: scales.y(y[0]), z2: 1, style };
 }
 
-/** @param {Axis} axis @param {ReturnType<typeof ticksOf>} ticks @param {number} nameGap */
-function axisOption(axis, ticks, nameGap) {
+/** The points of a line with no gap, which ECharts takes much faster than a path. Else null.
+ * @param {Layer} layer @param {Scales} scales */
+function unbrokenLine({ shape, x, y }, scales) {
+  if (shape !== "line" || x.length < 2) return null;
+  const points = [];
+  for (let i = 0; i < x.length; i++) {
+    points.push([scales.x(x[i]), scales.y(y[i])]);
+    if (Number.isNaN(points[i][0] + points[i][1])) return null;
+  }
+  return points;
+}
+
+/** @param {Layer} layer @param {Scales} scales */
+function graphic(layer, scales) {
+  const { shape, colour, opacity = 1, width = 1.5, dash } = layer;
+  if (shape === "text") return label(layer, scales);
+  const isFilled = ["area", "box", "dot", "triangle", "diamond"].includes(shape);
+  const edge = shape === "box" ? colour : shape === "diamond" ? themeColour("card") : null;
+  const style = isFilled
+    ? { opacity, fill: colour, stroke: edge, lineWidth: shape === "box" ? 0.6 : 1 }
+    : { opacity, fill: null, stroke: colour, lineWidth: width, lineDash: dash, lineJoin: "round" };
+  const points = unbrokenLine(layer, scales);
+  if (points) return { type: "polyline", shape: { points }, style };
+  return { type: "path", shape: { pathData: outline(layer, scales) }, style };
+}
+
+/** @param {Axis} axis @param {ReturnType<typeof ticksOf>} ticks @param {number} nameGap @param {boolean} isUpright */
+function axisOption(axis, ticks, nameGap, isUpright) {
   const customValues = ticks.map(({ at }) => at);
   const font = { color: themeColour("quiet"), fontSize: 11 };
   /** @param {number} at */
@@ -107,10 +126,10 @@ function axisOption(axis, ticks, nameGap) {
     nameLocation: "middle",
     nameGap,
     nameTextStyle: font,
-    axisLine: { show: true, lineStyle: { color: themeColour("border") } },
-    axisTick: { show: false, customValues },
+    axisLine: { show: !isUpright, lineStyle: { color: themeColour("border") } },
+    axisTick: { show: !isUpright, length: 4, customValues },
     axisLabel: { ...font, customValues, formatter, hideOverlap: true },
-    splitLine: { customValues, lineStyle: { color: themeColour("grid") } },
+    splitLine: { show: isUpright, customValues, lineStyle: { color: themeColour("grid") } },
   };
 }
 
@@ -119,15 +138,15 @@ function axisOption(axis, ticks, nameGap) {
  * @param {ECharts} instance @param {Figure} figure @param {number} width @param {number} height
  */
 export function paint(instance, figure, width, height) {
-  const yTicks = ticksOf(figure.y, Math.max(4, height / 36));
-  const xTicks = ticksOf(figure.x, Math.max(4, width / 60));
+  const yTicks = ticksOf(figure.y, clamp(height / 36, 4, 9));
+  const xTicks = ticksOf(figure.x, Math.max(4, width / 70));
   const labelWidth = 6.4 * Math.max(3, ...yTicks.map(({ label }) => label.length));
   const left = labelWidth + (figure.y.name ? 30 : 12);
   const box = {
     left,
     top: 8,
-    width: width - left - 16,
-    height: height - (figure.x.name ? 46 : 32),
+    width: width - left - 10,
+    height: height - (figure.x.name ? 46 : 30),
   };
   const scales = newScales(figure, box);
   const children = figure.layers
@@ -138,8 +157,8 @@ export function paint(instance, figure, width, height) {
     animation: false,
     textStyle: { fontFamily: themeFont() },
     grid: { ...box, outerBoundsMode: "none" },
-    xAxis: axisOption(figure.x, xTicks, 24),
-    yAxis: axisOption(figure.y, yTicks, labelWidth + 12),
+    xAxis: axisOption(figure.x, xTicks, 24, false),
+    yAxis: axisOption(figure.y, yTicks, labelWidth + 12, true),
     // Under the same id, ECharts would blend the new shapes with the old ones.
     series: {
       id: `${paintings++}`,

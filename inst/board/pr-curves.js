@@ -1,26 +1,28 @@
 // The cards of precision-recall curves.
 
-import { groupOf } from "board/cards.js";
 import { chartCard } from "board/chart-card.js";
-import { countOf, formatCount, formatNumber } from "board/format.js";
+import { keyOf } from "board/colours.js";
+import { formatCount, formatNumber } from "board/format.js";
+import { placeOf } from "board/gallery.js";
+import { curveId, isHidden } from "board/legend.js";
 import { versionsOf } from "board/log.js";
+import { firstRunsNotes } from "board/notes.js";
 import { groupBy, total } from "board/numbers.js";
 import { unpackColumns } from "board/packing.js";
-import { keyOf, selectedSeries } from "board/runs.js";
+import { selectedSeries } from "board/selection.js";
+import { holding } from "board/server.js";
 import { source } from "board/source.js";
-import { view, zoomOf } from "board/state.js";
-import { budgetNotes, slideAt, stepSlider } from "board/step-slider.js";
+import { view } from "board/state.js";
+import { allSteps, budgetNotes, ownSlide, stepSlider } from "board/step-slider.js";
 
 const MOST_RUNS = 30;
 const NO_CURVE = { threshold: [], precision: [], recall: [] };
 
-/** The last at or before a step. @param {Series} series @param {Numbers} steps @param {number} until */
-async function load(series, steps, until) {
-  const { step, nth } = slideAt(steps, steps.filter((other) => other <= until).length - 1);
-  const { curve, problem, note } = await source.slide(series, step, nth);
+/** @param {Series} series @param {number} step @param {Content} slide */
+function readCurve(series, step, { curve, problem, note }) {
   /** @type {Record<string, Numbers>} */
   const { threshold, precision, recall } = curve ? unpackColumns(curve) : NO_CURVE;
-  const key = keyOf(series.run);
+  const key = { ...keyOf(series.run), id: curveId(series) };
   /** @param {number} i */
   const numbers = (i) => [threshold[i], recall[i], precision[i]];
   return {
@@ -39,17 +41,21 @@ async function load(series, steps, until) {
 function prCurveCard(id, tag) {
   const series = () => selectedSeries("pr_curve").filter((one) => one.tag === tag);
   const slider = stepSlider(id);
+  const [loadSteps, loadSlide] = [holding(source.steps), holding(source.slide)];
 
-  /** @returns {Promise<Figure>} */
-  async function figure() {
+  /** @param {Zoom} zoom @returns {Promise<Figure>} */
+  async function figure(zoom) {
     const all = series();
-    const shown = all.slice(0, MOST_RUNS);
-    const steps = await Promise.all(shown.map(source.steps));
-    const { step } = slider.offer(
-      [...new Set(steps.flatMap((own) => [...own]))].sort((a, b) => a - b),
+    const first = all.slice(0, MOST_RUNS);
+    const steps = await Promise.all(first.map((one) => loadSteps(one)));
+    const chosen = slider.offer(allSteps(steps));
+    const loaded = await Promise.all(
+      first.map(async (one, i) => {
+        const { step, nth } = ownSlide(steps[i], chosen);
+        return readCurve(one, step, await loadSlide(one, step, nth));
+      }),
     );
-    const curves = await Promise.all(shown.map((one, i) => load(one, steps[i], step)));
-    const zoom = zoomOf(id);
+    const curves = loaded.filter(({ key }) => !isHidden(key));
     const header = ["run", "tag", "step", "threshold", "recall", "precision"];
     return {
       x: { name: "Recall", range: zoom.x ?? [-0.02, 1.02] },
@@ -61,17 +67,15 @@ function prCurveCard(id, tag) {
       tracks: curves,
       header: ["Run", "Step", "Threshold", "Recall", "Precision"],
       pick: "point",
-      legend: curves.map(({ key, step: own }) =>
-        own === step ? key : { ...key, label: `${key.label} (step ${formatCount(own)})` },
+      legend: loaded.map(({ key, step: own }) =>
+        own === chosen.step ? key : { ...key, label: `${key.label} (step ${formatCount(own)})` },
       ),
       notes: [
-        ...(all.length > shown.length
-          ? [`The first ${shown.length} of ${countOf(all.length, "selected run")}.`]
-          : []),
+        ...firstRunsNotes(first.length, all.length),
         ...curves.flatMap(({ notes }) => notes),
         ...budgetNotes(
           total(steps, (own) => own.length),
-          total(shown, (one) => one.count),
+          total(first, (one) => one.count),
         ),
       ],
       table: async () => ({ rows: [header, ...curves.flatMap(({ rows }) => rows)] }),
@@ -85,15 +89,14 @@ function prCurveCard(id, tag) {
   return chartCard({ title: tag, zoomId: () => id, inputs, figure, above: slider.node });
 }
 
-/** @returns {CardPlan[]} */
+/** @returns {GroupedPlan[]} */
 export const prCurveCards = () =>
   Array.from(groupBy(selectedSeries("pr_curve"), (one) => one.tag).keys(), (tag) => {
     const id = `pr_curve:${tag}`;
     return {
       id,
       title: tag,
-      group: groupOf(tag),
-      rank: groupOf(tag) ? 1 : 0,
+      ...placeOf(tag),
       make: () => prCurveCard(id, tag),
     };
   });

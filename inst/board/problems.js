@@ -1,52 +1,139 @@
-// The tab of what went wrong or is left out. R finds the problems, and words them.
+// The tab of what went wrong or is left out: a card for each finding. R finds and words them.
 
-import { button, changeDetector, element, keyed, quiet, refill } from "board/dom.js";
+import { cardGrid } from "board/cards.js";
+import { badge, breakable, button, element, quiet, refill } from "board/dom.js";
 import { formatCount } from "board/format.js";
+import { groupOf } from "board/gallery.js";
+import { heatMapCard, heatMapId } from "board/layers.js";
 import { log, runLabel } from "board/log.js";
-import { total } from "board/numbers.js";
-import { pathOf, selectOnly } from "board/runs.js";
-import { change } from "board/state.js";
+import { themeColour } from "board/paint.js";
+import { fitCards } from "board/room.js";
+import { scalarCard } from "board/scalars.js";
+import { only, pathOf } from "board/selection.js";
+import { change, view } from "board/state.js";
+import { openTrial } from "board/trial-panel.js";
 
-/** The tables of findings_content(), with their titles. */
-const SECTIONS = Object.entries({
-  failures: "Failed trials",
-  trainings: "Sick trainings",
-  values: "NaN and infinite values",
-  steps: "Steps that start over",
-  files: "Damaged files",
-});
+/** For each kind of finding, the class and the word of its badge. @type {Record<string, [string, string]>} */
+const BADGES = {
+  failure: ["failure", "failed"],
+  killed: ["killed", "killed"],
+  training: ["doubt", "training"],
+  values: ["failure", "values"],
+  steps: ["doubt", "steps"],
+  file: ["doubt", "file"],
+};
 
-export const countProblems = () => total(SECTIONS, ([name]) => log.findings[name].count);
+/** In pixels: the words of a finding leave its chart less room. */
+const CHART_HEIGHT = 220;
 
-/** @param {string} name The training's. @param {string} tab @param {string} search */
-const chartButton = (name, tab, search) =>
-  button("Show the chart", () => {
-    selectOnly([pathOf({ name })]);
-    change({ tab, search });
+/** A finding's evidence changes as its training goes on. @param {Finding} finding */
+const idOf = ({ kind, run, title, what, chartTag }) =>
+  `problem:${kind}:${run}:${chartTag ? `${chartTag}:${title.replace(/\d+/g, "")}` : what}`;
+
+/** @param {string | null} name */
+const seriesOfRun = (name) => log.runs.find((run) => run.name === name)?.series ?? [];
+
+/** @param {Finding} finding */
+const chartedSeries = ({ chartRun, chartTag }) =>
+  seriesOfRun(chartRun).find(({ tag, kind }) => tag === chartTag && kind === "scalar");
+
+/** Opens its chart large on its own tab, with only this training. @param {Finding} finding @param {Series} series */
+function showChart({ run }, series) {
+  const isLayer = series.metric.role === "layer";
+  const place = isLayer
+    ? { tab: "layers", big: heatMapId(series), mark: series.tag }
+    : { tab: "scalar", big: `scalar:${series.metric.tag}` };
+  change({ ...only(pathOf({ name: run })), ...place, search: "" });
+}
+
+/** @param {Finding} finding */
+function wordsOf(finding) {
+  const { kind, run, what, hint } = finding;
+  const series = chartedSeries(finding);
+  const trial = log.trials.find(({ name }) => name === run);
+  const actions = [
+    series && button("Show the chart", () => showChart(finding, series)),
+    trial && button("Open the trial", () => openTrial(trial)),
+  ];
+  return [
+    element(
+      "p",
+      { className: "bar" },
+      badge(...BADGES[kind]),
+      element("b", {}, breakable(runLabel(run))),
+    ),
+    element(kind === "failure" ? "pre" : "p", { className: "what" }, what),
+    hint && element("p", { className: "hint" }, hint),
+    element("p", { className: "bar" }, actions),
+  ];
+}
+
+/** @param {Series} series @param {() => Finding} current @param {HTMLElement} words */
+function chartOfFinding(series, current, words) {
+  const { run, tag, metric } = series;
+  if (metric.role === "layer") {
+    const id = heatMapId(series);
+    const rows = () => seriesOfRun(run.name).filter((one) => one.metric && heatMapId(one) === id);
+    return heatMapCard(id, groupOf(tag), rows, () => tag, words);
+  }
+  return scalarCard({
+    name: `${metric.tag} of ${run.home}`,
+    title: () => metric.tag,
+    recipe: () => ({ tags: [log.chartOfTag.get(metric.tag) ?? metric.tag] }),
+    among: () => log.series.filter((one) => one.run.home === run.home),
+    mayAverage: false,
+    above: words,
+    finish(figure) {
+      const { step } = current();
+      figure.y.name = metric.tag;
+      if (step === null || view.elapsed) return;
+      figure.layers.unshift({
+        shape: "rule",
+        colour: themeColour("bad"),
+        dash: [4, 3],
+        width: 1,
+        x: [step],
+        y: [],
+      });
+    },
   });
+}
 
-/** @param {string} title @param {{ count: number, run: string[], what: string[], hint?: string[], tab?: string[], search?: string[] }} table */
-function section(title, { count, run, what, hint, tab, search }) {
-  const items = run.map((name, i) => {
-    const words = [element("b", {}, runLabel(name)), `: ${what[i]}`, hint?.[i] && quiet(hint[i])];
-    const link = tab && search && chartButton(name, tab[i], search[i]);
-    return keyed(`${name}:${search?.[i]}`, element("li", {}, words, link));
-  });
-  const rest = count > items.length && quiet(`and ${formatCount(count - items.length)} more`);
-  const content = [element("h2", {}, title), element("ul", {}, items), rest];
-  return count > 0 && keyed(title, element("section", {}, content));
+/** @param {Finding} first @returns {CardBody} */
+function findingCard(first) {
+  const current = () => log.findings.find((finding) => idOf(finding) === idOf(first)) ?? first;
+  const words = element("div", { className: "finding" });
+  const series = chartedSeries(first);
+  const chart = series && chartOfFinding(series, current, words);
+  return {
+    node: words,
+    ...chart,
+    inputs: () => [current(), chart?.inputs()],
+    async draw() {
+      refill(words, wordsOf(current()));
+      await chart?.draw();
+    },
+  };
 }
 
 /** @returns {Panel} */
 export function problemsPanel() {
-  const node = element("div", { id: "problems" });
-  const hasChanged = changeDetector();
+  const [charted, plain, rest] = [cardGrid(), cardGrid(), quiet()];
+  /** @param {boolean} hasChart */
+  const plans = (hasChart) =>
+    log.findings
+      .filter(({ chartTag }) => (chartTag !== null) === hasChart)
+      .map((finding) => ({
+        id: idOf(finding),
+        title: finding.title,
+        make: () => findingCard(finding),
+      }));
   function update() {
-    if (!hasChanged(log.version)) return;
-    refill(
-      node,
-      SECTIONS.map(([name, title]) => section(title, log.findings[name])),
-    );
+    const { columns } = fitCards([log.findings.length], 0);
+    plain.show(plans(false), { columns, height: CHART_HEIGHT });
+    charted.show(plans(true), { columns, height: CHART_HEIGHT });
+    const unlisted = log.findingCount - log.findings.length;
+    refill(rest, unlisted > 0 && `and ${formatCount(unlisted)} more`);
   }
-  return { node, update };
+  return { node: element("div", { id: "problems" }, plain.node, charted.node, rest), update };
 }

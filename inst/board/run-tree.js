@@ -1,73 +1,117 @@
 // The tree of runs. Its filter narrows the list, and leaves the selection alone.
 
-import { button, byId, changeDetector, element, keyed, quiet, refill, swatch } from "board/dom.js";
+import { keyOf } from "board/colours.js";
+import {
+  arrange,
+  breakable,
+  button,
+  byId,
+  element,
+  keyed,
+  quiet,
+  refill,
+  swatch,
+} from "board/dom.js";
 import { countOf, formatCount, matches } from "board/format.js";
 import { log, runLabel } from "board/log.js";
 import { groupBy } from "board/numbers.js";
-import { darkScheme, isOn, keyOf, switchRuns } from "board/runs.js";
+import { ALL, isOn, selectedRuns, switchRuns } from "board/selection.js";
 import { changeEntry, isUnfolded, view } from "board/state.js";
 
 /** With more runs than this, new branches start folded. */
 const FEW_RUNS = 24;
 
-/** @type {Map<string, string>} */
-let trialLabels = new Map();
-const hasChanged = changeDetector();
+/**
+ * @typedef {object} Branch All that its element shows.
+ * @property {string} path
+ * @property {string} name
+ * @property {number} share Of its runs, those that are selected.
+ * @property {Key | undefined} key
+ * @property {boolean | undefined} isOpen Undefined if nothing is below it.
+ * @property {Branch[]} below
+ */
 
-const listedRuns = () => log.runs.filter((run) => matches(runLabel(run.name), view.filter));
+/** @param {string} path */
+const foldId = (path) => `run${view.filter}:${path}`;
 
-/** While a filter hides some, a box switches only those in sight. @param {string} path @param {Run[]} runs */
-const pathsFor = (path, runs) => (view.filter ? runs.map((run) => run.name) : [path]);
-
-/** @param {Run[]} runs @param {number} depth @returns {HTMLElement} */
-function branches(runs, depth) {
+/** @param {Run[]} runs @param {number} depth @param {Map<string, string>} labels @returns {Branch[]} */
+function branchesOf(runs, depth, labels) {
   const byPath = groupBy(runs, (run) => run.name.split("/", depth + 1).join("/"));
-  const items = Array.from(byPath, ([path, within]) => branch(path, within, depth));
-  return element("ul", {}, items);
+  return Array.from(byPath, ([path, within]) => {
+    const below = within.filter((run) => run.name !== path);
+    const own = within.find((run) => run.name === path);
+    const isUsuallyOpen = view.filter !== "" || log.runs.length <= FEW_RUNS;
+    const isOpen = below.length > 0 ? isUnfolded(foldId(path), isUsuallyOpen) : undefined;
+    const on = within.filter((run) => isOn(run.name));
+    // A folded branch has the colour that its runs share.
+    const isOneColour = isOpen === false && on.every(({ hue }) => hue === on[0].hue);
+    const coloured = own ? on.find((run) => run === own) : isOneColour ? on[0] : undefined;
+    return {
+      path,
+      name: (depth === 0 && labels.get(path)) || runLabel(path.split("/")[depth]),
+      share: on.length / within.length,
+      key: coloured && keyOf(coloured),
+      isOpen,
+      below: isOpen ? branchesOf(below, depth + 1, labels) : [],
+    };
+  });
 }
 
-/** @param {string} path @param {Run[]} runs @param {number} depth */
-function branch(path, runs, depth) {
-  const below = runs.filter((run) => run.name !== path);
-  const own = runs.find((run) => run.name === path);
-  const on = runs.filter((run) => isOn(run.name)).length;
+/** @param {Branch} branch @returns {Child} */
+function contentOf({ path, name, share, key, isOpen, below }) {
   const box = element("input", {
     type: "checkbox",
     name: `run:${path}`,
-    checked: on === runs.length,
-    indeterminate: on > 0 && on < runs.length,
-    onchange: () => switchRuns(pathsFor(path, runs), on < runs.length),
+    checked: share === 1,
+    indeterminate: share > 0 && share < 1,
+    // While a filter hides some runs, a box switches only those that match.
+    onchange: () => switchRuns(path, share < 1, view.filter.trim()),
   });
-  const name = (depth === 0 && trialLabels.get(path)) || runLabel(path.split("/")[depth]);
-  const mark = element("span", {}, own && isOn(path) && swatch(keyOf(own)));
-  const label = element("label", { title: path }, box, mark, element("span", {}, name));
-  if (below.length === 0) return keyed(path, element("li", {}, element("div", {}, label)));
-
-  const id = `run${view.filter}:${path}`;
-  const isOpen = isUnfolded(id, view.filter !== "" || log.runs.length <= FEW_RUNS);
-  const folder = button("", () => changeEntry("open", id, !isOpen), {
-    className: "fold",
-    ariaExpanded: String(isOpen),
-    ariaLabel: `Runs in ${name}`,
-  });
-  const row = element("div", {}, folder, label);
-  return keyed(path, element("li", {}, row, isOpen && branches(below, depth + 1)));
+  const mark = element("span", {}, key && swatch(key));
+  const label = element("label", { title: path }, box, mark, element("span", {}, breakable(name)));
+  const toggle = () => changeEntry("open", foldId(path), !isOpen);
+  const about = { className: "fold", ariaExpanded: String(isOpen), ariaLabel: `Runs in ${name}` };
+  const items = below.map((branch) => keyed(branch.path, element("li", {}, contentOf(branch))));
+  return [
+    element("div", {}, isOpen !== undefined && button("", toggle, about), label),
+    isOpen && element("ul", {}, items),
+  ];
 }
+
+const list = element("ul");
+/** @type {Map<string, { node: HTMLElement, shows: string }>} The top branches, of which few change at a time. */
+let items = new Map();
 
 export function updateRunTree() {
-  const keys = log.runs.map((run) => [run.name, run.hue, run.shade]);
-  trialLabels = new Map(log.trials.map(({ name, label }) => [name, label]));
-  const choices = [view.filter, [...view.runs], [...view.open], darkScheme.matches];
-  if (!hasChanged(keys, [...trialLabels], choices, log.unread === 0)) return;
-  const listed = listedRuns();
-  const isFruitless = listed.length === 0 && view.filter !== "";
-  refill(
-    byId("runs"),
-    isFruitless ? quiet(`No run matches "${view.filter}".`) : branches(listed, 0),
+  const listed = log.runs.filter((run) => matches(runLabel(run.name), view.filter));
+  const labels = new Map(log.trials.map(({ name, label }) => [name, label]));
+  const known = items;
+  items = new Map();
+  for (const branch of branchesOf(listed, 0, labels)) {
+    const { node, shows } = known.get(branch.path) ?? { node: keyed(branch.path, element("li")) };
+    const now = JSON.stringify(branch);
+    if (now !== shows) refill(node, contentOf(branch));
+    items.set(branch.path, { node, shows: now });
+  }
+  arrange(
+    list,
+    Array.from(items.values(), ({ node }) => node),
   );
-  const selected = log.runs.filter((run) => isOn(run.name)).length;
-  refill(byId("run-count"), `${formatCount(selected)} of ${countOf(log.runs.length, "run")}`);
+  byId("runs").classList.toggle(
+    "nested",
+    listed.some(({ name }) => name.includes("/")),
+  );
+  const isFruitless = listed.length === 0 && view.filter !== "";
+  arrange(byId("runs"), [
+    isFruitless
+      ? quiet(`No run matches "${view.filter}". To list several, put | between them.`)
+      : list,
+  ]);
+  refill(
+    byId("run-count"),
+    `${formatCount(selectedRuns().length)} of ${countOf(log.runs.length, "run")}`,
+  );
 }
 
-byId("all-runs").onclick = () => switchRuns(pathsFor("", listedRuns()), true);
-byId("no-runs").onclick = () => switchRuns(pathsFor("", listedRuns()), false);
+byId("all-runs").onclick = () => switchRuns(ALL, true, view.filter.trim());
+byId("no-runs").onclick = () => switchRuns(ALL, false, view.filter.trim());

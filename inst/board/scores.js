@@ -1,16 +1,16 @@
 // The scores of the selected trials: against each hyperparameter, and in the order of their starts.
 
 import { suitsLogAxis } from "board/axes.js";
+import { hueOf, lineStyle } from "board/colours.js";
 import { abridge, countOf, formatCount, formatHyperparameter, formatNumber } from "board/format.js";
-import { isGrouped, settingHues, settingOf } from "board/groups.js";
+import { groups, isGrouped } from "board/grouping.js";
 import { linesFigure } from "board/lines.js";
 import { compareNames, log } from "board/log.js";
 import { bestAmong, scoreName, scoreOf } from "board/metrics.js";
 import { themeColour } from "board/paint.js";
-import { isOn, lineStyle } from "board/runs.js";
+import { isOn } from "board/selection.js";
 
 /** @typedef {{ trial: Trial, value: number }} Score */
-/** @typedef {{ x: Range2 | null, y: Range2 | null }} Zoom */
 
 /** @param {Metric} metric @returns {Score[]} */
 const selectedScores = (metric) =>
@@ -25,9 +25,11 @@ const selectedScores = (metric) =>
  * @param {Omit<Axis, "range"> & { name: string }} xAxis @param {Zoom} zoom @returns {Figure}
  */
 function dotsFigure(dots, metric, xAxis, zoom) {
-  const hues = isGrouped() && settingHues();
+  const hues = new Map(
+    isGrouped() ? groups().flatMap(({ members, hue }) => members.map((trial) => [trial, hue])) : [],
+  );
   const lines = dots.map(({ trial, value, x, about }) => {
-    const hue = hues ? (hues.get(settingOf(trial)) ?? -1) : trial.hue;
+    const hue = isGrouped() ? (hues.get(trial) ?? -1) : hueOf(trial);
     const cells = () => [formatHyperparameter(about, 5), formatNumber(value)];
     return { key: { label: trial.label, ...lineStyle({ hue }) }, x: [x], y: [value], cells };
   });

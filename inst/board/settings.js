@@ -1,13 +1,14 @@
 // The table that ranks settings. Tests hold it to summarise_trials().
 
-import { element, keyed, quiet, refill, swatch } from "board/dom.js";
+import { chartStyler } from "board/colours.js";
+import { badge, element, keyed, quiet, refill, swatch } from "board/dom.js";
 import { formatCount, formatExactly, formatNumber } from "board/format.js";
-import { bestMean, groupedTrials, inSettings, longestOf, meanLines } from "board/groups.js";
+import { groupedTrials } from "board/grouping.js";
+import { bestMean, inSettings, longestOf, meanLines } from "board/groups.js";
 import { log, versionsOf } from "board/log.js";
-import { bestFirst, goalOf, rankingMetric } from "board/metrics.js";
-import { isThinned } from "board/notes.js";
-import { chartStyler, selectedSeries } from "board/runs.js";
-import { allPoints, rememberingCurves, source } from "board/source.js";
+import { bestFirst, ENDS, goalOf, rankingMetric } from "board/metrics.js";
+import { selectedSeries } from "board/selection.js";
+import { allPoints, source } from "board/source.js";
 
 const HEADER = ["setting", "mean", "sd", "95% from", "to", "at step", "n", "failed", "unfinished"];
 
@@ -29,9 +30,10 @@ function settingRow({ line, values, counts }) {
     { scope: "row" },
     swatch({ ...line.key, dash: undefined }),
     line.setting,
+    line.codeDiffers && badge("doubt", "code differs"),
   );
   const cells = [values.map(cell(formatNumber)), counts.map(cell(formatCount))];
-  return keyed(line.setting, element("tr", {}, name, cells));
+  return keyed(line.key.id ?? "", element("tr", {}, name, cells));
 }
 
 /** @returns {CardBody} */
@@ -51,22 +53,21 @@ export function settingsCard() {
     { id: "settings", className: "ranking", tabIndex: 0 },
     element("table", {}, head, body),
   );
-  const load = rememberingCurves();
+  const load = source.curveLoader();
   const series = (metric = rankingMetric()) =>
     inSettings(selectedSeries("scalar").filter((one) => one.metric === metric));
 
   async function draw() {
     const [metric, all] = [rankingMetric(), series()];
     const most = allPoints(all);
-    const curves = await (most === Infinity
-      ? load(all, { most })
-      : source.curves(all, { most, align: longestOf(all) }));
+    const thinning = most < Infinity && { align: longestOf(all), best: String(log.version) };
+    const curves = await load(all, { most, ...thinning });
     const scores = meanLines(curves, [metric], chartStyler([metric.tag])).map(scoreSetting);
     /** @param {(typeof scores)[number]} score */
     const tier = ({ mean, line }) => (Number.isFinite(mean) ? Number(line.lacksFolds) : 2);
     const ranked = bestFirst(scores, ({ mean }) => mean, metric).sort((a, b) => tier(a) - tier(b));
     refill(body, ranked.map(settingRow));
-    const end = goalOf(metric) === "min" ? "lowest" : "highest";
+    const end = ENDS[goalOf(metric)];
     refill(
       caption,
       quiet(
@@ -74,7 +75,7 @@ export function settingsCard() {
       ),
       scores.some(({ line }) => line.lacksFolds) &&
         quiet("Settings that have not been tried on all their folds come last."),
-      curves.some(isThinned) &&
+      scores.some(({ line }) => !line.hasBestStep) &&
         quiet(
           "The curves are thinned, so a better step may be missing. summarise_trials() has them all.",
         ),

@@ -1,4 +1,7 @@
 // What the reader has chosen. It is kept in the address, so that Reload, Back and a link work.
+//
+// It holds each choice as it was meant, and never what that came to at the time: "the settings" and
+// not their names, "the best five" and not those trials. So a choice stays right as the log grows.
 
 import { log } from "board/log.js";
 
@@ -16,18 +19,32 @@ const defaults = () => ({
   metric: "",
   sort: "",
   reverse: false,
-  /** @type {string[]} Hyperparameters. */
+  /** The filter of the table of trials. */
+  where: "",
+  /** Whether "settings" or "trials" are ranked. Until the reader says, it depends on the log. */
+  rank: "",
+  /** @type {string[]} Hyperparameters to average by, beside those of the settings. */
   group: [],
+  /** @type {string[]} Hyperparameters of the settings to average over. */
+  over: [],
+  /** How many of the best trials are selected, if not 0. */
+  best: 0,
+  /** The filter that the selected trials must pass. */
+  among: "",
+  /** The tag of the layer that is marked. */
+  mark: "",
+  /** @type {string[]} Curves that were switched off in their legends. */
+  hidden: [],
   /** @type {string[]} Cards. */
   pinned: [],
   /** @type {Map<string, string[]>} For a card of scalars, the tags that the reader has put on it. */
   tags: new Map(),
   /** @type {Map<string, string>} For a card of scalars, the tag on its x axis. */
   x: new Map(),
-  /** @type {Map<string, boolean>} A run follows the nearest path above it that is here. */
+  /** @type {Map<string, boolean>} Rules that switch runs: see selection.js. */
   runs: new Map(),
-  /** @type {Map<string, string[]>} For a parallel axis, the trials that a drag along it took in. */
-  brushes: new Map(),
+  /** @type {Map<string, Stretch>} For a parallel axis, the values that selected trials must have. */
+  ranges: new Map(),
   /** @type {Map<string, boolean>} Groups and branches that were opened or folded. */
   open: new Map(),
   /** @type {Map<string, boolean>} Metrics that were added to the trials' table, or taken out. */
@@ -36,6 +53,8 @@ const defaults = () => ({
   highest: new Map(),
   /** @type {Map<string, number[]>} For a card, its x range and then any y range. */
   zoom: new Map(),
+  /** @type {Map<string, string>} For a zoomed card, the training whose end it keeps in view. */
+  follow: new Map(),
   /** @type {Map<string, number>} For a card, its step if that is not the latest. */
   step: new Map(),
 });
@@ -43,7 +62,7 @@ const defaults = () => ({
 export const view = defaults();
 
 /** @typedef {typeof view} View */
-/** @typedef {"runs" | "open" | "columns" | "highest" | "tags" | "x" | "zoom" | "step"} MapName */
+/** @typedef {"open" | "columns" | "highest" | "tags" | "x" | "ranges" | "step"} MapName */
 
 /** @type {(() => void)[]} */
 const watchers = [];
@@ -152,24 +171,27 @@ export function isUnfolded(id, isUsuallyOpen) {
   return view.open.get(id) ?? isUsuallyOpen;
 }
 
-/** `undefined` removes it. @param {MapName} name @param {string} key @param {unknown} value */
-export function changeEntry(name, key, value, gesture = "") {
-  const entries = new Map(/** @type {Map<string, unknown>} */ (view[name]));
+/** A copy with one entry changed. `undefined` removes it.
+ * @template T @param {Map<string, T>} map @param {string} key @param {T | undefined} value */
+export function withEntry(map, key, value) {
+  const entries = new Map(map);
   if (value === undefined) entries.delete(key);
   else entries.set(key, value);
-  change({ [name]: entries }, gesture);
+  return entries;
 }
 
-/** @param {string} id @returns {{ x: Range2 | null, y: Range2 | null }} */
-export function zoomOf(id) {
-  const ends = view.zoom.get(id);
-  /** @param {number} at @returns {Range2 | null} */
-  const range = (at) => {
-    const [low, high] = Array.isArray(ends) ? ends.slice(at) : [];
-    return Number.isFinite(low) && Number.isFinite(high) && low < high ? [low, high] : null;
-  };
-  return { x: range(0), y: range(2) };
+/** @param {MapName} name @param {string} key @param {unknown} value */
+export function changeEntry(name, key, value, gesture = "") {
+  const entries = /** @type {Map<string, unknown>} */ (view[name]);
+  change({ [name]: withEntry(entries, key, value) }, gesture);
 }
+
+/** Adds the item to a list, or takes it out. @param {string[]} list @param {string} item */
+export const toggled = (list, item) =>
+  list.includes(item) ? list.filter((other) => other !== item) : [...list, item];
+
+/** Changes when any choice does. */
+export const allChoices = () => Object.values(view).map(encode);
 
 addEventListener("popstate", () => {
   lastGesture = "";

@@ -3,15 +3,15 @@
 import { button, element, quiet, table } from "board/dom.js";
 import { digitsApart, formatHyperparameter } from "board/format.js";
 import { log } from "board/log.js";
-import { bestOf, hasBest, lastOf } from "board/metrics.js";
-import { isOn } from "board/runs.js";
+import { scoreName, scoreOf } from "board/metrics.js";
+import { selectedRuns } from "board/selection.js";
 import { source } from "board/source.js";
 import { changeEntry, view } from "board/state.js";
-import { answerFor } from "board/trial-details.js";
+import { answerFor } from "board/trial-answers.js";
 
 /** The two that are ticked, the earlier first; or null if there are more or fewer. */
 function pair() {
-  const ticked = new Set(log.runs.filter(({ name }) => isOn(name)).map(({ trial }) => trial));
+  const ticked = new Set(selectedRuns().map(({ trial }) => trial));
   const trials = log.trials.filter(({ name }) => ticked.has(name));
   return trials.length === 2 ? trials.sort((a, b) => a.started - b.started) : null;
 }
@@ -20,9 +20,9 @@ const isOpen = () => view.open.get("comparison") ?? false;
 
 export function compareButton() {
   if (log.trials.length < 2) return null;
-  if (!pair()) return element("span", { className: "quiet" }, "Tick two trials to compare them");
   const toggle = () => changeEntry("open", "comparison", isOpen() ? undefined : true);
-  return button("Compare", toggle, { className: "fold", ariaExpanded: String(isOpen()) });
+  const about = pair() ? { ariaPressed: String(isOpen()) } : { disabled: true };
+  return button(pair() ? "Compare" : "Tick two trials to compare", toggle, about);
 }
 
 /** @param {Trial[]} trials @param {Metric[]} metrics */
@@ -32,12 +32,7 @@ function differingRows(trials, metrics) {
     const values = trials.map((trial) => value(trial) ?? "");
     return [name, ...values.map((x) => formatHyperparameter(x, digitsApart(values)))];
   }
-  const scores = metrics.map((metric) =>
-    row(`${hasBest(metric) ? "best" : "last"} ${metric.name}`, (trial) => {
-      const series = trial.metrics.get(metric.name);
-      return series && (hasBest(metric) ? bestOf(series).value : lastOf(series));
-    }),
-  );
+  const scores = metrics.map((metric) => row(scoreName(metric), (trial) => scoreOf(trial, metric)));
   const hparams = log.hparams.map((name) => row(name, (trial) => trial.hparams.get(name)));
   return [...hparams, row("state", (trial) => trial.state), ...scores].filter(
     ([, a, b]) => a !== b,

@@ -1,13 +1,27 @@
-// The table of trials. It lists them all; its boxes are those of their runs.
+// The table of trials. Its boxes are those of their runs.
 
-import { button, element, keyed, swatch } from "board/dom.js";
+import { keyOf } from "board/colours.js";
+import { badge, button, element, iconButton, keyed, swatch } from "board/dom.js";
 import { formatCount, formatDuration, formatExactly, formatNumber } from "board/format.js";
 import { compareNames, log } from "board/log.js";
-import { bestOf, goalOf, hasBest, isGuessed, lastOf, switchGoal } from "board/metrics.js";
+import {
+  bestOf,
+  costOf,
+  ENDS,
+  goalOf,
+  hasBest,
+  isGuessed,
+  lastOf,
+  nextGoal,
+  switchGoal,
+} from "board/metrics.js";
 import { groupBy } from "board/numbers.js";
-import { isOn, keyOf, pathOf, selectOnly, switchRuns } from "board/runs.js";
+import { isOn, only, pathOf, switchRuns } from "board/selection.js";
 import { change, changeEntry, view } from "board/state.js";
-import { trialDetails } from "board/trial-details.js";
+import { isTrialOpen, openTrial } from "board/trial-panel.js";
+
+/** For texts that R has not sorted. */
+const compareTexts = new Intl.Collator("en", { numeric: true }).compare;
 
 /**
  * @typedef {object} Column
@@ -15,7 +29,9 @@ import { trialDetails } from "board/trial-details.js";
  * @property {string} name
  * @property {(trial: Trial) => Hyperparameter | undefined} value
  * @property {(value: number) => string} [format]
+ * @property {(value: number) => number} [cost] What it is sorted by, if that is not its value.
  * @property {boolean} [isFalling] Whether its highest comes first.
+ * @property {boolean} [isText]
  */
 
 /** @param {Metric} metric @returns {Column[]} */
@@ -32,6 +48,7 @@ function metricColumns(metric) {
     name: "last",
     value: from(lastOf),
     format: formatNumber,
+    cost: costOf(metric),
     isFalling,
   };
   if (!hasBest(metric)) return [last];
@@ -47,18 +64,24 @@ function metricColumns(metric) {
 /** @param {Metric} metric @param {boolean} canHide */
 function metricHeading(metric, canHide) {
   const { name } = metric;
-  const goal = { name: `goal:${name}`, title: "Switch between lowest and highest as the best" };
-  const hide = { name: `hide:${name}`, ariaLabel: `Hide ${name}`, title: "Hide" };
+  const goal = {
+    name: `goal:${name}`,
+    className: "goal",
+    title: `Take the ${ENDS[nextGoal(metric)]} as best`,
+  };
   return [
     name,
     hasBest(metric) && [
-      button(goalOf(metric), () => switchGoal(metric), goal),
+      button(goalOf(metric) === "zero" ? "near 0" : goalOf(metric), () => switchGoal(metric), goal),
       isGuessed(metric) && element("span", { className: "quiet" }, "(a guess)"),
       !canHide &&
         metric.isTraining &&
         element("span", { className: "quiet" }, "(a training metric)"),
     ],
-    canHide && button("\u00d7", () => changeEntry("columns", name, false), hide),
+    canHide &&
+      iconButton("close", `Hide ${name}`, () => changeEntry("columns", name, false), {
+        name: `hide:${name}`,
+      }),
   ];
 }
 
@@ -81,13 +104,14 @@ function columnGroups(metrics) {
   /** @type {Column[]} */
   const [name, state, duration] = [
     { id: "name", name: "trial", value: (trial) => trial.name },
-    { id: "state", name: "state", value: (trial) => trial.state },
+    { id: "state", name: "state", value: (trial) => trial.state, isText: true },
     { id: "duration", name: "duration", value: (trial) => trial.duration, format: formatDuration },
   ];
   /** @type {Column[]} */
   const notes = [
-    { id: "labels", name: "labels", value: (trial) => trial.labels },
-    { id: "note", name: "note", value: (trial) => trial.note },
+    { id: "labels", name: "labels", value: (trial) => trial.labels, isText: true },
+    { id: "note", name: "note", value: (trial) => trial.note, isText: true },
+    { id: "code", name: "code", value: (trial) => trial.code, isText: true },
   ];
   return [
     { heading: "", columns: [name] },
@@ -103,29 +127,31 @@ function columnGroups(metrics) {
   ].filter(({ columns }) => columns.length > 0);
 }
 
-/** Blanks come last, either way, and so do scores that are not finite. @param {Column} column */
-function sortedTrials({ id, value, isFalling = false }) {
-  const sign = isFalling === view.reverse ? 1 : -1;
-  const rows = log.trials.map((trial) => {
+/** Blanks come last, either way, and so do scores that are not finite. @param {Trial[]} trials @param {Column} column */
+function sortedTrials(trials, { value, cost, isText }) {
+  const sign = view.reverse ? -1 : 1;
+  const compare = isText ? compareTexts : compareNames;
+  const rows = trials.map((trial) => {
     const key = value(trial) ?? NaN;
-    return { trial, key: id.startsWith("last:") && !Number.isFinite(key) ? NaN : key };
+    if (!cost) return { trial, key };
+    return { trial, key: Number.isFinite(key) ? cost(Number(key)) : NaN };
   });
   rows.sort(({ key: a }, { key: b }) => {
     if (Number.isNaN(a) || Number.isNaN(b))
       return Number(Number.isNaN(a)) - Number(Number.isNaN(b));
     if (typeof a === "number" && typeof b === "number") return sign * (a - b) || 0;
-    return sign * compareNames(String(a), String(b));
+    return sign * compare(String(a), String(b));
   });
   return rows.map(({ trial }) => trial);
 }
 
 /** @param {Column} column @param {boolean} isSorted */
-function columnHeading({ id, name, isFalling = false }, isSorted) {
+function columnHeading({ id, name, isText, isFalling = false }, isSorted) {
   const sort = () => change({ sort: id, reverse: isSorted && !view.reverse });
   const ariaSort = isSorted ? (isFalling === view.reverse ? "ascending" : "descending") : null;
   return element(
     "th",
-    { scope: "col", className: ["state", "labels", "note"].includes(id) ? "words" : "", ariaSort },
+    { scope: "col", className: isText ? "words" : "", ariaSort },
     button(name, sort, { name: id }),
   );
 }
@@ -139,15 +165,22 @@ function nameCell(trial, runs) {
     ariaLabel: `Select ${trial.label}`,
     checked: on === runs.length,
     indeterminate: on > 0 && on < runs.length,
-    onchange: () => switchRuns([pathOf(trial)], on < runs.length),
+    onchange: () => switchRuns(pathOf(trial), on < runs.length),
   });
-  const about = { name: `only:${trial.name}`, title: `Select only ${trial.name}` };
-  const name = button(trial.label, () => selectOnly([pathOf(trial)]), about);
-  return element(
-    "th",
-    { scope: "row" },
-    element("div", {}, box, on > 0 && swatch(keyOf(trial)), name),
-  );
+  const isOpen = isTrialOpen(trial);
+  const name = button(trial.label, () => openTrial(isOpen ? null : trial), {
+    name: `trial:${trial.name}`,
+    className: "name",
+    title: trial.name,
+    ariaExpanded: String(isOpen),
+  });
+  const alone = button("only", () => change(only(pathOf(trial))), {
+    name: `only:${trial.name}`,
+    className: "only",
+    ariaLabel: `Select only ${trial.label}`,
+  });
+  const mark = swatch(on > 0 ? keyOf(trial) : { label: "", colour: "transparent" });
+  return element("th", { scope: "row" }, element("div", {}, box, mark, name, alone));
 }
 
 /** @param {Trial} trial @param {Column} column */
@@ -157,43 +190,23 @@ function valueCell(trial, { value, format = formatNumber }) {
   return element("td", { className: "words", title: x ?? "" }, x);
 }
 
+/** @param {Trial} trial */
+const stateCell = ({ state, error }) =>
+  element("td", { className: "words", title: error ?? "" }, badge(state), error && ` ${error}`);
+
 /** @param {Trial} trial @param {Run[]} runs @param {Column[]} columns */
-function trialRows(trial, runs, columns) {
-  const id = `trial:${trial.name}`;
-  const isOpen = view.open.get(id) ?? false;
-  const { failed, error } = log.findings;
-  const errors = runs.flatMap(({ name }) => error[failed.indexOf(name)] ?? []).join("\n");
-  const folder = button(trial.state, () => changeEntry("open", id, isOpen ? undefined : true), {
-    className: `fold ${trial.state}`,
-    name: id,
-    title: "Show its output, code, cost and notes",
-    ariaExpanded: String(isOpen),
-  });
-  const state = element(
-    "td",
-    { className: "words", title: errors },
-    folder,
-    errors && ` ${errors}`,
-  );
+function trialRow(trial, runs, columns) {
   const cells = columns
     .slice(1)
-    .map((column) => keyed(column.id, column.id === "state" ? state : valueCell(trial, column)));
-  return [
-    keyed(id, element("tr", {}, nameCell(trial, runs), cells)),
-    isOpen &&
-      keyed(
-        `details:${id}`,
-        element(
-          "tr",
-          { className: "details" },
-          element("td", { colSpan: columns.length }, trialDetails(trial, errors)),
-        ),
-      ),
-  ];
+    .map((column) =>
+      keyed(column.id, column.id === "state" ? stateCell(trial) : valueCell(trial, column)),
+    );
+  const className = isTrialOpen(trial) ? "open" : "";
+  return keyed(`trial:${trial.name}`, element("tr", { className }, nameCell(trial, runs), cells));
 }
 
-/** @param {Metric[]} metrics @param {number} most */
-export function trialsTable(metrics, most) {
+/** @param {Trial[]} listed @param {Metric[]} metrics @param {number} most */
+export function trialsTable(listed, metrics, most) {
   const groups = columnGroups(metrics);
   const columns = groups.flatMap((group) => group.columns);
   const sorted = columns.find(({ id }) => id === view.sort) ?? columns[metrics.length > 0 ? 1 : 0];
@@ -211,7 +224,7 @@ export function trialsTable(metrics, most) {
       columns.map((column) => keyed(column.id, columnHeading(column, column === sorted))),
     ),
   );
-  const trials = sortedTrials(sorted).slice(0, most);
-  const rows = trials.map((trial) => trialRows(trial, runsOf.get(trial.name) ?? [], columns));
+  const trials = sortedTrials(listed, sorted).slice(0, most);
+  const rows = trials.map((trial) => trialRow(trial, runsOf.get(trial.name) ?? [], columns));
   return element("table", {}, head, element("tbody", {}, rows));
 }

@@ -2,34 +2,37 @@
 
 import { cardGrid } from "board/cards.js";
 import { chartCard } from "board/chart-card.js";
-import { button, changeDetector, element, menu, refill } from "board/dom.js";
+import { darkScheme } from "board/colours.js";
+import { button, changeDetector, element, quiet, refill } from "board/dom.js";
 import { formatCount } from "board/format.js";
-import { isGrouped } from "board/groups.js";
+import { isGrouped } from "board/grouping.js";
 import { log } from "board/log.js";
 import { rankingMetric, shownMetrics, trialMetrics } from "board/metrics.js";
 import { parallelFigure } from "board/parallel.js";
-import { darkScheme, pathOf, switchRuns } from "board/runs.js";
+import { fitCards } from "board/room.js";
 import { trialCurvesCard } from "board/scalars.js";
 import { hyperparameterFigure, progressFigure } from "board/scores.js";
 import { settingsCard } from "board/settings.js";
-import { change, changeEntry, redraw, view, zoomOf } from "board/state.js";
-import { compareButton, comparisonOf } from "board/trial-comparison.js";
-import { answerCount, followOutputs } from "board/trial-details.js";
+import { allChoices, redraw, view } from "board/state.js";
+import { answerCount } from "board/trial-answers.js";
+import { comparisonOf } from "board/trial-comparison.js";
+import { trialMatcher } from "board/trial-filter.js";
+import { trialsBar } from "board/trials-bar.js";
 import { trialsTable } from "board/trials-table.js";
 
 const PAGE_ROWS = 100;
 
 /** @param {string} id @param {string} title @param {() => CardBody} make @returns {CardPlan} */
-const plan = (id, title, make) => ({ id, title, group: "", rank: 0, make });
+const plan = (id, title, make) => ({ id, title, make });
 
 /** A chart of what the table has. @param {string} id @param {string} title
- * @param {(metric: Metric, zoom: ReturnType<typeof zoomOf>) => Figure} figure */
+ * @param {(metric: Metric, zoom: Zoom) => Figure} figure */
 function overviewPlan(id, title, figure) {
   const inputs = () => [
-    [log.version, view.metric, view.group, view.log, view.inliers],
-    [...view.runs, ...view.brushes, ...view.highest],
+    [log.version, view.metric, view.rank, view.group, view.over, view.log, view.inliers],
+    [view.best, view.among, ...view.runs, ...view.ranges, ...view.highest],
   ];
-  const draw = async () => figure(rankingMetric(), zoomOf(id));
+  const draw = async (/** @type {Zoom} */ zoom) => figure(rankingMetric(), zoom);
   return plan(id, title, () => chartCard({ title, zoomId: () => id, inputs, figure: draw }));
 }
 
@@ -60,22 +63,8 @@ const settingsPlan = { ...plan("settings", "Settings", settingsCard), isWide: tr
 /** @returns {Panel} */
 export function trialsPanel() {
   let most = PAGE_ROWS;
-  const ranking = menu("Rank by", (metric) => change({ metric, sort: "", reverse: false }));
-  const adding = menu("Add a metric", (name) => changeEntry("columns", name, true));
-  const select = (/** @type {boolean} */ on) => () => switchRuns(log.trials.map(pathOf), on);
-  const grouping = button("", () => change({ group: isGrouped() ? [] : log.settingNames }), {
-    title: "Average the trials that differ only in their seed or fold",
-  });
-  const [comparing, comparison] = [element("span"), element("div", { id: "comparison" })];
-  const bar = element(
-    "div",
-    { className: "bar" },
-    element("label", {}, "Rank by ", ranking.node),
-    adding.node,
-    grouping,
-    element("span", {}, "Select ", button("all", select(true)), button("none", select(false))),
-    comparing,
-  );
+  const bar = trialsBar();
+  const comparison = element("div", { id: "comparison" });
   const holder = element("div", {
     id: "trials",
     className: "ranking",
@@ -87,43 +76,32 @@ export function trialsPanel() {
     most += PAGE_ROWS;
     redraw();
   });
+  more.className = "further";
+  const listing = element("div", { className: "listing" }, bar.selecting, comparison, holder, more);
   const [settings, charts] = [cardGrid(), cardGrid()];
-
   const hasChanged = changeDetector();
 
-  function update() {
-    const all = trialMetrics();
-    const shown = shownMetrics(all);
-    ranking.offer(
-      all.map(({ name }) => name),
-      shown[0]?.name,
-    );
-    adding.offer(all.filter((metric) => !shown.includes(metric)).map(({ name }) => name));
-    if (
-      hasChanged(
-        log.version,
-        Object.values(view).map((x) => (x instanceof Map ? [...x] : x)),
-        most,
-        answerCount(),
-        darkScheme.matches,
-      )
-    ) {
-      followOutputs(holder, () => refill(holder, trialsTable(shown, most)));
-      refill(comparing, compareButton());
-      refill(comparison, comparisonOf(shown));
-    }
-    more.hidden = log.trials.length <= most;
-    refill(
-      more,
-      `Showing ${formatCount(most)} of ${formatCount(log.trials.length)} trials. Show more`,
-    );
-    grouping.hidden = !isGrouped() && log.settingNames.length === 0;
-    refill(grouping, isGrouped() ? "Stop averaging" : "Rank settings");
-    settings.show(isGrouped() && shown.length > 0 ? [settingsPlan] : []);
-    charts.show(chartPlans(shown));
+  /** @param {Metric[]} metrics */
+  function updateTable(metrics) {
+    const listed = log.trials.filter(trialMatcher(view.where));
+    const nothing = listed.length === 0 && quiet(`No trial matches "${view.where}".`);
+    refill(holder, trialsTable(listed, metrics, most), nothing);
+    more.hidden = listed.length <= most;
+    refill(more, `Showing ${formatCount(most)} of ${formatCount(listed.length)} trials. Show more`);
+    const wasShut = !comparison.hasChildNodes();
+    refill(comparison, comparisonOf(metrics));
+    if (wasShut && comparison.hasChildNodes()) comparison.scrollIntoView({ block: "nearest" });
   }
-  return {
-    node: element("div", {}, bar, settings.node, holder, more, comparison, charts.node),
-    update,
-  };
+  function update() {
+    const metrics = shownMetrics(trialMetrics());
+    if (hasChanged(log.version, allChoices(), most, answerCount(), darkScheme.matches)) {
+      bar.update(metrics);
+      updateTable(metrics);
+    }
+    const plans = chartPlans(metrics);
+    const fit = fitCards([plans.length], 0);
+    settings.show(isGrouped() && metrics.length > 0 ? [settingsPlan] : [], fit);
+    charts.show(plans, fit);
+  }
+  return { node: element("div", {}, bar.node, settings.node, listing, charts.node), update };
 }

@@ -15,7 +15,7 @@ interface ECharts {
 type Content = any;
 type Numbers = Float64Array | number[];
 type Range2 = [number, number];
-type Goal = "min" | "max";
+type Goal = "min" | "max" | "zero";
 /** Validation is 1, test is 2, and all else is 0. */
 type Phase = 0 | 1 | 2;
 type Child = Node | string | false | null | undefined | Child[];
@@ -41,6 +41,10 @@ interface Run {
   measure: string | null;
   /** Whether it is a subdirectory that holds the trial's hyperparameters. */
   isBesideRecord: boolean;
+  /** Whether it holds the points that a resume overtook. */
+  isOvertaken: boolean;
+  /** The time of its training's first scalar. */
+  start: number;
   series: Series[];
 }
 
@@ -74,7 +78,10 @@ interface Series {
   count: number;
   /** How many of its points a resume has taken away. */
   replaced: number;
+  /** The steps at which it goes on after a resume. */
+  resumes: number[];
   started: number;
+  lastTime: number;
   firstStep: number;
   lastStep: number;
   last: number;
@@ -82,6 +89,9 @@ interface Series {
   minStep: number;
   max: number;
   maxStep: number;
+  /** The value that is nearest to zero, where that is the goal. */
+  nearest: number;
+  nearestStep: number;
 }
 
 type Hyperparameter = number | string | null;
@@ -91,6 +101,15 @@ interface Trial {
   label: string;
   hue: number;
   state: string;
+  error: string | null;
+  /** The number of its setting in summarise_trials(). */
+  setting: number;
+  /** The version of its code, if the trials differ in that. */
+  code: string | null;
+  /** The same, if that parts its setting from another. */
+  settingCode: string | null;
+  /** Whether it is one fold of a cross-validation. */
+  isFold: boolean;
   hasFailed: boolean;
   isUnderWay: boolean;
   hasRecord: boolean;
@@ -104,12 +123,26 @@ interface Trial {
   metrics: Map<string, Series[]>;
 }
 
+/** See findings_content() in R. */
+interface Finding {
+  kind: string;
+  run: string;
+  title: string;
+  what: string;
+  hint: string | null;
+  chartRun: string | null;
+  chartTag: string | null;
+  step: number | null;
+}
+
 interface Curve {
   series: Series;
   /** How many points it stands for. */
   logged: number;
   /** Steps at which its value can be interpolated exactly, even if it is thinned. */
   shared: Numbers;
+  /** More such steps, if R has given them: those at which the mean of its setting is best. */
+  bestSteps: number[] | null;
   step: Float64Array;
   value: Float64Array;
   /** As `value`, but the mean of the step's values where some of those may be left out. */
@@ -125,13 +158,24 @@ interface CurveRequest {
   isElapsed?: boolean;
   /** The series whose steps all are to keep. */
   align?: Series;
+  /** Asks for `bestSteps`, and again whenever this changes. */
+  best?: string;
+  isOnce?: boolean;
 }
+
+/** `windowOf` gives each series a window of its own. */
+type CurveLoader = (
+  series: Series[],
+  request: CurveRequest,
+  windowOf?: (series: Series) => Range2 | null | undefined,
+) => Promise<Curve[]>;
 
 interface Source {
   isLive: boolean;
   /** The only weights that it can smooth with, if it can't with any. */
   weights: number[] | null;
-  curves(series: Series[], request: CurveRequest): Promise<Curve[]>;
+  /** Each card has its own, which holds what the card has fetched. */
+  curveLoader(): CurveLoader;
   histograms(series: Series): Promise<Content>;
   steps(series: Series): Promise<Float64Array>;
   /** `nth` counts the values at that step, from 0. */
@@ -141,9 +185,34 @@ interface Source {
   comparison(trials: Trial[]): Promise<Content>;
 }
 
+// What was chosen
+
+interface Zoom {
+  x: Range2 | null;
+  y: Range2 | null;
+}
+
+/** The end of a training's curves on a chart, and the time of their last point. */
+interface Tail {
+  home: string;
+  x: number;
+  time: number;
+}
+
+/** A part of a parallel axis: some words, or the numbers between two ends that may be open. */
+interface Stretch {
+  from?: number;
+  to?: number;
+  words?: string[];
+  /** Whether it takes in what is missing or not finite. */
+  hasNone?: boolean;
+}
+
 // What is drawn
 
 interface Key {
+  /** Only a curve that can be switched off in its legend has one. */
+  id?: string;
   label: string;
   colour: string;
   dash?: number[];
@@ -174,8 +243,11 @@ interface Axis {
   ticks?: { at: number; label: string }[];
 }
 
+type Mark = "dot" | "cross" | "triangle" | "ring" | "diamond";
+
 interface Layer {
-  shape: "line" | "area" | "box" | "dot" | "cross" | "triangle" | "ring" | "rule" | "text";
+  /** A "wave" is a line that is level at each of its points. */
+  shape: "line" | "wave" | "area" | "box" | "frame" | "rule" | "text" | Mark;
   colour: string;
   x: Numbers;
   y: Numbers;
@@ -183,6 +255,7 @@ interface Layer {
   x2?: Numbers;
   y2?: Numbers;
   text?: string;
+  align?: "left" | "center" | "right";
   width?: number;
   opacity?: number;
   dash?: number[];
@@ -212,10 +285,14 @@ interface Figure {
   /** Pointing takes each track's point in that column, the nearest point, or that of the nearest row. */
   pick: "column" | "point" | "cell";
   legend: Key[];
+  /** Its `labels` are spread evenly along its `colours`. */
+  colourBar?: { name: string; colours: string[]; labels: string[] };
   notes: string[];
   /** The weight that its lines were smoothed with. */
   smoothing?: number;
+  /** Without either, it is as high as there is room for. */
   height?: number;
+  leastHeight?: number;
   table(): Promise<Table>;
   /** In place of zooming. */
   onDrag?(x: Range2, y: Range2): void;
@@ -233,6 +310,8 @@ interface Scales {
 interface CardBody {
   node: HTMLElement;
   tools?: Child;
+  /** The buttons of its menu. */
+  commands?: Child;
   /** It is drawn again when these change. */
   inputs(): unknown;
   draw(): Promise<void>;
@@ -245,13 +324,16 @@ interface CardPlan {
   title: string;
   /** What a search finds it by, beside its title. */
   tags?: string[];
-  /** Only a card that can be pinned has this. */
-  isPinned?: boolean;
+  canPin?: boolean;
   /** Whether it takes a whole row. */
   isWide?: boolean;
+  make(): CardBody;
+}
+
+/** A card of a gallery. Groups are in the order of their least rank. */
+interface GroupedPlan extends CardPlan {
   group: string;
   rank: number;
-  make(): CardBody;
 }
 
 interface Panel {

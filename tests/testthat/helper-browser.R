@@ -118,6 +118,35 @@ notes_of <- function(page, title) {
   page$run("card('%s').querySelector('figcaption').innerText", title)
 }
 
+ring_of <- function(page, title) marks_of(page, title, "ring")
+
+# The x's and then the y's of each layer of a shape.
+marks_of <- function(page, title, shape) {
+  page$run("figure('%s').layers.filter((x) => x.shape === '%s').map((z) => [z.x, z.y])", title, shape)
+}
+
+x_range <- function(page, title) page$run("figure('%s').x.range", title)
+y_range <- function(page, title) page$run("figure('%s').y.range", title)
+
+# In the order of their table.
+trial_names <- function(page) sub("only:", "", page$run("all('[name^=only]').map((x) => x.name)"))
+
+ticks <- function(page, selector) page$run("all('%s').map((x) => x.checked)", selector)
+
+# The table of settings, with the columns of summarise_trials().
+settings_of <- function(page) {
+  columns <- c("mean", "sd", "lower", "upper", "best_step", "n", "failed", "unfinished")
+  cells <- as.double(page$run("all('#settings td').map((x) => x.title)"))
+  table <- as.data.frame(matrix(cells, ncol = 8, byrow = TRUE, dimnames = list(NULL, columns)))
+  cbind(setting = texts(page, "#settings tbody th"), table)
+}
+
+expect_settings <- function(page, logdir, ...) {
+  expected <- as.data.frame(suppressMessages(summarise_trials(logdir, ...)))
+  shown <- settings_of(page)[-1]
+  testthat::expect_equal(shown, expected[names(shown)], ignore_attr = TRUE)
+}
+
 # The pixels of each chart in view.
 pictures <- function(page) page$run("all('canvas').map((x) => x.toDataURL())")
 
@@ -135,8 +164,8 @@ use_mouse <- function(page, title, type, point, ...) {
   page$session$Input$dispatchMouseEvent(type, at[[1]], at[[2]], ...)
 }
 
-drag <- function(page, title, from, to) {
-  use_mouse(page, title, "mousePressed", from, button = "left", clickCount = 1)
+drag <- function(page, title, from, to, ...) {
+  use_mouse(page, title, "mousePressed", from, button = "left", clickCount = 1, ...)
   use_mouse(page, title, "mouseMoved", to, button = "left")
   use_mouse(page, title, "mouseReleased", to, button = "left", clickCount = 1)
 }
@@ -154,11 +183,11 @@ press_keys <- function(page, ...) {
   }
 }
 
-# The path of the file that a card's button saves.
-download <- function(page, title, button, env = parent.frame()) {
+# The path of the file that a card saves, as "CSV" or "PNG".
+download <- function(page, title, format, env = parent.frame()) {
   folder <- withr::local_tempdir(.local_envir = env)
   page$session$Browser$setDownloadBehavior("allow", downloadPath = folder)
-  page$run("press('%s', card('%s'))", button, title)
+  page$run("press('Save as %s', card('%s'))", format, title)
   saved <- function() list.files(folder, "[.](csv|png)$", full.names = TRUE)
   wait_until(function() length(saved()) > 0 && file.size(saved()) > 0)
   saved()

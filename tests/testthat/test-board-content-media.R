@@ -26,10 +26,7 @@ test_that("each kind has a slider over its steps, in both forms", {
     }
     click(page, "#tab-image")
     expect_equal(page$run("new Set(all('img').map((x) => x.offsetTop)).size"), 2)
-    height <- page$run("one('img').height")
-    expect_gt(height, 100)
-    click(page, ".images")
-    expect_gt(page$run("one('img').height"), 1.5 * height)
+    expect_gt(page$run("one('img').height"), 100)
     expect_clean_page(page)
   }
 })
@@ -100,7 +97,7 @@ test_that("names never become markup", {
     })
     expect_equal(unlist(titles), c(attack, paste(attack, 1:3)))
     click(page, "#tab-trials")
-    expect_contains(texts(page, "#trials :is(td, th)"), c(name, attack))
+    expect_contains(texts(page, "#trials :is(td, th, .name)"), c(name, attack))
     expect_equal(page$run("[document.images.length, Number('ran' in window)]"), c(0, 0))
     expect_clean_page(page)
   }
@@ -207,14 +204,48 @@ test_that("formulas keep their tildes", {
   expect_equal(texts(open_logdir(chromium, logdir), ".prose :is(p, td)"), c(text, text))
 })
 
-test_that("one slider moves a tag's images in all runs, and an image opens at full size", {
+test_that("a tag's images stay on one step in runs of any length, and fit the window", {
   logdir <- local_test_logdir()
-  clear <- summary_image(array(0, c(1, 1200, 20, 4)))
-  for (step in 1:3) log_event(a = list(clear = clear), b = list(clear = clear), step = step)
-  page <- open_logdir(chromium, logdir)
+  clear <- function(step) list(clear = summary_image(array(0, c(1, 1200, 100 * step, 4))))
+  for (step in 1:4) log_event(!!!list(a = clear(step), b = clear(step))[c(step < 3, TRUE)], step = step)
+  page <- open_logdir(chromium, logdir, height = 700, width = 1100)
+  widths <- function() page$run("all('img').map((x) => x.naturalWidth)")
+  expect_equal(widths(), c(200, 400))
+  expect_match(notes_of(page, "clear"), "its step 2")
   set_control(page, ".steps input", "{ value: 1 }")
   expect_equal(texts(page, ".steps output"), rep("step 2", 2))
+  expect_equal(widths(), c(200, 200))
   click(page, ".images")
-  expect_equal(page$run("[one('img').width, one('img').height]"), c(20, 1200))
+  expect_gt(page$run("one('img').height"), 440)
+  expect_lt(page$run("one('img').getBoundingClientRect().bottom"), 700)
   expect_equal(page$run("getComputedStyle(one('img')).backgroundColor"), "rgb(255, 255, 255)")
+})
+
+test_that("text has the full width and Python's lines, and each PR curve of a step is shown", {
+  logdir <- local_test_logdir()
+  log_event(a = "<pre>Net(\n  (fc): *Linear*\n)</pre>", b = "one<br/>two<BR />three", step = 1)
+  for (i in 1:3) log_event(pr = summary_pr_curve(1:4 <= i, rep(0.5, 4)), step = 1)
+  page <- open_logdir(chromium, logdir, state = 'tab="text"')
+  lines <- page$run("all('.prose').map((x) => x.innerText.trim())")
+  expect_equal(lines, c("Net(\n  (fc): *Linear*\n)", "one\ntwo\nthree"))
+  expect_gt(page$run("one('.card').offsetWidth / one('main').offsetWidth"), 0.9)
+  click(page, "#tab-pr_curve")
+  for (i in 1:3) {
+    set_control(page, ".steps input", sprintf("{ value: %d }", i - 1))
+    expect_equal(tracks_of(page, "pr")[[1]][[1]], i / 4)
+  }
+})
+
+test_that("a zoom into a heavy-tailed histogram shows its stored buckets", {
+  withr::local_seed(1)
+  logdir <- local_test_logdir()
+  edges <- c(-rev(1.1^(-20:100)), 1.1^(-20:100))
+  stored <- hist(rcauchy(5000), edges, plot = FALSE)
+  log_event(w = summary_histogram(stored))
+  for (form in c("report", "live")) {
+    page <- open_logdir(chromium, logdir, form, 'zoom=[["ridges:w",[1.01,3]]]')
+    inside <- which(edges[-1] >= 1.01 & edges[-length(edges)] <= 3)
+    expect_equal(tracks_of(page, "w", "x")[[1]], stored$mids[inside])
+    expect_equal(cor(tracks_of(page, "w")[[1]], stored$density[inside]), 1)
+  }
 })

@@ -1,9 +1,6 @@
 skip_without_report()
 chromium <- local_browser()
 
-x_range <- function(page, title) page$run("figure('%s').x.range", title)
-y_range <- function(page, title) page$run("figure('%s').y.range", title)
-
 test_that("it opens with no error and no request, and puts its curves on the canvas", {
   logdir <- local_test_logdir()
   for (step in 1:3) log_event(train = list(loss = step), valid = list(loss = 10 * step))
@@ -121,17 +118,17 @@ test_that("the nearest real curve comes first, with its value rounded for readin
 
 test_that("outliers can be left off the scale, and a chart enlarges and marks its best point", {
   logdir <- local_test_logdir()
-  log_history(data.frame(step = 1:100, loss = replace(abs(1:100 - 70), 50, 1e9)))
+  loss <- replace(abs(1:100 - 70), 50, 1e9)
+  log_history(data.frame(step = 1:100, loss, other_loss = matrix(1, 100, 5)))
   page <- open_logdir(chromium, logdir)
   expect_gt(y_range(page, "loss")[[2]], 1e9)
   click(page, "#inliers")
   expect_lt(y_range(page, "loss")[[2]], 75)
   expect_match(notes_of(page, "loss"), "Off the scale: 1 outlier")
 
-  best <- "figure('loss').layers.filter((x) => x.shape === 'ring').map(({ x, y }) => [x[0], y[0]])"
-  expect_equal(page$run(best), c(70, 0))
-  page$run("press('min')")
-  expect_equal(page$run(best), c(50, 1e9))
+  expect_equal(ring_of(page, "loss"), c(70, 0))
+  page$run("press('Take the highest as best')")
+  expect_equal(ring_of(page, "loss"), c(50, 1e9))
 
   size <- function() page$run("[one('canvas').clientWidth, one('canvas').clientHeight]")
   before <- size()
@@ -152,7 +149,7 @@ test_that("trainings are curves of their own, and only what is wrong is a proble
   for (form in c("report", "live")) {
     page <- suppressWarnings(open_logdir(chromium, logdir, form))
     expect_setequal(tracks_of(page, "loss"), list(1 / 1:20, c(3 / 1:10, 0.25, 0.25)))
-    expect_match(notes_of(page, "loss"), "Lowest: 0.05 at step 20, in [(]top level[)][.]$")
+    expect_match(notes_of(page, "loss"), "Lowest: 0.05 at step 20, in [(]top level[)][.]")
     await_page(page, "one('#tab-problems').textContent === 'Problems2'")
     click(page, "#tab-problems")
     expect_match(texts(page, "#problems"), '`step` of "batch" starts over.*files is damaged')
@@ -296,7 +293,7 @@ test_that("a heat map shows up tiny values and zeros, and names the cell under t
   colnames(norms) <- sprintf("gradient_norm/encoder.layers.%d.linear2.weight", 1:240)
   dead <- data.frame(step = 1:600, "dead/a" = 0.06, "dead/b" = 0.01, check.names = FALSE)
   log_history(cbind(dead, norms), run = "layers")
-  page <- open_logdir(chromium, logdir, state = 'tab="layers"')
+  page <- open_logdir(chromium, logdir, state = 'tab="layers"', height = 1600)
   for (row in c(17, 100, 201)) {
     use_mouse(page, "gradient_norm", "mouseMoved", c(2 * row, 1 - row))
     expect_match(texts(page, "#tooltip td")[[1]], sprintf("layers.%d.", row), fixed = TRUE)
@@ -313,7 +310,7 @@ test_that("a heat map shows up tiny values and zeros, and names the cell under t
   expect_length(setdiff(special, rest), 2)
   label <- page$run("figure('gradient_norm').y.ticks[2].label")
   expect_equal(label, "\u2026layers.15.linear2.weight")
-  expect_equal(page$run("figure('dead').legend.map((x) => x.label)"), c("0", "0.33", "0.67", "1"))
+  expect_equal(page$run("figure('dead').colourBar.labels"), c("0", "0.5", "1"))
   set_control(page, "#search", "{ value: 'norm .17.' }")
   expect_equal(texts(page, "h3"), "gradient_norm")
   expect_length(tracks_of(page, "gradient_norm"), 1)
@@ -332,24 +329,12 @@ test_that("a long drag of a slider stays within Safari's limit on changes of the
   expect_lt(page$run("writes"), 50)
 })
 
-test_that("Problems names the run and step of a NaN", {
-  logdir <- local_test_logdir()
-  for (step in 1:5) {
-    bad <- list(accuracy = if (step > 3) Inf else 1, loss = if (step > 2) NaN else 1)
-    log_event(good = list(loss = 1, "update_ratio/bias" = Inf), bad = bad, step = step)
-  }
-  expect_equal(
-    texts(open_logdir(chromium, logdir, state = 'tab="problems"'), "#problems li"),
-    'bad: "loss" is NaN or infinite, first at step 3.Such values are in 1 other tag too.'
-  )
-})
-
 test_that("a tap shows a tooltip, and legends keep all that tells runs apart", {
   logdir <- local_test_logdir()
   runs <- sprintf("optimizer=%1$s-with-a-long-name,seed=%2$d,schedule=%1$s-and-%1$s", "adam", 1:2)
   for (run in c(runs, "baseline")) log_history(data.frame(step = 1:3, loss = 1:3), run = run)
   page <- open_logdir(chromium, logdir)
-  expect_equal(texts(page, ".legend > span"), c("baseline", runs))
+  expect_equal(texts(page, ".legend > .key"), c("baseline", runs))
   at <- page$run("(({ x, y }) => ({ x: x + 99, y: y + 99 }))(
     one('.chart').getBoundingClientRect())")
   page$session$Input$dispatchTouchEvent("touchStart", list(as.list(at)))
@@ -366,7 +351,7 @@ test_that("a reader can put tags together, use one as x, and pin the chart", {
   address <- local_page_address(logdir)
   page <- open_page(chromium, address)
   page$run("press('Pin', card('rate'))")
-  page$run("press('Edit', card('rate'))")
+  page$run("press('Edit tags and x axis', card('rate'))")
   set_control(page, "[aria-label='Add a tag']", "{ value: 'loss' }")
   expect_equal(tracks_of(page, "rate, loss"), list(1:4, -(1:4)))
   expect_length(unique(page$run("figure('rate, loss').legend.map((x) => x.colour)")), 2)
@@ -377,7 +362,7 @@ test_that("a reader can put tags together, use one as x, and pin the chart", {
   expect_equal(tracks_of(again, "rate, loss", "x"), rep(list(c(10, 10, 20)), 2))
   expect_match(notes_of(again, "rate, loss"), "Left out: 2 points with no epoch")
   page$run("press('loss \\u00d7')")
-  page$run("press('Unpin')")
+  page$run("press('Pin', card('rate'))")
   expect_equal(texts(page, "h3"), c("loss", "epoch", "rate"))
   expect_clean_page(page)
 })
@@ -398,6 +383,112 @@ test_that("the charts of a layout come first, with their bands, in both forms", 
   }
 })
 
+test_that("a smoothed curve stays on the chart when outliers are ignored, in any zoom", {
+  withr::local_seed(1)
+  logdir <- local_test_logdir()
+  log_history(data.frame(step = 1:200, loss = replace(1 / (1:200)^2, 150, 1e9)))
+  page <- open_logdir(chromium, logdir, state = "inliers=true")
+  for (case in 1:12) {
+    ends <- sample(180, 1) + c(0, sample(5:60, 1))
+    page$run(
+      "use('state').then((x) => x.change({ smoothing: %s, zoom: new Map([['step:loss', [%s]]]) }))",
+      sample(c(0.6, 0.9, 0.99), 1), toString(ends)
+    )
+    smoothed <- tracks_of(page, "loss")[[1]][ends[[1]]:min(200, ends[[2]])]
+    is_shown <- findInterval(smoothed, y_range(page, "loss")) == 1
+    expect_true(if (ends[[2]] < 150) all(is_shown) else any(is_shown))
+  }
+})
+
+test_that("a resume is marked, and the points that it replaced are counted or faded", {
+  logdir <- local_test_logdir()
+  log_history(data.frame(step = 1:20, loss = 20:1))
+  resume_logdir(16)
+  log_history(data.frame(step = 16:30, loss = 2))
+  page <- open_logdir(chromium, logdir)
+  expect_equal(marks_of(page, "loss", "diamond"), c(16, 2))
+  expect_match(notes_of(page, "loss"), "Resumed at step 16. Replaced .*: 5 points")
+
+  undeclared <- local_test_logdir()
+  for (steps in list(1:80, 61:100)) log_history(data.frame(step = steps, loss = 1))
+  page <- open_logdir(chromium, undeclared)
+  opacities <- "figure('loss').layers.filter((x) => x.shape === 'line').map((x) => x.opacity)"
+  expect_setequal(page$run(opacities), c(1, 0.35))
+  expect_equal(marks_of(page, "loss", "diamond"), c(61, 1))
+})
+
+test_that("the runs of a training share one clock", {
+  logdir <- local_test_logdir()
+  for (start in c(1e9, 2e9)) {
+    for (step in 1:4) {
+      runs <- list(train = list(loss = 1), valid = list(loss = 2))[c(TRUE, step %% 2 == 0)]
+      log_event(!!paste0("at", start / 1e9) := runs, step = step, .wall_time = start + 10 * step)
+    }
+  }
+  for (form in c("report", "live")) {
+    page <- open_logdir(chromium, logdir, form, "elapsed=true")
+    expect_equal(tracks_of(page, "loss", "x"), rep(list(10 * 0:3, c(10, 30)), 2))
+  }
+})
+
+test_that("a few runs that are picked from many have colours of their own", {
+  withr::local_seed(1)
+  logdir <- local_test_logdir()
+  log_event(!!!setNames(rep(list(list(loss = 1)), 200), paste0("run", 1:200)))
+  page <- open_logdir(chromium, logdir)
+  colours <- function() page$run("figure('loss').legend.map((x) => x.colour)")
+  palette <- colours()[1:10]
+  for (count in c(2, 5, 10)) {
+    picked <- sort(c(3, 147, sample(4:146, count - 2)))
+    set_control(page, "#filter", "{ value: '' }")
+    click(page, "#no-runs")
+    filter <- paste0('"run', picked, '"', collapse = " | ")
+    set_control(page, "#filter", sprintf("{ value: '%s' }", filter))
+    expect_equal(texts(page, "#runs label"), paste0("run", picked))
+    click(page, "#all-runs")
+    expect_length(intersect(colours(), palette), count)
+    expect_equal(colours()[[1]], palette[[3]])
+  }
+})
+
+test_that("the legend opens and switches curves, a zoom moves along, and the focus stays", {
+  logdir <- local_test_logdir()
+  for (i in 1:9) log_history(data.frame(step = 1:100, loss = i, a = 1), run = paste0("run", i))
+  page <- open_logdir(chromium, logdir)
+  use_button <- function(text) {
+    page$run("all('button', card('loss')).find((x) => x.textContent === '%s').focus()", text)
+    press_keys(page, "Enter")
+    expect_true(page$run("card('loss').contains(document.activeElement)"))
+  }
+  use_button("and 5 more")
+  use_button("run9")
+  expect_length(tracks_of(page, "loss"), 8)
+  expect_lt(y_range(page, "loss")[[2]], 9)
+  use_button("run9")
+  expect_length(tracks_of(page, "loss"), 9)
+
+  drag(page, "loss", c(20, 5), c(40, 5))
+  drag(page, "loss", c(35, 5), c(25, 5), modifiers = 8) # with Shift
+  expect_equal(x_range(page, "loss"), c(30, 50), tolerance = 0.25)
+  before <- x_range(page, "loss")
+  press_keys(page, "PageDown")
+  expect_equal(x_range(page, "loss"), before + diff(before) / 2)
+  for (text in c("Zoom out", "Pin", "Pin", "Enlarge", "More", "Edit tags and x axis", "Done")) {
+    use_button(text)
+  }
+  expect_clean_page(page)
+})
+
+test_that("what only TensorBoard shows is named, with how to open it", {
+  logdir <- local_test_logdir()
+  log_graph(data.frame(name = c("x", "y"), op = "Add", inputs = c("", "x")))
+  log_embedding(diag(2), tag = "words")
+  expect_no_message(page <- open_logdir(chromium, logdir))
+  expect_match(texts(page, "#notes"), '^To see .*launch_tensorboard.*graph of.*Embeddings: "words"')
+  log_event(cube = summary_mesh(diag(3)))
+  expect_match(texts(open_logdir(chromium, logdir, "live"), "#notes"), 'words.*Meshes: "cube",')
+})
+
 test_that("a metric's training and validation tags share a chart", {
   tags <- c("train.loss", "valid.loss", "acc", "val_acc", "Err/train", "Err/test", "test_f1")
   expect_equal(without_phases(tags), c(rep(c("loss", "acc", "Err"), each = 2), "test_f1"))
@@ -407,7 +498,7 @@ test_that("a metric's training and validation tags share a chart", {
   logdir <- local_test_logdir()
   for (step in 1:2) log_event(loss = step, val_loss = 3 * step, step = step)
   page <- open_logdir(chromium, logdir)
-  expect_equal(texts(page, "h3, .legend > span"), c("loss", "loss", "val_loss"))
+  expect_equal(texts(page, "h3, .legend > .key"), c("loss", "loss", "val_loss"))
   expect_equal(page$run("figure('loss').legend.map((x) => Boolean(x.dash))"), c(FALSE, TRUE))
   expect_match(notes_of(page, "loss"), "Lowest: 3 at step 1, in val_loss")
 })

@@ -20,14 +20,9 @@ sweep <- local_test_logdir()
 withr::with_seed(1, log_sweep(sweep))
 sweep_page <- html_report(sweep, withr::local_tempfile(fileext = ".html"), details = TRUE)
 
-trial_names <- function(page) sub("only:", "", page$run("all('[name^=only]').map((x) => x.name)"))
 trial_column <- function(page, at) {
   as.double(page$run("all('#trials tbody td:nth-child(%d)').map((x) => x.title)", at))
 }
-ring_of <- function(page, title) {
-  page$run("figure('%s').layers.filter((x) => x.shape === 'ring').map((z) => [z.x, z.y])", title)
-}
-ticks <- function(page, selector) page$run("all('%s').map((x) => x.checked)", selector)
 
 test_that("the table agrees with read_trials(), for either goal, in both forms", {
   for (address in c(sweep_page, local_page_address(sweep, "live"))) {
@@ -61,10 +56,14 @@ test_that("a row has its state, error and session info, and a short name that st
   page <- open_page(chromium, sweep_page, 'tab="trials"&sort="state"', width = 500)
   states <- texts(page, "#trials tbody td:nth-child(5)")
   expect_equal(states[1:2], c("failure out of memory", "success"))
-  expect_equal(texts(page, "#trials tbody th")[[1]], "seed=2,lr=0.01")
-  click(page, "#trials .failure")
-  click(page, ".details [name=Session]")
-  expect_match(texts(page, ".details"), R.version.string, fixed = TRUE)
+  expect_equal(texts(page, "#trials .name")[[1]], "seed=2,lr=0.01")
+  page$run("one('#trials .name').focus()")
+  press_keys(page, "Enter")
+  click(page, "#trial [name=Session]")
+  expect_match(texts(page, "#trial"), R.version.string, fixed = TRUE)
+  press_keys(page, "Escape")
+  expect_null(texts(page, "#trial"))
+  expect_true(page$run("document.activeElement === one('#trials .name')"))
   left <- "one('#trials tbody th').getBoundingClientRect().left"
   before <- page$run(left)
   expect_gt(page$run("(one('#trials').scrollLeft = 400, one('#trials').scrollLeft)"), 300)
@@ -76,7 +75,7 @@ test_that("a row has its state, error and session info, and a short name that st
 
 test_that("selecting rows shows their curves, and so does a drag in the parallel coordinates", {
   page <- open_page(chromium, sweep_page, 'tab="trials"')
-  page$run("press('none', one('#panel'))")
+  page$run("press('None', one('#panel'))")
   expect_length(trial_names(page), 6)
   expect_length(tracks_of(page, "loss"), 0)
   expect_match(notes_of(page, "loss"), "nothing to draw")
@@ -88,7 +87,7 @@ test_that("selecting rows shows their curves, and so does a drag in the parallel
 
   title <- "Parallel coordinates"
   axes <- page$run("figure('%s').x.ticks.map((x) => x.label)", title)
-  expect_equal(axes, c("seed", "lr", "min valid/loss"))
+  expect_equal(axes, c("seed", "lr", "best valid/loss"))
   drag(page, title, c(1, 0.7), c(1, 1.05))
   expect_equal(ticks(page, "#trials tbody input"), grepl("lr=0.1,", trial_names(page)))
   drag(page, title, c(0, 0.4), c(0, 1.05))
@@ -108,7 +107,7 @@ test_that("runs are a tree, which a filter only narrows", {
   expect_length(tracks_of(page, "loss"), 10)
   click(page, "#no-runs")
   set_control(page, "#filter", "{ value: 'absent' }")
-  expect_equal(texts(page, "#runs"), 'No run matches "absent".')
+  expect_match(texts(page, "#runs"), 'No run matches "absent".')
   expect_match(page$run("figure('loss').legend.map((x) => x.label)"), "train$")
   expect_length(tracks_of(page, "loss"), 5)
 })
@@ -166,12 +165,10 @@ test_that("the page gives both leaderboards of any sweep", {
       best <- suppressMessages(summarise_trials(logdir, "valid/loss", goal))[1, ]
       expect_equal(ring_of(page, "loss"), c(best$best_step, best$mean))
       settings <- suppressMessages(summarise_trials(logdir, "valid/loss", goal))
-      rows <- match(paste0("lr=", settings$lr), texts(page, "#settings tbody th"))
+      shown <- settings_of(page)
+      rows <- match(paste0("lr=", settings$lr), shown$setting)
       expect_equal(rows[!is.na(settings$mean)], seq_len(sum(!is.na(settings$mean))))
-      cells <- as.double(page$run("all('#settings td').map((x) => x.title)"))
-      columns <- c("mean", "sd", "lower", "upper", "best_step", "n", "failed", "unfinished")
-      cells <- matrix(cells, ncol = 8, byrow = TRUE)[rows, ]
-      expect_equal(c(cells), unname(unlist(settings[columns])))
+      expect_equal(unlist(shown[rows, -1]), unlist(settings[names(shown)[-1]]))
       click(page, "[name='goal:valid/loss']")
     }
 
@@ -269,7 +266,7 @@ test_that("one click ranks the settings, each in the colour of its curve", {
     .map((x) => x.firstChild.style.color)"
   expect_setequal(
     page$run(colours, "#settings tbody th", "lr=0.1"),
-    page$run(colours, ".legend > span", "lr=0.1.valid")
+    page$run(colours, ".legend > .key", "lr=0.1.valid")
   )
   expect_clean_page(page)
 })
@@ -282,7 +279,6 @@ test_that("a setting that lacks some of its folds is not ranked first, and train
   })
   page <- open_logdir(chromium, logdir, state = 'tab="trials"')
   expect_match(texts(page, "#trials thead"), "(a training metric)", fixed = TRUE)
-  page$run("press('Rank settings')")
   expect_equal(texts(page, "#settings tbody th"), c("k=2", "k=1"))
 })
 
@@ -304,5 +300,86 @@ test_that("scores are drawn against each hyperparameter, over time, and side by 
   expect_equal(ring_of(page, "rmse"), c(1, 1))
   click(page, "#groups [name=kind]")
   expect_equal(c(tracks_of(page, "rmse", "x"), tracks_of(page, "rmse")), list(1, 2, 2, 3))
+  expect_clean_page(page)
+})
+
+test_that("a tuning opens with its settings, and a metric may be best near zero", {
+  logdir <- local_test_logdir()
+  zero <- summary_metadata("scalars", description = "Closer to zero is better.")
+  grid <- cbind(expand.grid(fold = 1:2, k = 1:3), folds = 2, mpe = c(-9, -7, 0.1, 6, -2, 1))
+  for (i in 1:6) {
+    with_trial(logdir, grid[i, 1:3], for (step in 1:3) {
+      log_event(mpe = summary_scalar(grid$mpe[[i]] * c(2, 1, -3)[[step]], metadata = zero))
+    })
+  }
+  log_event(final = list(mpe = 5))
+  page <- open_logdir(chromium, logdir, state = 'tab="trials"')
+  expect_equal(settings_of(page)$setting, c("k=3", "k=2", "k=1"))
+  expect_settings(page, logdir, "mpe")
+  expected <- suppressMessages(read_trials(logdir, "mpe"))
+  expect_equal(trial_names(page), expected$run)
+  expect_equal(trial_column(page, 2), expected$best)
+  click(page, "#tab-scalar")
+  expect_match(notes_of(page, "mpe"), "Nearest to zero mean: -0.5 at step 1, in k=3")
+  expect_equal(tracks_of(page, "mpe")[[4]], 5)
+})
+
+test_that("a report of long curves ranks the settings as R does", {
+  withr::local_seed(1)
+  logdir <- local_test_logdir()
+  for (i in 1:9) {
+    steps <- sort(sample(40000, 20000, replace = i %in% c(1, 9)))
+    with_trial(logdir, list(lr = ceiling(i / 4), seed = i), {
+      log_history(data.frame(step = steps, loss = replace(rnorm(20000), 2e4 * (i == 2), NaN)))
+    })
+  }
+  page <- open_logdir(chromium, logdir, state = 'tab="trials"&rank="settings"')
+  for (goal in c("min", "max")) {
+    expect_settings(page, logdir, "loss", goal)
+    expect_no_match(notes_of(page, "Settings"), "thinned")
+    click(page, "[name='goal:loss']")
+  }
+  click(page, "[name='select:lr=1,seed=1']")
+  expect_match(notes_of(page, "Settings"), "a better step may be missing")
+})
+
+test_that("the code parts settings as it does in R, and the table shows its version", {
+  logdir <- local_test_logdir()
+  script <- withr::local_tempfile(fileext = ".R")
+  for (i in 1:4) {
+    hparams <- list(lr = ceiling(i / 2), seed = max(i, 2))
+    writeLines(c("local_trial(logdir, hparams)", sprintf("log_event(loss = %d)", i)), script)
+    source(script, local = TRUE)
+  }
+  page <- open_logdir(chromium, logdir, state = 'tab="trials"&rank="settings"')
+  expect_settings(page, logdir, "loss")
+  code <- read_trials(logdir, "loss")$code
+  expect_equal(settings_of(page)$setting, c(paste0("lr=1, code=", code[1:2]), "lr=2code differs"))
+  expect_equal(texts(page, "#trials td[data-key=code]"), code)
+})
+
+test_that("the table is filtered, counts its states, selects its best few, and sorts notes", {
+  logdir <- local_test_logdir()
+  fates <- c("success", "success", "killed", "success", "failure", "success")
+  for (i in 1:6) log_fated_trial(logdir, list(lr = i / 10), 7 - i, fate = fates[[i]])
+  for (i in 1:3) annotate_trials(logdir, paste0("lr=0.", i), note = c("b 10", "a", "b 9")[[i]])
+  page <- open_logdir(chromium, logdir, "live", 'tab="trials"&sort="note"')
+  await_page(page, "all('#trials tbody tr').length === 6")
+  expect_equal(trial_names(page)[1:3], paste0("lr=0.", c(2, 3, 1)))
+  expect_equal(texts(page, ".states button"), c("1 failure", "1 killed", "4 success"))
+  click(page, ".states .killed")
+  expect_equal(trial_names(page), "lr=0.3")
+  filters <- list(
+    "lr >= 0.5" = 5:6, "valid/loss<3 success" = 6, "lr=0.1 | killed" = c(1, 3), '"a"' = 2,
+    "state!=failure lr<0.6" = 1:4
+  )
+  for (filter in names(filters)) {
+    set_control(page, "#where", sprintf("{ value: '%s' }", filter))
+    expect_setequal(trial_names(page), paste0("lr=0.", filters[[filter]]))
+  }
+  page$run("press('Best 3')")
+  expect_equal(ticks(page, "#runs > ul > li > div input"), 1:6 %in% 2:4)
+  click(page, "#tab-problems")
+  expect_match(texts(page, "#problems"), "The trial was killed.*lr=0.3")
   expect_clean_page(page)
 })

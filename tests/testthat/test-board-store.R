@@ -74,7 +74,7 @@ test_that("a poll opens no file unless it has changed, and no media are held", {
   expect_equal(index_route(board, list(since = version)), list(version = version))
   expect_length(scanned, 0)
   log_event(b = list(loss = 2))
-  expect_equal(c(index_route(board, list(since = version))$tags$name), "loss")
+  expect_equal(c(index_route(board, list(since = version))$series$tags), "loss")
   expect_lt(sum(scanned), 100)
 })
 

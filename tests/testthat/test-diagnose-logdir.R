@@ -40,17 +40,3 @@ test_that("the logs of other writers and releases are diagnosed without complain
     expect_s3_class(found, "tfevents_diagnosis")
   }
 })
-
-test_that("Problems shows a finding, and leads to its chart", {
-  skip_without_report()
-  chromium <- local_browser()
-  logdir <- local_test_logdir()
-  log_overfit("big")
-  log_curves("numb/layers", "dead/act" = rep(1, 3), "dead/other" = 0.2, check.names = FALSE)
-  page <- open_logdir(chromium, logdir, state = 'tab="problems"')
-  items <- texts(page, "#problems li")
-  expect_length(items, 2)
-  expect_match(items[[1]], 'big: Overfitting in "valid/loss", from step 5.', fixed = TRUE)
-  click(page, "#problems li:last-child button")
-  expect_equal(page$run("figure('dead').y.ticks.map((x) => x.label)"), c("act", "other"))
-})

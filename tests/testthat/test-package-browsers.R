@@ -48,7 +48,7 @@ test_that("in Firefox, the live board follows a sweep, and can be zoomed, groupe
     expect_equal(tracks_of(page, "loss"), list(1:9, 2 * 1:9))
     box <- "(({ left, bottom }) => [left, innerHeight - bottom])(
       one('main').getBoundingClientRect())"
-    expect_equal(round(page$run(box)), c(260, 0))
+    expect_equal(round(page$run(box)), c(page$run("one('#sidebar').offsetWidth"), 0))
   }
 })
 

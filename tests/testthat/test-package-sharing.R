@@ -163,7 +163,7 @@ test_that("a filter that matches no curve is an error, and a name matches itself
     expect_refused(share(logdir, to, details = NA), "`details`")
     expect_false(file.exists(to))
   }
-  expect_equal(shared_report(logdir, tags = "mAP50(B)")$index$tags$name, list("mAP50(B)"))
+  expect_equal(shared_report(logdir, tags = "mAP50(B)")$index$series$tags, list("mAP50(B)"))
   expect_equal(read_scalars(shared_copy(logdir, tags = "mAP50(B)"))$tag, "mAP50(B)")
 })
 

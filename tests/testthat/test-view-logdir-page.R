@@ -23,10 +23,10 @@ test_that("the page waits for a logdir, and shows what another process logs as i
   expect_equal(texts(page, "#runs label"), c("a", "train", "valid"))
 
   click(page, "#tab-trials")
-  expect_equal(texts(page, "#trials .fold"), "running")
+  expect_equal(texts(page, "#trials .badge"), "running")
   trainer$kill()
-  await_page(page, "one('#trials .stopped')")
-  colours <- page$run("[one('#trials .stopped'), one('#trials')]
+  await_page(page, "one('#trials .killed')")
+  colours <- page$run("[one('#trials .killed'), one('#trials')]
     .map((x) => getComputedStyle(x).color)")
   expect_length(unique(colours), 2)
   expect_clean_page(page)
@@ -124,7 +124,7 @@ test_that("after any updates the page is as a fresh one, and as the reader left 
   }
   for (i in 1:3) start()
   address <- local_page_address(logdir, "live")
-  page <- open_page(chromium, address, 'tab="trials"')
+  page <- open_page(chromium, address, 'tab="trials"', height = 2000)
   has_caught_up <- function(page) {
     await_page(
       page, "all('#trials tbody tr').length === %d && figure('loss')?.tracks.length > 0 &&
@@ -147,12 +147,88 @@ test_that("after any updates the page is as a fresh one, and as the reader left 
     expect_equal(page$run(left), before)
   }
   click(page, "#trials tbody tr:last-child input")
-  fresh <- open_page(chromium, address, page$run("location.hash.slice(1)"))
+  fresh <- open_page(chromium, address, page$run("location.hash.slice(1)"), height = 2000)
   has_caught_up(fresh)
   shown <- "[one('#runs').innerHTML, one('#panel').innerText, all('input').map((x) => x.checked)]"
   expect_equal(page$run(shown), fresh$run(shown))
   expect_true(identical(pictures(page), pictures(fresh)))
   expect_clean_page(page)
+})
+
+test_that("choices that are made between updates give the page that they would at the end", {
+  withr::local_seed(2)
+  # What each does is the same at any time, as the first trials have the ends of the axis of lr.
+  on_scalars <- list(
+    pin = "press('Pin', lossCard())",
+    x = "(press('Edit tags and x axis', lossCard()), await settled(),
+      set(lossCard().querySelector('[aria-label=\"X axis\"]'), { value: 'epoch' }),
+      press('Done', lossCard()), await settled(),
+      chartOf.get(lossCard().querySelector('.chart')).zoom([0.5, 1.5]))",
+    goal = "press('Take the highest as best', lossCard())",
+    tail = "((chart, end) => chart.zoom([end - 2, end]))(
+      chartOf.get(card('epoch').querySelector('.chart')),
+      Math.max(...figure('epoch').tracks.flatMap((x) => [...x.x])))",
+    filter = "(set(one('#filter'), { value: 'seed=2' }), await settled(), one('#no-runs').click(),
+      set(one('#filter'), { value: '' }))"
+  )
+  on_trials <- list(
+    settings = "press('Rank settings')", best = "one('[name=\"best:3\"]').click()",
+    range = "figure('Parallel coordinates').onDrag(
+      Array(2).fill(figure('Parallel coordinates').header.indexOf('lr') - 1), [0.3, 1.05])"
+  )
+  choose <- function(page, name) {
+    click(page, if (name %in% names(on_trials)) "#tab-trials" else "#tab-scalar")
+    page$run(
+      "(async (lossCard) => { %s })(() => card('loss') ?? card('train.loss'))",
+      c(on_scalars, on_trials)[[name]]
+    )
+  }
+  orders <- list(
+    c("pin", "x", "tail", "goal", "filter"), c("settings", sample(c("best", "range", "pin")))
+  )
+  for (choices in orders) {
+    logdir <- local_test_logdir()
+    first <- start_trial(logdir, list(lr = 1, seed = 1))
+    count <- 1
+    grow <- function(round, hparams) {
+      for (i in seq_len(nrow(hparams))) with_trial(logdir, hparams[i, ], log_round(0, round > 1))
+      count <<- count + nrow(hparams)
+      with_logdir(first$logdir, log_round(round, round > 1))
+    }
+    log_round <- function(round, has_validation) {
+      for (step in 4 * round + 1:4) {
+        log_event(train.loss = runif(1), epoch = step %/% 2, step = step)
+        if (has_validation) log_event(valid.loss = runif(1), step = step)
+      }
+    }
+    catch_up <- function(page, round) {
+      await_page(page, "(({ log }) => log.trials.length === %d &&
+        log.trials.every((x) => x.state === (x.name === '%s' ? 'running' : 'success')) &&
+        log.series.some((x) => x.lastStep === %d))(await use('log'))", count, first$name, 4 * round + 4)
+    }
+    grow(0, data.frame(lr = c(1, 5, 9), seed = 2))
+    address <- local_page_address(logdir, "live")
+    page <- open_page(chromium, address, height = 1400)
+    rounds <- sort(c(0, 0, sample(0:2, length(choices) - 2, replace = TRUE)))
+    for (round in 0:2) {
+      catch_up(page, round)
+      for (name in choices[rounds == round]) choose(page, name)
+      grow(round + 1, data.frame(lr = sample(c(1, 5, 9)), seed = sample(2, 3, TRUE), depth = round))
+    }
+    late <- open_page(chromium, address, height = 1400)
+    for (each in list(page, late)) catch_up(each, 3)
+    for (name in choices) choose(late, name)
+    shown <- "[one('#panel').innerText, all('#runs > ul > li > div input').map((x) => x.checked)]"
+    for (tab in c("#tab-scalar", "#tab-trials")) {
+      for (each in list(page, late)) click(each, tab)
+      expect_equal(page$run(shown), late$run(shown))
+      expect_true(identical(pictures(page), pictures(late)))
+    }
+    click(page, "#all-runs")
+    if ("settings" %in% choices) expect_settings(page, logdir, "valid.loss")
+    expect_clean_page(page)
+    end_trial(first)
+  }
 })
 
 test_that("an update loses no click, scrolls no note and replaces no paused clip", {
@@ -192,12 +268,13 @@ test_that("an update loses no click, scrolls no note and replaces no paused clip
   expect_equal(page$run("all('#runs input').map((x) => x.checked)"), c(TRUE, FALSE))
 })
 
-test_that("zooming in fetches the exact points, and CSV has them all", {
+test_that("a zoom fetches the exact points on any x axis, and makes do once the server has gone", {
   withr::local_seed(1)
   logdir <- local_test_logdir()
   values <- rnorm(50000)
-  log_history(data.frame(step = seq_along(values), loss = values))
-  page <- open_logdir(chromium, logdir, "live", "smoothing=0.8")
+  log_history(data.frame(step = seq_along(values), loss = values, epoch = 1:50000 %/% 100))
+  board <- local_board(logdir)
+  page <- open_page(chromium, board$url, "smoothing=0.8")
   expect_lte(length(tracks_of(page, "loss")[[1]]), 6000)
   expect_equal(utils::read.csv(download(page, "loss", "CSV"))$value, values, tolerance = 1e-15)
   drag(page, "loss", c(20000, 0), c(23000, 0))
@@ -207,6 +284,25 @@ test_that("zooming in fetches the exact points, and CSV has them all", {
   smoothed <- smooth_values(rep(1L, 50000), values, 0.8)
   expect_equal(tracks_of(page, "loss")[[1]], smoothed[steps], tolerance = 1e-7)
   expect_no_match(notes_of(page, "loss"), "thinned")
+
+  state <- 'x=[["scalar:loss","epoch"]]&zoom=[["epoch:loss",[10,19]]]'
+  page <- open_page(chromium, board$url, state)
+  await_page(page, "figure('loss').tracks[0].x.length > 0")
+  expect_contains(tracks_of(page, "loss", "step")[[1]], 1000:1999)
+  lowest <- which.min(values)
+  expect_match(notes_of(page, "loss"), sprintf("at epoch %d ", lowest %/% 100))
+  table <- utils::read.csv(download(page, "loss", "CSV"))
+  expect_equal(table[c("step", "epoch")], data.frame(step = 1000:1999, epoch = 1000:1999 %/% 100))
+
+  page$run("press('Zoom out')")
+  board$stop()
+  await_page(page, "one('#alert').textContent")
+  drag(page, "loss", c(100, 0), c(200, 0))
+  expect_equal(x_range(page, "loss"), c(100, 200), tolerance = 0.02)
+  expect_null(texts(page, ".card > .problem:not(:empty)"))
+  path <- download(page, "loss", "CSV")
+  expect_match(path, "-thinned.csv")
+  expect_gt(nrow(utils::read.csv(path)), 500)
 })
 
 test_that("only what is in view is fetched and drawn", {
