@@ -70,16 +70,7 @@ as_points <- function(x) {
 }
 
 check_one_per_point <- function(size, points, arg) {
-  if (size != points) {
-    stop_tfevents(
-      "argument",
-      sprintf(
-        "The lengths differ: `x` has %s rows, `%s` has %s.", format_count(points), arg,
-        format_count(size)
-      ),
-      "Give one for each row of `x`."
-    )
-  }
+  check_same_size(named(c(points, size), c("x", arg)), "Give one for each row of `x`.", " rows")
 }
 
 # The format has no quoting, skips blank lines, and has a header only for several columns.

@@ -46,12 +46,12 @@ summary_hparams <- function(..., trial_id = NA, time_created_secs = Sys.time()) 
     stop_tfevents("argument", "Every hyperparameter in `...` must have a name, as in `lr = 0.1`.")
   }
   hparams <- flatten_hparams(given)
-  session_start_summary(hparams, as_trial_id(trial_id, given), as_seconds(time_created_secs))
+  session_start_summary(hparams, as_trial_id(trial_id, hparams), as_seconds(time_created_secs))
 }
 
-as_trial_id <- function(trial_id, given) {
+as_trial_id <- function(trial_id, hparams) {
   if (is_absent(trial_id)) {
-    setting_id(given)
+    setting_id(hparams)
   } else if (is_number(trial_id) || is.factor(trial_id)) {
     as_string(format_plainly(trial_id, scientific = FALSE), "trial_id")
   } else if (!identical(trial_id, "")) {
@@ -60,8 +60,7 @@ as_trial_id <- function(trial_id, given) {
 }
 
 # The same text for the same hyperparameters in any order, and readable where TensorBoard shows it.
-setting_id <- function(given) {
-  hparams <- flatten_hparams(given)
+setting_id <- function(hparams) {
   text <- vapply(hparams[order(names_or_blanks(hparams), method = "radix")], hparam_as_text, "")
   paste(names(text), text, sep = "=", collapse = ",")
 }

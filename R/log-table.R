@@ -113,9 +113,7 @@ step_position <- function(columns, keys, step, is_counted) {
 
 stop_no_step <- function(columns, lack) {
   names_steps <- function(x) any(name_keys(x) %in% c(column_names$step, column_names$counter))
-  holds_header <- function(x) {
-    is_text_column(x) && names_steps(readable_text(as.character(x[seq_len(min(length(x), 20))])))
-  }
+  holds_header <- function(x) is_text_column(x) && names_steps(cell_words(utils::head(x, 20)))
   # With decimal commas, such a column has the last digits of each row, as numbers.
   is_unsplit <- length(columns) == 1 &&
     (!is_numeric_column(columns[[1]]) || names_steps(strsplit(names(columns), "[;\t|.]")[[1]]))
@@ -168,9 +166,7 @@ tag_position <- function(columns, keys) {
 # Whether a column says by its name, or as keras' "data" does, which run a row is of.
 is_run_label <- function(x, key, is_long) {
   if (is_text_column(x)) {
-    labels <- trim_cells(readable_text(unique(as.character(x))))
-    labels <- labels[!is.na(labels) & nzchar(labels)]
-    key %in% column_names$run || are_phases(labels)
+    key %in% column_names$run || are_phases(setdiff(cell_words(unique(x)), c("", NA)))
   } else {
     key %in% column_names$run && is_numeric_column(x) &&
       (is_long || all(as_doubles(x) == trunc(as_doubles(x)), na.rm = TRUE))
@@ -276,6 +272,8 @@ trim_cells <- function(text) replace_all(text, cell_padding, "")
 
 cell_padding <- "^([ \t\r\n]|\\xc2\\xa0|\\xef\\xbb\\xbf)+|([ \t\r\n]|\\xc2\\xa0)+$"
 
+cell_words <- function(x) replace(trim_cells(readable_text(as.character(x))), is.na(x), NA)
+
 # Each distinct text is worked on once.
 map_text <- function(x, f) {
   text <- as.character(x)
@@ -284,10 +282,7 @@ map_text <- function(x, f) {
 }
 
 is_empty_cell <- function(x) {
-  if (!is_text_column(x)) {
-    return(is.na(x))
-  }
-  map_text(x, function(text) is.na(text) | trim_cells(readable_text(text)) %in% c("", "NA"))
+  if (is_text_column(x)) map_text(x, cell_words) %in% c("", "NA", NA) else is.na(x)
 }
 
 is_empty_column <- function(x) is.atomic(x) && all(is_empty_cell(x))
@@ -295,9 +290,7 @@ is_empty_column <- function(x) is.atomic(x) && all(is_empty_cell(x))
 # An NA cell is no point, and NaN is one.
 is_point <- function(values) !is.na(values) | is.nan(values)
 
-parse_numbers <- function(x) {
-  map_text(x, function(text) suppressWarnings(as.double(trim_cells(readable_text(text)))))
-}
+parse_numbers <- function(x) suppressWarnings(as.double(map_text(x, cell_words)))
 
 # NULL if the column is not meant as numbers, unless it `must` be.
 metric_cells <- function(columns, i, must = FALSE) {
@@ -311,7 +304,7 @@ metric_cells <- function(columns, i, must = FALSE) {
   }
   numbers <- parse_numbers(x)
   bad <- which(!is_point(numbers) & !is_empty_cell(x))
-  texts <- trim_cells(readable_text(as.character(x[bad])))
+  texts <- cell_words(x[bad])
   is_misspelt <- grepl(misspelt_number, texts, perl = TRUE, useBytes = TRUE)
   count <- sum(is_point(numbers)) + sum(is_misspelt)
   # Only on purpose is a factor made of numbers.
@@ -388,7 +381,7 @@ as_times <- function(x) {
 # Only with the year first, since 01/02/2024 may be either of two days. With no zone, it is ours.
 parse_dates <- function(text) {
   form <- "^(\\d{4})[-/](\\d+)[-/](\\d+)[T ](\\d+:\\d+)(:[0-9.]+)? ?(Z|UTC|[-+][0-9:]+)?$"
-  text <- trim_cells(readable_text(text))
+  text <- cell_words(text)
   text[!grepl(form, text)] <- NA
   seconds <- sub("^$", ":00", sub(form, "\\5", text))
   clock <- paste0(sub(form, "\\1-\\2-\\3 \\4", text), seconds)

@@ -26,11 +26,11 @@ summary_histogram <- function(data, ..., metadata = NULL, tag = NA) UseMethod("s
 #' @export
 summary_histogram.default <- function(data, ..., metadata = NULL, tag = NA, buckets = 30) {
   if (...length() > 0) check_dots_empty(...)
-  if (!is_numbers(data)) {
+  if (!is_numbers(data) && !is_tensor(data)) {
     stop_argument("data", "a numeric or logical vector or array", data, histogram_cure(data))
   }
   if (!missing(buckets)) check_buckets(buckets)
-  new_histogram(list(data), metadata, tag, buckets)
+  new_histogram(if (is.atomic(data)) list(data) else histogram_pieces(data), metadata, tag, buckets)
 }
 
 new_histogram <- function(pieces, metadata = NULL, tag = NA, buckets = 30) {
@@ -49,15 +49,6 @@ histogram_cure <- function(data) {
     "For a histogram of each element, log `lapply(data, summary_histogram)`.",
     sprintf("For one of them all, pass `%s`.", pooled)
   )
-}
-
-#' @rdname summary_histogram
-#' @export
-summary_histogram.torch_tensor <- function(data, ..., metadata = NULL, tag = NA, buckets = 30) {
-  check_dots_empty(...)
-  check_buckets(buckets)
-  pieces <- histogram_pieces(data)
-  new_histogram(pieces, metadata, tag, buckets)
 }
 
 #' @export

@@ -99,15 +99,8 @@ vertex_colors <- function(colors, vertex_shape) {
     colors <- t(as_rgb(rep(as.character(colors), if (length(colors) == 1) points else 1), "colors"))
   }
   colors <- as_triples(colors, "colors", batch = vertex_shape[[1]])
-  if (dim(colors)[[2]] != points) {
-    stop_tfevents(
-      "argument",
-      sprintf(
-        "The lengths differ: `vertices` has %d points, `colors` has %d.", points, dim(colors)[[2]]
-      ),
-      "Give a colour for each vertex."
-    )
-  }
+  sizes <- c(vertices = points, colors = dim(colors)[[2]])
+  check_same_size(sizes, "Give a colour for each vertex.", " points")
   are_bytes <- is.integer(colors) ||
     (any(colors > 1, na.rm = TRUE) && all(colors == trunc(colors), na.rm = TRUE))
   white <- if (are_bytes) 255 else 1

@@ -55,13 +55,8 @@ as_cases <- function(labels, predictions, weights) {
   if (length(cases$weights) == 1) {
     cases$weights <- rep(cases$weights, length(cases$labels))
   }
-  if (length(unique(lengths(cases))) > 1) {
-    sizes <- sprintf("`%s` has %s", names(cases), format_count(lengths(cases)))
-    stop_tfevents(
-      "argument", sprintf("The lengths differ: %s.", enumerate(sizes)),
-      "Give one of each for every case, with the scores of the positive class only."
-    )
-  }
+  cure <- "Give one of each for every case, with the scores of the positive class only."
+  check_same_size(lengths(cases), cure)
   cases
 }
 

@@ -182,6 +182,15 @@ named_shape <- function(x, layouts, most_channels, arg) {
 # 1 for an axis that is not there.
 extent <- function(shape, axes) prod(shape[names(shape) %in% axes])
 
+# `sizes` are named by their arguments. The first of them counts `things`, such as " rows".
+check_same_size <- function(sizes, cure, things = "") {
+  if (any(sizes != sizes[[1]])) {
+    counts <- paste0(format_count(sizes), c(things, character(length(sizes) - 1)))
+    has <- enumerate(sprintf("`%s` has %s", names(sizes), counts))
+    stop_tfevents("argument", sprintf("The lengths differ: %s.", has), cure)
+  }
+}
+
 stop_shape <- function(arg, shape, accepted, ...) {
   stop_tfevents(
     "argument", sprintf("`%s` has the shape %s.", arg, format_shape(shape)),

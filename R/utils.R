@@ -76,6 +76,9 @@ is_named_list <- function(x) is.list(x) && (length(x) == 0 || !is.null(names(x))
 # NULL or one NA: the two ways in which an argument says "none".
 is_absent <- function(x) is.null(x) || (is.atomic(x) && length(x) == 1 && is.na(x))
 
+# NaN is a value.
+is_missing <- function(values) is.na(values) & !is.nan(values)
+
 has_full_names <- function(x) {
   names <- if (is.atomic(x)) names(x)
   length(names) > 0 && !anyNA(names) && all(nzchar(names))
@@ -188,9 +191,6 @@ keeping_random_seed <- function(code) {
   )
   code
 }
-
-# NaN is a value.
-is_missing <- function(values) is.na(values) & !is.nan(values)
 
 # Errors -------------------------------------------------------------------------------------------
 

@@ -3,14 +3,11 @@
 \name{summary_histogram}
 \alias{summary_histogram}
 \alias{summary_histogram.default}
-\alias{summary_histogram.torch_tensor}
 \title{Summarise the distribution of many numbers}
 \usage{
 summary_histogram(data, ..., metadata = NULL, tag = NA)
 
 \method{summary_histogram}{default}(data, ..., metadata = NULL, tag = NA, buckets = 30)
-
-\method{summary_histogram}{torch_tensor}(data, ..., metadata = NULL, tag = NA, buckets = 30)
 }
 \arguments{
 \item{data}{A numeric or logical vector or array, a torch tensor, or the result of

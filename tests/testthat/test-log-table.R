@@ -243,9 +243,13 @@ test_that("empty rows and columns, padding and numbers as text change nothing", 
     csv("epoch,loss,", ",,", "1,2,", ",,", "2,1,", ",,"),
     data.frame(" Epoch " = c("1", "", "2"), loss = c(" 2", "NA", "1\u00a0"), check.names = FALSE),
     csv("step,tag,value,wall_time", "1, loss,2,5", ",,,", "2,loss ,1,6"),
+    data.frame(epoch = c("1", NA, "2"), loss = c("2", NA, "1")),
     csv("run,epoch,loss", ".,1,2", ",,", ".,2,1")
   )
   for (table in tables) expect_identical(expect_silent(curves_of(table)), expected)
+
+  phases <- data.frame(epoch = c(1, NA, 2), set = c("train", NA, "valid"), loss = c(2, NA, 1))
+  expect_named(expect_silent(curves_of(phases)), c("train loss", "valid loss"))
 })
 
 test_that("a bad cell is named by its row and column, and nothing is written", {
