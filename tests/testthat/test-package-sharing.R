@@ -85,7 +85,8 @@ test_that("a report holds what its filters select, and details only if asked", {
   logdir <- local_marked_log()
   expect_equal(markers_in_report(logdir, tags = "^loss$"), character())
   expect_equal(markers_in_report(logdir, runs = "valid$"), character())
-  expect_setequal(markers_in_report(logdir), paste0("SECRET-", c("run", "tag", "note", "text")))
+  named <- c("run", "tag", "note", "text", "embedding")
+  expect_setequal(markers_in_report(logdir), paste0("SECRET-", named))
   expect_setequal(
     markers_in_report(logdir, tags = "^loss$", details = TRUE),
     c("DETAIL-password", "R version")
