@@ -4,6 +4,7 @@
 #' | Log | [log_event()], [log_history()], [metric_logger()], [with_trial()] |
 #' | Log a fit | [luz_callback_tensorboard()], [xgb_callback_tensorboard()] |
 #' | Record | [local_trial()], [describe_trial()], [compare_trials()], [annotate_trials()] |
+#' | Reproduce | [log_file()], [list_files()], [restore_trial()] |
 #' | Watch | [view_logdir()], [tail_logdir()], [html_report()], [launch_tensorboard()] |
 #' | Compare | [read_scalars()], [summarise_runs()], [read_trials()], [summarise_trials()] |
 #' | Diagnose | [diagnose_logdir()], [watch_model()], [list_runs()], [check_logdir()] |
