@@ -1,5 +1,8 @@
 # A tracker follows one fit for the adapter of any framework: it chooses the directory, records
 # hyperparameters and status, and lets a fit resume. The adapter calls it within guarded().
+#
+# A fit may run within a trial or within another fit. That one is its *host*: it gives the fit its
+# directory, and records the status.
 
 # `logdir` is the user's choice, or NULL. `frame` is that of the function that fits, if it is known:
 # while it lasts, the fit's directory is the default logdir. With `record`, a fit that is a trial
@@ -9,7 +12,7 @@ new_tracker <- function(logdir = NULL, frame = NULL, record = FALSE, generators 
     chosen = logdir,
     frame = frame,
     logdir = NULL, # until open_tracker() succeeds
-    is_guest = FALSE, # of a trial or another fit, which has the hyperparameters and the status
+    has_host = FALSE,
     is_resumed = FALSE,
     resumed_id = NULL, # of the training that its checkpoint names
     owes_status = FALSE,
@@ -56,12 +59,12 @@ open_tracker <- function(tracker, checkpoint = NULL) {
     tracker$window$losses <- checkpoint$losses
   }
   logdir <- choose_fit_logdir(tracker$chosen, checkpoint$logdir)
-  tracker$is_guest <- is_hosted(logdir, tracker$chosen)
+  tracker$has_host <- lies_in_host(logdir, tracker$chosen)
   host_fits(tracker, logdir)
   goes_on <- identical(logdir, checkpoint$logdir)
   if (goes_on) {
     tracker$resumed_id <- checkpoint$training
-  } else if (tracker$is_guest) {
+  } else if (tracker$has_host) {
     join_training(logdir)
   } else {
     start_training(logdir)
@@ -80,7 +83,7 @@ host_fits <- function(tracker, logdir) {
 
 # An open file is how other processes tell that a training is running, and a host's still is.
 close_tracker <- function(tracker) {
-  if (is_open(tracker) && !tracker$is_guest) {
+  if (is_open(tracker) && !tracker$has_host) {
     close_writers(tracker$logdir)
   }
 }
@@ -88,7 +91,7 @@ close_tracker <- function(tracker) {
 # For scoring a model after its fit. Returns a run that no other has, so that it hides no curve.
 open_evaluation <- function(tracker, run) {
   tracker$logdir <- choose_fit_logdir(tracker$chosen)
-  tracker$is_guest <- is_hosted(tracker$logdir, tracker$chosen)
+  tracker$has_host <- lies_in_host(tracker$logdir, tracker$chosen)
   if (is_off(tracker$logdir)) run else basename(new_logdir(tracker$logdir, run))
 }
 
@@ -102,12 +105,8 @@ choose_fit_logdir <- function(chosen, resumed = NULL) {
     return(chosen %||% resumed %||% fresh_logdir())
   }
   logdir <- chosen %||% host
-  if (is.null(resumed) || !is_within(logdir, host)) {
-    return(logdir)
-  }
-  below <- substring(logdir, nchar(host) + 1)
-  earlier <- substr(resumed, 1, nchar(resumed) - nchar(below))
-  if (!is.null(the$fit) || !endsWith(resumed, below) || !is_earlier_attempt(earlier, the$trial)) {
+  earlier <- if (!is.null(resumed) && is.null(the$fit)) trial_that_crashed(logdir, resumed)
+  if (is.null(earlier)) {
     return(logdir)
   }
   # The curves of a trial that has trained already would come between the halves of this fit.
@@ -115,6 +114,15 @@ choose_fit_logdir <- function(chosen, resumed = NULL) {
     move_trial(the$trial, earlier)
   }
   resumed
+}
+
+# A fit in the current trial would log to `logdir`, but its checkpoint names `resumed`. If that is
+# the same place in an earlier attempt at this trial, gives the directory of that attempt.
+trial_that_crashed <- function(logdir, resumed, trial = the$trial) {
+  place <- substring(logdir, nchar(trial$logdir) + 1)
+  earlier <- substr(resumed, 1, nchar(resumed) - nchar(place))
+  is_same_place <- is_within(logdir, trial$logdir) && endsWith(resumed, place)
+  if (is_same_place && is_earlier_attempt(earlier, trial)) earlier
 }
 
 # That of the fit or the trial that is running, or NULL.
@@ -126,7 +134,7 @@ fresh_logdir <- function(root = get_default_logdir(), name = NULL) {
   logdir
 }
 
-is_hosted <- function(logdir, chosen) {
+lies_in_host <- function(logdir, chosen) {
   if (any(vapply(c(the$fit$logdir, the$trial$logdir), is_within, TRUE, path = logdir))) {
     return(TRUE)
   }
@@ -154,21 +162,24 @@ tracker_checkpoint <- function(tracker) {
   )
 }
 
+# Hyperparameters ----------------------------------------------------------------------------------
+
 # `hparams` are all that the fit has, and the user gave `own` among them to the adapter. In a trial,
 # the fit adds those that the trial lacks. After log_hparams(), it adds only `own`.
 track_hparams <- function(tracker, hparams, own = NULL) {
   start <- latest_start(tracker$logdir)
-  if (tracker$is_guest) {
+  if (tracker$has_host) {
     return(add_to_host(tracker, start, hparams, own))
   }
-  is_users <- isTRUE(start$by != "fit")
-  is_waiting <- is_users && start$is_open && !has_trained(tracker$logdir, since = start$wall_time)
-  keeps_given <- is_waiting || (is_users && tracker$is_resumed)
+  # A record from log_hparams() describes this fit if nothing has trained since, or if it resumes.
+  is_from_user <- isTRUE(start$by != "fit")
+  is_unused <- is_from_user && start$is_open && !has_trained(tracker$logdir, start$wall_time)
+  keeps_given <- is_unused || (is_from_user && tracker$is_resumed)
   # The directory above one that the user chose is not ours to write to.
   sweep <- if (is.null(tracker$chosen)) dirname(tracker$logdir) else tracker$logdir
   code <- if (tracker$records && !is_off(tracker$logdir)) running_code(sweep)
   time <- start$record$start_time_secs
-  if (!is_waiting || length(own) > 0) {
+  if (!is_unused || length(own) > 0) {
     time <- now()
     given <- from_proto_entries(start$given)
     hparams <- if (keeps_given) add_hparams(given, own) else flatten_hparams(hparams)
@@ -198,7 +209,7 @@ add_to_host <- function(tracker, start, hparams, own) {
     time <- record$start_time_secs %||% now()
     summary <- session_start_summary(all, record$group_name, time, code)
     # A trial that has succeeded and is reopened stays a success.
-    end <- if (identical(the$trial$logdir, tracker$logdir)) standing_end(the$trial)
+    end <- if (identical(the$trial$logdir, tracker$logdir)) standing_end(the$trial$reopened)
     write_values(tracker$logdir, c(list(summary), end), step = 0)
   }
 }
@@ -209,6 +220,8 @@ add_hparams <- function(given, own) {
   is_given <- vapply(names(own), function(name) identical(own[[name]], given[[name]]), TRUE)
   c(given, with_free_tags(own[!is_given], names(given)))
 }
+
+# Progress and end ---------------------------------------------------------------------------------
 
 # Says at which step the fit is meant to end, so that a view can tell how far it has come.
 track_last_step <- function(tracker, step) {
@@ -268,6 +281,8 @@ inform_of_findings <- function(tracker) {
   }
 }
 
+# Values -------------------------------------------------------------------------------------------
+
 # One write of what tagged_values() gives.
 track_values <- function(tracker, run, values, step) {
   if (is_open(tracker) && length(values) > 0) {
@@ -311,119 +326,4 @@ track_in_batch <- function(tracker, values) {
 with_free_tags <- function(values, taken) {
   tags <- make.unique(c(taken, names_or_blanks(values)), sep = "_")
   named(as.list(values), utils::tail(tags, length(values)))
-}
-
-# The guard ----------------------------------------------------------------------------------------
-
-# Logging must not stop the training. Trouble is noted where it happens, and each kind of it gives
-# one warning in a fit.
-
-# Wraps all that a framework's hook does.
-guarded <- function(tracker, code) {
-  known <- length(tracker$troubles)
-  withCallingHandlers(
-    attempt(tracker, "the training", code),
-    tfevents_warning = function(warning) {
-      note_trouble(tracker, class(warning)[[1]], warning)
-      invokeRestart("muffleWarning")
-    }
-  )
-  for (trouble in tracker$troubles[seq_along(tracker$troubles) > known]) {
-    warn_gently(trouble)
-  }
-}
-
-# The value of the code, or NULL if it fails: the parts that come after it are still logged.
-attempt <- function(tracker, part, code) {
-  catch_failure(code, error = function(error) {
-    note_failure(tracker, part, error)
-    NULL
-  })
-}
-
-note_failure <- function(tracker, part, error) {
-  kind <- if (inherits(error, "tfevents_error_io")) "io" else part # One full disk fails them all.
-  note_trouble(tracker, kind, new_condition("warning", "callback", c(
-    sprintf("Can't log %s.", part), conditionMessage(error),
-    "Training goes on, and this warning is not repeated."
-  )))
-}
-
-note_trouble <- function(tracker, kind, warning) {
-  if (is.null(tracker$troubles[[kind]])) {
-    tracker$troubles[[kind]] <- warning
-  }
-}
-
-# Windows of updates -------------------------------------------------------------------------------
-
-# A window is the updates since the last point under `batch/`. Its clock counts training only.
-
-new_window <- function() list(start = now(), seconds = 0, updates = 0, losses = list())
-
-pause_window <- function(window) {
-  window$seconds <- window$seconds + now() - window$start
-  window
-}
-
-resume_window <- function(window) {
-  window$start <- now()
-  window
-}
-
-window_speed <- function(window) window$updates / pause_window(window)$seconds
-
-# Losses are kept as tensors, since reading one makes R wait for the GPU. Adding 0 makes a copy that
-# the model's own code cannot change, and that holds on to no graph.
-add_losses <- function(window, loss) {
-  loss <- if (is_plain_list(loss) && length(loss) == 1) loss[[1]] else loss
-  losses <- Filter(Negate(is.null), flatten_tags(list(loss = loss)))
-  for (tag in names(losses)) {
-    window$losses[[tag]] <- c(window$losses[[tag]], list(losses[[tag]] + 0))
-  }
-  window
-}
-
-# For each tag, a list of plain numbers.
-window_losses <- function(window) {
-  lapply(window$losses, function(losses) {
-    is_unread <- vapply(losses, is_tensor, TRUE)
-    losses[is_unread] <- tensor_items(losses[is_unread])
-    losses
-  })
-}
-
-# Boosted trees ------------------------------------------------------------------------------------
-
-boosting_options <- function(logdir, record) {
-  check_flag(record)
-  logdir <- if (!is.null(logdir)) as_path(logdir)
-  list(logdir = logdir, record = record, generators = generators_before_fit(record))
-}
-
-# Returns a tracker. `options` are from boosting_options(), `frame` is that of the function that
-# trains, and `sets` names the evaluation sets. `rounds` are the first and the last.
-start_boosting <- function(options, frame, sets, hparams, rounds) {
-  tracker <- new_tracker(options$logdir, frame, options$record, options$generators)
-  track_outcome(tracker)
-  guarded(tracker, {
-    open_tracker(tracker)
-    if (rounds[[1]] > 1) {
-      track_restart(tracker, sets, rounds[[1]])
-    }
-    attempt(tracker, "hyperparameters", track_hparams(tracker, hparams[lengths(hparams) > 0]))
-    track_last_step(tracker, rounds[[2]])
-    if (length(sets) == 0) {
-      inform_tfevents(
-        "no_metrics", "There are no metrics to log.",
-        "Train with an evaluation set: `evals` in xgboost, and `valids` in LightGBM."
-      )
-    }
-  })
-  tracker
-}
-
-# `scores` is code that gives what scores_by_set() does.
-track_round <- function(tracker, round, scores) {
-  guarded(tracker, for (run in names(scores)) track_values(tracker, run, scores[[run]], round))
 }

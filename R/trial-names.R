@@ -1,4 +1,42 @@
-# Finding the trials that a user names.
+# The names of trials: the one that a new trial gets, and those by which a user asks for trials.
+
+# Naming -------------------------------------------------------------------------------------------
+
+# Such as "lr=0.01,optimizer=adam": short, and a legal name on every system.
+trial_name <- function(hparams, logdir, width = 80) {
+  hparams <- without_secrets(hparams)
+  values <- vapply(hparams, brief_hparam, "")
+  parts <- gsub("[^A-Za-z0-9=.+_-]+", "_", paste(names(hparams), values, sep = "="), perl = TRUE)
+  # TensorBoard's Python loader hides a directory with "tfevents" in its name.
+  name <- gsub("^[.]+|[.,]+$", "", gsub("tfevents", "tf-events", paste(parts, collapse = ",")))
+  # Windows takes these for devices, whatever follows the dot.
+  name <- sub("^((?i)con|prn|aux|nul|com[0-9]|lpt[0-9])[.]", "\\1_", name, perl = TRUE)
+  if (nchar(name) > width || (any(vapply(hparams, is.character, TRUE)) && has_twin(logdir, name))) {
+    whole <- paste(names(hparams), vapply(hparams, hparam_as_text, ""), collapse = "\n")
+    hash <- substr(rlang::hash(charToRaw(whole)), 1, 8)
+    name <- paste0(substr(name, 1, width - nchar(hash) - 1), "_", hash)
+  }
+  if (nzchar(name)) name else "trial"
+}
+
+# By which a rerun knows the trial among others. Its name would not do: it depends on what is there.
+trial_label <- function(hparams) {
+  hparams <- without_secrets(hparams)
+  values <- paste(names(hparams), vapply(hparams, hparam_as_text, ""), sep = "=", recycle0 = TRUE)
+  cut_short(toString(c("trial", values)), 2000)
+}
+
+# Whether a name there differs from this one only in case, which Windows and macOS ignore.
+has_twin <- function(logdir, name) {
+  # The pattern spells out both cases, as `ignore.case` follows the locale. R sorts only the names
+  # that match, which in a large sweep saves most of the time.
+  characters <- strsplit(lower_ascii(name), "")[[1]]
+  capitals <- LETTERS[match(characters, letters)]
+  classes <- paste0("[", characters, replace(capitals, is.na(capitals), ""), "]", collapse = "")
+  nzchar(name) && any(list.files(logdir, paste0("^", classes, "$")) != name)
+}
+
+# Finding ------------------------------------------------------------------------------------------
 
 is_trial_name <- function(x) is_string(x) || (is.data.frame(x) && is_string(x[["run"]]))
 

@@ -78,6 +78,34 @@ take_up_trial <- function(earlier) {
   id
 }
 
+# The status of a trial that is reopened -----------------------------------------------------------
+
+# To score a trial must neither take it out of the means nor put it in. So only more training can
+# change its status, and nothing undoes a success.
+keeps_status <- function(trial) {
+  !is.null(trial$reopened) && (trial$reopened$status == "success" || !has_trained_on(trial))
+}
+
+# Whether it has added to the curves that it had, or had none.
+has_trained_on <- function(trial) {
+  spans <- ignoring_damage(scan_spans(files_below(trial$logdir)))
+  spans <- take(spans, shows_training(spans))
+  series <- series_ids(spans)
+  is_new <- spans$first_time >= trial$start
+  curves <- series[!is_new & spans$steps > 1]
+  any(is_new & (series %in% curves | length(curves) == 0))
+}
+
+# The records that say again how it had ended.
+earlier_end <- function(reopened) {
+  if (reopened$status != "unfinished") {
+    session_end_summaries(reopened$status, if (!is.na(reopened$error)) simpleError(reopened$error))
+  }
+}
+
+# These follow each start record, so that a success outlasts a kill.
+standing_end <- function(reopened) if (identical(reopened$status, "success")) earlier_end(reopened)
+
 # Moving -------------------------------------------------------------------------------------------
 
 # For resume_logdir(): a trial that has not trained yet goes on as `resume = TRUE` would have.
@@ -106,7 +134,7 @@ is_earlier_attempt <- function(directory, trial) {
 
 # The trial goes on in another directory. Its own stays until it ends, as its code may use the path.
 move_trial <- function(trial, directory) {
-  move_events(trial$logdir, directory)
+  move_logged(trial$logdir, directory)
   state <- logdir_state(directory)
   state$step <- logdir_state(trial$logdir)$step
   trial$journal <- move_journal(trial$journal, directory)
@@ -116,16 +144,22 @@ move_trial <- function(trial, directory) {
   trial$is_resumed <- TRUE
 }
 
-# At its end, it takes along what its code has left in the directory that it began in.
+# Its events, and the files that it has kept.
+move_logged <- function(from, to) {
+  move_events(from, to)
+  for (store in list.files(from, paste0(store_pattern, "$"))) {
+    target <- join_path(to, store)
+    with_io_errors("write", target, file.rename(join_path(from, store), target))
+  }
+}
+
+# At its end, it takes along what its code has since logged in the directory that it began in, and
+# points to what that code has saved there.
 empty_vacated <- function(trial) {
-  move_events(trial$vacated, trial$logdir)
+  move_logged(trial$vacated, trial$logdir)
   left <- list.files(trial$vacated, full.names = TRUE)
-  for (path in left) {
-    if (is_in_store(join_path(path, ""))) {
-      with_io_errors("write", path, file.rename(path, join_path(trial$logdir, basename(path))))
-    } else {
-      keep_file(trial$logdir, path, basename(path), copy = FALSE)
-    }
+  for (path in left[dir.exists(left) | are_plain_files(left)]) {
+    keep_file(trial$logdir, path, basename(path), copy = FALSE)
   }
   remove_if_empty(trial$vacated)
 }

@@ -195,9 +195,9 @@ new_trial <- function(logdir, hparams, name, record, file = NULL, resume = FALSE
   hparams <- earlier$given %||% hparams
   run <- if (record && !is_off(sweep)) run_of_trial(file)
   code <- if (!is.null(run)) running_code(sweep, run)
-  has_succeeded <- identical(earlier$status, "success")
-  if (has_succeeded) {
-    # What scores a trial is not the code that trained it.
+  reopened <- if (!is.logical(resume)) earlier
+  if (!is.null(reopened)) {
+    # What adds to a trial is not the code that trained it.
     code[c("version", "reopened")] <- list(unless_na(earlier$code), "TRUE")
   }
   start <- now()
@@ -217,7 +217,7 @@ new_trial <- function(logdir, hparams, name, record, file = NULL, resume = FALSE
     path <- earlier$directory
     id <- take_up_trial(earlier)
     # Its file stays open, which shows other processes that the trial is taken.
-    write_record(path, c(summaries, if (has_succeeded) session_end_summaries("success")), FALSE)
+    write_record(path, c(summaries, standing_end(reopened)), closes = FALSE)
     if (isTRUE(resume)) inform_going_on(path)
   }
   state <- logdir_state(path)
@@ -227,7 +227,7 @@ new_trial <- function(logdir, hparams, name, record, file = NULL, resume = FALSE
     id = id, start = start, code = if (!is.null(run)) code, journal = NULL, process = Sys.getpid(),
     hparams = hparams,
     is_resumed = !is.null(earlier),
-    has_succeeded = has_succeeded, # before it was reopened; see standing_end()
+    reopened = reopened, # what it was before, if it was reopened by its name
     generators = if (!is.null(run)) read_generators(trial_label(hparams), run),
     depth = NULL, # its position in the$trials
     frame = NULL, # the one whose code it is
@@ -351,8 +351,8 @@ record_end <- function(trial, status) {
     if (!is.null(trial$vacated)) {
       empty_vacated(trial)
     }
-    if (trial$has_succeeded) {
-      write_record(trial$logdir, standing_end(trial))
+    if (keeps_status(trial)) {
+      write_record(trial$logdir, earlier_end(trial$reopened))
     } else {
       write_end(trial$logdir, status, cause)
     }
@@ -365,10 +365,6 @@ record_end <- function(trial, status) {
     warn_tfevents("trial", "Can't record that the trial failed.", conditionMessage(error))
   })
 }
-
-# A slip in the script that scores a trial must not take it out of the means. So a trial that has
-# succeeded stays a success, and says so after each record that it adds.
-standing_end <- function(trial) if (trial$has_succeeded) session_end_summaries("success")
 
 write_end <- function(path, status, cause = NULL) {
   # Only the disk knows: a copy of the handle may have been ended in another process.
@@ -469,44 +465,9 @@ interrupt_trial <- function(trial = the$trial) {
   }
 }
 
-# Names and session info ---------------------------------------------------------------------------
+# Session info -------------------------------------------------------------------------------------
 
-# Such as "lr=0.01,optimizer=adam": short, and a legal name on every system.
-trial_name <- function(hparams, logdir, width = 80) {
-  hparams <- without_secrets(hparams)
-  values <- vapply(hparams, brief_hparam, "")
-  parts <- gsub("[^A-Za-z0-9=.+_-]+", "_", paste(names(hparams), values, sep = "="), perl = TRUE)
-  # TensorBoard's Python loader hides a directory with "tfevents" in its name.
-  name <- gsub("^[.]+|[.,]+$", "", gsub("tfevents", "tf-events", paste(parts, collapse = ",")))
-  # Windows takes these for devices, whatever follows the dot.
-  name <- sub("^((?i)con|prn|aux|nul|com[0-9]|lpt[0-9])[.]", "\\1_", name, perl = TRUE)
-  if (nchar(name) > width || (any(vapply(hparams, is.character, TRUE)) && has_twin(logdir, name))) {
-    whole <- paste(names(hparams), vapply(hparams, hparam_as_text, ""), collapse = "\n")
-    hash <- substr(rlang::hash(charToRaw(whole)), 1, 8)
-    name <- paste0(substr(name, 1, width - nchar(hash) - 1), "_", hash)
-  }
-  if (nzchar(name)) name else "trial"
-}
-
-# By which a rerun knows the trial among others. Its name would not do: it depends on what is there.
-trial_label <- function(hparams) {
-  hparams <- without_secrets(hparams)
-  cut_short(toString(c("trial", paste0(names(hparams), vapply(hparams, hparam_label, "")))), 2000)
-}
-
-hparam_label <- function(value) paste0("=", hparam_as_text(value))
-
-# Whether a name there differs from this one only in case, which Windows and macOS ignore.
-has_twin <- function(logdir, name) {
-  # The pattern spells out both cases, as `ignore.case` follows the locale. R sorts only the names
-  # that match, which in a large sweep saves most of the time.
-  characters <- strsplit(lower_ascii(name), "")[[1]]
-  capitals <- LETTERS[match(characters, letters)]
-  classes <- paste0("[", characters, replace(capitals, is.na(capitals), ""), "]", collapse = "")
-  nzchar(name) && any(list.files(logdir, paste0("^", classes, "$")) != name)
-}
-
-# What is needed to run a trial again, as a text summary.
+# The versions of R and of the attached packages, and the commit, as a text summary.
 session_summary <- function(commit) {
   attached <- sort(.packages(), method = "radix")
   versions <- vapply(attached, function(package) {

@@ -59,8 +59,6 @@ To stay small, the file holds a part of a large log, and each card says what it 
 }
 
 
-A report with unfinished trials needs the ps package, to tell which are still running.
-
 In a knitr chunk with HTML output, the result prints as the page.
 }
 \examples{

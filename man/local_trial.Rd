@@ -80,8 +80,9 @@ The \link[=get_global_step]{automatic step} counts on. Points that you log again
 earlier ones, which stay as a run such as \verb{train (before resume)}. To drop those, call
 \code{\link[=resume_logdir]{resume_logdir()}} with the first step that you will repeat. Loading the model is up to you.
 
-With \code{resume = "name"}, you can add to any trial that has ended, as for a test score. A trial
-that had succeeded stays a success, and its code stays the one that trained it.
+With \code{resume = "name"}, you can add to any trial that has ended, as for a test score. It keeps
+its code and its status. Only if it had not succeeded, and you add to its curves, does its status
+become that of your code.
 }
 
 \section{What is recorded}{

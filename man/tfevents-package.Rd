@@ -14,6 +14,7 @@ Logs scalars, histograms, images, video, audio, text, graphs, embeddings and hyp
    Log \tab \code{\link[=log_event]{log_event()}}, \code{\link[=log_history]{log_history()}}, \code{\link[=metric_logger]{metric_logger()}}, \code{\link[=with_trial]{with_trial()}} \cr
    Log a fit \tab \code{\link[=luz_callback_tensorboard]{luz_callback_tensorboard()}}, \code{\link[=xgb_callback_tensorboard]{xgb_callback_tensorboard()}} \cr
    Record \tab \code{\link[=local_trial]{local_trial()}}, \code{\link[=describe_trial]{describe_trial()}}, \code{\link[=compare_trials]{compare_trials()}}, \code{\link[=annotate_trials]{annotate_trials()}} \cr
+   Reproduce \tab \code{\link[=log_file]{log_file()}}, \code{\link[=list_files]{list_files()}}, \code{\link[=restore_trial]{restore_trial()}} \cr
    Watch \tab \code{\link[=view_logdir]{view_logdir()}}, \code{\link[=tail_logdir]{tail_logdir()}}, \code{\link[=html_report]{html_report()}}, \code{\link[=launch_tensorboard]{launch_tensorboard()}} \cr
    Compare \tab \code{\link[=read_scalars]{read_scalars()}}, \code{\link[=summarise_runs]{summarise_runs()}}, \code{\link[=read_trials]{read_trials()}}, \code{\link[=summarise_trials]{summarise_trials()}} \cr
    Diagnose \tab \code{\link[=diagnose_logdir]{diagnose_logdir()}}, \code{\link[=watch_model]{watch_model()}}, \code{\link[=list_runs]{list_runs()}}, \code{\link[=check_logdir]{check_logdir()}} \cr

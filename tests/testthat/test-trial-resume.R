@@ -107,6 +107,22 @@ test_that("a trial is reopened by its name, and a slip there does not undo its s
   expect_equal(list.files("logs"), "t")
 })
 
+test_that("a score does not turn a failure into a success, but more training does", {
+  logdir <- local_test_logdir()
+  attempt_trial(logdir, list(), train_steps(1:3, TRUE), "failed")
+  with_logdir(start_trial(logdir, list(), "unfinished")$logdir, train_steps(1:3))
+  close_logdir()
+  for (day in 1:3) {
+    for (run in c("failed", "unfinished")) {
+      with_trial(logdir, resume = run, code = log_event(test = list(acc = day)))
+    }
+  }
+  expect_equal(read_trials(logdir)$status, c("failure", "unfinished"))
+  expect_equal(describe_trial(logdir, "failed")$error, "preempted")
+  with_trial(logdir, resume = "failed", code = train_steps(4:5))
+  expect_equal(read_trials(logdir)$status, c("success", "unfinished"))
+})
+
 test_that("both of TensorBoard's loaders serve a trial that was resumed and reopened", {
   logdir <- local_test_logdir()
   attempt_trial(logdir, list(lr = 1), train_steps(1:3, TRUE))
