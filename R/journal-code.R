@@ -12,6 +12,14 @@ running_code <- function(sweep = NULL, run = this_run()) {
   })
 }
 
+# For a trial that records no code. Like running_code(), it asks Git once for each run of a script.
+running_commit <- function(run = this_run()) {
+  if (!identical(run$commit$found_in, getwd())) {
+    run$commit <- list(id = git_commit(), found_in = getwd())
+  }
+  run$commit$id
+}
+
 # One run of a script. Its code is found once, as an edit after that is not what runs. With no
 # script, as at the console or on a worker, any trial may run new code.
 this_run <- function() {
@@ -43,6 +51,7 @@ new_run <- function(script, frame = NULL, is_enclosed = FALSE) {
       began_in = script$began_in
     ),
     code = NULL, found_in = NULL, # see running_code()
+    commit = NULL, # see running_commit()
     labels = new.env(parent = emptyenv()) # see read_generators()
   ))
 }
