@@ -7,51 +7,84 @@ phase_words <- c(
   train = "train|training"
 )
 
-# Words of a name, with `$` for those that only count at its end.
+# Words of a name. `$` marks those that count only at its end, and `^` too those that count only
+# alone, as "fn" also stands for a function.
 role_words <- lapply(paste, collapse = "|", X = list(
   loss = c(
-    "[a-z]*loss", "losses", "m?error", "err", "cost", "regret", "r?mse", "r?msle", "mae", "medae",
-    "s?mape", "mase", "mphe", "rae", "r?rse", "sse", "nll", "nloglik", "deviance", "perplexity",
-    "ppl", "b?ce", "mmce", "cross ?entropy", "[bm]?brier", "[wc]er", "ece", "fid", "lpips", "crps",
-    "[ab]ic", "fpr", "fnr", "false (positive|negative)", "misclass[a-z]*", "l[12]$"
+    "[a-z]*loss", "losses", "m?error", "err", "cost", "regret", "n?r?mse", "r?msle", "rmsd", "mae",
+    "(med|md|max)[as]e", "[sw]?mape", "wape", "rmspe", "mase", "mphe", "rae", "r?rse", "s[as]e",
+    "^(ae|ape|se|sle)$", "l[12]$", "huber", "hinge", "pinball", "linex", "logcosh",
+    # Probabilities and fits
+    "nll", "nlpd", "nloglik", "deviance", "b?ce", "mmce", "cross ?entropy", "xent(ropy)?", "ece",
+    "[bm]?brier", "c?rps", "ranked prob", "interval score", "(a|b|d|wa|loo)ic", "aicc", "ibs",
+    # Classes and clusters
+    "fpr", "fnr", "fdr", "fomr", "eer", "^f[pn]$", "false (positive|negative|discovery|omission)",
+    "misclass[a-z]*", "miss rate", "fall ?out", "zero one", "roc dist", "selected features",
+    "inertia", "davies",
+    # Text, speech and images
+    "perplexity", "ppl", "bp[bcd]", "bits per", "[wct]er", "edit distance", "mcd", "[fk]id", "fvd",
+    "lpips", "hausdorff", "hd95", "chamfer", "epe", "mpjpe", "abs rel"
   ),
   score = c(
-    "b?acc", "accuracy", "(roc|pr)?auc", "auroc", "aucpr", "auprc", "precision", "pre(?= @)",
-    "recall", "sens", "sensitivity", "specificity", "f1", "f ?(beta|meas|measure|score)", "kap",
-    "kappa", "mcc", "m ?ap", "n?dcg", "mrr", "top ?([0-9]+|k)", "r2", "rsq", "r ?squared",
-    "explained variance", "spearmanr?", "pearsonr?", "kendall", "corr?", "correlation", "ccc",
-    "concordance", "c ?index", "log ?lik(elihood)?", "elbo", "rew", "reward", "return", "score",
-    "fitness", "(win|success|hit) ?rate", "exact match", "m?iou", "jaccard", "dice", "psnr", "ssim",
-    "bleu", "rouge"
+    "score", "fitness", "rew", "reward", "return", "(win|success|hit) ?rate", "sharpe", "sortino",
+    # Classes and clusters
+    "b?acc", "accuracy", "(roc|pr|m)?auc", "roc", "auroc", "aucpr", "auprc?", "precision", "recall",
+    "sens", "sensitivity", "^spec$", "specificity", "f1", "f ?(beta|meas|measure|score)", "kap",
+    "kappa", "mcc", "matthews", "[pn]pv", "t[pn]r", "true (positive|negative)", "predictive value",
+    "^(t[pn]|dor|phi|gpr|one zero)$", "g ?mean", "j index", "youden", "(marked|informed)ness",
+    "sedi", "gain capture", "gini(?! impurity)", "detection prevalence", "silhouette", "ari",
+    "[an]mi", "rand index", "v measure",
+    # Numbers and fits
+    "r2", "rsq", "rqr", "r ?squared", "explained variance", "spearmanr?", "srho", "pearsonr?",
+    "kendall", "ktau", "corr?", "correlation", "ccc", "iic", "rpd", "rpiq", "nse", "kge",
+    "concordance", "c ?index", "royston", "log ?lik(elihood)?", "elbo", "elpd",
+    # Rankings, text, speech and images
+    "m ?ap", "^a[pr] ?[0-9]*$", "n?dcg", "mrr", "top ?([0-9]+|k)", "(pre|hits?|hr|pass)(?= @)",
+    "exact match", "^em$", "(sacre)?bleu", "rouge(l|lsum)?", "meteor", "chr ?f", "cider",
+    "bertscore", "pesq", "stoi", "(si)?sdr", "m?iou", "jaccard", "dice", "dsc", "pck", "[mh]ota",
+    "psnr", "(ms)?ssim"
   ),
+  # A mean of signed errors. The parameter of a layer is a "bias" too.
+  bias = "^(p?bias|msd|mpe|mbe)$",
   # These are bookkeeping even beside a loss or a score, as in "loss_scale".
   aside = c(
-    "lr", "learning ?rate", "(sd|std|stdev|stddev|std dev|std err|scale|weight|coef)$",
-    "time$", "runtime", "duration", "elapsed", "sec", "second", "fps"
+    "lr", "learning ?rate", "(sd|std|stdev|stddev|std dev|std err|scale|weight)$",
+    "(?<!dice |gini |corr |jaccard )coef$", "time$", "runtime", "duration", "elapsed", "sec",
+    "second", "fps", "weight change", "constant baseline", "best model kept"
   ),
   bookkeeping = c(
     "epoch", "(time)?step", "iter", "iteration", "time", "timestamp", "norm", "momentum", "memory"
   )
 ))
 
+# What may stand before a word that counts only alone: a phase, or the type of an mlr3 task.
+prefix_pattern <- sprintf("^((%s|classif|regr|sim) )+", paste(phase_words, collapse = "|"))
+
 # "valAccuracy_top1" gives "val accuracy top1". Slashes stay, and `@` is a word.
+split_words <- function(names) {
+  words <- lower_ascii(gsub("([a-z])([A-Z])|(@)", "\\1 \\2\\3", names, perl = TRUE))
+  gsub("^ | $", "", gsub("[^a-z0-9/@]+", " ", words, perl = TRUE), perl = TRUE)
+}
+
+# The same, but "valacc" gives "val acc" too.
 metric_words <- function(names) {
-  words <- lower_ascii(gsub("([a-z])([A-Z])", "\\1 \\2", names, perl = TRUE))
-  words <- trimws(gsub("[^a-z0-9/@]+", " ", gsub("@", " @", words, fixed = TRUE), perl = TRUE))
   known <- paste(role_words$loss, role_words$score, sep = "|")
   joined <- sprintf("(?<![a-z])(val|valid|eval|test|train)(?=(%s)(?![a-z]))", known)
-  gsub(joined, "\\1 ", words, perl = TRUE)
+  gsub(joined, "\\1 ", split_words(names), perl = TRUE)
 }
 
 whole_words <- function(pattern) sprintf("(?<![a-z])(?:%s)s?(?![a-z])", pattern)
 
-# "loss", "score", "bookkeeping", which has no best point, or "other".
+# "loss", "score", "bias" (best at zero), "bookkeeping" (with no best point) or "other".
 metric_role <- function(names) {
   role_of <- function(words) {
+    words <- sub(prefix_pattern, "", words, perl = TRUE)
     has <- function(pattern) grepl(whole_words(pattern), words, perl = TRUE)
     is_loss <- has(role_words$loss)
-    role <- ifelse(is_loss != has("neg|(?<!false )negative"), "loss", "score")
+    is_negated <- has("neg|(?<!false |true )negative(?! predictive)")
+    role <- ifelse(is_loss != is_negated, "loss", "score")
     role[!is_loss & !has(role_words$score)] <- NA
+    role[has(role_words$bias)] <- "bias"
     replace(role, has(role_words$aside), "bookkeeping")
   }
   words <- metric_words(names)
@@ -82,9 +115,14 @@ metric_phase <- function(names) {
 # The same for runs whose own directory is named for its phase and no more, as in "adam/valid".
 run_phase <- function(runs) {
   names <- sub(".*/", "", runs, perl = TRUE)
-  words <- metric_words(unique(names))
-  is_phase <- grepl(sprintf("^(%s)$", paste(phase_words, collapse = "|")), words, perl = TRUE)
-  replace(metric_phase(words), !is_phase, NA)[match(names, unique(names))]
+  # Most names in a sweep hold numbers, which no phase does.
+  wordy <- unique(names[!grepl("[0-9]", names, perl = TRUE)])
+  words <- split_words(wordy)
+  phase <- rep(NA_character_, length(words))
+  for (name in names(phase_words)) {
+    phase[grepl(sprintf("^(%s)$", phase_words[[name]]), words, perl = TRUE)] <- name
+  }
+  phase[match(names, wordy)]
 }
 
 # The run "valid" with the tag "loss" is the same metric as the tag "valid/loss". Gives each series
@@ -97,7 +135,7 @@ common_tags <- function(metrics, tags) {
 # The order in which metrics suit a leaderboard. `share` is the part of the trials that have each.
 # A test that only a few trials were put to cannot rank the rest.
 order_metrics <- function(names, roles, share) {
-  role <- match(roles, c("loss", "score", "other", "bookkeeping"))
+  role <- match(roles, c("loss", "score", "bias", "other", "bookkeeping"))
   phase <- match(metric_phase(names), c("valid", "test", NA, "train"))
   is_rare <- share <= 0.5
   phase[phase == 2 & is_rare & any(!is_rare)] <- 5
@@ -115,15 +153,16 @@ goal_descriptions <- c(
 # What is lowest for the best of the values.
 cost_of <- function(values, goal) switch(goal, min = values, max = -values, zero = abs(values))
 
-# The `goal` of one metric, "min" or "max", and the `basis` for it. `recorded` and `trends` are
-# those of its curves.
+role_goals <- c(loss = "min", score = "max", bias = "zero")
+
+# The `goal` of one metric, and the `basis` for it. `recorded` and `trends` are those of its curves.
 choose_goal <- function(role, recorded, trends) {
   recorded <- unique(recorded[!is.na(recorded)])
   if (length(recorded) == 1) {
     return(list(goal = recorded, basis = "record"))
   }
-  if (role %in% c("loss", "score")) {
-    return(list(goal = if (role == "loss") "min" else "max", basis = "name"))
+  if (role %in% names(role_goals)) {
+    return(list(goal = role_goals[[role]], basis = "name"))
   }
   drift <- if (role == "other") mean(trends[trends != 0] > 0) else NaN
   if (isTRUE(drift >= 0.8)) {

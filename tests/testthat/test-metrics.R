@@ -4,18 +4,28 @@ test_that("a metric's name tells its role", {
       "accuracy", "val_acc", "AUC/test", "episode_reward_mean", "valAccuracy", "top1", "top_5",
       "win_rate", "spearman", "concordance", "elbo", "valacc", "pre@5", "ndcg@10", "r_squared",
       "R.squared", "kappa", "val/mAP", "logLik", "neg_log_loss", "neg_mean_squared_error",
-      "losses/explained_variance", "Accuracy/epoch", "rollout/ep_rew_mean", "classif.bacc"
+      "losses/explained_variance", "Accuracy/epoch", "rollout/ep_rew_mean", "classif.bacc",
+      "spec", "val_spec", "j_index", "val_dice_coef", "true_negatives", "negative_predictive_value",
+      "eval_rougeL", "chrF", "pass@1", "hits@10", "val/AP50", "eval_em", "pesq", "si_sdr", "HOTA",
+      "silhouette", "NMI", "elpd_loo", "KGE", "sharpe_ratio", "ROC", "reward_fn", "classif.tp"
     ),
     loss = c(
       "loss", "dice_loss", "rmse", "score_error", "neg_log_lik", "mape", "top1_error", "mlogloss",
       "brier_score", "Loss/train", "train_loss_step", "epoch_loss", "valid/l2", "classif.ce",
-      "poisson_nloglik", "false_negative_rate", "neg_elbo", "train/value_loss", "valrmse"
+      "poisson_nloglik", "false_negative_rate", "neg_elbo", "train/value_loss", "valrmse",
+      "davies_bouldin_score", "ranked_prob_score", "roc_dist", "val_fp", "false_negatives", "bpc",
+      "waic", "hd95", "val/KID", "wape", "TER", "spec_loss"
     ),
+    bias = c("msd", "valid/mpe", "regr.pbias", "val_bias"),
     bookkeeping = c(
       "epoch", "lr", "lr-Adam/pg1", "train/learning_rate", "time_this_iter_s", "epoch_time",
-      "batch/updates_per_second", "test/rmse_sd", "loss_scale", "grad_l2_norm", "time/fps", "step"
+      "batch/updates_per_second", "test/rmse_sd", "loss_scale", "grad_l2_norm", "time/fps", "step",
+      "reward_coef", "train/weight_change", "valid/constant_baseline", "best_model_kept"
     ),
-    other = c("accumulated", "heatmap", "topology", "pre_activation", "value", "gain", "\u00e9")
+    other = c(
+      "accumulated", "heatmap", "topology", "pre_activation", "value", "gain", "\u00e9", "fc1.bias",
+      "fp16_overflow", "spec_augment", "gini_impurity"
+    )
   )
   names <- unlist(roles, use.names = FALSE)
   expect_equal(named(metric_role(names), names), named(rep(names(roles), lengths(roles)), names))
@@ -49,6 +59,7 @@ test_that("the goal comes from the record, then the name, then nearly all curves
   expect_equal(goal("loss", c(NA, "max"), stop("not needed")), c("max", "record"))
   expect_equal(goal("score", c("min", "max"), stop("not needed")), c("max", "name"))
   expect_equal(goal("other", NA, c(1, 1, 0, 0, 1, 1, -1)), c("max", "curves"))
+  expect_equal(goal("bias", NA, 1), c("zero", "name"))
   expect_equal(goal("other", NA, c(-1, 0)), c("min", "curves"))
   expect_equal(goal("other", NA, c(1, 1, -1)), c("min", "none"))
   expect_equal(goal("other", NA, double()), c("min", "none"))
