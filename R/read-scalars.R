@@ -26,8 +26,16 @@
 #' @param purge With `TRUE`, points that a declared resume replaced are left out, and each curve is
 #'   in the order of its steps. With `FALSE`, you get all the points, in the order in which they
 #'   were written.
+#' @param ... Must be empty.
+#' @param trials Whether to say which [trial][read_trials] each point is of, for dplyr and ggplot2.
+#'   Archived trials are then left out, with a message. So is each trial's run `system`, unless
+#'   `runs` or `tags` names it, as with `runs = "system"`.
 #' @return A data frame of `run`, `tag`, `step`, `wall_time` (seconds since 1970) and `value`,
 #'   sorted by run. It has the class `tfevents_scalars` too, for its `plot()` method.
+#'
+#'   `trials = TRUE` adds the `trial`, or `NA` for a run that is in none; the `part`, which is the
+#'   run's name within its trial, such as `"valid"`, or `"."` for the trial's own run; and the
+#'   hyperparameters and the `code`, as in [read_trials()].
 #' @family readers
 #' @examples
 #' logdir <- tempfile()
@@ -35,14 +43,70 @@
 #'   with_logdir(logdir, for (step in 1:3) log_event(loss = rate / step, lr = rate, step = step))
 #' }
 #' read_scalars(logdir, tags = "loss")
+#'
+#' sweep <- tempfile()
+#' for (lr in 1:2) with_trial(sweep, list(lr = lr), log_event(valid = list(loss = 1 / lr)))
+#' read_scalars(sweep, trials = TRUE)
 #' @export
-read_scalars <- function(logdir = get_default_logdir(), runs = NULL, tags = NULL, purge = TRUE) {
+read_scalars <- function(logdir = get_default_logdir(), runs = NULL, tags = NULL, purge = TRUE, ...,
+                         trials = FALSE) {
+  check_dots_empty(...)
+  check_flag(trials)
   if (missing(logdir)) logdir <- logdir_to_read()
   path <- as_existing_path(logdir)
   scan <- read_values(path, "scalar", runs, tags, purge, details = FALSE)
-  scalars <- with_origin(new_data_frame(scan$rows, "tfevents_scalars"), path)
-  attr(scalars, "archived") <- archived_runs(scan$spans)
+  archived <- archived_runs(scan$spans)
+  rows <- scan$rows
+  if (trials) {
+    is_hidden <- is_unasked_cost(rows, runs, tags) | is_archived_point(rows, archived)
+    rows <- with_trials(take(rows, !is_hidden), scan$spans)
+  }
+  scalars <- with_origin(new_data_frame(rows, "tfevents_scalars"), path)
+  attr(scalars, "archived") <- archived
   scalars
+}
+
+# A pattern that picks a trial matches its run "system" too, and does not ask for that.
+is_unasked_cost <- function(points, runs, tags) {
+  is_cost <- is_system(points) & !points$tag %in% tags
+  for (pattern in runs) {
+    matches <- as_matcher(pattern)
+    at <- which(is_cost)
+    is_cost[at] <- !matches(points$run[at]) | matches(parent_run(points$run[at]))
+  }
+  is_cost
+}
+
+is_archived_point <- function(points, archived) {
+  hidden <- unique(names(archived)[archived %in% points$run])
+  if (length(hidden) > 0) {
+    inform_tfevents(
+      "archived", archived_words(length(hidden)),
+      "To see one, keep only its rows of `read_scalars()`, as with `runs = \"name\"`."
+    )
+  }
+  points$run %in% archived
+}
+
+with_trials <- function(points, spans) {
+  trials <- find_trials(spans)
+  runs <- unique(points$run)
+  trial <- trial_of(runs, trials$run)
+  trials <- take(trials, trials$run %in% trial)
+  records <- trial_records(take(spans, order(spans$id)), trials$record)
+  code <- if (code_varies(records)) records["code"]
+  hparams <- hparam_columns(records$hparams)
+  taken <- c(names(points), "trial", "part", names(code), "")
+  names(hparams) <- avoid_names(names(hparams), taken, "hparam_")
+  part <- part_of_trial(runs, replace(trial, is.na(trial), "."))
+  about <- c(list(trial = trial, part = part), take(c(hparams, code), match(trial, trials$run)))
+  c(points, take(about, match(points$run, runs)))
+}
+
+# Such as "valid", or "." for the trial's own run.
+part_of_trial <- function(runs, trials) {
+  parts <- sub("^$", ".", metric_name(".", resumed_run(runs), trials))
+  ifelse(is_overtaken(runs), overtaken_run(parts), parts)
 }
 
 # The table ----------------------------------------------------------------------------------------
@@ -104,15 +168,10 @@ without_asides <- function(points, archived = NULL) {
   if (!all(is_cost) && all(system_tags[1:3] %in% points$tag[is_cost])) {
     points <- take(points, !is_cost)
   }
-  is_archived <- points$run %in% archived
-  if (any(is_archived) && !all(is_archived)) {
-    inform_tfevents(
-      "archived", archived_words(length(unique(names(archived)[archived %in% points$run]))),
-      "To see an archived trial, keep only its rows, as with `subset(scalars, run == \"name\")`."
-    )
-    points <- take(points, !is_archived)
+  if (all(points$run %in% archived) || is.null(archived)) {
+    return(points)
   }
-  points
+  take(points, !is_archived_point(points, archived))
 }
 
 as_points_table <- function(scalars, columns, arg) {

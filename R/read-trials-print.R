@@ -3,17 +3,17 @@
 #' @export
 print.tfevents_trials <- function(x, ..., digits = 4) {
   ranking <- attr(x, "ranking")
-  # A name that spells out the hyperparameters says nothing new, so it is among the first to go.
-  is_spelled <- !is.null(ranking) && all(grepl("=", x[["run"]], fixed = TRUE))
+  # A name that spells out the hyperparameters says less than their own columns do.
+  is_spelled <- !is.null(ranking) && nrow(x) > 1 && all(grepl("=", x[["run"]], fixed = TRUE))
   shown <- c(
-    "best", ranking$further, if (!is_spelled) "run", trial_hparam_names(x), "code", "status",
-    if (!identical(x[["state"]], x[["status"]])) "state", "archived", "best_step",
-    if (!identical(x[["last"]], x[["best"]])) "last", "note", "labels", "run", "duration", "started"
+    "best", ranking$further, if (!is_spelled) "run", "status",
+    if (!identical(x[["state"]], x[["status"]])) "state", "archived", trial_hparam_names(x), "code",
+    "run", "best_step", if (!identical(x[["last"]], x[["best"]])) "last", "note", "labels",
+    "duration", "started"
   )
   table <- as.data.frame(x)
-  if (is.numeric(x[["duration"]])) {
-    table$duration <- round(table$duration, 2)
-  }
+  table[["duration"]] <- if (!is.null(x[["duration"]])) round(x$duration, 2)
+  table[["started"]] <- if (!is.null(x[["started"]])) format(x$started, digits = 0)
   print_leaderboard(table[intersect(shown, names(x))], ranking, digits, ...)
   invisible(x)
 }

@@ -12,7 +12,9 @@
 #' 1. The log. The callbacks for xgboost and LightGBM record the direction. To record one yourself,
 #'    give a scalar the [description][summary_metadata] `"Higher is better."`,
 #'    `"Lower is better."` or `"Closer to zero is better."`.
-#' 2. The name: losses and errors are minimised, and scores such as `accuracy` are maximised.
+#' 2. The name: losses and errors are minimised, scores such as `accuracy` are maximised, and a
+#'    `bias` is best at zero. All the metrics of yardstick and mlr3 are known, and the usual ones of
+#'    text, speech, images, rankings and clusters.
 #' 3. The curves: if at least four in five of the curves that change go up, higher is better.
 #' 4. Otherwise, lower is better.
 #'

@@ -8,8 +8,10 @@
 #' a group does not seem to improve because its worst runs stopped early. For the same trials, the
 #' mean is the curve that the board draws and that [summarise_trials()] scores.
 #'
-#' If a run has several values at one step, their mean is used. If a run has `NaN` at a step, the
-#' group's statistics are `NaN` there, so that you notice a seed that diverged.
+#' If a run has `NaN` at a step, the group's statistics are `NaN` there, so that you notice a seed
+#' that diverged. If a run has several values at one step, their mean is used, or the latest if that
+#' is its only step. A message says so, because tables that were bound from several logs may use one
+#' name for different runs. To keep those apart, read them as `read_scalars(c(a = "x", b = "y"))`.
 #'
 #' @param scalars The result of [read_scalars()], or some of its rows.
 #' @param group Which runs belong together. It can be a Perl-style regular expression whose first
@@ -47,7 +49,8 @@
 summarise_runs <- function(scalars, group, ..., align = c("interpolate", "exact"),
                            ended = c("carry", "drop", "truncate")) {
   check_dots_empty(...)
-  points <- current_points(scalars, c("run", "tag", "step", "value"))
+  columns <- union(c("run", "tag", "step", "value"), intersect("wall_time", names(scalars)))
+  points <- current_points(scalars, columns)
   points <- without_asides(points, attr(scalars, "archived"))
   put_in_groups <- as_grouping(group)
   align <- as_choice(align, c("interpolate", "exact"))
@@ -55,12 +58,15 @@ summarise_runs <- function(scalars, group, ..., align = c("interpolate", "exact"
   if (length(points$run) == 0) {
     inform_no_scalars(scalars, "summarise")
   }
+  inform_merged(points)
+  points <- without_outdated(points, series_ids(points))
   ids <- series_ids(points)
   series <- put_in_groups(take(points[c("run", "tag")], !duplicated(ids)))
   if (!all(is_overtaken(series$run))) {
     series$group[is_overtaken(series$run)] <- NA
   }
-  inform_ungrouped(series$run, is.na(series$group))
+  problem <- if (all(is.na(series$group))) "matches none of the runs" else "leaves out these runs"
+  inform_about(series$run[is.na(series$group)], "unmatched", paste0("`group` ", problem, ": %s."))
   series$group <- with_phases_apart(series)
 
   position <- function(names) match(names, sort_names(names[!is.na(names)]))
@@ -74,11 +80,14 @@ summarise_runs <- function(scalars, group, ..., align = c("interpolate", "exact"
   cells <- mean_curves(take(members, !is.na(series$group)[ids]), align)
   cells[c("group", "tag")] <- take(series[c("group", "tag")], match(cells$curve, curve))
 
-  if (ended == "drop") {
-    inform_ended(cells)
-  }
+  inform_about(
+    cells$group[ended == "drop" & cells$ended > 0], "ended",
+    "Some runs end before the others in %s.",
+    "From there on the statistics are of the rest, and a plot's line is dashed.",
+    'Use `ended = "truncate"` to stop there, or `"carry"` to repeat their last values.'
+  )
   is_kept <- ended != "truncate" | cells$ended == 0
-  inform_gaps(take(cells, cells$has_gap & is_kept), align)
+  inform_gaps(cells$group[cells$has_gap & is_kept], align)
   columns <- cells[c("group", "tag", "step", "mean", "sd", "min", "max", "n")]
   summary <- new_data_frame(take(columns, is_kept), "tfevents_run_summary")
   attr(summary, "solid_until") <- if (any(cells$n < cells$runs)) last_whole_cells(cells)
@@ -133,26 +142,25 @@ last_whole_cells <- function(cells) {
   list(run = last$group, tag = last$tag, step = last$step)
 }
 
-inform_ended <- function(cells) {
-  groups <- cells$group[cells$ended > 0]
-  if (length(groups) > 0) {
-    inform_tfevents(
-      "ended", sprintf("Some runs end before the others in %s.", list_names(groups)),
-      "From there on the statistics are of the rest, and a plot's line is dashed.",
-      'Use `ended = "truncate"` to stop there, or `"carry"` to repeat their last values.'
-    )
-  }
+# Two runs under one name share a step, or else take turns, so that time goes back as steps rise.
+inform_merged <- function(points) {
+  goes_back <- c(FALSE, diff(points$wall_time %||% double(length(points$step))) < 0)
+  is_merged <- !differs_from_previous(series_ids(points)) &
+    (!differs_from_previous(points$step) | goes_back %in% TRUE)
+  inform_about(
+    points$run[is_merged], "merged", "These runs go through their steps more than once: %s.",
+    "Each counts as one run in `n`, even if the table was bound from several logs.",
+    'To keep logs apart, read them together, as in `read_scalars(c(a = "x", b = "y"))`.'
+  )
 }
 
-inform_gaps <- function(cells, align) {
-  if (length(cells$group) > 0) {
-    verb <- if (align == "exact") "log" else "start"
-    inform_tfevents(
-      "align", sprintf("The runs of %s %s at different steps.", list_names(cells$group), verb),
-      "At a step, only the runs that have a value count; see `n`.",
-      if (align == "exact") 'Use `align = "interpolate"` to average them all.'
-    )
-  }
+inform_gaps <- function(groups, align) {
+  verb <- if (align == "exact") "log" else "start"
+  inform_about(
+    groups, "align", paste("The runs of %s", verb, "at different steps."),
+    "At a step, only the runs that have a value count; see `n`.",
+    if (align == "exact") 'Use `align = "interpolate"` to average them all.'
+  )
 }
 
 # Groups -------------------------------------------------------------------------------------------
@@ -244,13 +252,6 @@ setting_names <- function(columns) {
     paste0(name, "=", text, recycle0 = TRUE)
   })
   readable_text(do.call(paste, c(unname(cells), sep = ", ")))
-}
-
-inform_ungrouped <- function(runs, is_missed) {
-  if (any(is_missed)) {
-    problem <- if (all(is_missed)) "matches none of the runs" else "leaves out these runs"
-    inform_tfevents("unmatched", sprintf("`group` %s: %s.", problem, list_names(runs[is_missed])))
-  }
 }
 
 # A pattern on the start of a name also matches the runs below it. The mean of a training and a

@@ -20,8 +20,9 @@
 #' If the trials have the hyperparameters `fold` and `folds`, as those of a tuner do, a setting with
 #' fewer than `folds` trials comes after all the complete ones. So a candidate that a race dropped
 #' early cannot win. When a fold fails in mlr3, its fallback learner supplies the score, and that
-#' fold counts. If `logdir` holds several tunings, their trials are never averaged together: the
-#' column `tuning` names the directory of each.
+#' fold counts. A hyperparameter `fold_weight` weights the mean and the sd, as in tune. If `logdir`
+#' holds several tunings, their trials are never averaged together: the column `tuning` names the
+#' directory of each.
 #'
 #' @inheritParams read_trials
 #' @inheritSection read_trials Which end is best
@@ -80,40 +81,37 @@ summarise_trials <- function(logdir, metric, goal = NULL, ..., over = NULL, leve
   at <- as_choice(at, c("best", "last", "own_best"))
 
   scored <- score_trials(path, metrics, goal, depth = NULL)
-  trials <- trials_to_average(scored)
-  hparams <- hparam_columns(trials$hparams)
-  settings <- setting_columns(hparams, over)
-  inform_failed(trials$run[trials$is_failed])
-  if (length(settings) < length(hparams)) {
-    is_own <- trials$counts & !trials$is_later_fold
-    inform_repeats(trials$run[is_own], take(c(hparams, trials["code"]), is_own))
-  }
-  code <- if (code_varies(trials)) list(code = code_of_settings(trials, hparams, settings))
-  inform_mixed_code(trials$run[grep(",", code$code, fixed = TRUE)])
-  further_names <- avoid_names(metrics[-1], c(own_summary_columns, names(code)), "metric_")
-  further_names <- make.unique(c(rbind(further_names, sprintf("%s_sd", further_names))), sep = "_")
-  taken <- c(own_summary_columns, further_names, names(code), "")
-  trials$setting <- row_ids(c(settings, code), length(trials$run))
-  is_cut <- lacks_folds(hparams, settings, trials$setting)
-  names(settings) <- avoid_names(names(settings), taken, "hparam_")
-  is_first <- !duplicated(trials$setting)
-
-  scores <- score_settings(trials, scored$points, scored$ranking$goal, at, level)
-  trials$step <- scores$best_step[trials$setting]
+  settings <- find_settings(trials_to_average(scored), over)
+  trials <- settings$trials
+  trials$step <- choose_steps(trials, scored$points, scored$ranking$goal, at)[trials$setting]
   trials$value <- trial_values(trials, scored$points)
+  is_scored <- at == "own_best" | !is.na(trials$step)
+  trials$is_in_mean <- trials$counts & is_scored & !is_missing(trials$value)
+  scores <- score_settings(trials, level)
+
+  taken <- c(names(scores), names(settings$code), "")
   further <- Map(summarise_further, metrics[-1], scored$further, MoreArgs = list(scored, trials))
-  further <- named(concatenate(further), further_names)
-  columns <- c(take(settings, is_first), scores, further, take(code, is_first))
+  further <- named(concatenate(further), further_names(metrics[-1], taken))
+  hparams <- settings$hparams
+  names(hparams) <- avoid_names(names(hparams), c(taken, names(further)), "hparam_")
+  is_first <- !duplicated(trials$setting)
+  columns <- c(take(hparams, is_first), scores, further, take(settings$code, is_first))
 
   rows <- best_first(scores$mean, scored$ranking$goal)
-  rows <- rows[order(is.na(scores$mean[rows]), is_cut[is_first][rows])]
+  rows <- rows[order(is.na(scores$mean[rows]), settings$lacks_folds[is_first][rows])]
   summary <- new_data_frame(take(columns, rows), "tfevents_trial_summary")
   attr(summary, "trials") <- list(
-    settings = c(settings, code), value = trials$value, counts = trials$counts,
-    ranking = c(scored$ranking, list(further = further_names)), at = at, level = level,
-    has_cut = any(is_cut)
+    settings = c(hparams, settings$code), value = trials$value, counts = trials$counts,
+    ranking = c(scored$ranking, list(further = names(further))), at = at, level = level,
+    has_cut = any(settings$lacks_folds)
   )
   summary
+}
+
+# Such as "test/acc" and "test/acc_sd", for each metric in turn.
+further_names <- function(metrics, taken) {
+  names <- avoid_names(metrics, taken, "metric_")
+  make.unique(c(rbind(names, sprintf("%s_sd", names))), sep = "_")
 }
 
 trial_summary_columns <- c("n", "failed", "mean", "sd", "lower", "upper")
@@ -128,64 +126,56 @@ trials_to_average <- function(scored) {
   trials$is_unfinished <- is_under_way(trials) & (trials$counts | !has_points)
   trials$is_failed <- !trials$counts & !trials$is_unfinished
   trials <- take(trials, !holds_trials(trials) | has_points)
-  inform_without_hparams(trials$run[is.na(trials$record)])
-  take(trials, !is.na(trials$record))
+  inform_about(
+    trials$run[is.na(trials$record)], "unfinished",
+    "These trials have no hyperparameters yet, and so no setting: %s."
+  )
+  trials <- take(trials, !is.na(trials$record))
+  inform_about(
+    trials$run[trials$is_failed], "failed", "Failed, killed, diverged or with no value: %s.",
+    "They are counted in `failed`, and left out of the means."
+  )
+  trials
 }
 
-setting_columns <- function(hparams, over) {
-  over <- if (is.null(over)) names(hparams)[marks_repeats(hparams)] else as_utf8(over, "over")
-  unknown <- setdiff(over, names(hparams))
-  if (length(unknown) > 0 && length(hparams) > 0) {
-    stop_tfevents(
-      "argument",
-      sprintf("No trial has the hyperparameter %s, which `over` names.", list_names(unknown)),
-      sprintf("To summarise over another, choose from %s.", list_names(names(hparams)))
-    )
-  }
-  hparams[!names(hparams) %in% over]
+# For each setting, the weighted `mean` and `sd` of the `values` of the trials that are `used`, and
+# their effective `n`. The formulas are those of stats::cov.wt(), which tune uses.
+weighted_statistics <- function(values, trials, used) {
+  setting <- factor(trials$setting)[used]
+  total <- function(x) as.double(tapply(x, setting, sum))
+  weights <- trials$weight[used]
+  mean <- total(weights * values[used]) / total(weights)
+  n <- total(weights)^2 / total(weights^2)
+  variance <- total(weights * (values[used] - mean[setting])^2) / total(weights) * n / (n - 1)
+  list(mean = mean, sd = replace(sqrt(variance), n == 1, NA), n = n)
 }
 
-# For each trial, the versions of the code that its setting ran. If any two trials of a setting
-# differ in their code alone, each version is a setting of its own.
-code_of_settings <- function(trials, hparams, settings) {
-  count <- length(trials$code)
-  setting <- row_ids(settings, count)
-  twins <- row_ids(hparams, count)
-  version <- match(trials$code, trials$code)
-  is_split <- setting %in% setting[version != version[match(twins, twins)]]
-  is_mixed <- !is_split & setting %in% setting[version != version[match(setting, setting)]]
-  versions <- stats::ave(trials$code, setting, FUN = function(code) toString(unique(code)))
-  ifelse(is_mixed, versions, trials$code)
-}
-
-# For each trial, whether its setting has fewer trials than the hyperparameter `folds` says. A race
-# drops candidates early, and their few folds may have been the easy ones.
-lacks_folds <- function(hparams, settings, setting) {
-  is_over_folds <- "fold" %in% setdiff(names(hparams), names(settings))
-  folds <- if (is_over_folds && is.numeric(settings[["folds"]])) settings[["folds"]] else NA
-  (tabulate(setting)[setting] < folds) %in% TRUE
-}
-
-# The `own_summary_columns` of each setting, from one cell of its mean curve.
-score_settings <- function(trials, points, goal, at, level) {
+# For each setting, the step of its mean curve at which it is scored, or NA.
+choose_steps <- function(trials, points, goal, at) {
+  count <- max(0L, trials$setting)
   if (at == "own_best") {
-    points <- list(id = trials$id, step = double(length(trials$id)), value = trials$best)
+    return(rep(NA_real_, count))
   }
   trial <- match(points$id, trials$id)
   members <- list(
-    curve = trials$setting[trial], series = trial, step = points$step, value = points$value,
-    carries = !is_under_way(trials)[trial]
+    curve = trials$setting[trial], series = trial, step = points$step,
+    value = points$value * trials$weight[trial], carries = !is_under_way(trials)[trial]
   )
   cells <- mean_curves(take(members, which(trials$counts[trial])))
   cells <- take(cells, !cells$has_gap)
-  rows <- find_landmarks(list(value = cells$mean), goal, cells$curve)
-  count <- max(0L, trials$setting)
-  cells <- take(cells, rows[[if (at == "last") "last" else "best"]][seq_len(count)])
-  cells$n[is.na(cells$n)] <- 0L
-  cells$failed <- tabulate(trials$setting[trials$is_failed], count)
-  cells$unfinished <- tabulate(trials$setting[trials$is_unfinished], count)
-  cells$best_step <- if (at == "own_best") rep(NA_real_, count) else cells$step
-  c(cells, t_interval(cells, level))[own_summary_columns]
+  cells$step[find_landmarks(list(value = cells$mean), goal, cells$curve)[[at]][seq_len(count)]]
+}
+
+# The `own_summary_columns` of each setting.
+score_settings <- function(trials, level) {
+  count <- function(is_counted) tabulate(trials$setting[is_counted], max(0L, trials$setting))
+  statistics <- weighted_statistics(trials$value, trials, trials$is_in_mean)
+  c(
+    list(n = count(trials$is_in_mean), failed = count(trials$is_failed)),
+    statistics[c("mean", "sd")], t_interval(statistics, level),
+    list(best_step = trials$step[!duplicated(trials$setting)]),
+    list(unfinished = count(trials$is_unfinished))
+  )
 }
 
 # The mean and the sd of a further metric, over the trials that are in each setting's mean.
@@ -193,75 +183,24 @@ summarise_further <- function(metric, points, scored, trials) {
   has_step <- !is.na(trials$step)
   steps <- replace(scored$scores$best_step, trials$id[has_step], trials$step[has_step])
   values <- further_values(points, scored$points, steps)[trials$id]
-  is_in_mean <- trials$counts & !is_missing(trials$value)
-  is_used <- is_in_mean & !is_missing(values)
-  is_lacking <- is_in_mean & !is_used & trials$setting %in% trials$setting[is_used]
-  inform_lacking(metric, trials$run[is_lacking])
-  by_setting <- unname(split(values[is_used], factor(trials$setting)[is_used]))
-  means <- replace(vapply(by_setting, mean, 1), lengths(by_setting) == 0, NA)
-  list(means, vapply(by_setting, stats::sd, 1))
+  is_used <- trials$is_in_mean & !is_missing(values)
+  is_lacking <- trials$is_in_mean & !is_used & trials$setting %in% trials$setting[is_used]
+  inform_about(
+    trials$run[is_lacking], "lacking", "These trials lack a further metric: %s.",
+    sprintf("The mean and sd of %s are of the other trials of their settings.", quoted(metric))
+  )
+  weighted_statistics(values, trials, is_used)[c("mean", "sd")]
 }
 
 # What each trial adds to its setting's mean. Those that are in no mean of curves have their best.
 trial_values <- function(trials, points) {
   step <- trials$step
-  points$series <- points$id
-  points <- one_to_a_step(points)
-  trial <- match(points$id, trials$id)
-  last_of <- function(rows) replace(rep(NA_integer_, length(step)), trial[rows], rows)
-  from <- last_of(which(points$step <= step[trial]))
-  to <- last_of(rev(which(points$step > step[trial])))
+  points <- one_to_a_step(c(points, list(series = points$id)))
+  from <- last_point_by(trials, points)
+  to <- replace(from + 1L, !(points$id[from + 1L] == trials$id) %in% TRUE, NA)
   share <- (step - points$step[from]) / (points$step[to] - points$step[from])
   change <- share * (points$value[to] - points$value[from])
   is_held <- points$step[from] == step | (is.na(to) & !is_under_way(trials))
   values <- points$value[from] + ifelse(is_held, 0, change)
   as.double(ifelse(trials$counts & !is.na(step), values, trials$best))
-}
-
-inform_without_hparams <- function(runs) {
-  if (length(runs) > 0) {
-    inform_tfevents(
-      "unfinished",
-      sprintf("These trials have no hyperparameters yet, and so no setting: %s.", list_names(runs))
-    )
-  }
-}
-
-inform_failed <- function(runs) {
-  if (length(runs) > 0) {
-    inform_tfevents(
-      "failed", sprintf("Failed, killed, diverged or with no value: %s.", list_names(runs)),
-      "They are counted in `failed`, and left out of the means."
-    )
-  }
-}
-
-inform_mixed_code <- function(runs) {
-  if (length(runs) > 0) {
-    inform_tfevents(
-      "code", sprintf("The code differs between trials that are averaged: %s.", list_names(runs)),
-      "To see what changed, use `compare_trials()`."
-    )
-  }
-}
-
-inform_lacking <- function(metric, runs) {
-  if (length(runs) > 0) {
-    inform_tfevents(
-      "lacking", sprintf("These trials have no %s: %s.", quoted(metric), list_names(runs)),
-      "Its mean and sd are of the other trials of their settings."
-    )
-  }
-}
-
-inform_repeats <- function(runs, hparams) {
-  repeats <- runs[duplicated(row_ids(hparams))]
-  if (length(repeats) > 0) {
-    inform_tfevents(
-      "repeats",
-      sprintf("These trials repeat all the hyperparameters of another: %s.", list_names(repeats)),
-      "Each counts in `n`, so intervals may be too narrow.",
-      "To leave out a rerun, use `annotate_trials(archived = TRUE)`."
-    )
-  }
 }

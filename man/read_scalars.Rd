@@ -8,7 +8,9 @@ read_scalars(
   logdir = get_default_logdir(),
   runs = NULL,
   tags = NULL,
-  purge = TRUE
+  purge = TRUE,
+  ...,
+  trials = FALSE
 )
 }
 \arguments{
@@ -24,10 +26,20 @@ with any of them is enough. The logdir's own run is called \code{"."}.}
 \item{purge}{With \code{TRUE}, points that a declared resume replaced are left out, and each curve is
 in the order of its steps. With \code{FALSE}, you get all the points, in the order in which they
 were written.}
+
+\item{...}{Must be empty.}
+
+\item{trials}{Whether to say which \link[=read_trials]{trial} each point is of, for dplyr and ggplot2.
+Archived trials are then left out, with a message. So is each trial's run \code{system}, unless
+\code{runs} or \code{tags} names it, as with \code{runs = "system"}.}
 }
 \value{
 A data frame of \code{run}, \code{tag}, \code{step}, \code{wall_time} (seconds since 1970) and \code{value},
 sorted by run. It has the class \code{tfevents_scalars} too, for its \code{plot()} method.
+
+\code{trials = TRUE} adds the \code{trial}, or \code{NA} for a run that is in none; the \code{part}, which is the
+run's name within its trial, such as \code{"valid"}, or \code{"."} for the trial's own run; and the
+hyperparameters and the \code{code}, as in \code{\link[=read_trials]{read_trials()}}.
 }
 \description{
 Reads the scalars in a logdir, whichever program wrote them. Images and other summaries take no
@@ -52,6 +64,10 @@ for (rate in c(1, 3)) {
   with_logdir(logdir, for (step in 1:3) log_event(loss = rate / step, lr = rate, step = step))
 }
 read_scalars(logdir, tags = "loss")
+
+sweep <- tempfile()
+for (lr in 1:2) with_trial(sweep, list(lr = lr), log_event(valid = list(loss = 1 / lr)))
+read_scalars(sweep, trials = TRUE)
 }
 \seealso{
 Other readers:

@@ -66,7 +66,9 @@ The board does the same.
 \item The log. The callbacks for xgboost and LightGBM record the direction. To record one yourself,
 give a scalar the \link[=summary_metadata]{description} \code{"Higher is better."},
 \code{"Lower is better."} or \code{"Closer to zero is better."}.
-\item The name: losses and errors are minimised, and scores such as \code{accuracy} are maximised.
+\item The name: losses and errors are minimised, scores such as \code{accuracy} are maximised, and a
+\code{bias} is best at zero. All the metrics of yardstick and mlr3 are known, and the usual ones of
+text, speech, images, rankings and clusters.
 \item The curves: if at least four in five of the curves that change go up, higher is better.
 \item Otherwise, lower is better.
 }

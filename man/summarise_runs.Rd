@@ -49,8 +49,10 @@ value is interpolated on a straight line. After its last point, it keeps its las
 a group does not seem to improve because its worst runs stopped early. For the same trials, the
 mean is the curve that the board draws and that \code{\link[=summarise_trials]{summarise_trials()}} scores.
 
-If a run has several values at one step, their mean is used. If a run has \code{NaN} at a step, the
-group's statistics are \code{NaN} there, so that you notice a seed that diverged.
+If a run has \code{NaN} at a step, the group's statistics are \code{NaN} there, so that you notice a seed
+that diverged. If a run has several values at one step, their mean is used, or the latest if that
+is its only step. A message says so, because tables that were bound from several logs may use one
+name for different runs. To keep those apart, read them as \code{read_scalars(c(a = "x", b = "y"))}.
 }
 \examples{
 logdir <- tempfile()

@@ -78,8 +78,9 @@ they are averaged, with a message. An unknown version counts as one more.
 If the trials have the hyperparameters \code{fold} and \code{folds}, as those of a tuner do, a setting with
 fewer than \code{folds} trials comes after all the complete ones. So a candidate that a race dropped
 early cannot win. When a fold fails in mlr3, its fallback learner supplies the score, and that
-fold counts. If \code{logdir} holds several tunings, their trials are never averaged together: the
-column \code{tuning} names the directory of each.
+fold counts. A hyperparameter \code{fold_weight} weights the mean and the sd, as in tune. If \code{logdir}
+holds several tunings, their trials are never averaged together: the column \code{tuning} names the
+directory of each.
 }
 \section{Which end is best}{
 Without a \code{goal}, these are tried in turn to learn whether a lower or a higher value is better.
@@ -88,7 +89,9 @@ The board does the same.
 \item The log. The callbacks for xgboost and LightGBM record the direction. To record one yourself,
 give a scalar the \link[=summary_metadata]{description} \code{"Higher is better."},
 \code{"Lower is better."} or \code{"Closer to zero is better."}.
-\item The name: losses and errors are minimised, and scores such as \code{accuracy} are maximised.
+\item The name: losses and errors are minimised, scores such as \code{accuracy} are maximised, and a
+\code{bias} is best at zero. All the metrics of yardstick and mlr3 are known, and the usual ones of
+text, speech, images, rankings and clusters.
 \item The curves: if at least four in five of the curves that change go up, higher is better.
 \item Otherwise, lower is better.
 }

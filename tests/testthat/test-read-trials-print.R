@@ -4,16 +4,18 @@ test_that("a leaderboard has its score first, and no column that is empty or rep
   logdir <- local_test_logdir()
   for (lr in 1:2) {
     for (seed in 1:2) {
-      with_trial(logdir, list(lr = lr, seed = seed, batch = 32), log_event(loss = lr / seed, f1 = 1))
+      with_trial(logdir, list(lr = lr, seed = seed, batch = 32), {
+        log_event(loss = lr / seed, f1 = 1)
+      })
     }
   }
   trials <- read_trials(logdir, c("loss", "f1"))
   lines <- capture.output(shown <- print(trials))
   expect_identical(shown, trials)
   expect_equal(words_of(lines[[1]])[1:4], c("best", "lr", "seed", "run"))
-  expect_match(lines[[6]], "^In every row: f1=1, batch=32, status=success, best_step=0")
+  expect_match(lines[[6]], "^In every row: f1=1, status=success, batch=32, best_step=0")
   expect_no_match(lines, "note|labels|state|last|code")
-  expect_match(capture.output(trials[1, ])[[1]], "^ +best f1 lr seed batch +status")
+  expect_match(capture.output(trials[1, ])[[1]], "^ +best f1 +run +status lr seed batch")
   expect_match(capture.output(read_trials(logdir))[[1]], "^ +run lr seed")
 
   lines <- capture.output(summarise_trials(logdir, c("loss", "f1")))
@@ -27,7 +29,7 @@ test_that("a leaderboard fits any console, and names what it leaves out", {
   logdir <- local_test_logdir()
   for (i in 1:11) {
     hparams <- list(
-      learning_rate = 10^-runif(1, 1, 6), layers = strrep("\u754c", i), optimizer = sample(letters, 1),
+      learning_rate = 10^-runif(1, 1, 6), layers = strrep("\u754c", i), optimizer = letters[[i]],
       features = strrep("x", 5 * i), dropout = if (i > 1) runif(1), is_frozen = i > 5
     )
     with_trial(logdir, hparams, name = paste0("try", i), log_event(loss = rexp(1)))

@@ -184,3 +184,23 @@ test_that("several values at a step count once, as their mean", {
   )
   expect_equal(summarise_runs(scalars, "(a)")$mean, c(1, 2, 3, 3))
 })
+
+test_that("tables that were bound from several logs are pointed out, in any order of rows", {
+  withr::local_seed(1)
+  for (steps in list(list(1:3, 1:3), list(c(2, 4), c(1, 3)), list(0, 0))) {
+    logs <- c(a = local_test_logdir(), b = local_test_logdir())
+    for (i in 1:2) {
+      with_logdir(logs[[i]], for (step in steps[[i]]) {
+        log_event(train = list(loss = i), step = step, .wall_time = 10 * i + step)
+      })
+    }
+    bound <- do.call(rbind, lapply(logs, read_scalars))
+    for (table in list(bound, bound[sample(nrow(bound)), ])) {
+      expect_message(summarise_runs(table, "(train)"), '"train"', class = "tfevents_message_merged")
+    }
+    said <- capture_messages(together <- summarise_runs(read_scalars(logs), "(train)"))
+    expect_no_match(c("", said), "more than once")
+    expect_equal(max(together$n), 2)
+  }
+  expect_equal(suppressMessages(summarise_runs(bound[2:1, ], "(train)"))$mean, 2)
+})

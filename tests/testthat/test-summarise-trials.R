@@ -243,7 +243,7 @@ test_that("further metrics are averaged at the step that the first chooses", {
   for (at in c("best", "last", "own_best")) {
     metrics <- c("loss", "acc", "test/acc")
     said <- capture_messages(settings <- summarise_trials(logdir, metrics, at = at))
-    expect_match(said, 'no "test/acc": "seed=1,lr=1"[.]', all = FALSE)
+    expect_match(said, 'lack.*: "seed=1,lr=1"[.].*"test/acc"', all = FALSE)
     expect_equal(utils::tail(names(settings), 4), c("acc", "acc_sd", "test/acc", "test/acc_sd"))
     for (lr in 1:2) {
       steps <- switch(at,
