@@ -104,7 +104,7 @@ draw_legend <- function(figure, page, foot) {
   named <- seq_along(legend$runs)
   marks <- figure$shapes
   more <- if (legend$unnamed > 0) sprintf("and %s more", format_count(legend$unnamed))
-  extras <- c(more, names(marks))
+  extras <- c(more, figure$dashes$labels, names(marks))
   if (length(named) + length(extras) == 0) {
     return(0.2 * line_height())
   }
@@ -115,7 +115,7 @@ draw_legend <- function(figure, page, foot) {
     line <- cex * line_height()
     key <- 1.7 * line
     room <- page[[1]] / attempt[[2]] - key - line
-    labels <- c(fit_text(legend$labels, abridge, room, cex), extras)
+    labels <- c(fit_text(legend$labels, fit_labels, room, cex), extras)
     width <- key + max(text_width(labels, cex)) + 0.9 * line
     nrow <- ceiling(length(labels) / max(1, page[[1]] %/% width))
     if (nrow * line <= page[[2]] / 4) break
@@ -123,10 +123,13 @@ draw_legend <- function(figure, page, foot) {
   column <- (seq_along(labels) - 1) %/% nrow
   x <- (page[[1]] - width * (max(column) + 1) + line) / 2 + width * column
   y <- foot + line * (nrow - (seq_along(labels) - 1) %% nrow)
-  types <- figure$linetypes[legend$runs]
+  types <- if (is.null(figure$dashes)) figure$linetypes[legend$runs] else rep(1, length(named))
+  colours <- c(figure$colours[legend$runs], rep("grey25", length(figure$dashes$runs)))
+  types <- c(types, figure$linetypes[figure$dashes$runs])
+  keyed <- c(named, length(named) + length(more) + seq_along(figure$dashes$runs))
   graphics::segments(
-    x[named], y[named], x[named] + 1.3 * line,
-    col = figure$colours[legend$runs], lty = types, lwd = ifelse(types == 1, 2.5, 1.6)
+    x[keyed], y[keyed], x[keyed] + 1.3 * line,
+    col = colours, lty = types, lwd = ifelse(types == 1, 2.5, 1.6)
   )
   marked <- length(labels) - length(marks) + seq_along(marks)
   graphics::points(x[marked] + 0.65 * line, y[marked], pch = marks, cex = cex)

@@ -178,129 +178,42 @@ spaced_marks <- function(marks, series, points) {
   new_data_frame(take(marks, !duplicated(paste(series, marks$kind, slot))))
 }
 
-# The buckets whose counts are a ridge's heights, in a plot and on the board. If their widths are
-# unequal, or there are more than `most`, their counts are shared out over new ones.
-ridge_buckets <- function(buckets, most = Inf) {
-  is_finite <- Reduce(`&`, lapply(buckets, is.finite))
-  is_sound <- is_finite & buckets$lower <= buckets$upper
-  buckets <- take(buckets, is_sound & any(buckets$count[is_sound] > 0))
-  widths <- buckets$upper / 2 - buckets$lower / 2
-  is_even <- max(0, widths) <= 1.01 * min(Inf, widths)
-  is_shared <- !is_even || (length(widths) > most && widths[[1]] > 0)
-  if (is_shared) {
-    ends <- range(buckets$lower, buckets$upper)
-    count <- if (is_even) ceiling(length(widths) / ceiling(length(widths) / most)) else 30
-    edges <- seq(ends[[1]], ends[[2]], length.out = count + 1)
-    below <- stats::approx(
-      c(ends[[1]], buckets$upper), c(0, cumsum(buckets$count)), edges[-1], ties = max
-    )$y
-    buckets <- list(lower = edges[-length(edges)], upper = edges[-1], count = diff(c(0, below)))
+# Options ------------------------------------------------------------------------------------------
+
+# The arguments that all plots take, checked. `log_axis` is what `log = TRUE` means.
+figure_options <- function(smoothing = 0, log = FALSE, ncol = NULL, main = NULL, xlab = NULL,
+                           ylab = NULL, xlim = NULL, ylim = NULL, outliers = TRUE,
+                           log_axis = "y") {
+  check_number(smoothing, 0, 0.999)
+  check_flag(outliers)
+  if (!is.null(ncol)) {
+    check_number(ncol, 1, 36, whole = TRUE)
   }
-  c(buckets, list(isShared = is_shared, isCut = !all(is_finite)))
-}
-
-# Labels -------------------------------------------------------------------------------------------
-
-# Takes a label for each run, and has one entry for each distinct label: the position of its first
-# run in `runs`, and its text in `labels`. Alone, the logdir's own run needs no name.
-new_legend <- function(labels, is_whole = FALSE, most = 60) {
-  entries <- if (!identical(labels, ".")) sort_names(labels) else character()
-  named <- seq_len(min(length(entries), most))
+  axes <- if (isTRUE(log)) log_axis else if (isFALSE(log)) "" else log
+  if (!is_string(axes) || !axes %in% c("", "x", "y", "xy", "yx")) {
+    stop_argument("log", 'TRUE, FALSE, "x", "y" or "xy"', log)
+  }
+  log_x <- grepl("x", axes, fixed = TRUE)
+  log_y <- grepl("y", axes, fixed = TRUE)
   list(
-    runs = match(entries[named], labels), unnamed = length(entries) - length(named),
-    labels = (if (is_whole) entries else distinct_parts(entries))[named]
+    smoothing = smoothing, log_x = log_x, log_y = log_y, ncol = ncol, outliers = outliers,
+    main = as_title(main), xlab = as_title(xlab), ylab = as_title(ylab),
+    xlim = as_limits(xlim, log_x), ylim = as_limits(ylim, log_y)
   )
 }
 
-# At most two lines, broken after the separator nearest to the middle.
-wrap_title <- function(title, width) {
-  size <- nchar(title)
-  if (size <= width) {
-    return(shorten(title, width))
+as_title <- function(x, arg = label(substitute(x))) {
+  if (!is.null(x) && !is_string(x) && !is.language(x)) {
+    stop_argument(arg, "a string, an expression or NULL", x)
   }
-  separators <- gregexpr("[/._ -]", title)[[1]]
-  cuts <- separators[separators > 0 & pmax(separators, size - separators) <= width]
-  cut <- if (length(cuts) > 0) cuts[[which.min(abs(cuts - size / 2))]] else size %/% 2
-  paste(shorten(c(substr(title, 1, cut), substring(title, cut + 1)), width), collapse = "\n")
+  if (is.language(x)) as.expression(x) else x
 }
 
-# The functions that choose about `count` `ticks` between two limits, and give their `labels`.
-x_scale <- function(figure, count) {
-  names <- figure$x_axis$names
-  switch(if (figure$log_x) "log" else figure$x_axis$scale,
-    log = value_scale(is_log = TRUE),
-    plain = value_scale(is_log = FALSE, count),
-    step = list(ticks = function(limits) whole_ticks(limits, count), labels = tick_labels),
-    time = list(ticks = function(limits) pretty(.POSIXct(limits), count), labels = time_labels),
-    names = list(
-      ticks = function(limits) {
-        spread_evenly(which(findInterval(seq_along(names), limits) == 1), 8 * count)
-      },
-      labels = function(ticks) names[ticks]
-    )
-  )
-}
-
-value_scale <- function(is_log, count) {
-  ticks <- if (is_log) log_ticks else function(limits) pretty(limits, count)
-  list(ticks = ticks, labels = tick_labels)
-}
-
-# `limits` and the result are values, not their logarithms.
-log_ticks <- function(limits) {
-  if (!all(is.finite(log10(limits)))) {
-    return(double())
+as_limits <- function(x, is_log, arg = label(substitute(x))) {
+  ends <- if (is.numeric(x) || inherits(x, "POSIXct")) as.double(x)
+  is_valid <- length(ends) == 2 && all(is.finite(ends), !is_log | ends > 0) && ends[[1]] < ends[[2]]
+  if (!is.null(x) && !is_valid) {
+    stop_argument(arg, paste("two rising", if (is_log) "positive numbers" else "numbers"), x)
   }
-  if (limits[[2]] < 5 * limits[[1]]) {
-    return(pretty(limits, 4))
-  }
-  powers <- seq(floor(log10(limits[[1]])), ceiling(log10(limits[[2]])))
-  if (length(powers) > 7) {
-    return(10^powers[powers %% ceiling(length(powers) / 5) == 0])
-  }
-  decades <- diff(log10(limits))
-  c(outer(if (decades < 1.8) c(1, 2, 5) else if (decades < 3) c(1, 3) else 1, 10^powers))
-}
-
-whole_ticks <- function(limits, count) {
-  ticks <- pretty(limits, count)
-  ticks[ticks == round(ticks)]
-}
-
-# Short, but never rounded: 250k, 0.01, 1e-06.
-tick_labels <- function(ticks) {
-  size <- abs(ticks[is.finite(ticks) & ticks != 0])
-  power <- if (length(size) > 0) floor(log10(max(size) / 10) / 3) else 0
-  if (power %in% 1:3 && all(signif(size, 4) == size & size >= 1000^power / 2)) {
-    suffix <- c("k", "M", "G")[[power]]
-    return(ifelse(ticks == 0, "0", sprintf("%.5g%s", ticks / 1000^power, suffix)))
-  }
-  is_extreme <- any(size < 1e-4) || any(size >= 1e6 & signif(size, 3) == size)
-  label <- function(x) format(x, digits = 12, scientific = is_extreme, trim = TRUE)
-  # Even ticks get the same number of decimals; on a log axis that would be too many.
-  is_even <- length(unique(signif(diff(ticks[!is.na(ticks)]), 3))) == 1 && length(size) > 2
-  labels <- if (is_even) label(ticks) else vapply(ticks, label, "")
-  replace(labels, ticks %in% 0, "0")
-}
-
-time_labels <- function(ticks) {
-  clock <- as.POSIXlt(ticks[!is.na(ticks)])
-  pattern <- if (any(clock$sec != 0)) "%H:%M:%S" else "%H:%M"
-  is_midnight <- format(ticks, "%H%M%S") == "000000"
-  ifelse(is_midnight, format(ticks, "%b %d"), format(ticks, pattern))
-}
-
-# Colours ------------------------------------------------------------------------------------------
-
-# Up to eight are Okabe and Ito's, which colour-blind readers can tell apart. More go round the
-# hues, so that similar names get similar colours, with neighbours differing in lightness.
-run_colours <- function(count) {
-  distinct <- c(
-    "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#333333", "#999999"
-  )
-  if (count <= length(distinct)) {
-    return(distinct[seq_len(count)])
-  }
-  hues <- 255 + 330 * (seq_len(count) - 1) / count
-  grDevices::hcl(hues %% 360, c = 70, l = rep_len(c(40, 70, 55), count))
+  ends
 }

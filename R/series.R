@@ -46,14 +46,6 @@ find_landmarks <- function(rows, goal, ids = series_ids(rows)) {
   .Call(ffi_find_landmarks, ids, cost_of(rows$value, goal))
 }
 
-# Seconds since the first point of each point's run.
-elapsed_seconds <- function(points) {
-  run <- match(points$run, unique(points$run))
-  by_time <- order(points$wall_time, method = "radix")
-  first <- by_time[match(seq_len(max(0L, run)), run[by_time])]
-  points$wall_time - points$wall_time[first][run]
-}
-
 smooth_values <- function(ids, values, weight) {
   if (weight == 0) values else .Call(ffi_smooth, ids, values, weight)
 }

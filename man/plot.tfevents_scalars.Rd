@@ -86,7 +86,7 @@ as logged stay visible as a faint line.}
 \item{x_axis}{What the x axis shows:
 \itemize{
 \item \code{"step"}, the step;
-\item \code{"elapsed"}, the time since the run's first point;
+\item \code{"elapsed"}, the time since the first point of the run's training;
 \item \code{"wall_time"}, the time of day;
 \item a tag in the table, such as \code{"epoch"}. Each point is placed at the latest value that this
 tag had in the same run;
@@ -102,7 +102,7 @@ with its layers along the x axis, and a line for each of five steps.
 edge of the panel, and marked. One huge loss then does not flatten the rest of the curve.}
 
 \item{trials}{The result of \code{\link[=read_trials]{read_trials()}} for the same logdir. The legend then names each run
-by the hyperparameters in which the trials differ, such as \verb{lr=0.1, seed=2/valid}.}
+by the hyperparameters in which the trials differ, such as \verb{lr=0.1, seed=2}.}
 
 \item{colour}{The names of some columns of \code{trials}, such as \code{"lr"}. Trials that have the same
 values in them get the same colour, and one entry in the legend.}
@@ -129,8 +129,9 @@ the foot of the panel. Of a line with over 6,000 points, only some are drawn, am
 spikes.
 
 \code{plot()} draws up to 36 panels in the space of one ordinary plot, so it works with \code{par(mfrow)}.
-Further panels go in the next plot. The legend names up to 60 runs, and shortens long names to
-the parts that differ.
+Further panels go in the next plot. The legend names up to 60 colours, and shortens long names to
+the parts that differ. A ggplot's legend names as many as suit the size at which it is drawn, in
+any theme. For a figure of your own, start from \code{read_scalars(trials = TRUE)}.
 }
 \examples{
 logdir <- tempfile()

@@ -95,7 +95,7 @@ for (name in names(plotters)) {
     expect_contains(drawn(draw(scalars_grid("train", tags)))$text, c(tags, "train", "Step"))
     runs <- paste0("seed", 1:50)
     expect_contains(drawn(draw(scalars_grid(runs, "loss")))$text, runs)
-    expect_match(drawn(draw(scalars_grid(1:70, "loss")))$text, "10 more|60 of 70", all = FALSE)
+    expect_match(drawn(draw(scalars_grid(1:70, "loss")))$text, "and 10 more", all = FALSE)
   })
 
   test_that(paste(name, "explains its marks and its axis"), {
@@ -289,10 +289,9 @@ test_that("runs are named by their hyperparameters, coloured by one, and validat
   expect_equal(styles(trials = trials, colour = "lr"), list(rep(2:1, each = 4), rep(1:2, 4)))
   for (draw in plotters) {
     text <- drawn(draw(scalars, trials = trials))$text
-    expect_contains(text, c("lr=0.1, seed=2/train", "lr=0.01, seed=1 (2)/valid"))
+    expect_contains(text, c("lr=0.1, seed=2", "lr=0.01, seed=1 (2)", "train", "valid"))
     text <- drawn(draw(scalars, trials = trials, colour = "lr"))$text
-    expected <- paste0(rep(c("lr=0.01", "lr=0.1"), each = 2), c("/train", "/valid"))
-    expect_equal(grep("/", text, value = TRUE), expected)
+    expect_equal(grep("lr|^[tv]", text, value = TRUE), c("lr=0.01", "lr=0.1", "train", "valid"))
     expect_refused(draw(scalars, colour = "lr"), "read_trials")
     expect_refused(draw(scalars, trials = trials, colour = "rate"), 'Choose from.*"lr"')
     expect_refused(draw(scalars, trials = "logs"), "`trials`")
@@ -309,4 +308,33 @@ test_that("runs are named by their hyperparameters alone, also if the trials hav
   annotate_trials(logdir, "lr=1", note = "best", labels = "paper")
   text <- drawn(plot(read_scalars(logdir), trials = read_trials(logdir)))$text
   expect_equal(grep("lr", text, value = TRUE), c("lr=1", "lr=2"))
+})
+
+test_that("the runs of a training share a clock", {
+  scalars <- rbind(
+    scalars_table(1:2, run = "a/train", wall_time = c(10, 12)),
+    scalars_table(1:2, run = "a/valid", wall_time = c(11, 13)),
+    scalars_table(1:2, run = "b", wall_time = c(50, 54))
+  )
+  expect_equal(figure_of(scalars, x_axis = "elapsed")$lines$x, c(0, 2, 1, 3, 0, 4))
+})
+
+test_that("a ggplot of one column's width has room for its curves, in another theme too", {
+  skip_if_not_installed("ggplot2", "3.4.0")
+  names <- sprintf("learning_rate=%g,optimizer=%s", rep(1:18 / 1000, 2), rep(c("adam", "sgd"), 18))
+  for (trials in list("baseline", names[1:4], make.unique(names))) {
+    scalars <- scalars_grid(c(outer(trials, c("/train", "/valid"), paste0)), "loss")
+    page <- drawn(width = 3.4, height = 2.6, {
+      layout <- ggplot2::ggplotGrob(ggplot2::autoplot(scalars) + ggplot2::theme_bw())
+      grid::grid.draw(layout)
+      taken <- grid::convertWidth(sum(layout$widths), "in", valueOnly = TRUE)
+      legend <- Find(function(x) identical(x$name, "guide-box"), layout$grobs)
+      heights <- legend$heights[grid::unitType(legend$heights) != "null"]
+      height <- grid::convertHeight(sum(heights), "in", valueOnly = TRUE)
+    })
+    expect_lt(taken, 3.4 - 1.2)
+    expect_lt(height, 2.6)
+    expect_length(grep("valid", page$text), 1)
+    expect_equal(any(grepl("^and [0-9]+ more", page$text)), length(trials) > 4)
+  }
 })

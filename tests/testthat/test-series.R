@@ -36,8 +36,3 @@ test_that("the only NaN and the only infinities all survive thinning, in every v
     expect_whole(thin_points(points, is.finite)$y, most_in_curve)
   }
 })
-
-test_that("elapsed time starts at each run's earliest point", {
-  points <- list(run = c("a", "a", "b", "b"), wall_time = c(12, 10, 100, 105))
-  expect_equal(elapsed_seconds(points), c(2, 0, 0, 5))
-})
