@@ -13,7 +13,8 @@
 #'
 #' A finished tuning of tidymodels or mlr3 gives the same trials as [tune_metrics_tensorboard()] and
 #' [mlr3_callback_tensorboard()] would have logged, in a fresh directory inside the default logdir.
-#' So do the results of mlr3's `resample()` and `benchmark()`, and of caret's `train()`.
+#' So do a fitted `workflow_set`, and the results of mlr3's `resample()` and `benchmark()` and of
+#' caret's `train()`. The code that the trials record is the script that logs them.
 #'
 #' A result can only give what it has kept. tune keeps no candidate that failed on every fold. caret
 #' keeps the folds only with `trainControl(returnResamp = "all")`; without that, each candidate is
@@ -68,7 +69,9 @@
 #' @param ... For the methods of other packages. The methods here take no further arguments.
 #' @param step The name of the column that holds the steps, which must be whole numbers. With
 #'   `NULL`, the column is found by its name. If a matrix or the result of `lr_finder()` has no such
-#'   column, its rows are numbered from 1. For a model, `step` is not used.
+#'   column, its rows are numbered from 1. For a model, `step` is the step of its first epoch or
+#'   round. A keras history always counts from 1, so to make one curve of a loop that fits 5 epochs
+#'   at a time, use `log_history(history, step = 5 * i - 4)`.
 #' @param run The run to write to, or `NULL` for the default logdir itself. If the table names runs
 #'   of its own, they go inside this one. For a tuning, `run` is the name of its fresh directory.
 #' @return `data`, invisibly.
@@ -93,14 +96,15 @@ log_history.default <- function(data, step = NULL, run = NULL, ...) {
   table <- if (is_table) {
     table_points(data, if (!is.null(step)) as_string(step))
   } else {
-    model_points(model_histories(data))
+    model_points(model_histories(data), step)
   }
-  points <- table$points
-  runs <- unique(points$run)
+  runs <- unique(table$points$run)
   if (length(runs) > 0) {
     inside <- join_runs(run, vapply(runs, as_run_name, ""))
-    points$run <- inside[match(points$run, runs)]
-    arranged <- arrange_points(points, table$orders, table$is_long)
+    if (any(inside != runs)) {
+      table$points$run <- inside[match(table$points$run, runs)]
+    }
+    arranged <- arrange_points(table$points, table$orders, table$is_long)
     write_scalars(logdir_to_write()$path, arranged$points)
     warn_merged(arranged$merged)
   }
@@ -171,7 +175,11 @@ logged_points <- function(points) {
 # Since the previous point of the same run and tag, or NA.
 step_changes <- function(points) points$number - points$number[previous_of(points$series)]
 
-count_setbacks <- function(points) sum(step_changes(points) <= 0, na.rm = TRUE)
+count_setbacks <- function(points) {
+  rows <- order(points$series, method = "radix")
+  at <- which(diff(points$number[rows]) <= 0)
+  sum(points$series[rows[at]] == points$series[rows[at + 1L]])
+}
 
 # A file is in the order of logging, but a table may have been sorted or reshaped. `orders` sort its
 # rows in the ways that they may have been logged in.
@@ -238,11 +246,16 @@ model_histories.default <- function(model) {
   )
 }
 
-# The same as table_points() gives.
-model_points <- function(histories) {
+# The same as table_points() gives. The first point is moved to `step`, if that is given.
+model_points <- function(histories, step = NULL) {
+  shift <- 0
+  if (!is.null(step)) {
+    check_number(step, 0, 2^53, whole = TRUE)
+    shift <- step - min(gather(histories, "steps"), Inf)
+  }
   points <- Map(histories, names(histories), f = function(history, run) {
     points <- wide_points(history$columns)
-    points$step <- as_doubles(history$steps)[points$row]
+    points$step <- as_doubles(history$steps)[points$row] + shift
     c(points, list(run = rep(run, length(points$row))))
   })
   list(

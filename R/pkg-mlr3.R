@@ -60,12 +60,38 @@ begin_mlr3_batch <- function(callback, context, root) {
     resamplings <- rep_len(context$design$resampling, length(context$xss))
     folds <- if (are_fold_means(objective$measures)) lapply(resamplings, `[[`, "iters")
     ids <- unique(unlist(lapply(context$xss, names)))
+    open_sweep(sweep, root, size = unless_na(count_candidates(context) * (folds[[1]] %||% 1)))
     callback$state <- list(
       sweep = sweep, measures = objective$measures, ids = ids,
-      candidates = mlr3_candidates(open_sweep(sweep, root), objective, context$xss, folds),
+      candidates = mlr3_candidates(sweep, objective, context$xss, folds),
       keys = vapply(context$xss, function(xs) values_key(c(xs, objective$default_values), ids), "")
     )
   })
+}
+
+# How many the tuning will try, or NA if its scores or the time may decide that.
+count_candidates <- function(context) {
+  space <- context$instance$search_space
+  tuner <- context$optimizer$param_set$values
+  stop_at <- context$instance$terminator$param_set$values
+  offered <- switch(class(context$optimizer)[[1]],
+    TunerBatchGridSearch = ,
+    OptimizerBatchGridSearch = nrow(
+      paradox::generate_design_grid(space, tuner$resolution, tuner$param_resolutions)$data
+    ),
+    TunerBatchDesignPoints = ,
+    OptimizerBatchDesignPoints = nrow(tuner$design),
+    TunerBatchRandomSearch = ,
+    OptimizerBatchRandomSearch = Inf,
+    return(NA)
+  )
+  allowed <- switch(class(context$instance$terminator)[[1]],
+    TerminatorNone = Inf,
+    TerminatorEvals = stop_at$n_evals + stop_at$k * space$length,
+    NA
+  )
+  count <- min(offered, tuner$batch_size * ceiling(allowed / tuner$batch_size))
+  if (is.finite(count)) count else NA
 }
 
 are_fold_means <- function(measures) {
@@ -131,12 +157,12 @@ log_boosting_rounds <- function(logdir, model) {
   }
 }
 
-end_mlr3_trial <- function(path, scores, measures, learner = NULL) {
+end_mlr3_trial <- function(path, scores, measures, learner = NULL, time = now()) {
   errors <- if (NROW(learner$state$log) > 0) learner$errors
   errors <- vapply(errors, function(x) if (is.character(x)) x else conditionMessage(x), "")
   goals <- vapply(measures, function(measure) c("max", "min")[measure$minimize + 1], "")
   scores <- named(as.double(scores), vapply(measures, `[[`, "", "id"))
-  end_fold(path, scores, goals, if (length(errors) > 0) paste(errors, collapse = "\n"))
+  end_fold(path, scores, goals, if (length(errors) > 0) paste(errors, collapse = "\n"), time)
 }
 
 # All that the workers have not logged.
@@ -152,17 +178,20 @@ end_mlr3_batch <- function(state, context) {
 # `result` is its ResampleResult, and `means` its aggregated scores. Only one of them is evaluated.
 log_mlr3_candidate <- function(candidate, measures, result, means) {
   ids <- vapply(measures, `[[`, "", "id")
+  end <- now()
   if (is.null(candidate$folds)) {
-    return(end_mlr3_trial(start_fold(candidate), unlist(as.list(means)[ids]), measures))
+    means <- as.list(means)
+    path <- start_fold(candidate, time = end - sum(means$runtime_learners, na.rm = TRUE))
+    return(end_mlr3_trial(path, unlist(means[ids]), measures, time = end))
   }
   folds <- Filter(function(fold) !has_fold(candidate, fold), seq_len(candidate$folds))
   table <- if (length(folds) > 0) as.list(result$score(measures, predictions = FALSE))
   for (row in which(table$iteration %in% folds)) {
     learner <- table$learner[[row]]
-    start <- now() - sum(learner$timings, na.rm = TRUE)
+    start <- end - sum(learner$timings, na.rm = TRUE)
     path <- start_fold(candidate, table$iteration[[row]], start)
     log_boosting_rounds(path, learner$model)
-    end_mlr3_trial(path, unlist(take(table[ids], row)), measures, learner)
+    end_mlr3_trial(path, unlist(take(table[ids], row)), measures, learner, end)
   }
 }
 

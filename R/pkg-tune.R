@@ -12,7 +12,11 @@
 #' tune scores all the candidates of a fold together, so their trials appear together. With
 #' `control_grid(parallel_over = "everything")`, each appears as soon as it has been fitted. A fit
 #' that failed appears at the end of the grid, or of that round of the search, with the error
-#' messages of its fold. tune does not tell how long a fit took, so the trials have no duration.
+#' messages of its fold. tune does not tell how long a fit took, so each `duration` is `NA`.
+#'
+#' Under `workflowsets::workflow_map()`, the whole set is one tuning, and each trial has the
+#' hyperparameter `wflow_id`. With `tune::add_resample_weights()`, each has its `fold_weight`, and
+#' the means are weighted as tune's are.
 #'
 #' The tag of a score is the name of its metric. A metric of survival has its evaluation time too,
 #' as in `brier_survival@10`.
@@ -83,7 +87,7 @@ as_tibble.tfevents_metric_set <- function(x, ...) { # nolint: object_name_linter
   if (!is.null(loop) && !identical(loop, the$sweep$loop)) {
     frames <- tuning_frames()
     if (is.null(the$sweep)) {
-      the$sweep <- new_sweep()
+      the$sweep <- sweep_of_tuning()
       at_exit_of(frames[[1]], function() the$sweep <- NULL)
     }
     the$sweep$loop <- loop # It lists them twice.
@@ -94,8 +98,25 @@ as_tibble.tfevents_metric_set <- function(x, ...) { # nolint: object_name_linter
 
 # The outermost is the function that the user called, which may run many batches.
 tuning_frames <- function() {
-  is_tuning <- function(frame) environmentName(parent.env(frame)) %in% c("tune", "finetune")
-  Filter(is_tuning, as.list(sys.frames()))
+  Filter(function(frame) package_of_frame(frame) %in% c("tune", "finetune"), as.list(sys.frames()))
+}
+
+package_of_frame <- function(frame) environmentName(parent.env(frame))
+
+# The workflows of a set share one sweep. workflow_map() replaces its exit handlers, so a weak
+# reference ties that sweep to its frame.
+sweep_of_tuning <- function() {
+  map <- if (isNamespaceLoaded("workflowsets")) last_frame_of(list(workflowsets::workflow_map))
+  if (is.null(map)) {
+    return(new_sweep())
+  }
+  if (is.null(the$workflows) || !identical(rlang::wref_key(the$workflows), map)) {
+    the$workflows <- rlang::new_weakref(map, new_sweep())
+  }
+  sweep <- rlang::wref_value(the$workflows)
+  sweep$workflow <- list(wflow_id = map$object$wflow_id[map$iter])
+  sweep$has_begun <- FALSE
+  sweep
 }
 
 # `set` is the environment of our metric set, and `loop` the frame of tune_loop().
@@ -110,11 +131,18 @@ begin_tune_batch <- function(sweep, set, loop, frames) {
       "Give `tune_metrics_tensorboard()` the same `resamples` as the tuning function."
     ))
   }
-  if (is.null(sweep$logdir)) {
-    open_sweep(sweep, set$root())
+  is_finetune <- "finetune" %in% vapply(frames, package_of_frame, "")
+  if (!sweep$has_begun) {
+    is_search <- is_finetune || !is.null(last_frame_of(list(tune::tune_bayes)))
+    is_only_batch <- !is_search && is.null(sweep$workflow)
+    size <- max(1, NROW(loop$grid)) * sum(folds != "Apparent")
+    open_sweep(sweep, set$root(), size = if (is_only_batch) size)
+    sweep$has_begun <- TRUE
     log_initial_results(sweep, frames)
   }
-  batch <- new_tune_batch(sweep, loop$grid, loop$param_info, set$metrics, set$folds)
+  # A race has only some of the folds in a batch, and its result ignores their weights.
+  weights <- if (setequal(folds, set$folds)) fold_weights(loop$resamples)
+  batch <- new_tune_batch(sweep, loop$grid, loop$param_info, set$metrics, set$folds, weights)
   held_out <- lapply(loop$resamples$splits, as.integer, data = "assessment")
   batch$folds <- named(vapply(held_out, rows_key, ""), folds)
   set$batch <- batch
@@ -140,19 +168,28 @@ fold_labels <- function(resamples) {
   do.call(paste, c(unname(ids), sep = "_"))
 }
 
+# Named by their folds, or NULL. tune has had them since version 2.1.0.
+fold_weights <- function(x) {
+  extract <- asNamespace("tune")$extract_resample_weights
+  weights <- if (is.function(extract)) extract(x)
+  folds <- unique(fold_labels(x))
+  if (length(weights) == length(folds)) named(weights, folds)
+}
+
 rows_key <- function(rows) rlang::hash(as.character(sort(unique(as.integer(rows)))))
 
-new_tune_batch <- function(sweep, grid, parameters, metrics, folds) {
+new_tune_batch <- function(sweep, grid, parameters, metrics, folds, weights) {
   # The order of tune's `.config`, which settles its ties.
   ids <- parameters$id[order(match(parameters$source, c("recipe", "model_spec")))]
   grid <- if (length(ids) > 0) vctrs::vec_sort(vctrs::vec_unique(as.data.frame(grid)[ids]))
   rows <- if (is.null(grid)) list(list()) else lapply(seq_len(nrow(grid)), take, columns = grid)
   directions <- vapply(attr(metrics, "metrics"), attr, "", "direction")
   goals <- c(minimize = "min", maximize = "max", zero = "zero")[directions]
-  list(
-    grid = grid, goals = named(goals, names(directions)),
-    candidates = lapply(rows, add_candidate, sweep = sweep, folds = sum(folds != "Apparent"))
-  )
+  candidates <- lapply(rows, function(row) {
+    candidate <- add_candidate(sweep, c(sweep$workflow, row), folds = sum(folds != "Apparent"))
+    c(candidate, list(weights = weights))
+  })
+  list(grid = grid, goals = named(goals, names(directions)), candidates = candidates)
 }
 
 # Folds that hold out the same rows can't be told apart here, and wait for the end of the batch.
@@ -203,11 +240,33 @@ log_tune_batch <- function(batch, results, is_race = FALSE) {
 log_history.tune_results <- function(data, run = NULL, ...) {
   check_dots_empty(...)
   check_installed("tune", "to read its results")
-  if (all(vapply(data[[".metrics"]], NROW, 1) == 0)) {
+  if (!has_tune_scores(data)) {
     stop_no_scores("All of its fits failed. `tune::show_notes()` shows why.")
   }
   log_tune_results(imported_sweep(run), data)
   invisible(data)
+}
+
+#' @rdname log_history
+#' @export
+log_history.workflow_set <- function(data, run = NULL, ...) {
+  check_dots_empty(...)
+  check_installed("tune", "to read its results")
+  has_scores <- vapply(data$result, has_tune_scores, TRUE)
+  if (!any(has_scores)) {
+    stop_no_scores("Run `workflowsets::workflow_map()` on it first.")
+  }
+  sweep <- imported_sweep(run)
+  for (i in which(has_scores)) {
+    sweep$workflow <- list(wflow_id = data$wflow_id[[i]])
+    log_tune_results(sweep, data$result[[i]])
+  }
+  inform_about(data$wflow_id[!has_scores], "skipped", "Skipped the workflows with no scores: %s.")
+  invisible(data)
+}
+
+has_tune_scores <- function(results) {
+  inherits(results, "tune_results") && any(vapply(results[[".metrics"]], NROW, 1) > 0)
 }
 
 log_tune_results <- function(sweep, results) {
@@ -217,8 +276,9 @@ log_tune_results <- function(sweep, results) {
     round <- take(columns, rows)
     grid <- do.call(vctrs::vec_rbind, round$.metrics)
     if (nrow(grid) > 0) {
-      parameters <- attr(results, "parameters")
-      batch <- new_tune_batch(sweep, grid, parameters, attr(results, "metrics"), folds)
+      about <- attributes(results)
+      weights <- fold_weights(results)
+      batch <- new_tune_batch(sweep, grid, about$parameters, about$metrics, folds, weights)
       log_tune_batch(batch, round, is_race = inherits(results, "tune_race"))
     }
   }

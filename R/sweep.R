@@ -6,17 +6,30 @@ new_sweep <- function() {
   list2env(parent = emptyenv(), list(
     logdir = NULL, # until open_sweep() succeeds
     tracker = new_tracker(),
-    about = NULL, # the session info, which all its trials share
-    keys = character() # of its candidates
+    shared = NULL, # by all its trials: see open_sweep()
+    keys = character(), # of its candidates
+    workflow = NULL, # in a set of workflows, the hyperparameter that names the current one
+    has_begun = FALSE # whether tune has sent a batch of that workflow
   ))
 }
 
-open_sweep <- function(sweep, root, name = NULL) {
+# `size` is the number of trials that it will have, if that is known.
+open_sweep <- function(sweep, root, name = NULL, size = NULL) {
   if (is.null(sweep$logdir)) {
-    sweep$about <- session_summary(git_commit())
-    sweep$logdir <- fresh_logdir(root, name)
+    logdir <- sweep$logdir <- fresh_logdir(root, name)
+    code <- if (!is_off(logdir)) store_code(running_code(root), logdir)
+    about <- session_summary(code$commit)
+    sweep$shared <- list(logdir = logdir, code = code, about = about, size = size)
   }
   sweep
+}
+
+# Stores its texts, and gives the code with only their hashes. That goes to the workers, and mlr3
+# keeps it in the tuning's result, which people share.
+store_code <- function(code, logdir) {
+  texts <- Filter(length, code[text_fields])
+  recording(logdir, store_texts(texts, logdir))
+  c(code[intersect(c(code_fields, "version", "problem"), names(code))], lapply(texts, `[`, "hash"))
 }
 
 # For the methods of log_history().
@@ -61,7 +74,7 @@ add_candidate <- function(sweep, tuned, fixed = NULL, folds = NULL, another = FA
   # The number keeps names apart, and settles a tie as the tuner does.
   name <- paste(c(number, if (length(tuned) > 0) trial_name(tuned, sweep$logdir)), collapse = "_")
   list(
-    path = path_within(sweep$logdir, name), folds = folds, about = sweep$about,
+    path = path_within(sweep$logdir, name), folds = folds, shared = sweep$shared,
     hparams = c(tuned, flatten_hparams(fixed[!names(fixed) %in% names(tuned)]))
   )
 }
@@ -76,33 +89,40 @@ fold_path <- function(candidate, fold) {
 # A worker may have logged it. One that can't do so keeps quiet, and leaves it to the main process.
 has_fold <- function(candidate, fold) dir.exists(fold_path(candidate, fold))
 
+# A fold that is over. A start and an end at the same instant say that its duration is unknown.
 log_fold <- function(candidate, fold, scores, goals, error = NULL) {
-  path <- start_fold(candidate, fold)
-  end_fold(path, scores, goals, error)
+  time <- now()
+  path <- start_fold(candidate, fold, time)
+  end_fold(path, scores, goals, error, time)
 }
 
+# A candidate may have the `weights` of its folds, by their names.
 start_fold <- function(candidate, fold, time = now()) {
-  hparams <- candidate$hparams
   place <- if (!is.null(candidate$folds)) list(fold = fold, folds = candidate$folds)
+  if (!is.null(candidate$weights)) {
+    place$fold_weight <- candidate$weights[[fold]]
+  }
+  hparams <- candidate$hparams
   names(hparams) <- avoid_names(names_or_blanks(hparams), c(names(place), "tuning"), "hparam_")
-  start <- session_start_summary(c(hparams, place), time = time, is_tuned = TRUE)
+  shared <- candidate$shared
+  start <- session_start_summary(c(hparams, place), NULL, time, shared$code, is_tuned = TRUE)
   path <- fold_path(candidate, fold)
   start_training(path)
-  write_values(path, list(start, candidate$about), 0, time)
+  write_values(path, list(start, shared$about), 0, time)
+  write_code_journal(path, time, shared$code, shared$logdir, list(sweep_size = shared$size))
   path
 }
 
 # `scores` are named numbers. Each of their `goals` is "min", "max", "zero" or NA. `error` is text.
-end_fold <- function(path, scores, goals, error = NULL) {
+end_fold <- function(path, scores, goals, error = NULL, time = now()) {
   on.exit(close_writers(path))
   scores <- Map(scores, goals, f = function(score, goal) {
     about <- if (!is.na(goal)) summary_metadata("scalars", description = goal_descriptions[[goal]])
     summary_scalar(score, metadata = about)
   })
   if (is.null(error)) {
-    return(write_values(path, c(scores, session_end_summaries("success")), step = 0))
+    return(write_values(path, c(scores, session_end_summaries("success")), 0, time))
   }
-  time <- now()
   write_values(path, session_end_summaries("failure", simpleError(error)), 0, time)
   # Scores that come after the failure count all the same: they are those of a fallback.
   write_values(path, scores, 0, time + 0.001)

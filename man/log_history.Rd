@@ -8,6 +8,7 @@
 \alias{log_history.TuningInstanceBatchSingleCrit}
 \alias{log_history.BenchmarkResult}
 \alias{log_history.tune_results}
+\alias{log_history.workflow_set}
 \title{Log a whole training history}
 \usage{
 log_history(data, ...)
@@ -21,6 +22,8 @@ log_history(data, ...)
 \method{log_history}{BenchmarkResult}(data, run = NULL, ..., measures = NULL)
 
 \method{log_history}{tune_results}(data, run = NULL, ...)
+
+\method{log_history}{workflow_set}(data, run = NULL, ...)
 }
 \arguments{
 \item{data}{A data frame, a matrix with column names, or the result of \code{luz::lr_finder()}. It can
@@ -31,7 +34,9 @@ also be a model fitted by luz, xgboost, LightGBM or brulee, the result of \code{
 
 \item{step}{The name of the column that holds the steps, which must be whole numbers. With
 \code{NULL}, the column is found by its name. If a matrix or the result of \code{lr_finder()} has no such
-column, its rows are numbered from 1. For a model, \code{step} is not used.}
+column, its rows are numbered from 1. For a model, \code{step} is the step of its first epoch or
+round. A keras history always counts from 1, so to make one curve of a loop that fits 5 epochs
+at a time, use \code{log_history(history, step = 5 * i - 4)}.}
 
 \item{run}{The run to write to, or \code{NULL} for the default logdir itself. If the table names runs
 of its own, they go inside this one. For a tuning, \code{run} is the name of its fresh directory.}
@@ -56,7 +61,8 @@ run \code{valid} if it had a validation set, and in \code{train} if not.
 \section{Tunings}{
 A finished tuning of tidymodels or mlr3 gives the same trials as \code{\link[=tune_metrics_tensorboard]{tune_metrics_tensorboard()}} and
 \code{\link[=mlr3_callback_tensorboard]{mlr3_callback_tensorboard()}} would have logged, in a fresh directory inside the default logdir.
-So do the results of mlr3's \code{resample()} and \code{benchmark()}, and of caret's \code{train()}.
+So do a fitted \code{workflow_set}, and the results of mlr3's \code{resample()} and \code{benchmark()} and of
+caret's \code{train()}. The code that the trials record is the script that logs them.
 
 A result can only give what it has kept. tune keeps no candidate that failed on every fold. caret
 keeps the folds only with \code{trainControl(returnResamp = "all")}; without that, each candidate is

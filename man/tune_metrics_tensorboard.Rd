@@ -31,7 +31,11 @@ warning, and the tuning goes on. It also works on the workers of future and mira
 tune scores all the candidates of a fold together, so their trials appear together. With
 \code{control_grid(parallel_over = "everything")}, each appears as soon as it has been fitted. A fit
 that failed appears at the end of the grid, or of that round of the search, with the error
-messages of its fold. tune does not tell how long a fit took, so the trials have no duration.
+messages of its fold. tune does not tell how long a fit took, so each \code{duration} is \code{NA}.
+
+Under \code{workflowsets::workflow_map()}, the whole set is one tuning, and each trial has the
+hyperparameter \code{wflow_id}. With \code{tune::add_resample_weights()}, each has its \code{fold_weight}, and
+the means are weighted as tune's are.
 
 The tag of a score is the name of its metric. A metric of survival has its evaluation time too,
 as in \verb{brier_survival@10}.

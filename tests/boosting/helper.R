@@ -53,3 +53,9 @@ expect_same_import <- function(result, sweep, metric) {
 seeded <- function(code) {
   withr::with_seed(1, list(value = suppressMessages(code), seed = globalenv()$.Random.seed))
 }
+
+# What the journals of a sweep's trials say of its size, and how many of them say it.
+sweep_sizes <- function(sweep) {
+  journals <- list.files(sweep, "^trial-journal", recursive = TRUE, full.names = TRUE)
+  as.double(unlist(lapply(journals, function(path) read_fields(path)$sweep_size)))
+}

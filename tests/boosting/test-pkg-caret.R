@@ -8,6 +8,7 @@ train_cars <- function(..., grid = data.frame(cp = c(0.001, 0.002, 0.3, 0.9))) {
 imported <- function(model) {
   logdir <- local_test_logdir()
   suppressMessages(log_history(model))
+  testthat::expect_equal(unique(read_trials(logdir)$duration), NA_real_)
   settings_of(logdir, "RMSE")
 }
 

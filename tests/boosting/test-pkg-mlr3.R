@@ -37,6 +37,43 @@ test_that("a tuning gives the ranking of its archive, and its results are unchan
   expect_as_archive(setdiff(sweeps_in(logdir), sweep), pooled, n = 1)
 })
 
+test_that("a tuning says how many trials it will have, if that is known", {
+  design <- data.table::data.table(cp = c(-3, -2))
+  evals <- function(n) mlr3tuning::trm("evals", n_evals = n)
+  cases <- list(
+    list(mlr3tuning::tnr("grid_search", resolution = 2), NULL, 6),
+    list(mlr3tuning::tnr("grid_search", resolution = 9), evals(1), 3),
+    list(mlr3tuning::tnr("random_search", batch_size = 2), evals(3), 12),
+    list(mlr3tuning::tnr("design_points", design = design), NULL, 6),
+    list(mlr3tuning::tnr("random_search"), mlr3tuning::trm("perf_reached", level = 1e9), NULL)
+  )
+  for (case in cases) {
+    logdir <- local_test_logdir()
+    seeded(mlr3tuning::tune(
+      case[[1]], mlr3::tsk("mtcars"), rpart(cp = costs), three_folds,
+      terminator = case[[2]], callbacks = mlr3_callback_tensorboard()
+    ))
+    expect_equal(sweep_sizes(logdir), as.double(rep(case[[3]], nrow(read_trials(logdir)))))
+    expect_equal(nrow(read_trials(logdir)), case[[3]] %||% 3)
+  }
+})
+
+test_that("a trial lasts as long as its learner took, live and afterwards", {
+  slow <- mlr3::lrn("classif.debug", sleep_train = function() 0.2, x = paradox::to_tune(0, 1))
+  tuner <- mlr3tuning::tnr("grid_search", resolution = 1)
+  for (average in c("macro", "micro")) {
+    logdir <- local_test_logdir()
+    measure <- mlr3::msr("classif.ce", average = average)
+    callback <- mlr3_callback_tensorboard()
+    instance <- seeded(tune_mtcars(callback, slow, measure, tuner, mlr3::tsk("iris")))$value
+    expect_gte(sum(read_trials(logdir)$duration), 0.6)
+    logdir <- local_test_logdir()
+    suppressMessages(log_history(instance))
+    seconds <- instance$archive$data$runtime_learners
+    expect_equal(sum(read_trials(logdir)$duration), seconds, tolerance = 1e-4)
+  }
+})
+
 test_that("each outer fold of a nested resampling is a sweep", {
   logdir <- local_test_logdir()
   tuned <- mlr3tuning::auto_tuner(

@@ -32,6 +32,8 @@ test_that("a grid gives tune's own ranking by each metric, and its results are u
   for (metric in c("rmse", "rsq", "msd")) expect_as_tune(sweep, plain$value, metric)
   expect_output(print(settings_of(sweep, "msd")), "Closer to zero.* as the log records")
   expect_same_import(plain$value, sweep, "rmse")
+  expect_equal(read_trials(sweep)$duration, rep(NA_real_, 9))
+  expect_equal(sweep_sizes(sweep), rep(9, 9))
 
   # The result keeps the metric set, and calls it again. That is no tuning.
   tune::compute_metrics(logged$value, metrics)
@@ -98,6 +100,7 @@ test_that("a Bayesian search is one sweep, with the results that it started from
   ))$value
   sweep <- sweeps_in(logdir)
   expect_equal(nrow(read_trials(sweep)), 15)
+  expect_length(sweep_sizes(sweep), 0)
   expect_as_tune(sweep, result)
   expect_same_import(result, sweep, "rmse")
 })
@@ -123,7 +126,60 @@ test_that("a candidate that a race dropped does not win on its few folds", {
   expect_as_tune(sweep, result)
   settings <- settings_of(sweep, "rmse")
   expect_lt(settings$mean[settings$degree == 1], settings$mean[[1]])
+  expect_length(sweep_sizes(sweep), 0)
   expect_same_import(result, sweep, "rmse")
+})
+
+test_that("a workflow set is one sweep, with the ids and the ranking of its workflows", {
+  logdir <- local_test_logdir()
+  models <- list(tree = tree, line = parsnip::linear_reg())
+  formulas <- list(wt = mpg ~ wt, hp = mpg ~ hp, broken = mpg ~ absent)
+  set <- workflowsets::workflow_set(formulas, models)
+  for (id in c("wt_tree", "hp_tree")) set <- workflowsets::option_add(set, grid = sizes, id = id)
+  expect_refused(log_history(set), "workflow_map")
+  metrics <- tune_metrics_tensorboard(errors, cars_folds)
+  map <- function(set) {
+    result <- seeded(suppressWarnings(
+      workflowsets::workflow_map(set, resamples = cars_folds, metrics = metrics, seed = 1)
+    ))
+    result$value
+  }
+  result <- map(set)
+  sweep <- sweeps_in(logdir)
+  ranked <- subset(workflowsets::rank_results(result[1:4, ], "rmse"), .metric == "rmse")
+  settings <- subset(settings_of(sweep, "rmse"), n > 0)
+  expect_equal(c(settings[c("wflow_id", "mean", "n")]), c(ranked[c("wflow_id", "mean", "n")]))
+
+  afterwards <- local_test_logdir()
+  said <- capture_messages(log_history(result))
+  expect_match(said, '"broken_line", "broken_tree"', all = FALSE)
+  expect_equal(settings_of(afterwards, "rmse")[names(settings)], settings, ignore_attr = TRUE)
+
+  # Neither the next set nor the next tuning joins it.
+  logdir <- local_test_logdir()
+  for (i in 1:2) map(set[2, ])
+  suppressMessages(tune_cars(metrics))
+  ids <- lapply(sweeps_in(logdir), function(sweep) unique(read_trials(sweep)[["wflow_id"]]))
+  expect_equal(ids, list("wt_line", "wt_line", NULL))
+})
+
+test_that("weights of the resamples give tune's weighted means", {
+  logdir <- local_test_logdir()
+  weights <- c(0.7, 0.2, 0.1)
+  folds <- cars_folds
+  has_weights <- utils::packageVersion("tune") >= "2.1.0"
+  if (has_weights) {
+    folds <- tune::add_resample_weights(folds, weights)
+  } else {
+    local_mocked_bindings(fold_weights = function(x) named(weights, folds$id))
+  }
+  result <- suppressMessages(tune_cars(tune_metrics_tensorboard(errors, folds), folds))
+  scores <- subset(tune::collect_metrics(result, summarize = FALSE), .metric == "rmse")
+  means <- tapply(scores$.estimate, scores$min_n, stats::weighted.mean, weights)
+  settings <- settings_of(logdir, "rmse")
+  expect_equal(named(settings$mean, settings$min_n), sort(c(means)))
+  if (has_weights) expect_as_tune(logdir, result)
+  expect_same_import(result, sweeps_in(logdir), "rmse")
 })
 
 test_that("the workers of future and mirai log their own trials", {

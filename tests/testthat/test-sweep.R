@@ -92,3 +92,46 @@ test_that("a ranking by a training metric says that it is one", {
     expect_no_match(capture.output(rank(logdir, "valid/rmse")), "training metric")
   }
 })
+
+test_that("a tuning's trials have its code, and no duration unless the tuner tells it", {
+  local_project()
+  lines <- c(
+    "evalq(envir = new.env(parent = asNamespace('tfevents')), {",
+    "  sweep <- open_sweep(new_sweep(), 'logs', 'grid', size = 2)",
+    "  candidate <- add_candidate(sweep, list(k = 1), folds = 2)",
+    "  stopifnot(length(grepRaw('log_fold', serialize(candidate, NULL))) == 0)",
+    "  log_fold(candidate, 1, c(x = 1), 'min')",
+    "  end_fold(start_fold(candidate, 2, time = 100), c(x = 2), 'min', time = 105)",
+    "})"
+  )
+  expect_equal(run_script(lines)$status, 0)
+  trials <- read_trials("logs/grid")
+  expect_equal(trials$duration, c(NA, 5))
+  for (run in trials$run) {
+    story <- describe_trial("logs/grid", run)
+    expect_match(story$code, "^[0-9a-f]{7}$")
+    expect_equal(story$sweep_size, 2)
+  }
+})
+
+test_that("the weights of folds give the statistics of cov.wt()", {
+  withr::local_seed(1)
+  weights <- c(a = 0.5, b = 0.3, c = 0.15, d = 0.05)
+  scores <- array(rnorm(24), c(4, 3, 2), list(names(weights), NULL, c("x", "y")))
+  sweep <- sweep_of(list())
+  for (k in 1:3) {
+    candidate <- c(add_candidate(sweep, list(k = k), folds = 4), list(weights = weights))
+    for (fold in names(weights)) log_fold(candidate, fold, scores[fold, k, ], "min")
+  }
+  settings <- summarise_trials(sweep$logdir, c("x", "y"))
+  expect_false(is.unsorted(settings$mean))
+  for (i in 1:3) {
+    truth <- cov.wt(scores[, settings$k[[i]], ], weights)
+    expect_equal(
+      unlist(settings[i, c("n", "mean", "y", "sd", "y_sd")]),
+      c(4, truth$center, sqrt(diag(truth$cov))),
+      ignore_attr = TRUE
+    )
+  }
+  expect_equal(summarise_trials(sweep$logdir, "x", over = character())$n, rep(1, 12))
+})
