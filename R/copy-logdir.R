@@ -17,12 +17,17 @@
 #'
 #' * trials' error texts, session info, notes and labels;
 #' * their [code, packages and output][local_trial];
+#' * the [files of trainings][list_files] that lie in their directories;
 #' * text hyperparameters that are named like a password, a secret or an API key;
 #' * the host name and process id in each file's name;
 #' * other programs' log messages, profiles, user names and model paths;
 #' * the models' graphs, if you give `tags`.
 #'
-#' Other files, such as checkpoints or `metrics.csv`, are never copied, and a message counts them.
+#' A file that was only saved in a trial's directory, such as `metrics.csv`, may hold any of its
+#' values. So it is left if you give `tags`, or if `runs` does not match the trial's own name. Links
+#' and all other files are never copied, and a message counts them. Git ignores the code, the output
+#' and the copies of [log_file()], as it does in the original.
+#'
 #' No file or directory of the copy is readable by more users than its original.
 #'
 #' @param from One or more paths, as for the `logdir` of [read_scalars()].
@@ -73,8 +78,9 @@ copy_logdir <- function(from, to, ..., runs = NULL, tags = NULL, rename = NULL, 
   for (unreadable in which(!is.na(parts$error))) {
     stop_system("read", parts$path[[unreadable]], parts$error[[unreadable]])
   }
-  others <- other_files(from, unique(files$run), wants_run)
-  configs <- find_embeddings(others, plans$wants_tag)
+  others <- files_in(from, others = TRUE)
+  wanted <- wanted_others(others, from, unique(files$run), wants_run)
+  configs <- find_embeddings(take(wanted, !is_kept_copy(wanted)), plans$wants_tag)
   embeddings <- Filter(function(config) length(config$entries) > 0, configs)
   if (length(embeddings) == 0) {
     check_selected(spans, wants_run, plans$wants_tag, from)
@@ -91,14 +97,18 @@ copy_logdir <- function(from, to, ..., runs = NULL, tags = NULL, rename = NULL, 
     stop_tfevents("argument", "There is nothing to copy.", describe_logdir(from))
   }
   check_all_renamed(plans)
+  runs <- names(outcomes)[gather(outcomes, "is_kept")]
+  theirs <- if (details) files_to_copy(from, spans, runs, wants_run, plans$wants_tag)
   copied <- bind_tables(Filter(length, c(
     lapply(outcomes, `[[`, "copied"), lapply(embeddings, copy_embeddings, output),
-    copy_trial_files(trials, spans, output, details)
+    copy_trial_files(trials, spans, output, details),
+    if (length(theirs$run) > 0) copy_training_files(theirs, others, output)
   )))
   open_like_originals(copied, from, output, umask)
   keep_output(output)
 
-  left <- c(others$path[!is_trial_file(others$path)], gather(outcomes, "foreign"))
+  is_users <- !is_trial_file(wanted$path) | is_kept_copy(wanted)
+  left <- c(wanted$path[is_users], gather(outcomes, "foreign"))
   report_copy(outcomes, setdiff(left, copied$path), configs, list_leftovers(from, wants_run))
   invisible(to)
 }
@@ -156,12 +166,24 @@ with_stamps <- function(parts, spans, ids, trials, is_verbatim) {
   parts
 }
 
-# The files that are no event files, and whose nearest run, or else whose logdir, is wanted.
-other_files <- function(from, runs, wants_run) {
-  files <- files_in(from, others = TRUE)
+# Of the files that are no event files, those whose nearest run, or else whose logdir, is wanted.
+wanted_others <- function(others, from, runs, wants_run) {
+  owner <- trial_of(others$run, runs)
+  is_wanted <- is_matched(ifelse(is.na(owner), others$root, owner), wants_run)
+  take(others, is_wanted & !others$path %in% from)
+}
+
+# What log_file() has copied is no part of the log, whatever it is named.
+is_kept_copy <- function(others) is_in_store(others$run)
+
+# The find_files() of the trainings whose `runs` were copied. What was only saved in a trial's
+# directory, such as metrics.csv, may hold the very values that a filter leaves out.
+files_to_copy <- function(from, spans, runs, wants_run, wants_tag) {
+  files <- find_files(from, spans)
   files <- take(files, !files$path %in% from)
-  owner <- trial_of(files$run, runs)
-  take(files, is_matched(ifelse(is.na(owner), files$root, owner), wants_run))
+  is_whole <- is_matched(files$run, wants_run) & is.null(wants_tag)
+  is_in_copy <- files$run %in% name_of_training(spans)[spans$run %in% runs]
+  take(files, is_whole | (is_in_copy & !is.na(files$hash)))
 }
 
 # Besides what copy_events() tells, the outcome has the files that were `copied`, those that are
@@ -197,8 +219,6 @@ copy_run <- function(files, output, plans, options, embedding_runs) {
 }
 
 # The names of the files ---------------------------------------------------------------------------
-
-run_directories <- function(logdir, runs) replace(path_within(logdir, runs), runs == ".", logdir)
 
 # A file that was given by its own path may have any name, but its copy needs one that readers find.
 event_names <- function(parts, details) {
@@ -259,60 +279,6 @@ copy_embeddings <- function(config, output) {
   paths <- path_within(dirname(config$path), config$files)
   files <- copy_files(paths, path_within(directory, config$files), config$root, output)
   bind_tables(list(list(path = config$path, target = target, root = config$root), files))
-}
-
-# Returns the `path`, `target` and `root` of each, for open_like_originals().
-copy_files <- function(paths, targets, root, output) {
-  for (i in seq_along(paths)) {
-    claim_output(output, targets[[i]])
-    copy <- function() file.copy(paths[[i]], targets[[i]], copy.mode = FALSE)
-    if (!with_io_errors("write", targets[[i]], copy())) {
-      stop_system("write", targets[[i]], "the copy failed")
-    }
-  }
-  list(path = paths, target = targets, root = rep_len(root, length(paths)))
-}
-
-# Notes and journals -------------------------------------------------------------------------------
-
-# Each trial that the copy has stays archived, and with `details` keeps its notes and its journals.
-# Returns a list of tables as copy_files() gives.
-copy_trial_files <- function(trials, spans, output, details) {
-  trials$target <- run_directories(output$directory, trials$run)
-  trials$root <- spans$root[match(trials$run, trial_of(spans$run, trials$run))]
-  trials$starts <- trial_records(spans, trials$record)$starts
-  trials <- take(trials, dir.exists(trials$target) & (details | trials$is_archived))
-  trials <- split_rows(trials, seq_along(trials$run))
-  notes <- lapply(Filter(is_annotated, trials), copy_notes, output, details)
-  if (!details || length(trials) == 0) {
-    return(notes)
-  }
-  files <- bind_tables(lapply(trials, journals_to_copy))
-  files <- take(files, !duplicated(files$target))
-  c(notes, list(copy_files(files$path, files$target, files$root, output)))
-}
-
-journals_to_copy <- function(trial) {
-  starts <- unlist(trial$starts)
-  fields <- lapply(journal_path(trial$directory, starts), read_fields)
-  texts <- as.character(unlist(lapply(fields, find_texts, directory = trial$directory)))
-  # The texts of a sweep are stored once in the copy too.
-  sweep <- if (trial$run == ".") trial$target else dirname(trial$target)
-  paths <- c(journal_files(trial$directory, starts), texts)
-  targets <- c(journal_files(trial$target, starts), text_path(sweep, basename(texts)))
-  is_there <- !is.na(paths) & vapply(paths, is_readable, TRUE)
-  take(list(path = paths, target = targets, root = rep(trial$root, length(paths))), is_there)
-}
-
-copy_notes <- function(trial, output, details) {
-  target <- notes_path(trial$target, trial$training_id)
-  claim_output(output, target)
-  append_fields(target, list(
-    note = if (details) unless_na(trial$note), label = if (details) split_labels(trial$labels),
-    archived = if (trial$is_archived) "TRUE"
-  ))
-  originals <- c(trial$notes_path, list.files(trial$directory, "^trial-notes", full.names = TRUE))
-  list(path = Find(file.exists, originals), target = target, root = trial$root)
 }
 
 # Saying what was dropped or changed ---------------------------------------------------------------

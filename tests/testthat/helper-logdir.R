@@ -92,3 +92,7 @@ skip_without_real_tensors <- function() {
   testthat::skip_if_not_installed("torch")
   testthat::skip_if_not(torch::torch_is_installed(), "needs real tensors")
 }
+
+copy_of <- function(from, ..., env = parent.frame()) {
+  suppressMessages(copy_logdir(from, withr::local_tempfile(.local_envir = env), ...))
+}

@@ -9,10 +9,6 @@ log_files_in <- function(directory) {
   files[grepl("tfevents|[.](pbtxt|tsv|png)$", names(files))]
 }
 
-copy_of <- function(from, ..., env = parent.frame()) {
-  suppressMessages(copy_logdir(from, withr::local_tempfile(.local_envir = env), ...))
-}
-
 test_that("a plain copy has every byte, and both loaders serve it as the original", {
   for (writer in c("v0.1.0", "torch", "torch-resumed", "tensorboardX", "tensorflow", "hparams")) {
     whole <- copy_of(fixture(writer), details = TRUE, purge = FALSE)

@@ -151,7 +151,7 @@ test_that("a date in a name is kept whole", {
   expect_equal(distinct_parts(names, longer_than = 5), sprintf("2027-01-02_10-30-%d", 15:16))
 })
 
-test_that("a fork that is killed has stopped, and closes no run of its parent", {
+test_that("a fork runs until it is killed, and closes no run of its parent", {
   skip_if_not(Sys.info()[["sysname"]] == "Linux")
   logdir <- local_test_logdir()
   ready <- withr::local_tempfile()
@@ -160,14 +160,18 @@ test_that("a fork that is killed has stopped, and closes no run of its parent", 
     with_logdir(file.path(logdir, "closed"), log_event(x = 1))
     close_logdir(file.path(logdir, "closed"))
     list.files("/tmp") # which drops the older kind of lock
-    fork <- parallel::mcparallel(with_logdir(file.path(logdir, "fork"), {
+    parallel::mcparallel(with_logdir(file.path(logdir, "fork"), {
       log_event(x = 1)
       file.create(ready)
+      while (file.exists(ready)) Sys.sleep(0.05)
       tools::pskill(Sys.getpid(), tools::SIGKILL)
     }))
     Sys.sleep(300)
   })
   withr::defer(child$kill())
-  wait_until(function() file.exists(ready) && states_of()[["fork"]] == "stopped")
-  expect_equal(states_of(), c(closed = "stopped", fork = "stopped", parent = "running"))
+  wait_until(function() file.exists(ready))
+  expect_equal(states_of(), c(closed = "stopped", fork = "running", parent = "running"))
+  unlink(ready)
+  wait_until(function() states_of()[["fork"]] == "stopped")
+  expect_equal(states_of()[["parent"]], "running")
 })
