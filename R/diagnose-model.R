@@ -1,22 +1,41 @@
-# The rules for what a watcher measured of a model. Each takes the curves of one training, and gives
-# new_findings() or NULL.
+# The rules for the causes of harm, from what a watcher or the luz callback measured of a model.
+# Each takes the model_curves() of one training, and gives new_findings() or NULL.
 
-# Tables of findings: about the `wiring`, the likeliest `cause`, the `growth` of gradients, which
-# counts only if nothing else explains it, and the `alarm` at a NaN.
-diagnose_models <- function(series) {
-  series <- take(series, series$part %in% c("watch", "layers"))
-  models <- lapply(split_rows(series, series$training), watched_curves)
-  in_all <- function(rule, ...) do.call(bind_findings, unname(lapply(models, rule, ...)))
-  unheld <- in_all(find_wiring, "not_in_optimizer")
-  list(
-    wiring = bind_findings(unheld, in_all(find_wiring, "no_gradient")),
-    cause = in_all(find_cause), growth = in_all(find_growing_gradients), alarm = in_all(find_alarm)
-  )
+# The `harms` of all trainings, with their causes. `pace` is from describe_pace(). The rules take
+# one training at a time, so they get only those that may have a cause.
+explain_trainings <- function(curves, harms, pace) {
+  is_watcher <- curves$part %in% c("watch", "layers")
+  has_vanished <- curves$is_rate & curves$last < vanished_rate * curves$max
+  suspects <- c(harms$training, which(pace$lags), curves$training[which(is_watcher | has_vanished)])
+  is_of_model <- is_watcher | curves$is_rate | curves$tag == luz_tags[["change"]]
+  curves <- take(curves, is_of_model & curves$training %in% suspects)
+  explained <- lapply(unname(split_rows(curves, curves$training)), function(series) {
+    at <- series$training[[1]]
+    harm <- if (at %in% harms$training) take(harms, match(at, harms$training))
+    explain_training(series, harm, take(pace, at))
+  })
+  unexplained <- take(harms, !harms$training %in% curves$training)
+  do.call(bind_findings, c(explained, list(unexplained)))
 }
 
-# The `totals` of a watcher by their tags, and its `layers` by measure and then by layer, in the
-# model's order. Each curve has only its finite values.
-watched_curves <- function(series) {
+# `harm` may be NULL. A cause stands in for its harm, and takes over its evidence.
+explain_training <- function(series, harm, pace) {
+  model <- model_curves(series)
+  harm <- find_alarm(model) %||% harm %||% find_dead_units(model)
+  causes <- find_certain(model) %||% find_cause(model, harm, pace)
+  if (is.null(causes)) {
+    return(harm)
+  }
+  if (identical(harm$finding, "non_finite")) {
+    return(bind_findings(causes, harm))
+  }
+  causes$evidence[[1]] <- paste(unique(c(causes$evidence[[1]], harm$evidence)), collapse = " ")
+  causes
+}
+
+# The `totals` of a watcher by their tags; its `layers` by measure and then by layer, in the model's
+# order; the learning `rates`; and the weights' `moves`. Each has only its finite values.
+model_curves <- function(series) {
   has_finite <- !is.na(series$min)
   series <- take(series[c("training", "run", "tag", "part", "is_rate", "points")], has_finite)
   curves <- lapply(split_rows(series, seq_along(series$run)), function(curve) {
@@ -25,30 +44,17 @@ watched_curves <- function(series) {
   })
   is_layer <- series$part == "layers"
   tags <- series$tag[is_layer]
-  list(
+  model <- list(
     totals = named(curves[!is_layer], series$tag[!is_layer]),
-    layers = split(named(curves[is_layer], sub("^[^/]*/", "", tags)), sub("/.*", "", tags))
+    layers = split(named(curves[is_layer], sub("^[^/]*/", "", tags)), sub("/.*", "", tags)),
+    rates = curves[series$is_rate & !is_layer]
   )
+  model$moves <- model$totals[[luz_tags[["change"]]]] %||% typical_updates(model)
+  model
 }
 
-find_cause <- function(model) {
-  find_unzeroed_gradients(model) %||% find_unscaled_inputs(model) %||% earliest(
-    find_saturated_units(model), find_exploding_gradients(model), find_large_updates(model),
-    find_dead_units(model), find_vanishing_gradients(model), find_small_updates(model)
-  )
-}
-
-# Of those at one step, the first.
-earliest <- function(...) {
-  findings <- Filter(Negate(is.null), list(...))
-  if (length(findings) > 0) findings[[which.min(gather(findings, "step"))]]
-}
-
-# The step from which a test has held at every point, if it has for at least `least` of them.
-held_since <- function(steps, holds, least = 2) {
-  count <- length(holds) - max(0, which(!holds %in% TRUE))
-  if (count >= least) steps[[length(steps) - count + 1]] else NA_real_
-}
+# The step from which a test has held at every point, or NA.
+held_since <- function(steps, holds) steps[max(0, which(!holds %in% TRUE)) + 1]
 
 # For each curve that is at least `limit` by now, since when.
 high_since <- function(curves, limit) {
@@ -61,207 +67,239 @@ last_value <- function(curve) curve$value[[length(curve$value)]]
 # "body.0" for "body.0.weight".
 module_of <- function(parameters) sub("[.][^.]*$", "", parameters)
 
-# One measure of the weights that are trained: its `steps`, and `values` with a column for each.
 # Biases are left out, as they may be near 0 or have no gradient in a healthy model.
-weight_table <- function(model, measure) {
+weight_curves <- function(model, measure) {
   curves <- as.list(model$layers[[measure]])
-  names <- setdiff(names(curves), names(model$layers$no_gradient))
-  curves <- curves[grep("weight[^.]*$", names, value = TRUE)]
-  steps <- sort(unique(as.double(gather(curves, "step"))))
-  values <- lapply(curves, function(curve) curve$value[match(steps, curve$step)])
-  values <- matrix(as.double(unlist(values)), length(steps), length(curves))
-  list(steps = steps, values = values, curves = curves)
+  curves[grepl("weight[^.]*$", names(curves))]
 }
 
-by_step <- function(table, f) {
-  vapply(seq_along(table$steps), function(i) f(table$values[i, !is.na(table$values[i, ])]), 1)
+# The median `update_ratio` of the weights. One update of L-BFGS is many, and is meant to go far.
+typical_updates <- function(model) {
+  curves <- weight_curves(model, "update_ratio")
+  if (length(curves) > 0 && is.null(model$totals[["closure_calls"]])) {
+    steps <- gather(curves, "step")
+    medians <- vapply(split(gather(curves, "value"), match(steps, sort(steps))), stats::median, 1)
+    replace(curves[[1]], c("step", "value"), list(sort(unique(steps)), unname(medians)))
+  }
 }
 
-wiring_evidence <- function(finding, parameters) {
-  template <- c(
-    not_in_optimizer = "No optimizer holds these parameters, so they are not trained: %s.",
-    no_gradient = "The loss gave no gradient to these parameters, so they are not trained: %s."
+# Marks --------------------------------------------------------------------------------------------
+
+find_certain <- function(model) {
+  found <- c(
+    lapply(names(parameter_evidence), find_marked_parameters, model),
+    lapply(names(certain_evidence), find_mark, model)
   )
-  sprintf(template[[finding]], enumerate(quoted(parameters)))
+  if (any(lengths(found) > 0)) do.call(bind_findings, found)
 }
 
-# The watcher marks such a parameter at each point. A branch that is used only now and then has a
-# gradient at some.
-find_wiring <- function(model, finding) {
-  last <- max(-Inf, model$totals$gradient_norm$step)
+# A mark whose last value is 0 has been taken back.
+find_mark <- function(finding, model) {
+  mark <- model$totals[[paste0("found_", finding)]]
+  if (!is.null(mark) && last_value(mark) != 0) {
+    new_findings(finding, NA, mark$step[[1]], fault_evidence(finding, last_value(mark)), mark)
+  }
+}
+
+# A later watcher does not know of an earlier one's marks, but logs the gradients that are applied.
+find_marked_parameters <- function(finding, model) {
   marks <- as.list(model$layers[[finding]])
   is_lasting <- vapply(names(marks), function(name) {
-    max(marks[[name]]$step) >= last && !any(model$layers$gradient_norm[[name]]$value > 0)
+    last_value(marks[[name]]) != 0 && !any(model$layers$gradient_norm[[name]]$value > 0)
   }, TRUE)
   marks <- marks[is_lasting]
   if (length(marks) > 0) {
     # A break in the graph starves all layers before it, so it lies after the last of them.
     at <- if (finding == "no_gradient") length(marks) else 1
-    evidence <- wiring_evidence(finding, names(marks))
+    name <- names(marks)[[at]]
+    where <- if (finding == "unregistered_parameters") name else module_of(name)
     mark <- marks[[at]]
-    new_findings(finding, module_of(names(marks)[[at]]), mark$step[[1]], evidence, mark)
+    new_findings(finding, where, mark$step[[1]], fault_evidence(finding, names(marks)), mark)
   }
-}
-
-find_unzeroed_gradients <- function(model) {
-  curve <- model$totals$gradient_carryover
-  if (length(curve$step) >= 2 && stats::median(curve$value) >= 0.7 && last_value(curve) != 0) {
-    evidence <- "Each gradient is added to that of the update before."
-    new_findings("gradients_not_zeroed", NA, curve$step[[1]], evidence, curve)
-  }
-}
-
-find_unscaled_inputs <- function(model) {
-  layer <- names(model$layers$input_sd)[1]
-  if (is.null(layer) || is.null(model$layers$input_mean[[layer]])) {
-    return(NULL)
-  }
-  curve <- model$layers$input_sd[[layer]]
-  mean <- model$layers$input_mean[[layer]]$value[[1]]
-  if (sqrt(mean^2 + curve$value[[1]]^2) > 20) {
-    evidence <- sprintf(
-      "The input of %s has a mean of %s and a standard deviation of %s.",
-      quoted(layer), rounded(mean), rounded(curve$value[[1]])
-    )
-    new_findings("unscaled_inputs", layer, curve$step[[1]], evidence, curve)
-  }
-}
-
-# A sigmoid at the end of a model is meant to saturate, once the model is sure of its answers.
-find_saturated_units <- function(model) {
-  curves <- model$layers$saturated_outputs
-  since <- high_since(curves, 0.75)
-  is_last <- names(since) %in% utils::tail(names(model$layers$activation_sd), 1)
-  since <- since[since == 0 | !is_last]
-  if (length(since) > 0) {
-    layer <- names(which.min(since))
-    evidence <- sprintf(
-      "%.0f%% of the outputs of %s are at an end of its range, where it passes no gradient back.",
-      100 * last_value(curves[[layer]]), quoted(layer)
-    )
-    new_findings("saturated_units", layer, since[[layer]], evidence, curves[[layer]])
-  }
-}
-
-find_dead_units <- function(model) {
-  curves <- model$layers$dead
-  since <- high_since(curves, 0.95)
-  if (length(since) > 0) {
-    layer <- names(which.min(since))
-    evidence <- sprintf(
-      "%.0f%% of the units of %s are not above 0 for any example in a batch.",
-      100 * last_value(curves[[layer]]), quoted(layer)
-    )
-    return(new_findings("dead_units", layer, since[[layer]], evidence, curves[[layer]]))
-  }
-  # No gradient gets past dead units, so the last layer that has none is theirs. If that is the
-  # model's last, the loss itself is flat.
-  curves <- model$layers$zero_gradients
-  since <- utils::tail(high_since(curves, 0.95), 1)
-  if (length(since) > 0 && names(since) != names(curves)[[length(curves)]]) {
-    curve <- curves[[names(since)]]
-    layer <- module_of(names(since))
-    evidence <- sprintf(
-      "%.0f%% of the units of %s get a gradient of exactly 0.",
-      100 * last_value(curve), quoted(layer)
-    )
-    new_findings("dead_units", layer, since, evidence, curve)
-  }
-}
-
-# Adam makes steps of an ordinary size from large gradients, so the updates must be large too.
-find_exploding_gradients <- function(model) {
-  updates <- weight_table(model, "update_ratio")
-  ratios <- by_step(updates, function(ratios) max(0, ratios))
-  is_large <- ratios[match(model$totals$gradient_norm$step, updates$steps)] > 1
-  explosion(model, is_large, least = 5)
-}
-
-find_growing_gradients <- function(model) {
-  norms <- model$totals$gradient_norm$value
-  explosion(model, norms > 1000 * norms[1] & norms[1] > 0, least = 50)
-}
-
-# At the first point that `is_suspect`, and has gradients of `least` times the initial weights.
-explosion <- function(model, is_suspect, least) {
-  curve <- model$totals$gradient_norm
-  size <- model$totals$weight_norm$value[1]
-  at <- which(is_suspect & curve$value > least * size)[1]
-  if (!is.na(at)) {
-    evidence <- sprintf(
-      "The gradients have a norm of %s, against %s for the initial weights.",
-      rounded(curve$value[[at]]), rounded(size)
-    )
-    new_findings("exploding_gradients", NA, curve$step[[at]], evidence, curve)
-  }
-}
-
-find_vanishing_gradients <- function(model) {
-  table <- weight_table(model, "gradient_norm")
-  if (length(table$curves) < 3) {
-    return(NULL)
-  }
-  # The second smallest, since one layer alone may have good reason.
-  smallest <- by_step(table, function(norms) sort(norms[norms > 0])[2])
-  largest <- by_step(table, function(norms) max(0, norms))
-  # The last layer's gradient falls too, once it has learnt what it can on its own.
-  since <- held_since(table$steps, smallest < 1e-4 * cummax(largest), least = 3)
-  uneven <- which(table$steps >= since & smallest < 1e-4 * largest)
-  if (length(uneven) >= 2) {
-    norms <- table$values[uneven[[1]], ]
-    low <- which.min(replace(norms, norms == 0, NA))
-    names <- names(table$curves)
-    evidence <- sprintf(
-      "The gradient of %s has a norm of %s, against %s for %s.", quoted(names[[low]]),
-      rounded(norms[[low]]), rounded(max(norms, na.rm = TRUE)), quoted(names[[which.max(norms)]])
-    )
-    layer <- module_of(names[[low]])
-    new_findings("vanishing_gradients", layer, since, evidence, table$curves[[low]])
-  }
-}
-
-# One update of L-BFGS is many, and is meant to go far.
-find_large_updates <- function(model) {
-  table <- weight_table(model, "update_ratio")
-  ratios <- by_step(table, stats::median)
-  at <- which(ratios > 2 & !table$steps %in% model$totals$closure_calls$step)[1]
-  if (!is.na(at)) {
-    evidence <- sprintf(
-      "One update moved the weights of a typical layer by %s times their size.",
-      rounded(ratios[[at]])
-    )
-    new_findings("updates_too_large", NA, table$steps[[at]], evidence, table$curves[[1]])
-  }
-}
-
-find_small_updates <- function(model) {
-  table <- weight_table(model, "update_ratio")
-  largest <- max(0, table$values, na.rm = TRUE)
-  if (max(0, table$steps) >= 50 && largest < 1e-5 && !is_warming_up(model$totals)) {
-    evidence <- sprintf(
-      "No update that was measured moved any layer's weights by more than %s of their size.",
-      rounded(largest)
-    )
-    new_findings("updates_too_small", NA, table$steps[[1]], evidence, table$curves[[1]])
-  }
-}
-
-# Whether a learning rate among these curves is still rising.
-is_warming_up <- function(curves) {
-  is_rising <- function(curve) curve$is_rate && isTRUE(diff(utils::tail(curve$value, 2)) > 0)
-  any(vapply(curves, is_rising, TRUE))
 }
 
 find_alarm <- function(model) {
   marks <- model$totals[startsWith(names_or_blanks(model$totals), "found_non_finite")]
-  if (length(marks) > 0) {
-    mark <- marks[[1]]
-    module <- if (mark$tag != "found_non_finite") sub("^[^/]*/", "", mark$tag) else NA
-    evidence <- if (is.na(module)) {
-      "The loss, the gradients or the weights had NaN or infinite values."
-    } else {
-      sprintf("The first module whose output was NaN or infinite is %s.", quoted(module))
-    }
-    new_findings("non_finite", module, mark$step[[1]], evidence, mark)
+  if (length(marks) == 0) {
+    return(NULL)
+  }
+  mark <- marks[[1]]
+  module <- if (grepl("/", mark$tag, fixed = TRUE)) sub("^[^/]*/", "", mark$tag) else NA
+  evidence <- if (is.na(module)) {
+    "The loss, the gradients or the weights had NaN or infinite values."
+  } else {
+    sprintf("The first module whose output was NaN or infinite is %s.", quoted(module))
+  }
+  found <- new_findings("non_finite", module, mark$step[[1]], evidence, mark)
+  if (is_in_data(found)) {
+    found$evidence <- "The input or the target of a batch had NaN or infinite values."
+    found$advice <- "Impute the missing values, or leave their rows out."
+  }
+  found
+}
+
+is_in_data <- function(finding) identical(finding$chart_tag, "found_non_finite_data")
+
+# Causes -------------------------------------------------------------------------------------------
+
+# The first that fits the kind of harm. Each of them could bring on those after it.
+find_cause <- function(model, harm, pace) {
+  if (is.null(harm)) {
+    return(find_cause_of_lag(model, pace))
+  }
+  switch(harm$finding,
+    non_finite = if (!is_in_data(harm)) find_cause_of_blow_up(model),
+    diverging = ,
+    dead_units = find_cause_of_blow_up(model),
+    not_learning = find_cause_of_blow_up(model) %||% find_cause_of_stall(model),
+    not_generalising = find_mark("shifted_inputs", model)
+  )
+}
+
+find_cause_of_blow_up <- function(model) {
+  find_wrong_scale(model) %||% find_large_updates(model)
+}
+
+find_cause_of_stall <- function(model) {
+  find_no_steps(model) %||% find_collapsed_rate(model) %||% find_heavy_regularising(model) %||%
+    find_dead_units(model) %||% find_saturated_units(model) %||%
+    find_vanishing_gradients(model) %||% find_small_updates(model)
+}
+
+# Where the losses show no clear harm, the cause must also fit their course.
+find_cause_of_lag <- function(model, pace) {
+  shift <- if (pace$valid_lags) find_mark("shifted_inputs", model)
+  cause <- if (pace$lags) {
+    find_wrong_scale(model) %||% find_collapsed_rate(model) %||%
+      find_heavy_regularising(model) %||%
+      (if (pace$started_badly) find_large_updates(model)) %||%
+      (if (pace$is_falling) find_small_updates(model))
+  }
+  with_lag(shift, "validation", pace$valid_end, pace$valid_baseline) %||%
+    with_lag(cause, "training", pace$end, pace$baseline) %||%
+    find_collapsed_rate(model, least = vanished_rate)
+}
+
+with_lag <- function(cause, phase, end, baseline) {
+  if (!is.null(cause)) {
+    replace(cause, "evidence", sprintf(
+      "%s The %s loss ended at %s, and the best constant output would give %s.",
+      cause$evidence, phase, rounded(end), rounded(baseline)
+    ))
+  }
+}
+
+find_heavy_regularising <- function(model) {
+  find_mark("heavy_dropout", model) %||% find_mark("heavy_weight_decay", model)
+}
+
+find_wrong_scale <- function(model) {
+  find_mark("unscaled_targets", model) %||% find_mark("unscaled_inputs", model) %||%
+    find_mark("large_weights", model)
+}
+
+# A watcher logs the weights as it starts, and their gradients at the first step.
+find_no_steps <- function(model) {
+  weights <- model$totals[["weight_norm"]]
+  if (identical(weights$part, "watch") && is.null(model$totals[["gradient_norm"]])) {
+    new_findings("no_updates", NA, 0, "The watched optimizer has taken no step.", weights)
+  }
+}
+
+# As parts of its peak. Schedules that lower the rate on a plateau stop before it has vanished.
+collapsed_rate <- 1e-3
+vanished_rate <- 1e-8
+
+# All rates have been that low for half of the training, and are below `least` by now.
+find_collapsed_rate <- function(model, least = collapsed_rate) {
+  since <- vapply(model$rates, function(rate) {
+    peak <- max(rate$value)
+    step <- held_since(rate$step, rate$value < collapsed_rate * peak)
+    if (last_value(rate) < least * peak && step <= mean(range(rate$step))) step else NA_real_
+  }, 1)
+  if (length(since) > 0 && !anyNA(since)) {
+    rate <- model$rates[[1]]
+    evidence <- sprintf(
+      "The learning rate has fallen from %s to %s.",
+      rounded(max(rate$value)), rounded(last_value(rate))
+    )
+    new_findings("rate_collapsed", NA, since[[1]], evidence, rate)
+  }
+}
+
+find_large_updates <- function(model) {
+  moves <- model$moves
+  at <- which(moves$value > 2)[1]
+  if (!is.na(at)) {
+    evidence <- sprintf(
+      "One %s moved the weights of a typical layer by %s times their size.",
+      if (moves$part == "layers") "update" else "epoch", rounded(moves$value[[at]])
+    )
+    new_findings("updates_too_large", NA, moves$step[[at]], evidence, moves)
+  }
+}
+
+# Weights that have found their place slow down. These have hardly moved, or are still on their way.
+find_small_updates <- function(model) {
+  moves <- model$moves
+  if (is.null(moves)) {
+    return(NULL)
+  }
+  distance <- mean(moves$value) * max(1, moves$step)
+  is_steady <- last_value(moves) >= max(moves$value) / 2
+  if (distance < 0.1 || (distance < 1 && is_steady)) {
+    evidence <- sprintf(
+      "In all, the weights of a typical layer have moved by %s%% of their size.",
+      rounded(100 * distance)
+    )
+    new_findings("updates_too_small", NA, moves$step[[1]], evidence, moves)
+  }
+}
+
+find_dead_units <- function(model) {
+  stuck <- find_stuck_layer(
+    "dead_units", model$layers$dead, 0.95,
+    "%.0f%% of the units of %s are not above 0 for any example in a batch."
+  )
+  # No gradient gets past dead units, so the last layer that has none is theirs. If that is the
+  # model's last, the loss itself is flat.
+  curves <- model$layers$zero_gradients
+  last <- utils::tail(names(high_since(curves, 0.95)), 1)
+  behind <- if (!identical(last, utils::tail(names(curves), 1))) curves[last]
+  stuck %||% find_stuck_layer(
+    "dead_units", named(as.list(behind), module_of(names(behind))), 0.95,
+    "%.0f%% of the units of %s get a gradient of exactly 0."
+  )
+}
+
+find_saturated_units <- function(model) {
+  find_stuck_layer(
+    "saturated_units", model$layers$saturated_outputs, 0.75,
+    "%.0f%% of the outputs of %s are at an end of its range, where it passes no gradient back."
+  )
+}
+
+# Of the layers whose fraction is at least `limit` by now, the one that has been so for longest.
+find_stuck_layer <- function(finding, curves, limit, template) {
+  since <- high_since(curves, limit)
+  if (length(since) > 0) {
+    layer <- names(since)[[which.min(since)]]
+    curve <- curves[[match(layer, names(curves))]]
+    evidence <- sprintf(template, 100 * last_value(curve), quoted(layer))
+    new_findings(finding, layer, min(since), evidence, curve)
+  }
+}
+
+find_vanishing_gradients <- function(model) {
+  curves <- weight_curves(model, "gradient_norm")
+  norms <- vapply(curves, function(curve) stats::median(curve$value), 1)
+  if (length(curves) >= 3 && norms[[1]] < max(norms) / 1000) {
+    names <- names(norms)
+    evidence <- sprintf(
+      "The gradient of %s typically has a norm of %s, against %s for %s.", quoted(names[[1]]),
+      rounded(norms[[1]]), rounded(max(norms)), quoted(names[[which.max(norms)]])
+    )
+    first <- curves[[1]]
+    new_findings("vanishing_gradients", module_of(names[[1]]), first$step[[1]], evidence, first)
   }
 }

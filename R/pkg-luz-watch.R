@@ -1,8 +1,11 @@
-# What the luz callback watches in a fit: its optimizers' steps, and the first NaN.
+# What the luz callback watches in a fit: its optimizers' steps, its batches, and the first NaN.
 
 # All listeners go when the fit ends, however it does.
 listen_to_fit <- function(fit) {
   fit$on_cuda <- is_on_cuda(fit$ctx$model)
+  fit$wiring <- new_wiring(fit$ctx$model, fit$ctx$optimizers, fit$tracker)
+  at_fit_exit(fit$tracker, function() end_first_pass(fit$wiring))
+  fit$batches <- new_batch_checks(fit$tracker)
   stoppers <- lapply(which(vapply(fit$ctx$optimizers, is.environment, TRUE)), listen_to_step, fit)
   at_fit_exit(fit$tracker, function() for (stop_listening in stoppers) stop_listening())
   if (!is.null(fit$options$watch)) {
@@ -24,8 +27,12 @@ listen_to_step <- function(i, fit) {
     before = function(step) {
       note_rate(fit, i)
       check_finite(fit, parameters(), step)
+      check_wiring(fit$wiring, i, fit$tracker$updates + 1)
     },
-    after = if (runs_again) function(step) fit$batch$rewind <- save_generators(fit$on_cuda)
+    after = function(step) {
+      trace_step(fit$wiring, i)
+      if (runs_again) fit$batch$rewind <- save_generators(fit$on_cuda)
+    }
   )
 }
 
@@ -55,17 +62,78 @@ watch_training <- function(fit) {
   if (fit$takes_points) {
     hold_point(fit$watcher)
   }
+  if (fit$batches$batches == 0) {
+    fit$wiring$batch_size <- catch_failure(fit$ctx$data$batch_size, error = function(error) NULL)
+    start_wiring(fit$wiring)
+  }
 }
 
 # At the end of each training batch.
 watch_batch <- function(fit) {
   check_finite(fit)
+  # A model's own step() need not set any of these.
+  check_training_batch(
+    fit$batches, fit$tracker$updates + 1,
+    input = fit$ctx$input, output = fit$ctx$pred, target = batch_target(fit$ctx),
+    loss = if (is_plain_list(fit$ctx$loss)) one_or_list(fit$ctx$loss) else fit$ctx$loss,
+    count = fit$epoch$batches
+  )
 }
+
+batch_target <- function(ctx) catch_failure(ctx$target, error = function(error) NULL)
 
 # At the end of each epoch's training.
 log_watched_epoch <- function(fit) {
   if (fit$takes_points) {
     attempt(fit$tracker, "weights and gradients", log_epoch_point(fit))
+  }
+  tracker <- fit$tracker
+  attempt_check(tracker, {
+    change <- weight_change(fit$wiring)
+    check_updates(fit$wiring, change, tracker$updates)
+    track_fact(tracker, "train", "change", change)
+    log_baseline(fit, "train")
+  })
+}
+
+# At the end of each validation batch.
+watch_valid_batch <- function(fit) {
+  check_valid_batch(
+    fit$batches, fit$tracker$updates,
+    input = fit$ctx$input, target = batch_target(fit$ctx),
+    count = catch_failure(length(fit$ctx$data), error = function(error) NA)
+  )
+}
+
+log_watched_validation <- function(fit) {
+  if (!is.null(fit$batches$kept$valid)) run_check(fit$tracker, log_baseline(fit, "valid"))
+}
+
+log_baseline <- function(fit, phase) {
+  baseline <- take_baseline(fit$batches, phase, fit$tracker$updates)
+  track_fact(fit$tracker, phase, "baseline", baseline)
+  fit$batches$baseline <- fit$batches$baseline %||% baseline
+}
+
+# `fact` is one of the names of `luz_tags`.
+track_fact <- function(tracker, run, fact, value) {
+  tag <- luz_tags[[fact]]
+  if (!is.null(value) && !tag %in% tracker$epoch_tags[[run]]) {
+    track_in_epoch(tracker, run, named(list(value), tag))
+  }
+}
+
+# A baseline at the last epoch draws a line on its chart, and tells the diagnosis that the losses
+# are final.
+watch_fit_end <- function(fit) {
+  check_final_weights(fit)
+  tracker <- fit$tracker
+  if (!fit$interrupted) {
+    keeps_best <- any(vapply(fit$ctx$callbacks, inherits, TRUE, "keep_best_model_callback"))
+    run_check(tracker, {
+      track_fact(tracker, "train", "baseline", fit$batches$baseline)
+      track_fact(tracker, "train", "best", if (keeps_best) 1)
+    })
   }
 }
 
@@ -117,7 +185,7 @@ batch_to_replay <- function(fit, loss) {
   ctx <- fit$ctx
   list(
     input = ctx$input,
-    target = catch_failure(ctx$target, error = function(error) NULL),
+    target = batch_target(ctx),
     rewind = fit$batch$rewind,
     prediction = if (!fit$has_own_step || !identical(ctx$pred, fit$batch$old_prediction)) ctx$pred,
     loss = loss,

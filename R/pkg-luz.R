@@ -4,8 +4,10 @@
 #' hyperparameters. It can also log histograms, gradients, your own values and all that
 #' [watch_model()] does. It warns of the first NaN, and says where it arose. See `vignette("luz")`.
 #'
-#' If [diagnose_logdir()] finds a problem at the end of the fit, such as overfitting, you get one
-#' message. With `watch = TRUE` it can find many more kinds, and names the layer.
+#' At the first update, it warns of faults that are certain, such as a layer that is not trained or
+#' a target of the wrong shape. If [diagnose_logdir()] finds another problem at the end of the fit,
+#' such as overfitting, you get one message. With `watch = TRUE` it can also look into each layer.
+#' See `vignette("watching")`.
 #'
 #' Logging never changes the training. If something cannot be logged, as when the disk is full, you
 #' get one warning and the rest is still logged.
@@ -18,7 +20,9 @@
 #' | With | Run | Tags |
 #' |---|---|---|
 #' | Always | `train`, `valid` | Each metric |
-#' | Always | `train` | `lr`, `epoch_seconds` |
+#' | Always | `train` | `lr`, `epoch_seconds`, `weight_change` |
+#' | One of torch's usual losses | `train`, `valid` | `constant_baseline` |
+#' | `luz_callback_keep_best_model()` | `train` | `best_model_kept` |
 #' | `every` | `train` | `batch/loss`, `batch/lr`, `batch/updates_per_second` |
 #' | `gradients` | `train` | `gradient_norm`, `weight_norm`, `non_finite_gradients` |
 #' | `gradients` | `train` | `gradient_norm/<parameter>`, `weight_norm/<parameter>` |
@@ -33,7 +37,9 @@
 #'
 #' The step is the epoch. For tags that start with `batch/`, it is the number of training batches so
 #' far, and `batch/loss` is the mean loss of the batches since it was last logged. `lr` is the
-#' learning rate of the latest batch.
+#' learning rate of the latest batch. `weight_change` is how far the epoch moved the weights of a
+#' typical layer, as a part of their size. `constant_baseline` is the loss of the best output that
+#' ignores the input.
 #'
 #' # Gradients
 #'
@@ -209,9 +215,11 @@ new_luz_callback <- function(options) {
     }
   }
   callback$on_train_end <- hook(end_training)
+  callback$on_valid_batch_end <- function() if (is_fitting()) watch_valid_batch(fit)
   callback$on_valid_end <- function() {
     if (is_fitting()) {
       guarded(fit$tracker, expect_checkpoints(fit))
+      log_watched_validation(fit)
     } else {
       log_evaluation(callback$ctx, options)
     }
@@ -224,7 +232,7 @@ new_luz_callback <- function(options) {
   callback$on_interrupt <- hook(interrupt_fit)
   callback$on_fit_end <- function() {
     if (is_fitting()) {
-      check_final_weights(fit)
+      watch_fit_end(fit)
       guarded(fit$tracker, end_fit(fit))
     }
   }

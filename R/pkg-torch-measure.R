@@ -112,6 +112,13 @@ def all_finite(xs: List[Tensor], parameters: List[Tensor]):
 def copies(xs: List[Tensor]):
     return [x.detach().clone() for x in xs]
 
+# At most 1,000 elements of each, evenly spread. An odd stride seldom keeps to one column.
+def samples(xs: List[Tensor]):
+    return [x.detach().to_dense().flatten()[::(x.numel() // 1000 + 1) | 1].clone() for x in xs]
+
+def elements(xs: List[Tensor]):
+    return torch.cat([real(x).flatten().cpu() for x in xs])
+
 def flat_fractions(x: Tensor, low: float, high: float):
     is_flat = (x <= low) | (x >= high)
     units = is_flat.all(0)
@@ -185,11 +192,17 @@ non_finite_counts <- function(tensors) measure_each("non_finite_counts", tensors
 # They hold on to no graph, and no later change to the originals reaches them.
 copy_tensors <- function(tensors) measure_each("copies", tensors, none = list())
 
+sample_tensors <- function(tensors) measure_each("samples", tensors, none = list())
+
+# The elements of all the tensors as one, in torch's order.
+join_tensors <- function(tensors) measure("elements")(unname(tensors))
+
 # Without those of parameters that are frozen, or that the loss did not depend on.
 gradients_of <- function(parameters) {
-  has_gradient <- measure_each("has_gradients", parameters, none = logical())
-  measure_each("gradients", parameters[has_gradient], none = list())
+  measure_each("gradients", parameters[have_gradients(parameters)], none = list())
 }
+
+have_gradients <- function(parameters) measure_each("has_gradients", parameters, none = logical())
 
 are_trainable <- function(parameters) measure_each("are_trainable", parameters, none = logical())
 
@@ -199,7 +212,7 @@ zero_fractions <- function(tensors) measure_each("zero_fractions", tensors)
 # them: about 1 if all. torch counts the writes to a tensor, and it takes two to zero a gradient and
 # add the next. So the answer is 0 unless each is the same tensor, and has had exactly one write.
 trace_gradients <- function(parameters) {
-  parameters <- parameters[measure_each("has_gradients", parameters, none = logical())]
+  parameters <- parameters[have_gradients(parameters)]
   gradients <- gradients_of(parameters)
   versions <- measure_each("versions", parameters, gradients)
   copies <- copy_tensors(gradients)

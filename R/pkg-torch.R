@@ -48,6 +48,28 @@ is_integer_type <- function(x) {
   }
 }
 
+# NULL for whole numbers, which may be the codes of words or categories.
+root_mean_square <- function(x) {
+  if (is_tensor(x) && !is_integer_type(x)) {
+    sample <- sample_tensors(list(x))
+    tensor_norms(sample) / sqrt(length(sample[[1]]))
+  }
+}
+
+# The last operation that made a tensor and did more than change its shape, such as "Sigmoid".
+# It is "" if autograd has recorded none.
+last_operation <- function(x) {
+  node <- x$grad_fn
+  while (!is.null(node)) {
+    name <- sub("Backward.*", "", utils::capture.output(print(node))[[1]])
+    if (!name %in% c("View", "UnsafeView", "Squeeze", "Unsqueeze", "Select", "Slice", "Alias")) {
+      return(name)
+    }
+    node <- node$next_functions[[1]]
+  }
+  ""
+}
+
 # A dense tensor of real numbers on the CPU.
 as_real_tensor <- function(x) {
   x <- catch_failure(as_dense(x)$cpu(), error = function(error) {
@@ -192,6 +214,10 @@ module_tree <- function(module, path = character(), classes = character()) {
   c(list(list(module = module, path = path, classes = classes)), unlist(below, recursive = FALSE))
 }
 
+modules_of_class <- function(model, classes) {
+  Filter(function(module) inherits(module, classes), lapply(module_tree(model), `[[`, "module"))
+}
+
 # As in the names of its parameters, such as "body.0".
 module_name <- function(place) readable_text(paste(place$path, collapse = "."))
 
@@ -210,6 +236,29 @@ module_self <- function(module) attr(module, "module")
 module_private <- function(module) .subset2(module_self(module), ".__enclos_env__")$private
 
 module_children <- function(module) module_private(module)$modules_
+
+has_own_parameters <- function(module) length(module_private(module)$parameters_) > 0
+
+is_training <- function(module) !isFALSE(.subset2(module_self(module), "training"))
+
+# The parameters that a model's modules hold in plain fields and lists, where torch does not look
+# for them. Each is named for its field.
+stray_parameters <- function(model) {
+  in_field <- function(value) {
+    if (inherits(value, "nn_module")) {
+      value$parameters
+    } else if (is_plain_list(value)) {
+      concatenate(lapply(Filter(Negate(is.atomic), value), in_field))
+    } else if (is_tensor(value) && is.null(value$grad_fn)) {
+      list(value)
+    }
+  }
+  concatenate(lapply(module_tree(model), function(place) {
+    found <- lapply(fields_of(module_self(place$module)), in_field)
+    names <- vapply(names(found), function(name) paste(c(place$path, name), collapse = "."), "")
+    named(concatenate(found), rep(names, lengths(found)))
+  }))
+}
 
 # Modules, optimizers and parameters are the same only if they are one object.
 addresses_of <- function(objects) vapply(objects, rlang::obj_address, "", USE.NAMES = FALSE)
@@ -249,14 +298,18 @@ save_fields <- function(model) {
 }
 
 save_env <- function(env) {
-  bindings <- function() ls(env, all.names = TRUE, sorted = FALSE)
-  is_field <- function(name) !bindingIsActive(name, env) && !bindingIsLocked(name, env)
-  known <- bindings()
-  fields <- mget(Filter(is_field, known), env)
+  known <- names(env)
+  fields <- fields_of(env)
   function() {
-    rm(list = setdiff(bindings(), known), envir = env)
+    rm(list = setdiff(names(env), known), envir = env)
     list2env(fields, env)
   }
+}
+
+# Of an R6 object, without its methods and active bindings.
+fields_of <- function(env) {
+  is_field <- function(name) !bindingIsActive(name, env) && !bindingIsLocked(name, env)
+  mget(Filter(is_field, sort(names(env))), env)
 }
 
 save_modes <- function(model) {

@@ -49,8 +49,15 @@ is_system <- function(series) {
   replace(is_ours, is_ours, sub(".*/", "", series$run[is_ours]) == "system")
 }
 
+# What the luz callback logs beside the metrics, for the diagnosis.
+luz_tags <- c(baseline = "constant_baseline", change = "weight_change", best = "best_model_kept")
+
 # Lightning logs -1 under this tag beside its hyperparameters, unless it is given other metrics.
 placeholder_tag <- "hp_metric"
+
+with_prefix <- function(prefix, values) {
+  named(as.list(values), paste0(prefix, readable_text(names_or_blanks(values)), recycle0 = TRUE))
+}
 
 # Tags from nested lists ---------------------------------------------------------------------------
 

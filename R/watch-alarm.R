@@ -47,7 +47,7 @@ sound_alarm <- function(alarm, update, cause, when = NULL, step = NULL, policy =
     guarded(tracker, {
       text <- summary_text(markdown_literal(lines))
       # A number too, since the diagnosis reads no text.
-      mark <- named(list(1), paste(c("found_non_finite", attr(cause, "module")), collapse = "/"))
+      mark <- named(list(1), paste0("found_non_finite", attr(cause, "suffix")))
       track_watched(tracker, list(watch = c(list(non_finite = text), mark)), update)
       if (policy == "warn") {
         note_trouble(tracker, "non_finite", new_condition("warning", "non_finite", c(
@@ -93,7 +93,8 @@ symptoms <- function(loss, parameters) {
 
 # `batch` has the `input` and `target`, a function to `rewind` the random number generators to its
 # start, and whether it `is_last` of the training. If they are known, it has the `prediction`, the
-# `loss`, and the dtype that `autocast` computed in. Returns lines of text.
+# `loss`, and the dtype that `autocast` computed in. Returns lines of text, which may have a
+# `suffix` for the tag of the alarm's mark.
 locate_non_finite <- function(model, batch) {
   spoiled_weights(model) %||% blame_backward(batch) %||% blame_forward(model, batch) %||%
     blame_loss(batch)
@@ -137,7 +138,7 @@ blame_forward <- function(model, batch) {
 
 blame_loss <- function(batch) {
   if (!is_finite_data(batch$target)) {
-    "They are in the target of this batch."
+    blame_data("target")
   } else if (!is.null(batch$prediction) && !is.null(batch$loss)) {
     size <- total_norm(tensor_norms(tensors_in(batch$prediction)))
     c(
@@ -152,10 +153,14 @@ blame_loss <- function(batch) {
   }
 }
 
+blame_data <- function(part) {
+  structure(sprintf("They are in the %s of this batch.", part), suffix = "_data")
+}
+
 describe_suspect <- function(suspect, batch) {
   is_model <- length(suspect$place$path) == 0
   if ((is_model || !suspect$had_finite_input) && !is_finite_data(batch$input)) {
-    return("They are in the input of this batch.")
+    return(blame_data("input"))
   }
   if (is_model) {
     return("They arose in the model's own `forward()`, and not in a module that it calls.")
@@ -163,7 +168,7 @@ describe_suspect <- function(suspect, batch) {
   module <- sprintf("%s (%s)", quoted(module_name(suspect$place)), class(suspect$place$module)[[1]])
   if (suspect$had_finite_input) {
     text <- sprintf("The first module whose output is not finite is %s.", module)
-    structure(text, module = module_name(suspect$place))
+    structure(text, suffix = paste0("/", module_name(suspect$place)))
   } else {
     sprintf("They arose between modules, in code that runs before %s.", module)
   }

@@ -5,9 +5,10 @@
 #' training. See `vignette("watching")`. Under luz, use the `watch` argument of
 #' [luz_callback_tensorboard()].
 #'
-#' The watcher warns of the first NaN. At the first update, it also warns of parameters that are not
-#' trained, because no optimizer holds them or because they get no gradient. It says nothing of
-#' those that you have frozen with `$requires_grad_(FALSE)`.
+#' The watcher warns of the first NaN. It also warns of faults that are certain: parameters that are
+#' not trained, gradients that are not zeroed, updates in evaluation mode, weights that all start
+#' alike, and linear layers with no activation between them. It says nothing of parameters that you
+#' have frozen with `$requires_grad_(FALSE)`. Log the loss too, as most other findings need it.
 #'
 #' The watcher runs whenever the optimizer's `step()` is called, so it sees the gradients that are
 #' applied: after accumulation, clipping and unscaling. If `step()` is given a closure, as for
@@ -34,8 +35,9 @@
 #' | `layers` | `dead/<module>`, `saturated/<module>`, `saturated_outputs/<module>` |
 #' | `layers` | `input_mean/<module>` and `input_sd/<module>`, for the first layer |
 #' | `layers` | `zero_gradients/<bias>`: the fraction of its gradient that is exactly 0 |
-#' | `layers` | `not_in_optimizer/<parameter>`, `no_gradient/<parameter>`: 1 while that is so |
-#' | `watch` | `gradient_carryover`: near 1 if gradients are not zeroed between updates, or else 0 |
+#' | `layers` | `not_in_optimizer/<parameter>`, `no_gradient/<parameter>`: 1, and 0 once that ends |
+#' | `layers` | `unregistered_parameters/<field>`: 1 if torch does not see the parameters in it |
+#' | `watch` | `found_<finding>`: a mark for [diagnose_logdir()], only if a check finds something |
 #' | `watch` | `closure_calls`: how often L-BFGS or the like ran its closure in one update |
 #' | `watch` | `found_non_finite`: 1 at the first NaN, with `/<module>` if that is known |
 #' | `weights`, `gradients`, `activations` | A histogram for each parameter or module |
@@ -124,9 +126,12 @@ watch_model <- function(model, optimizer, ..., every = 100, logdir = NULL,
   note_model(model)
   alarm <- new_alarm(tracker, options$on_non_finite)
   updates <- replace_watchers(watcher, tracker$logdir)
-  watcher$stoppers <- lapply(seq_along(optimizers), listen_for_non_finite, watcher, alarm)
+  wiring <- new_wiring(model, watcher$optimizers, tracker)
+  watcher$stoppers <- lapply(seq_along(watcher$optimizers), check_steps, watcher, alarm, wiring)
+  watcher$stoppers <- c(watcher$stoppers, function() end_first_pass(wiring))
   listen_to_optimizers(watcher)
   guarded(tracker, start_watcher(watcher, updates))
+  guarded(tracker, start_wiring(wiring))
   invisible(watcher)
 }
 
@@ -227,17 +232,19 @@ check_watched_parameters <- function(options, model) {
   }
 }
 
-listen_for_non_finite <- function(i, watcher, alarm) {
+check_steps <- function(i, watcher, alarm, wiring) {
   optimizer <- watcher$optimizers[[i]]
   parameters <- parameter_source(optimizer)
-  listen_to_steps(optimizer, function(step) {
+  before <- function(step) {
+    update <- update_of_step(watcher, i)
     if (is_alarming(alarm, step$loss, parameters())) {
-      update <- update_of_step(watcher, i)
       sound_alarm(alarm, update, step = step, cause = {
         spoiled_weights(watcher$model) %||% symptoms(step$loss, parameters())
       })
     }
-  })
+    check_wiring(wiring, i, update)
+  }
+  listen_to_steps(optimizer, before, after = function(step) trace_step(wiring, i))
 }
 
 # Updates ------------------------------------------------------------------------------------------
@@ -261,7 +268,6 @@ new_watcher <- function(model, optimizers, options, tracker) {
     may_be_last = TRUE, # whether this update can be the last before take_layers()
     last_update = NULL, # its number, if that is known
     weighed_at = NULL, # the update after which the weights were last logged
-    traces = list(), # by optimizer; see trace_gradients()
     probe = NULL, # while activations are wanted; see start_probe()
     has_named_gaps = FALSE,
     stoppers = list() # functions that end its listening
@@ -386,9 +392,6 @@ after_step <- function(watcher, i, step) {
     if (!any(watcher$is_due)) {
       close_point(watcher)
     }
-  }
-  if (is_on_schedule(watcher, watcher$updates + 1) && is_logging(watcher)) {
-    trace_step(watcher, i)
   }
   probe_if_wanted(watcher)
 }

@@ -26,11 +26,9 @@ new_point <- function(watcher) {
     parameters = watcher$model$parameters,
     rates = list(), # by optimizer
     optimizer_norms = list(), # of their gradients
-    carryover = NULL, # see trace_gradients()
     closure_calls = NULL, # if an optimizer made several
-    gradient_norm = double(), # this and the next four by parameter
+    gradient_norm = double(), # this and the next three by parameter
     zero_gradients = double(),
-    no_gradient = double(),
     update_ratio = double(),
     gradients = list(), # histograms, or copies to make them from
     moving = NULL, # during a step, its parameters and their copies from before it
@@ -92,30 +90,9 @@ measure_signs <- function(watcher, i) {
   parameters <- parameters[nzchar(names(parameters)) & are_trainable(parameters)]
   gradients <- gradients_of(parameters)
   missing <- parameters[!names(parameters) %in% names(gradients)]
-  point$no_gradient[names(missing)] <- 1
   point$gradient_norm[names(watched(watcher, missing))] <- 0
   biases <- watched(watcher, gradients[endsWith(names_or_blanks(gradients), "bias")])
   point$zero_gradients[names(biases)] <- zero_fractions(biases)
-
-  name <- names(watcher$optimizers)[[i]]
-  if (!is.null(watcher$traces[[name]])) {
-    point$carryover <- max(point$carryover, watcher$traces[[name]]())
-    watcher$traces[[name]] <- NULL
-  }
-}
-
-# After the step before one that is measured. The last layer's gradients speak for all.
-trace_step <- function(watcher, i) {
-  attempt(watcher$tracker, "gradients", {
-    parameters <- utils::tail(optimizer_parameters(watcher$optimizers[[i]]), 2)
-    watcher$traces[[names(watcher$optimizers)[[i]]]] <- trace_gradients(parameters)
-  })
-}
-
-# The names of the parameters that get a gradient, but that no optimizer holds.
-unheld_parameters <- function(watcher, parameters) {
-  held <- addresses_of(concatenate(lapply(watcher$optimizers, optimizer_parameters)))
-  names(gradients_of(parameters[!addresses_of(parameters) %in% held]))
 }
 
 # `step` is from listen_to_steps(). An alarm may have checked it already.
@@ -180,7 +157,6 @@ update_values <- function(watcher, point) {
       with_prefix("gradient_norm/", in_order(point$gradient_norm)),
       with_prefix("update_ratio/", in_order(point$update_ratio)),
       with_prefix("zero_gradients/", in_order(point$zero_gradients)),
-      with_prefix("no_gradient/", in_order(point$no_gradient)),
       point$input,
       tagged_outputs(outputs)
     ),
@@ -201,8 +177,7 @@ weight_totals <- function(watcher, norms) {
 gradient_totals <- function(watcher, point) {
   totals <- c(
     gradient_norm = if (point$is_on_schedule) total_norm(unlist(point$optimizer_norms)),
-    non_finite_gradients = watcher$non_finite, gradient_carryover = point$carryover,
-    closure_calls = point$closure_calls
+    non_finite_gradients = watcher$non_finite, closure_calls = point$closure_calls
   )
   watcher$non_finite <- NULL
   each <- if (has_optimizer_totals(watcher)) point$optimizer_norms
@@ -222,26 +197,12 @@ log_point <- function(watcher, point) {
   )
   values <- update_values(watcher, point)
   values$watch <- c(rates, gradient_totals(watcher, point))
-  unheld <- unheld_parameters(watcher, point$parameters)
-  marks <- with_prefix("not_in_optimizer/", named(rep(1, length(unheld)), unheld))
-  values$layers <- c(values$layers, marks)
-  if (update == 1) {
-    warn_of_wiring(watcher$tracker, "not_in_optimizer", unheld)
-    warn_of_wiring(watcher$tracker, "no_gradient", names(point$no_gradient))
-  }
   # The first update saw the initial weights.
   for (step in c(if (update == 1) 0, if (update > 1 || is_multiple) update)) {
     track_watched(watcher$tracker, values, step)
   }
   if (isTRUE(watcher$options$activations) && !is.null(point$modules) && !watcher$has_named_gaps) {
     watcher$has_named_gaps <- inform_of_gaps(point$outputs, point$modules)
-  }
-}
-
-warn_of_wiring <- function(tracker, finding, parameters) {
-  if (length(parameters) > 0) {
-    lines <- c(wiring_evidence(finding, parameters), advice[[finding]])
-    note_trouble(tracker, finding, new_condition("warning", finding, lines))
   }
 }
 
@@ -290,10 +251,6 @@ take_layers <- function(watcher) {
 }
 
 # Rates, norms and histograms ----------------------------------------------------------------------
-
-with_prefix <- function(prefix, values) {
-  named(as.list(values), paste0(prefix, readable_text(names_or_blanks(values)), recycle0 = TRUE))
-}
 
 # The norm of several tensors together, from their own. NULL if there are none.
 total_norm <- function(norms) if (length(norms) > 0) sqrt(sum(norms^2))
@@ -370,9 +327,6 @@ flat_ends <- function(module) {
   list(measure = "saturated", low = range[[1]] + margin, high = range[[2]] - margin)
 }
 
-# Layers whose first argument should be of a moderate size.
-input_classes <- c("nn_linear", "nn_bilinear", "nn_conv_nd", "nn_rnn_base")
-
 # Keeps leaves' outputs in their latest training pass, until `$stop()` is called. Unless all are
 # wanted, only those of activation functions are kept. It also keeps the input of the first layer.
 start_probe <- function(watcher) {
@@ -407,8 +361,7 @@ training_pass <- function(place) {
 
 # A first layer of another kind, such as a batch norm or an embedding, takes input of any size.
 keep_input_of <- function(probe, place, input) {
-  has_parameters <- length(module_private(place$module)$parameters_) > 0
-  if (has_parameters && !is.null(training_pass(place))) {
+  if (has_own_parameters(place$module) && !is.null(training_pass(place))) {
     tensors <- if (inherits(place$module, input_classes)) utils::head(tensors_in(input), 1)
     probe$input <- list(module = module_name(place), tensors = copy_tensors(tensors))
   }

@@ -131,6 +131,23 @@ def check_copies() -> None:
     assert not copy.requires_grad
 
 
+def check_samples() -> None:
+    for x in [*forms(draw(9)), draw(40, 50), draw(4001)]:
+        sample = UNIT.samples([x])[0]
+        stride = 1 if x.numel() < 1000 else 3 if x.numel() < 3000 else 5
+        assert elements(sample) == elements(x)[::stride]
+        assert not sample.requires_grad
+    x = draw(3)
+    sample = UNIT.samples([x])[0]
+    x.zero_()
+    assert all(elements(sample))
+
+
+def check_elements() -> None:
+    for xs in ([draw(2, 3).t(), draw(1).requires_grad_()], [torch.tensor([[1], [5]])] * 2):
+        expect(elements(UNIT.elements(xs)), [value for x in xs for value in elements(x)])
+
+
 def check_output_statistics() -> None:
     for shape in [(6,), (2, 9), (2, 3, 4), (2, 9, 1, 2), (1, 8, 2, 1, 2)]:
         for low, high in [(0.5, math.nan), (-0.25, 0.25), (math.nan, math.nan)]:

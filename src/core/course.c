@@ -98,7 +98,7 @@ void tfe_find_course(tfe_series curve, double *scratch, double levels[TFE_MOST_S
     size_t from = done, to = (stretch + 1) * count / size;
     for (; done < to; point++) {
       if (tfe_is_finite(tfe_number_at(curve, point, TFE_VALUE))) {
-        double step = fields[TFE_COURSE_LAST_STEP] = tfe_number_at(curve, point, TFE_STEP);
+        double step = tfe_number_at(curve, point, TFE_STEP);
         fields[TFE_COURSE_STEP_SUM] += step;
         steps[stretch] = done++ == from ? step : steps[stretch];
       }
@@ -110,7 +110,6 @@ void tfe_find_course(tfe_series curve, double *scratch, double levels[TFE_MOST_S
     levels[i] =
         is_end ? medians[i] : median((double[]){medians[i - 1], medians[i], medians[i + 1]}, 3);
   }
-  fields[TFE_COURSE_FIRST_STEP] = steps[0];
   fields[TFE_COURSE_END] = end_of(medians, size);
   fields[TFE_COURSE_NOISE] = noise_of(medians, size);
   describe_levels(levels, steps, size, fields);

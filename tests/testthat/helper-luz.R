@@ -4,6 +4,7 @@ stand_in <- function(value, backward = NULL) {
   x <- list2env(list(value = value, grad = NULL, requires_grad = TRUE, backward = backward))
   x$device <- list(type = "cpu")
   x$item <- function() x$value
+  x$is_floating_point <- function() TRUE
   x$detach <- x$cpu <- function() stand_in(x$value)
   structure(x, class = c("stand_in", "torch_tensor"))
 }
@@ -55,6 +56,7 @@ local_stand_ins <- function(env = parent.frame()) {
 stand_in_measures <- local({
   each <- function(f) function(xs) vapply(xs, function(x) f(x$value), 1)
   norm <- function(x) sqrt(sum(x^2))
+  copies <- function(xs) lapply(xs, function(x) stand_in(x$value))
   update_ratio <- function(new, old) {
     change <- norm(new$value - old$value)
     if (change %in% 0) 0 else if (norm(old$value) %in% 0) -1 else change / norm(old$value)
@@ -77,7 +79,9 @@ stand_in_measures <- local({
     versions = function(ps, xs) integer(length(xs)),
     all_finite = function(xs, ps) all(is.finite(c(gather(xs, "value"), gather(ps, "grad")))),
     are_plain_float32 = function(xs) logical(length(xs)),
-    copies = function(xs) lapply(xs, function(x) stand_in(x$value)),
+    copies = copies,
+    samples = copies,
+    elements = function(xs) stand_in(unlist(lapply(xs, function(x) aperm(as.array(x$value))))),
     output_statistics = function(outputs, lows, highs) c(mapply(statistics, outputs, lows, highs))
   )
 })

@@ -44,3 +44,39 @@ histogram_at <- function(logdir, run, tag, step) {
 }
 
 alarm_text <- function(logdir) logged_value(file.path(logdir, "watch"), "non_finite")
+
+# A stand-in that autograd has recorded these operations for, the last first.
+made_by <- function(value, ...) {
+  .S3method("print", "stand_in_node", function(x, ...) cat(x$name, "Backward0\n", sep = ""))
+  x <- stand_in(value)
+  for (name in rev(c(...))) {
+    node <- list(name = name, next_functions = list(x$grad_fn))
+    x$grad_fn <- structure(node, class = "stand_in_node")
+  }
+  x
+}
+
+# A fit with the default callback, and what it said and logged.
+checked_fit <- function(..., env = parent.frame()) {
+  logdir <- local_test_logdir(env)
+  callback <- luz_callback_tensorboard(logdir, record = FALSE)
+  warnings <- warnings_of(messages <- testthat::capture_messages(fit_stand_in(callback, ...)))
+  list(warnings = warnings, messages = messages, logdir = logdir, found = diagnose_logdir(logdir))
+}
+
+# The fault is said once, as a warning, and is the one finding of the log.
+expect_fault <- function(fit, finding, pattern, step = 1) {
+  testthat::expect_length(c(fit$warnings, fit$messages), 1)
+  testthat::expect_match(fit$warnings, pattern)
+  testthat::expect_equal(fit$found$finding, finding)
+  testthat::expect_equal(fit$found$step, step)
+  testthat::expect_match(fit$found$evidence, pattern)
+}
+
+expect_no_fault <- function(fit) {
+  testthat::expect_equal(c(fit$warnings, fit$messages, fit$found$finding), character())
+}
+
+log_flat_loss <- function(logdir) {
+  with_logdir(logdir, log_history(data.frame(step = 1:10, epoch_loss = 0.8)))
+}

@@ -26,6 +26,27 @@ test_that("each training has its rows, and a healthy one has none", {
   expect_refused(diagnose_logdir(1), "`logdir`")
 })
 
+test_that("with no finding, the result says what could be checked and what could not", {
+  logdir <- local_test_logdir()
+  printed <- function(...) gsub("\\s+", " ", capture_output(diagnose_logdir(...), print = TRUE))
+  log_curves("long", epoch_loss = 1 / 1:20)
+  log_curves("short", loss = 2:1)
+  log_overfit("big")
+  text <- printed(logdir, "long")
+  expect_match(text, "nothing wrong in 1 training. Checked: a training [^:]* Not checked: over")
+  expect_match(text, "Not checked: each layer's units and gradients. That needs `watch = TRUE`")
+  expect_no_match(printed(logdir, "short"), "Checked")
+  expect_no_match(printed(logdir, "big"), "hecked|nothing")
+  expect_match(printed(logdir), "Overfitting.* in 2 other trainings. Checked [(]in 1 of 2[)]: a")
+
+  local_stand_ins()
+  fit_stand_in(luz_callback_tensorboard(file.path(logdir, "luz"), watch = TRUE), epochs = 5)
+  expect_equal(as.list(attr(diagnose_logdir(logdir, "luz"), "checked")), list(
+    run = "luz", loss = TRUE, validation = TRUE, baseline = FALSE, wiring = TRUE, layers = TRUE,
+    has_findings = FALSE
+  ))
+})
+
 test_that("trainings that share a directory are judged apart", {
   logdir <- local_test_logdir()
   for (loss in list(1 / 1:20, 2^(1:20), 2 / 1:20)) {

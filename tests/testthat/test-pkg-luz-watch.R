@@ -220,7 +220,7 @@ test_that("a sick fit ends with one message, which is of that fit alone", {
   }
   messages <- capture_messages(fit(0))
   expect_length(messages, 1)
-  expect_match(messages, 'No learning in "train/loss", from step 1', fixed = TRUE)
+  expect_match(messages, 'Updates too small, from step 1: .* "train/loss" is at 3.94')
   expect_silent(fit(0.1))
   expect_equal(diagnose_logdir(logdir)$run, ".")
 })
@@ -293,10 +293,12 @@ test_that("the first NaN is traced to where it arose", {
   expect_equal(found, list(finding = "non_finite", where = "b", step = 3))
   expect_equal(status_of(fit$logdir), "success")
 
-  expect_blame(faulty_fit(x = NaN), "in the input")
+  fit <- faulty_fit(x = NaN)
+  expect_blame(fit, "in the input")
+  expect_match(diagnose_logdir(fit$logdir)$advice, "Impute")
   expect_blame(faulty_fit(y = Inf), "in the target")
   expect_blame(faulty_fit(loss = fails_at_99), "in the loss function.*norm of 99")
-  expect_blame(faulty_fit(loss = fails_at_99, gradient = function(x) 0), "in the loss function")
+  expect_blame(faulty_fit(loss = fails_at_99, gradient = function(x) 1), "in the loss function")
   expect_blame(faulty_fit(gradient = fails_at_99), "in the backward pass")
   between <- function(x) stand_in(fails_at_99(x$value))
   expect_blame(faulty_fit(between = between), 'in code that runs before "c"')
@@ -347,7 +349,7 @@ test_that("a custom step() is judged only by what it has set in this batch", {
   }
   expect_blame(faulty_fit(step = step, layers = list(b = fails_at_99)), 'is "b".*This assumes')
   expect_blame(faulty_fit(step = step, loss = fails_at_99), "To learn where")
-  expect_blame(faulty_fit(step = step, loss = fails_at_99, gradient = function(x) 0), "To learn")
+  expect_blame(faulty_fit(step = step, loss = fails_at_99, gradient = function(x) 1), "To learn")
 })
 
 test_that('"stop" fails the fit, and a second watcher adds no warning', {

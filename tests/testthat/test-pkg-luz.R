@@ -38,12 +38,12 @@ test_that("TensorBoard serves a whole fit", {
   }
 })
 
-test_that("by default there are metrics, the rate and the duration, and no more", {
+test_that("by default there are metrics, the rate, the change and the duration, and no more", {
   local_stand_ins()
   logdir <- local_test_logdir()
   slow <- on_hooks(on_valid_begin = function(ctx) Sys.sleep(0.02))
   expect_silent(fitted <- fit_stand_in(luz_callback_tensorboard(logdir), slow))
-  expect_equal(tags_of(logdir, "train"), c("loss", "lr", "epoch_seconds"))
+  expect_equal(tags_of(logdir, "train"), c("loss", "lr", "weight_change", "epoch_seconds"))
   expect_equal(tags_of(logdir, "valid"), "loss")
   expect_curve(logdir, "train", "loss", recorded(fitted, "train"))
   expect_curve(logdir, "valid", "loss", recorded(fitted, "valid"))
@@ -58,7 +58,7 @@ test_that("the graph, the hyperparameters and validation can all be absent", {
   callback <- luz_callback_tensorboard(logdir, graph = FALSE, hparams = FALSE)
   expect_silent(fit_stand_in(callback, valid_data = NULL))
   expect_equal(list.files(logdir), "train")
-  expect_equal(nrow(collect_events(logdir)), 1 + 2 * 3)
+  expect_equal(nrow(collect_events(logdir)), 1 + 2 * 4)
 })
 
 test_that("metrics of every shape become tags, never runs", {
@@ -271,7 +271,7 @@ test_that("`extra` is logged each epoch, or under batch/", {
   logdir <- local_test_logdir()
   expect_silent(fitted <- fit_stand_in(luz_callback_tensorboard(logdir, extra = extra)))
   tags <- c("bias", "parts/a", "parts/b/x", "parts/b/y", "loss_1", "spread", "own")
-  expect_equal(tags_of(logdir, "train"), c("loss", "lr", "epoch_seconds", tags))
+  expect_equal(tags_of(logdir, "train"), c("loss", "lr", "weight_change", "epoch_seconds", tags))
   expect_equal(curve_of(logdir, "train", "bias")[["2"]], fitted$model$b$value)
 
   logdir <- local_test_logdir()

@@ -176,3 +176,20 @@ test_that("the measures of real tensors are those of the stand-ins", {
     if (round %% 3 != 0) agree("output_statistics", c(0, -1, NaN), c(NaN, 3, NaN))
   }
 })
+
+test_that("CUDA's generators are saved only for a model that is on CUDA", {
+  local_stand_ins()
+  calls <- character()
+  local_mocked_bindings(
+    cuda_is_available = function() TRUE,
+    cuda_get_rng_state = function() "state",
+    cuda_set_rng_state = function(state) calls <<- c(calls, state),
+    .package = "torch"
+  )
+  model <- stand_in_layers()
+  without_side_effects(model, NULL)
+  expect_length(calls, 0)
+  assign("device", list(type = "cuda", index = 0), model$parameters[[2]])
+  without_side_effects(model, NULL)
+  expect_equal(calls, "state")
+})

@@ -69,6 +69,7 @@ test_that("by default, activation functions and the first layer's input are meas
     "dead/2" = 1
   ))
   expect_false(dir.exists(file.path(logdir, "activations")))
+  log_flat_loss(logdir)
   expect_message(unwatch_model(watcher), "Unscaled inputs", class = "tfevents_message_diagnosis")
 })
 
@@ -198,8 +199,9 @@ test_that("an update that runs its closure several times may go far", {
     }
     watch_model(x$model, x$optimizer, every = 1, logdir = file.path(x$logdir, "far"))
     x$optimizer$step(function() for (p in x$model$parameters) p$grad <- 1)
+    log_flat_loss(file.path(x$logdir, "far"))
     findings <- diagnose_logdir(x$logdir, "far")$finding
-    expect_equal(findings, if (calls == 1) "updates_too_large" else character())
+    expect_equal(findings, if (calls == 1) "updates_too_large" else "not_learning")
   }
   expect_curve(x$logdir, "far/watch", "closure_calls", c(2, 2), 0:1)
 })
