@@ -17,16 +17,14 @@ sequence_classes <- c("nn_rnn_base", "nn_multihead_attention")
 listen_to_pass <- function(model, tracker) {
   calls <- list()
   listener <- function(.place, .forward, ...) {
-    # In `self$b(self$a(x))`, R calls `b` first, and this runs `a`. It is outside the guard, as the
-    # user's code may fail here.
-    inputs <- list(...)
+    output <- .forward(...)
     if (length(calls) < most_calls && is_training(.place$module)) {
       run_check(tracker, {
-        call <- describe_call(.place$module, inputs, is_first = length(calls) == 0)
+        call <- describe_call(.place$module, ..1, is_first = length(calls) == 0)
         calls <<- c(calls, list(call))
       })
     }
-    .forward(...)
+    output
   }
   taps <- tap_modules(model, listener, function(place) has_own_parameters(place$module))
   function() {
@@ -37,9 +35,10 @@ listen_to_pass <- function(model, tracker) {
 
 most_calls <- 20 # A recurrent cell has thousands, and the first few tell enough.
 
-describe_call <- function(module, inputs, is_first) {
-  input <- Find(is_tensor, inputs)
-  if (is.null(input)) {
+# R evaluates an argument when the module first uses it, and may draw random numbers then. So the
+# `input` is read only afterwards, and only of layers that are sure to have used it.
+describe_call <- function(module, input, is_first) {
+  if (!inherits(module, c(input_classes, sequence_classes)) || !is_tensor(input)) {
     return(list(module = module))
   }
   list(

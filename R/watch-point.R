@@ -335,13 +335,10 @@ start_probe <- function(watcher) {
     tracker = tracker, hears_all = isTRUE(watcher$options$activations), heard = list(), input = NULL
   ))
   listener <- function(.place, .forward, ...) {
-    # In `self$b(self$a(x))`, R calls `b` first, and this runs `a`. It is outside the guard, as the
-    # user's code may fail here.
-    input <- if (is.null(probe$input)) list(...)
-    if (is.null(probe$input)) {
-      guarded(tracker, attempt(tracker, "activations", keep_input_of(probe, .place, input)))
-    }
     output <- .forward(...)
+    if (is.null(probe$input)) {
+      guarded(tracker, attempt(tracker, "activations", keep_input_of(probe, .place, ..1)))
+    }
     if (probe$hears_all || !is.null(flat_ends(.place$module)$measure)) {
       guarded(tracker, attempt(tracker, "activations", keep_output_of(probe, .place, output)))
     }
@@ -360,6 +357,7 @@ training_pass <- function(place) {
 }
 
 # A first layer of another kind, such as a batch norm or an embedding, takes input of any size.
+# As in describe_call(), its `input` is not evaluated.
 keep_input_of <- function(probe, place, input) {
   if (has_own_parameters(place$module) && !is.null(training_pass(place))) {
     tensors <- if (inherits(place$module, input_classes)) utils::head(tensors_in(input), 1)

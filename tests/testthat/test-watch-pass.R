@@ -75,3 +75,28 @@ test_that("a sequence layer must have the batch where it expects it", {
   expect_no_fault(fit(c(7, 3, 1)))
   expect_no_fault(fit(c(3, 3, 1)))
 })
+
+test_that("a watcher evaluates a layer's arguments no earlier than the layer, and no others", {
+  local_stand_ins()
+  local_test_logdir()
+  self <- NULL # R6 supplies it.
+  order <- character()
+  note <- function(word, x = NULL) {
+    order <<- c(order, word)
+    x
+  }
+  layer <- torch::nn_module(
+    initialize = function() self$register_parameter("weight", stand_in(1)),
+    forward = function(x, unused) {
+      note("layer")
+      x
+    }
+  )
+  model <- torch::nn_module(
+    initialize = function() self$layer <- layer(),
+    forward = function(x) self$layer(note("argument", x), note("unused"))
+  )()
+  watch_model(model, stand_in_optimizer(model$parameters))
+  model(stand_in(1))
+  expect_equal(order, c("layer", "argument"))
+})
