@@ -147,10 +147,11 @@ test_that("the user's own hyperparameters are added to those of a trial or of lo
   expect_silent(with_trial(root, list(a = 1, b = 2), for (i in 1:3) fit(fold = i, a = 1, b = 5)))
   trials <- read_trials(root, "valid/loss")
   others <- c("run", "duration", "best", "best_step", "last", "state", "started", "note", "labels")
-  expect_mapequal(
-    as.list(trials[!names(trials) %in% others]),
-    lapply(list(status = "success", fold = 1:3, a = 1, b = 2, b_1 = 5), rep_len, 3)
+  expected <- list(
+    status = "success", fold = 1:3, a = 1, b = 2, b_1 = 5,
+    noise = 0, frozen = FALSE, optimizer = "torch_optimizer", epochs = 3
   )
+  expect_mapequal(as.list(trials[!names(trials) %in% others]), lapply(expected, rep_len, 3))
   expect_false(anyNA(trials$best))
   expect_equal(nrow(summarise_trials(root, "valid/loss")), 1)
 
