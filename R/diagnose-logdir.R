@@ -72,14 +72,16 @@ new_diagnosis <- function(findings) {
 
 #' @export
 print.tfevents_diagnosis <- function(x, ...) {
-  if (!all(c("run", "finding", "where", "step", "evidence", "advice") %in% names(x))) {
+  checked <- as.list(attr(x, "checked"))
+  has_columns <- all(c("run", "finding", "where", "step", "evidence", "advice") %in% names(x))
+  is_all_clean <- length(checked) > 0 && !any(checked$has_findings)
+  if (!has_columns || (nrow(x) == 0 && !is_all_clean)) {
     return(NextMethod())
   }
   for (run in unique(x$run)) {
     lines <- finding_lines(take(as.list(x), x$run == run))
     writeLines(c(sprintf("Training %s", quoted(run)), strwrap(lines, indent = 2, exdent = 4)))
   }
-  checked <- as.list(attr(x, "checked"))
   if (nrow(x) == 0 || !all(checked$has_findings)) {
     writeLines(clean_bill(take(checked, !checked$has_findings), are_others = nrow(x) > 0))
   }

@@ -108,10 +108,12 @@ untrained_loss <- function(curves) ifelse(is.na(curves$baseline), curves$start, 
 find_divergence <- function(losses) {
   train <- losses$train
   has_doubled <- train$min >= 0 & train$end > 2 * train$low
-  has_lost_all <- train$end > 0.9 * untrained_loss(train)
+  has_lost_all <- train$end > 0.9 * pmin(train$start, train$baseline, na.rm = TRUE)
+  matters <- is.na(train$baseline) | train$end - train$low > least_gain * train$baseline
   is_beyond_noise <- train$finite >= enough_points & train$end - train$low > 5 * train$noise
-  never_came_back <- train$later_low > 2 * train$start
-  curves <- where_true(train, has_doubled & has_lost_all & (is_beyond_noise | never_came_back))
+  never_came_back <- train$min_step == train$first_step & train$later_low > 2 * train$start
+  is_real <- is_beyond_noise | never_came_back
+  curves <- where_true(train, has_doubled & has_lost_all & matters & is_real)
   evidence <- sprintf(
     "%s has risen from %s to %s.", quoted(curves$name), rounded(curves$low), rounded(curves$end)
   )
@@ -161,12 +163,15 @@ counts_epochs <- function(losses) {
   is_with_validation | grepl("epoch", train$tag) | (train$tag == "loss" & losses$is_of_luz)
 }
 
-# Whether each training loss is flat from its start, and no score has clearly risen either.
+# Whether each training loss is flat from its start, and no other metric has clearly improved.
 never_fell <- function(losses) {
   train <- losses$train
   fall <- train$start - pmin(train$end, train$later_low + 2 * train$noise)
   size <- abs(train$start)
   is_flat <- fall < least_fall * size + train$noise & train$noise < 0.07 * size
+  valid <- losses$valid
+  valid_fall <- valid$start - valid$end - least_fall * abs(valid$start)
+  is_flat <- is_flat & !(valid$finite >= enough_points & valid_fall > 4 * valid$noise) %in% TRUE
 
   others <- losses$others
   is_wanted <- others$role == "score" & others$training %in% which(is_flat)

@@ -131,7 +131,7 @@ find_meanings <- function(parts, tags) {
   names <- unique(all_names)
   words <- metric_words(names)
   has <- function(pattern, words) grepl(whole_words(pattern), words, perl = TRUE)
-  filler <- whole_words(paste(c(phase_words, "epoch|batch|step|total|avg|mean"), collapse = "|"))
+  filler <- whole_words(paste(c(phase_words, "epoch|batch|step|total|avg|mean|on"), collapse = "|"))
   role <- metric_role(names)
   meanings <- take(rows = match(all_names, names), list(
     name = names, role = role, phase = metric_phase(names),

@@ -21,10 +21,14 @@ training, causes come before their effects.
 \item \code{run}: the training, such as \code{"adam"} for the runs \code{adam/train} and \code{adam/layers}.
 \item \code{finding}: one of the names above.
 \item \code{where}: the layer or the metric, or \code{NA} if the finding is about the whole model.
-\item \code{step}: the first step at which the fault shows. For a layer or the whole model, it counts
-updates. For \code{overfitting}, it is the step to go back to.
+\item \code{step}: the first step at which the fault shows. It is a step of the curve that shows it,
+and so an update or an epoch. For \code{overfitting}, it is the step to go back to.
 \item \code{evidence} and \code{advice}: what the log shows, and what to try.
 }
+
+Its attribute \code{"checked"} is a data frame with a row for each training. It has the \code{run},
+whether the log allowed the checks of the \code{loss}, the \code{validation} loss, the \code{baseline}, the
+model's \code{wiring} and its \code{layers}, and whether the training \code{has_findings}.
 }
 \description{
 Reads a log and says what is wrong with each training in it: in which layer or metric, from which
@@ -33,18 +37,27 @@ findings appear in the Problems tab of \code{\link[=view_logdir]{view_logdir()}}
 at the end of a fit or when you call \code{\link[=unwatch_model]{unwatch_model()}}.
 }
 \details{
-From the loss curves of any log, also one that Python wrote, it finds \code{non_finite}, \code{diverging},
-\code{overfitting} and \code{not_learning}.
+There are three kinds of finding. \code{vignette("watching")} gives each rule, and how often they are
+right.
+\itemize{
+\item \strong{Certain faults}, which \code{\link[=luz_callback_tensorboard]{luz_callback_tensorboard()}} marks in the log as the training begins:
+\code{unregistered_parameters}, \code{not_in_optimizer}, \code{no_gradient}, \code{no_updates},
+\code{gradients_not_zeroed}, \code{eval_mode}, \code{constant_weights}, \code{missing_activation}, \code{batch_as_time},
+\code{broadcast_target}, \code{extra_activation}, \code{missing_log_softmax}, \code{unreachable_targets} and
+\code{sorted_classes}. \code{\link[=watch_model]{watch_model()}} finds the first eight in a loop of your own.
+\item \strong{Harm}, from the loss curves of any log, also one that Python wrote: \code{non_finite},
+\code{diverging}, \code{not_learning}, \code{not_generalising} and \code{overfitting}. A watcher adds \code{dead_units}.
+\item \strong{Causes}, which are named only if there is harm: \code{unscaled_targets}, \code{unscaled_inputs},
+\code{shifted_inputs}, \code{large_weights}, \code{updates_too_large}, \code{updates_too_small}, \code{rate_collapsed},
+\code{heavy_dropout} and \code{heavy_weight_decay}. A watcher adds \code{saturated_units} and
+\code{vanishing_gradients}.
+}
 
-If the model was \link[=watch_model]{watched}, it also finds \code{not_in_optimizer}, \code{no_gradient},
-\code{gradients_not_zeroed}, \code{unscaled_inputs}, \code{saturated_units}, \code{dead_units},
-\code{exploding_gradients}, \code{vanishing_gradients}, \code{updates_too_large} and \code{updates_too_small}.
+One fault often brings on others. For example, a learning rate that is far too high kills units,
+and then the loss does not fall. You get a row for the cause only, whose evidence gives the harm.
 
-One fault often brings on others. For example, dead units starve the layers before them of
-gradients, and then the loss does not fall. You get a row for the dead units only.
-
-The rules would rather miss a fault than raise a false alarm, so no rows does not prove that a
-training is healthy. \code{vignette("watching")} gives each rule, and how often they are right.
+No rows does not prove that a training is healthy. For trainings without a finding, the printed
+result says what could be checked, and what could not.
 }
 \examples{
 logdir <- tempfile()

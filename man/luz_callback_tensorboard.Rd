@@ -66,8 +66,10 @@ hyperparameters. It can also log histograms, gradients, your own values and all 
 \code{\link[=watch_model]{watch_model()}} does. It warns of the first NaN, and says where it arose. See \code{vignette("luz")}.
 }
 \details{
-If \code{\link[=diagnose_logdir]{diagnose_logdir()}} finds a problem at the end of the fit, such as overfitting, you get one
-message. With \code{watch = TRUE} it can find many more kinds, and names the layer.
+At the first update, it warns of faults that are certain, such as a layer that is not trained or
+a target of the wrong shape. If \code{\link[=diagnose_logdir]{diagnose_logdir()}} finds another problem at the end of the fit,
+such as overfitting, you get one message. With \code{watch = TRUE} it can also look into each layer.
+See \code{vignette("watching")}.
 
 Logging never changes the training. If something cannot be logged, as when the disk is full, you
 get one warning and the rest is still logged.
@@ -79,7 +81,9 @@ While \code{fit()} runs, the callback's directory is the default logdir, so your
 \tabular{lll}{
    With \tab Run \tab Tags \cr
    Always \tab \code{train}, \code{valid} \tab Each metric \cr
-   Always \tab \code{train} \tab \code{lr}, \code{epoch_seconds} \cr
+   Always \tab \code{train} \tab \code{lr}, \code{epoch_seconds}, \code{weight_change} \cr
+   One of torch's usual losses \tab \code{train}, \code{valid} \tab \code{constant_baseline} \cr
+   \code{luz_callback_keep_best_model()} \tab \code{train} \tab \code{best_model_kept} \cr
    \code{every} \tab \code{train} \tab \code{batch/loss}, \code{batch/lr}, \code{batch/updates_per_second} \cr
    \code{gradients} \tab \code{train} \tab \code{gradient_norm}, \code{weight_norm}, \code{non_finite_gradients} \cr
    \code{gradients} \tab \code{train} \tab \verb{gradient_norm/<parameter>}, \verb{weight_norm/<parameter>} \cr
@@ -96,7 +100,9 @@ name, the second gets the suffix \verb{_1}, the third \verb{_2}, and so on.
 
 The step is the epoch. For tags that start with \verb{batch/}, it is the number of training batches so
 far, and \code{batch/loss} is the mean loss of the batches since it was last logged. \code{lr} is the
-learning rate of the latest batch.
+learning rate of the latest batch. \code{weight_change} is how far the epoch moved the weights of a
+typical layer, as a part of their size. \code{constant_baseline} is the loss of the best output that
+ignores the input.
 }
 
 \section{Gradients}{

@@ -59,9 +59,10 @@ training. See \code{vignette("watching")}. Under luz, use the \code{watch} argum
 \code{\link[=luz_callback_tensorboard]{luz_callback_tensorboard()}}.
 }
 \details{
-The watcher warns of the first NaN. At the first update, it also warns of parameters that are not
-trained, because no optimizer holds them or because they get no gradient. It says nothing of
-those that you have frozen with \verb{$requires_grad_(FALSE)}.
+The watcher warns of the first NaN. It also warns of faults that are certain: parameters that are
+not trained, gradients that are not zeroed, updates in evaluation mode, weights that all start
+alike, and linear layers with no activation between them. It says nothing of parameters that you
+have frozen with \verb{$requires_grad_(FALSE)}. Log the loss too, as most other findings need it.
 
 The watcher runs whenever the optimizer's \code{step()} is called, so it sees the gradients that are
 applied: after accumulation, clipping and unscaling. If \code{step()} is given a closure, as for
@@ -87,8 +88,9 @@ subdirectory \code{model-2}. Models that you train one after the other are read 
    \code{layers} \tab \verb{dead/<module>}, \verb{saturated/<module>}, \verb{saturated_outputs/<module>} \cr
    \code{layers} \tab \verb{input_mean/<module>} and \verb{input_sd/<module>}, for the first layer \cr
    \code{layers} \tab \verb{zero_gradients/<bias>}: the fraction of its gradient that is exactly 0 \cr
-   \code{layers} \tab \verb{not_in_optimizer/<parameter>}, \verb{no_gradient/<parameter>}: 1 while that is so \cr
-   \code{watch} \tab \code{gradient_carryover}: near 1 if gradients are not zeroed between updates, or else 0 \cr
+   \code{layers} \tab \verb{not_in_optimizer/<parameter>}, \verb{no_gradient/<parameter>}: 1, and 0 once that ends \cr
+   \code{layers} \tab \verb{unregistered_parameters/<field>}: 1 if torch does not see the parameters in it \cr
+   \code{watch} \tab \verb{found_<finding>}: a mark for \code{\link[=diagnose_logdir]{diagnose_logdir()}}, only if a check finds something \cr
    \code{watch} \tab \code{closure_calls}: how often L-BFGS or the like ran its closure in one update \cr
    \code{watch} \tab \code{found_non_finite}: 1 at the first NaN, with \verb{/<module>} if that is known \cr
    \code{weights}, \code{gradients}, \code{activations} \tab A histogram for each parameter or module \cr

@@ -11,10 +11,10 @@ enum { TFE_MOST_STRETCHES = 50 };
 
 // R has these in the same order, as `course_names`.
 typedef enum {
-  TFE_COURSE_COUNT,      // of finite values
-  TFE_COURSE_SIZE,       // its stretches
+  TFE_COURSE_COUNT,    // of finite values
+  TFE_COURSE_SIZE,     // its stretches
   TFE_COURSE_STEP_SUM, // this and the next are of the finite values
-  TFE_COURSE_OPENING, // the mean of the first three, or of the first fifth if that is fewer
+  TFE_COURSE_OPENING,  // the mean of the first three, or of the first fifth if that is fewer
   TFE_COURSE_START,
   TFE_COURSE_END,       // the level of its last fifth
   TFE_COURSE_NOISE,     // the standard deviation about it

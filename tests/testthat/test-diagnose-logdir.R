@@ -20,6 +20,7 @@ test_that("each training has its rows, and a healthy one has none", {
   ))
   expect_output(print(found), 'Training "big".*Overfitting.*Training "lost"')
   expect_output(print(found["step"]), "step")
+  expect_output(print(found[0, ]), "0 rows")
   expect_equal(diagnose_logdir(logdir, runs = "^big$")$finding, "overfitting")
   expect_equal(nrow(diagnose_logdir(logdir, runs = "good")), 0)
   expect_refused(diagnose_logdir(logdir, runs = 1), "`runs`")

@@ -66,7 +66,8 @@ test_that("the losses of Keras, Lightning and PyTorch scripts are told by their 
   valid <- train + 1:20 / 25
   namings <- list(
     c("train:epoch_loss", "validation:epoch_loss"), c(".:train_loss_epoch", ".:val_loss"),
-    c(".:Loss/train", ".:Loss/val"), c(".:loss", ".:val_loss"), c("train:rmse", "test:rmse")
+    c(".:Loss/train", ".:Loss/val"), c(".:loss", ".:val_loss"), c("train:rmse", "test:rmse"),
+    c(".:Training loss", ".:Loss (avg on test)")
   )
   for (names in namings) {
     expect_equal(do.call(findings_for, named(list(train, valid), names)), "overfitting")
@@ -80,6 +81,8 @@ test_that("a flat loss is a fault only if it has had the time and the reason to 
   expect_length(findings_for(".:loss" = flat[1:30]), 0)
   expect_length(findings_for(".:loss" = flat, ".:lr" = 1:200 / 1e6), 0)
   expect_length(findings_for(".:loss" = flat, ".:accuracy" = 1:200 / 200), 0)
+  expect_length(findings_for(".:loss" = flat, ".:val_loss" = 40 - 0:4 / 2), 0)
+  expect_equal(findings_for(".:loss" = flat, ".:val_loss" = 40 - 0:4 / 20), "not_learning")
   expect_length(findings_for(".:d_loss" = flat), 0)
   expect_length(findings_for("critic:loss" = flat), 0)
   expect_length(findings_for(".:loss" = 1:200, ".:reward" = 1:200), 0)
@@ -125,6 +128,13 @@ test_that("a loss diverges if it ends where it began or above, and not once it h
   converged <- c(2, 1, 0.1, seq(1e-6, 9e-6, length.out = 2000))
   expect_length(findings_for(".:loss" = converged), 0)
   expect_length(fit_findings(1:10 / 1000), 0)
+  expect_equal(fit_findings(c(0.6, 2.7, 1.25) / 2.3), "diverging")
+})
+
+test_that("noise that happens to start low is no divergence", {
+  withr::local_seed(1)
+  found <- replicate(30, findings_for(".:loss" = c(0.04, 0.08, stats::runif(98))))
+  expect_false("diverging" %in% unlist(found))
 })
 
 test_that("a rate that has collapsed is the cause, unless a plateau brought it down", {
