@@ -34,18 +34,18 @@ diagnose_iris <- function(..., watch = NULL, optimizer = torch::optim_adam, lr =
 
 test_that("common faults get their cause and no other, watched or not", {
   skip_without_real_tensors()
-  each_batch <- luz::luz_callback_lr_scheduler(
-    torch::lr_step,
-    step_size = 1, gamma = 0.3, call_on = "on_train_batch_end"
-  )
-  faults <- list(
-    updates_too_large = list(lr = 3),
-    updates_too_small = list(lr = 1e-5),
-    rate_collapsed = list(each_batch),
-    not_generalising = list(valid_y = rep(3:1, each = 50)),
-    extra_activation = list(last = torch::nn_softmax(2))
-  )
   for (watch in list(NULL, TRUE)) {
+    each_batch <- luz::luz_callback_lr_scheduler(
+      torch::lr_step,
+      step_size = 1, gamma = 0.3, call_on = "on_train_batch_end"
+    )
+    faults <- list(
+      updates_too_large = list(lr = 3),
+      updates_too_small = list(lr = 1e-5),
+      rate_collapsed = list(each_batch),
+      not_generalising = list(valid_y = rep(3:1, each = 50)),
+      extra_activation = list(last = torch::nn_softmax(2))
+    )
     for (finding in names(faults)) {
       expect_equal(do.call(diagnose_iris, c(faults[[finding]], watch = watch))$finding, finding)
     }

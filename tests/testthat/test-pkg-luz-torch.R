@@ -22,11 +22,12 @@ fit_real <- function(..., module = real_module(), epochs = 2) {
   withr::local_seed(1)
   torch::local_torch_manual_seed(1)
   data <- torch::tensor_dataset(torch::torch_randn(32, 3), torch::torch_randn(32, 1))
-  fitted <- luz::fit(
+  # The targets are noise, so the diagnosis is right to say that nothing was learnt.
+  fitted <- suppressMessages(classes = "tfevents_message_diagnosis", luz::fit(
     module, data,
     epochs = epochs, valid_data = data, callbacks = list(...), verbose = FALSE,
     dataloader_options = list(batch_size = 8), accelerator = luz::accelerator(cpu = TRUE)
-  )
+  ))
   fitted$outcome <- list(
     lapply(fitted$model$state_dict(), as.array), stats::runif(1), torch::torch_rand(1)$item()
   )
@@ -200,7 +201,7 @@ test_that("an overflow of 16 bits under autocast is traced to its module", {
   })
   fit <- function(...) fit_real(luz_callback_tensorboard(local_test_logdir()), inflate, ...)
   expect_warning(fit(autocast), 'not finite is "head"')
-  expect_warning(fit(module = own_step), 'not finite is "head"')
+  expect_warning(expect_warning(fit(module = own_step), 'not finite is "head"'), "was not called")
   expect_null(autocast_dtype("cpu"))
 })
 

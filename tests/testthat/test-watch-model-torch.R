@@ -121,12 +121,14 @@ test_that("gradients carry over only if nothing zeroes or drops them", {
     model <- torch::nn_linear(3, 1)
     optimizer <- torch::optim_sgd(model$parameters, 0.001)
     watch_model(model, optimizer, histograms = FALSE)
-    for (i in 1:10) {
+    warnings <- warnings_of(for (i in 1:10) {
       model(torch::torch_ones(2, 3))$square()$mean()$backward()
       optimizer$step()
       clear(optimizer)
-    }
-    diagnose_logdir(logdir)$finding
+    })
+    findings <- diagnose_logdir(logdir)$finding
+    expect_length(warnings, length(findings))
+    findings
   })
   expect_equal(unlist(findings), c(nothing = "gradients_not_zeroed"))
 })
