@@ -250,6 +250,6 @@ identify_trainings <- function(spans) {
   is_declared <- firsts$declared != "nothing" & !duplicated(row_ids(firsts[c("home", "stamp_id")]))
   places <- sprintf("%s %.0f %.6f %.0f", ids, firsts$order, firsts$first_time, firsts$offset)
   at <- which(!is_declared & !firsts$is_copy)
-  ids[at] <- vapply(places[at], function(place) substr(rlang::hash(charToRaw(place)), 1, 16), "")
+  ids[at] <- .Call(ffi_training_ids, places[at])
   list(id = ids[training], is_stamped = !is.na(firsts$stamp_id)[training])
 }

@@ -75,6 +75,7 @@
   X(ffi_system_reasons, 0)                                                                         \
   X(ffi_thin, 3)                                                                                   \
   X(ffi_tile_pixels, 3)                                                                            \
+  X(ffi_training_ids, 1)                                                                           \
   X(ffi_twister_seed, 1)                                                                           \
   X(ffi_writer_states, 1)
 

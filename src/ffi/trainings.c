@@ -1,5 +1,7 @@
 // Runs the rule for trainings over a table of spans. See judge_spans() in R for the columns.
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "../core/trainings.h"
 #include "entry_points.h"
@@ -53,4 +55,22 @@ SEXP ffi_find_trainings(SEXP table) {
   }
   UNPROTECT(1);
   return out;
+}
+
+// The 64-bit FNV-1a hash of each text, in hex. Files are named by these ids, so they must never
+// change, as rlang's hashes do between its versions.
+SEXP ffi_training_ids(SEXP texts) {
+  r_expect(TYPEOF(texts) == STRSXP, "texts");
+  SEXP ids = PROTECT(Rf_allocVector(STRSXP, XLENGTH(texts)));
+  for (R_xlen_t i = 0; i < XLENGTH(texts); i++) {
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (const char *at = CHAR(STRING_ELT(texts, i)); *at != '\0'; at++) {
+      hash = (hash ^ (uint8_t)*at) * UINT64_C(0x100000001b3);
+    }
+    char id[17];
+    (void)snprintf(id, sizeof id, "%016" PRIx64, hash);
+    SET_STRING_ELT(ids, i, Rf_mkChar(id));
+  }
+  UNPROTECT(1);
+  return ids;
 }

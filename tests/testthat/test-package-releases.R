@@ -58,6 +58,7 @@ test_that("a trial's journal and notes in format 3 are read whole", {
 test_that("the trainings, resumes and notes of format 4 are read whole", {
   logdir <- withr::local_tempdir()
   utils::untar(fixture("format-4.tar.gz"), exdir = logdir, tar = "internal")
+  logdir <- file.path(logdir, "trainings")
   scalars <- expect_silent(read_scalars(logdir))
   expect_equal(split(scalars$value, factor(scalars$run, unique(scalars$run))), list(
     fits = 1:2, "fits (2)" = 3:4, "lr=0.1/valid" = 1 + 1 / 1:3, "lr=0.1 (2)/valid" = 2 + 1 / 1:3,
@@ -67,6 +68,33 @@ test_that("the trainings, resumes and notes of format 4 are read whole", {
   expect_equal(read_trials(logdir)[c("run", "lr", "note")], data.frame(
     run = c("lr=0.1", "lr=0.1 (2)"), lr = 0.1, note = c(NA, "The second fold")
   ))
+})
+
+test_that("the files, code and generators of a trial in format 4 are read whole", {
+  root <- withr::local_tempdir()
+  utils::untar(fixture("format-4.tar.gz"), exdir = root, tar = "internal")
+  logdir <- file.path(root, "project")
+  best <- read_trials(logdir, "loss")
+  expect_equal(as.list(best[c("run", "status", "best_step")]), list(
+    run = "lr=0.1", status = "success", best_step = 3
+  ))
+  expect_message(files <- list_files(logdir, best), class = "tfevents_message_changed")
+  expect_equal(files$name, c("model.txt", "data.csv", "model.txt"))
+  expect_equal(files$step, c(3, NA, 2))
+  expect_equal(lapply(files$path[-2], readLines), list("3", "2"))
+  expect_equal(files$path[[2]], NA_character_)
+
+  to <- file.path(root, "restored")
+  suppressMessages(restore_trial(logdir, best, to))
+  expect_equal(readLines(file.path(to, "helper.R")), "noise <- function() runif(1) / 100")
+
+  # The script logs to "../out/project", and fails after two steps.
+  skip_on_cran()
+  withr::local_envvar(R_TESTS = "")
+  file.create(file.path(to, "data.csv"))
+  rerun <- shQuote(file.path(to, "rerun.R"))
+  system2(file.path(R.home("bin"), "Rscript"), rerun, stdout = FALSE, stderr = FALSE)
+  expect_identical(read_scalars(file.path(root, "out"))$value, read_scalars(logdir)$value[1:2])
 })
 
 test_that("what this version writes is read the same", {

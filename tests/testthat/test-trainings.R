@@ -645,3 +645,10 @@ test_that("read_trials() and list_runs() agree, and this session runs only what 
     expect_equal(read_trials(logdir)[c("run", "state")], as.data.frame(list_runs(logdir)[1:2]))
   })
 })
+
+test_that("the ids of undeclared trainings are FNV-1a's published values, whatever rlang does", {
+  expect_identical(
+    .Call(ffi_training_ids, c("", "a", "foobar")),
+    c("cbf29ce484222325", "af63dc4c8601ec8c", "85944171f73967e8")
+  )
+})
