@@ -81,8 +81,10 @@ is_linear_stack <- function(calls) {
   if (count < 2 || count == most_calls || !all(is_linear) || !are_direct) {
     return(FALSE)
   }
-  widths <- vapply(calls, function(call) call$module$in_features, 1)
-  all(widths >= min(widths[[1]], calls[[count]]$module$out_features))
+  inputs <- vapply(calls, function(call) call$module$in_features, 1)
+  outputs <- vapply(calls, function(call) call$module$out_features, 1)
+  # Two heads on one layer are no chain, and their product is not linear.
+  all(inputs[-1] == outputs[-count]) && all(inputs >= min(inputs[[1]], outputs[[count]]))
 }
 
 takes_batch_as_time <- function(call, batch_size) {

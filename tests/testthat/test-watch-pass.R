@@ -33,6 +33,7 @@ test_that("linear layers with nothing between them are a fault, unless they limi
   expect_fault(stack, "missing_activation", "^3 linear layers")
   expect_no_fault(first_pass(wide(4, 2), wide(4, 4, "Relu"), wide(1, 4)))
   expect_no_fault(first_pass(wide(2, 4), wide(4, 2)))
+  expect_no_fault(first_pass(wide(4, 2), wide(1, 4), wide(1, 4)))
   expect_no_fault(first_pass(linear()))
   expect_no_fault(first_pass(recorded_layer("nn_embedding"), linear(), linear()))
 })
