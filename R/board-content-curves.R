@@ -12,10 +12,9 @@
 # each of `weights` moves its values. Unlike the values, those need only 32 bits.
 curves_content <- function(board, series, most, weights = double(), window = c(-Inf, Inf),
                            axis = "step", shared = NULL) {
-  places <- run_places(board$runs$name, board$trials)
   set <- rep_len(shared$of %||% 0, length(series$id))
   curves <- list(
-    points = series$points, start = run_starts(board, places)[match(series$run, places$run)],
+    points = series$points, start = run_starts(board)[match(series$run, board$runs$name)],
     shared = if (is.null(shared)) vector("list", length(set)) else steps_to_keep(shared, set)
   )
   chart <- list(most = most, window = window, is_by_time = axis != "step", weights = weights)
@@ -45,12 +44,12 @@ drawn_columns <- c("logged", "kept", "isWhole", "hasMeans", "step", "value", "el
 # For each of the `wanted` series, the steps at which the mean of its setting is `lowest`, `highest`
 # and `nearest` to zero. Thinned curves that keep these give the table of summarise_trials().
 best_mean_steps <- function(board, wanted) {
-  places <- run_places(board$runs$name, board$trials)
+  places <- run_places(board)
   series <- series_of_kind(board, "scalar")
-  metric <- metric_of(series, places)
+  metric <- metric_of(board, series)
   trial <- match(places$trial[match(series$run, places$run)], board$trials$run)
   series$member <- row_ids(list(trial, metric))
-  series$curve <- row_ids(list(trial_settings(board$trials)$id[trial], metric))
+  series$curve <- row_ids(list(trial_settings(board)$id[trial], metric))
   series$carries <- !is_under_way(board$trials)[trial]
   curves <- series$curve[match(wanted$id, series$id)]
 
@@ -86,16 +85,4 @@ shared_steps <- function(series, most, window = c(-Inf, Inf)) {
   steps <- bind_points(series)$step
   steps <- steps[steps >= window[[1]] & steps <= window[[2]]]
   steps[spread_positions(length(steps), most)]
-}
-
-# At most `most` positions from 1 to `count`, with both ends.
-spread_positions <- function(count, most) {
-  if (count <= most) seq_len(count) else spread_evenly(seq_len(count), most)
-}
-
-# The most that each may have for all to fit the budget. Small ones leave room for the rest.
-fair_share <- function(sizes, budget) {
-  sizes <- sort(sizes)
-  shares <- (budget - cumsum(sizes) + sizes) %/% rev(seq_along(sizes))
-  min(Inf, utils::head(shares[shares < sizes], 1))
 }

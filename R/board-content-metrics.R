@@ -1,7 +1,8 @@
 # What the page knows of metrics: what each means, and which chart it is on.
 
 # Every metric, from the one that best suits a leaderboard on, with the `tag` of its chart.
-metrics_content <- function(board, places) {
+metrics_content <- function(board) {
+  places <- run_places(board)
   series <- series_of_kind(board, "scalar")
   tag <- series$tag
   place <- take(places, match(series$run, places$run))
@@ -13,7 +14,8 @@ metrics_content <- function(board, places) {
   is_layer <- is_layer_series(place$run[is_first], tag[is_first])
   role <- replace(rep("layer", length(names)), !is_layer, metric_role(names[!is_layer]))
   is_cost <- is_system(list(run = place$run, tag = tag))[is_first]
-  role[is_cost] <- "bookkeeping"
+  is_watchers <- sub(".*/", "", place$run[is_first]) == "watch"
+  role[is_cost | is_watchers] <- "bookkeeping"
   trial <- replace(match(place$trial, board$trials$run), series$gives_way, NA)
   is_scored <- !is.na(trial) & is.finite(series$min)
   # As in read_trials(), other runs have no say in a metric that trials have.
@@ -42,6 +44,13 @@ metrics_content <- function(board, places) {
   )
   rows <- c(main[order_metrics(names[main], role[main], share[main])], layers)
   lapply(take(columns, rows), function(column) I(c(logical(), column)))
+}
+
+# For each series that the board shows.
+is_best_at_zero <- function(board, metrics) {
+  names <- metrics$name[metrics$goal == "zero"]
+  is_scalar <- board$shown$kind == "scalar"
+  if (length(names) > 0) is_scalar & metric_of(board, board$shown) %in% names else is_scalar & FALSE
 }
 
 # For the series that are wanted, the value that is `nearest` to zero, and its step. Else NA.

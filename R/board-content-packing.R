@@ -1,6 +1,15 @@
 # How content reaches the page; inst/board/packing.js is the other end. I() keeps a vector of length
 # 1 an array.
 
+# The `value`, which is worked out only if its `inputs` are not those of the last time.
+remember <- function(board, name, inputs, value) {
+  if (!identical(board$remembered[[name]]$inputs, list(inputs))) {
+    entry <- list(inputs = list(inputs), value = value)
+    board$remembered[[name]] <- entry
+  }
+  board$remembered[[name]]$value
+}
+
 as_json <- function(content) {
   json <- jsonlite::toJSON(content, auto_unbox = TRUE, digits = NA, na = "null", null = "null")
   enc2utf8(as.character(json))
@@ -21,3 +30,8 @@ exact_size <- function(x) {
 }
 
 as_strings <- function(x) I(as.character(x))
+
+# At most `most` positions from 1 to `count`, with both ends.
+spread_positions <- function(count, most) {
+  if (count <= most) seq_len(count) else spread_evenly(seq_len(count), most)
+}

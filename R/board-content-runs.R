@@ -1,13 +1,19 @@
 # What the page knows of runs: where each belongs, and which colour it has.
 
+run_places <- function(board) {
+  inputs <- list(board$runs$name, board$trials[c("run", "record")])
+  remember(board, "places", inputs, place_runs(board$runs$name, board$trials))
+}
+
 # For each `run`, its `trial` or NA; the `prefix` that goes before a tag to name its metric, such as
 # "valid/"; the `home` that it shares with the other parts of its training; and the `family` of runs
 # that share a hue. Overtaken points have the hue of their training.
-run_places <- function(names, trials) {
+place_runs <- function(names, trials) {
   runs <- resumed_run(names)
   trial <- trial_of(runs, as.character(trials$run))
   own_name <- sub(".*/", "", runs)
-  is_named <- !is.na(run_phase(runs)) | own_name %in% c("layers", "weights")
+  phase <- run_phase(runs)
+  is_named <- !is.na(phase) | own_name %in% c("layers", "weights")
   is_beside_record <- runs %in% trials$record & !runs %in% trials$run
   prefix <- ifelse(is_named, paste0(own_name, "/"), "")
   prefix[!is.na(trial)] <- metric_name(runs, "", trial)[!is.na(trial)]
@@ -17,36 +23,36 @@ run_places <- function(names, trials) {
     run = names, trial = trial, prefix = replace(prefix, is_beside_record, ""),
     home = ifelse(is_overtaken(names), overtaken_run(home), home),
     family = ifelse(trial %in% c(NA, "."), home, trial),
-    is_beside_record = is_beside_record,
+    is_beside_record = is_beside_record, phase = phase_number(phase),
     measure = replace(own_name, !own_name %in% c("weights", "gradients", "activations"), NA)
   )
 }
 
 # The name of each series' metric, such as "valid/loss".
-metric_of <- function(series, places) {
+metric_of <- function(board, series) {
+  places <- run_places(board)
   paste0(places$prefix[match(series$run, places$run)], series$tag)
 }
 
 # For each run, the time of the first scalar of its family, so that a training has one clock.
-run_starts <- function(board, places) {
+run_starts <- function(board) {
+  places <- run_places(board)
   is_scalar <- board$shown$kind == "scalar"
   family <- match(places$family, places$family)
   of_series <- family[match(board$shown$run[is_scalar], places$run)]
   extremes(board$shown$started[is_scalar], of_series, min, length(family))[family]
 }
 
-runs_content <- function(board, is_changed, places) {
+runs_content <- function(board) {
+  places <- run_places(board)
   has_values <- places$run %in% board$shown$run[board$shown$kind != "layout"]
-  c(lapply(colour_runs(board, places, has_values | !is.na(places$trial)), I), list(
-    id = I(board$runs$id), name = I(places$run),
-    short = I(distinct_parts(places$run)), isChanged = I(is_changed),
-    home = as_strings(places$home), trial = as_strings(places$trial),
-    prefix = as_strings(places$prefix),
-    phase = I(phase_number(run_phase(resumed_run(places$run)))),
-    isBesideRecord = I(places$is_beside_record), isOvertaken = I(is_overtaken(places$run)),
-    start = I(run_starts(board, places)),
-    measure = as_strings(places$measure)
-  ))
+  lapply(FUN = I, c(colour_runs(board, places, has_values | !is.na(places$trial)), list(
+    id = board$runs$id, name = places$run,
+    short = remember(board, "run labels", places$run, distinct_parts(places$run)),
+    home = as.character(places$home), trial = places$trial, prefix = as.character(places$prefix),
+    phase = places$phase, measure = places$measure, start = run_starts(board),
+    isBesideRecord = places$is_beside_record, isOvertaken = is_overtaken(places$run)
+  )))
 }
 
 # A family has a `hue`, and each of its homes a `shade`. The board remembers the order in which it

@@ -1,6 +1,6 @@
 # What the page knows of trials.
 
-trials_content <- function(trials) {
+trials_content <- function(board) {
   column <- function(name, values) {
     if (is.numeric(values)) {
       list(name = name, numbers = pack_numbers(values), missing = I(which(is_missing(values)) - 1))
@@ -8,11 +8,13 @@ trials_content <- function(trials) {
       list(name = name, strings = as_strings(values))
     }
   }
+  trials <- board$trials
   runs <- as.character(trials$run)
-  hparams <- hparam_columns(trials$hparams)
-  is_wrapper <- holds_trials(trials) & is.na(trials$last_step)
+  hparams <- trial_hparams(board)
+  has_trials <- holds_trials(trials)
+  is_wrapper <- has_trials & is.na(trials$last_step)
   is_varied <- varies(take(hparams, !is.na(trials$record) & !is_wrapper))
-  settings <- trial_settings(trials, hparams)
+  settings <- trial_settings(board)
   folds <- hparams[marks_repeats(hparams) & grepl("fold", names(hparams), ignore.case = TRUE)]
   list(
     run = I(runs), short = I(distinct_parts(runs)),
@@ -22,7 +24,7 @@ trials_content <- function(trials) {
     isFold = I(Reduce(`|`, lapply(folds, Negate(is.na)), logical(length(runs)))),
     started = pack_numbers(trials$started), duration = pack_numbers(trials$duration),
     hasFailed = I(has_failed(trials)), isUnderWay = I(is_under_way(trials)),
-    hasRecord = I(!is.na(trials$record)), holdsTrials = I(holds_trials(trials)),
+    hasRecord = I(!is.na(trials$record)), holdsTrials = I(has_trials),
     note = as_strings(trials$note), labels = as_strings(trials$labels),
     varied = as_strings(names(hparams)[is_varied]),
     settingNames = as_strings(names(hparams)[is_varied & !marks_repeats(hparams)]),
@@ -31,11 +33,16 @@ trials_content <- function(trials) {
   )
 }
 
+trial_hparams <- function(board) {
+  remember(board, "hparams", board$trials$hparams, hparam_columns(board$trials$hparams))
+}
+
 # The settings of summarise_trials(): the `id` of each trial's, and its `code` where that parts it
 # from another.
-trial_settings <- function(trials, hparams = hparam_columns(trials$hparams)) {
+trial_settings <- function(board) {
+  hparams <- trial_hparams(board)
   columns <- setting_columns(hparams, over = NULL)
-  code <- code_of_settings(trials, hparams, columns)
+  code <- code_of_settings(board$trials, hparams, columns)
   alike <- row_ids(columns, length(code))
   id <- row_ids(list(alike, code))
   is_parted <- alike %in% alike[id != id[match(alike, alike)]]
@@ -55,6 +62,18 @@ details_content <- function(board, at, most = most_in_text) {
   texts <- vapply(lapply(Filter(length, texts), paste, collapse = "\n"), both_ends, "", most)
   pairs <- function(x) cbind(names(x), unname(x))
   list(facts = pairs(facts), texts = if (length(texts) > 0) pairs(texts) else list())
+}
+
+# The files of the trial at a position, as list_files() gives them. Only the live page has them.
+files_content <- function(board, at, most = 200) {
+  files <- checked_files(find_files(board$logdir, board$spans, board$trials$run[[at]]))
+  first <- utils::head(files, most)
+  list(
+    name = as_strings(first$name),
+    path = as_strings(replace(readable_text(first$path), is.na(first$path), NA)),
+    step = I(first$step), size = as_strings(vapply(first$bytes, format_bytes, "")),
+    count = nrow(files)
+  )
 }
 
 # How the code of the trials at two positions differs.

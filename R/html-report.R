@@ -180,6 +180,13 @@ report_details <- function(board, budget = 20e6) {
   lapply(seq_len(count), details_content, board = board, most = max(2000, budget / 4 / count))
 }
 
+# The most that each may have for all to fit the budget. Small ones leave room for the rest.
+fair_share <- function(sizes, budget) {
+  sizes <- sort(sizes)
+  shares <- (budget - cumsum(sizes) + sizes) %/% rev(seq_along(sizes))
+  min(Inf, utils::head(shares[shares < sizes], 1))
+}
+
 by_id <- function(contents, series) named(contents, as.character(series$id))
 
 report_curves <- function(board, series, budget = 100000) {
@@ -188,7 +195,7 @@ report_curves <- function(board, series, budget = 100000) {
   shared <- NULL
   # Trials can be grouped, for which a third of the budget goes to steps that all their runs keep.
   if (length(board$trials$run) > 0 && any(counts > most)) {
-    chart <- common_tags(metric_of(series, run_places(board$runs$name, board$trials)), series$tag)
+    chart <- common_tags(metric_of(board, series), series$tag)
     longest <- order(-counts)
     longest <- longest[!duplicated(chart[longest])]
     steps <- lapply(longest, function(at) shared_steps(take(series, at), max(2, most %/% 3)))

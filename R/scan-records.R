@@ -64,10 +64,13 @@ marked_code <- function(marks) {
   replace(sub(pattern, "\\1", marks, perl = TRUE), !grepl(pattern, marks, perl = TRUE), NA)
 }
 
+# The directory of the sweep that holds each of these trials.
+tuning_of <- function(runs) parent_run(sub("(^|/)fold=[^/]*$", "", runs))
+
 # Two tunings may try the same values on other models or other data, so their trials must be in no
 # mean together. Where there are several, each trial has its `tuning` as a hyperparameter.
 with_tunings <- function(hparams, runs) {
-  tunings <- parent_run(sub("(^|/)fold=[^/]*$", "", runs))
+  tunings <- tuning_of(runs)
   if (length(unique(tunings)) < 2) {
     return(hparams)
   }

@@ -225,14 +225,36 @@ board_routes <- function() {
 
 index_route <- function(board, query) {
   since <- query_numbers(query, "since", default = 0)
-  relist_board(board)
-  # Once the page shows something, drawing it again and again would only slow a long read.
-  read_board(board, seconds = if (since > 0 && length(board$runs$id) > 0) 1 else 0.1)
-  update_trials(board)
+  is_owed <- since < (board$owed_version %||% 0)
+  if (!is_owed && !refresh_board(board, refresh_seconds)) {
+    return(list(version = since, isBehind = since < board$version || count_unread(board) > 0))
+  }
   if (since == board$version && !is_blank(board)) {
     return(list(version = board$version))
   }
-  index_content(board, since)
+  c(index_content(board, since), list(progress = progress_content(board)))
+}
+
+# After this long, a request starts no further job, so that other requests never wait long.
+refresh_seconds <- 0.25
+
+# Goes on with the jobs that bring a board up to date. FALSE if that left no time for the answer,
+# which is then owed to the next request.
+refresh_board <- function(board, seconds) {
+  deadline <- now() + seconds
+  if (length(board$jobs) == 0) {
+    board$jobs <- list(relist_board, function(board) read_board(board, 0.1), update_trials)
+  }
+  while (length(board$jobs) > 0 && now() < deadline) {
+    job <- board$jobs[[1]]
+    board$jobs <- board$jobs[-1]
+    job(board)
+  }
+  is_in_time <- now() < deadline
+  if (!is_in_time && length(board$jobs) == 0) {
+    board$owed_version <- board$version
+  }
+  is_in_time
 }
 
 curves_route <- function(board, query) {
@@ -270,7 +292,10 @@ slide_route <- function(board, query) {
   slide_content(series$kind, take(points, at))
 }
 
-trial_route <- function(board, query) details_content(board, query_trials(board, query, "run"))
+trial_route <- function(board, query) {
+  at <- query_trials(board, query, "run")
+  c(details_content(board, at), list(files = files_content(board, at)))
+}
 
 compare_route <- function(board, query) {
   comparison_content(board, query_trials(board, query, "runs", count = 2))

@@ -65,6 +65,10 @@ export function table(header, rows) {
  * @param {Element} parent @param {ChildNode[]} children
  */
 export function arrange(parent, children) {
+  // Asking for the selection lays the page out, which is slow.
+  const present = parent.childNodes;
+  if (present.length === children.length && children.every((child, i) => child === present[i]))
+    return;
   const wanted = new Set(children);
   for (const child of [...parent.childNodes]) if (!wanted.has(child)) child.remove();
   const selection = getSelection();

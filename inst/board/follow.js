@@ -3,10 +3,11 @@
 import { byId, refill } from "board/dom.js";
 import { countOf } from "board/format.js";
 import { applyIndex, log } from "board/log.js";
+import { updateProgress } from "board/progress.js";
 import { ask, connection } from "board/server.js";
 import { redraw } from "board/state.js";
 
-const [POLL_MILLISECONDS, PATIENCE_MILLISECONDS] = [500, 5000];
+const [POLL_MILLISECONDS, HASTY_MILLISECONDS, PATIENCE_MILLISECONDS] = [500, 100, 5000];
 
 /** @param {number} milliseconds */
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -18,6 +19,11 @@ function announce(status, alert = "") {
   refill(byId("alert"), alert);
 }
 
+function statusWords() {
+  if (log.version < 0) return "Reading";
+  return log.unread > 0 ? `Reading: ${countOf(log.unread, "run")} to go` : "Live";
+}
+
 /** A click is lost if what it began on moves before it ends. */
 async function awaitRelease() {
   for (let i = 0; i < 40 && document.body.matches(":active"); i++) await pause(50);
@@ -27,6 +33,7 @@ export async function follow() {
   let answered = new Date();
   const asOf = () => `This page shows the log as it was at ${answered.toLocaleTimeString()}.`;
   for (;;) {
+    let wait = POLL_MILLISECONDS;
     // The server may only be busy with a large file, so the page goes on waiting.
     const doubt = setTimeout(
       () => announce("Waiting", `The server is busy or stuck. ${asOf()}`),
@@ -36,12 +43,13 @@ export async function follow() {
       const index = await ask("index", { since: Math.max(0, log.version) });
       clearTimeout(doubt);
       await awaitRelease();
-      if (index.runs) applyIndex(index);
+      if (index.series) applyIndex(index);
       if (connection.isLost) connection.returns++;
-      if (index.runs || connection.isLost) redraw();
+      if (index.series || connection.isLost) redraw();
       connection.isLost = false;
       answered = new Date();
-      announce(log.unread > 0 ? `Reading: ${countOf(log.unread, "run")} to go` : "Live");
+      if (index.isBehind) wait = HASTY_MILLISECONDS;
+      announce(statusWords());
     } catch (error) {
       clearTimeout(doubt);
       connection.isLost = true;
@@ -49,6 +57,7 @@ export async function follow() {
         "To go on, call view_logdir() in R again, and open the new address that it prints.";
       announce("Stopped", `${/** @type {Error} */ (error).message} ${asOf()} ${cure}`);
     }
-    await pause(POLL_MILLISECONDS);
+    updateProgress();
+    await pause(wait);
   }
 }

@@ -1,6 +1,6 @@
 // Which trials are averaged together: the settings of summarise_trials(), or the reader's own groups.
 
-import { borrowedHues } from "board/colours.js";
+import { borrowedHues, keyOf, lineStyle } from "board/colours.js";
 import { formatHyperparameter } from "board/format.js";
 import { compareNames, log } from "board/log.js";
 import { groupBy, remembered } from "board/numbers.js";
@@ -91,6 +91,17 @@ export const groups = remembered(
       .sort((a, b) => compareSettings(a.members[0], b.members[0]));
   },
 );
+
+const groupHues = remembered(
+  () => [groups()],
+  () => new Map(groups().flatMap(({ members, hue }) => members.map((trial) => [trial, hue]))),
+);
+
+/** A trial has the colour of its curves, or of the mean that they are in. @param {Trial} trial @returns {Key} */
+export const trialKey = (trial) =>
+  isGrouped()
+    ? { label: trial.label, ...lineStyle({ hue: groupHues().get(trial) ?? -1 }) }
+    : keyOf(trial);
 
 /** Changes when the means do, other than by their curves. */
 export const groupedTrials = () =>

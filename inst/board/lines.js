@@ -37,10 +37,12 @@ const fitsAxis = (y) => Number.isFinite(y) && (!view.log || y > 0);
 
 /** The points between two x's, or if there are none, those on either side. @param {Line} line @param {Range2} range */
 function pointsWithin({ x }, [left, right]) {
-  const all = Array.from(x, (_, i) => i);
-  const within = all.filter((i) => x[i] >= left && x[i] <= right);
-  if (within.length > 0) return within;
-  return all.filter((i) => x[i] < left && x[i + 1] > right).flatMap((i) => [i, i + 1]);
+  const [within, around] = /** @type {number[][]} */ ([[], []]);
+  for (let i = 0; i < x.length; i++) {
+    if (x[i] >= left && x[i] <= right) within.push(i);
+    else if (x[i] < left && x[i + 1] > right) around.push(i, i + 1);
+  }
+  return within.length > 0 ? within : around;
 }
 
 /** @param {Numbers | undefined} column @param {number[]} points */

@@ -33,6 +33,8 @@ export const log = {
   chartOfTag: new Map(),
   /** @type {Finding[]} */
   findings: [],
+  /** @type {Progress[]} */
+  progress: [],
   /** With those that are not listed. */
   findingCount: 0,
   /** @type {Record<string, string[]>} The names of what only TensorBoard shows, by kind. */
@@ -50,25 +52,29 @@ let places = new Map();
 /** For tags and the texts of trials, which R has sorted. @param {string} a @param {string} b */
 export const compareNames = (a, b) => (places.get(a) ?? -1) - (places.get(b) ?? -1);
 
-/** @param {Content} index */
-export function applyIndex(index) {
+/** @type {Content} The latest of each part of the index. One that has not changed is not sent again. */
+const latest = {};
+
+/** Each run stays the same object, and keeps its series. @param {Content} content @returns {Run[]} */
+function readRuns(content) {
   const known = new Map(log.runs.map((run) => [run.name, run]));
-  /** @type {Run[]} */
-  const runs = rowsOf(index.runs).map(({ short, isChanged, ...about }) => {
-    const run = known.get(about.name);
-    const series = run && !isChanged ? run.series : [];
-    return Object.assign(run ?? {}, about, { label: runLabel(short), series });
-  });
-  addSeries(index.series, runs);
-  const { version, title, unread, unshown, notes, layout } = index;
-  Object.assign(log, { version, title, unread, unshown, notes, layout, runs });
+  return rowsOf(content).map(({ short, ...about }) =>
+    Object.assign(known.get(about.name) ?? { series: [] }, about, { label: runLabel(short) }),
+  );
+}
+
+/** @param {Content} news */
+export function applyIndex(news) {
+  const index = Object.assign(latest, news);
+  const { version, title, unread, unshown, notes, layout, progress = [] } = index;
+  Object.assign(log, { version, title, unread, unshown, notes, layout, progress });
+  if (news.runs) log.runs = readRuns(news.runs);
+  addSeries(index.series, log.runs);
   const { count, ...findings } = index.findings;
   log.findings = rowsOf(findings);
   log.findingCount = count;
-  log.series = runs.flatMap((run) => run.series);
-  places = new Map(
-    index.order.map((/** @type {string} */ name, /** @type {number} */ i) => [name, i]),
-  );
+  log.series = log.runs.flatMap((run) => run.series);
+  if (news.order) places = new Map(Array.from(news.order, (name, i) => [name, i]));
   log.metrics = readMetrics(index.metrics);
   const charts = new Set(log.metrics.map(({ tag }) => tag));
   const joined = log.series.filter(({ tag, metric }) => metric && !charts.has(tag));
@@ -82,7 +88,8 @@ export function applyIndex(index) {
 }
 
 /** @param {Content} content @param {Run[]} runs */
-function addSeries({ numbers, tags, kinds, resumes }, runs) {
+function addSeries({ runs: changed, numbers, tags, kinds, resumes }, runs) {
+  for (const at of changed) runs[at].series = [];
   /** @type {Series[]} */
   const all = unpackRows(numbers).map((row, i) =>
     Object.assign(row, {

@@ -86,30 +86,71 @@ function label({ x, y, text, colour, align = "center" }, scales) {
   return { type: "text", x: scales.x(x[0]) + gap, y: scales.y(y[0]), z2: 1, style };
 }
 
-/** The points of a line with no gap, which ECharts takes much faster than a path. Else null.
- * @param {Layer} layer @param {Scales} scales */
+/** Several lines, each as its x's and its y's. ECharts takes them much faster than a path's text. */
+const Lines = echarts.graphic.extendShape({
+  /** @param {CanvasPath} path @param {{ lines: number[][][] }} shape */
+  buildPath(path, { lines }) {
+    for (const [x, y] of lines) {
+      path.moveTo(x[0], y[0]);
+      for (let i = 1; i < x.length; i++) path.lineTo(x[i], y[i]);
+    }
+  },
+});
+echarts.graphic.registerShape("unbroken-lines", Lines);
+
+/** The pixels of a line with no gap, or else null. @param {Layer} layer @param {Scales} scales */
 function unbrokenLine({ shape, x, y }, scales) {
   if (shape !== "line" || x.length < 2) return null;
-  const points = [];
+  const [across, up] = [new Array(x.length), new Array(x.length)];
   for (let i = 0; i < x.length; i++) {
-    points.push([scales.x(x[i]), scales.y(y[i])]);
-    if (Number.isNaN(points[i][0] + points[i][1])) return null;
+    across[i] = scales.x(x[i]);
+    up[i] = scales.y(y[i]);
+    if (Number.isNaN(across[i] + up[i])) return null;
   }
-  return points;
+  return [across, up];
 }
 
-/** @param {Layer} layer @param {Scales} scales */
-function graphic(layer, scales) {
-  const { shape, colour, opacity = 1, width = 1.5, dash } = layer;
-  if (shape === "text") return label(layer, scales);
-  const isFilled = ["area", "box", "dot", "triangle", "diamond"].includes(shape);
-  const edge = shape === "box" ? colour : shape === "diamond" ? themeColour("card") : null;
-  const style = isFilled
-    ? { opacity, fill: colour, stroke: edge, lineWidth: shape === "box" ? 0.6 : 1 }
-    : { opacity, fill: null, stroke: colour, lineWidth: width, lineDash: dash, lineJoin: "round" };
-  const points = unbrokenLine(layer, scales);
-  if (points) return { type: "polyline", shape: { points }, style };
-  return { type: "path", shape: { pathData: outline(layer, scales) }, style };
+/** @param {Layer} layer */
+function styleOf({ shape, colour, opacity = 1, width = 1.5, dash }) {
+  if (!["area", "box", "dot", "triangle", "diamond"].includes(shape))
+    return {
+      opacity,
+      fill: null,
+      stroke: colour,
+      lineWidth: width,
+      lineDash: dash,
+      lineJoin: "round",
+    };
+  if (shape === "diamond") return { opacity, fill: colour, stroke: themeColour("card") };
+  return { opacity, fill: colour, stroke: shape === "box" ? colour : null, lineWidth: 0.6 };
+}
+
+/** ECharts' time goes by the number of elements. So among lines that follow each other, all those of
+ * one style make one. @param {Layer[]} layers @param {Scales} scales */
+function graphics(layers, scales) {
+  const elements = [];
+  /** @type {Map<string, number[][][]>} */
+  const byStyle = new Map();
+  for (const layer of layers.filter(({ x }) => x.length > 0)) {
+    const line = unbrokenLine(layer, scales);
+    if (!line) {
+      byStyle.clear();
+      const path = () => ({
+        type: "path",
+        shape: { pathData: outline(layer, scales) },
+        style: styleOf(layer),
+      });
+      elements.push(layer.shape === "text" ? label(layer, scales) : path());
+      continue;
+    }
+    const style = `${layer.colour} ${layer.opacity} ${layer.width} ${layer.dash}`;
+    const lines = byStyle.get(style) ?? [];
+    if (lines.length === 0)
+      elements.push({ type: "unbroken-lines", shape: { lines }, style: styleOf(layer) });
+    lines.push(line);
+    byStyle.set(style, lines);
+  }
+  return elements;
 }
 
 /** @param {Axis} axis @param {ReturnType<typeof ticksOf>} ticks @param {number} nameGap @param {boolean} isUpright */
@@ -149,9 +190,7 @@ export function paint(instance, figure, width, height) {
     height: height - (figure.x.name ? 46 : 30),
   };
   const scales = newScales(figure, box);
-  const children = figure.layers
-    .filter(({ x }) => x.length > 0)
-    .map((layer) => graphic(layer, scales));
+  const children = graphics(figure.layers, scales);
   const renderItem = () => ({ type: "group", children });
   const option = {
     animation: false,

@@ -80,7 +80,7 @@ function chartOfFinding(series, current, words) {
     name: `${metric.tag} of ${run.home}`,
     title: () => metric.tag,
     recipe: () => ({ tags: [log.chartOfTag.get(metric.tag) ?? metric.tag] }),
-    among: () => log.series.filter((one) => one.run.home === run.home),
+    isWanted: ({ home }) => home === run.home,
     mayAverage: false,
     above: words,
     finish(figure) {

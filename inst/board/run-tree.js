@@ -15,7 +15,7 @@ import {
 import { countOf, formatCount, matches } from "board/format.js";
 import { log, runLabel } from "board/log.js";
 import { groupBy } from "board/numbers.js";
-import { ALL, isOn, selectedRuns, switchRuns } from "board/selection.js";
+import { ALL, isSelected, selectedRuns, switchRuns } from "board/selection.js";
 import { changeEntry, isUnfolded, view } from "board/state.js";
 
 /** With more runs than this, new branches start folded. */
@@ -42,7 +42,7 @@ function branchesOf(runs, depth, labels) {
     const own = within.find((run) => run.name === path);
     const isUsuallyOpen = view.filter !== "" || log.runs.length <= FEW_RUNS;
     const isOpen = below.length > 0 ? isUnfolded(foldId(path), isUsuallyOpen) : undefined;
-    const on = within.filter((run) => isOn(run.name));
+    const on = within.filter(isSelected);
     // A folded branch has the colour that its runs share.
     const isOneColour = isOpen === false && on.every(({ hue }) => hue === on[0].hue);
     const coloured = own ? on.find((run) => run === own) : isOneColour ? on[0] : undefined;

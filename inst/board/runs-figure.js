@@ -12,7 +12,7 @@ import {
 import { log } from "board/log.js";
 import { bestAmong, bestOf, leadingMetric } from "board/metrics.js";
 import { isThinned, thinningNotes } from "board/notes.js";
-import { extent, groupBy, total } from "board/numbers.js";
+import { extent, groupBy, remembered, total } from "board/numbers.js";
 import { allPoints } from "board/source.js";
 import { view } from "board/state.js";
 
@@ -34,15 +34,31 @@ function xAxisOf(lines, recipe, zoomed) {
   return { name: `Elapsed time (${unit})`, unit: seconds };
 }
 
-/** The scalars that were logged as any of the tags, or are on their charts.
- * @param {string[]} tags @param {Series[]} series */
-export const withTags = (tags, series) =>
-  series.filter(({ tag, metric }) => metric && (tags.includes(tag) || tags.includes(metric.tag)));
+/** For a tag, the scalars that were logged as that, or are on its chart. */
+const scalarsByTag = remembered(
+  () => [log.series],
+  () => {
+    const scalars = log.series.filter(({ metric }) => metric);
+    const renamed = scalars.filter(({ tag, metric }) => tag !== metric.tag);
+    const [byChart, byTag] = [
+      groupBy(scalars, ({ metric }) => metric.tag),
+      groupBy(renamed, ({ tag }) => tag),
+    ];
+    return (/** @type {string} */ tag) => [...(byChart.get(tag) ?? []), ...(byTag.get(tag) ?? [])];
+  },
+);
+
+/** The scalars of any of the tags, in the order of the log. @param {string[]} tags */
+export function withTags(tags) {
+  if (tags.length === 1) return scalarsByTag()(tags[0]);
+  const wanted = new Set(tags.flatMap(scalarsByTag()));
+  return log.series.filter((one) => wanted.has(one));
+}
 
 /** Returns a function that finds the series with this tag that goes with another: that of the same
  * run and phase if there is one, or else any of its training. @param {string | undefined} tag */
 export function companionFinder(tag) {
-  const byHome = groupBy(tag ? withTags([tag], log.series) : [], ({ run }) => run.home);
+  const byHome = groupBy(tag ? withTags([tag]) : [], ({ run }) => run.home);
   return (/** @type {Series} */ { run, metric }) => {
     const candidates = byHome.get(run.home);
     if (!candidates) return undefined;

@@ -12,7 +12,7 @@ import { log, versionsOf } from "board/log.js";
 import { ENDS, hasBest, leadingMetric, nextGoal, rankOf, switchGoal } from "board/metrics.js";
 import { clamp, groupBy } from "board/numbers.js";
 import { companionFinder, companionsOf, runsFigure, withTags } from "board/runs-figure.js";
-import { selectedSeries } from "board/selection.js";
+import { isSelected, selectedSeries } from "board/selection.js";
 import { source } from "board/source.js";
 import { view } from "board/state.js";
 import { tailsOf } from "board/zoom.js";
@@ -26,8 +26,8 @@ const pointsEach = (count) =>
 
 /** Gives the key of each series on a chart. @param {Recipe} recipe */
 function stylers({ tags }) {
-  const all = withTags(tags, log.series);
-  const charts = tags.flatMap((tag) => withTags([tag], all)[0]?.metric.tag ?? []);
+  const all = withTags(tags);
+  const charts = tags.flatMap((tag) => withTags([tag])[0]?.metric.tag ?? []);
   const style = chartStyler([...new Set(charts)]);
   // Among several tags, the tag alone names a curve of the logdir's own run.
   const isMixed = all.some(({ tag }) => tag !== all[0].tag);
@@ -39,7 +39,7 @@ function stylers({ tags }) {
     key.id = curveId(series);
     return key;
   }
-  return { style, keyOf };
+  return { style, keyOf, inputs: [charts, isMixed] };
 }
 
 /**
@@ -47,7 +47,7 @@ function stylers({ tags }) {
  * @param {string} plan.name Cards of one name share their zoom.
  * @param {() => string} plan.title
  * @param {() => Recipe} plan.recipe
- * @param {() => Series[]} [plan.among] What it may draw.
+ * @param {(run: Run) => boolean} [plan.isWanted] Without it, the selected runs are.
  * @param {boolean} [plan.mayAverage]
  * @param {ReturnType<typeof chartEditor>} [plan.editor]
  * @param {(figure: Figure) => void} [plan.finish]
@@ -55,8 +55,8 @@ function stylers({ tags }) {
  */
 export function scalarCard(plan) {
   const { name, title, recipe, editor, finish, mayAverage = true } = plan;
-  const { among = () => selectedSeries("scalar"), above = editor?.node } = plan;
-  const series = () => withTags(recipe().tags, among());
+  const { isWanted = isSelected, above = editor?.node } = plan;
+  const series = () => withTags(recipe().tags).filter(({ run }) => isWanted(run));
   const showsMeans = () => mayAverage && isAveraged(series);
   const axis = () => (showsMeans() ? "step" : (recipe().x ?? (view.elapsed ? "time" : "step")));
   const zoomId = () => `${axis()}:${name}`;
@@ -75,7 +75,7 @@ export function scalarCard(plan) {
     const others = chosen.x || chosen.bands ? companionsOf(shown, chosen).flat() : [];
     return [
       versionsOf([...shown, ...others].filter((one) => one !== undefined)),
-      shown.map(stylers(chosen).keyOf).map(({ label, colour }) => label + colour),
+      [stylers(chosen).inputs, shown.map(({ run }) => run.label + hueOf(run)).join()],
       [chosen, editor?.inputs(), view.smoothing, view.log, view.inliers, view.elapsed],
       metric && [metric, view.highest.get(metric.tag)],
       showsMeans() && groupedTrials(),
@@ -113,7 +113,7 @@ export const trialCurvesCard = (tag) =>
     name: tag,
     title: () => tag,
     recipe: () => ({ tags: [tag] }),
-    among: () => selectedSeries("scalar").filter(({ run }) => run.trial !== null),
+    isWanted: (run) => run.trial !== null && isSelected(run),
   });
 
 /** A card that the reader can edit. Without a `heading`, its tags are its title.
@@ -133,7 +133,7 @@ export function scalarCards() {
     const { category, title, tags } = chart;
     const usual = () =>
       log.layout.find((one) => one.category === category && one.title === title) ?? chart;
-    if (withTags(tags, selected).length === 0) return [];
+    if (!withTags(tags).some(({ run }) => isSelected(run))) return [];
     // Cards are sorted by their first tag. A blank one keeps these as they were written.
     return {
       ...editablePlan(`${category}:${title}`, usual, title),

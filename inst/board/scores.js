@@ -1,9 +1,8 @@
 // The scores of the selected trials: against each hyperparameter, and in the order of their starts.
 
 import { suitsLogAxis } from "board/axes.js";
-import { hueOf, lineStyle } from "board/colours.js";
 import { abridge, countOf, formatCount, formatHyperparameter, formatNumber } from "board/format.js";
-import { groups, isGrouped } from "board/grouping.js";
+import { trialKey } from "board/grouping.js";
 import { linesFigure } from "board/lines.js";
 import { compareNames, log } from "board/log.js";
 import { bestAmong, scoreName, scoreOf } from "board/metrics.js";
@@ -25,13 +24,9 @@ const selectedScores = (metric) =>
  * @param {Omit<Axis, "range"> & { name: string }} xAxis @param {Zoom} zoom @returns {Figure}
  */
 function dotsFigure(dots, metric, xAxis, zoom) {
-  const hues = new Map(
-    isGrouped() ? groups().flatMap(({ members, hue }) => members.map((trial) => [trial, hue])) : [],
-  );
   const lines = dots.map(({ trial, value, x, about }) => {
-    const hue = isGrouped() ? (hues.get(trial) ?? -1) : hueOf(trial);
     const cells = () => [formatHyperparameter(about, 5), formatNumber(value)];
-    return { key: { label: trial.label, ...lineStyle({ hue }) }, x: [x], y: [value], cells };
+    return { key: trialKey(trial), x: [x], y: [value], cells };
   });
   const figure = linesFigure(lines, xAxis, zoom);
   const header = ["Trial", xAxis.name, scoreName(metric)];

@@ -50,7 +50,7 @@ function readKey(key) {
 }
 
 const selection = remembered(
-  () => [log.runs, view.runs, view.ranges, view.best, view.among, view.metric, view.highest],
+  () => [log.series, view.runs, view.ranges, view.best, view.among, view.metric, view.highest],
   () => {
     const picked = pickedTrials();
     const rules = Array.from(view.runs, ([key, on], age) => ({ ...readKey(key), on, age }));
@@ -65,7 +65,8 @@ const selection = remembered(
       );
       return (later ?? above)?.on ?? nearest(picked, name) ?? false;
     }
-    return { isOn, runs: log.runs.filter(({ name }) => isOn(name)) };
+    const runs = log.runs.filter(({ name }) => isOn(name));
+    return { isOn, runs, selected: new Set(runs) };
   },
 );
 
@@ -73,6 +74,9 @@ const selection = remembered(
 export const isOn = (name) => selection().isOn(name);
 
 export const selectedRuns = () => selection().runs;
+
+/** @param {Run} run */
+export const isSelected = (run) => selection().selected.has(run);
 
 /** @param {string} kind */
 export const selectedSeries = (kind) =>

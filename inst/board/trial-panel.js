@@ -1,7 +1,6 @@
 // The panel of one trial, beside the tabs that list trials: its scores, hyperparameters, cost, notes,
 // output and code.
 
-import { keyOf } from "board/colours.js";
 import {
   arrange,
   badge,
@@ -17,6 +16,7 @@ import {
 } from "board/dom.js";
 import { visit } from "board/focus.js";
 import { formatCount, formatHyperparameter, formatNumber } from "board/format.js";
+import { trialKey } from "board/grouping.js";
 import { log, runLabel } from "board/log.js";
 import { bestOf, hasBest, scoreName, scoreOf, shownMetrics, trialMetrics } from "board/metrics.js";
 import { source } from "board/source.js";
@@ -83,8 +83,23 @@ function scoreTiles(trial) {
   return keyed("scores", element("div", { className: "tiles" }, tiles));
 }
 
+/** See files_content() in R. @param {Content} files */
+function fileList({ name, path, step, size, count }) {
+  const items = Array.from(name, (_, i) => {
+    const about = [size[i], step[i] !== null && `step ${formatCount(step[i])}`].filter(Boolean);
+    const place =
+      path[i] === null
+        ? badge("doubt", "changed or gone")
+        : element("code", {}, breakable(path[i]));
+    return element("li", {}, element("b", {}, breakable(name[i])), quiet(about.join(", ")), place);
+  });
+  const rest = count > items.length && quiet(`and ${formatCount(count - items.length)} more`);
+  const list = element("ul", { className: "files" }, items);
+  return keyed("files", element("section", {}, element("h3", {}, "Files"), list, rest));
+}
+
 /** @param {Trial} trial @param {Content} details */
-function summaryOf(trial, { facts = [], leftOut }) {
+function summaryOf(trial, { facts = [], files, leftOut }) {
   const hparams = [...trial.hparams].filter(([, value]) => value !== null);
   const notes = source.isLive
     ? []
@@ -103,6 +118,7 @@ function summaryOf(trial, { facts = [], leftOut }) {
       "Run",
       [...facts, ...notes].filter(([, text]) => text),
     ),
+    files?.count > 0 && fileList(files),
     leftOut && leftOut !== trial.error && quiet(leftOut),
   ];
 }
@@ -142,7 +158,7 @@ export function updateTrialPanel(tab) {
   panel.hidden = !trial;
   if (!trial) return;
   const details = answerFor([trial], () => source.details(trial)) ?? {};
-  const name = element("h2", {}, swatch(keyOf(trial)), breakable(runLabel(trial.name)));
+  const name = element("h2", {}, swatch(trialKey(trial)), breakable(runLabel(trial.name)));
   refill(
     heading,
     name,

@@ -1,8 +1,8 @@
 // The table of trials. Its boxes are those of their runs.
 
-import { keyOf } from "board/colours.js";
 import { badge, button, element, iconButton, keyed, swatch } from "board/dom.js";
 import { formatCount, formatDuration, formatExactly, formatNumber } from "board/format.js";
+import { trialKey } from "board/grouping.js";
 import { compareNames, log } from "board/log.js";
 import {
   bestOf,
@@ -10,6 +10,7 @@ import {
   ENDS,
   goalOf,
   hasBest,
+  isFinal,
   isGuessed,
   lastOf,
   nextGoal,
@@ -52,10 +53,19 @@ function metricColumns(metric) {
     isFalling,
   };
   if (!hasBest(metric)) return [last];
+  const best = {
+    ...last,
+    id: `best:${name}`,
+    name: "best",
+    value: from((series) => bestOf(series).value),
+  };
+  // As in a tuning, where the other two columns would say nothing.
+  const areFinal = log.trials.every(({ metrics }) => isFinal(metrics.get(name) ?? []));
+  if (areFinal) return [{ ...best, name: "value" }];
   /** @param {number} step */
   const format = (step) => (Number.isNaN(step) ? "" : formatCount(step));
   return [
-    { ...last, id: `best:${name}`, name: "best", value: from((series) => bestOf(series).value) },
+    best,
     { id: `step:${name}`, name: "at step", value: from((series) => bestOf(series).step), format },
     last,
   ];
@@ -116,8 +126,9 @@ function columnGroups(metrics) {
   return [
     { heading: "", columns: [name] },
     ...(ranking ? [ranking] : []),
-    { heading: "", columns: [state, ...notes.filter(({ value }) => log.trials.some(value))] },
+    { heading: "", columns: [state] },
     { heading: "Hyperparameters", columns: hyperparameterColumns(varied) },
+    { heading: "", columns: notes.filter(({ value }) => log.trials.some(value)) },
     ...others,
     { heading: "", columns: [duration] },
     {
@@ -179,7 +190,7 @@ function nameCell(trial, runs) {
     className: "only",
     ariaLabel: `Select only ${trial.label}`,
   });
-  const mark = swatch(on > 0 ? keyOf(trial) : { label: "", colour: "transparent" });
+  const mark = swatch(on > 0 ? trialKey(trial) : { label: "", colour: "transparent" });
   return element("th", { scope: "row" }, element("div", {}, box, mark, name, alone));
 }
 
@@ -192,7 +203,7 @@ function valueCell(trial, { value, format = formatNumber }) {
 
 /** @param {Trial} trial */
 const stateCell = ({ state, error }) =>
-  element("td", { className: "words", title: error ?? "" }, badge(state), error && ` ${error}`);
+  element("td", { className: "words", title: error ?? "" }, badge(state));
 
 /** @param {Trial} trial @param {Run[]} runs @param {Column[]} columns */
 function trialRow(trial, runs, columns) {

@@ -2,6 +2,10 @@
 
 declare const echarts: {
   init(node: HTMLElement, theme: null, options: object): ECharts;
+  graphic: {
+    extendShape(definition: object): object;
+    registerShape(name: string, shape: object): void;
+  };
 };
 
 interface ECharts {
@@ -133,6 +137,16 @@ interface Finding {
   chartRun: string | null;
   chartTag: string | null;
   step: number | null;
+}
+
+/** See progress_content() in R. */
+interface Progress {
+  name: string;
+  done: number;
+  total: number;
+  unit: "step" | "trial";
+  left: number | null;
+  holds: number | null;
 }
 
 interface Curve {

@@ -65,6 +65,47 @@ test_that("a note is saved as it is typed, and no key is lost to a save or a rel
   await_page(page, "one('[name=Note]').value === 'from R'")
 })
 
+test_that("the live page lists a trial's files, and a report never does", {
+  logdir <- local_test_logdir()
+  paths <- withr::local_tempfile(pattern = c("model", "data"))
+  for (path in paths) writeLines("abc", path)
+  with_trial(logdir, list(lr = 1), {
+    log_event(loss = 1)
+    log_file(paths[[1]], "kept.rds", step = 7)
+    log_file(paths[[2]], "linked.csv", copy = FALSE)
+  })
+  unlink(paths)
+  page <- open_logdir(chromium, logdir, "live", 'tab="trials"&open=[["trial:lr=1",true]]')
+  await_page(page, "one('.files')")
+  expect_setequal(texts(page, ".files b"), c("kept.rds", "linked.csv"))
+  expect_equal(readLines(texts(page, ".files code")), "abc")
+  expect_match(texts(page, ".files"), "changed or gone")
+  expect_no_match(unlist(report_json(html_report(logdir, details = TRUE))), "kept.rds")
+})
+
+test_that("a running fit and a grid show how far they have come, and their time left", {
+  logdir <- local_test_logdir()
+  sweep <- open_sweep(new_sweep(), logdir, "grid", size = 8)
+  for (fold in 1:2) {
+    path <- start_fold(add_candidate(sweep, list(k = 1), folds = 2), fold, now() - 600 / fold)
+    end_fold(path, list(loss = 1), NA)
+  }
+  with_trial(logdir, list(lr = 1), {
+    track_last_step(new_tracker(), 50)
+    for (epoch in 1:5) {
+      time <- now() - 60 * (5 - epoch)
+      log_event(train = list(loss = 1), step = epoch, .wall_time = time)
+      log_event(train = list("batch/loss" = 1), step = 9 * epoch, .wall_time = time)
+    }
+    page <- open_logdir(chromium, logdir, "live")
+    await_page(page, "all('progress').length === 2")
+    expect_equal(texts(page, "#progress > div > *:not(progress)"), c(
+      "grid", "2 of 8 trials, about 30 min left", "lr=1", "step 5 of 50, about 45 min left"
+    ))
+  })
+  await_page(page, "all('progress').length === 1")
+})
+
 test_that("two ticked trials are compared side by side", {
   logdir <- local_test_logdir()
   script <- withr::local_tempfile(fileext = ".R")

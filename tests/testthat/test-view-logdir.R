@@ -153,3 +153,30 @@ test_that("only the board's own page can edit notes", {
   expect_equal(post(), 200)
   expect_equal(unlist(read_trials(logdir)[c("note", "labels")]), c(note = "mine", labels = "new"))
 })
+
+test_that("a page gets only what has changed, and gets it however slow each job is", {
+  logdir <- local_test_logdir()
+  trial <- start_trial(logdir, list(lr = 1))
+  withr::defer(end_trial(trial))
+  log_step <- function() with_logdir(trial$logdir, log_event(loss = 1))
+  log_step()
+  board <- new_board(logdir)
+  local_mocked_bindings(refresh_seconds = 0.01)
+  for (job in c("relist_board", "read_board")) {
+    local_mocked_bindings(!!job := local({
+      real <- get(job)
+      function(...) c(real(...), Sys.sleep(0.02))
+    }))
+  }
+  next_index <- function(since) {
+    answers <- lapply(1:5, function(i) index_route(board, list(since = since)))
+    expect_contains(answers, list(list(version = since, isBehind = TRUE)))
+    Find(function(answer) !is.null(answer$series), answers)
+  }
+  first <- next_index(0)
+  expect_contains(names(first), c("runs", "metrics", "trials"))
+  log_step()
+  second <- next_index(first$version)
+  expect_equal(unpack_numbers(second$series$numbers$count), 2)
+  expect_length(intersect(names(second), c("runs", "metrics", "order")), 0)
+})
