@@ -49,7 +49,9 @@ best_mean_steps <- function(board, wanted) {
   metric <- metric_of(board, series)
   trial <- match(places$trial[match(series$run, places$run)], board$trials$run)
   series$member <- row_ids(list(trial, metric))
-  series$curve <- row_ids(list(trial_settings(board)$id[trial], metric))
+  settings <- trial_settings(board)
+  series$curve <- row_ids(list(settings$id[trial], metric))
+  series$weight <- settings$weight[trial]
   series$carries <- !is_under_way(board$trials)[trial]
   curves <- series$curve[match(wanted$id, series$id)]
 
@@ -68,6 +70,9 @@ best_mean_steps <- function(board, wanted) {
 setting_means <- function(series) {
   points <- bind_points(series)[c("step", "value")]
   points$curve <- rep.int(series$curve, series$count)
+  if (any(series$weight != 1)) {
+    points$value <- points$value * rep.int(series$weight, series$count)
+  }
   is_repeat <- !differs_from_previous(points$step) & !differs_from_previous(points$curve)
   averaged <- c(series$curve[duplicated(series$curve)], points$curve[is_repeat])
   if (length(averaged) == 0) {

@@ -11,25 +11,21 @@ metrics_content <- function(board) {
   names <- metric[is_first]
   id <- match(metric, names)
 
+  trial <- match(place$trial, board$trials$run)
+  role <- remember(board, "roles", names, metric_role(names))
+  goals <- metric_goals(series, id, role, has_failed(board$trials)[trial])
+  goal <- gather(goals, "goal")
+  basis <- gather(goals, "basis")
+
   is_layer <- is_layer_series(place$run[is_first], tag[is_first])
-  role <- replace(rep("layer", length(names)), !is_layer, metric_role(names[!is_layer]))
   is_cost <- is_system(list(run = place$run, tag = tag))[is_first]
   is_watchers <- sub(".*/", "", place$run[is_first]) == "watch"
+  role[is_layer] <- "layer"
   role[is_cost | is_watchers] <- "bookkeeping"
-  trial <- replace(match(place$trial, board$trials$run), series$gives_way, NA)
-  is_scored <- !is.na(trial) & is.finite(series$min)
-  # As in read_trials(), other runs have no say in a metric that trials have.
-  has_say <- !is.na(trial) | !id %in% id[!is.na(trial)]
-  by_metric <- function(x, is_kept) split(x[is_kept], factor(id[is_kept], seq_along(names)))
-  recorded <- by_metric(series$goal, has_say)
-  trends <- by_metric(series$trend, has_say & !has_failed(board$trials)[trial] %in% TRUE)
-  goals <- Map(choose_goal, role, recorded, trends)
-  basis <- gather(goals, "basis")
   # A metric that records its goal has a best point, whatever its name.
-  goal <- gather(goals, "goal")
-  roles <- c(min = "loss", max = "score", zero = "loss")
-  role[basis == "record"] <- roles[goal[basis == "record"]]
+  role[basis == "record"] <- names(role_goals)[match(goal[basis == "record"], role_goals)]
 
+  is_scored <- !is.na(trial) & !series$gives_way & is.finite(series$min)
   share <- tabulate(id[is_scored], length(names)) / max(1, length(unique(trial[is_scored])))
   main <- which(!is_layer)
   layers <- match(sort_names(names[is_layer]), names)
@@ -44,6 +40,16 @@ metrics_content <- function(board) {
   )
   rows <- c(main[order_metrics(names[main], role[main], share[main])], layers)
   lapply(take(columns, rows), function(column) I(c(logical(), column)))
+}
+
+# For each metric, what choose_goal() makes of its `role` and of the series with its `id`. A series
+# `has_failed` with its trial, and has NA if it is in none. As in read_trials(), such a series has
+# no say in a metric that trials have.
+metric_goals <- function(series, id, role, has_failed) {
+  has_say <- !is.na(has_failed) | !id %in% id[!is.na(has_failed)]
+  is_sound <- has_say & !series$gives_way & !has_failed %in% TRUE
+  by_metric <- function(x, is_kept) split(x[is_kept], factor(id[is_kept], seq_along(role)))
+  Map(choose_goal, role, by_metric(series$goal, has_say), by_metric(series$trend, is_sound))
 }
 
 # For each series that the board shows.

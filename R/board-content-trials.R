@@ -10,7 +10,7 @@ trials_content <- function(board) {
   }
   trials <- board$trials
   runs <- as.character(trials$run)
-  hparams <- trial_hparams(board)
+  hparams <- remember(board, "hparams", trials$hparams, hparam_columns(trials$hparams))
   has_trials <- holds_trials(trials)
   is_wrapper <- has_trials & is.na(trials$last_step)
   is_varied <- varies(take(hparams, !is.na(trials$record) & !is_wrapper))
@@ -20,6 +20,7 @@ trials_content <- function(board) {
     run = I(runs), short = I(distinct_parts(runs)),
     state = as_strings(replace(trials$state, trials$was_killed, "killed")),
     error = as_strings(trials$error), setting = I(settings$id), settingCode = I(settings$code),
+    weight = pack_numbers(settings$weight),
     code = as_strings(replace(trials$code, rep(!code_varies(trials), length(runs)), NA)),
     isFold = I(Reduce(`|`, lapply(folds, Negate(is.na)), logical(length(runs)))),
     started = pack_numbers(trials$started), duration = pack_numbers(trials$duration),
@@ -27,26 +28,23 @@ trials_content <- function(board) {
     hasRecord = I(!is.na(trials$record)), holdsTrials = I(has_trials),
     note = as_strings(trials$note), labels = as_strings(trials$labels),
     varied = as_strings(names(hparams)[is_varied]),
-    settingNames = as_strings(names(hparams)[is_varied & !marks_repeats(hparams)]),
-    tQuantiles = pack_numbers(stats::qt(0.975, seq_along(runs))),
+    settingNames = as_strings(intersect(names(hparams)[is_varied], settings$names)),
     hparams = unname(Map(column, names(hparams), hparams))
   )
 }
 
-trial_hparams <- function(board) {
-  remember(board, "hparams", board$trials$hparams, hparam_columns(board$trials$hparams))
-}
-
-# The settings of summarise_trials(): the `id` of each trial's, and its `code` where that parts it
-# from another.
+# The settings of summarise_trials(), and the `names` of their hyperparameters. Each trial has the
+# `id` of its setting, its `weight` in that, and its `code` where that parts it from another.
 trial_settings <- function(board) {
-  hparams <- trial_hparams(board)
-  columns <- setting_columns(hparams, over = NULL)
-  code <- code_of_settings(board$trials, hparams, columns)
-  alike <- row_ids(columns, length(code))
-  id <- row_ids(list(alike, code))
-  is_parted <- alike %in% alike[id != id[match(alike, alike)]]
-  list(id = id, code = replace(paste(code), !is_parted, NA))
+  trials <- c(board$trials[c("run", "hparams", "code")], counts = FALSE, is_later_fold = FALSE)
+  remember(board, "settings", trials, {
+    found <- suppressMessages(find_settings(trials, over = NULL))
+    id <- found$trials$setting
+    alike <- row_ids(found$hparams, length(id))
+    is_parted <- alike %in% alike[id != id[match(alike, alike)]]
+    code <- replace(paste(trials$code), !is_parted, NA)
+    list(id = id, weight = found$trials$weight, code = code, names = names(found$hparams))
+  })
 }
 
 # The details of the trial at a position. Its `texts` have at `most` so many bytes each.

@@ -75,15 +75,21 @@ function valuesAt({ trial, curves }, steps, column) {
   });
 }
 
-/** @param {Member[]} members @param {number[]} steps @param {"level" | "smoothed"} column */
+/** As weighted_statistics() in R. Unequal weights make `n` values worth fewer: their `effectiveN`.
+ * @param {Member[]} members @param {number[]} steps @param {"level" | "smoothed"} column */
 function summarise(members, steps, column) {
   const columns = members.map((member) => valuesAt(member, steps, column));
   return steps.map((step, i) => {
-    const values = columns.map((all) => all[i]).filter((value) => value !== null);
-    const n = values.length;
-    const mean = total(values, (value) => value) / n;
-    const sd = Math.sqrt(total(values, (value) => (value - mean) ** 2) / (n - 1));
-    return { step, mean, sd, n };
+    const parts = members.flatMap(({ trial: { weight } }, j) => {
+      const value = columns[j][i];
+      return value === null ? [] : { value, weight };
+    });
+    const mass = total(parts, ({ weight }) => weight);
+    const mean = total(parts, ({ value, weight }) => weight * value) / mass;
+    const effectiveN = mass ** 2 / total(parts, ({ weight }) => weight ** 2);
+    const spread = total(parts, ({ value, weight }) => weight * (value - mean) ** 2) / mass;
+    const sd = effectiveN > 1 ? Math.sqrt((spread * effectiveN) / (effectiveN - 1)) : NaN;
+    return { step, mean, sd, n: parts.length, effectiveN };
   });
 }
 

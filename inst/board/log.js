@@ -23,8 +23,6 @@ export const log = {
   varied: [],
   /** @type {string[]} Those of them that are not a seed or a fold. */
   settingNames: [],
-  /** @type {Numbers} For the 95% interval of a mean of 2 values, of 3, and so on. */
-  tQuantiles: [],
   /** @type {(Recipe & { category: string, title: string })[]} The charts of log_layout(). */
   layout: [],
   /** @type {Map<string, number>} How many digits of each hyperparameter to show. */
@@ -81,7 +79,6 @@ export function applyIndex(news) {
   log.chartOfTag = new Map(joined.map(({ tag, metric }) => [tag, metric.tag]));
   log.varied = index.trials.varied;
   log.settingNames = index.trials.settingNames;
-  log.tQuantiles = unpack(index.trials.tQuantiles);
   log.hparams = index.trials.hparams.map((/** @type {Content} */ column) => column.name);
   log.trials = readTrials(index.trials);
   log.archived = index.archived;
@@ -135,6 +132,7 @@ function readHyperparameter({ strings, numbers, missing }) {
 function readTrials(content) {
   const durations = unpack(content.duration);
   const starts = unpack(content.started);
+  const weights = unpack(content.weight);
   const columns = content.hparams.map(readHyperparameter);
   log.digits = new Map(log.hparams.map((name, j) => [name, digitsApart(columns[j])]));
   const hues = new Map([...log.runs].reverse().map(({ trial, hue }) => [trial, hue]));
@@ -146,6 +144,7 @@ function readTrials(content) {
     state: content.state[i],
     error: content.error[i],
     setting: content.setting[i],
+    weight: weights[i],
     code: content.code[i],
     settingCode: content.settingCode[i],
     isFold: content.isFold[i],

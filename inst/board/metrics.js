@@ -5,7 +5,7 @@ import { remembered } from "board/numbers.js";
 import { changeEntry, view } from "board/state.js";
 
 const MOST_USUAL = 6;
-const RANKS = { loss: 0, score: 1, other: 2, bookkeeping: 2, layer: 3 };
+const RANKS = { loss: 0, score: 1, bias: 1, other: 2, bookkeeping: 2, layer: 3 };
 
 /** Losses first, and per-layer measures last. @param {Metric} metric */
 export const rankOf = ({ role }) => RANKS[role];

@@ -9,13 +9,14 @@ import { log, versionsOf } from "board/log.js";
 import { bestFirst, ENDS, goalOf, rankingMetric } from "board/metrics.js";
 import { selectedSeries } from "board/selection.js";
 import { allPoints, source } from "board/source.js";
+import { tQuantile } from "board/t-quantile.js";
 
 const HEADER = ["setting", "mean", "sd", "95% from", "to", "at step", "n", "failed", "unfinished"];
 
 /** @param {ReturnType<typeof meanLines>[number]} line */
 function scoreSetting(line) {
-  const { mean = NaN, sd = NaN, step = NaN, n = 0 } = bestMean(line) ?? {};
-  const reach = (log.tQuantiles[n - 2] * sd) / Math.sqrt(n);
+  const { mean = NaN, sd = NaN, step = NaN, n = 0, effectiveN = 0 } = bestMean(line) ?? {};
+  const reach = effectiveN >= 2 ? (tQuantile(effectiveN - 1) * sd) / Math.sqrt(effectiveN) : NaN;
   const values = [mean, sd, mean - reach, mean + reach];
   return { line, mean, values, counts: [step, n, line.failed + line.blank, line.unfinished] };
 }

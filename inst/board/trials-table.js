@@ -220,7 +220,10 @@ function trialRow(trial, runs, columns) {
 export function trialsTable(listed, metrics, most) {
   const groups = columnGroups(metrics);
   const columns = groups.flatMap((group) => group.columns);
-  const sorted = columns.find(({ id }) => id === view.sort) ?? columns[metrics.length > 0 ? 1 : 0];
+  // A final score has one column, which stands for its last value too.
+  const wanted = [view.sort, view.sort.replace(/^last:/, "best:")];
+  const chosen = wanted.map((sort) => columns.find(({ id }) => id === sort)).find(Boolean);
+  const sorted = chosen ?? columns[metrics.length > 0 ? 1 : 0];
   const runsOf = groupBy(log.runs, (run) => run.trial);
   const headings = groups.map(({ heading, columns }) =>
     keyed(columns[0].id, element("th", { colSpan: columns.length }, heading)),

@@ -58,7 +58,7 @@ interface Metric {
   place: number;
   /** That of its chart. */
   tag: string;
-  role: "loss" | "score" | "other" | "bookkeeping" | "layer";
+  role: "loss" | "score" | "bias" | "other" | "bookkeeping" | "layer";
   phase: Phase;
   goal: Goal;
   isGuess: boolean;
@@ -108,6 +108,8 @@ interface Trial {
   error: string | null;
   /** The number of its setting in summarise_trials(). */
   setting: number;
+  /** Its weight in a mean: that of its fold, or else 1. */
+  weight: number;
   /** The version of its code, if the trials differ in that. */
   code: string | null;
   /** The same, if that parts its setting from another. */

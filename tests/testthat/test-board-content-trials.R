@@ -330,9 +330,8 @@ test_that("a report of long curves ranks the settings as R does", {
   logdir <- local_test_logdir()
   for (i in 1:9) {
     steps <- sort(sample(40000, 20000, replace = i %in% c(1, 9)))
-    with_trial(logdir, list(lr = ceiling(i / 4), seed = i), {
-      log_history(data.frame(step = steps, loss = replace(rnorm(20000), 2e4 * (i == 2), NaN)))
-    })
+    history <- data.frame(step = steps, loss = replace(rnorm(20000), 2e4 * (i == 2), NaN))
+    with_trial(logdir, list(lr = ceiling(i / 4), seed = i), warnings_of(log_history(history)))
   }
   page <- open_logdir(chromium, logdir, state = 'tab="trials"&rank="settings"')
   for (goal in c("min", "max")) {
@@ -357,6 +356,43 @@ test_that("the code parts settings as it does in R, and the table shows its vers
   code <- read_trials(logdir, "loss")$code
   expect_equal(settings_of(page)$setting, c(paste0("lr=1, code=", code[1:2]), "lr=2code differs"))
   expect_equal(texts(page, "#trials td[data-key=code]"), code)
+})
+
+test_that("folds have their weights in the settings, however long their curves are", {
+  withr::local_seed(1)
+  for (steps in c(1, 8000)) {
+    logdir <- local_test_logdir()
+    grid <- cbind(expand.grid(fold = 1:4, k = 1:2), folds = 4, fold_weight = c(0.1, 0.2, 0.3, 0.4))
+    for (i in 1:8) {
+      with_trial(logdir, grid[i, ], log_history(data.frame(step = 1:steps, loss = rnorm(steps))))
+    }
+    page <- open_logdir(chromium, logdir, state = 'tab="trials"')
+    expect_settings(page, logdir, "loss")
+    expect_setequal(settings_of(page)$setting, c("k=1", "k=2"))
+  }
+  df <- c(1, 1 + rexp(20, 0.1), 5000)
+  quantiles <- page$run("use('t-quantile').then((x) => [%s].map(x.tQuantile))", toString(df))
+  expect_equal(quantiles, qt(0.975, df))
+})
+
+test_that("each metric has the goal that read_trials() gives it", {
+  logdir <- local_test_logdir()
+  higher <- summary_metadata("scalars", description = "Higher is better.")
+  tags <- c("spec", "j_index", "mpe", "classif.ce", "regr.rsq", "rising", "layers/norm/loss_head")
+  for (lr in 1:2) {
+    with_trial(logdir, list(lr = lr), for (step in 1:9) {
+      log_event(!!!setNames(as.list(step + seq_along(tags)), tags), step = step)
+      log_event(layers = list("norm/a" = step), error = summary_scalar(1, metadata = higher))
+    })
+  }
+  for (step in 1:9) log_event(a = list(rising = -step), b = list(rising = -step), step = step)
+  metrics <- report_json(local_page_address(logdir))$index$metrics
+  goal_of <- function(name) score_trials(logdir, name, NULL, NULL)$ranking$goal
+  names <- c(tags, "layers/norm/a", "error")
+  expected <- suppressMessages(vapply(names, goal_of, "", USE.NAMES = FALSE))
+  expect_equal(unlist(metrics$goal)[match(names, metrics$name)], expected)
+  expect_setequal(expected, c("min", "max", "zero"))
+  expect_contains(texts(open_logdir(chromium, logdir), "section:first-child h3"), "mpe")
 })
 
 test_that("the table is filtered, counts its states, selects its best few, and sorts notes", {

@@ -231,6 +231,36 @@ test_that("choices that are made between updates give the page that they would a
   }
 })
 
+test_that("the addresses of version 0.2.0 show what they did", {
+  logdir <- local_test_logdir()
+  for (lr in 1:3) {
+    with_trial(logdir, list(lr = lr), {
+      log_history(data.frame(step = 1:9, epoch = 2 * 1:9, train.loss = lr, valid.loss = lr / 1:9))
+      log_event(test = list(accuracy = c(2, 3, 1)[[lr]]), note = "hi")
+    })
+  }
+  address <- local_page_address(logdir)
+  open <- function(...) open_page(chromium, address, paste(..., sep = "&"), env = parent.frame())
+  page <- open(
+    'pinned=["scalar:epoch"]', 'x=[["scalar:loss","epoch"]]', 'zoom=[["epoch:loss",[4,8]]]',
+    'runs=[["lr=2",false]]', 'highest=[["loss",true]]', "log=true"
+  )
+  expect_equal(texts(page, "h3")[[1]], "epoch")
+  expect_equal(x_range(page, "loss"), c(4, 8))
+  expect_length(tracks_of(page, "loss"), 4)
+  expect_equal(ring_of(page, "loss"), c(2, 3))
+
+  page <- open(
+    'tab="trials"', 'sort="last:test/accuracy"', 'group=["lr"]', 'open=[["trial:lr=1",true]]',
+    'runs=[["",false],["lr=1",true],["lr=2",true]]', 'brushes=[["lr",["lr=1","lr=2"]]]'
+  )
+  expect_equal(trial_names(page), paste0("lr=", c(2, 1, 3)))
+  expect_equal(ticks(page, "#trials tbody input"), c(TRUE, TRUE, FALSE))
+  expect_equal(settings_of(page)$setting, c("lr=1", "lr=2"))
+  expect_equal(texts(page, "#trial h2"), "lr=1")
+  expect_clean_page(page)
+})
+
 test_that("an update loses no click, scrolls no note and replaces no paused clip", {
   logdir <- local_test_logdir()
   log_step <- function(step, name = "a") {
