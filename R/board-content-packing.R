@@ -17,15 +17,20 @@ as_json <- function(content) {
 
 as_base64 <- function(bytes) gsub("\n", "", jsonlite::base64_enc(bytes), fixed = TRUE)
 
-# As bytes, numbers stay exact and short, and may be NaN. The first character is the size of each.
-pack_numbers <- function(x, size = exact_size(x)) {
-  sprintf("%d%s", size, as_base64(writeBin(as.double(x), raw(), size, endian = "little")))
+# As bytes, numbers stay exact and short, and may be NaN. The first character is the size of each:
+# 2 for small integers, or else 4 or 8 for floating point.
+pack_numbers <- function(x, size = exact_size(as.double(x))) {
+  x <- if (size == 2) as.integer(x) else as.double(x)
+  sprintf("%d%s", size, as_base64(writeBin(x, raw(), size, endian = "little")))
 }
 
 pack_table <- function(columns) lapply(columns, pack_numbers)
 
 exact_size <- function(x) {
-  narrowed <- readBin(writeBin(as.double(x), raw(), 4), "double", length(x), 4)
+  if (isTRUE(all(abs(x) < 2^15 & x == trunc(x)))) {
+    return(2)
+  }
+  narrowed <- readBin(writeBin(x, raw(), 4), "double", length(x), 4)
   if (all(narrowed == x, na.rm = TRUE)) 4 else 8
 }
 

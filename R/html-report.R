@@ -99,7 +99,7 @@ as_report_path <- function(file) {
   if (dir.exists(path)) {
     stop_argument("file", "the path of a file", file, "That is a directory: add a name to it.")
   }
-  if (file.exists(path) && !.Call(ffi_is_plain_file, path)) {
+  if (file.exists(path) && !are_plain_files(path)) {
     stop_argument("file", "the path of a file", file, "That is a device or a pipe.")
   }
   if (grepl("tfevents", basename(path), fixed = TRUE)) {

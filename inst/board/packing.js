@@ -6,7 +6,8 @@ export function unpack(packed) {
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
   if (packed[0] === "8") return new Float64Array(bytes.buffer);
-  return new Float64Array(new Float32Array(bytes.buffer));
+  const Narrow = packed[0] === "4" ? Float32Array : Int16Array;
+  return new Float64Array(new Narrow(bytes.buffer));
 }
 
 /** @param {Record<string, string>} packed @returns {Record<string, Float64Array>} */

@@ -228,5 +228,5 @@ report_json <- function(path) {
 unpack_numbers <- function(packed) {
   size <- as.integer(substr(packed, 1, 1))
   bytes <- jsonlite::base64_dec(substr(packed, 2, nchar(packed)))
-  readBin(bytes, "double", length(bytes) / size, size, endian = "little")
+  readBin(bytes, if (size == 2) "integer" else "double", length(bytes) / size, size, endian = "little")
 }

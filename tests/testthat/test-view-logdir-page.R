@@ -133,7 +133,8 @@ test_that("after any updates the page is as a fresh one, and as the reader left 
   }
   has_caught_up(page)
   page$run("(window.row = all('#trials tbody tr')[1], row.querySelector('input').focus(),
-    getSelection().selectAllChildren(row.cells[5]), window.seen = all('#trials tbody tr'), 0)")
+    getSelection().selectAllChildren(row.querySelector('[data-key=\"hparam:lr\"]')),
+    window.seen = all('#trials tbody tr'), 0)")
   left <- "[row.contains(document.activeElement), String(getSelection()),
     seen.map((x) => x.isConnected && x.querySelector('.swatch').style.color),
     seen.map((x) => one(`#runs [data-key='${x.dataset.key.slice(6)}'] .fold`).ariaExpanded)]"
