@@ -94,14 +94,21 @@ export const groups = remembered(
 
 const groupHues = remembered(
   () => [groups()],
-  () => new Map(groups().flatMap(({ members, hue }) => members.map((trial) => [trial, hue]))),
+  () => new Map(groups().flatMap(({ members, hue }) => members.map(({ name }) => [name, hue]))),
 );
 
 /** A trial has the colour of its curves, or of the mean that they are in. @param {Trial} trial @returns {Key} */
 export const trialKey = (trial) =>
   isGrouped()
-    ? { label: trial.label, ...lineStyle({ hue: groupHues().get(trial) ?? -1 }) }
+    ? { label: trial.label, ...lineStyle({ hue: groupHues().get(trial.name) ?? -1 }) }
     : keyOf(trial);
+
+/** As trialKey(), for a run. @param {Run} run @returns {Key} */
+export function runKey(run) {
+  const hue = isGrouped() ? groupHues().get(run.trial ?? "") : undefined;
+  if (hue === undefined) return keyOf(run);
+  return { label: run.label, ...lineStyle({ hue, phase: run.phase }) };
+}
 
 /** Changes when the means do, other than by their curves. */
 export const groupedTrials = () =>

@@ -101,7 +101,8 @@ watch(() => {
   refill(byId("archived"), archivedNote());
   restoreFocus();
 });
-darkScheme.addEventListener("change", redraw);
+// Chromium tells a query of no change that someone has already read from it, so this one is new.
+matchMedia(darkScheme.media).addEventListener("change", redraw);
 main.addEventListener("scroll", hideTooltip);
 
 if (embedded) {

@@ -136,7 +136,7 @@ export function parallelFigure(metric) {
       text: label,
     }));
   });
-  const margin = 0.16 * Math.max(1, x.length - 1);
+  const margin = 0.2 * Math.max(1, x.length - 1);
   /** @type {Layer[]} */
   const brushed = axes.flatMap(({ name, heightsOf }, j) => {
     const stretch = view.ranges.get(name);

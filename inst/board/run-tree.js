@@ -13,6 +13,7 @@ import {
   swatch,
 } from "board/dom.js";
 import { countOf, formatCount, matches } from "board/format.js";
+import { runKey } from "board/grouping.js";
 import { log, runLabel } from "board/log.js";
 import { groupBy } from "board/numbers.js";
 import { ALL, isSelected, selectedRuns, switchRuns } from "board/selection.js";
@@ -20,6 +21,8 @@ import { changeEntry, isUnfolded, view } from "board/state.js";
 
 /** With more runs than this, new branches start folded. */
 const FEW_RUNS = 24;
+/** Those whose charts may show means. Until one is chosen, the tab is that of scalars. */
+const MEAN_TABS = ["", "scalar", "trials"];
 
 /**
  * @typedef {object} Branch All that its element shows.
@@ -50,7 +53,7 @@ function branchesOf(runs, depth, labels) {
       path,
       name: (depth === 0 && labels.get(path)) || runLabel(path.split("/")[depth]),
       share: on.length / within.length,
-      key: coloured && keyOf(coloured),
+      key: coloured && (MEAN_TABS.includes(view.tab) ? runKey : keyOf)(coloured),
       isOpen,
       below: isOpen ? branchesOf(below, depth + 1, labels) : [],
     };

@@ -226,6 +226,7 @@ test_that("it follows the colour scheme, works by keyboard, and fits the Viewer"
   colours <- "[getComputedStyle(one('#page')).backgroundColor,
     figure('loss1').legend[0].colour]"
   light <- page$run(colours)
+  page$run("use('colours').then((x) => setInterval(() => x.darkScheme.matches))") # as updates do
   scheme <- list(list(name = "prefers-color-scheme", value = "dark"))
   page$session$Emulation$setEmulatedMedia(features = scheme)
   expect_true(all(page$run(colours) != light))

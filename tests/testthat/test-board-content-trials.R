@@ -269,6 +269,10 @@ test_that("one click ranks the settings, each in the colour of its curve", {
     page$run(colours, "#settings tbody th", "lr=0.1"),
     page$run(colours, ".legend > .key", "lr=0.1.valid")
   )
+  expect_setequal(
+    page$run("all('#runs [title*=\"lr=0.1,\"][title$=valid] .swatch').map((x) => x.style.color)"),
+    page$run(colours, ".legend > .key", "lr=0.1.valid")
+  )
   expect_clean_page(page)
 })
 
