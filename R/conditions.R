@@ -92,9 +92,18 @@ stop_undecodable <- function(what, why) {
 stop_system <- function(action, path, reason) {
   reasons <- .Call(ffi_system_reasons)
   cause <- Find(function(name) grepl(reasons[[name]], reason, fixed = TRUE), names(reasons))
-  reason <- if (is.null(cause)) reason else reasons[[cause]]
+  # For a path that is too long, Windows and R give all sorts of reasons.
+  if (is_too_long(path) && !isTRUE(cause %in% c("ENOSPC", "EBUSY", "EILSEQ"))) {
+    cause <- "too_long"
+  }
+  ours <- c(
+    EILSEQ = "this system does not allow such a name",
+    too_long = sprintf("Windows allows only %d characters in a path", longest_windows_path)
+  )
+  reason <- if (is.null(cause)) reason else c(ours, reasons)[[cause]]
   problem <- sprintf("Can't %s %s: %s.", action, quoted_path(path), reason)
-  stop_tfevents("io", problem, system_cure(cause %||% "other", action))
+  cure <- system_cure(cause %||% "other", action)
+  stop_tfevents("io", problem, cure, fields = list(cause = cause))
 }
 
 system_cure <- function(cause, action) {
@@ -108,6 +117,12 @@ system_cure <- function(cause, action) {
     ENOTDIR = "A part of that path is a file. Move it away, or choose another path.",
     EISDIR = "A directory has that name. Move it away, or choose another path.",
     ENAMETOOLONG = "Choose a shorter name.",
+    too_long = "Choose a logdir with a shorter path, or shorter names.",
+    EILSEQ = paste(
+      'Choose a name without any of `< > : " | ? * \\`, that does not end in a dot or a space,',
+      "and that is no device such as `con`, `aux` or `nul`."
+    ),
+    EBUSY = "Close it in the program that has it open, and try again.",
     ENFILE = ,
     EMFILE = "Close some files or connections, or raise the limit with `ulimit -n`.",
     ELOOP = "Remove the link that leads to itself.",
@@ -133,6 +148,14 @@ stop_unsafe_run <- function(run) {
     "argument",
     sprintf("Can't use %s as the name of a run: it could lie outside the logdir.", quoted(run)),
     "Use a relative name without `..`. To log somewhere else, use `with_logdir()`."
+  )
+}
+
+stop_twin_run <- function(path) {
+  stop_tfevents(
+    "argument",
+    sprintf("Can't log to %s: a run whose name differs only in case is there.", quoted_path(path)),
+    "This file system would merge the two. Spell the run as before, or give it another name."
   )
 }
 

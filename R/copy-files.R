@@ -3,10 +3,10 @@
 
 run_directories <- function(logdir, runs) replace(path_within(logdir, runs), runs == ".", logdir)
 
-copy_files <- function(paths, targets, root, output) {
+copy_files <- function(paths, targets, root, output, copy = copy_privately) {
   for (i in seq_along(paths)) {
     claim_output(output, targets[[i]])
-    copy_privately(paths[[i]], targets[[i]])
+    copy(paths[[i]], targets[[i]])
     Sys.setFileTime(targets[[i]], file.mtime(paths[[i]])) # list_files() sorts by it
   }
   list(path = paths, target = targets, root = rep_len(root, length(paths)))
@@ -82,7 +82,7 @@ copy_training_files <- function(files, others, output) {
 contents_to_copy <- function(file) {
   paths <- as.character(if (is_within(file$path, file$from)) look_at(file$path)$paths)
   names <- as.character(lapply(paths, path_below, file$from))
-  is_plain <- normalizePath(paths, "/", mustWork = FALSE) == join_path(real_path(file$from), names)
+  is_plain <- vapply(paths, real_path, "") == join_path(real_path(file$from), names)
   targets <- join_path(file$to, names)
   take(list(path = paths, target = targets, root = rep(file$root, length(paths))), which(is_plain))
 }

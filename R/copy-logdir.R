@@ -28,7 +28,8 @@
 #' and all other files are never copied, and a message counts them. Git ignores the code, the output
 #' and the copies of [log_file()], as it does in the original.
 #'
-#' No file or directory of the copy is readable by more users than its original.
+#' No file or directory of the copy is readable by more users than its original. On Windows, the
+#' access rights of `to` say who may read the log, and only you can read its code, output and files.
 #'
 #' @param from One or more paths, as for the `logdir` of [read_scalars()].
 #' @param to The directory to write. It must hold no event files, and lie outside `from`.
@@ -277,7 +278,8 @@ copy_embeddings <- function(config, output) {
   claim_output(output, target)
   with_file(target, "wb", function(file) writeLines(config$entries, file, useBytes = TRUE))
   paths <- path_within(dirname(config$path), config$files)
-  files <- copy_files(paths, path_within(directory, config$files), config$root, output)
+  targets <- path_within(directory, config$files)
+  files <- copy_files(paths, targets, config$root, output, copy_bytes)
   bind_tables(list(list(path = config$path, target = target, root = config$root), files))
 }
 

@@ -6,7 +6,7 @@ git_head <- function(directory = getwd()) {
   printed <- run_git(directory, c("rev-parse", "--show-toplevel", "--revs-only", "HEAD"))
   if (length(printed) > 0) {
     lines <- strsplit(rawToChar(printed), "\r?\n", useBytes = TRUE)[[1]]
-    list(root = lines[[1]], commit = if (is_commit(lines[2])) lines[[2]])
+    list(root = real_path(lines[[1]]), commit = if (is_commit(lines[2])) lines[[2]])
   }
 }
 
@@ -40,11 +40,8 @@ git_diff <- function(directory, commits) {
 run_git <- function(directory, arguments) {
   printed <- tempfile(tmpdir = tempdir(check = TRUE))
   on.exit(remove_path(printed))
-  arguments <- shQuote(c("-C", directory, "-c", "core.quotePath=false", arguments))
-  command <- paste(c("git", arguments, ">", shQuote(printed), "2>", nullfile()), collapse = " ")
-  # While system2() waits, R ignores Ctrl-C. A pipe waits as it is closed, and does not.
-  status <- close(pipe(command, "r"))
-  if (identical(status, 0L)) read_bytes(printed)
+  arguments <- c("-C", directory, "-c", "core.quotePath=false", arguments)
+  if (run_to_file("git", arguments, printed)) read_bytes(printed)
 }
 
 # Keeps `git add` from the files in a directory that match these patterns.

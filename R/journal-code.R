@@ -101,7 +101,7 @@ script_of <- function(frame) {
   name <- frame$ofile %||% frame$file
   running <- as_lines(frame$exprs)
   # The script may have left the directory that its path starts from.
-  script <- find_script(name, c(frame$owd, getwd(), Sys.getenv("PWD")))
+  script <- find_script(name, c(frame$owd, getwd(), first_directory()))
   on_disk <- if (!is.null(script)) {
     catch_failure(as_lines(suppressWarnings(parse(script$path))), function(error) NULL)
   }
@@ -119,10 +119,15 @@ command_line_script <- function(given = command_line()) {
   if (length(given$code) > 0) {
     return(list(bytes = lines_as_bytes(given$code)))
   }
-  script <- if (length(given$file) > 0) find_script(given$file[[1]], c(Sys.getenv("PWD"), getwd()))
+  if (length(given$file) == 0) {
+    return(NULL)
+  }
+  name <- given$file[[1]]
+  began_in <- first_directory(name)
+  script <- find_script(open_script(name) %||% name, c(began_in, getwd()))
   started <- now() - proc.time()[["elapsed"]]
   if (!is.null(script) && as.double(file.mtime(script$path)) <= started) {
-    c(script, if (dir.exists(Sys.getenv("PWD"))) list(began_in = Sys.getenv("PWD")))
+    c(script, if (isTRUE(dir.exists(began_in))) list(began_in = began_in))
   }
 }
 
@@ -154,7 +159,7 @@ is_launched <- function(given = command_line()) {
 
 # NULL if it is in none of the directories. A pipe is left unread, as R has yet to run the rest.
 find_script <- function(name, directories) {
-  name <- path.expand(name)
+  name <- in_one_spelling(path.expand(name))
   for (path in if (is_absolute(name)) name else file.path(directories, name)) {
     if (are_plain_files(path)) {
       return(list(path = real_path(path), bytes = read_both_ends(path)))

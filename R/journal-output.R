@@ -7,14 +7,13 @@ open_output <- function(path) {
     file = open_privately(path),
     depth = NULL, screen = NULL, # see divert_output()
     tidy_size = 0,
+    final = NULL, # see keep_out_later_output()
     last_error = NULL
   ))
 }
 
 open_privately <- function(path) {
-  umask <- Sys.umask("077")
-  on.exit(Sys.umask(umask))
-  file <- file(path, "ab")
+  file <- privately(path, file(path, "ab"))
   note_written(path)
   file
 }
@@ -53,9 +52,18 @@ close_output <- function(output) {
   if (is.null(output$depth)) {
     tidy_output(output, slack = 2000, most = most_in_text)
   } else {
-    # Our sinks are still there. A copy takes the file's name, so that later output is not in it.
-    bytes <- charToRaw(read_output(output$path))
+    keep_out_later_output(output)
+  }
+}
+
+# For a file that our sinks still write to. A copy takes its name, where an open file allows that.
+keep_out_later_output <- function(output) {
+  bytes <- charToRaw(read_output(output$path))
+  if (can_replace_open_files()) {
     replace_file(output$path, function(file) writeBin(bytes, file))
+  } else {
+    output$final <- bytes
+    with_file(output$path, "wb", function(file) writeBin(c(bytes, charToRaw(end_of_output)), file))
   }
 }
 
@@ -66,6 +74,9 @@ close_finished_outputs <- function() {
     if (is.null(output$depth)) {
       the$outputs <- Filter(function(other) !identical(other, output), the$outputs)
       close(output_file(output))
+      if (!is.null(output$final) && file.exists(output$path)) {
+        with_file(output$path, "wb", function(file) writeBin(output$final, file))
+      }
     }
   }
 }

@@ -197,7 +197,7 @@ write_journal <- function(journal, fields, texts = list()) {
   path <- journal_path(journal$logdir, journal$start)
   lines <- field_lines(fields)
   # The same as append_fields(), if nothing else has changed the file, but without reading it.
-  privately(if (append_text(path, journal$ends, lines)) {
+  privately(path, if (append_text(path, journal$ends, lines)) {
     start <- utils::head(charToRaw(lines), bytes_of_start)
     journal$ends <- journal$ends %||% list(start = start, ends_line = TRUE)
   } else {
@@ -212,7 +212,7 @@ store_texts <- function(texts, sweep) {
       # Others who may add trials to the sweep must be able to add their texts.
       if (create_directory(dirname(path))) Sys.chmod(dirname(path), file.mode(sweep), FALSE)
       ignore_texts(dirname(path))
-      privately(replace_file(path, function(file) writeBin(text$bytes, file)))
+      replace_file(path, function(file) writeBin(text$bytes, file), is_private = TRUE)
       note_written(path)
     }
   }

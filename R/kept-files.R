@@ -21,9 +21,9 @@ look_at <- function(path) {
   names <- if (dir.exists(path)) list.files(path, all.files = TRUE, recursive = TRUE)
   names <- names[order(readable_text(as.character(names)), method = "radix")]
   paths <- if (dir.exists(path)) join_path(path, names) else path
-  info <- file.info(paths, extra_cols = FALSE)
-  times <- as.double(c(info$mtime, info$ctime))
-  modified <- max(0, as.double(info$mtime))
+  info <- describe_files(paths)
+  times <- c(info$modified, info$changed)
+  modified <- max(0, info$modified)
   # Some file systems keep times to 2 seconds, so that a change so soon would leave no sign.
   may_change_unseen <- isTRUE(modified %% 1 == 0 && now() - modified <= 2)
   list(
@@ -36,12 +36,14 @@ look_at <- function(path) {
 hash_of <- function(found) {
   key <- paste(found$paths[1], found$stamp)
   if (is.na(found$stamp) || is.null(the$hashes[[key]])) {
-    hashes <- vapply(found$paths, \(x) with_io_errors("read", x, rlang::hash_file(x)), "")
+    hashes <- vapply(found$paths, hash_of_file, "")
     listed <- lines_as_bytes(paste(hashes, as_kept_name(found$names)))
     the$hashes[[key]] <- if (is.null(found$names)) hashes[[1]] else hash_bytes(listed)
   }
   the$hashes[[key]]
 }
+
+hash_of_file <- function(path) with_io_errors("read", path, rlang::hash_file(as_openable(path)))
 
 # Whether what lies at `path` is still what a line of a list describes.
 is_unchanged <- function(kept, path = kept$path) {
@@ -92,7 +94,7 @@ add_to_list <- function(store, line) {
     if (is_absent(value)) "" else if (is.numeric(value)) sprintf("%.17g", value) else value
   })
   line <- paste(escape_fields(texts), collapse = "\t")
-  privately(append_lines(list_path(store), paste0(line, "\n")))
+  privately(list_path(store), append_lines(list_path(store), paste0(line, "\n")))
 }
 
 # Copies to a draft, and then renames that. What is in the `directory` already is not copied again.
@@ -132,9 +134,8 @@ new_draft <- function(store) {
 
 # The original may lie in a directory that keeps others out, so its own mode is no guide for them.
 copy_privately <- function(path, target) {
-  if (!privately(with_io_errors("write", target, file.copy(path, target, copy.mode = FALSE)))) {
-    stop_system("write", target, "the copy failed")
-  }
+  check_names(target)
+  privately(target, copy_bytes(path, target))
   Sys.chmod(target, as.octmode("600") | (file.mode(path) & "100"), use_umask = FALSE)
 }
 
@@ -150,7 +151,7 @@ read_store <- function(store) {
   numbers <- c("time", "step", "modified", "bytes")
   kept[numbers] <- suppressWarnings(lapply(kept[numbers], as.double))
   kept$path <- vapply(kept$path, USE.NAMES = FALSE, FUN.VALUE = "", function(path) {
-    if (is_absolute(path)) as_path(path) else path_within(dirname(store), path)
+    if (is_absolute_anywhere(path)) .Call(ffi_as_path, path) else path_within(dirname(store), path)
   })
   withdrawn <- which(is.na(kept$bytes))
   is_withdrawn <- function(i) any(withdrawn >= i & kept$path[withdrawn] == kept$path[[i]])

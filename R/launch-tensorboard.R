@@ -147,7 +147,7 @@ as_tensorboard_command <- function(command) {
 python_candidates <- function() {
   homes <- c(Sys.getenv(c("RETICULATE_VIRTUALENV_ROOT", "WORKON_HOME")), "~/.virtualenvs")
   home <- homes[nzchar(homes)][[1]]
-  python <- if (.Platform$OS.type == "windows") "Scripts/python.exe" else "bin/python"
+  python <- if (is_windows()) "Scripts/python.exe" else "bin/python"
   environments <- file.path(home, c("r-tensorflow", "r-keras", "r-reticulate"), python)
   c(Sys.getenv("RETICULATE_PYTHON"), "python3", "python", environments)
 }

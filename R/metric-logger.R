@@ -21,6 +21,9 @@
 #' spreadsheet during training, as long as the header stays on the first line. New rows then use
 #' the order of columns, the separator and the decimal mark of the saved file.
 #'
+#' On Windows, Excel keeps others from writing to a file that it has open. New rows then wait in a
+#' second file, which a message names, and the first dump after you close Excel moves them over.
+#'
 #' @param logdir The directory to write to. With `NULL`, each dump goes where [log_event()] would
 #'   log at that moment, so you can use one logger for many trials.
 #' @param outputs One or more of `"tensorboard"`, `"console"` and `"csv"`.
@@ -57,9 +60,10 @@ metric_logger <- function(logdir = NULL, outputs = c("tensorboard", "console"), 
   logger$prefix <- if (!is.null(prefix)) sub("/$", "", as_string(prefix))
   logger$tally <- NULL # see src/ffi/tally.c
   logger$unsent <- list() # for each output, the dumps that it has yet to take
+  logger$waiting <- list() # see append_dump()
   logdir <- logger$logdir %||% known_logdir()
   if ("csv" %in% outputs && !is.null(logdir)) {
-    csv_layout(logdir) # A file that can't be added to is better found now.
+    csv_layout(csv_path(logdir)) # A file that can't be added to is better found now.
   }
   structure(logger, class = "tfevents_logger")
 }
@@ -244,32 +248,69 @@ format_metrics <- function(values, logger) {
 
 csv_columns <- c("step", "wall_time", "tag", "value")
 
-# The logger remembers the file's layout and its tags' cells, which seldom change.
+csv_path <- function(logdir) path_within(logdir, "metrics.csv")
+
+# While another program holds the file, dumps wait in the logger. They are in spare files too, which
+# stay if R ends first.
 append_dump <- function(logger, dump) {
   if (is_off(dump$logdir)) {
     return()
   }
-  tags <- names(dump$values)
-  if (!identical(tags, logger$csv_tags$tags)) {
-    logger$csv_tags <- list(tags = tags, cells = csv_text(tags))
-  }
-  append <- function(layout) append_text(layout$path, layout$ends, csv_rows(dump, logger, layout))
-  is_known <- identical(dump$logdir, logger$csv_logdir)
-  if (is_known && dir.exists(dump$logdir) && append(logger$csv_layout)) {
+  path <- csv_path(dump$logdir)
+  waiting <- logger$waiting[[path]]
+  # Adding no dumps is a quick way to ask.
+  is_free <- is.null(waiting) || try_append(logger, path, list())
+  if (is_free && try_append(logger, path, c(waiting$dumps, list(dump)))) {
+    logger$waiting[[path]] <- NULL
+    lapply(waiting$spares, remove_path)
     return()
   }
-  create_directory(dump$logdir)
+  spares <- waiting$spares
+  if (is.null(spares) || !try_append(logger, latest(spares), list(dump))) {
+    spares <- c(spares, as_path(tempfile("metrics-", dump$logdir, ".csv")))
+    append_dumps(logger, latest(spares), list(dump))
+    inform_tfevents(
+      "waiting", sprintf("Another program has %s open.", quoted_path(path)),
+      sprintf("Until it is closed, new rows wait in %s.", quoted_path(latest(spares)))
+    )
+  }
+  logger$waiting[[path]] <- list(dumps = c(waiting$dumps, list(dump)), spares = spares)
+  NULL
+}
+
+# FALSE if another program holds the file.
+try_append <- function(logger, path, dumps) {
+  tryCatch(
+    is.null(append_dumps(logger, path, dumps)),
+    tfevents_error_io = function(error) if (identical(error$cause, "EBUSY")) FALSE else stop(error)
+  )
+}
+
+# The logger remembers the file's layout, which seldom changes.
+append_dumps <- function(logger, path, dumps) {
+  append <- function(layout) {
+    rows <- vapply(dumps, csv_rows, "", logger, layout)
+    append_text(path, layout$ends, paste(c(layout$lead, rows), collapse = ""))
+  }
+  is_known <- identical(path, logger$csv_layout$path)
+  if (is_known && dir.exists(dirname(path)) && append(logger$csv_layout)) {
+    return()
+  }
+  create_directory(dirname(path))
   for (attempt in 1:10) {
-    logger$csv_layout <- csv_layout(dump$logdir)
-    logger$csv_logdir <- dump$logdir
+    logger$csv_layout <- csv_layout(path)
     if (append(logger$csv_layout)) {
       return()
     }
   }
-  stop_changed_file(logger$csv_layout$path)
+  stop_changed_file(path)
 }
 
 csv_rows <- function(dump, logger, layout) {
+  tags <- names(dump$values)
+  if (!identical(tags, logger$csv_tags$tags)) {
+    logger$csv_tags <- list(tags = tags, cells = csv_text(tags))
+  }
   cells <- list(
     step = format_step(dump$step), wall_time = sprintf("%.6f", dump$wall_time),
     tag = logger$csv_tags$cells, value = csv_number(dump$values), other = ""
@@ -279,7 +320,7 @@ csv_rows <- function(dump, logger, layout) {
     cells[numbers] <- lapply(cells[numbers], chartr, old = ".", new = layout$decimal_mark)
   }
   rows <- do.call(paste, c(unname(cells[layout$cells]), sep = layout$separator))
-  paste0(layout$lead, paste0(rows, layout$line_end, collapse = ""))
+  paste0(rows, layout$line_end, collapse = "")
 }
 
 csv_text <- function(text) {
@@ -299,8 +340,7 @@ csv_number <- function(x) {
 
 # How to add rows that look like the file's own: which of our `cells` goes in each of its columns,
 # and the text that must `lead` them.
-csv_layout <- function(logdir) {
-  path <- path_within(logdir, "metrics.csv")
+csv_layout <- function(path) {
   ends <- read_ends(path)
   if (is.null(ends)) {
     return(new_csv_layout(path, ends, lead = paste0(paste(csv_columns, collapse = ","), "\n")))

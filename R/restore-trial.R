@@ -57,8 +57,8 @@ restore_trial <- function(logdir, run, to) {
   output <- new_output(to)
   is_whole <- FALSE
   on.exit(if (!is_whole) discard_restored(output))
-  privately({
-    make_output_directory(output, to)
+  privately(NULL, make_output_directory(output, to))
+  privately(to, {
     repository <- restore_commit(fields$commit, c(fields$project, getwd(), path), to)
     lacks <- restore_changes(repository, fields$commit, journals$texts["diff"], to)
     project <- fields$project %||% repository %||% dirname(fields$script_path %||% "/")
@@ -257,7 +257,7 @@ most_to_restore <- 100e6
 restore_data <- function(files, project, to) {
   changed <- absent <- character()
   for (file in split_rows(files, seq_along(files$path))) {
-    if (!is_unchanged(file, as_path(file$source))) {
+    if (!is_unchanged(file, .Call(ffi_as_path, file$source))) {
       changed <- c(changed, file$source)
     }
     name <- path_below(file$source, project)

@@ -231,16 +231,26 @@ draw_pages <- function(plot, width, height, res, options) {
   }
   # With alpha, so that whatever is accepted here can be read back.
   check_samples(4 * width * height * pixels_in(options$units, res)^2, "image")
+  arguments <- c(list(width = width, height = height, res = res %||% NA), options)
+  files <- png_pages(keeping_random_seed(draw(plot)), arguments) # it may jitter points
+  # The device of Windows writes a page even if nothing is drawn.
+  if (length(files) <= 1 && identical(files, suppressWarnings(png_pages(NULL, arguments)))) {
+    stop_tfevents(
+      "argument", "`img` drew nothing.", "Draw on the current device, and open no other."
+    )
+  }
+  if (inherits(plot, "recordedplot")) lapply(files, on_background, options$bg) else files
+}
+
+png_pages <- function(code, arguments) {
   directory <- tempfile("pages", tempdir(check = TRUE))
   create_directory(directory)
   on.exit(remove_path(directory))
   pattern <- file.path(gsub("%", "%%", directory, fixed = TRUE), "%06d.png")
-  arguments <- list(filename = pattern, width = width, height = height, res = res %||% NA)
-
   withCallingHandlers(
     keeping_devices({
-      do.call(grDevices::png, c(arguments, options))
-      keeping_random_seed(draw(plot)) # it may jitter points
+      do.call(grDevices::png, c(list(filename = pattern), arguments))
+      code
     }),
     error = function(error) {
       if (!inherits(error, "tfevents_error")) {
@@ -252,14 +262,7 @@ draw_pages <- function(plot, width, height, res, options) {
       }
     }
   )
-  pages <- list.files(directory, full.names = TRUE)
-  if (length(pages) == 0) {
-    stop_tfevents(
-      "argument", "`img` drew nothing.", "Draw on the current device, and open no other."
-    )
-  }
-  files <- lapply(pages, function(page) readBin(page, "raw", file.size(page)))
-  if (inherits(plot, "recordedplot")) lapply(files, on_background, options$bg) else files
+  lapply(list.files(directory, full.names = TRUE), read_bytes)
 }
 
 pixels_in <- function(units, res) {

@@ -60,6 +60,11 @@ the$has_torch <- FALSE # until torch has said that it has its native library
 the$servers <- list() # see launch_server()
 the$unappendable <- character() # paths; see append_text()
 the$hidden_runs <- character() # those that have been warned about
+the$loaded_in <- character() # see first_directory()
+
+.onLoad <- function(libname, pkgname) {
+  the$loaded_in <- as.character(getwd())
+}
 
 .onUnload <- function(libpath) {
   .Call(ffi_shut_down)

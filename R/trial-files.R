@@ -138,10 +138,14 @@ join_ends <- function(start, end) {
   c(start[seq_len(last - 1)], charToRaw(gap_line), end[seq_along(end) > first])
 }
 
+# What follows this in a trial's output was printed after the trial.
+end_of_output <- "\033_end of the trial\033\\"
+
 # As a terminal would be left showing it: a progress bar has only its last state, and no colours.
 read_output <- function(path) {
   text <- read_trial_file(path)
   if (!is.null(text)) {
+    text <- replace_all(text, sprintf("(?s)\\Q%s\\E.*+", end_of_output), "")
     text <- replace_all(text, "\033(\\[[0-9;?]*+[A-Za-z]|\\]8;[^\a\033\n]*+(\a|\033\\\\))", "")
     text <- replace_all(text, "\\x08{4,}", "\r")
     # The pattern never goes back, which in one very long line would exhaust the matcher.

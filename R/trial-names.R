@@ -3,7 +3,7 @@
 # Naming -------------------------------------------------------------------------------------------
 
 # Such as "lr=0.01,optimizer=adam": short, and a legal name on every system.
-trial_name <- function(hparams, logdir, width = 80) {
+trial_name <- function(hparams, logdir, width = name_width(logdir)) {
   hparams <- without_secrets(hparams)
   values <- vapply(hparams, brief_hparam, "")
   parts <- gsub("[^A-Za-z0-9=.+_-]+", "_", paste(names(hparams), values, sep = "="), perl = TRUE)
@@ -17,6 +17,11 @@ trial_name <- function(hparams, logdir, width = 80) {
     name <- paste0(substr(name, 1, width - nchar(hash) - 1), "_", hash)
   }
   if (nzchar(name)) name else "trial"
+}
+
+# Where paths are limited, a name leaves room for a run's event file or a file that is kept.
+name_width <- function(logdir, least = 20, most = 80, room_within = 100) {
+  min(most, max(least, room_below(logdir) - room_within))
 }
 
 # By which a rerun knows the trial among others. Its name would not do: it depends on what is there.

@@ -30,8 +30,9 @@
 #' @param hparams A named list or a one-row data frame, as for [log_hparams()].
 #' @param code The code of the trial.
 #' @param name The name of the trial's directory. By default it spells out the hyperparameters, as
-#'   in `lr=0.1,depth=3`; beyond 80 characters it is cut, and ends in a hash of them all. A name
-#'   that is taken gets `-2`, `-3` and so on. Passwords, secrets and API keys are left out.
+#'   in `lr=0.1,depth=3`; beyond 80 characters it is cut, and ends in a hash of them all. On
+#'   Windows, a long `logdir` leaves room for fewer. A name that is taken gets `-2`, `-3` and so on.
+#'   Passwords, secrets and API keys are left out.
 #' @param ... Must be empty.
 #' @param record Whether to record the trial's code, packages, output and cost.
 #' @param resume `TRUE` to go on in the latest trial with these `hparams` that has not succeeded, or

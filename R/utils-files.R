@@ -17,9 +17,9 @@ as_path <- function(path, arg = label(substitute(path))) {
   if (is_within(path, nullfile())) {
     return(nullfile())
   }
-  path <- path.expand(.Call(ffi_as_path, path))
+  path <- with_full_root(in_one_spelling(path.expand(.Call(ffi_as_path, path))))
   if (!is_absolute(path)) {
-    path <- .Call(ffi_as_path, from_working_directory(path, arg))
+    path <- .Call(ffi_as_path, in_one_spelling(from_working_directory(path, arg)))
   }
   if (grepl("/..", path, fixed = TRUE)) .Call(ffi_as_path, without_parents(path)) else path
 }
@@ -29,10 +29,6 @@ is_off <- function(path) identical(path, nullfile())
 
 is_within <- function(path, directory) {
   startsWith(paste0(path, "/", recycle0 = TRUE), paste0(sub("/$", "", directory), "/"))
-}
-
-is_absolute <- function(path) {
-  grepl(if (.Platform$OS.type == "windows") "^([A-Za-z]:)?[/\\\\]" else "^/", path)
 }
 
 from_working_directory <- function(path, arg) {
@@ -66,8 +62,7 @@ real_path <- function(path) {
     missing <- c(basename(path), missing)
     path <- dirname(path)
   }
-  existing <- normalizePath(path, winslash = "/", mustWork = FALSE)
-  Reduce(join_path, missing[missing != "."], existing)
+  Reduce(join_path, missing[missing != "."], .Call(ffi_real_path, path) %||% path)
 }
 
 join_path <- function(directory, name) {
@@ -91,16 +86,17 @@ is_safe_path <- function(paths) {
   !grepl(unsafe, paths, ignore.case = TRUE, useBytes = TRUE)
 }
 
+# For a path that is to be made. Windows would change some names, or write to a device.
+check_names <- function(path) .Call(ffi_check_names, in_one_spelling(path))
+
 has_extension <- function(paths, extensions) {
   grepl(sprintf("[.](%s)$", paste(extensions, collapse = "|")), paths, TRUE, useBytes = TRUE)
 }
 
 # Reading a pipe or a device may never end.
-are_plain_files <- function(paths) {
-  vapply(paths, \(path) file.exists(path) && .Call(ffi_is_plain_file, path), NA, USE.NAMES = FALSE)
-}
+are_plain_files <- function(paths) describe_files(paths)$is_file
 
-is_link <- function(path) isTRUE(nzchar(Sys.readlink(path), keepNA = TRUE))
+is_link <- function(path) describe_files(path)$is_link
 
 # For a directory to write to, which need not exist yet.
 as_directory <- function(path, arg = label(substitute(path))) {
@@ -142,8 +138,9 @@ with_io_errors <- function(action, path, code) {
 
 # Returns what `use` makes of the open connection. Errors are about the file `shown`.
 with_file <- function(path, mode, use, shown = path) {
+  if (mode != "rb") check_names(shown)
   open_and_use <- function() {
-    connection <- file(path, mode, raw = TRUE)
+    connection <- file(if (mode == "rb") as_openable(path) else path, mode, raw = TRUE)
     on.exit(close(connection))
     use(connection)
   }
@@ -160,24 +157,27 @@ hash_bytes <- function(bytes) {
   rlang::hash_file(path)
 }
 
-# What the code makes, only its owner can read.
-privately <- function(code) {
-  umask <- Sys.umask("077")
-  on.exit(Sys.umask(umask))
-  code
-}
-
 # Writes beside `path` and renames, so that a failure leaves what was there. A link to the file
-# stays one, and its permissions stay too.
-replace_file <- function(path, write) {
+# stays one, and its mode stays too.
+replace_file <- function(path, write, is_private = FALSE) {
   target <- real_path(path)
   draft <- tempfile(".draft", dirname(target))
   on.exit(remove_path(draft))
-  with_file(draft, "wb", shown = path, function(file) {
-    if (file.exists(target)) Sys.chmod(draft, file.mode(target), use_umask = FALSE)
-    write(file)
-  })
+  write_draft <- function() {
+    with_file(draft, "wb", shown = path, function(file) {
+      if (file.exists(target)) Sys.chmod(draft, file.mode(target), use_umask = FALSE)
+      write(file)
+    })
+  }
+  if (is_private) privately(draft, write_draft()) else write_draft()
   with_io_errors("write", path, file.rename(draft, target))
+}
+
+copy_bytes <- function(path, target) {
+  copy <- function() file.create(target) && file.append(target, as_openable(path))
+  if (!with_io_errors("write", target, copy())) {
+    stop_system("write", target, "the copy failed")
+  }
 }
 
 replace_lines <- function(path, lines) {
@@ -189,6 +189,7 @@ note_written <- function(path) .Call(ffi_note_written, path)
 
 # TRUE if this call made the directory, FALSE if it was there. Of racing processes one gets TRUE.
 create_directory <- function(path) {
+  check_names(path)
   tryCatch(
     with_io_errors("write", path, dir.create(path, recursive = TRUE)),
     tfevents_error_io = function(error) if (file.exists(path)) FALSE else stop(error)
@@ -199,7 +200,7 @@ create_directory <- function(path) {
 remove_path <- function(path) unlink(path, recursive = TRUE, expand = FALSE)
 
 # Whether the directory is gone. The system refuses one that another process has just written to.
-remove_if_empty <- function(directory) suppressWarnings(file.remove(directory))
+remove_if_empty <- function(directory) .Call(ffi_remove_directory, directory)
 
 # Makes the first directory of `path_of(1)`, `path_of(2)` and so on that is not there, and returns
 # its path. If earlier ones have been removed, it is any that follows one that is there.
@@ -298,6 +299,7 @@ new_output <- function(directory) {
 
 # Makes the directories that a new file needs, and notes them and it.
 claim_output <- function(output, path) {
+  check_names(path)
   if (!is_within(real_path(dirname(path)), real_path(output$directory))) {
     stop_tfevents(
       "io", sprintf("Can't write %s: a link leads out of `to`.", quoted_path(path)),

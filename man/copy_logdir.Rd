@@ -58,14 +58,20 @@ These are copied only with \code{details = TRUE}:
 \itemize{
 \item trials' error texts, session info, notes and labels;
 \item their \link[=local_trial]{code, packages and output};
+\item the \link[=list_files]{files of trainings} that lie in their directories;
 \item text hyperparameters that are named like a password, a secret or an API key;
 \item the host name and process id in each file's name;
 \item other programs' log messages, profiles, user names and model paths;
 \item the models' graphs, if you give \code{tags}.
 }
 
-Other files, such as checkpoints or \code{metrics.csv}, are never copied, and a message counts them.
-No file or directory of the copy is readable by more users than its original.
+A file that was only saved in a trial's directory, such as \code{metrics.csv}, may hold any of its
+values. So it is left if you give \code{tags}, or if \code{runs} does not match the trial's own name. Links
+and all other files are never copied, and a message counts them. Git ignores the code, the output
+and the copies of \code{\link[=log_file]{log_file()}}, as it does in the original.
+
+No file or directory of the copy is readable by more users than its original. On Windows, the
+access rights of \code{to} say who may read the log, and only you can read its code, output and files.
 }
 
 \examples{

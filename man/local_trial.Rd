@@ -21,8 +21,9 @@ trial if there is one, and otherwise the \link[=get_default_logdir]{default logd
 \item{hparams}{A named list or a one-row data frame, as for \code{\link[=log_hparams]{log_hparams()}}.}
 
 \item{name}{The name of the trial's directory. By default it spells out the hyperparameters, as
-in \verb{lr=0.1,depth=3}; beyond 80 characters it is cut, and ends in a hash of them all. A name
-that is taken gets \code{-2}, \code{-3} and so on. Passwords, secrets and API keys are left out.}
+in \verb{lr=0.1,depth=3}; beyond 80 characters it is cut, and ends in a hash of them all. On
+Windows, a long \code{logdir} leaves room for fewer. A name that is taken gets \code{-2}, \code{-3} and so on.
+Passwords, secrets and API keys are left out.}
 
 \item{...}{Must be empty.}
 

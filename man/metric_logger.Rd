@@ -61,6 +61,9 @@ The CSV file is in UTF-8, and its times are seconds since 1970. A spreadsheet wo
 such as \code{-loglik} as a formula, so the file has \verb{'-loglik}. You can open and save the file in a
 spreadsheet during training, as long as the header stays on the first line. New rows then use
 the order of columns, the separator and the decimal mark of the saved file.
+
+On Windows, Excel keeps others from writing to a file that it has open. New rows then wait in a
+second file, which a message names, and the first dump after you close Excel moves them over.
 }
 
 \examples{

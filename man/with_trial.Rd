@@ -28,8 +28,9 @@ end_trial(trial = NULL, status = c("success", "failure"), ..., error = NULL)
 \item{code}{The code of the trial.}
 
 \item{name}{The name of the trial's directory. By default it spells out the hyperparameters, as
-in \verb{lr=0.1,depth=3}; beyond 80 characters it is cut, and ends in a hash of them all. A name
-that is taken gets \code{-2}, \code{-3} and so on. Passwords, secrets and API keys are left out.}
+in \verb{lr=0.1,depth=3}; beyond 80 characters it is cut, and ends in a hash of them all. On
+Windows, a long \code{logdir} leaves room for fewer. A name that is taken gets \code{-2}, \code{-3} and so on.
+Passwords, secrets and API keys are left out.}
 
 \item{...}{Must be empty.}
 

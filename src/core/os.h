@@ -9,8 +9,10 @@ enum { TFE_NO_FILE = -1 };
 
 #ifdef _WIN32
 #define TFE_NULL_DEVICE "nul:"
+#define TFE_NEEDS_WINDOWS_NAMES true
 #else
 #define TFE_NULL_DEVICE "/dev/null"
+#define TFE_NEEDS_WINDOWS_NAMES false
 #endif
 
 typedef enum {
@@ -24,10 +26,11 @@ typedef struct {
   bool is_file, is_directory, is_link; // the first two are of a link's target
   bool is_deleted;                     // open, but no longer in any directory
   uint64_t size, identity;             // the second tells files apart, where the system can
-  double modified;                     // in Unix seconds; only tfe_os_describe_dated() must tell
+  // In Unix seconds; only tfe_os_describe_dated() must tell. Programs can set the first back.
+  double modified, changed;
 } tfe_file_info;
 
-// Child processes do not inherit the descriptor.
+// Child processes do not inherit the descriptor. EBUSY means that another program keeps others out.
 int tfe_os_open(const char *path, tfe_open_mode mode, int *file);
 int tfe_os_close(int file);
 
@@ -55,11 +58,18 @@ int tfe_os_remove(const char *path);
 int tfe_os_make_directory(const char *path);
 int tfe_os_remove_directory(const char *path); // if it is empty
 
+// Where there is no umask: keeps other users from a new file, which it makes, or from all that will
+// be made in a directory.
+int tfe_os_make_private(const char *path);
+
 // Waits until a file, or the names in a directory, are on the disk.
 int tfe_os_sync(const char *path);
 
 // Appends the absolute path without links, with `/` between its parts.
 int tfe_os_real_path(const char *path, tfe_buffer *out);
+
+// The same for the first file of this name that the process has open. Only Windows tells.
+int tfe_os_find_open(const char *name, tfe_buffer *out);
 
 // Whether a real path is on a mount that may keep a file only once it is closed. Only Linux tells.
 bool tfe_os_is_object_store(const char *path);

@@ -52,7 +52,12 @@ static tfe_file_info info_from(mode_t mode, uint64_t links, uint64_t size, uint6
 
 #ifdef __APPLE__
 #define st_mtim st_mtimespec
+#define st_ctim st_ctimespec
 #endif
+
+static double unix_seconds(struct timespec time) {
+  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
 
 // Of the open file, or else of the path.
 static int describe_dated(int file, const char *path, int flags, tfe_file_info *info) {
@@ -60,7 +65,8 @@ static int describe_dated(int file, const char *path, int flags, tfe_file_info *
   int error =
       outcome(file != TFE_NO_FILE ? fstat(file, &all) : fstatat(AT_FDCWD, path, &all, flags));
   *info = info_from(all.st_mode, all.st_nlink, (uint64_t)all.st_size, all.st_ino);
-  info->modified = (double)all.st_mtim.tv_sec + (double)all.st_mtim.tv_nsec / 1e9;
+  info->modified = unix_seconds(all.st_mtim);
+  info->changed = unix_seconds(all.st_ctim);
   return error == ESTALE ? ENOENT : error; // on NFS: another machine deleted it
 }
 
@@ -148,6 +154,16 @@ int tfe_os_real_path(const char *path, tfe_buffer *out) {
   tfe_buffer_append(out, real, strlen(real));
   free(real);
   return out->failed ? ENOMEM : 0;
+}
+
+int tfe_os_make_private(const char *path) {
+  (void)path;
+  return 0;
+}
+
+int tfe_os_find_open(const char *name, tfe_buffer *out) {
+  (void)name, (void)out;
+  return ENOENT;
 }
 
 #ifdef __linux__
@@ -266,7 +282,7 @@ double tfe_os_peak_memory(void) {
 double tfe_os_now(void) {
   struct timespec now = {0};
   clock_gettime(CLOCK_REALTIME, &now);
-  return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+  return unix_seconds(now);
 }
 
 long tfe_os_process_id(void) { return getpid(); }
@@ -297,7 +313,7 @@ static double start_of_known_process(long id) {
   if (field == NULL || clock_gettime(CLOCK_BOOTTIME, &up) != 0) {
     return 0;
   }
-  double booted = tfe_os_now() - (double)up.tv_sec - (double)up.tv_nsec / 1e9;
+  double booted = tfe_os_now() - unix_seconds(up);
   return booted + strtod(field, NULL) / (double)sysconf(_SC_CLK_TCK);
 #else
   (void)id;

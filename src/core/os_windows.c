@@ -34,8 +34,10 @@ static int last_error(void) {
   case ERROR_ALREADY_EXISTS:
     return EEXIST;
   case ERROR_ACCESS_DENIED:
-  case ERROR_SHARING_VIOLATION:
     return EACCES;
+  case ERROR_SHARING_VIOLATION:
+  case ERROR_LOCK_VIOLATION:
+    return EBUSY;
   case ERROR_DISK_FULL:
   case ERROR_HANDLE_DISK_FULL:
     return ENOSPC;
@@ -54,10 +56,13 @@ static int last_error(void) {
 
 static int outcome(BOOL succeeded) { return succeeded ? 0 : last_error(); }
 
-static double unix_seconds(FILETIME time) {
-  const uint64_t ticks_before_1970 = UINT64_C(116444736000000000);
-  uint64_t ticks = (uint64_t)time.dwHighDateTime << 32 | time.dwLowDateTime;
+static double seconds_of_ticks(LONGLONG ticks) {
+  const LONGLONG ticks_before_1970 = INT64_C(116444736000000000);
   return (double)(ticks - ticks_before_1970) / 1e7;
+}
+
+static double unix_seconds(FILETIME time) {
+  return seconds_of_ticks((LONGLONG)time.dwHighDateTime << 32 | time.dwLowDateTime);
 }
 
 // Paths
@@ -86,27 +91,22 @@ static bool narrow(const wchar_t *wide, char out[3 * LONGEST_PATH]) {
   return WideCharToMultiByte(CP_UTF8, 0, wide, -1, out, 3 * LONGEST_PATH, NULL, NULL) != 0;
 }
 
-// Others may go on to read, write, move and delete it, as on Unix.
+// Others may go on to read, write, move and delete a file, as on Unix.
+enum { SHARING = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE };
+
 static int open_handle(const char *path, DWORD access, DWORD disposition, HANDLE *handle) {
   wide_path wide;
-  DWORD sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
   DWORD flags = access == 0 ? FILE_FLAG_BACKUP_SEMANTICS : FILE_ATTRIBUTE_NORMAL; // for directories
-  *handle = CreateFileW(widen(path, &wide), access, sharing, NULL, disposition, flags, NULL);
+  *handle = CreateFileW(widen(path, &wide), access, SHARING, NULL, disposition, flags, NULL);
   return outcome(*handle != INVALID_HANDLE_VALUE);
 }
 
-int tfe_os_real_path(const char *path, tfe_buffer *out) {
-  HANDLE handle = NULL;
-  int error = open_handle(path, 0, OPEN_EXISTING, &handle);
-  if (error != 0) {
-    return error;
-  }
+// RAM disks and WinFsp drives have no final paths. There it is the `given` one, with its links.
+static int final_path(HANDLE handle, const char *given, tfe_buffer *out) {
   wide_path wide;
   DWORD length = GetFinalPathNameByHandleW(handle, wide.text, LONGEST_PATH, 0);
-  CloseHandle(handle);
   char real[3 * LONGEST_PATH];
-  // RAM disks and WinFsp drives have no final paths. There, links stay as they are.
-  if (length >= LONGEST_PATH || !narrow(length > 0 ? wide.text : widen(path, &wide), real)) {
+  if (length >= LONGEST_PATH || !narrow(length > 0 ? wide.text : widen(given, &wide), real)) {
     return ENAMETOOLONG;
   }
   char *start = strncmp(real, "\\\\?\\", 4) == 0 ? real + 4 : real;
@@ -121,9 +121,40 @@ int tfe_os_real_path(const char *path, tfe_buffer *out) {
   return out->failed ? ENOMEM : 0;
 }
 
+int tfe_os_real_path(const char *path, tfe_buffer *out) {
+  HANDLE handle = NULL;
+  int error = open_handle(path, 0, OPEN_EXISTING, &handle);
+  if (error == 0) {
+    error = final_path(handle, path, out);
+    CloseHandle(handle);
+  }
+  return error;
+}
+
 // Open files
 
 static HANDLE handle_of(int file) { return (HANDLE)_get_osfhandle(file); }
+
+// By default, to ask for a descriptor that is not open ends the process.
+static void tolerate(const wchar_t *expression, const wchar_t *function, const wchar_t *file,
+                     unsigned line, uintptr_t reserved) {
+  (void)expression, (void)function, (void)file, (void)line, (void)reserved;
+}
+
+int tfe_os_find_open(const char *name, tfe_buffer *out) {
+  enum { FIRST_DESCRIPTOR = 3, LAST_DESCRIPTOR = 16 }; // for what was opened as the process began
+  _invalid_parameter_handler handler = _set_invalid_parameter_handler(tolerate);
+  bool is_found = false;
+  for (int file = FIRST_DESCRIPTOR; file <= LAST_DESCRIPTOR && !is_found; file++) {
+    tfe_buffer_clear(out);
+    bool has_path = GetFileType(handle_of(file)) == FILE_TYPE_DISK &&
+                    final_path(handle_of(file), "", out) == 0 && tfe_buffer_string(out) != NULL;
+    const char *slash = has_path ? strrchr((const char *)out->data, '/') : NULL;
+    is_found = slash != NULL && _stricmp(slash + 1, name) == 0;
+  }
+  _set_invalid_parameter_handler(handler);
+  return is_found ? 0 : ENOENT;
+}
 
 int tfe_os_open(const char *path, tfe_open_mode mode, int *file) {
   const struct {
@@ -180,21 +211,93 @@ int tfe_os_describe_open(int file, tfe_file_info *info) { return describe(handle
 
 // Files by their paths
 
-int tfe_os_describe(const char *path, tfe_file_info *info) {
+// The files of OneDrive are reparse points too, but stand for no other name.
+static bool is_link(const char *path) {
+  wide_path wide;
+  const wchar_t *name = widen(path, &wide);
+  DWORD attributes = GetFileAttributesW(name);
+  if (attributes == INVALID_FILE_ATTRIBUTES || !(attributes & FILE_ATTRIBUTE_REPARSE_POINT)) {
+    return false;
+  }
+  WIN32_FIND_DATAW entry;
+  HANDLE search = FindFirstFileW(name, &entry);
+  return search != INVALID_HANDLE_VALUE && FindClose(search) &&
+         IsReparseTagNameSurrogate(entry.dwReserved0);
+}
+
+static int describe_path(const char *path, bool is_dated, tfe_file_info *info) {
   *info = (tfe_file_info){0};
   HANDLE handle = NULL;
   int error = open_handle(path, 0, OPEN_EXISTING, &handle);
   if (error == 0) {
-    wide_path wide;
     error = describe(handle, info);
-    info->is_link = (GetFileAttributesW(widen(path, &wide)) & FILE_ATTRIBUTE_REPARSE_POINT) != 0;
+    FILE_BASIC_INFO times;
+    if (is_dated && GetFileInformationByHandleEx(handle, FileBasicInfo, &times, sizeof times)) {
+      info->changed = seconds_of_ticks(times.ChangeTime.QuadPart);
+    }
     CloseHandle(handle);
   }
+  info->is_link = is_link(path);
   return error;
 }
 
+int tfe_os_describe(const char *path, tfe_file_info *info) {
+  return describe_path(path, false, info);
+}
+
 int tfe_os_describe_dated(const char *path, tfe_file_info *info) {
-  return tfe_os_describe(path, info);
+  return describe_path(path, true, info);
+}
+
+// An access list with one entry, which gives the user of this process all rights.
+typedef union {
+  ACL header;
+  uint8_t bytes[sizeof(ACL) + sizeof(ACCESS_ALLOWED_ACE) + SECURITY_MAX_SID_SIZE];
+} access_list;
+
+static int allow_only_user(access_list *list, DWORD inheritance) {
+  union {
+    TOKEN_USER user;
+    uint8_t bytes[sizeof(TOKEN_USER) + SECURITY_MAX_SID_SIZE];
+  } token;
+  HANDLE handle = NULL;
+  if (!OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &handle)) {
+    return last_error();
+  }
+  DWORD size = 0;
+  int error = outcome(GetTokenInformation(handle, TokenUser, &token, sizeof token, &size) &&
+                      InitializeAcl(&list->header, sizeof *list, ACL_REVISION) &&
+                      AddAccessAllowedAceEx(&list->header, ACL_REVISION, inheritance,
+                                            FILE_ALL_ACCESS, token.user.User.Sid));
+  CloseHandle(handle);
+  return error;
+}
+
+int tfe_os_make_private(const char *path) {
+  tfe_file_info info;
+  if (tfe_os_describe(path, &info) == 0 && info.is_file) {
+    return 0;
+  }
+  wide_path wide;
+  access_list list;
+  int error =
+      allow_only_user(&list, info.is_directory ? OBJECT_INHERIT_ACE | CONTAINER_INHERIT_ACE : 0);
+  if (error != 0) {
+    return error;
+  }
+  SECURITY_DESCRIPTOR descriptor;
+  InitializeSecurityDescriptor(&descriptor, SECURITY_DESCRIPTOR_REVISION);
+  SetSecurityDescriptorDacl(&descriptor, TRUE, &list.header, FALSE);
+  SetSecurityDescriptorControl(&descriptor, SE_DACL_PROTECTED, SE_DACL_PROTECTED);
+  if (info.is_directory) {
+    // A memory stick has no access lists, and a share may not let us change them.
+    SetFileSecurityW(widen(path, &wide), DACL_SECURITY_INFORMATION, &descriptor);
+    return 0;
+  }
+  SECURITY_ATTRIBUTES security = {sizeof security, &descriptor, FALSE};
+  HANDLE file = CreateFileW(widen(path, &wide), GENERIC_WRITE, SHARING, &security, OPEN_ALWAYS,
+                            FILE_ATTRIBUTE_NORMAL, NULL);
+  return outcome(file != INVALID_HANDLE_VALUE && CloseHandle(file));
 }
 
 int tfe_os_sync(const char *path) {
@@ -392,7 +495,7 @@ void tfe_os_lower_flags(void) {
 
 void tfe_os_host_name(char *out, size_t size) {
   DWORD room = (DWORD)size;
-  if (!GetComputerNameA(out, &room)) {
+  if (!GetComputerNameExA(ComputerNameDnsHostname, out, &room)) { // as Python has it
     out[0] = '\0';
   }
 }

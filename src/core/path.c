@@ -44,16 +44,128 @@ bool tfe_run_name_is_safe(tfe_slice name) {
   return !is_on_drive && tfe_run_is_safe(name);
 }
 
+static size_t end_of_part(tfe_slice path, size_t start) {
+  while (start < path.size && path.data[start] != '/') {
+    start++;
+  }
+  return start;
+}
+
 uint32_t tfe_run_depth(tfe_slice run) {
   uint32_t depth = 0;
   for (size_t start = 0, end = 0; start < run.size; start = ++end) {
-    while (end < run.size && run.data[end] != '/') {
-      end++;
-    }
+    end = end_of_part(run, start);
     depth += end > start && !tfe_slice_is((tfe_slice){run.data + start, end - start}, ".");
   }
   return depth;
 }
+
+// Names that only some systems keep apart
+
+static int lower(int byte) { return is_letter(byte) ? byte | 0x20 : byte; }
+
+// Whatever follows a dot, and whatever the case.
+static bool is_device(tfe_slice name) {
+  static const char *const devices[] = {"con", "prn", "aux", "nul", "conin$", "conout$"};
+  char stem[sizeof "conout$ "] = "";
+  size_t size = 0;
+  for (; size < name.size && size + 1 < sizeof stem && name.data[size] != '.'; size++) {
+    stem[size] = (char)lower(name.data[size]);
+  }
+  bool is_port = strncmp(stem, "com", 3) == 0 || strncmp(stem, "lpt", 3) == 0;
+  bool is_named = is_port && size == 4 && is_digit(stem[3]);
+  for (size_t i = 0; i < sizeof devices / sizeof *devices; i++) {
+    is_named |= strcmp(stem, devices[i]) == 0;
+  }
+  return is_named;
+}
+
+static bool is_windows_name(tfe_slice name) {
+  if (name.size == 0 || tfe_slice_is(name, ".") || tfe_slice_is(name, "..")) {
+    return true;
+  }
+  for (size_t i = 0; i < name.size; i++) {
+    if (name.data[i] < ' ' || strchr("<>:\"|?*\\", name.data[i]) != NULL) {
+      return false;
+    }
+  }
+  return strchr(". ", name.data[name.size - 1]) == NULL && !is_device(name);
+}
+
+bool tfe_is_windows_path(tfe_slice path) {
+  bool has_drive = end_of_part(path, 0) == 2 && is_letter(path.data[0]) && path.data[1] == ':';
+  for (size_t start = has_drive ? 2 : 0, end = 0; start < path.size; start = end + 1) {
+    end = end_of_part(path, start);
+    if (!is_windows_name((tfe_slice){path.data + start, end - start})) {
+      return false;
+    }
+  }
+  return true;
+}
+
+int tfe_check_names(tfe_slice path) {
+  return TFE_NEEDS_WINDOWS_NAMES && !tfe_is_windows_path(path) ? EILSEQ : 0;
+}
+
+// Beyond ASCII, the system has said that the two are one, and nearly all letters keep their size.
+static bool is_same_but_for_case(const char *name, const char *other) {
+  for (; *name != '\0' && *other != '\0'; name++, other++) {
+    if (lower(*name) != lower(*other) && !(*name & *other & 0x80)) {
+      return false;
+    }
+  }
+  return *name == *other;
+}
+
+// Returns whether the name has anything that may be a letter.
+static bool swap_case(char *name) {
+  bool has_letter = false;
+  for (; *name != '\0'; name++) {
+    has_letter |= is_letter(*name) || (*name & 0x80);
+    *name = (char)(is_letter(*name) ? *name ^ 0x20 : *name);
+  }
+  return has_letter;
+}
+
+// `name` is the last part of `path`. Only where case is ignored does this take a listing.
+static bool is_spelled_otherwise(char *path, char *name) {
+  tfe_file_info info;
+  bool has_both = swap_case(name) && tfe_os_describe(path, &info) == 0;
+  swap_case(name);
+  if (!has_both || tfe_os_describe(path, &info) != 0) {
+    return false;
+  }
+  char first = *name;
+  tfe_buffer names = {0};
+  *name = '\0';
+  tfe_os_list(path, &names);
+  *name = first;
+  bool has_own = false, has_twin = false;
+  for (size_t at = 0; at < names.size; at += strlen((char *)names.data + at) + 1) {
+    const char *other = (char *)names.data + at + 1;
+    has_own |= strcmp(name, other) == 0;
+    has_twin |= is_same_but_for_case(name, other);
+  }
+  tfe_buffer_free(&names);
+  return has_twin && !has_own;
+}
+
+bool tfe_leads_to_twin(tfe_buffer *path, size_t start) {
+  for (size_t end = 0; start < path->size && tfe_buffer_string(path) != NULL; start = end + 1) {
+    char *text = (char *)path->data;
+    end = end_of_part(tfe_buffer_slice(path), start);
+    char after = text[end];
+    text[end] = '\0';
+    if (is_spelled_otherwise(text, text + start)) {
+      path->size = end;
+      return true;
+    }
+    text[end] = after;
+  }
+  return false;
+}
+
+// Directories and event files
 
 bool tfe_is_event_name(const char *name) { return strstr(name, "tfevents") != NULL; }
 

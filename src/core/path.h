@@ -18,6 +18,17 @@ bool tfe_run_name_is_safe(tfe_slice name);
 // How many levels it lies below its logdir.
 uint32_t tfe_run_depth(tfe_slice run);
 
+// Whether Windows takes each part of a path as it is spelled. It refuses some, drops the ends of
+// others, and takes a few for devices.
+bool tfe_is_windows_path(tfe_slice path);
+
+// EILSEQ if this system does not.
+int tfe_check_names(tfe_slice path);
+
+// Whether a part of the path, from the byte `start` on, leads to a name that differs from it in
+// case. Windows and macOS let it. If so, the path is cut short after that part.
+bool tfe_leads_to_twin(tfe_buffer *path, size_t start);
+
 // Whether TensorBoard takes a name for that of an event file.
 bool tfe_is_event_name(const char *name);
 

@@ -11,7 +11,8 @@ typedef enum {
   TFE_TOO_LARGE,
   TFE_TOO_DEEP,
   TFE_OUT_OF_RANGE,
-  TFE_CANCELLED
+  TFE_CANCELLED,
+  TFE_HAS_TWIN // of the writer: see tfe_leads_to_twin()
 } tfe_status;
 
 enum {

@@ -217,12 +217,24 @@ static tfe_status replace_lost(const char *logdir, tfe_writer **writer) {
   return find_or_start(writer);
 }
 
+// Whether writers.path, which ends in the run, leads to a directory of just that name.
+static tfe_status check_names(tfe_slice run) {
+  int error = tfe_check_names(tfe_buffer_slice(&writers.path));
+  if (error != 0) {
+    return fail(error, &writers.path);
+  }
+  return tfe_leads_to_twin(&writers.path, writers.path.size - run.size) ? TFE_HAS_TWIN : TFE_OK;
+}
+
 tfe_status tfe_writers_find(const char *logdir, tfe_slice run, tfe_writer **writer) {
   tfe_buffer_clear(&writers.path);
   tfe_path_append(&writers.path, tfe_slice_of(logdir));
   tfe_path_append(&writers.path, run);
   TFE_TRY(tfe_buffer_status(&writers.path));
-  TFE_TRY(find_or_start(writer));
+  if ((*writer = look_up()) == NULL) {
+    TFE_TRY(check_names(run));
+    TFE_TRY(find_or_start(writer));
+  }
   if ((*writer)->in_batch) {
     return TFE_OK;
   }

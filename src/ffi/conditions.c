@@ -38,9 +38,11 @@ void r_check(tfe_status status, const char *subject) {
   }
 }
 
+SEXP r_path_string(const char *path) { return Rf_ScalarString(Rf_mkCharCE(path, R_PATH_ENCODING)); }
+
 void r_stop_system(const char *action, const char *path, int error) {
   SEXP verb = PROTECT(Rf_mkString(action));
-  SEXP where = PROTECT(Rf_ScalarString(Rf_mkCharCE(path, R_PATH_ENCODING)));
+  SEXP where = PROTECT(r_path_string(path));
   SEXP reason = PROTECT(Rf_mkString(strerror(error)));
   r_stop("stop_system", 3, (SEXP[]){verb, where, reason});
 }
@@ -50,10 +52,11 @@ SEXP ffi_system_reasons(void) {
 #ifndef EDQUOT
 #define EDQUOT ENOSPC
 #endif
-  const char *names[] = {"ENOSPC", "EDQUOT",       "EFBIG",  "EACCES", "EPERM", "EROFS",  "ENOTDIR",
-                         "EISDIR", "ENAMETOOLONG", "ENFILE", "EMFILE", "ELOOP", "ENOENT", ""};
-  const int errors[] = {ENOSPC, EDQUOT,       EFBIG,  EACCES, EPERM, EROFS, ENOTDIR,
-                        EISDIR, ENAMETOOLONG, ENFILE, EMFILE, ELOOP, ENOENT};
+  const char *names[] = {"ENOSPC",  "EDQUOT", "EFBIG",        "EACCES", "EPERM",  "EROFS",
+                         "ENOTDIR", "EISDIR", "ENAMETOOLONG", "ENFILE", "EMFILE", "ELOOP",
+                         "ENOENT",  "EBUSY",  "EILSEQ",       ""};
+  const int errors[] = {ENOSPC,       EDQUOT, EFBIG,  EACCES, EPERM,  EROFS, ENOTDIR, EISDIR,
+                        ENAMETOOLONG, ENFILE, EMFILE, ELOOP,  ENOENT, EBUSY, EILSEQ};
   SEXP reasons = PROTECT(Rf_mkNamed(STRSXP, names));
   for (R_xlen_t i = 0; i < XLENGTH(reasons); i++) {
     SET_STRING_ELT(reasons, i, Rf_mkChar(strerror(errors[i])));

@@ -17,6 +17,7 @@
   X(ffi_bucket_quantiles, 5)                                                                       \
   X(ffi_bytes_as_text, 1)                                                                          \
   X(ffi_check_moment, 2)                                                                           \
+  X(ffi_check_names, 1)                                                                            \
   X(ffi_close_writers, 2)                                                                          \
   X(ffi_copy_run, 3)                                                                               \
   X(ffi_count_repeats, 1)                                                                          \
@@ -26,6 +27,7 @@
   X(ffi_decode_png, 1)                                                                             \
   X(ffi_decode_tensor, 2)                                                                          \
   X(ffi_decode_wav, 1)                                                                             \
+  X(ffi_describe_files, 1)                                                                         \
   X(ffi_describe_picture, 1)                                                                       \
   X(ffi_describe_series, 2)                                                                        \
   X(ffi_draw_boxes, 5)                                                                             \
@@ -39,6 +41,7 @@
   X(ffi_fill_summary, 3)                                                                           \
   X(ffi_find_courses, 1)                                                                           \
   X(ffi_find_landmarks, 2)                                                                         \
+  X(ffi_find_open, 1)                                                                              \
   X(ffi_find_trainings, 1)                                                                         \
   X(ffi_free_space, 1)                                                                             \
   X(ffi_has_dynamic_syntax, 1)                                                                     \
@@ -54,6 +57,7 @@
   X(ffi_log_event, 4)                                                                              \
   X(ffi_log_messages, 5)                                                                           \
   X(ffi_log_scalars, 2)                                                                            \
+  X(ffi_make_private, 1)                                                                           \
   X(ffi_measure_png, 1)                                                                            \
   X(ffi_memory_use, 0)                                                                             \
   X(ffi_note_written, 1)                                                                           \
@@ -66,6 +70,8 @@
   X(ffi_read_buckets, 3)                                                                           \
   X(ffi_read_files, 2)                                                                             \
   X(ffi_read_payloads, 3)                                                                          \
+  X(ffi_real_path, 1)                                                                              \
+  X(ffi_remove_directory, 1)                                                                       \
   X(ffi_row_ids, 2)                                                                                \
   X(ffi_select_cpu, 1)                                                                             \
   X(ffi_set_timer, 1)                                                                              \

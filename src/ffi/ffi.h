@@ -32,6 +32,9 @@ R_STOPS void r_stop(const char *function, int count, const SEXP *arguments);
 // Raises the error for any status but TFE_OK. `subject` is a key of `subjects` in R/conditions.R.
 void r_check(tfe_status status, const char *subject);
 
+// One that is in R_PATH_ENCODING.
+SEXP r_path_string(const char *path);
+
 R_STOPS void r_stop_system(const char *action, const char *path, int error);
 
 // R checks users' arguments before they get here, so this only guards against our own mistakes.

@@ -11,9 +11,12 @@ static void check_write(tfe_status status) {
   if (status != TFE_OK) {
     tfe_writers_drop();
   }
-  if (status == TFE_SYSTEM_ERROR) {
+  if (status == TFE_SYSTEM_ERROR || status == TFE_HAS_TWIN) {
     const char *path = NULL;
     int error = tfe_writers_failure(&path);
+    if (status == TFE_HAS_TWIN) {
+      r_stop("stop_twin_run", 1, (SEXP[]){PROTECT(r_path_string(path))});
+    }
     r_stop_system("write", path, error);
   }
   r_check(status, "record");

@@ -29,11 +29,15 @@ static inline HANDLE unless_deleted(HANDLE handle) {
   return handle;
 }
 
-static inline void standard_info(HANDLE handle, FILE_STANDARD_INFO *info) {
-  GetFileInformationByHandleEx(handle, FileStandardInfo, info, sizeof *info);
-  info->DeletePending = is_delete_pending(handle) != 0;
+static inline BOOL file_info(HANDLE handle, FILE_INFO_BY_HANDLE_CLASS kind, void *info,
+                             DWORD size) {
+  BOOL is_told = GetFileInformationByHandleEx(handle, kind, info, size);
+  if (kind == FileStandardInfo) {
+    ((FILE_STANDARD_INFO *)info)->DeletePending = is_delete_pending(handle) != 0;
+  }
+  return is_told;
 }
 
 #define DeleteFileW delete_file
 #define CreateFileW(...) unless_deleted(CreateFileW(__VA_ARGS__))
-#define GetFileInformationByHandleEx(handle, kind, info, size) standard_info(handle, info)
+#define GetFileInformationByHandleEx file_info

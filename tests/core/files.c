@@ -13,6 +13,12 @@
 #include "../../src/core/reader.h"
 #include "../../src/core/writer.h"
 
+#ifdef _WIN32
+#include <windows.h>
+
+#include <aclapi.h> // after windows.h, which it needs
+#endif
+
 enum { LONGEST = 2000 };
 
 static int failures, checks;
@@ -161,6 +167,82 @@ static void check_failure(void) {
   CHECK(holds("failed", 1, 1) && tfe_os_describe(at("failed/new"), &info) == ENOENT);
 }
 
+static bool is_refused(const char *run, tfe_status status) {
+  tfe_writers_begin();
+  bool has_status = stage("names", run, 1) == status;
+  tfe_writers_drop();
+  return has_status;
+}
+
+static void check_names(void) {
+  const char *legal[] = {"C:/a", "//host/c$/a", "a b/.c/../d", "console", "com10", "a/./nul-1"};
+  for (size_t i = 0; i < sizeof legal / sizeof *legal; i++) {
+    CHECK(tfe_is_windows_path(tfe_slice_of(legal[i])));
+  }
+  const char *illegal[] = {"con", "a/NUL.txt", "Com1/a", "lpt9", "conout$", "a?b",  "x ",   "x./a",
+                           "a:b", "a/f:",      "a*",     "a|b",  "<a>",     "a\\b", "a\tb", "\""};
+  for (size_t i = 0; i < sizeof illegal / sizeof *illegal; i++) {
+    CHECK(!tfe_is_windows_path(tfe_slice_of(illegal[i])));
+    CHECK(is_refused(illegal[i], TFE_NEEDS_WINDOWS_NAMES ? TFE_SYSTEM_ERROR : TFE_OK));
+  }
+
+  tfe_file_info info;
+  CHECK(log_point("names", "Train/Caf\xC3\xA9", 1) && log_point("names", "Train/1", 1));
+  bool ignores_case = tfe_os_describe(at("names/train"), &info) == 0;
+  const char *twins[] = {"train", "train/1", "TRAIN/new", "Train/caf\xC3\xA9", "Train/Caf\xC3\x89"};
+  for (size_t i = 0; i < sizeof twins / sizeof *twins; i++) {
+    CHECK(is_refused(twins[i], ignores_case ? TFE_HAS_TWIN : TFE_OK));
+  }
+  // The logdir itself is a path, which the user may spell in any way that the system takes.
+  CHECK(holds("names", 2, 2) && log_point("NAMES", "Train/1", 2));
+}
+
+#ifdef _WIN32
+static bool lets_everyone_in(const char *path) {
+  uint8_t everyone[SECURITY_MAX_SID_SIZE];
+  DWORD size = sizeof everyone;
+  ACL *list = NULL;
+  PSECURITY_DESCRIPTOR descriptor = NULL;
+  CHECK(CreateWellKnownSid(WinWorldSid, NULL, everyone, &size));
+  CHECK(GetNamedSecurityInfoA(path, SE_FILE_OBJECT, DACL_SECURITY_INFORMATION, NULL, NULL, &list,
+                              NULL, &descriptor) == ERROR_SUCCESS);
+  bool is_in = false;
+  ACCESS_ALLOWED_ACE *entry = NULL;
+  for (DWORD i = 0; GetAce(list, i, (void **)&entry); i++) {
+    is_in |=
+        entry->Header.AceType == ACCESS_ALLOWED_ACE_TYPE && EqualSid(&entry->SidStart, everyone);
+  }
+  LocalFree(descriptor);
+  return is_in;
+}
+
+static void check_windows(void) {
+  bool is_as_seen = false;
+  tfe_slice line = tfe_slice_of("a\n");
+  CHECK(tfe_os_make_directory(at("folder")) == 0 && lets_everyone_in(at("folder")));
+  CHECK(tfe_os_make_private(at("folder/file")) == 0 && !lets_everyone_in(at("folder/file")));
+  CHECK(tfe_os_make_private(at("folder")) == 0 && !lets_everyone_in(at("folder")));
+
+  // As Excel opens a file.
+  HANDLE held = CreateFileA(at("folder/file"), GENERIC_READ | GENERIC_WRITE, FILE_SHARE_READ, NULL,
+                            OPEN_EXISTING, 0, NULL);
+  CHECK(tfe_append_text(at("folder/file"), (tfe_text_seen){0}, line, &is_as_seen) == EBUSY);
+  CloseHandle(held);
+  CHECK(tfe_append_text(at("folder/file"), (tfe_text_seen){0}, line, &is_as_seen) == 0);
+
+  // As R opens its script.
+  CHECK(tfe_writers_close(NULL, false) == TFE_OK);
+  FILE *script = fopen(at("folder/file"), "r");
+  tfe_buffer found = {0};
+  CHECK(tfe_os_find_open("absent", &found) == ENOENT);
+#ifndef HAS_NO_FINAL_PATHS
+  CHECK(tfe_os_find_open("FILE", &found) == 0 && strstr((char *)found.data, "/folder/file"));
+#endif
+  CHECK(fclose(script) == 0);
+  tfe_buffer_free(&found);
+}
+#endif
+
 static void check_clock(void) {
   double least = 1;
   for (int i = 0; i < 20; i++) {
@@ -209,6 +291,10 @@ int main(int count, char **arguments) {
   check_spellings();
   check_interference();
   check_failure();
+  check_names();
+#ifdef _WIN32
+  check_windows();
+#endif
   check_clock();
   check_processes();
   check_closing();

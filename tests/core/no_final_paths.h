@@ -2,4 +2,4 @@
 #define _CRT_RAND_S
 #define _WIN32_WINNT 0x0602
 #include <windows.h>
-#define GetFinalPathNameByHandleW(handle, path, size, flags) 0
+#define GetFinalPathNameByHandleW(handle, ...) ((void)(handle), (DWORD)0)

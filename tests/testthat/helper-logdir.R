@@ -1,7 +1,7 @@
 # Makes a fresh directory the default logdir for the rest of the test.
 local_test_logdir <- function(env = parent.frame()) {
-  logdir <- tempfile("logdir")
-  local_logdir(logdir, .env = env)
+  local_logdir(tempfile("logdir"), .env = env)
+  logdir <- get_default_logdir()
   withr::defer(
     {
       close_logdir(logdir)
@@ -86,6 +86,23 @@ wait_until <- function(condition, seconds = 60) {
     if (Sys.time() > deadline) stop("Timed out.")
     Sys.sleep(0.02)
   }
+}
+
+# Tools that Windows lacks. There, tools::pskill() ends a process whatever the signal.
+has_signals <- function() !is_windows()
+skip_without_signals <- function() testthat::skip_if_not(has_signals(), "needs signals")
+skip_without_forks <- function() testthat::skip_if(is_windows(), "needs forks")
+skip_without_shell <- function() testthat::skip_if(is_windows(), "needs a Unix shell")
+
+# tests/core/files.c looks at the access lists that Windows has instead.
+skip_without_modes <- function() testthat::skip_if(is_windows(), "needs modes of files")
+
+# Windows lets only some users make them.
+skip_without_links <- function() {
+  link <- tempfile()
+  on.exit(unlink(link))
+  suppressWarnings(file.symlink(R.home("COPYING"), link))
+  testthat::skip_if_not(is_link(link), "needs links")
 }
 
 skip_without_real_tensors <- function() {

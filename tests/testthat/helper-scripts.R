@@ -20,7 +20,7 @@ run_script <- function(lines, how = "Rscript", arguments = character()) {
     call = c("Rscript", "-e", "as.function(list(as.call(c(`{`, parse('train.R')))))()"),
     job = c("Rscript", "-e", job_command),
     knit = c("Rscript", "-e", "invisible(knitr::knit('train.Rmd', quiet = TRUE))"),
-    console = c("R", "--interactive", "--no-echo", "--no-save")
+    console = c("R", if (is_windows()) "--ess" else "--interactive", "--no-echo", "--no-save")
   )
   withr::local_envvar(R_TESTS = "")
   printed <- suppressWarnings(system2(

@@ -155,7 +155,7 @@ test_that("a long read shows progress after two seconds, in interactive use only
 })
 
 test_that("an interrupt stops a read, leaks no descriptor, and loses a connection nothing", {
-  skip_on_os("windows")
+  skip_without_signals()
   skip_if_not_installed("ps")
   logdir <- local_test_logdir()
   for (i in 1:20) log_event(text = strrep("x", 1e6), x = i)

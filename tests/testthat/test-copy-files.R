@@ -79,7 +79,7 @@ test_that("one event file of a trial is not taken for a file that the trial save
 })
 
 test_that("no link and no line of a list brings another file into a copy", {
-  skip_on_os("windows")
+  skip_without_links()
   logdir <- file.path(local_test_logdir(), "sweep")
   private <- file.path(dirname(logdir), "private")
   with_trial(logdir, list(), name = "a", record = FALSE, {
@@ -103,7 +103,6 @@ test_that("no link and no line of a list brings another file into a copy", {
 })
 
 test_that("Git ignores a copy's journals, texts and kept files, and only their owner reads them", {
-  skip_on_os("windows")
   skip_if(!nzchar(Sys.which("git")))
   logdir <- local_test_logdir()
   for (i in 1:2) {
@@ -115,8 +114,9 @@ test_that("Git ignores a copy's journals, texts and kept files, and only their o
   copy <- copy_of(logdir, details = TRUE)
   private <- grep("tfevents|gitignore", names_in(copy), value = TRUE, invert = TRUE)
   for (kind in c("journal", "output", "texts", "files")) expect_match(private, kind, all = FALSE)
-  expect_setequal(format(file.mode(file.path(copy, private))), "600")
   git <- function(...) system2("git", c("-C", shQuote(copy), ...), stdout = TRUE)
   git("init -q")
   expect_match(git("ls-files --others --exclude-standard"), "tfevents|gitignore")
+  skip_without_modes()
+  expect_setequal(format(file.mode(file.path(copy, private))), "600")
 })

@@ -124,7 +124,7 @@ test_that("damage is skipped with a warning, and joining two tags is pointed out
 })
 
 test_that("a bad target or option is refused, and nothing is left behind", {
-  skip_on_os("windows")
+  skip_without_links()
   root <- withr::local_tempdir()
   logdir <- file.path(root, "logs")
   with_logdir(logdir, log_event(a = list(x = 1), b = list(x = 1)))
@@ -151,7 +151,7 @@ test_that("a bad target or option is refused, and nothing is left behind", {
 })
 
 test_that("a full disk leaves nothing behind", {
-  skip_on_os("windows")
+  skip_without_shell()
   logdir <- local_test_logdir()
   log_event(a = list(x = 1), b = list(x = summary_tensor(raw(1e5))))
   to <- file.path(withr::local_tempdir(), "copy")

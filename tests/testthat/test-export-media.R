@@ -50,7 +50,7 @@ test_that("export_media() numbers the values of one step, and finds them again",
 })
 
 test_that("export_media() follows no link out of `to`, and then leaves nothing", {
-  skip_on_os("windows")
+  skip_without_links()
   logdir <- local_test_logdir()
   log_event(a = summary_image(diag(2)), b = summary_image(diag(2)))
   to <- withr::local_tempdir()

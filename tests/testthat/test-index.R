@@ -37,7 +37,7 @@ test_that("any number of threads reads the same", {
 })
 
 test_that("any number of threads lists the same files, each once", {
-  skip_on_os("windows")
+  skip_without_links()
   withr::local_seed(1)
   logdir <- withr::local_tempdir()
   runs <- unique(replicate(1500, paste(sample(40, sample(3, 1)), collapse = "/")))
@@ -63,7 +63,7 @@ test_that("any number of threads counts the same histogram", {
 })
 
 test_that("forks can read after their parent has", {
-  skip_on_os("windows")
+  skip_without_forks()
   logdir <- local_large_logdir()
   total <- function(i) sum(read_scalars(logdir)$value)
   expected <- total()

@@ -58,7 +58,7 @@ test_that("a stray sink() in code that a trial cannot read is made up for at the
 })
 
 test_that("output that a full disk loses gives a warning, and changes nothing else", {
-  skip_on_os("windows")
+  skip_without_shell()
   local_project()
   # Beyond this limit on the size of a file, each write fails as on a full disk.
   limited <- "trap '' XFSZ; ulimit -f 200; exec \"$0\" train.R"
@@ -112,7 +112,6 @@ test_that("a trial takes nothing from the console, a split sink or a capture", {
 })
 
 test_that("a killed process leaves what it printed, its code and its packages", {
-  skip_on_os("windows")
   local_project()
   run_script(c(
     "tfevents::local_trial()", "message('a')", "cat('b')", "tools::pskill(Sys.getpid(), 9)"

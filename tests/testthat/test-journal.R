@@ -18,7 +18,7 @@ test_that("a trial records its cost, in files that only its owner can read", {
   expect_lt(describe_trial(logdir, "trial-2")$usage$peak_memory, usage$peak_memory - 2e7)
   expect_lt(describe_trial(logdir, "trial-2")$usage$cpu_seconds, 0.1)
 
-  skip_on_os("windows")
+  skip_without_modes()
   files <- dir(logdir, all.files = TRUE, recursive = TRUE, full.names = TRUE)
   is_public <- grepl("tfevents|gitignore", basename(files))
   expect_equal(format(file.mode(files)), ifelse(is_public, "644", "600"))
@@ -157,7 +157,7 @@ test_that("a failure to record gives one warning, and stops nothing", {
 })
 
 test_that("forks have trials of their own, and leave that of their parent alone", {
-  skip_on_os("windows")
+  skip_without_forks()
   logdir <- local_test_logdir()
   offstage(local({
     local_trial(name = "parent")

@@ -7,7 +7,7 @@ local_real_tensorboard <- function(env = parent.frame()) {
 
 # A shell script in a directory of its own.
 local_program <- function(name, lines, env = parent.frame()) {
-  skip_on_os("windows")
+  skip_without_shell()
   skip_if_not_installed("processx")
   path <- file.path(normalizePath(withr::local_tempdir(.local_envir = env)), name)
   writeLines(c("#!/bin/sh", lines), path)

@@ -45,7 +45,6 @@ test_that("a failed trial or fit gives its error", {
 })
 
 test_that("a run is running until its process closes it, ends it or dies", {
-  skip_on_os("windows")
   logdir <- local_test_logdir()
   ready <- withr::local_tempfile()
   child <- in_child(logdir = logdir, ready = ready, background = TRUE, function(logdir, ready) {

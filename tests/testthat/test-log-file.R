@@ -22,7 +22,7 @@ test_that("a file or a directory is kept as it was, and privately", {
   expect_equal(readLines(file.path(kept, "weights.bin")), "weights")
   expect_equal(basename(files$path[[2]]), "data.csv")
   expect_equal(expect_silent(list_runs(logdir))$run, "t")
-  skip_on_os("windows")
+  skip_without_modes()
   expect_equal(format(file.mode(c(files$path[[2]], file.path(kept, "weights.bin")))), rep("600", 2))
 })
 
@@ -36,7 +36,7 @@ test_that("bad input is refused, and leaves nothing", {
   expect_refused(log_file("file", copy = NA), "`copy`")
   expect_refused(log_file("."), "`path`.*holds the logdir")
   expect_equal(with_logdir(nullfile(), log_file("file")), real_path("file"))
-  skip_on_os("windows")
+  skip_on_os("windows") # where no pipe is in a directory
   dir.create("folder")
   close(fifo("folder/pipe", "w+"))
   expect_refused(log_file("folder"), "only files.*pipe")

@@ -90,7 +90,7 @@ test_that("each logdir counts its own steps from 0", {
 })
 
 test_that("all spellings of a directory share one file", {
-  skip_on_os("windows")
+  skip_without_links()
   logdir <- local_test_logdir()
   log_event(train = list(x = 1))
   link <- withr::local_tempfile()
@@ -141,7 +141,7 @@ test_that("new_logdir() never gives a directory twice, nor draws a random number
 })
 
 test_that("all spellings of a directory share one counter, and each keeps its own path", {
-  skip_on_os("windows")
+  skip_without_links()
   logdir <- local_test_logdir()
   link <- withr::local_tempfile()
   log_event(x = 1)
@@ -226,7 +226,7 @@ test_that("a first call that writes nothing leaves nothing, and uses up no step"
 })
 
 test_that("forks share their process's directory, and other processes get their own", {
-  skip_on_os("windows")
+  skip_without_forks()
   skip_on_cran() # four processes
   root <- local_unchosen_logdir()
   for (i in 1:2) {

@@ -168,7 +168,7 @@ test_that("rows are added to a file that a spreadsheet has saved", {
 })
 
 test_that("a full disk leaves the CSV file with whole rows", {
-  skip_on_os("windows")
+  skip_without_shell()
   logdir <- local_test_logdir()
   script <- withr::local_tempfile(lines = deparse(bquote({
     library(tfevents)
@@ -184,6 +184,38 @@ test_that("a full disk leaves the CSV file with whole rows", {
   withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = ":"), R_TESTS = "")
   failed_step <- as.integer(system(command, intern = TRUE))
   expect_equal(read_metrics_csv(logdir)$value, rep(1:2, failed_step - 1))
+})
+
+test_that("while a spreadsheet holds the CSV file, the training goes on and loses no row", {
+  logdir <- local_test_logdir()
+  path <- csv_path(logdir)
+  held <- character()
+  append <- append_text
+  local_mocked_bindings(append_text = function(path, ...) {
+    if (path %in% held) stop_system("write", path, .Call(ffi_system_reasons)[["EBUSY"]])
+    append(path, ...)
+  })
+  logger <- metric_logger(outputs = c("csv", "tensorboard"))
+  dump <- function(step) dump_metrics(record_metrics(logger, loss = step / 2), step)
+  spares <- function() setdiff(list.files(logdir, "csv$", full.names = TRUE), path)
+  dump(1)
+
+  held <- path
+  expect_message(dump(2), "rows wait in", class = "tfevents_message_waiting")
+  expect_silent(dump(3))
+  expect_equal(read.csv(spares())$step, 2:3)
+  held <- c(path, spares())
+  expect_message(dump(4), class = "tfevents_message_waiting")
+  expect_equal(read.csv(setdiff(spares(), held))$step, 4)
+  expect_silent(with_logdir(other <- withr::local_tempdir(), dump(9)))
+  expect_equal(read_metrics_csv(other)$step, 9)
+
+  write.csv2(read.csv(path), path, row.names = FALSE)
+  held <- character()
+  expect_silent(for (step in 5:6) dump(step))
+  expect_equal(read.csv2(path)[c("step", "value")], data.frame(step = 1:6, value = 1:6 / 2))
+  expect_length(spares(), 0)
+  expect_equal(read_scalars(logdir)$step, 1:6)
 })
 
 test_that("a metric may have any name that `logger` starts with", {

@@ -1,6 +1,7 @@
 test_that("tags, text and paths reach the disk as UTF-8, in the C locale too", {
-  skip_on_os("windows")
-  for (locale in c("C", if (Sys.info()[["sysname"]] == "Darwin") "en_US.UTF-8" else "C.UTF-8")) {
+  # R on Windows needs UTF-8, and has it by default.
+  utf8 <- switch(Sys.info()[["sysname"]], Darwin = "en_US.UTF-8", Windows = "", "C.UTF-8")
+  for (locale in c(if (!is_windows()) "C", utf8)) {
     root <- withr::local_tempdir()
     read_back <- in_child(env = c(LC_ALL = locale), root = root, function(root) {
       latin1 <- `Encoding<-`(rawToChar(as.raw(c(0x63, 0xe9))), "latin1")

@@ -12,7 +12,7 @@ test_that("odd but harmless calls are accepted, and TensorBoard serves what they
 
   expect_equal(dim(logged_value(logdir, "empty")), c(0, 3))
   expect_equal(logged_value(logdir, "_hparams_/experiment")$hparams[[1]]$domain, NA)
-  skip_on_os("windows")
+  skip_on_os("windows") # where no directory can have such a name
   log_event("a:" = list(x = 2, below = list(x = 3)), step = 0)
   for (loader in loaders) {
     rows <- tb_dump(logdir, loader)

@@ -48,6 +48,8 @@ use_everything <- function(log_every_kind, inputs) {
   .Call(ffi_random_bytes, 0L)
   .Call(ffi_twister_seed, withr::with_seed(1, .Random.seed[-(1:2)]))
   .Call(ffi_is_plain_file, tempdir())
+  .Call(ffi_find_open, "absent")
+  privately(tempfile(), remove_if_empty(tempfile()))
   .Call(ffi_process_has_ended, Sys.getpid())
   .Call(ffi_free_space, tempdir())
   .Call(ffi_select_cpu, FALSE)

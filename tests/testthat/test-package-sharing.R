@@ -190,7 +190,7 @@ test_that("a copy takes the embeddings that are selected, and no file from outsi
 })
 
 test_that("no part of a copy is more readable than its original", {
-  skip_on_os("windows")
+  skip_without_modes()
   umask <- Sys.umask("022")
   withr::defer(Sys.umask(umask))
   logdir <- local_test_logdir()
@@ -247,7 +247,7 @@ test_that("a trial's code, output and notes are shared only as details, and stay
   files <- dir(copy, recursive = TRUE, all.files = TRUE)
   originals <- dir("logs", recursive = TRUE, all.files = TRUE)
   expect_equal(files, originals)
-  skip_on_os("windows")
+  skip_without_modes()
   private <- grep("journal|output|texts/[^.]", files, value = TRUE)
   expect_equal(unique(format(file.mode(file.path(copy, private)))), "600")
   alone <- shared_copy("logs/trial", details = TRUE)

@@ -100,7 +100,7 @@ test_that("no name in a log leads outside `to`, and nothing in it is run", {
 })
 
 test_that("a link in the commit leads no file outside `to`", {
-  skip_on_os("windows")
+  skip_without_links()
   local_project()
   file.symlink(elsewhere <- withr::local_tempdir(), "R")
   commit_all()

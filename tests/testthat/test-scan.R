@@ -95,7 +95,7 @@ test_that("a record that is no event is skipped", {
 })
 
 test_that("empty files, pipes, and links that loop or dangle are harmless", {
-  skip_on_os("windows")
+  skip_on_os("windows") # where no pipe is in a directory
   logdir <- local_crafted(scalar_record(1))
   elsewhere <- local_crafted(scalar_record(2))
   at <- function(...) file.path(logdir, ...)

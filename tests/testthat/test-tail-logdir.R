@@ -64,7 +64,6 @@ test_that("it says what it leaves out, and what there is if there is nothing", {
 
 test_that("it follows a logdir from before it exists until it is interrupted", {
   skip_on_cran()
-  skip_on_os("windows")
   logdir <- local_test_logdir()
   child <- in_child(function(logdir) tail_logdir(logdir, follow = TRUE), logdir, background = TRUE)
   withr::defer(child$kill())

@@ -528,7 +528,7 @@ test_that("real workers and forks write under one id, and make one curve", {
   expect_equal(steps_by_run(), list("lr=1" = 1:7))
   expect_equal(unique(scan_spans(list_event_files(logdir))$stamp_id), trial$id)
 
-  skip_on_os("windows")
+  skip_without_forks()
   local_test_logdir()
   parallel::mclapply(1:12, log_steps, mc.cores = 2)
   expect_equal(steps_by_run(), list("." = 1:12))

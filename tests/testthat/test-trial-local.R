@@ -63,9 +63,9 @@ ends <- c(
   "^Interrupted$" = sprintf("{%s; Sys.sleep(9)}", interrupt_self),
   "time limit" = "{setTimeLimit(elapsed = 0.1); repeat NULL}"
 )
+ends <- ends[has_signals() | names(ends) != "^Interrupted$"]
 
 test_that("a script is the same with and without a trial, which tells how it ended", {
-  skip_on_os("windows")
   local_project()
   withr::local_seed(33)
   for (how in c("Rscript", "source", "call", "job")) {
@@ -84,11 +84,10 @@ test_that("a script is the same with and without a trial, which tells how it end
 })
 
 test_that("so is one within try(), and one that is typed", {
-  skip_on_os("windows")
   local_project()
   withr::local_seed(34)
   for (how in c("try", "console")) {
-    for (end in ends[c("^plain$", "status 3", "^Interrupted$")]) {
+    for (end in ends[names(ends) %in% c("^plain$", "status 3", "^Interrupted$")]) {
       lines <- c(sample(steps, 6), end, "print(runif(1))")
       run <- function(line) run_script(c("set.seed(1)", "library(tfevents)", line, lines), how)
       twin <- run("invisible(loadNamespace('rlang'))")
@@ -101,7 +100,7 @@ test_that("so is one within try(), and one that is typed", {
 })
 
 test_that("an interrupt that waits for the end of compiled code still stops the script", {
-  skip_on_os("windows")
+  skip_without_signals()
   local_project()
   # R looks for an interrupt once in so many evaluations, and so in one of these lines.
   waiting <- c(interrupt_self, rep("x <- 1", 2000), "cat('ran on')")
@@ -112,7 +111,6 @@ test_that("an interrupt that waits for the end of compiled code still stops the 
 })
 
 test_that("a script that is not seen to reach its end is no success", {
-  skip_on_os("windows")
   local_project()
   scripts <- list(
     failure = "f <- function() f(); f()",
@@ -123,10 +121,10 @@ test_that("a script that is not seen to reach its end is no success", {
     unknown = "base::quit(status = 3, runLast = FALSE)",
     unknown = c(".Last <- function() NULL", "base::quit(status = 3)"),
     failure = c(".Last <- function() NULL", "quit(status = 3)"),
-    unknown = "local({tools::pskill(Sys.getpid(), tools::SIGUSR1); Sys.sleep(9)})",
+    unknown = if (has_signals()) "local({tools::pskill(Sys.getpid(), tools::SIGUSR1); Sys.sleep(9)})",
     success = c("tfevents::end_trial()", "stop('too late')")
   )
-  for (i in seq_along(scripts)) {
+  for (i in which(lengths(scripts) > 0)) {
     run_script(c(sprintf("tfevents::local_trial(name = '%d')", i), scripts[[i]]))
     expect_equal(describe_trial("logs", format(i))$status, names(scripts)[[i]], info = scripts[[i]])
   }
@@ -168,7 +166,6 @@ test_that("global handlers that come later take nothing from a trial", {
 })
 
 test_that("a trial may begin in the debugger, and `Q` is no success", {
-  skip_on_os("windows")
   local_project()
   ran <- run_script(how = "console", c(
     "library(tfevents)", "browser()", "local_trial(name = 'begun')", "end_trial()", "c",
@@ -180,7 +177,6 @@ test_that("a trial may begin in the debugger, and `Q` is no success", {
 })
 
 test_that("at the console, only an error in a command that logs is a failure", {
-  skip_on_os("windows")
   local_project()
   run_script(how = "console", c(
     "library(tfevents)",

@@ -1,4 +1,3 @@
-skip_on_os("windows")
 skip_on_cran() # eight processes
 withr::local_envvar("_R_CHECK_LIMIT_CORES_" = "false")
 
@@ -11,7 +10,7 @@ run_share <- function(share, grid, logdir) {
     # Sharing a name makes the workers race for directories.
     tfevents::with_trial(logdir, grid[i, ], name = "trial", for (step in 1:10) {
       tfevents::log_event(loss = i + 1 / step)
-      if (i == 200 && step == 4) tools::pskill(Sys.getpid(), tools::SIGKILL)
+      if (i == 200 && step == 4) tools::pskill(Sys.getpid(), 9)
     })
   }
 }
@@ -29,6 +28,7 @@ expect_whole_grid <- function(logdir) {
 }
 
 test_that("a grid runs on forks, and a killed worker costs the others nothing", {
+  skip_without_forks()
   logdir <- local_test_logdir()
   # In a child, because parallel and processx cannot both watch one process's children.
   in_child(function(...) parallel::mclapply(..., mc.cores = 8), shares, run_share, grid, logdir)

@@ -1,5 +1,3 @@
-skip_on_os("windows")
-
 # Lowers or raises one of the calling process's soft limits.
 set_limit <- function(option) system2("prlimit", c("--pid", Sys.getpid(), option))
 environment(set_limit) <- globalenv()
@@ -23,6 +21,7 @@ test_that("two processes that start on one logdir in the same second lose nothin
 })
 
 test_that("forked workers write whole records, in files of their own", {
+  skip_without_forks()
   logdir <- local_test_logdir()
   in_child(logdir = logdir, function(logdir) {
     set_default_logdir(logdir)
@@ -44,10 +43,10 @@ test_that("kill -9 loses nothing that was logged", {
   logdir <- local_test_logdir()
   worker <- in_child(background = TRUE, logdir = logdir, function(logdir) {
     with_logdir(logdir, for (i in 1:100) log_event(loss = i))
-    tools::pskill(Sys.getpid(), tools::SIGKILL)
+    tools::pskill(Sys.getpid(), 9)
   })
   worker$wait()
-  expect_equal(worker$get_exit_status(), -9)
+  expect_false(worker$get_exit_status() == 0)
   expect_equal(read_scalars(logdir)$value, 1:100)
 })
 
@@ -163,6 +162,7 @@ test_that("an unwritable logdir is an error with the path and the system's reaso
 })
 
 test_that("a logdir that is a link follows it", {
+  skip_without_links()
   targets <- c(withr::local_tempdir(), withr::local_tempdir())
   link <- local_test_logdir()
   file.symlink(targets[[1]], link)
