@@ -63,5 +63,6 @@ log_event <- function(..., step = get_global_step(increment = TRUE), .wall_time 
     notices <- .Call(ffi_log_event, logdir$path, data, step, .wall_time)
   }
   if (!is.null(notices)) warn_notices(notices)
+  if (!is.null(logdir$mirror)) write_values(logdir$mirror, data, step, .wall_time)
   invisible(data)
 }
