@@ -10,6 +10,12 @@ least_gain <- 0.05
 # A loss that falls by less than this part is flat.
 least_fall <- 0.03
 
+# Noise of more than this part could hide a useful fall.
+most_noise <- 0.07
+
+# A change of so many times the noise is seldom chance.
+clear_change <- 4
+
 # Of the series of so many trainings, `all` the losses and the `others`. Also the main loss on the
 # `train` and on the `valid` data, with its course: a row for each training, which is all NA where
 # there is any doubt which loss that is.
@@ -50,7 +56,7 @@ add_luz_facts <- function(count, losses) {
   losses$valid$baseline <- logged("valid", luz_tags[["baseline"]])$last
   losses$has_ended <- (baseline$count > 1 & baseline$last_step >= change$last_step) %in% TRUE
   losses$keeps_best <- !is.na(logged("train", luz_tags[["best"]])$last)
-  losses$is_of_luz <- !is.na(logged("train", "epoch_seconds")$last)
+  losses$has_timed_epochs <- !is.na(logged("train", "epoch_seconds")$last)
   losses$is_wired <- !is.na(change$count)
   losses
 }
@@ -155,12 +161,12 @@ had_time <- function(losses) {
 }
 
 # Whether the steps of each training's loss are epochs: it is named so, or is logged with the
-# validation loss, or comes from the callback for luz.
+# validation loss, or comes from a callback of ours.
 counts_epochs <- function(losses) {
   train <- losses$train
   steps <- c("finite", "first_step", "last_step", "step_sum")
   is_with_validation <- Reduce(`&`, Map(`==`, train[steps], losses$valid[steps])) %in% TRUE
-  is_with_validation | grepl("epoch", train$tag) | (train$tag == "loss" & losses$is_of_luz)
+  is_with_validation | grepl("epoch", train$tag) | (train$tag == "loss" & losses$has_timed_epochs)
 }
 
 # Whether each training loss is flat from its start, and no other metric has clearly improved.
@@ -168,17 +174,23 @@ never_fell <- function(losses) {
   train <- losses$train
   fall <- train$start - pmin(train$end, train$later_low + 2 * train$noise)
   size <- abs(train$start)
-  is_flat <- fall < least_fall * size + train$noise & train$noise < 0.07 * size
-  valid <- losses$valid
-  valid_fall <- valid$start - valid$end - least_fall * abs(valid$start)
-  is_flat <- is_flat & !(valid$finite >= enough_points & valid_fall > 4 * valid$noise) %in% TRUE
+  is_flat <- fall < least_fall * size + train$noise & train$noise < most_noise * size
 
   others <- losses$others
-  is_wanted <- others$role == "score" & others$training %in% which(is_flat)
-  scores <- with_course(take(others, is_wanted))
-  can_tell <- scores$count >= enough_points & scores$finite == scores$count
-  has_risen <- scores$end - scores$start > pmax(0.1 * abs(scores$end), 4 * scores$noise)
-  is_flat & !train$training %in% scores$training[which(can_tell & has_risen)]
+  scores <- take(others, others$role == "score" & others$training %in% which(is_flat))
+  risen <- which(has_risen(with_course(scores)))
+  improving <- c(which(has_fallen(losses$valid)), scores$training[risen])
+  is_flat & !train$training %in% improving
+}
+
+has_fallen <- function(curves) {
+  least <- least_fall * abs(curves$start) + clear_change * curves$noise
+  curves$finite >= enough_points & curves$start - curves$end > least
+}
+
+has_risen <- function(curves) {
+  can_tell <- curves$count >= enough_points & curves$finite == curves$count
+  can_tell & curves$end - curves$start > pmax(0.1 * abs(curves$end), clear_change * curves$noise)
 }
 
 # Guessing among k classes gives a cross entropy of log(k). Where a log has no baseline, this is the
@@ -222,13 +234,13 @@ find_overfitting <- function(losses) {
   rise <- valid$end - valid$low
   is_large <- rise > pmax(0.15 * abs(valid$low), 0.05 * abs(valid$start))
   undoes_gain <- rise > pmax((valid$baseline - valid$low) / 3, least_gain * valid$baseline)
-  has_risen <- (is_large | undoes_gain) & rise > 4 * valid$noise & valid$low_at <= 0.75
+  is_worse <- (is_large | undoes_gain) & rise > clear_change * valid$noise & valid$low_at <= 0.75
   # The two may count different things, so they are compared by how far along they are.
   before <- level_at(train, valid$low_at)
   went_on_falling <- before - train$end > 0.1 * abs(before)
 
   valid$train_name <- train$name
-  curves <- where_true(valid, can_tell & has_risen & went_on_falling)
+  curves <- where_true(valid, can_tell & is_worse & went_on_falling)
   evidence <- sprintf(
     "%s has risen from %s to %s, while %s went on falling. Go back to the model of step %s.",
     quoted(curves$name), rounded(curves$min), rounded(curves$end), quoted(curves$train_name),
