@@ -1,8 +1,9 @@
 #' Log the training of an mlr3torch learner
 #'
 #' Pass this callback as `callbacks` to a learner of mlr3torch. After each epoch it logs the mean
-#' `loss` and the learner's `measures_train` to the run `train`, and its `measures_valid` to the run
-#' `valid`. It never stops or changes the training: if logging fails, you get one warning.
+#' `loss`, the learner's `measures_train` and `epoch_seconds` to the run `train`, and its
+#' `measures_valid` to the run `valid`. It never stops or changes the training: if logging fails,
+#' you get one warning.
 #'
 #' In a tuning with [mlr3_callback_tensorboard()], the curves go to the trial of their candidate and
 #' fold. Otherwise each training, and so each fold of a resampling, is a trial in a fresh directory,
@@ -58,7 +59,8 @@ begin_torch_learner <- function(ctx, logdir, root, watch, record) {
   here <- environment()
   is_loop <- function(frame) !identical(frame, here) && identical(frame[["ctx"]], ctx)
   tracker <- new_tracker(frame = Find(is_loop, sys.frames(), right = TRUE), record = record)
-  fit <- list2env(list(tracker = tracker, losses = NULL, watcher = NULL), parent = emptyenv())
+  fit <- list(tracker = tracker, losses = NULL, watcher = NULL, epoch_start = now())
+  fit <- list2env(fit, parent = emptyenv())
   track_outcome(tracker, diagnoses = is.null(watch)) # A watcher gives its own diagnosis.
   at_fit_exit(tracker, function() if (!is.null(fit$watcher)) unwatch_model(fit$watcher))
   guarded(tracker, {
@@ -78,7 +80,9 @@ begin_torch_learner <- function(ctx, logdir, root, watch, record) {
 
 log_learner_epoch <- function(fit, ctx) {
   loss <- if (length(fit$losses) > 0) list(loss = mean(fit$losses))
+  seconds <- list(epoch_seconds = now() - fit$epoch_start)
   fit$losses <- NULL
+  fit$epoch_start <- now()
   log_set <- function(run, scores, measures, others = NULL) {
     minimizes <- named(gather(measures, "minimize"), gather(measures, "id"))
     tagged <- if (length(scores) > 0) {
@@ -86,6 +90,6 @@ log_learner_epoch <- function(fit, ctx) {
     }
     track_values(fit$tracker, run, c(others, tagged), ctx$epoch)
   }
-  log_set("train", ctx$last_scores_train, ctx$measures_train, loss)
+  log_set("train", ctx$last_scores_train, ctx$measures_train, c(loss, seconds))
   log_set("valid", ctx$last_scores_valid, ctx$measures_valid)
 }

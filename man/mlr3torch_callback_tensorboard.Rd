@@ -23,8 +23,9 @@ A callback. You can use it for many trainings.
 }
 \description{
 Pass this callback as \code{callbacks} to a learner of mlr3torch. After each epoch it logs the mean
-\code{loss} and the learner's \code{measures_train} to the run \code{train}, and its \code{measures_valid} to the run
-\code{valid}. It never stops or changes the training: if logging fails, you get one warning.
+\code{loss}, the learner's \code{measures_train} and \code{epoch_seconds} to the run \code{train}, and its
+\code{measures_valid} to the run \code{valid}. It never stops or changes the training: if logging fails,
+you get one warning.
 }
 \details{
 In a tuning with \code{\link[=mlr3_callback_tensorboard]{mlr3_callback_tensorboard()}}, the curves go to the trial of their candidate and

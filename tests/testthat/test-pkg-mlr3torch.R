@@ -34,6 +34,7 @@ test_that("alone, each training is a trial with its curves, hyperparameters and 
     data.frame(status = c("success", "failure"), learner = "mlp", epochs = 2, best = 1)
   )
   expect_curve(file.path(logdir, trials$run[[1]]), "train", "loss", c(3, 1.5))
+  expect_length(curve_of(file.path(logdir, trials$run[[1]]), "train", "epoch_seconds"), 2)
   failed <- describe_trial(logdir, trials$run[[2]])
   expect_equal(failed$error, "R's last error: out of memory")
   expect_contains(failed$gaps, "conditions")
