@@ -82,7 +82,9 @@ edit_start <- function(bytes, plans) {
     if (plans$details) {
       return(start)
     }
-    replace(hide_secrets_of_start(start), c("model_uri", "monitor_url"), "")
+    # Our own mark keeps tunings and versions of the code apart, and tells nothing else.
+    is_mark <- grepl("^tfevents:[a-z]+(#[0-9a-f]+)?$", start$model_uri %||% "")
+    replace(hide_secrets_of_start(start), c(if (!is_mark) "model_uri", "monitor_url"), "")
   })
 }
 

@@ -12,14 +12,6 @@ running_code <- function(sweep = NULL, run = this_run()) {
   })
 }
 
-# For a trial that records no code. Like running_code(), it asks Git once for each run of a script.
-running_commit <- function(run = this_run()) {
-  if (!identical(run$commit$found_in, getwd())) {
-    run$commit <- list(id = git_commit(), found_in = getwd())
-  }
-  run$commit$id
-}
-
 # One run of a script. Its code is found once, as an edit after that is not what runs. With no
 # script, as at the console or on a worker, any trial may run new code.
 this_run <- function() {
@@ -48,10 +40,10 @@ new_run <- function(script, frame = NULL, is_enclosed = FALSE) {
       script = if (length(script$bytes) > 0) new_text(script$bytes),
       argument = if (!is_launched()) commandArgs(trailingOnly = TRUE),
       enclosed = if (is_enclosed) "TRUE",
-      began_in = script$began_in
+      began_in = script$began_in,
+      outermost = if (!is.null(frame) || is_enclosed) catch_failure(outermost(), \(error) NULL)
     ),
     code = NULL, found_in = NULL, # see running_code()
-    commit = NULL, # see running_commit()
     labels = new.env(parent = emptyenv()) # see read_generators()
   ))
 }
@@ -79,9 +71,16 @@ loaded_packages <- function() {
 # A script is a list of its `bytes`, of its `path` if it has one, and of the directory that it
 # `began_in` if that is known.
 
+# A script that another one sources may need what that one has set up.
+outermost <- function() {
+  script <- command_line_script()
+  frame <- script_frame(seq_len(sys.nframe()))
+  if (is.null(script$path) && !is.null(frame)) script_of(frame) else script
+}
+
 # That of the innermost file that is being sourced or knitted, or NULL.
-script_frame <- function() {
-  for (i in rev(seq_len(sys.nframe()))) {
+script_frame <- function(numbers = rev(seq_len(sys.nframe()))) {
+  for (i in numbers) {
     running <- sys.function(i)
     # source() also runs code that is in no file.
     is_file <- is_source(running) && is_string(sys.frame(i)$ofile)

@@ -6,26 +6,32 @@ code_extensions <- c("r", "c", "cc", "cpp", "h", "hpp", "py", "stan", "sql", "to
 # A library of packages that Git does not ignore must not fill the log.
 most_in_sources <- 10 * 1e6
 
-# Adds to the script_fields():
-# - `project`, the root of the repository around the working directory or the script, or else the
-#   directory in which the script began; and `directory`, the latter as seen from the former;
+# Adds to the `script_fields` of new_run():
+# - `project`, the root of the repository around the working directory or the script, or else that
+#   of root_without_git();
+# - as paths from there, the `directory` in which the script began, and the `entry` that sourced it;
 # - the `commit`, marked if tracked files have changed, and the `diff` to it;
 # - `sources`, a text that holds its R files;
 # - the paths that are `left_out` of those two, and the `version` of it all.
 with_project <- function(code, sweep = NULL) {
-  began_in <- real_path(code$began_in %||% getwd())
   head <- git_head() %||% if (!is.null(code$script_path)) git_head(dirname(code$script_path))
-  root <- head$root %||% began_in
-  files <- if (is.null(head)) {
-    list(path = sourced_files(code$script$bytes, root))
-  } else {
+  entry <- entry_in_project(code, head$root)
+  began_in <- real_path(entry$began_in %||% code$began_in %||% getwd())
+  bytes <- c(code$script$bytes, entry$bytes)
+  root <- head$root %||% root_without_git(began_in, bytes)
+  entry <- if (!is.null(entry)) path_below(entry$path, root)
+  files <- if (!is.null(head)) {
     git_files(root, code_extensions, if (!is.null(sweep)) path_below(real_path(sweep), root))
+  } else if (length(bytes) > 0) {
+    # With no repository, nothing else says where a project ends.
+    list(path = union(entry, reached_files(bytes, root, unique(c(getwd(), began_in, root)))))
   }
+  files$path <- as.character(files$path)
   is_r <- has_extension(files$path, "r")
   sources <- read_sources(files$path[is_r], root)
   changes <- if (!is.null(head$commit)) uncommitted_changes(head)
-  c(code, list(
-    project = root, directory = path_below(began_in, root),
+  c(code[names(code) != "outermost"], list(
+    project = root, directory = path_below(began_in, root), entry = entry,
     commit = changes$commit, diff = changes$diff, sources = sources$text,
     left_out = union(changes$left_out, sources$left_out),
     version = code_version(code$script, sources$text, files$path[!is_r & files$is_tracked], root)
@@ -34,23 +40,22 @@ with_project <- function(code, sweep = NULL) {
 
 # Files --------------------------------------------------------------------------------------------
 
-# With no repository, nothing says where a project ends. Its R files are then those in R/, and those
-# that the script names, or that they name in turn.
-sourced_files <- function(script, root) {
-  if (is.null(script)) {
-    return(character())
+# The outermost script, unless it is the script itself, or only launches it from outside.
+entry_in_project <- function(code, root) {
+  entry <- code$outermost
+  paths <- c(entry$path, code$script_path)
+  root <- root %||% real_path(entry$began_in %||% getwd())
+  if (length(unique(paths)) == 2 && all(is_within(paths, root))) entry
+}
+
+# Where the script began, or as far above that as its paths go. It may have left for another place.
+root_without_git <- function(began_in, bytes) {
+  here <- real_path(getwd())
+  root <- if (is_within(here, began_in) || is_within(began_in, here)) began_in else here
+  for (level in seq_len(levels_up(bytes))) {
+    root <- dirname(root)
   }
-  named_in <- function(bytes) {
-    quoted <- grepRaw("[\"'][^\"'\n]+[.][Rr][\"']", bytes, all = TRUE, value = TRUE)
-    sub("^.([.]/)?(.*).$", "\\2", vapply(quoted, bytes_as_text, ""))
-  }
-  paths <- character()
-  new <- c(named_in(script), file.path("R", list.files(join_path(root, "R"), "[.][Rr]$")))
-  while (length(new <- setdiff(new[are_plain_files(join_path(root, new))], paths)) > 0) {
-    paths <- c(paths, new)
-    new <- unlist(lapply(join_path(root, new), function(path) named_in(read_both_ends(path))))
-  }
-  paths
+  if (is_within(root, here)) here else root
 }
 
 # The `text` of the files at these paths, the smallest first, and the paths that are `left_out`.

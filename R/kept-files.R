@@ -87,7 +87,7 @@ open_store <- function(logdir) {
 }
 
 add_to_list <- function(store, line) {
-  line$time <- now()
+  line$time <- line$time %||% now()
   line$path <- path_below(real_path(line$path), real_path(dirname(store))) %||% line$path
   texts <- vapply(kept_columns, FUN.VALUE = "", function(column) {
     value <- line[[column]]

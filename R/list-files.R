@@ -4,7 +4,8 @@
 #' [luz_callback_tensorboard()], and whatever you saved straight into a trial's directory.
 #'
 #' Each file that was logged is checked. If it has been changed, overwritten or deleted since, its
-#' `path` is `NA` and a message says so. So a path always leads to what the training logged.
+#' `path` is `NA` and a message says so. So a path always leads to what the training logged. A file
+#' that was not copied is known by its whole path, so it also counts as gone if you move it.
 #'
 #' A directory may hold several trainings that nobody declared, such as the folds of a loop. Each
 #' file then goes with the training that had last begun when the file was logged or saved.
@@ -30,7 +31,7 @@
 #' }
 #'
 #' best <- read_trials(logdir, "error")[1, ]
-#' readRDS(list_files(logdir, best, "model")$path)
+#' readRDS(list_files(logdir, best, "model")$path[[1]])
 #' @export
 list_files <- function(logdir = get_default_logdir(), runs = NULL, names = NULL) {
   path <- as_existing_path(if (missing(logdir)) logdir_to_read() else logdir)
@@ -87,7 +88,8 @@ find_files <- function(logdir, spans, runs = NULL) {
   files <- take(files, order(place, match(files$run, sort_names(files$run)), -files$time))
   # A training may have logged one file twice, or have overwritten one that it pointed to.
   same <- row_ids(files[c("run", "path")])
-  is_again <- duplicated(row_ids(files[c("run", "path", "name", "step", "hash")]))
+  is_copy <- list(files$path != files$source)
+  is_again <- duplicated(row_ids(c(files[c("run", "source", "name", "step", "hash")], is_copy)))
   is_overwritten <- !is.na(files$hash) & files$hash != files$hash[match(same, same)]
   take(files, !is_again & !is_overwritten %in% TRUE)
 }

@@ -83,12 +83,13 @@ new_legend <- function(labels, is_whole = FALSE, most = 60) {
 }
 
 # At most `width` characters. The names of hyperparameters give way before their values do:
-# "lr=0.1,optimizer=sgd" becomes "lr=0.1,opt=sgd".
+# "lr=0.1,optimizer=sgd" becomes "lr=0.1,opt=sgd", and at last "0.1,sgd".
 fit_labels <- function(labels, width) {
   short <- labels
-  for (size in 12:1) {
+  for (size in 12:0) {
     if (all(nchar(short) <= width)) break
-    shorter <- gsub(sprintf("(\\w{%d})\\w+=", size), "\\1=", short, perl = TRUE)
+    name <- sprintf("([\\w.]{%d})[\\w.]+=", size)
+    shorter <- gsub(name, if (size > 0) "\\1=" else "", short, perl = TRUE)
     if (length(unique(shorter)) == length(unique(labels))) short <- shorter
   }
   abridge(short, floor(width))

@@ -69,6 +69,12 @@ settings_figure <- function(table, options, arg) {
   rows <- if (inherits(table, "tfevents_trials")) trial_rows(table, arg) else mean_rows(table, arg)
   settings <- rows$settings
   trials <- rows$trials
+  names <- shared_names(settings$label)
+  if (is.null(options$ylab) && !is.null(names)) {
+    options$ylab <- toString(names)
+    settings$label <- gsub(label_name, "", settings$label, perl = TRUE)
+  }
+  settings$label <- shorten_apart(settings$label, 60)
   trials$shape <- ifelse(trials$counts, 1, 4)
   trials$colour <- ifelse(trials$counts, "grey30", "#D55E00")
 
@@ -91,6 +97,16 @@ settings_figure <- function(table, options, arg) {
   ))
 }
 
+# In a label such as "lr=0.1, optimizer=sgd".
+label_name <- "(?<=^|, )[^=,]+="
+
+# Long labels leave the data no room, so the axis gets their names. NULL if they are short.
+shared_names <- function(labels, longest = 30) {
+  names <- unique(regmatches(labels, gregexpr(label_name, labels, perl = TRUE)))
+  is_shared <- length(names) == 1 && length(names[[1]]) > 0
+  if (is_shared && max(nchar(labels)) > longest) sub("=$", "", names[[1]])
+}
+
 # Each of these gives the `settings` and `trials` to draw, all trials' `values`, `xlab` and `note`.
 
 trial_rows <- function(table, arg, most = 20) {
@@ -109,7 +125,7 @@ trial_rows <- function(table, arg, most = 20) {
   list(
     settings = list(
       mean = replace(shown$best, has_failed, NA), lower = none, upper = none, y = y,
-      label = paste0(shorten_apart(trial_labels(shown), 60), remarks)
+      label = paste0(trial_labels(shown), remarks)
     ),
     trials = take(trials, has_failed & !is.na(shown$best)),
     values = shown$best, xlab = paste("Best", attr(table, "ranking")$metric %||% "value"),
@@ -137,7 +153,7 @@ setting_labels <- function(summary) {
   further <- attr(summary, "trials")$ranking$further
   hparams <- as.list(summary)[setdiff(names(summary), c(own_summary_columns, further))]
   hparams <- hparams[varies(hparams) | !any(varies(hparams))]
-  labels <- if (length(hparams) > 0) shorten_apart(setting_names(hparams), 60) else "All trials"
+  labels <- if (length(hparams) > 0) setting_names(hparams) else "All trials"
   for (what in intersect(c("failed", "unfinished"), names(summary))) {
     count <- summary[[what]]
     labels <- paste0(labels, ifelse(count > 0, sprintf(" (%d %s)", count, what), ""))

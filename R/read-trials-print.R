@@ -14,7 +14,9 @@ print.tfevents_trials <- function(x, ..., digits = 4) {
   table <- as.data.frame(x)
   table[["duration"]] <- if (!is.null(x[["duration"]])) round(x$duration, 2)
   table[["started"]] <- if (!is.null(x[["started"]])) format(x$started, digits = 0)
-  print_leaderboard(table[intersect(shown, names(x))], ranking, digits, ...)
+  labels <- if (is_spelled) c(trial_hparam_names(x), "code", "run") else "run"
+  needed <- c(ranking$further, "status", telling_labels(table, labels))
+  print_leaderboard(table[intersect(shown, names(x))], needed, ranking, digits, ...)
   invisible(x)
 }
 
@@ -25,11 +27,12 @@ print.tfevents_trial_summary <- function(x, ..., digits = 4) {
     return(NextMethod())
   }
   about <- attr(x, "trials")
-  shown <- c(
-    "mean", "sd", "n", about$ranking$further, setdiff(names(x), own_summary_columns), "failed",
-    "unfinished", "best_step", "lower", "upper"
-  )
-  print_leaderboard(as.data.frame(x)[intersect(shown, names(x))], about$ranking, digits, ...)
+  further <- about$ranking$further
+  labels <- setdiff(names(x), c(own_summary_columns, further))
+  shown <- c("mean", "sd", "n", labels, further, "failed", "unfinished", "best_step")
+  table <- as.data.frame(x)[intersect(c(shown, "lower", "upper"), names(x))]
+  needed <- c("sd", "n", further, telling_labels(table, labels))
+  print_leaderboard(table, needed, about$ranking, digits, ...)
   if (isTRUE(about$has_cut) && nrow(x) > 0) {
     writeLines("Settings that have not been tried on all their `folds` come last.")
   }
@@ -39,8 +42,16 @@ print.tfevents_trial_summary <- function(x, ..., digits = 4) {
 # Longer text, such as a note, would leave no room for the other columns.
 widest_cell <- 32
 
-# The columns of `table` are in the order of their importance.
-print_leaderboard <- function(table, ranking, digits, ...) {
+# Those of the `labels` that tell some rows apart which the ones before them do not.
+telling_labels <- function(table, labels) {
+  labels <- intersect(labels, names(table))
+  counts <- vapply(seq_along(labels), \(i) max(0, row_ids(table[labels[seq_len(i)]])), 1)
+  labels[diff(c(1, counts)) > 0]
+}
+
+# The columns of `table` are in the order of their importance. The first and those that are `needed`
+# are shown even if they do not fit, in which case R goes on below.
+print_leaderboard <- function(table, needed, ranking, digits, ...) {
   if (nrow(table) == 0) {
     return(print(table, ...))
   }
@@ -54,7 +65,9 @@ print_leaderboard <- function(table, ranking, digits, ...) {
 
   widths <- 1 + mapply(function(...) max(nchar(c(...), "width")), names(table), cells)
   room <- getOption("width") - max(nchar(row.names(table), "width"))
-  fits <- is_first | cumsum(widths * is_telling) < room
+  is_needed <- is_first | names(table) %in% needed
+  room <- room - sum(widths[is_telling & is_needed])
+  fits <- is_needed | cumsum(widths * (is_telling & !is_needed)) < room
   print(table[is_telling & fits], digits = digits, ...)
   same <- paste0(names(table), "=", vapply(cells, `[[`, "", 1))[is_same]
   left_out <- names(table)[is_telling & !fits]

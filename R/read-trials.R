@@ -23,8 +23,9 @@
 #' # Final scores
 #'
 #' A metric that a trial logged at only one step, such as a test score, counts whatever the best
-#' step is. If it was logged twice, the later value counts. The same holds for a further metric
-#' that has more steps, if all but its first come after the last step of the first metric.
+#' step is. If it was logged twice at that step, the later value counts: a trial that you
+#' [reopen][with_trial] counts its steps on from the end of its curves each time. The same holds for
+#' a further metric that has more steps, if all but its first come after the last step of the first.
 #'
 #' # Other programs' trials
 #'

@@ -85,6 +85,11 @@ archived_runs <- function(spans) {
   }
 }
 
+# Whether each span has points of this trial that count.
+points_of_trial <- function(spans, trial) {
+  has_points(spans) & !is_overtaken(spans$run) & !is.na(trial_of(spans$run, trial))
+}
+
 # The path of each of the `runs`, from that of one of the `files` in or below it.
 directory_of_run <- function(files, runs) {
   up <- run_depth(files$run) - run_depth(runs) + !dir.exists(files$path)

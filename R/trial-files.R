@@ -158,7 +158,8 @@ read_output <- function(path) {
 
 # Those of running_code() that a journal holds as they are, and those that it names by their hash.
 code_fields <- c(
-  "script_path", "argument", "enclosed", "project", "directory", "commit", "left_out", "reopened"
+  "script_path", "argument", "enclosed", "project", "directory", "entry", "commit", "left_out",
+  "reopened"
 )
 text_fields <- c("script", "diff", "packages", "sources")
 

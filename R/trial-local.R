@@ -48,7 +48,8 @@
 #'
 #' * **Code:** the script and its arguments, the Git commit, the uncommitted changes to tracked text
 #'   files, and the R files that Git does not ignore, tracked or not. With no repository, the R
-#'   files are those in `R/` and those that the script names. All this is read once for each run of
+#'   files are those in `R/`, and those whose path or directory stands in quotes in the code. A
+#'   change to any of them makes another version of the code. All this is read once for each run of
 #'   a script, and otherwise for each trial. Environment variables, and changes to `.Renviron` and
 #'   `.env` files, are never recorded.
 #' * **Random state:** that of R's generator and of torch's for the CPU, for [restore_trial()]. If R

@@ -30,7 +30,14 @@ trial_to_resume <- function(sweep, hparams, resume) {
       "Leave `hparams` out: a trial that is reopened keeps its own."
     )
   }
+  trial$last_step <- last_trained_step(take(index$spans, points_of_trial(index$spans, trial$run)))
   with_given(trial)
+}
+
+# Final scores do not count. So one that is logged again gets the same step, and replaces the other.
+last_trained_step <- function(spans) {
+  ends <- last_steps(spans)[is_in_curve(spans)]
+  if (length(ends) > 0) max(ends) else sort(spans$first)[1]
 }
 
 # The latest trial that was given just these hyperparameters, and that is there to be finished.

@@ -204,7 +204,7 @@ new_trial <- function(logdir, hparams, name, record, file = NULL, resume = FALSE
   start <- now()
   summaries <- list(
     session_start_summary(hparams, time = start, code = code),
-    session_summary(if (record || is_off(sweep)) code$commit else running_commit())
+    session_summary(if (record || is_off(sweep)) code$commit else git_commit())
   )
   if (is.null(earlier)) {
     name <- name %||% trial_name(hparams, sweep)

@@ -5,3 +5,8 @@ inform_about <- function(names, kind, first, ...) {
     inform_tfevents(kind, sprintf(first, list_names(names)), ...)
   }
 }
+
+# A line of a message, or NULL if there are no items.
+listing <- function(what, items, quote = quoted) {
+  if (length(items) > 0) sprintf("%s: %s.", what, enumerate(quote(items), most = 30))
+}

@@ -4,9 +4,11 @@
 # call at the end of this file has them all.
 
 # `script` and `directory` are paths from this file's own. A `driver` is a function that runs the
-# script, if Rscript cannot do that alone.
-rerun <- function(script, directory, arguments, driver, random) {
-  here <- dirname(normalizePath(this_file()))
+# script, if Rscript cannot do that alone. `original` has the `project` that this one was restored
+# from, and the `paths` that lead there or to its log.
+rerun <- function(script, directory, arguments, driver, original, random) {
+  here <- dirname(normalizePath(this_file(), "/"))
+  check_paths(original$paths, file.path(here, original$named_in), arguments)
   script <- file.path(here, script)
   if (!is.null(driver)) {
     script <- script_that_calls(driver, script)
@@ -18,9 +20,23 @@ rerun <- function(script, directory, arguments, driver, random) {
     if (nzchar(old_profile)) Sys.setenv(R_PROFILE_USER = old_profile)
     if (!nzchar(old_profile)) Sys.unsetenv("R_PROFILE_USER")
   })
-  Sys.setenv(R_PROFILE_USER = script_that_calls(prepare_session, random, old_profile))
+  profile <- script_that_calls(prepare_session, random, original$project, here, old_profile)
+  Sys.setenv(R_PROFILE_USER = profile)
   if (system2(file.path(R.home("bin"), "Rscript"), shQuote(c(script, arguments))) != 0) {
     stop("The script has failed.", call. = FALSE)
+  }
+}
+
+check_paths <- function(paths, files, arguments) {
+  code <- chartr("'", '"', unlist(lapply(files, readLines, warn = FALSE)))
+  for (path in paths) {
+    if (path %in% arguments || any(grepl(paste0('"', path, '"'), code, fixed = TRUE))) {
+      stop(
+        "The path \"", path, "\" leads to the original project or log, which a rerun could change.",
+        "\nChange it in the code, or in `arguments` at the end of rerun.R.",
+        call. = FALSE
+      )
+    }
   }
 }
 
@@ -38,7 +54,15 @@ script_that_calls <- function(f, ...) {
 }
 
 # Runs before the script, in place of the user's own profile.
-prepare_session <- function(random, profile) {
+prepare_session <- function(random, project, here, profile) {
+  # A script that goes to the original project comes to the same place in this one.
+  assign("setwd", envir = .AutoloadEnv, function(dir) {
+    path <- paste0(normalizePath(dir, "/", mustWork = FALSE), "/")
+    is_within <- function(root) startsWith(path, paste0(root, "/"))
+    is_original <- is_within(project) && !is_within(here)
+    base::setwd(if (is_original) paste0(here, substring(path, nchar(project) + 1)) else dir)
+  })
+
   # These two are for what the script drew before the trial began.
   if (!is.null(random$r_seed)) {
     set.seed(random$r_seed)

@@ -28,7 +28,8 @@ Lists the files that \code{\link[=log_file]{log_file()}} kept, the checkpoints t
 }
 \details{
 Each file that was logged is checked. If it has been changed, overwritten or deleted since, its
-\code{path} is \code{NA} and a message says so. So a path always leads to what the training logged.
+\code{path} is \code{NA} and a message says so. So a path always leads to what the training logged. A file
+that was not copied is known by its whole path, so it also counts as gone if you move it.
 
 A directory may hold several trainings that nobody declared, such as the folds of a loop. Each
 file then goes with the training that had last begun when the file was logged or saved.
@@ -46,7 +47,7 @@ for (span in c(0.3, 0.75)) {
 }
 
 best <- read_trials(logdir, "error")[1, ]
-readRDS(list_files(logdir, best, "model")$path)
+readRDS(list_files(logdir, best, "model")$path[[1]])
 }
 \seealso{
 Other hyperparameters:

@@ -47,7 +47,7 @@ for (span in c(0.3, 0.75)) {
 }
 
 best <- read_trials(logdir, "error")[1, ]
-readRDS(list_files(logdir, best, "model")$path)
+readRDS(list_files(logdir, best, "model")$path[[1]])
 }
 \seealso{
 Other hyperparameters:

@@ -78,8 +78,9 @@ The last two are guesses, and give a message. A printed result says which end it
 
 \section{Final scores}{
 A metric that a trial logged at only one step, such as a test score, counts whatever the best
-step is. If it was logged twice, the later value counts. The same holds for a further metric
-that has more steps, if all but its first come after the last step of the first metric.
+step is. If it was logged twice at that step, the later value counts: a trial that you
+\link[=with_trial]{reopen} counts its steps on from the end of its curves each time. The same holds for
+a further metric that has more steps, if all but its first come after the last step of the first.
 }
 
 \section{Other programs' trials}{

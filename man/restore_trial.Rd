@@ -35,12 +35,20 @@ directory or \code{logdir}.
 copied, and has at most 100 MB. Bring any other data that Git does not track yourself.
 }
 
-Only you can read these files.
+The directories that the code names are made, for its results. The message lists any other
+files that it names, such as a configuration that Git does not track. Only you can read what is
+written.
 }
 
 \section{What a rerun repeats}{
-The whole script runs, so a sweep runs all its trials. A script that logs to a relative path logs
-within \code{to}. A trial that was resumed starts from its beginning, with its latest code.
+The whole script runs, so a sweep runs all its trials. If another script of the project sourced
+it, the outermost one runs. A trial that was resumed starts from its beginning, with its latest
+code and data.
+
+A rerun works within \code{to}, and so logs there. A \code{setwd()} into the original project leads to the
+same place in \code{to}. If the code spells out any other path to the original project or its log,
+\code{rerun.R} stops until you have changed that path. It cannot see a path that the code puts
+together, or takes from the environment.
 
 From the start of the trial on, R and torch on the CPU draw the same numbers. Those that the
 script drew before that are the same too, if nothing in the session had drawn any before the

@@ -104,7 +104,8 @@ With \code{record = TRUE}, a trial keeps:
 \itemize{
 \item \strong{Code:} the script and its arguments, the Git commit, the uncommitted changes to tracked text
 files, and the R files that Git does not ignore, tracked or not. With no repository, the R
-files are those in \verb{R/} and those that the script names. All this is read once for each run of
+files are those in \verb{R/}, and those whose path or directory stands in quotes in the code. A
+change to any of them makes another version of the code. All this is read once for each run of
 a script, and otherwise for each trial. Environment variables, and changes to \code{.Renviron} and
 \code{.env} files, are never recorded.
 \item \strong{Random state:} that of R's generator and of torch's for the CPU, for \code{\link[=restore_trial]{restore_trial()}}. If R

@@ -171,7 +171,7 @@ test_that("`maximize` says which end of the metric that it is about is best", {
   goal_of <- function(metric, ..., train = xgb_train) {
     logdir <- local_test_logdir()
     train(..., callbacks = list(xgb_callback_tensorboard(logdir)))
-    toString(attr(read_trials(logdir, metric), "ranking")[-1])
+    toString(attr(read_trials(logdir, metric), "ranking")[c("goal", "basis")])
   }
   own <- function(prediction, data) list(metric = "my_loss", value = mean(prediction))
   expect_equal(goal_of("held_out/my_loss", custom_metric = own, maximize = TRUE), "max, record")

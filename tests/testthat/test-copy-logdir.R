@@ -218,3 +218,13 @@ test_that("Lightning's placeholder is no value and begins no training, whatever 
     list(run = c("tested", "waiting"), best = c(2, NA))
   )
 })
+
+test_that("a copy without details keeps the versions of the code apart", {
+  local_project()
+  for (loss in c(15, 1)) {
+    writeLines(sprintf("log_event(loss = %d)", loss), "train.R")
+    with_trial("logs", list(lr = 1), source("train.R", local = TRUE))
+  }
+  suppressMessages(copy_logdir("logs", "copy"))
+  expect_equal(summarise_trials("copy", "loss")$mean, c(1, 15))
+})

@@ -56,12 +56,14 @@ good_calls <- function(logdir) {
     hparams_metric = list(tag = "a", group = "b", display_name = "A", dataset_type = NA),
     html_report = list(logdir = trial$logdir, file = "report.html", runs = NULL, tags = NULL),
     launch_tensorboard = list(logdir = trial$logdir, port = NULL, args = "", timeout = 1),
+    list_files = list(logdir = logdir, runs = "a=1", names = "."),
     list_runs = list(logdir = logdir, depth = 1),
     lgb_callback_tensorboard = list(logdir = logdir),
     local_logdir = list(logdir = logdir, .env = new.env()),
     local_trial = list(logdir = logdir, hparams = list(), name = NULL, record = TRUE),
     log_embedding = list(x = diag(3), tag = "a", labels = 1:3, images = NULL, step = 0),
     log_event = list(a = 1, list(), step = 1, .wall_time = 1),
+    log_file = list(path = fixture("README.md"), name = "a", step = 1, copy = TRUE),
     log_graph = list(x = data.frame(name = "a", op = "b", inputs = "")),
     log_history = list(data = data.frame(step = 1, a = 1), step = "step", run = "a"),
     log_hparams = list(a = 1, list(b = 1), trial_id = "a", time_created_secs = 1),
@@ -81,6 +83,7 @@ good_calls <- function(logdir) {
     read_scalars = list(logdir = trial$logdir, runs = ".", tags = ".", purge = TRUE),
     read_trials = list(logdir = trial$logdir, metric = "loss", goal = "min", depth = 0),
     record_metrics = list(logger = logger, a = 1, .reduce = "mean"),
+    restore_trial = list(logdir = logdir, run = "a=2", to = "copy"),
     resume_logdir = list(step = 1),
     set_default_logdir = list(logdir = logdir),
     set_global_step = list(step = 1),
@@ -116,7 +119,9 @@ good_calls <- function(logdir) {
       logdir = logdir, parameters = NULL, on_non_finite = "warn"
     ),
     with_logdir = list(logdir = logdir, code = 1),
-    with_trial = list(logdir = logdir, hparams = list(a = 1), code = 1, name = NULL),
+    with_trial = list(
+      logdir = logdir, hparams = list(a = 1), code = 1, name = NULL, resume = FALSE
+    ),
     xgb_callback_tensorboard = list(logdir = logdir)
   )
 }

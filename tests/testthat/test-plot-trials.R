@@ -20,3 +20,11 @@ test_that("a leaderboard is drawn with its best trial at the top, and its failur
     expect_contains(drawn(draw(trials[rep(1, 21), ]))$text, "The first 20 of 21 trials.")
   }
 })
+
+test_that("long labels keep their values, and the axis has the names", {
+  logdir <- local_test_logdir()
+  for (i in 1:2) log_fated_trial(logdir, list(learning_rate = i / 100, weight_decay = i / 1000), i)
+  page <- drawn(plot(read_trials(logdir, "valid/loss")))
+  expect_contains(page$text, c("0.01, 0.001", "0.02, 0.002", "learning_rate, weight_decay"))
+  expect_equal(fit_labels(c("lr=0.1,opt=sgd", "lr=0.2,opt=adam"), 8), c("0.1,sgd", "0.2,adam"))
+})

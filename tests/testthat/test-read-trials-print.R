@@ -24,6 +24,20 @@ test_that("a leaderboard has its score first, and no column that is empty or rep
   expect_output(print(trials[0, ]), "0 rows")
 })
 
+test_that("what tells the rows apart is shown, however many metrics there are", {
+  logdir <- local_test_logdir()
+  grid <- expand.grid(learning_rate = 1:2, optimizer = c("adam", "sgd"), weight_decay = 0:1)
+  for (i in seq_len(nrow(grid))) {
+    with_trial(logdir, grid[i, ], log_event(loss = i, validation_accuracy = i, test_accuracy = i))
+  }
+  metrics <- c("loss", "validation_accuracy", "test_accuracy")
+  for (table in list(read_trials(logdir, metrics), summarise_trials(logdir, metrics))) {
+    lines <- capture.output(table)
+    expect_contains(unlist(lapply(grep("^ ", lines, value = TRUE), words_of)), names(grid))
+    expect_lte(max(nchar(lines)), 80)
+  }
+})
+
 test_that("a leaderboard fits any console, and names what it leaves out", {
   withr::local_seed(1)
   logdir <- local_test_logdir()

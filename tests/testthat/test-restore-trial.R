@@ -48,7 +48,7 @@ test_that("a script that sets no seed gives the identical curve, from the code a
   local_mocked_bindings(getRversion = function() numeric_version("9.9.9"), .package = "base")
   said <- restore("logs", "rate=0.5", withr::local_tempfile())
   expect_match(said, "packages differ now: R [0-9.]+ \\(now 9.9.9\\)\\.")
-  expect_match(said, 'data has changed or gone since: ".*data.csv"')
+  expect_match(said, 'data has changed or gone: ".*data.csv"')
   expect_match(said, 'not there as the trial had it: "data.csv"')
 })
 
@@ -71,6 +71,108 @@ test_that("a trial of a session that had drawn before is repeated, however it wa
     expect_identical(curve(again, sub("enclosed", "lr", run)), curve(read_scalars("logs"), run))
   }
   expect_identical(describe_trial(file.path(to, "logs"))$hparams, list(lr = 1 / 3, kind = "a\"b"))
+})
+
+project_files <- function() tools::md5sum(list.files(all.files = TRUE, recursive = TRUE))
+
+# Restores the trial "a=1" after an edit, and expects its curve again and the project untouched.
+expect_rerun <- function() {
+  original <- read_scalars("logs")[c("run", "step", "value")]
+  writeLines("draw <- function() 100", "R/draw.R")
+  before <- project_files()
+  to <- withr::local_tempfile()
+  said <- restore("logs", "a=1", to)
+  expect_identical(rerun_in(to), original)
+  expect_equal(project_files(), before)
+  invisible(said)
+}
+
+local_drawing_project <- function(env = parent.frame()) {
+  local_project(env)
+  dir.create("R")
+  writeLines("draw <- function() runif(1)", "R/draw.R")
+}
+
+drawing_trial <- "with_trial('logs', list(a = 1), log_event(loss = draw()))"
+
+test_that("a rerun stays out of the original project, wherever the script goes", {
+  skip_on_cran()
+  local_drawing_project()
+  go_home <- sprintf("setwd('%s')", getwd())
+  run_script(c(
+    go_home, "library(tfevents); source('R/draw.R')", drawing_trial, "cat(draw(), file = 'x')"
+  ))
+  said <- expect_rerun()
+  expect_no_match(said, "First change")
+
+  local_drawing_project()
+  dir.create("scripts")
+  from_below <- c("library(tfevents); source('../R/draw.R')", sub("'", "'../", drawing_trial))
+  withr::with_dir("scripts", run_script(from_below))
+  expect_rerun()
+})
+
+test_that("a rerun stops at a path that leads to the original project or log", {
+  skip_on_cran()
+  local_project()
+  result <- file.path(real_path(getwd()), "result.txt")
+  train <- "tfevents::with_trial('logs', list(a = 1), tfevents::log_event(loss = 1))"
+  run_script(c(train, sprintf("cat('old', file = '%s')", result), "cat('/', 'a b', '~', '...')"))
+  writeLines("new", result)
+  to <- withr::local_tempfile()
+  said <- restore("logs", "a=1", to)
+  expect_match(said, sprintf('project or log: "%s".', result), fixed = TRUE)
+  expect_equal(nrow(rerun_in(to)), 0)
+  expect_equal(readLines(result), "new")
+  script <- file.path(to, "train.R")
+  writeLines(sub(result, "result.txt", readLines(script), fixed = TRUE), script)
+  expect_equal(rerun_in(to)$value, 1)
+})
+
+test_that("a rerun begins with the script that sourced the trial's own", {
+  skip_on_cran()
+  for (inner in c("with_trial('logs', list(a = a), source('fit.R'))", "source('trial.R')")) {
+    local_drawing_project()
+    writeLines("log_event(loss = scale * draw())", "fit.R")
+    writeLines(c("local_trial('logs', list(a = a))", readLines("fit.R")), "trial.R")
+    run_script(c("library(tfevents); source('R/draw.R')", "scale <- 3", "for (a in 2:1)", inner))
+    expect_rerun()
+  }
+})
+
+test_that("the directories that the code names are made, and the files that it lacks are named", {
+  skip_on_cran()
+  local_drawing_project()
+  for (name in c("out", "src")) dir.create(name)
+  for (name in c("src/g.R", "config.txt", ".Rprofile")) writeLines("", name)
+  run_script(arguments = "config.txt", c(
+    "library(tfevents); source('R/draw.R'); source(file.path('src', 'g.R'))",
+    "saveRDS(1, 'out/model.rds')",
+    "with_trial('logs', list(a = 1), { log_event(loss = draw()); log_file('out/model.rds') })"
+  ))
+  said <- expect_rerun()
+  expect_match(said, 'that it reads: "config.txt", ".Rprofile".', fixed = TRUE)
+})
+
+test_that("a trial that was resumed is restored with the data and the numbers that count", {
+  skip_on_cran()
+  local_drawing_project()
+  script <- c(
+    "library(tfevents); source('R/draw.R')",
+    "local_trial('logs', list(a = 1), resume = TRUE)",
+    "log_file('data.txt')",
+    "for (i in 1:6) { log_event(loss = draw(), step = i); stopifnot(i < readLines('data.txt')) }"
+  )
+  for (rows in c("3", "9")) {
+    writeLines(rows, "data.txt")
+    run_script(script)
+  }
+  to <- withr::local_tempfile()
+  said <- restore("logs", "a=1", to)
+  expect_no_match(said, "resumed|changed")
+  again <- rerun_in(to)
+  expect_equal(again$step, 1:6)
+  expect_identical(again$value, read_scalars("logs", "^a=1$")$value)
 })
 
 test_that("no name in a log leads outside `to`, and nothing in it is run", {

@@ -95,6 +95,9 @@ test_that("a trial is reopened by its name, and a slip there does not undo its s
     expect_equal(as.list(trials)[c("run", "status", "test/acc")], list("t", "success", score),
       ignore_attr = TRUE
     )
+    expect_equal(read_trials("logs", "test/acc")[c("best", "best_step")], data.frame(
+      best = score, best_step = 6
+    ))
   }
   kept <- c("hparams", "script", "code", "error")
   expect_equal(describe_trial("logs", "t")[kept], before[kept])
