@@ -132,7 +132,8 @@ static bool is_opening(const rule *self, int series, const curve *lead, int at) 
     return false;
   }
   if (own->first_span < lead->first_span) {
-    return true;
+    // If it comes before that curve once more, the next training has an opening of its own.
+    return fresh == NULL || self->upcoming[series] > self->upcoming[lead - self->curves];
   }
   return own->steps == 1 && fresh != NULL && fresh->first > own->highest &&
          (fresh->steps > 1 || (fresh->next >= 0 && fresh->next < self->spans[at].rise_end));

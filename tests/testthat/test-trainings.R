@@ -652,3 +652,22 @@ test_that("the ids of undeclared trainings are FNV-1a's published values, whatev
     c("cbf29ce484222325", "af63dc4c8601ec8c", "85944171f73967e8")
   )
 })
+
+test_that("a fit that has just begun takes no last value from the one before it", {
+  logdir <- local_test_logdir()
+  fit <- function(epochs, is_over) {
+    start_training(logdir)
+    log_event(baseline = 1, step = 1)
+    for (epoch in epochs) log_event(loss = 1 / epoch, step = epoch)
+    if (is_over) log_event(baseline = 2, step = max(epochs))
+    close_logdir()
+  }
+  log_event(size = 1, step = 0)
+  fit(1:5, is_over = TRUE)
+  log_event(size = 2, step = 0)
+  fit(1:3, is_over = FALSE)
+  scalars <- read_scalars(logdir, tags = c("baseline", "size"))
+  expect_equal(split(scalars$value, paste(scalars$run, scalars$tag))[c(
+    ". size", ". baseline", "(2) size", "(2) baseline"
+  )], list(". size" = 1, ". baseline" = 1:2, "(2) size" = 2, "(2) baseline" = 1))
+})
