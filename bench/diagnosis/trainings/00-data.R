@@ -1,236 +1,193 @@
-# Shared data, small networks and held-out scoring.
+# Helpers shared by the trainings. Every training returns `list(losses, baseline)`: the loss of
+# each test example (never used for fitting or validation) and the mean test loss of a constant.
 
 seed_all <- function(seed) {
   set.seed(seed)
   torch::torch_manual_seed(seed)
 }
 
-as_tensor <- function(x) {
-  torch::torch_tensor(x, dtype = if (is.integer(x)) torch::torch_long() else torch::torch_float())
-}
+# Data ---------------------------------------------------------------------------------------
 
-take_rows <- function(x, rows) {
+take_rows <- function(x, i) {
   if (is.null(dim(x))) {
-    return(x[rows])
+    return(x[i])
   }
-  array(matrix(x, nrow(x))[rows, ], c(length(rows), dim(x)[-1]))
+  do.call(`[`, c(list(x, i), rep(list(TRUE), length(dim(x)) - 1), drop = FALSE))
 }
 
-scale_by <- function(x, rows) {
-  known <- x[rows, , drop = FALSE]
-  spread <- apply(known, 2, sd, na.rm = TRUE)
-  scale(x, colMeans(known, na.rm = TRUE), ifelse(spread > 0, spread, 1))
+# 60% training, 15% validation and 25% test; at random, or in the order given.
+split_data <- function(x, y, random = TRUE) {
+  n <- NROW(x)
+  rows <- if (random) sample(n) else seq_len(n)
+  part <- cut(seq_len(n) / n, c(0, 0.6, 0.75, 1), c("train", "valid", "test"))
+  lapply(split(rows, part), function(i) list(x = take_rows(x, i), y = take_rows(y, i)))
 }
 
-# `test` is every row not trained on (at most 2000); `valid` is its first 256 rows.
-split_xy <- function(x, y, n_train, shuffle = TRUE) {
-  rows <- if (shuffle) sample(nrow(x)) else seq_len(nrow(x))
-  rest <- rows[-seq_len(n_train)]
-  parts <- list(train = rows[seq_len(n_train)], valid = head(rest, 256), test = head(rest, 2000))
-  lapply(parts, function(i) list(as_tensor(take_rows(x, i)), as_tensor(take_rows(y, i))))
+# Standardises the columns of `x` or `y` with the training part's means and deviations.
+standardise <- function(data, what = "x") {
+  for (field in what) {
+    center <- colMeans(data$train[[field]], na.rm = TRUE)
+    spread <- apply(data$train[[field]], 2, stats::sd, na.rm = TRUE)
+    spread[spread == 0] <- 1
+    for (part in names(data)) {
+      data[[part]][[field]] <- scale(data[[part]][[field]], center, spread)
+    }
+  }
+  data
 }
 
-# `task` is "number" (standardized target), "raw", "binary" or "class".
-tabular <- function(formula, data, n_train, task = "number", scale_x = TRUE, na = na.omit) {
-  frame <- model.frame(formula, as.data.frame(data), na.action = na, drop.unused.levels = TRUE)
-  frame <- frame[sample(nrow(frame)), ]
-  x <- model.matrix(attr(frame, "terms"), frame)[, -1, drop = FALSE]
-  y <- model.response(frame)
-  if (scale_x) x <- scale_by(x, seq_len(n_train))
-  y <- switch(task,
-    number = scale_by(matrix(as.numeric(y)), seq_len(n_train)),
-    raw = matrix(as.numeric(y)),
-    binary = matrix(as.integer(factor(y)) - 1),
-    class = as.integer(factor(y))
-  )
-  d <- split_xy(x, y, n_train, shuffle = FALSE)
-  d$p <- ncol(x)
-  d
+# A factor or logical response becomes class numbers or 0/1; a numeric one becomes a matrix.
+table_data <- function(formula, table, n = Inf, na_action = stats::na.omit) {
+  frame <- stats::model.frame(formula, as.data.frame(table), na.action = na_action)
+  x <- stats::model.matrix(stats::terms(frame), frame)[, -1, drop = FALSE]
+  y <- stats::model.response(frame)
+  y <- if (is.factor(y)) as.integer(y) else matrix(as.numeric(y), nrow(x))
+  rows <- sample(nrow(x), min(n, nrow(x)))
+  split_data(take_rows(x, rows), take_rows(y, rows))
 }
 
-boston <- function(n_train = 384, ...) tabular(medv ~ ., MASS::Boston, n_train, ...)
-
-gems <- function(formula, n_train, ...) {
-  tabular(formula, ggplot2::diamonds[sample(53940, n_train + 2000), ], n_train, ...)
+unlabelled_data <- function(table, n = Inf) {
+  x <- as.matrix(stats::na.omit(table))
+  x <- x[sample(nrow(x), min(n, nrow(x))), ]
+  split_data(x, x)
 }
 
-gem_cut <- function(n_train) {
-  gems(cut ~ carat + depth + table + price + x, n_train, task = "class")
+# Windows (example, time, 1) of a series and the values that follow, split in time order.
+series_data <- function(series, lags, horizon = 1) {
+  windows <- stats::embed(as.numeric(series), lags + horizon)[, (lags + horizon):1]
+  x <- array(windows[, seq_len(lags)], c(nrow(windows), lags, 1))
+  split_data(x, windows[, lags + seq_len(horizon), drop = FALSE], random = FALSE)
 }
 
-biopsy <- function(...) tabular(class ~ ., MASS::biopsy[-1], 480, task = "binary", ...)
-
-pima <- function(n_train = 352, ...) {
-  tabular(type ~ ., rbind(MASS::Pima.tr, MASS::Pima.te), n_train, task = "binary", ...)
-}
-
-flchain <- function(n_train, ...) {
-  formula <- death ~ age + sex + sample.yr + kappa + lambda + creatinine
-  tabular(formula, survival::flchain, n_train, task = "binary", ...)
-}
-
-reconstruct <- function(data, n_train) {
-  x <- as.matrix(na.omit(data))
-  x <- scale_by(x[sample(nrow(x)), ], seq_len(n_train))
-  split_xy(x, x, n_train, shuffle = FALSE)
-}
-
-# Windows (row, time, 1) and the next value; the later windows are held out.
-windows <- function(series, width, n_train) {
-  z <- scale_by(matrix(as.numeric(series)), seq_len(n_train + width))
-  lags <- embed(as.numeric(z), width + 1)
-  x <- array(lags[, (width + 1):2], c(nrow(lags), width, 1))
-  split_xy(x, lags[, 1, drop = FALSE], n_train, shuffle = FALSE)
-}
-
-# Mean-centred 8 x 8 patches of the volcano, as (row, 1, 8, 8).
-patches <- function(n) {
-  corners <- expand.grid(i = 0:79, j = 0:53)[sample(80 * 54, n), ]
-  x <- array(0, c(n, 1, 8, 8))
-  for (k in seq_len(n)) {
-    patch <- datasets::volcano[corners$i[k] + 1:8, corners$j[k] + 1:8]
-    x[k, 1, , ] <- (patch - mean(patch)) / 6
+# Square patches (example, 1, size, size) of the volcano's heights, in metres.
+volcano_patches <- function(n, size = 8) {
+  corners <- expand.grid(row = 0:(87 - size), col = 0:(61 - size))
+  corners <- corners[sample(nrow(corners), n), ]
+  x <- array(0, c(n, 1, size, size))
+  for (i in seq_len(n)) {
+    x[i, 1, , ] <- datasets::volcano[corners$row[i] + 1:size, corners$col[i] + 1:size]
   }
   x
 }
 
-# Patches classed by the way in which the ground falls.
-slopes <- function(n_train) {
-  x <- patches(n_train + 600)
-  down <- rowMeans(x[, 1, 8, ] - x[, 1, 1, ])
-  across <- rowMeans(x[, 1, , 8] - x[, 1, , 1])
-  split_xy(x, max.col(cbind(down, -down, across, -across), "first"), n_train)
+# Which way (1 to 4) each patch of the volcano slopes.
+aspect_data <- function(n) {
+  x <- volcano_patches(n)
+  down <- apply(x[, 1, 5:8, ], 1, mean) > apply(x[, 1, 1:4, ], 1, mean)
+  across <- apply(x[, 1, , 5:8], 1, mean) > apply(x[, 1, , 1:4], 1, mean)
+  split_data((x - apply(x, 1, mean)) / 5, 1L + down + 2L * across)
 }
 
-doc_text <- function(file) {
-  lines <- readLines(file.path(R.home("doc"), file), warn = FALSE)
-  text <- tolower(paste(iconv(lines, "UTF-8", "ASCII", sub = " "), collapse = " "))
-  trimws(gsub("[^a-z]+", " ", text))
+licence_file <- function(name) file.path(R.home("share"), "licenses", name)
+
+read_words <- function(path) {
+  text <- tolower(iconv(readLines(path, warn = FALSE), "UTF-8", "ASCII", sub = ""))
+  words <- unlist(strsplit(text, "[^a-z]+"))
+  words[nzchar(words)]
 }
 
-# The next of 27 characters, given the previous `width`.
-next_char <- function(file, width, n_train) {
-  ids <- match(strsplit(substr(doc_text(file), 1, 30000), "")[[1]], c(letters, " "))
-  lags <- embed(ids, width + 1)
-  split_xy(lags[, (width + 1):2], lags[, 1], n_train)
+# Letters and the space as 1 to 27.
+read_chars <- function(path) {
+  match(strsplit(paste(read_words(path), collapse = " "), "")[[1]], c(letters, " "))
 }
 
-# Which of three documents a run of 10 words comes from; 500 word ids.
-passages <- function(n_train) {
-  words <- lapply(c("COPYING", "FAQ", "NEWS"), function(file) {
-    head(strsplit(doc_text(file), " ")[[1]], 2900)
-  })
-  vocabulary <- names(sort(-table(unlist(words)), method = "radix"))[1:499]
-  x <- matrix(match(unlist(words), vocabulary, nomatch = 500L), ncol = 10, byrow = TRUE)
-  split_xy(x, rep(1:3, lengths(words) / 10), n_train)
+# The `size - 1` most frequent words get their own number, and all others share the last.
+word_ids <- function(words, size) {
+  vocabulary <- names(sort(table(words), decreasing = TRUE))[seq_len(size - 1)]
+  match(words, vocabulary, nomatch = size)
 }
 
-loader <- function(part, batch_size, shuffle = FALSE) {
-  torch::dataloader(torch::tensor_dataset(part[[1]], part[[2]]), batch_size, shuffle = shuffle)
+next_token_data <- function(ids, context, n) {
+  windows <- stats::embed(ids, context + 1)[, (context + 1):1]
+  windows <- windows[sample(nrow(windows), n), ]
+  split_data(windows[, seq_len(context), drop = FALSE], windows[, context + 1])
 }
 
-mlp <- nn_module(
+# Snippets of `width` words, labelled by the document that they come from.
+document_data <- function(width = 12, size = 300, words = 4800) {
+  paths <- c(licence_file("GPL-3"), file.path(R.home("doc"), c("FAQ", "NEWS")))
+  ids <- word_ids(unlist(lapply(paths, function(path) read_words(path)[seq_len(words)])), size)
+  split_data(matrix(ids, ncol = width, byrow = TRUE), rep(1:3, each = words / width))
+}
+
+as_tensor <- function(x) {
+  type <- if (is.integer(x)) torch::torch_long() else torch::torch_float()
+  torch::torch_tensor(x, dtype = type)
+}
+
+loader <- function(part, batch_size = 256, shuffle = FALSE, ...) {
+  dataset <- torch::tensor_dataset(as_tensor(part$x), as_tensor(part$y))
+  torch::dataloader(dataset, batch_size = batch_size, shuffle = shuffle, ...)
+}
+
+# Models -------------------------------------------------------------------------------------
+
+mlp <- torch::nn_module(
   "mlp",
-  initialize = function(sizes, act = nn_relu, dropout = 0, norm = FALSE, last = NULL) {
-    n <- length(sizes)
+  initialize = function(sizes, activation = torch::nn_relu, dropout = 0, output = NULL) {
     layers <- list()
-    for (i in seq_len(n - 2)) {
-      layers <- c(layers, nn_linear(sizes[i], sizes[i + 1]))
-      if (norm) layers <- c(layers, nn_batch_norm1d(sizes[i + 1]))
-      if (!is.null(act)) layers <- c(layers, act())
-      if (dropout > 0) layers <- c(layers, nn_dropout(dropout))
+    for (i in seq_len(length(sizes) - 1)) {
+      layers <- c(layers, torch::nn_linear(sizes[i], sizes[i + 1]))
+      if (i < length(sizes) - 1) {
+        layers <- c(layers, activation(), if (dropout > 0) torch::nn_dropout(dropout))
+      }
     }
-    layers <- c(layers, nn_linear(sizes[n - 1], sizes[n]))
-    if (!is.null(last)) layers <- c(layers, last())
-    self$net <- do.call(nn_sequential, layers)
+    self$net <- do.call(torch::nn_sequential, c(layers, if (!is.null(output)) output()))
   },
   forward = function(x) self$net(x)
 )
 
-forecaster <- nn_module(
+forecaster <- torch::nn_module(
   "forecaster",
-  initialize = function(cell, hidden, batch_first = TRUE, position = -1) {
+  initialize = function(cell, hidden, horizon = 1, batch_first = TRUE) {
     self$rnn <- cell(1, hidden, batch_first = batch_first)
-    self$out <- nn_linear(hidden, 1)
-    self$position <- position
+    self$head <- torch::nn_linear(hidden, horizon)
   },
-  forward = function(x) self$out(self$rnn(x)[[1]][, self$position, ])
+  forward = function(x) self$head(self$rnn(x)[[1]][, -1, ])
 )
 
-word_bag <- nn_module(
-  "word_bag",
-  initialize = function(dim) {
-    self$embedding <- nn_embedding(500, dim)
-    self$out <- nn_linear(dim, 3)
-  },
-  forward = function(x) self$out(self$embedding(x)$mean(dim = 2))
-)
+# Held-out losses ----------------------------------------------------------------------------
 
-char_window <- nn_module(
-  "char_window",
-  initialize = function(width, dim, hidden) {
-    self$embedding <- nn_embedding(27, dim)
-    self$hidden <- nn_linear(width * dim, hidden)
-    self$out <- nn_linear(hidden, 27)
-  },
-  forward = function(x) {
-    self$embedding(x)$flatten(start_dim = 2) |>
-      self$hidden() |>
-      torch_tanh() |>
-      self$out()
-  }
-)
+test_output <- function(fitted, data) {
+  fitted$model$eval()
+  output <- torch::with_no_grad(fitted$model(as_tensor(data$test$x)))
+  matrix(torch::as_array(output), NROW(data$test$x))
+}
 
-slope_cnn <- nn_module(
-  "slope_cnn",
-  initialize = function() {
-    self$features <- nn_sequential(nn_conv2d(1, 8, 3), nn_relu(), nn_max_pool2d(2), nn_flatten())
-    self$classifier <- nn_linear(72, 4)
-  },
-  forward = function(x) self$classifier(self$features(x))
-)
-
-# Per-row held-out losses of the model and of the best constant. `link` turns the model's output
-# into predictions (regression) or probabilities (classification).
-held_out <- function(model, d, task, link) {
-  model$eval()
-  pred <- as.array(torch::with_no_grad(link(model(d$test[[1]]))))
-  y <- as.array(d$test[[2]])
-  seen <- as.array(d$train[[2]])
-  if (task == "number") {
-    y <- matrix(y, nrow(y))
-    centre <- colMeans(matrix(seen, nrow(seen)))
-    return(list(
-      measure = "mse",
-      loss = rowMeans((matrix(pred, nrow(y)) - y)^2),
-      baseline = rowMeans(sweep(y, 2, centre)^2)
-    ))
-  }
-  if (task == "binary") {
-    pred <- cbind(1 - pred, pred)
-    y <- c(y) + 1
-    seen <- c(seen) + 1
-  }
-  prior <- prop.table(tabulate(seen, ncol(pred)) + 0.5)
+# Squared error, or another function of the residuals.
+score_numeric <- function(fitted, data, link = identity, error = function(r) r^2) {
+  truth <- matrix(data$test$y, NROW(data$test$y))
+  constant <- colMeans(matrix(data$train$y, NROW(data$train$y)))
   list(
-    measure = "log loss",
-    loss = -log(pmax(pred[cbind(seq_along(y), y)], 1e-7)),
-    baseline = -log(prior[y]),
-    accuracy = mean(max.col(pred, "first") == y),
-    majority = mean(y == which.max(prior))
+    losses = rowMeans(error(truth - link(test_output(fitted, data)))),
+    baseline = mean(error(sweep(truth, 2, constant)))
   )
 }
 
-# Returns the fitted model with a "score" attribute: a function that only the labelling calls.
-scored <- function(fitted, d, task = "number", link = NULL) {
-  force(fitted)
-  if (is.null(link)) {
-    link <- switch(task,
-      number = identity,
-      binary = torch::torch_sigmoid,
-      class = function(x) torch::nnf_softmax(x, dim = 2)
-    )
-  }
-  attr(fitted, "score") <- function() held_out(fitted$model, d, task, link)
-  fitted
+# Log loss; `link` turns the model's output into a probability.
+score_binary <- function(fitted, data, link = stats::plogis) {
+  log_loss <- function(p) -log(pmax(ifelse(c(data$test$y) == 1, p, 1 - p), 1e-7))
+  list(
+    losses = log_loss(c(link(test_output(fitted, data)))),
+    baseline = mean(log_loss(mean(data$train$y)))
+  )
+}
+
+# Log loss; `link` turns the model's output into logits.
+score_classes <- function(fitted, data, link = identity) {
+  logits <- link(test_output(fitted, data))
+  odds <- exp(logits - apply(logits, 1, max))
+  p <- (odds / rowSums(odds))[cbind(seq_along(data$test$y), data$test$y)]
+  counts <- tabulate(data$train$y, ncol(logits)) + 0.5
+  list(losses = -log(pmax(p, 1e-7)), baseline = mean(-log(counts / sum(counts))[data$test$y]))
+}
+
+# Poisson deviance of a model that gives the log of the rate.
+score_counts <- function(fitted, data) {
+  y <- c(data$test$y)
+  unit_deviance <- function(rate) 2 * (y * log(pmax(y, 1e-9) / rate) - y + rate)
+  list(
+    losses = unit_deviance(exp(c(test_output(fitted, data)))),
+    baseline = mean(unit_deviance(mean(data$train$y)))
+  )
 }

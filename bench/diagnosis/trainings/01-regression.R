@@ -1,429 +1,329 @@
-training("boston-adam", NA, function(callbacks, fixed = FALSE) {
+training("boston-mlp", NA, function(callbacks, fixed = FALSE) {
   seed_all(101)
-  d <- boston()
-  mlp |>
+  data <- standardise(table_data(medv ~ ., MASS::Boston), c("x", "y"))
+  fitted <- mlp |>
     setup(loss = nn_mse_loss(), optimizer = optim_adam, metrics = list(luz_metric_mae())) |>
-    set_hparams(sizes = c(d$p, 32, 16, 1)) |>
+    set_hparams(sizes = c(13, 32, 16, 1)) |>
     set_opt_hparams(lr = 0.003) |>
-    fit(d$train, epochs = 15, valid_data = d$valid, callbacks = callbacks, verbose = FALSE) |>
-    scored(d)
+    fit(
+      loader(data$train, 32, TRUE),
+      epochs = 20, valid_data = loader(data$valid), callbacks = callbacks, verbose = FALSE
+    )
+  score_numeric(fitted, data)
 })
 
-training("diamonds-one-cycle", NA, function(callbacks, fixed = FALSE) {
+training("boston-flat-target", "target (n) against output (n, 1)", function(callbacks,
+                                                                            fixed = FALSE) {
   seed_all(102)
-  d <- gems(log(price) ~ carat + cut + color + clarity + x, 2048)
-  own <- list(
-    luz_callback_lr_scheduler(lr_one_cycle, 0.02, total_steps = 160, call_on = "on_train_batch_end")
-  )
-  mlp |>
-    setup(loss = nn_mse_loss(), optimizer = optim_adamw, metrics = list(luz_metric_rmse())) |>
-    set_hparams(sizes = c(d$p, 64, 1)) |>
-    fit(
-      d$train, epochs = 5, valid_data = d$valid, dataloader_options = list(batch_size = 64),
-      callbacks = c(own, callbacks), verbose = FALSE
-    ) |>
-    scored(d)
-})
-
-training("school-maths", NA, function(callbacks, fixed = FALSE) {
-  seed_all(104)
-  d <- tabular(MathAch ~ Minority + Sex + SES + MEANSES, nlme::MathAchieve, 2048)
-  mlp |>
-    setup(loss = nn_mse_loss(), optimizer = optim_adam, metrics = list(luz_metric_mae())) |>
-    set_hparams(sizes = c(d$p, 16, 1)) |>
-    set_opt_hparams(lr = 0.005) |>
-    fit(
-      d$train, epochs = 12, valid_data = d$valid, dataloader_options = list(batch_size = 128),
-      callbacks = callbacks, verbose = FALSE
-    ) |>
-    scored(d)
-})
-
-training("mcycle-curve", NA, function(callbacks, fixed = FALSE) {
-  seed_all(105)
-  d <- tabular(accel ~ times, MASS::mcycle, 100)
-  mlp |>
+  data <- standardise(table_data(log(medv) ~ ., MASS::Boston))
+  if (!fixed) {
+    data$train$y <- c(data$train$y)
+    data$valid$y <- c(data$valid$y)
+  }
+  fitted <- mlp |>
     setup(loss = nn_mse_loss(), optimizer = optim_adam) |>
-    set_hparams(sizes = c(d$p, 32, 32, 1), act = nn_tanh) |>
+    set_hparams(sizes = c(13, 32, 1)) |>
     set_opt_hparams(lr = 0.02) |>
     fit(
-      d$train, epochs = 100, dataloader_options = list(batch_size = 100), callbacks = callbacks,
-      verbose = FALSE
-    ) |>
-    scored(d)
+      loader(data$train, 32, TRUE),
+      epochs = 20, valid_data = loader(data$valid), callbacks = callbacks, verbose = FALSE
+    )
+  score_numeric(fitted, data)
 })
 
-training("faithful-minutes", NA, function(callbacks, fixed = FALSE) {
+training("diamonds-dollars", NA, function(callbacks, fixed = FALSE) {
+  seed_all(103)
+  data <- standardise(table_data(price ~ carat + color + clarity, ggplot2::diamonds, 3000))
+  fitted <- mlp |>
+    setup(loss = nn_mse_loss(), optimizer = optim_adam, metrics = list(luz_metric_rmse())) |>
+    set_hparams(sizes = c(14, 64, 32, 1)) |>
+    set_opt_hparams(lr = 0.03) |>
+    fit(
+      loader(data$train, 128, TRUE),
+      epochs = 12, valid_data = loader(data$valid), callbacks = callbacks, verbose = FALSE
+    )
+  score_numeric(fitted, data)
+})
+
+training("diamonds-two-epochs", NA, function(callbacks, fixed = FALSE) {
+  seed_all(104)
+  data <- table_data(log(price) ~ log(carat) + cut + color, ggplot2::diamonds, 8000) |>
+    standardise(c("x", "y"))
+  fitted <- mlp |>
+    setup(loss = nn_smooth_l1_loss(), optimizer = optim_adamw) |>
+    set_hparams(sizes = c(11, 32, 1), activation = nn_gelu) |>
+    set_opt_hparams(lr = 0.005) |>
+    fit(loader(data$train, 64, TRUE), epochs = 2, callbacks = callbacks, verbose = FALSE)
+  score_numeric(fitted, data)
+})
+
+training("housing-raw-inputs", "inputs not standardised", function(callbacks, fixed = FALSE) {
+  seed_all(105)
+  data <- table_data(log(median) ~ year + month + sales + listings + inventory,
+    table = ggplot2::txhousing, n = 2500
+  )
+  data <- standardise(data, if (fixed) c("x", "y") else "y")
+  fitted <- mlp |>
+    setup(loss = nn_mse_loss(), optimizer = optim_adam) |>
+    set_hparams(sizes = c(5, 32, 32, 1)) |>
+    fit(
+      loader(data$train, 64, TRUE),
+      epochs = 8, valid_data = loader(data$valid), callbacks = callbacks, verbose = FALSE
+    )
+  score_numeric(fitted, data)
+})
+
+training("maths-noisy", NA, function(callbacks, fixed = FALSE) {
   seed_all(106)
-  d <- tabular(waiting ~ eruptions, faithful, 192, task = "raw", scale_x = FALSE)
-  mlp |>
-    setup(loss = nn_mse_loss(), optimizer = optim_sgd, metrics = list(luz_metric_mae())) |>
-    set_hparams(sizes = c(d$p, 1)) |>
-    set_opt_hparams(lr = 0.01, momentum = 0.9) |>
-    fit(d$train, epochs = 25, valid_data = d$valid, callbacks = callbacks, verbose = FALSE) |>
-    scored(d)
-})
-
-training("mpg-huber", NA, function(callbacks, fixed = FALSE) {
-  seed_all(107)
-  d <- tabular(hwy ~ displ + year + cyl + drv + class, ggplot2::mpg, 160)
-  own <- list(luz_callback_early_stopping(patience = 5))
-  mlp |>
-    setup(
-      loss = nn_smooth_l1_loss(), optimizer = optim_rmsprop, metrics = list(luz_metric_rmse())
-    ) |>
-    set_hparams(sizes = c(d$p, 32, 1)) |>
-    set_opt_hparams(lr = 0.003) |>
-    fit(
-      d$train, epochs = 35, valid_data = d$valid, callbacks = c(own, callbacks), verbose = FALSE
-    ) |>
-    scored(d)
-})
-
-training("housing-warm-up", NA, function(callbacks, fixed = FALSE) {
-  seed_all(108)
-  d <- tabular(log(sales) ~ log1p(listings) + inventory + year + month, ggplot2::txhousing, 1024)
-  own <- list(luz_callback_lr_scheduler(lr_lambda, lr_lambda = function(e) min(1, (e + 0.2) / 4)))
-  mlp |>
-    setup(loss = nn_mse_loss(), optimizer = optim_adamw) |>
-    set_hparams(sizes = c(d$p, 32, 32, 1), act = nn_gelu) |>
-    set_opt_hparams(lr = 0.005) |>
-    fit(
-      d$train, epochs = 12, valid_data = d$valid, dataloader_options = list(batch_size = 64),
-      callbacks = c(own, callbacks), verbose = FALSE
-    ) |>
-    scored(d)
-})
-
-training("solder-counts", NA, function(callbacks, fixed = FALSE) {
-  seed_all(109)
-  d <- tabular(skips ~ ., rpart::solder.balance, 512, task = "raw")
-  mlp |>
-    setup(loss = nn_poisson_nll_loss(), optimizer = optim_adagrad) |>
-    set_hparams(sizes = c(d$p, 16, 1)) |>
-    set_opt_hparams(lr = 0.05) |>
-    fit(
-      d$train, epochs = 18, valid_data = d$valid, dataloader_options = list(batch_size = 64),
-      callbacks = callbacks, verbose = FALSE
-    ) |>
-    scored(d, link = torch_exp)
-})
-
-training("ozone-small-batches", NA, function(callbacks, fixed = FALSE) {
-  seed_all(110)
-  d <- tabular(Ozone ~ Solar.R + Wind + Temp, airquality, 80)
-  mlp |>
-    setup(loss = nn_l1_loss(), optimizer = optim_adam) |>
-    set_hparams(sizes = c(d$p, 12, 1)) |>
-    set_opt_hparams(lr = 0.01) |>
-    fit(
-      d$train, epochs = 10, valid_data = d$valid, dataloader_options = list(batch_size = 4),
-      callbacks = callbacks, verbose = FALSE
-    ) |>
-    scored(d)
-})
-
-training("diamonds-quick-look", NA, function(callbacks, fixed = FALSE) {
-  seed_all(111)
-  d <- gems(log(price) ~ carat + cut + color + clarity + x, 1600)
-  mlp |>
-    setup(loss = nn_mse_loss(), optimizer = optim_adam) |>
-    set_hparams(sizes = c(d$p, 32, 1)) |>
-    set_opt_hparams(lr = 0.01) |>
-    fit(
-      d$train, epochs = 2, valid_data = d$valid, dataloader_options = list(batch_size = 64),
-      callbacks = callbacks, verbose = FALSE
-    ) |>
-    scored(d)
-})
-
-training("boston-dropout", NA, function(callbacks, fixed = FALSE) {
-  seed_all(112)
-  d <- boston()
-  mlp |>
-    setup(loss = nn_mse_loss(), optimizer = optim_adam, metrics = list(luz_metric_mae())) |>
-    set_hparams(sizes = c(d$p, 64, 64, 1), dropout = 0.4) |>
-    set_opt_hparams(lr = 0.003, weight_decay = 1e-4) |>
-    fit(
-      d$train, epochs = 22, valid_data = d$valid, dataloader_options = list(batch_size = 64),
-      callbacks = callbacks, verbose = FALSE
-    ) |>
-    scored(d)
-})
-
-training("urine-gaussian", NA, function(callbacks, fixed = FALSE) {
-  seed_all(113)
-  d <- tabular(log(GAG) ~ Age, MASS::GAGurine, 224)
-  gaussian <- function(input, target) {
-    log_sd <- input[, 2]
-    torch_mean(log_sd + 0.5 * ((target[, 1] - input[, 1]) / log_sd$exp())^2)
-  }
-  mlp |>
-    setup(loss = gaussian, optimizer = optim_adam) |>
-    set_hparams(sizes = c(d$p, 16, 2), act = nn_tanh) |>
-    set_opt_hparams(lr = 0.01) |>
-    fit(d$train, epochs = 22, valid_data = d$valid, callbacks = callbacks, verbose = FALSE) |>
-    scored(d, link = function(x) x[, 1])
-})
-
-bug <- "Adam's learning rate is 0.2, far too high for this network."
-training("boston-brisk", bug, function(callbacks, fixed = FALSE) {
-  seed_all(114)
-  d <- boston()
-  mlp |>
-    setup(loss = nn_mse_loss(), optimizer = optim_adam, metrics = list(luz_metric_mae())) |>
-    set_hparams(sizes = c(d$p, 64, 32, 1)) |>
-    set_opt_hparams(lr = if (fixed) 0.005 else 0.2) |>
-    fit(d$train, epochs = 15, valid_data = d$valid, callbacks = callbacks, verbose = FALSE) |>
-    scored(d)
-})
-
-bug <- "SGD with momentum 0.9 runs at a learning rate of 0.3, which is too high."
-training("quakes-depth-sgd", bug, function(callbacks, fixed = FALSE) {
-  seed_all(115)
-  d <- tabular(depth ~ lat + long, quakes, 704)
-  mlp |>
+  data <- standardise(table_data(MathAch ~ Minority + Sex + SES + MEANSES, nlme::MathAchieve))
+  fitted <- mlp |>
     setup(loss = nn_mse_loss(), optimizer = optim_sgd) |>
-    set_hparams(sizes = c(d$p, 64, 64, 1)) |>
-    set_opt_hparams(lr = if (fixed) 0.02 else 0.3, momentum = 0.9) |>
-    fit(
-      d$train, epochs = 14, valid_data = d$valid, dataloader_options = list(batch_size = 64),
-      callbacks = callbacks, verbose = FALSE
-    ) |>
-    scored(d)
-})
-
-bug <- "A fine-tuning rate of 2e-5 was copied for a network trained from scratch."
-training("mpg-gentle", bug, function(callbacks, fixed = FALSE) {
-  seed_all(116)
-  d <- tabular(hwy ~ displ + year + cyl + drv + class, ggplot2::mpg, 160)
-  mlp |>
-    setup(loss = nn_mse_loss(), optimizer = optim_adam, metrics = list(luz_metric_rmse())) |>
-    set_hparams(sizes = c(d$p, 32, 16, 1)) |>
-    set_opt_hparams(lr = if (fixed) 3e-3 else 2e-5) |>
-    fit(d$train, epochs = 30, valid_data = d$valid, callbacks = callbacks, verbose = FALSE) |>
-    scored(d)
-})
-
-bug <- "The target is left in dollars, so the network spends the run reaching its scale."
-training("diamonds-dollars", bug, function(callbacks, fixed = FALSE) {
-  seed_all(117)
-  d <- gems(price ~ carat + cut + color + clarity, 1024, task = "raw")
-  shift <- if (fixed) d$train[[2]]$mean()$item() else 0
-  unit <- if (fixed) d$train[[2]]$std()$item() else 1
-  to_units <- function(part) list(part[[1]], (part[[2]] - shift) / unit)
-  mlp |>
-    setup(loss = nn_mse_loss(), optimizer = optim_adam, metrics = list(luz_metric_mae())) |>
-    set_hparams(sizes = c(d$p, 64, 32, 1)) |>
-    fit(
-      loader(to_units(d$train), 64, shuffle = TRUE), epochs = 10,
-      valid_data = loader(to_units(d$valid), 128), callbacks = callbacks, verbose = FALSE
-    ) |>
-    scored(d, link = function(x) x * unit + shift)
-})
-
-bug <- "Predictions are (n, 1) and targets (n), so the squared error is broadcast to (n, n)."
-training("quakes-vector-target", bug, function(callbacks, fixed = FALSE) {
-  seed_all(118)
-  d <- tabular(mag ~ ., quakes, 640)
-  shape <- function(part) if (fixed) part else list(part[[1]], part[[2]]$squeeze())
-  mlp |>
-    setup(loss = nn_mse_loss(), optimizer = optim_adam) |>
-    set_hparams(sizes = c(d$p, 32, 1)) |>
-    set_opt_hparams(lr = 0.005) |>
-    fit(
-      loader(shape(d$train), 64, shuffle = TRUE), epochs = 14,
-      valid_data = loader(shape(d$valid), 128), callbacks = callbacks, verbose = FALSE
-    ) |>
-    scored(d)
-})
-
-bug <- "There are no activations between the linear layers."
-training("quakes-depth-stack", bug, function(callbacks, fixed = FALSE) {
-  seed_all(120)
-  d <- tabular(depth ~ lat + long, quakes, 704)
-  mlp |>
-    setup(loss = nn_mse_loss(), optimizer = optim_adam, metrics = list(luz_metric_rmse())) |>
-    set_hparams(sizes = c(d$p, 32, 32, 1), act = if (fixed) nn_relu else NULL) |>
+    set_hparams(sizes = c(4, 16, 1), activation = nn_tanh) |>
     set_opt_hparams(lr = 0.01) |>
     fit(
-      d$train, epochs = 15, valid_data = d$valid, dataloader_options = list(batch_size = 64),
-      callbacks = callbacks, verbose = FALSE
-    ) |>
-    scored(d)
+      loader(data$train, 128, TRUE),
+      epochs = 7, valid_data = loader(data$valid, 512), callbacks = callbacks, verbose = FALSE
+    )
+  score_numeric(fitted, data)
 })
 
-bug <- "A wide unregularized network is trained at length on 128 noisy rows."
-training("maths-wide-net", bug, function(callbacks, fixed = FALSE) {
-  seed_all(121)
-  d <- tabular(MathAch ~ Minority + Sex + SES + MEANSES, nlme::MathAchieve, 128)
-  mlp |>
+training("ozone-missing", "missing values left in a predictor", function(callbacks,
+                                                                         fixed = FALSE) {
+  seed_all(107)
+  days <- airquality[!is.na(airquality$Ozone), ]
+  if (fixed) days$Solar.R[is.na(days$Solar.R)] <- median(days$Solar.R, na.rm = TRUE)
+  data <- table_data(log(Ozone) ~ Solar.R + Wind + Temp, days, na_action = na.pass) |>
+    standardise(c("x", "y"))
+  fitted <- mlp |>
+    setup(loss = nn_mse_loss(), optimizer = optim_rmsprop) |>
+    set_hparams(sizes = c(3, 8, 1)) |>
+    fit(loader(data$train, 16, TRUE), epochs = 20, callbacks = callbacks, verbose = FALSE)
+  score_numeric(fitted, data)
+})
+
+training("mcycle-full-batch", NA, function(callbacks, fixed = FALSE) {
+  seed_all(108)
+  data <- standardise(table_data(accel ~ times, MASS::mcycle), c("x", "y"))
+  fitted <- mlp |>
     setup(loss = nn_mse_loss(), optimizer = optim_adam) |>
-    set_hparams(sizes = if (fixed) c(d$p, 2, 1) else c(d$p, 128, 128, 1)) |>
-    set_opt_hparams(lr = 0.005) |>
-    fit(
-      d$train, epochs = 50, valid_data = d$valid, dataloader_options = list(batch_size = 64),
-      callbacks = callbacks, verbose = FALSE
-    ) |>
-    scored(d)
+    set_hparams(sizes = c(1, 32, 32, 1), activation = nn_tanh) |>
+    set_opt_hparams(lr = 0.02) |>
+    fit(loader(data$train, 128), epochs = 100, callbacks = callbacks, verbose = FALSE)
+  score_numeric(fitted, data)
 })
 
-bug <- "The training inputs are standardized but the held-out inputs are not."
-training("boston-new-rows", bug, function(callbacks, fixed = FALSE) {
-  seed_all(122)
-  d <- boston(scale_x = FALSE)
-  centre <- d$train[[1]]$mean(dim = 1)
-  spread <- d$train[[1]]$std(dim = 1)
-  for (part in if (fixed) c("train", "valid", "test") else "train") {
-    d[[part]][[1]] <- (d[[part]][[1]] - centre) / spread
-  }
-  mlp |>
-    setup(loss = nn_mse_loss(), optimizer = optim_adam, metrics = list(luz_metric_mae())) |>
-    set_hparams(sizes = c(d$p, 32, 1)) |>
-    set_opt_hparams(lr = 0.005) |>
-    fit(d$train, epochs = 14, valid_data = d$valid, callbacks = callbacks, verbose = FALSE) |>
-    scored(d)
-})
-
-bug <- "A step schedule meant for epochs is stepped after every batch."
-training("diamonds-step-decay", bug, function(callbacks, fixed = FALSE) {
-  seed_all(123)
-  d <- gems(log(price) ~ carat + cut + color + clarity + x, 1024)
-  when <- if (fixed) "on_epoch_end" else "on_train_batch_end"
-  own <- list(luz_callback_lr_scheduler(lr_step, step_size = 4, gamma = 0.5, call_on = when))
-  mlp |>
+training("quakes-no-activation", "no activation between layers", function(callbacks,
+                                                                          fixed = FALSE) {
+  seed_all(109)
+  data <- standardise(table_data(depth ~ lat + long + mag, quakes), c("x", "y"))
+  fitted <- mlp |>
     setup(loss = nn_mse_loss(), optimizer = optim_adam) |>
-    set_hparams(sizes = c(d$p, 32, 1)) |>
+    set_hparams(sizes = c(3, 32, 32, 1), activation = if (fixed) nn_relu else nn_identity) |>
+    set_opt_hparams(lr = 0.01) |>
+    fit(
+      loader(data$train, 64, TRUE),
+      epochs = 18, valid_data = loader(data$valid), callbacks = callbacks, verbose = FALSE
+    )
+  score_numeric(fitted, data)
+})
+
+training("quakes-poisson", NA, function(callbacks, fixed = FALSE) {
+  seed_all(110)
+  data <- standardise(table_data(stations ~ mag + depth + lat + long, quakes))
+  fitted <- mlp |>
+    setup(loss = nn_poisson_nll_loss(), optimizer = optim_adam) |>
+    set_hparams(sizes = c(4, 16, 1), activation = nn_elu) |>
+    set_opt_hparams(lr = 0.02) |>
+    fit(
+      loader(data$train, 64, TRUE),
+      epochs = 20, valid_data = loader(data$valid), callbacks = callbacks, verbose = FALSE
+    )
+  score_counts(fitted, data)
+})
+
+training("mpg-output-relu", "ReLU on the output, centred target", function(callbacks,
+                                                                           fixed = FALSE) {
+  seed_all(111)
+  data <- standardise(table_data(hwy ~ displ + cyl + drv + class, ggplot2::mpg), c("x", "y"))
+  fitted <- mlp |>
+    setup(loss = nn_mse_loss(), optimizer = optim_adam, metrics = list(luz_metric_mae())) |>
+    set_hparams(sizes = c(10, 24, 1), output = if (!fixed) nn_relu) |>
     set_opt_hparams(lr = 0.005) |>
     fit(
-      d$train, epochs = 10, valid_data = d$valid, dataloader_options = list(batch_size = 64),
-      callbacks = c(own, callbacks), verbose = FALSE
-    ) |>
-    scored(d)
+      loader(data$train, 24, TRUE),
+      epochs = 25, valid_data = loader(data$valid), callbacks = callbacks, verbose = FALSE
+    )
+  score_numeric(fitted, data)
 })
 
-bug <- "Adam's weight decay is 0.5, far too strong."
-training("quakes-decay", bug, function(callbacks, fixed = FALSE) {
-  seed_all(124)
-  d <- tabular(mag ~ ., quakes, 640)
-  mlp |>
-    setup(loss = nn_mse_loss(), optimizer = optim_adam, metrics = list(luz_metric_mae())) |>
-    set_hparams(sizes = c(d$p, 32, 32, 1)) |>
-    set_opt_hparams(lr = 0.005, weight_decay = if (fixed) 1e-4 else 0.5) |>
-    fit(
-      d$train, epochs = 14, valid_data = d$valid, dataloader_options = list(batch_size = 64),
-      callbacks = callbacks, verbose = FALSE
-    ) |>
-    scored(d)
+training("chicks-sgd-rate", "learning rate too high for SGD", function(callbacks, fixed = FALSE) {
+  seed_all(112)
+  data <- standardise(table_data(weight ~ Time + Diet, ChickWeight))
+  fitted <- mlp |>
+    setup(loss = nn_mse_loss(), optimizer = optim_sgd) |>
+    set_hparams(sizes = c(4, 16, 1)) |>
+    set_opt_hparams(lr = if (fixed) 2e-4 else 0.01) |>
+    fit(loader(data$train, 32, TRUE), epochs = 20, callbacks = callbacks, verbose = FALSE)
+  score_numeric(fitted, data)
 })
 
-bug <- "The custom step never calls zero_grad(), so gradients accumulate."
-training("quakes-own-step", bug, function(callbacks, fixed = FALSE) {
-  seed_all(125)
-  d <- tabular(mag ~ ., quakes, 640)
+training("gag-quantile", NA, function(callbacks, fixed = FALSE) {
+  seed_all(113)
+  data <- standardise(table_data(GAG ~ Age, MASS::GAGurine))
   net <- nn_module(
     inherit = mlp,
-    loss = function(input, target) nnf_mse_loss(input, target),
+    loss = function(input, target) {
+      residual <- target - ctx$model(ctx$input)
+      torch_maximum(0.75 * residual, -0.25 * residual)$mean()
+    }
+  )
+  fitted <- net |>
+    setup(optimizer = optim_adam) |>
+    set_hparams(sizes = c(1, 24, 1)) |>
+    set_opt_hparams(lr = 0.05) |>
+    fit(
+      loader(data$train, 48, TRUE),
+      epochs = 35, valid_data = loader(data$valid), callbacks = callbacks, verbose = FALSE
+    )
+  pinball <- function(r) pmax(0.75 * r, -0.25 * r)
+  result <- score_numeric(fitted, data, error = pinball)
+  result$baseline <- mean(pinball(data$test$y - quantile(data$train$y, 0.75)))
+  result
+})
+
+training("solder-no-zero-grad", "zero_grad() missing in step", function(callbacks, fixed = FALSE) {
+  seed_all(114)
+  data <- table_data(sqrt(skips) ~ Opening + Solder + Mask + PadType, rpart::solder) |>
+    standardise(c("x", "y"))
+  net <- nn_module(
+    inherit = mlp,
     step = function() {
       ctx$pred <- ctx$model(ctx$input)
-      loss <- self$loss(ctx$pred, ctx$target)
+      loss <- nnf_mse_loss(ctx$pred, ctx$target)
       if (ctx$training) {
-        opt <- ctx$optimizers[[1]]
-        if (fixed) opt$zero_grad()
+        if (fixed) ctx$optimizers[[1]]$zero_grad()
         loss$backward()
-        opt$step()
+        ctx$optimizers[[1]]$step()
       }
-      ctx$loss <- list(opt = loss$detach())
+      ctx$loss <- list(loss$detach())
     }
   )
-  net |>
-    setup(optimizer = optim_sgd) |>
-    set_hparams(sizes = c(d$p, 32, 1)) |>
-    set_opt_hparams(lr = 0.01) |>
+  fitted <- net |>
+    setup(loss = nn_mse_loss(), optimizer = optim_sgd) |>
+    set_hparams(sizes = c(ncol(data$train$x), 24, 1)) |>
+    set_opt_hparams(lr = 0.03) |>
     fit(
-      d$train, epochs = 14, valid_data = d$valid, dataloader_options = list(batch_size = 64),
-      callbacks = callbacks, verbose = FALSE
-    ) |>
-    scored(d)
+      loader(data$train, 32, TRUE),
+      epochs = 14, valid_data = loader(data$valid), callbacks = callbacks, verbose = FALSE
+    )
+  score_numeric(fitted, data)
 })
 
-bug <- "The hidden layers sit in a plain list, so they are never registered or trained."
-training("quakes-layer-list", bug, function(callbacks, fixed = FALSE) {
-  seed_all(126)
-  d <- tabular(depth ~ lat + long, quakes, 704)
-  net <- nn_module(
-    initialize = function() {
-      layers <- list(nn_linear(2, 32), nn_linear(32, 32))
-      self$layers <- if (fixed) nn_module_list(layers) else layers
-      self$out <- nn_linear(32, 1)
-    },
-    forward = function(x) {
-      for (i in 1:2) x <- nnf_relu(self$layers[[i]](x))
-      self$out(x)
-    }
-  )
-  net |>
+training("cats-converged", NA, function(callbacks, fixed = FALSE) {
+  seed_all(115)
+  data <- standardise(table_data(Hwt ~ Bwt + Sex, MASS::cats))
+  fitted <- mlp |>
+    setup(loss = nn_mse_loss(), optimizer = optim_sgd) |>
+    set_hparams(sizes = c(2, 1)) |>
+    set_opt_hparams(lr = 0.1) |>
+    fit(
+      loader(data$train, 16, TRUE),
+      epochs = 40, valid_data = loader(data$valid), callbacks = callbacks, verbose = FALSE
+    )
+  score_numeric(fitted, data)
+})
+
+training("housing-raw-target", "large target left unscaled", function(callbacks, fixed = FALSE) {
+  seed_all(116)
+  data <- table_data(median ~ year + log(sales) + inventory, ggplot2::txhousing, 1000) |>
+    standardise()
+  center <- if (fixed) mean(data$train$y) else 0
+  spread <- if (fixed) sd(data$train$y) else 1
+  rescale <- function(part) list(x = part$x, y = (part$y - center) / spread)
+  fitted <- mlp |>
     setup(loss = nn_mse_loss(), optimizer = optim_adam) |>
+    set_hparams(sizes = c(3, 32, 16, 1)) |>
+    fit(
+      loader(rescale(data$train), 32, TRUE),
+      epochs = 10, valid_data = loader(rescale(data$valid)), callbacks = callbacks, verbose = FALSE
+    )
+  score_numeric(fitted, data, link = function(output) output * spread + center)
+})
+
+training("flchain-two-outputs", NA, function(callbacks, fixed = FALSE) {
+  seed_all(117)
+  data <- table_data(log(cbind(kappa, lambda)) ~ age + sex + log(creatinine), survival::flchain) |>
+    standardise()
+  schedule <- luz_callback_lr_scheduler(lr_step, step_size = 3, gamma = 0.5)
+  fitted <- mlp |>
+    setup(loss = nn_l1_loss(), optimizer = optim_rmsprop) |>
+    set_hparams(sizes = c(3, 24, 2), dropout = 0.1) |>
     set_opt_hparams(lr = 0.005) |>
     fit(
-      d$train, epochs = 15, valid_data = d$valid, dataloader_options = list(batch_size = 64),
-      callbacks = callbacks, verbose = FALSE
-    ) |>
-    scored(d)
+      loader(data$train, 256, TRUE),
+      epochs = 10, valid_data = loader(data$valid, 512),
+      callbacks = c(list(schedule), callbacks), verbose = FALSE
+    )
+  score_numeric(fitted, data)
 })
 
-bug <- "Missing values are left in the inputs."
-training("ozone-gaps", bug, function(callbacks, fixed = FALSE) {
-  seed_all(127)
-  d <- tabular(Temp ~ Ozone + Solar.R + Wind + Month, airquality, 112, na = na.pass)
-  for (part in if (fixed) c("train", "valid", "test") else "test") {
-    x <- d[[part]][[1]]
-    d[[part]][[1]] <- x$masked_fill(x$isnan(), 0)
-  }
-  mlp |>
+training("volcano-batch-schedule", "epoch scheduler stepped per batch", function(callbacks,
+                                                                                 fixed = FALSE) {
+  seed_all(118)
+  grid <- data.frame(height = c(volcano), north = c(row(volcano)), east = c(col(volcano)))
+  data <- standardise(table_data(height ~ north + east, grid, 2400), c("x", "y"))
+  schedule <- luz_callback_lr_scheduler(
+    lr_step,
+    step_size = 4, gamma = 0.3, call_on = if (fixed) "on_epoch_end" else "on_train_batch_end"
+  )
+  fitted <- mlp |>
     setup(loss = nn_mse_loss(), optimizer = optim_adam) |>
-    set_hparams(sizes = c(d$p, 16, 1)) |>
+    set_hparams(sizes = c(2, 32, 32, 1)) |>
     set_opt_hparams(lr = 0.01) |>
     fit(
-      d$train, epochs = 15, valid_data = d$valid, dataloader_options = list(batch_size = 16),
-      callbacks = callbacks, verbose = FALSE
-    ) |>
-    scored(d)
+      loader(data$train, 80, TRUE),
+      epochs = 10, valid_data = loader(data$valid),
+      callbacks = c(list(schedule), callbacks), verbose = FALSE
+    )
+  score_numeric(fitted, data)
 })
 
-bug <- "Six training targets hold the missing-value code 999."
-training("boston-sentinel", bug, function(callbacks, fixed = FALSE) {
-  seed_all(128)
-  d <- boston()
-  y <- as.array(d$train[[2]])
-  unknown <- sample(nrow(y), 6)
-  y[unknown] <- (999 - mean(MASS::Boston$medv)) / sd(MASS::Boston$medv)
-  keep <- if (fixed) -unknown else seq_len(nrow(y))
-  train <- list(as_tensor(as.array(d$train[[1]])[keep, ]), as_tensor(y[keep, , drop = FALSE]))
-  mlp |>
-    setup(loss = nn_mse_loss(), optimizer = optim_adam, metrics = list(luz_metric_mae())) |>
-    set_hparams(sizes = c(d$p, 32, 1)) |>
+training("geyser-gaussian", NA, function(callbacks, fixed = FALSE) {
+  seed_all(119)
+  data <- standardise(table_data(eruptions ~ waiting, faithful))
+  gaussian_loss <- function(input, target) {
+    (input[, 2] + 0.5 * ((target[, 1] - input[, 1]) / input[, 2]$exp())^2)$mean()
+  }
+  fitted <- mlp |>
+    setup(loss = gaussian_loss, optimizer = optim_adam) |>
+    set_hparams(sizes = c(1, 16, 2), activation = nn_tanh) |>
+    set_opt_hparams(lr = 0.03) |>
+    fit(
+      loader(data$train, 42, TRUE),
+      epochs = 40, valid_data = loader(data$valid), callbacks = callbacks, verbose = FALSE
+    )
+  score_numeric(fitted, data, link = function(output) output[, 1])
+})
+
+training("schools-overfit", "big net, no early stopping", function(callbacks, fixed = FALSE) {
+  seed_all(120)
+  data <- table_data(
+    MathAch ~ Minority + Sex + SES + MEANSES + factor(School, ordered = FALSE),
+    table = nlme::MathAchieve, n = 1200
+  )
+  data <- standardise(data, "y")
+  stopping <- list(
+    luz_callback_early_stopping(patience = 3),
+    luz_callback_keep_best_model()
+  )
+  fitted <- mlp |>
+    setup(loss = nn_mse_loss(), optimizer = optim_adam) |>
+    set_hparams(sizes = c(ncol(data$train$x), 128, 64, 1)) |>
     set_opt_hparams(lr = 0.003) |>
     fit(
-      loader(train, 32, shuffle = TRUE), epochs = 15, valid_data = loader(d$valid, 128),
-      callbacks = callbacks, verbose = FALSE
-    ) |>
-    scored(d)
-})
-
-bug <- "All weights are initialized from a standard normal, which is much too wide."
-training("boston-normal-init", bug, function(callbacks, fixed = FALSE) {
-  seed_all(129)
-  d <- boston()
-  net <- nn_module(
-    initialize = function() {
-      self$body <- mlp(c(13, 64, 64, 1))
-      if (!fixed) for (p in self$body$parameters) nn_init_normal_(p)
-    },
-    forward = function(x) self$body(x)
-  )
-  net |>
-    setup(loss = nn_mse_loss(), optimizer = optim_adam) |>
-    fit(d$train, epochs = 15, valid_data = d$valid, callbacks = callbacks, verbose = FALSE) |>
-    scored(d)
+      loader(data$train, 128, TRUE),
+      epochs = 30, valid_data = loader(data$valid),
+      callbacks = c(if (fixed) stopping, callbacks), verbose = FALSE
+    )
+  score_numeric(fitted, data)
 })
