@@ -87,7 +87,7 @@ is_safe_path <- function(paths) {
 }
 
 # For a path that is to be made. Windows would change some names, or write to a device.
-check_names <- function(path) .Call(ffi_check_names, in_one_spelling(path))
+check_names <- function(path) .Call(ffi_check_names, path)
 
 has_extension <- function(paths, extensions) {
   grepl(sprintf("[.](%s)$", paste(extensions, collapse = "|")), paths, TRUE, useBytes = TRUE)

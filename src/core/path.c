@@ -38,11 +38,12 @@ bool tfe_run_is_safe(tfe_slice run) {
   return true;
 }
 
-bool tfe_run_name_is_safe(tfe_slice name) {
-  bool is_on_drive =
-      name.size > 2 && is_letter(name.data[0]) && name.data[1] == ':' && is_separator(name.data[2]);
-  return !is_on_drive && tfe_run_is_safe(name);
+static bool is_on_drive(tfe_slice path) {
+  return path.size > 2 && is_letter(path.data[0]) && path.data[1] == ':' &&
+         is_separator(path.data[2]);
 }
+
+bool tfe_run_name_is_safe(tfe_slice name) { return !is_on_drive(name) && tfe_run_is_safe(name); }
 
 static size_t end_of_part(tfe_slice path, size_t start) {
   while (start < path.size && path.data[start] != '/') {
@@ -85,7 +86,7 @@ static bool is_windows_name(tfe_slice name) {
     return true;
   }
   for (size_t i = 0; i < name.size; i++) {
-    if (name.data[i] < ' ' || strchr("<>:\"|?*\\", name.data[i]) != NULL) {
+    if (name.data[i] < ' ' || strchr("<>:\"|?*", name.data[i]) != NULL) {
       return false;
     }
   }
@@ -93,9 +94,10 @@ static bool is_windows_name(tfe_slice name) {
 }
 
 bool tfe_is_windows_path(tfe_slice path) {
-  bool has_drive = end_of_part(path, 0) == 2 && is_letter(path.data[0]) && path.data[1] == ':';
-  for (size_t start = has_drive ? 2 : 0, end = 0; start < path.size; start = end + 1) {
-    end = end_of_part(path, start);
+  for (size_t start = is_on_drive(path) ? 2 : 0, end = start; start < path.size; start = ++end) {
+    while (end < path.size && !is_separator(path.data[end])) {
+      end++;
+    }
     if (!is_windows_name((tfe_slice){path.data + start, end - start})) {
       return false;
     }
@@ -103,8 +105,10 @@ bool tfe_is_windows_path(tfe_slice path) {
   return true;
 }
 
-int tfe_check_names(tfe_slice path) {
-  return TFE_NEEDS_WINDOWS_NAMES && !tfe_is_windows_path(path) ? EILSEQ : 0;
+int tfe_check_names(tfe_slice path, size_t run_start) {
+  // A run with a backslash would come back with a slash.
+  bool splits_run = memchr(path.data + run_start, '\\', path.size - run_start) != NULL;
+  return TFE_NEEDS_WINDOWS_NAMES && (splits_run || !tfe_is_windows_path(path)) ? EILSEQ : 0;
 }
 
 // Beyond ASCII, the system has said that the two are one, and nearly all letters keep their size.

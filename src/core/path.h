@@ -22,8 +22,8 @@ uint32_t tfe_run_depth(tfe_slice run);
 // others, and takes a few for devices.
 bool tfe_is_windows_path(tfe_slice path);
 
-// EILSEQ if this system does not.
-int tfe_check_names(tfe_slice path);
+// EILSEQ if this system does not. From `run_start` on, the path is the name of a run.
+int tfe_check_names(tfe_slice path, size_t run_start);
 
 // Whether a part of the path, from the byte `start` on, leads to a name that differs from it in
 // case. Windows and macOS let it. If so, the path is cut short after that part.

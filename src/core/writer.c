@@ -219,11 +219,12 @@ static tfe_status replace_lost(const char *logdir, tfe_writer **writer) {
 
 // Whether writers.path, which ends in the run, leads to a directory of just that name.
 static tfe_status check_names(tfe_slice run) {
-  int error = tfe_check_names(tfe_buffer_slice(&writers.path));
+  size_t run_start = writers.path.size - run.size;
+  int error = tfe_check_names(tfe_buffer_slice(&writers.path), run_start);
   if (error != 0) {
     return fail(error, &writers.path);
   }
-  return tfe_leads_to_twin(&writers.path, writers.path.size - run.size) ? TFE_HAS_TWIN : TFE_OK;
+  return tfe_leads_to_twin(&writers.path, run_start) ? TFE_HAS_TWIN : TFE_OK;
 }
 
 tfe_status tfe_writers_find(const char *logdir, tfe_slice run, tfe_writer **writer) {

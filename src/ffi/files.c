@@ -57,7 +57,8 @@ static SEXP check_written(const char *path, int error) {
 }
 
 SEXP ffi_check_names(SEXP path) {
-  return check_written(path_at(path, 0), tfe_check_names(tfe_slice_of(path_at(path, 0))));
+  const char *text = path_at(path, 0);
+  return check_written(text, tfe_check_names(tfe_slice_of(text), strlen(text)));
 }
 
 SEXP ffi_make_private(SEXP path) {

@@ -175,16 +175,19 @@ static bool is_refused(const char *run, tfe_status status) {
 }
 
 static void check_names(void) {
-  const char *legal[] = {"C:/a", "//host/c$/a", "a b/.c/../d", "console", "com10", "a/./nul-1"};
+  const char *legal[] = {"C:/a",    "C:\\a\\b", "//host/c$/a", "a b/.c/../d",
+                         "console", "com10",    "a/./nul-1"};
   for (size_t i = 0; i < sizeof legal / sizeof *legal; i++) {
     CHECK(tfe_is_windows_path(tfe_slice_of(legal[i])));
   }
-  const char *illegal[] = {"con", "a/NUL.txt", "Com1/a", "lpt9", "conout$", "a?b",  "x ",   "x./a",
-                           "a:b", "a/f:",      "a*",     "a|b",  "<a>",     "a\\b", "a\tb", "\""};
+  const char *illegal[] = {"con", "a/NUL.txt", "Com1/a", "lpt9", "conout$", "a?b",
+                           "x ",  "x./a",      "a:b",    "a/f:", "a*",      "a|b",
+                           "<a>", "a\\aux",    "a\tb",   "\""};
   for (size_t i = 0; i < sizeof illegal / sizeof *illegal; i++) {
     CHECK(!tfe_is_windows_path(tfe_slice_of(illegal[i])));
     CHECK(is_refused(illegal[i], TFE_NEEDS_WINDOWS_NAMES ? TFE_SYSTEM_ERROR : TFE_OK));
   }
+  CHECK(is_refused("a\\b", TFE_NEEDS_WINDOWS_NAMES ? TFE_SYSTEM_ERROR : TFE_OK));
 
   tfe_file_info info;
   CHECK(log_point("names", "Train/Caf\xC3\xA9", 1) && log_point("names", "Train/1", 1));
