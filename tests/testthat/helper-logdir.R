@@ -36,6 +36,9 @@ event_files <- function(logdir, recursive = TRUE) {
 
 read_bytes <- function(path) readBin(path, "raw", file.size(path))
 
+# With the same bytes on every system.
+write_lines <- function(lines, path) writeBin(lines_as_bytes(lines), path)
+
 fixture <- function(...) test_path("fixtures", ...)
 
 # What a number becomes when it is stored in 32 bits.

@@ -11,7 +11,7 @@ test_that("check_logdir() has a row for each problem", {
   logdir <- local_crafted(unlist(records))
   problems <- check_logdir(logdir)
   expect_named(problems, c("file", "offset", "what", "effect"))
-  expect_equal(unique(problems$file), event_files(logdir))
+  expect_equal(unique(problems$file), event_files(as_path(logdir)))
   expect_equal(problems$offset, cumsum(c(0, lengths(records)))[c(2, 3, 4, 5, 7, 8, 9)])
   patterns <- c(
     "checksum", "several values", '"x" goes back',

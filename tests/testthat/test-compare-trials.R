@@ -2,7 +2,7 @@ test_that("a comparison has only what differs, and the code as a diff", {
   skip_if_not_installed("diffobj")
   local_project()
   model <- paste("line", 1:30)
-  writeLines(model, "model.py")
+  write_lines(model, "model.py")
   run <- function(name, lr, extra = NULL) {
     writeLines(con = "train.R", c(
       "local_trial('logs', list(lr = lr, same = 1), name)",
@@ -12,9 +12,9 @@ test_that("a comparison has only what differs, and the code as a diff", {
   }
   run("a", 1)
   commit_all()
-  writeLines(replace(model, c(3, 20), c("both", "old")), "model.py")
+  write_lines(replace(model, c(3, 20), c("both", "old")), "model.py")
   run("b", 1)
-  writeLines(append(replace(model, 3, "both"), "new", 25), "model.py")
+  write_lines(append(replace(model, 3, "both"), "new", 25), "model.py")
   local_mocked_bindings(loaded_packages = local({
     packages <- sub("^rlang .*", "rlang 0.1", split_lines(rawToChar(loaded_packages()$bytes)))
     function() new_text(lines_as_bytes(packages))
@@ -68,7 +68,7 @@ test_that("a comparison says where the data differed, and shows an edit to an un
   writeLines("for (file in c('data.csv', 'both.csv')) log_file(file, copy = FALSE)", "train.R")
   commit_all()
   for (version in c("one", "two")) {
-    writeLines(version, "data.csv")
+    write_lines(version, "data.csv")
     writeLines(version, "new.R")
     with_trial("logs", list(), name = version, source("train.R"))
   }

@@ -49,7 +49,7 @@ test_that("with no arguments it tells of the latest trial, with its scores and f
   logdir <- local_test_logdir()
   dir.create(logdir)
   expect_refused(describe_trial(), "no trials")
-  writeLines("weights", model <- withr::local_tempfile())
+  write_lines("weights", model <- withr::local_tempfile())
   for (name in c("z", "b")) {
     with_trial(logdir, list(), name = name, {
       for (i in 1:3) log_event(valid = list(loss = c(3, 1, 2)[[i]]), size = i, step = i)

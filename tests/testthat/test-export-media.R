@@ -3,7 +3,7 @@ test_that("export_media() writes the stored bytes, with the right extension", {
     to <- withr::local_tempfile()
     files <- export_media(fixture(writer), to)
     expect_named(files, c("run", "tag", "step", "wall_time", "sample", "path"))
-    expect_setequal(files$path, list.files(to, recursive = TRUE, full.names = TRUE))
+    expect_setequal(files$path, list.files(as_path(to), recursive = TRUE, full.names = TRUE))
     events <- collect_events(fixture(writer), type = "summary")
     events <- events[events$plugin %in% c("images", "audio"), ]
     stored <- Map(events$plugin, events$summary$payload, f = function(plugin, payload) {
@@ -29,7 +29,7 @@ test_that("export_media() stays inside `to` and loses no file, whatever the tag"
   files <- export_media(get_default_logdir(), to)
   written <- list.files(root, recursive = TRUE, full.names = TRUE, all.files = TRUE)
   expect_setequal(normalizePath(files$path), normalizePath(written))
-  expect_equal(unique(dirname(dirname(written))), to)
+  expect_equal(unique(dirname(dirname(written))), as_path(to))
   expect_length(unique(tolower(files$path)), length(tags))
   expect_length(event_files(root), 0)
 

@@ -1,15 +1,15 @@
 test_that("a trial keeps its script, arguments and changes, and no secret of the environment", {
   local_project()
-  writeLines("rate <- 1", "model.R")
+  write_lines("rate <- 1", "model.R")
   writeLines("TOKEN=old", ".Renviron")
   writeLines("ignored.R", ".gitignore")
   commit <- commit_all()
-  script <- c("setwd(tempdir())", "setwd(Sys.getenv('PWD'))", "tfevents::local_trial() # mine")
+  script <- c("home <- setwd(tempdir())", "setwd(home)", "tfevents::local_trial() # mine")
   run_script(script)
   trial <- describe_trial("logs", "trial")
   expect_equal(list(trial$commit, trial$diff), list(commit, NULL))
 
-  writeLines("rate <- 2", "model.R")
+  write_lines("rate <- 2", "model.R")
   writeLines("TOKEN=SECRET", ".Renviron")
   writeLines("SECRET", "ignored.R")
   writeLines("SECRET", "untracked.txt")
@@ -26,16 +26,16 @@ test_that("a trial keeps its script, arguments and changes, and no secret of the
     expect_length(grepRaw("SECRET", read_bytes(file)), 0)
   }
   git("checkout -q .")
-  writeLines(trial$diff, "patch")
+  write_lines(trial$diff, "patch")
   git("apply patch")
   expect_equal(readLines("model.R"), "rate <- 2")
 })
 
 test_that("a sweep asks git once and stores each text once, and a new source() sees an edit", {
   local_project()
-  writeLines("rate <- 1", "model.R")
+  write_lines("rate <- 1", "model.R")
   commit_all()
-  writeLines("rate <- 2", "model.R")
+  write_lines("rate <- 2", "model.R")
   writeLines("for (i in 1:20) with_trial('logs', list(), 1)", "train.R")
   calls <- 0
   real <- run_git
@@ -50,7 +50,7 @@ test_that("a sweep asks git once and stores each text once, and a new source() s
 
   for (i in 1:3) source("train.R", local = TRUE)
   expect_equal(calls, 12)
-  writeLines("rate <- 3", "model.R")
+  write_lines("rate <- 3", "model.R")
   source("train.R", local = TRUE)
   expect_contains(describe_trial("logs", "trial-80")$diff, "+rate <- 2")
   expect_contains(describe_trial("logs", "trial-81")$diff, "+rate <- 3")
@@ -101,7 +101,7 @@ test_that("with_trial() around source() records that file, and all that it says"
 test_that("a worker that stays up records the commit of each trial, and not its launcher", {
   skip_on_cran()
   local_project()
-  writeLines("rate <- 1", "model.R")
+  write_lines("rate <- 1", "model.R")
   first <- commit_all()
   cluster <- parallel::makePSOCKcluster(1, master = "127.0.0.1")
   withr::defer(parallel::stopCluster(cluster))
@@ -111,7 +111,7 @@ test_that("a worker that stays up records the commit of each trial, and not its 
     describe_trial("logs", name)[c("commit", "script", "arguments")]
   }
   expect_equal(run(), list(commit = first, script = NULL, arguments = NULL))
-  writeLines("rate <- 2", "model.R")
+  write_lines("rate <- 2", "model.R")
   expect_equal(run()$commit, paste(first, "(modified)"))
   second <- commit_all()
   expect_equal(run()$commit, second)
@@ -125,9 +125,9 @@ test_that("the script that callr writes is not the user's", {
 
 test_that("`git add .` takes the events, and none of the code or the output", {
   local_project()
-  writeLines("rate <- 1", "model.R")
+  write_lines("rate <- 1", "model.R")
   commit_all()
-  writeLines("rate <- 2", "model.R")
+  write_lines("rate <- 2", "model.R")
   run_script(c("tfevents::local_trial()", "cat('printed')"))
   expect_length(dir("logs", "^trial-|^[0-9a-f]+$", all.files = TRUE, recursive = TRUE), 6)
   git("add .")

@@ -6,7 +6,7 @@ trial_of_script <- function(lines = "1") {
 
 test_that("a patch has the code first and applies, whatever else has changed", {
   local_project()
-  write_table <- function(name, rows, seed) writeLines(sprintf("%d,%012d", seed, 1:rows), name)
+  write_table <- function(name, rows, seed) write_lines(sprintf("%d,%012d", seed, 1:rows), name)
   change <- function(seed) {
     writeBin(as.raw(c(0, seed)), "a.bin")
     write_table("b.csv", 25000, seed)
@@ -22,7 +22,7 @@ test_that("a patch has the code first and applies, whatever else has changed", {
   expect_setequal(trial$left_out, c("a.bin", "c.csv", "d.csv"))
   expect_output(print(trial), "Left out: +a.bin, c.csv")
   git("checkout -q .")
-  writeLines(trial$diff, "patch")
+  write_lines(trial$diff, "patch")
   git("apply --whitespace=nowarn patch")
   expect_equal(rawToChar(read_bytes("z.R")), "rate <- 2\r\n")
 })

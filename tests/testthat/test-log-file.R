@@ -2,9 +2,9 @@ test_that("a file or a directory is kept as it was, and privately", {
   local_project()
   logdir <- local_test_logdir()
   dir.create("model/runs", recursive = TRUE)
-  writeLines("weights", "model/weights.bin")
-  writeLines("no events", "model/runs/events.out.tfevents.1.host")
-  writeLines("a,b", "data.csv")
+  write_lines("weights", "model/weights.bin")
+  write_lines("no events", "model/runs/events.out.tfevents.1.host")
+  write_lines("a,b", "data.csv")
   with_trial(logdir, list(), name = "t", {
     log_event(loss = 1)
     log_file("data.csv", "a\tb%09/../c", step = 3)

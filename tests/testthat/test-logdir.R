@@ -1,7 +1,10 @@
+# On Windows, the root is that of the current drive.
+at_root <- function(names) paste0(normalizePath("/", "/"), names)
+
 test_that("with_logdir() and local_logdir() restore, last in first out", {
   outer <- local_test_logdir()
-  a <- tempfile()
-  b <- tempfile()
+  a <- as_path(tempfile())
+  b <- as_path(tempfile())
   twice <- function() {
     local_logdir(a)
     local_logdir(b)
@@ -29,13 +32,14 @@ test_that("local_logdir() lasts to the end of a sourced script or a knitted docu
     knitr::knit(text = text, quiet = TRUE, envir = globalenv())
     c(in_script, after_script, in_knit, get_default_logdir())
   })
-  expect_equal(seen, c("/script", "/before", "/knit", "/before"))
+  expect_equal(seen, at_root(c("script", "before", "knit", "before")))
 })
 
 test_that("local_logdir() at the top level stays", {
   code <- "tfevents::local_logdir('/top'); cat(tfevents::get_default_logdir())"
   expect_equal(
-    system2(file.path(R.home("bin"), "Rscript"), c("-e", shQuote(code)), stdout = TRUE), "/top"
+    system2(file.path(R.home("bin"), "Rscript"), c("-e", shQuote(code)), stdout = TRUE),
+    at_root("top")
   )
 })
 
@@ -49,12 +53,13 @@ test_that("local_logdir() at the top level lasts, whoever evaluates it", {
     local(local_logdir("/block"))
     c(in_job, in_cell, get_default_logdir())
   })
-  expect_equal(seen, c("/job", "/cell", "/cell"))
+  expect_equal(seen, at_root(c("job", "cell", "cell")))
 })
 
 test_that("the initial logdir is TFEVENTS_LOGDIR, else logs", {
   initial <- function() c(get_default_logdir(), getwd())
-  expect_equal(in_child(initial, env = c(TFEVENTS_LOGDIR = "/some/where"))[[1]], "/some/where")
+  paths <- in_child(initial, env = c(TFEVENTS_LOGDIR = "/some/where"))
+  expect_equal(paths[[1]], at_root("some/where"))
   paths <- in_child(initial, env = c(TFEVENTS_LOGDIR = ""))
   expect_equal(paths[[1]], file.path(paths[[2]], "logs"))
 })

@@ -67,7 +67,7 @@ test_that("a trial of a session that had drawn before is repeated, however it wa
   for (run in c("lr=2-2", "enclosed")) {
     to <- file.path(withr::local_tempdir(), "restored")
     restore("logs", run, to)
-    again <- rerun_in(to, c("-e", sprintf("source('%s/rerun.R')", to)))
+    again <- rerun_in(to, c("-e", sprintf("source('%s/rerun.R')", as_path(to))))
     expect_identical(curve(again, sub("enclosed", "lr", run)), curve(read_scalars("logs"), run))
   }
   expect_identical(describe_trial(file.path(to, "logs"))$hparams, list(lr = 1 / 3, kind = "a\"b"))

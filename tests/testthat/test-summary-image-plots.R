@@ -43,10 +43,11 @@ test_that("each kind of plot is logged as one picture of 480 x 480", {
 })
 
 test_that("the size, the resolution and other arguments reach png()", {
-  expect_identical(
-    value(summary_image(red_square, width = 3, height = 2)),
-    array(rep(c(1, 0, 0), each = 6), c(2, 3, 3))
-  )
+  picture <- value(summary_image(red_square, width = 30, height = 20))
+  expect_equal(dim(picture), c(20, 30, 3))
+  # The device of Windows leaves out a rectangle's last row and column.
+  if (is_windows()) picture <- picture[c(1:19, 19), c(1:29, 29), ]
+  expect_identical(picture, array(rep(c(1, 0, 0), each = 600), c(20, 30, 3)))
   inches <- summary_image(red_square, width = 2, height = 0.5, units = "in", res = 150)
   expect_equal(dim(value(inches)), c(75, 300, 3))
   expect_equal(value(summary_image(plot.new, bg = "blue"))[1, 1, ], c(0, 0, 1))
