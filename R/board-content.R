@@ -2,11 +2,7 @@
 # that have changed `since` a version. Positions count from 0.
 
 index_content <- function(board, since = 0) {
-  parts <- list(
-    runs = runs_content(board), trials = trials_content(board), metrics = metrics_content(board),
-    findings = findings_content(board)
-  )
-  parts$order <- sorted_words(board, parts$metrics, parts$trials)
+  parts <- large_parts(board)
   unshown <- unshown_content(board)
   c(changed_parts(board, parts, since), list(
     version = board$version, title = toString(readable_text(basename(board$logdir))),
@@ -15,6 +11,16 @@ index_content <- function(board, since = 0) {
     unshown = unshown,
     notes = as_strings(if (is_blank(board) && length(unshown) == 0) describe_logdir(board$logdir))
   ))
+}
+
+large_parts <- function(board) {
+  remember(board, "parts", board$version, {
+    parts <- list(
+      runs = runs_content(board), trials = trials_content(board),
+      metrics = metrics_content(board), findings = findings_content(board)
+    )
+    c(parts, list(order = sorted_words(board, parts$metrics, parts$trials)))
+  })
 }
 
 # The board keeps each part with the version in which it first had that content.

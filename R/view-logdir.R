@@ -223,8 +223,12 @@ board_routes <- function() {
   )
 }
 
+# While files are unread, a page may rather wait for the `whole` log than get a part.
 index_route <- function(board, query) {
   since <- query_numbers(query, "since", default = 0)
+  if (query_numbers(query, "whole", default = 0) == 1 && count_unread(board) > 0) {
+    return(list(version = since, isBehind = TRUE))
+  }
   is_owed <- since < (board$owed_version %||% 0)
   if (!is_owed && !refresh_board(board, refresh_seconds)) {
     return(list(version = since, isBehind = since < board$version || count_unread(board) > 0))
@@ -243,7 +247,7 @@ refresh_seconds <- 0.25
 refresh_board <- function(board, seconds) {
   deadline <- now() + seconds
   if (length(board$jobs) == 0) {
-    board$jobs <- list(relist_board, function(board) read_board(board, 0.1), update_trials)
+    board$jobs <- list(relist_board, \(board) read_board(board, 0.1), update_trials, large_parts)
   }
   while (length(board$jobs) > 0 && now() < deadline) {
     job <- board$jobs[[1]]

@@ -32,16 +32,20 @@ poll <- function() {
   version <<- content$version
   package$as_json(content)
 }
-opening <- seconds(poll())
-while (package$count_unread(board) > 0 || is.null(board$trials)) {
-  opening <- c(opening, seconds(poll()))
+catch_up <- function(is_done) {
+  times <- seconds(poll())
+  while (!is_done() || version < board$version || board$trials_version < board$version) {
+    times <- c(times, seconds(poll()))
+  }
+  times
 }
+opening <- catch_up(function() package$count_unread(board) == 0)
 idle <- replicate(10, {
   Sys.sleep(1)
   seconds(poll())
 })
 with_logdir(list.dirs(logdir, recursive = FALSE)[[1]], log_event(test = list(loss = 1)))
-Sys.sleep(3)
+updating <- catch_up(function() any(endsWith(board$runs$name, "/test")))
 report("The board on 5,000 trials, an idle poll", stats::median(idle), "1 s", at_most = 0.1)
 report("  its slowest request while it opens", max(opening), "1 s", at_most = 1)
-report("  the request after a new point", seconds(poll()), "1 s", at_most = 1)
+report("  its slowest after a new point", max(updating), "1 s", at_most = 1)

@@ -1,6 +1,6 @@
 // Cards. One is drawn only while it is near the screen, so that thousands cost little more than ten.
 
-import { darkScheme } from "board/colours.js";
+import { theme } from "board/colours.js";
 import { arrange, breakable, element, iconButton, refill } from "board/dom.js";
 import { restoreFocus } from "board/focus.js";
 import { popup } from "board/popup.js";
@@ -102,7 +102,7 @@ export class Card {
     if (this.pin) this.pin.ariaPressed = String(view.pinned.includes(this.plan.id));
     const { body } = this;
     if (!body || !this.isNear || this.isDrawing) return;
-    const inputs = JSON.stringify([body.inputs(), darkScheme.matches, connection.returns]);
+    const inputs = JSON.stringify([body.inputs(), theme.isDark, connection.returns]);
     if (inputs === this.drawn) return;
     this.drawn = inputs;
     this.isDrawing = true;

@@ -2,8 +2,15 @@
 
 import { remembered } from "board/numbers.js";
 import { selectedRuns } from "board/selection.js";
+import { redraw } from "board/state.js";
 
-export const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+// Read only as it changes: Chromium tells of no change that a script has already seen.
+const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+export const theme = { isDark: darkScheme.matches };
+darkScheme.addEventListener("change", ({ matches }) => {
+  theme.isDark = matches;
+  redraw();
+});
 
 /** Hue, saturation and lightness. The first are near Okabe and Ito's, for colour-blind readers. */
 const PALETTE = [
@@ -24,30 +31,38 @@ const DASHES = [undefined, [6, 3], [2, 3]];
 const SHADES = [0, 20, -14, 10, -22, 27];
 /** Steps of this many degrees never come back to a hue. */
 const GOLDEN_ANGLE = 137.5;
+/** With the palette's. No one could tell more apart, and lines of one colour are drawn together. */
+const MOST_HUES = 48;
 
-/** @param {{ hue: number, shade?: number, phase?: number }} style */
-export function lineStyle({ hue: number, shade = 0, phase = 0 }) {
-  if (number < 0) return { colour: "#8888", dash: DASHES[phase] };
+/** @param {number} number @param {number} lift What is added to its lightness. */
+function colourOfHue(number, lift) {
   const beyond = [number * GOLDEN_ANGLE, 62, 40 + 9 * (number % 3)];
   const [hue, saturation, lightness] = PALETTE[number] ?? beyond;
-  const lift = (darkScheme.matches ? 12 : 0) + SHADES[shade % SHADES.length] + [0, 6, -8][phase];
-  const colour = `hsl(${Math.round(hue) % 360}, ${saturation}%, ${Math.min(85, lightness + lift)}%)`;
-  return { colour, dash: DASHES[phase] };
+  return `hsl(${Math.round(hue) % 360}, ${saturation}%, ${Math.min(85, lightness + lift)}%)`;
+}
+
+/** @param {{ hue: number, shade?: number, phase?: number }} style */
+export function lineStyle({ hue, shade = 0, phase = 0 }) {
+  if (hue < 0) return { colour: "#8888", dash: DASHES[phase] };
+  const lift = (theme.isDark ? 12 : 0) + SHADES[shade % SHADES.length] + [0, 6, -8][phase];
+  return { colour: colourOfHue(hue % MOST_HUES, lift), dash: DASHES[phase] };
 }
 
 /**
- * The server numbers hues as it first sees them, so that a run keeps its colour. But those beyond
- * the palette may look alike. So if few are picked, each borrows a colour that is free.
+ * The server numbers hues as it first sees them, so that a run keeps its colour. But later ones
+ * come round again, and those beyond the palette may look alike. So each of those that are picked
+ * borrows a colour that is free, from the palette if that is enough.
  * @param {number[]} picked @returns {Map<number, number>}
  */
 export function borrowedHues(picked) {
   const hues = [...new Set(picked)].filter((hue) => hue >= 0).sort((a, b) => a - b);
   const borrowed = new Map();
-  if (hues.length > PALETTE.length) return borrowed;
+  if (hues.length > MOST_HUES) return borrowed;
+  const count = hues.length > PALETTE.length ? MOST_HUES : PALETTE.length;
   const taken = new Set();
   for (const hue of hues) {
-    let free = hue % PALETTE.length;
-    while (taken.has(free)) free = (free + 1) % PALETTE.length;
+    let free = hue % count;
+    while (taken.has(free)) free = (free + 1) % count;
     taken.add(free);
     borrowed.set(hue, free);
   }
@@ -97,7 +112,7 @@ const RAMP_STEPS = 25;
 export const ramp = () =>
   Array.from({ length: RAMP_STEPS }, (_, i) => {
     const at = i / (RAMP_STEPS - 1);
-    const [hue, saturation, lightness] = darkScheme.matches
+    const [hue, saturation, lightness] = theme.isDark
       ? [240 - 80 * at, 36 + 30 * at, 30 + 44 * at]
       : [165 + 70 * at, 46 + 16 * at, 86 - 54 * at];
     return `hsl(${Math.round(hue)}, ${Math.round(saturation)}%, ${Math.round(lightness)}%)`;

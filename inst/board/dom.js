@@ -60,19 +60,24 @@ export function table(header, rows) {
   return element("table", {}, header && row("th", header), ...rows.map((each) => row("td", each)));
 }
 
+/** @type {Node | null | undefined} Noted as it changes, as asking for it lays the page out. */
+let selected;
+document.addEventListener("selectionchange", () => {
+  const selection = getSelection();
+  selected = selection?.isCollapsed ? null : selection?.anchorNode;
+});
+
 /**
  * A node that is moved loses its focus, selection and scroll, so the one in use stays in its place.
  * @param {Element} parent @param {ChildNode[]} children
  */
 export function arrange(parent, children) {
-  // Asking for the selection lays the page out, which is slow.
   const present = parent.childNodes;
   if (present.length === children.length && children.every((child, i) => child === present[i]))
     return;
   const wanted = new Set(children);
   for (const child of [...parent.childNodes]) if (!wanted.has(child)) child.remove();
-  const selection = getSelection();
-  const inUse = [selection?.isCollapsed ? null : selection?.anchorNode, document.activeElement]
+  const inUse = [selected, document.activeElement]
     .map((node) => node && parent.contains(node) && children.find((child) => child.contains(node)))
     .find(Boolean);
   let next = parent.firstChild;

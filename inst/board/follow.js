@@ -7,7 +7,9 @@ import { updateProgress } from "board/progress.js";
 import { ask, connection } from "board/server.js";
 import { redraw } from "board/state.js";
 
-const [POLL_MILLISECONDS, HASTY_MILLISECONDS, PATIENCE_MILLISECONDS] = [500, 100, 5000];
+const [POLL_MILLISECONDS, HASTY_MILLISECONDS, PATIENCE_MILLISECONDS] = [500, 50, 5000];
+/** Drawing a part of a log slows the reading of the rest, so the page does that only this often. */
+const GLIMPSE_MILLISECONDS = 1000;
 
 /** @param {number} milliseconds */
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -31,6 +33,7 @@ async function awaitRelease() {
 
 export async function follow() {
   let answered = new Date();
+  let drawnAt = performance.now();
   const asOf = () => `This page shows the log as it was at ${answered.toLocaleTimeString()}.`;
   for (;;) {
     let wait = POLL_MILLISECONDS;
@@ -40,15 +43,19 @@ export async function follow() {
       PATIENCE_MILLISECONDS,
     );
     try {
-      const index = await ask("index", { since: Math.max(0, log.version) });
+      const whole = Number(performance.now() - drawnAt < GLIMPSE_MILLISECONDS);
+      const index = await ask("index", { since: Math.max(0, log.version), whole });
       clearTimeout(doubt);
       await awaitRelease();
-      if (index.series) applyIndex(index);
+      if (index.series) {
+        applyIndex(index);
+        drawnAt = performance.now();
+      }
       if (connection.isLost) connection.returns++;
       if (index.series || connection.isLost) redraw();
       connection.isLost = false;
       answered = new Date();
-      if (index.isBehind) wait = HASTY_MILLISECONDS;
+      if (index.isBehind || log.unread > 0) wait = HASTY_MILLISECONDS;
       announce(statusWords());
     } catch (error) {
       clearTimeout(doubt);

@@ -79,7 +79,10 @@ export function gallery(tab, planCards) {
         ? `No tag matches "${view.search}".`
         : "The selected runs have nothing for this tab.";
     arrange(node, sections.length > 0 ? sections.map((section) => section.node) : [nothing]);
-    const fit = fitCards(sections.map(({ shown }) => shown.length));
+    const fit = fitCards(
+      sections.map(({ shown }) => shown.length),
+      { areImages: tab === "image" },
+    );
     for (const { grid, shown } of sections) grid.show(shown, fit);
   }
   return { node, update };

@@ -1,6 +1,6 @@
 // The page's table of kinds: a tab for each, in order. One that counts nothing is not offered.
 
-import { gallery } from "board/gallery.js";
+import { gallery, groupOf } from "board/gallery.js";
 import { histogramCards } from "board/histograms.js";
 import { layerCards } from "board/layers.js";
 import { log, titleOf } from "board/log.js";
@@ -13,11 +13,11 @@ import { trialsPanel } from "board/trials.js";
 
 /** @typedef {{ id: string, title: string, count(): number, panel: Panel }} Tab */
 
-/** @param {(series: Series) => boolean} isCounted */
-const tagCounter = (isCounted) =>
+/** Counts the titles of cards. @param {(series: Series) => boolean} isCounted @param {(series: Series) => string} title */
+const tagCounter = (isCounted, title = titleOf) =>
   remembered(
     () => [log.series],
-    () => new Set(log.series.filter(isCounted).map(titleOf)).size,
+    () => new Set(log.series.filter(isCounted).map(title)).size,
   );
 
 /** @param {string} id The kind's name in R. @param {string} title @param {() => GroupedPlan[]} cards @returns {Tab} */
@@ -34,7 +34,10 @@ export const TABS = [
   { id: "trials", title: "Trials", count: () => log.trials.length, panel: trialsPanel() },
   {
     ...kind("layers", "Layers", layerCards),
-    count: tagCounter((series) => series.kind === "scalar" && series.metric.role === "layer"),
+    count: tagCounter(
+      (series) => series.kind === "scalar" && series.metric.role === "layer",
+      ({ tag }) => groupOf(tag),
+    ),
   },
   kind("histogram", "Histograms", histogramCards),
   kind("pr_curve", "PR curves", prCurveCards),

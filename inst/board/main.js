@@ -1,7 +1,6 @@
 // Puts the page together.
 
 import { followChartNames } from "board/chart-names.js";
-import { darkScheme } from "board/colours.js";
 import { updateControls } from "board/controls.js";
 import { arrange, button, byId, element, quiet, refill } from "board/dom.js";
 import { restoreFocus } from "board/focus.js";
@@ -101,8 +100,6 @@ watch(() => {
   refill(byId("archived"), archivedNote());
   restoreFocus();
 });
-// Chromium tells a query of no change that someone has already read from it, so this one is new.
-matchMedia(darkScheme.media).addEventListener("change", redraw);
 main.addEventListener("scroll", hideTooltip);
 
 if (embedded) {

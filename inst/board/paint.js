@@ -125,30 +125,29 @@ function styleOf({ shape, colour, opacity = 1, width = 1.5, dash }) {
   return { opacity, fill: colour, stroke: shape === "box" ? colour : null, lineWidth: 0.6 };
 }
 
-/** ECharts' time goes by the number of elements. So among lines that follow each other, all those of
- * one style make one. @param {Layer[]} layers @param {Scales} scales */
+/** Shapes of which there may be thousands, and whose order among themselves matters little. */
+const CROWDS = ["line", "wave", "dot"];
+
+/** ECharts' time goes by the number of elements. So among layers of a crowd that follow each other,
+ * all those of one style make one. @param {Layer[]} layers @param {Scales} scales */
 function graphics(layers, scales) {
   const elements = [];
-  /** @type {Map<string, number[][][]>} */
-  const byStyle = new Map();
+  /** @type {Map<string, { lines: number[][][], pathData: string }>} */
+  const shapes = new Map();
   for (const layer of layers.filter(({ x }) => x.length > 0)) {
-    const line = unbrokenLine(layer, scales);
-    if (!line) {
-      byStyle.clear();
-      const path = () => ({
-        type: "path",
-        shape: { pathData: outline(layer, scales) },
-        style: styleOf(layer),
-      });
-      elements.push(layer.shape === "text" ? label(layer, scales) : path());
+    if (layer.shape === "text") {
+      elements.push(label(layer, scales));
       continue;
     }
-    const style = `${layer.colour} ${layer.opacity} ${layer.width} ${layer.dash}`;
-    const lines = byStyle.get(style) ?? [];
-    if (lines.length === 0)
-      elements.push({ type: "unbroken-lines", shape: { lines }, style: styleOf(layer) });
-    lines.push(line);
-    byStyle.set(style, lines);
+    if (!CROWDS.includes(layer.shape)) shapes.clear();
+    const line = unbrokenLine(layer, scales);
+    const type = line ? "unbroken-lines" : "path";
+    const style = `${type} ${layer.shape} ${layer.colour} ${layer.opacity} ${layer.width} ${layer.dash}`;
+    const shape = shapes.get(style) ?? { lines: [], pathData: "" };
+    if (!shapes.has(style)) elements.push({ type, shape, style: styleOf(layer) });
+    shapes.set(style, shape);
+    if (line) shape.lines.push(line);
+    else shape.pathData += outline(layer, scales);
   }
   return elements;
 }

@@ -129,7 +129,7 @@ export function problemsPanel() {
         make: () => findingCard(finding),
       }));
   function update() {
-    const { columns } = fitCards([log.findings.length], 0);
+    const { columns } = fitCards([log.findings.length], { fillsWindow: false });
     plain.show(plans(false), { columns, height: CHART_HEIGHT });
     charted.show(plans(true), { columns, height: CHART_HEIGHT });
     const unlisted = log.findingCount - log.findings.length;

@@ -65,6 +65,8 @@ function contentOf({ path, name, share, key, isOpen, below }) {
   const box = element("input", {
     type: "checkbox",
     name: `run:${path}`,
+    // Or the browser would save thousands of boxes with each change of the address.
+    autocomplete: "off",
     checked: share === 1,
     indeterminate: share > 0 && share < 1,
     // While a filter hides some runs, a box switches only those that match.

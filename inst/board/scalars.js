@@ -22,7 +22,7 @@ const [CHART_POINTS, CURVE_POINTS] = [20000, 6000];
 
 /** A power of two, so that one run more or less seldom changes the others' curves. @param {number} count */
 const pointsEach = (count) =>
-  clamp(2 ** Math.round(Math.log2(CHART_POINTS / count)), 20, CURVE_POINTS);
+  clamp(2 ** Math.round(Math.log2(CHART_POINTS / count)), 16, CURVE_POINTS);
 
 /** Gives the key of each series on a chart. @param {Recipe} recipe */
 function stylers({ tags }) {

@@ -2,7 +2,7 @@
 
 import { cardGrid } from "board/cards.js";
 import { chartCard } from "board/chart-card.js";
-import { darkScheme } from "board/colours.js";
+import { theme } from "board/colours.js";
 import { button, changeDetector, element, quiet, refill } from "board/dom.js";
 import { formatCount } from "board/format.js";
 import { isGrouped } from "board/grouping.js";
@@ -94,12 +94,12 @@ export function trialsPanel() {
   }
   function update() {
     const metrics = shownMetrics(trialMetrics());
-    if (hasChanged(log.version, allChoices(), most, answerCount(), darkScheme.matches)) {
+    if (hasChanged(log.version, allChoices(), most, answerCount(), theme.isDark)) {
       bar.update(metrics);
       updateTable(metrics);
     }
     const plans = chartPlans(metrics);
-    const fit = fitCards([plans.length], 0);
+    const fit = fitCards([plans.length], { fillsWindow: false });
     settings.show(isGrouped() && metrics.length > 0 ? [settingsPlan] : [], fit);
     charts.show(plans, fit);
   }

@@ -226,7 +226,6 @@ test_that("it follows the colour scheme, works by keyboard, and fits the Viewer"
   colours <- "[getComputedStyle(one('#page')).backgroundColor,
     figure('loss1').legend[0].colour]"
   light <- page$run(colours)
-  page$run("use('colours').then((x) => setInterval(() => x.darkScheme.matches))") # as updates do
   scheme <- list(list(name = "prefers-color-scheme", value = "dark"))
   page$session$Emulation$setEmulatedMedia(features = scheme)
   expect_true(all(page$run(colours) != light))
@@ -450,6 +449,10 @@ test_that("a few runs that are picked from many have colours of their own", {
     expect_length(intersect(colours(), palette), count)
     expect_equal(colours()[[1]], palette[[3]])
   }
+  set_control(page, "#filter", "{ value: '0' }")
+  click(page, "#all-runs")
+  expect_gt(length(colours()), 30)
+  expect_equal(anyDuplicated(colours()), 0)
 })
 
 test_that("the legend opens and switches curves, a zoom moves along, and the focus stays", {

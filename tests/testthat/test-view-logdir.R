@@ -154,6 +154,17 @@ test_that("only the board's own page can edit notes", {
   expect_equal(unlist(read_trials(logdir)[c("note", "labels")]), c(note = "mine", labels = "new"))
 })
 
+test_that("a page can wait until the whole log is read", {
+  logdir <- local_test_logdir()
+  log_event(loss = 1)
+  board <- new_board(logdir)
+  relist_board(board)
+  expect_equal(index_route(board, list(whole = 1)), list(version = 0, isBehind = TRUE))
+  work_on_board(board, seconds = 1)
+  local_mocked_bindings(refresh_seconds = Inf)
+  expect_equal(index_route(board, list(whole = 1))$series$tags, I("loss"))
+})
+
 test_that("a page gets only what has changed, and gets it however slow each job is", {
   logdir <- local_test_logdir()
   trial <- start_trial(logdir, list(lr = 1))
