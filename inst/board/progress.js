@@ -2,7 +2,7 @@
 
 import { byId, element, keyed, refill } from "board/dom.js";
 import { formatCount } from "board/format.js";
-import { log, runLabel } from "board/log.js";
+import { log } from "board/log.js";
 import { remembered } from "board/numbers.js";
 import { connection } from "board/server.js";
 
@@ -29,7 +29,8 @@ function meter({ name, done, total, unit, left }, passed) {
     unit === "step" ? `step ${counts}` : `${counts} trials`,
     left !== null && timeLeft(left - passed),
   ];
-  const label = runLabel(log.trials.find((trial) => trial.name === name)?.label ?? name);
+  const trial = log.trials.find((one) => one.name === name);
+  const label = name === "." ? log.title : (trial?.label ?? name);
   const parts = [
     element("b", { title: name }, label),
     element("span", { className: "quiet" }, words.filter(Boolean).join(", ")),

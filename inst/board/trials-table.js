@@ -21,8 +21,7 @@ import { isOn, only, pathOf, switchRuns } from "board/selection.js";
 import { change, changeEntry, view } from "board/state.js";
 import { isTrialOpen, openTrial } from "board/trial-panel.js";
 
-/** For texts that R has not sorted. */
-const compareTexts = new Intl.Collator("en", { numeric: true }).compare;
+const FREE_TEXT = { isText: true, compare: new Intl.Collator("en", { numeric: true }).compare };
 
 /**
  * @typedef {object} Column
@@ -33,6 +32,7 @@ const compareTexts = new Intl.Collator("en", { numeric: true }).compare;
  * @property {(value: number) => number} [cost] What it is sorted by, if that is not its value.
  * @property {boolean} [isFalling] Whether its highest comes first.
  * @property {boolean} [isText]
+ * @property {(a: string, b: string) => number} [compare] For texts that R has not sorted.
  */
 
 /** @param {Metric} metric @returns {Column[]} */
@@ -102,6 +102,7 @@ const hyperparameterColumns = (names) =>
     name,
     value: (trial) => trial.hparams.get(name),
     format: (value) => formatNumber(value, log.digits.get(name)),
+    isText: log.trials.some(({ hparams }) => typeof hparams.get(name) === "string"),
   }));
 
 /** @param {Metric[]} metrics @returns {{ heading: Child, columns: Column[] }[]} */
@@ -114,14 +115,14 @@ function columnGroups(metrics) {
   /** @type {Column[]} */
   const [name, state, duration] = [
     { id: "name", name: "trial", value: (trial) => trial.name },
-    { id: "state", name: "state", value: (trial) => trial.state, isText: true },
+    { id: "state", name: "state", value: (trial) => trial.state, ...FREE_TEXT },
     { id: "duration", name: "duration", value: (trial) => trial.duration, format: formatDuration },
   ];
   /** @type {Column[]} */
   const notes = [
-    { id: "labels", name: "labels", value: (trial) => trial.labels, isText: true },
-    { id: "note", name: "note", value: (trial) => trial.note, isText: true },
-    { id: "code", name: "code", value: (trial) => trial.code, isText: true },
+    { id: "labels", name: "labels", value: (trial) => trial.labels, ...FREE_TEXT },
+    { id: "note", name: "note", value: (trial) => trial.note, ...FREE_TEXT },
+    { id: "code", name: "code", value: (trial) => trial.code, ...FREE_TEXT },
   ];
   return [
     { heading: "", columns: [name] },
@@ -130,7 +131,7 @@ function columnGroups(metrics) {
     { heading: "Hyperparameters", columns: hyperparameterColumns(varied) },
     { heading: "", columns: notes.filter(({ value }) => log.trials.some(value)) },
     ...others,
-    { heading: "", columns: [duration] },
+    { heading: "", columns: log.trials.some((trial) => trial.duration >= 0) ? [duration] : [] },
     {
       heading: "The same in all",
       columns: hyperparameterColumns(log.hparams.filter((x) => !varied.includes(x))),
@@ -139,9 +140,8 @@ function columnGroups(metrics) {
 }
 
 /** Blanks come last, either way, and so do scores that are not finite. @param {Trial[]} trials @param {Column} column */
-function sortedTrials(trials, { value, cost, isText }) {
+function sortedTrials(trials, { value, cost, compare = compareNames }) {
   const sign = view.reverse ? -1 : 1;
-  const compare = isText ? compareTexts : compareNames;
   const rows = trials.map((trial) => {
     const key = value(trial) ?? NaN;
     if (!cost) return { trial, key };

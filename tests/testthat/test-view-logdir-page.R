@@ -232,6 +232,38 @@ test_that("choices that are made between updates give the page that they would a
   }
 })
 
+test_that("a second tuning is not averaged with the first, and no button loses the focus", {
+  logdir <- local_test_logdir()
+  tune <- function(name, loss) {
+    sweep <- open_sweep(new_sweep(), logdir, name, size = 4)
+    for (k in 1:2) {
+      candidate <- add_candidate(sweep, list(k = k), folds = 2)
+      for (fold in 1:2) end_fold(start_fold(candidate, fold, now()), list(loss = loss[[k]] + fold), NA)
+    }
+  }
+  tune("first", c(3, 4))
+  page <- open_logdir(chromium, logdir, "live", 'tab="trials"')
+  await_page(page, "all('#settings tbody tr').length === 2")
+  tune("second", c(9, 1))
+  await_page(page, "one('.states').textContent === '8 success'")
+  expect_settings(page, logdir, "loss")
+  expect_equal(settings_of(page)$setting[[1]], "k=2, tuning=second")
+
+  click(page, "#trials .name")
+  lost <- page$run("(async (lost, used, kind) => {
+    const isNew = (x) => x.checkVisibility() && !x.disabled && !used.has(kind(x));
+    for (let next; (next = all('main button, #trial button').findLast(isNew)); ) {
+      used.add(kind(next));
+      next.focus();
+      next.click();
+      await settled();
+      if (document.activeElement === document.body) lost.push(kind(next));
+    }
+    return used.size > 12 ? lost : 'too few';
+  })([], new Set(['Archive']), (x) => x.name.split(':')[0] || x.textContent)")
+  expect_null(lost)
+})
+
 test_that("the addresses of version 0.2.0 show what they did", {
   logdir <- local_test_logdir()
   for (lr in 1:3) {
