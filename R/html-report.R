@@ -47,7 +47,7 @@ html_report <- function(logdir = get_default_logdir(), file = NULL, ..., runs = 
   check_dots_empty(...)
   if (missing(logdir)) logdir <- logdir_to_read()
   path <- as_shared_path(logdir)
-  file <- if (is.null(file)) tempfile("report", fileext = ".html") else as_report_path(file)
+  file <- as_report_path(file %||% tempfile("report", fileext = ".html"))
   wants_run <- as_matcher(runs)
   wants_tag <- as_matcher(tags)
   check_flag(browse)
@@ -112,7 +112,7 @@ as_report_path <- function(file) {
 
 open_report <- function(path) {
   # The Viewer shows only files in the temporary directory.
-  if (is.function(getOption("viewer")) && !startsWith(path, tempdir())) {
+  if (is.function(getOption("viewer")) && !is_within(path, as_path(tempdir()))) {
     copy <- tempfile("report", fileext = ".html")
     path <- if (file.copy(path, copy)) copy else path
   }

@@ -63,7 +63,7 @@ board_command <- function(settings, scratch) {
   start <- list(libraries = .libPaths(), home = home, settings = settings)
   saveRDS(start, file.path(scratch, "start.rds"), compress = FALSE)
   script <- system.file("board", "serve.R", package = "tfevents", mustWork = TRUE)
-  program <- if (.Platform$OS.type == "windows") "Rscript.exe" else "Rscript"
+  program <- if (is_windows()) "Rscript.exe" else "Rscript"
   c(file.path(R.home("bin"), program), "--vanilla", script)
 }
 

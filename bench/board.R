@@ -34,9 +34,7 @@ time_server <- function(browser, start, conditions, then = function(server) NULL
 }
 
 server_memory <- function() {
-  is_server <- function(child) any(grepl("serve.R", ps::ps_cmdline(child), fixed = TRUE))
-  server <- Find(is_server, ps::ps_children(ps::ps_handle()))
-  status <- readLines(sprintf("/proc/%d/status", ps::ps_pid(server)))
+  status <- readLines(sprintf("/proc/%d/status", ps::ps_pid(helpers$server_process())))
   1024 * as.double(gsub("[^0-9]", "", grep("^VmHWM", status, value = TRUE)))
 }
 

@@ -73,7 +73,6 @@ export class Chart {
   show(figure, zoomed = this.zoomed) {
     this.figure = figure;
     this.zoomed = zoomed;
-    this.node.style.setProperty("--height", figure.height ? `${figure.height}px` : "");
     this.node.style.setProperty("--least", `${figure.leastHeight ?? 0}px`);
     const [width, height] = this.measure();
     if (width === 0 || !this.isAwake) {

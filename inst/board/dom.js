@@ -46,6 +46,9 @@ export const badge = (kind, label = kind) => element("span", { className: `badge
 export const breakable = (name) =>
   (name.match(/.+?(?:[,/_]|\.(?=\D)|$)/gs) ?? []).map((part, i) => [i > 0 && element("wbr"), part]);
 
+/** Its swatch only keeps the place, so that a name does not move when it is switched off. */
+export const NO_KEY = { label: "", colour: "transparent" };
+
 /** @param {Key} key */
 export function swatch({ colour, dash }) {
   const node = element("span", { className: dash ? "swatch dashed" : "swatch" });

@@ -46,7 +46,7 @@ export function savePicture(title, figure) {
   const more = drawn.length - keys.length;
   const notes = [...(more > 0 ? [`and ${formatCount(more)} more`] : []), ...figure.notes];
   if (figure.smoothing) notes.push(`Smoothed with a weight of ${figure.smoothing}.`);
-  const chartHeight = Math.max(CHART_HEIGHT, figure.height ?? figure.leastHeight ?? 0);
+  const chartHeight = Math.max(CHART_HEIGHT, figure.leastHeight ?? 0);
   const legendTop = 2 * LINE + chartHeight + LINE / 2;
   const notesTop = legendTop + LINE * Math.ceil(keys.length / 2);
   const height = notesTop + LINE * notes.length + MARGIN;

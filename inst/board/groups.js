@@ -80,10 +80,12 @@ function valuesAt({ trial, curves }, steps, column) {
 function summarise(members, steps, column) {
   const columns = members.map((member) => valuesAt(member, steps, column));
   return steps.map((step, i) => {
-    const parts = members.flatMap(({ trial: { weight } }, j) => {
-      const value = columns[j][i];
-      return value === null ? [] : { value, weight };
-    });
+    const parts = members
+      .map(({ trial }, j) => ({
+        value: /** @type {number} */ (columns[j][i]),
+        weight: trial.weight,
+      }))
+      .filter(({ value }) => value !== null);
     const mass = total(parts, ({ weight }) => weight);
     const mean = total(parts, ({ value, weight }) => weight * value) / mass;
     const effectiveN = mass ** 2 / total(parts, ({ weight }) => weight ** 2);
@@ -220,10 +222,11 @@ export function meanLines(curves, metrics, style) {
 
 /** The best of the steps at which all of its trials have begun. @param {ReturnType<typeof meanLines>[number]} line */
 export function bestMean({ key, group, metric, x, rows, lastStart }) {
-  const points = rows.map((row, i) => ({ ...row, x: x[i], value: row.mean }));
-  const begun = points.filter(({ step }) => step >= lastStart);
-  const best = bestAmong(begun, metric);
-  return best && { ...best, key: { ...key, label: group } };
+  const points = rows.map((row) => ({ row, value: row.step >= lastStart ? row.mean : NaN }));
+  const best = bestAmong(points, metric);
+  if (!best) return undefined;
+  const { row, value } = best;
+  return { ...row, value, x: x[points.indexOf(best)], key: { ...key, label: group } };
 }
 
 /** The series of trials that have hyperparameters. @param {Series[]} series */

@@ -8,6 +8,7 @@ import {
   byId,
   element,
   keyed,
+  NO_KEY,
   quiet,
   refill,
   swatch,
@@ -72,7 +73,7 @@ function contentOf({ path, name, share, key, isOpen, below }) {
     // While a filter hides some runs, a box switches only those that match.
     onchange: () => switchRuns(path, share < 1, view.filter.trim()),
   });
-  const mark = element("span", {}, key && swatch(key));
+  const mark = swatch(key ?? NO_KEY);
   const label = element("label", { title: path }, box, mark, element("span", {}, breakable(name)));
   const toggle = () => changeEntry("open", foldId(path), !isOpen);
   const about = { className: "fold", ariaExpanded: String(isOpen), ariaLabel: `Runs in ${name}` };

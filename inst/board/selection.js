@@ -23,7 +23,7 @@ const isWithin = (path, above) => above === ALL || `${path}/`.startsWith(`${abov
 /** The path that switches a trial: the logdir's own holds every run. @param {{ name: string }} trial */
 export const pathOf = ({ name }) => (name === "." ? ALL : name);
 
-export const isPicking = () => view.best > 0 || view.among !== "" || view.ranges.size > 0;
+const isPicking = () => view.best > 0 || view.among !== "" || view.ranges.size > 0;
 
 /** For the path of each trial, whether it is picked. @returns {Map<string, boolean>} */
 function pickedTrials() {

@@ -7,6 +7,7 @@ import { groupedTrials } from "board/grouping.js";
 import { bestMean, inSettings, longestOf, meanLines } from "board/groups.js";
 import { log, versionsOf } from "board/log.js";
 import { bestFirst, ENDS, goalOf, rankingMetric } from "board/metrics.js";
+import { pager } from "board/pager.js";
 import { selectedSeries } from "board/selection.js";
 import { allPoints, source } from "board/source.js";
 import { tQuantile } from "board/t-quantile.js";
@@ -49,10 +50,12 @@ export function settingsCard() {
       HEADER.map((name) => element("th", {}, name)),
     ),
   );
+  const more = pager("settings");
   const holder = element(
     "div",
     { id: "settings", className: "ranking", tabIndex: 0 },
     element("table", {}, head, body),
+    more.node,
   );
   const load = source.curveLoader();
   const series = (metric = rankingMetric()) =>
@@ -67,7 +70,8 @@ export function settingsCard() {
     /** @param {(typeof scores)[number]} score */
     const tier = ({ mean, line }) => (Number.isFinite(mean) ? Number(line.lacksFolds) : 2);
     const ranked = bestFirst(scores, ({ mean }) => mean, metric).sort((a, b) => tier(a) - tier(b));
-    refill(body, ranked.map(settingRow));
+    refill(body, ranked.slice(0, more.most()).map(settingRow));
+    more.update(ranked.length);
     const end = ENDS[goalOf(metric)];
     refill(
       caption,
@@ -84,7 +88,13 @@ export function settingsCard() {
   }
   return {
     node: element("div", {}, holder, caption),
-    inputs: () => [versionsOf(series()), groupedTrials(), rankingMetric(), goalOf(rankingMetric())],
+    inputs: () => [
+      versionsOf(series()),
+      groupedTrials(),
+      rankingMetric(),
+      goalOf(rankingMetric()),
+      more.most(),
+    ],
     draw,
   };
 }

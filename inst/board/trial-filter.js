@@ -44,7 +44,7 @@ export function trialMatcher(filter) {
 }
 
 /** @param {Hyperparameter | undefined} value @param {Stretch} stretch */
-export function isInStretch(value, stretch) {
+function isInStretch(value, stretch) {
   const { from, to, words, hasNone } = stretch ?? {};
   if (typeof value === "string") return [words].flat().includes(value);
   if (typeof value !== "number" || !Number.isFinite(value)) return Boolean(hasNone);

@@ -1,6 +1,6 @@
 // The table of trials. Its boxes are those of their runs.
 
-import { badge, button, element, iconButton, keyed, swatch } from "board/dom.js";
+import { badge, button, element, iconButton, keyed, NO_KEY, swatch } from "board/dom.js";
 import { formatCount, formatDuration, formatExactly, formatNumber } from "board/format.js";
 import { trialKey } from "board/grouping.js";
 import { compareNames, log } from "board/log.js";
@@ -190,7 +190,7 @@ function nameCell(trial, runs) {
     className: "only",
     ariaLabel: `Select only ${trial.label}`,
   });
-  const mark = swatch(on > 0 ? trialKey(trial) : { label: "", colour: "transparent" });
+  const mark = swatch(on > 0 ? trialKey(trial) : NO_KEY);
   return element("th", { scope: "row" }, element("div", {}, box, mark, name, alone));
 }
 

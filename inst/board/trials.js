@@ -3,24 +3,22 @@
 import { cardGrid } from "board/cards.js";
 import { chartCard } from "board/chart-card.js";
 import { theme } from "board/colours.js";
-import { button, changeDetector, element, quiet, refill } from "board/dom.js";
-import { formatCount } from "board/format.js";
+import { changeDetector, element, quiet, refill } from "board/dom.js";
 import { isGrouped } from "board/grouping.js";
 import { log } from "board/log.js";
 import { rankingMetric, shownMetrics, trialMetrics } from "board/metrics.js";
+import { pager } from "board/pager.js";
 import { parallelFigure } from "board/parallel.js";
 import { fitCards } from "board/room.js";
 import { trialCurvesCard } from "board/scalars.js";
 import { hyperparameterFigure, progressFigure } from "board/scores.js";
 import { settingsCard } from "board/settings.js";
-import { allChoices, redraw, view } from "board/state.js";
+import { allChoices, view } from "board/state.js";
 import { answerCount } from "board/trial-answers.js";
 import { comparisonOf } from "board/trial-comparison.js";
 import { trialMatcher } from "board/trial-filter.js";
 import { trialsBar } from "board/trials-bar.js";
 import { trialsTable } from "board/trials-table.js";
-
-const PAGE_ROWS = 100;
 
 /** @param {string} id @param {string} title @param {() => CardBody} make @returns {CardPlan} */
 const plan = (id, title, make) => ({ id, title, make });
@@ -62,7 +60,6 @@ const settingsPlan = { ...plan("settings", "Settings", settingsCard), isWide: tr
 
 /** @returns {Panel} */
 export function trialsPanel() {
-  let most = PAGE_ROWS;
   const bar = trialsBar();
   const comparison = element("div", { id: "comparison" });
   const holder = element("div", {
@@ -72,12 +69,15 @@ export function trialsPanel() {
     role: "region",
     ariaLabel: "Trials",
   });
-  const more = button("", () => {
-    most += PAGE_ROWS;
-    redraw();
-  });
-  more.className = "further";
-  const listing = element("div", { className: "listing" }, bar.selecting, comparison, holder, more);
+  const more = pager("trials");
+  const listing = element(
+    "div",
+    { className: "listing" },
+    bar.selecting,
+    comparison,
+    holder,
+    more.node,
+  );
   const [settings, charts] = [cardGrid(), cardGrid()];
   const hasChanged = changeDetector();
 
@@ -85,16 +85,15 @@ export function trialsPanel() {
   function updateTable(metrics) {
     const listed = log.trials.filter(trialMatcher(view.where));
     const nothing = listed.length === 0 && quiet(`No trial matches "${view.where}".`);
-    refill(holder, trialsTable(listed, metrics, most), nothing);
-    more.hidden = listed.length <= most;
-    refill(more, `Showing ${formatCount(most)} of ${formatCount(listed.length)} trials. Show more`);
+    refill(holder, trialsTable(listed, metrics, more.most()), nothing);
+    more.update(listed.length);
     const wasShut = !comparison.hasChildNodes();
     refill(comparison, comparisonOf(metrics));
     if (wasShut && comparison.hasChildNodes()) comparison.scrollIntoView({ block: "nearest" });
   }
   function update() {
     const metrics = shownMetrics(trialMetrics());
-    if (hasChanged(log.version, allChoices(), most, answerCount(), theme.isDark)) {
+    if (hasChanged(log.version, allChoices(), more.most(), answerCount(), theme.isDark)) {
       bar.update(metrics);
       updateTable(metrics);
     }

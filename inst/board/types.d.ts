@@ -306,8 +306,7 @@ interface Figure {
   notes: string[];
   /** The weight that its lines were smoothed with. */
   smoothing?: number;
-  /** Without either, it is as high as there is room for. */
-  height?: number;
+  /** Otherwise it is as high as there is room for. */
   leastHeight?: number;
   table(): Promise<Table>;
   /** In place of zooming. */

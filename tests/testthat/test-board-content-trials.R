@@ -379,6 +379,17 @@ test_that("folds have their weights in the settings, however long their curves a
   expect_equal(quantiles, qt(0.975, df))
 })
 
+test_that("long tables show their best rows, and more on request", {
+  logdir <- local_test_logdir()
+  for (lr in 1:101) log_coded_trial(logdir, list(lr = lr), NA, -lr)
+  page <- open_logdir(chromium, logdir, state = 'tab="trials"&rank="settings"')
+  expect_equal(settings_of(page)$mean, -(101:2))
+  expect_length(trial_names(page), 100)
+  page$run("all('.further').map((x) => x.click())")
+  expect_settings(page, logdir, "loss")
+  expect_length(trial_names(page), 101)
+})
+
 test_that("each metric has the goal that read_trials() gives it", {
   logdir <- local_test_logdir()
   higher <- summary_metadata("scalars", description = "Higher is better.")
