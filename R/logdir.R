@@ -52,7 +52,7 @@ set_default_logdir <- function(logdir = "logs") {
 #' @rdname get_default_logdir
 #' @export
 with_logdir <- function(logdir, code) {
-  previous <- swap_logdir(as_logdir(logdir))
+  previous <- swap_logdir(as_callers_logdir(logdir, parent.frame()))
   on.exit(swap_logdir(previous))
   code
 }
@@ -63,11 +63,7 @@ local_logdir <- function(logdir, .env = parent.frame()) {
   if (!is.environment(.env)) {
     stop_argument(".env", "an environment", .env)
   }
-  logdir <- as_logdir(logdir)
-  if (is_luz_in_trial(.env)) {
-    logdir <- logdir_for_luz(logdir, .env)
-  }
-  previous <- swap_logdir(logdir)
+  previous <- swap_logdir(as_callers_logdir(logdir, .env))
   frame <- exit_frame(.env)
   if (!is_top_level(frame)) {
     at_exit_of(frame, function() swap_logdir(previous))
@@ -75,24 +71,21 @@ local_logdir <- function(logdir, .env = parent.frame()) {
   invisible()
 }
 
-# luz_callback_tfevents() chooses a logdir of its own, by default "logs". With our callback in the
-# same fit, the trial has its curves already.
-is_luz_in_trial <- function(frame) {
-  !is.null(the$trial) && is.null(the$fit) && environmentName(topenv(frame)) == "luz"
-}
+# The TensorBoard callbacks of these packages choose a logdir of their own.
+callback_packages <- c("luz", "mlr3torch")
 
-# If that logdir holds the trial, the trial takes its place. Any other gets what it asks for, and
-# the trial gets the metrics too.
-logdir_for_luz <- function(logdir, frame) {
-  trial <- the$trial$logdir
+# So that a trial around such a callback has its curves, it takes the place of a logdir that holds
+# it, and is the `mirror` of any other. With our callback in the same fit, it has them already.
+as_callers_logdir <- function(logdir, frame) {
+  logdir <- as_logdir(logdir)
+  trial <- if (is.null(the$fit)) the$trial$logdir
+  if (is.null(trial) || !environmentName(topenv(frame)) %in% callback_packages) {
+    return(logdir)
+  }
   if (is_within(real_path(trial), real_path(logdir$path))) {
     return(as_logdir(trial))
   }
-  if (!is_within(real_path(logdir$path), real_path(trial)) && is_string(frame$set)) {
-    ctx <- get("ctx", frame)
-    write_values(trial, named(list(ctx$get_metrics(frame$set, ctx$epoch)), frame$set), ctx$epoch)
-  }
-  logdir
+  c(logdir, mirror = if (!is_within(real_path(logdir$path), real_path(trial))) trial)
 }
 
 # The default is what as_logdir() gives or, while the user has chosen none, an environment like it.

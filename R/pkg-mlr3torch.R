@@ -7,7 +7,7 @@
 #'
 #' In a tuning with [mlr3_callback_tensorboard()], the curves go to the trial of their candidate and
 #' fold. Otherwise each training, and so each fold of a resampling, is a trial in a fresh directory,
-#' with the learner's hyperparameters.
+#' with the learner's hyperparameters. mlr3torch's own `t_clbk("tb")` gives a trial its curves too.
 #'
 #' @param logdir Each training gets a fresh directory inside this one. `NULL` means the
 #'   [default logdir][get_default_logdir], or the trial that is running.

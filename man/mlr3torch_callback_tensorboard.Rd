@@ -30,7 +30,7 @@ you get one warning.
 \details{
 In a tuning with \code{\link[=mlr3_callback_tensorboard]{mlr3_callback_tensorboard()}}, the curves go to the trial of their candidate and
 fold. Otherwise each training, and so each fold of a resampling, is a trial in a fresh directory,
-with the learner's hyperparameters.
+with the learner's hyperparameters. mlr3torch's own \code{t_clbk("tb")} gives a trial its curves too.
 }
 \examples{
 \dontshow{if (requireNamespace("mlr3torch", quietly = TRUE) && torch::torch_is_installed()) withAutoprint(\{ # examplesIf}

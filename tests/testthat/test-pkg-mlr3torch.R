@@ -49,6 +49,21 @@ test_that("in a trial the curves are the trial's, also if both were given one lo
   expect_equal(as.list(trials)[c("run", "best")], list(run = c("k=1", "k=2"), best = c(0.25, 0.25)))
 })
 
+test_that("mlr3torch's own callback gives a trial its curves, and other code does not", {
+  root <- local_test_logdir()
+  log_as <- function(package, path) {
+    home <- structure(list2env(list(.packageName = package, path = path)), name = package)
+    evalq(for (epoch in 1:2) with_logdir(path, log_event(valid.ce = 1 / epoch, step = epoch)), home)
+  }
+  for (package in c("mlr3torch", "other")) {
+    path <- withr::local_tempfile()
+    with_trial(root, list(), log_as(package, path), name = package, record = FALSE)
+    expect_equal(read_scalars(path)$value, c(1, 0.5))
+  }
+  expect_equal(read_scalars(root)$run, rep("mlr3torch", 2))
+  expect_curve(root, "mlr3torch", "valid.ce", c(1, 0.5))
+})
+
 test_that("a failure to log gives one warning", {
   blocked <- file.path(withr::local_tempfile(lines = ""), "logs")
   expect_length(capture_warnings(train_with_hooks(blocked)), 1)
