@@ -1,6 +1,5 @@
 # What a log let diagnose_logdir() check, so that no finding does not reassure too much.
 
-
 # What each check looks for, and what it needs.
 check_words <- list(
   loss = c("a training loss that rises or stays flat", "one such loss, for 5 epochs or 200 steps"),

@@ -47,8 +47,8 @@ function branchesOf(runs, depth, labels) {
     const isUsuallyOpen = view.filter !== "" || log.runs.length <= FEW_RUNS;
     const isOpen = below.length > 0 ? isUnfolded(foldId(path), isUsuallyOpen) : undefined;
     const on = within.filter(isSelected);
-    // A folded branch has the colour that its runs share.
-    const isOneColour = isOpen === false && on.every(({ hue }) => hue === on[0].hue);
+    // A branch has the colour that its runs share.
+    const isOneColour = on.every(({ hue }) => hue === on[0].hue);
     const coloured = own ? on.find((run) => run === own) : isOneColour ? on[0] : undefined;
     return {
       path,

@@ -38,7 +38,8 @@ test_that("a trial's story has its own findings, and no other trial's", {
   all <- diagnose_logdir(logdir)
   expect_setequal(all$run, c("sick", "well/inner", "well (2)"))
   for (run in all$run) {
-    expect_equal(as.list(describe_trial(logdir, run)$findings), as.list(all[all$run == run, ]))
+    rows <- as.list(all[all$run == run, ])
+    expect_equal(as.list(describe_trial(logdir, run)$findings), rows[names(all)])
   }
   expect_output(print(describe_trial(logdir, "sick")), "Problems:\n  Overfitting")
   expect_equal(nrow(describe_trial(logdir, "well")$findings), 0)
