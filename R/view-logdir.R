@@ -97,7 +97,6 @@ stop_board <- function(command, what, said, is_slow = FALSE) {
 serve_board <- function(logdir, port = NULL, session = NULL) {
   the$session <- session
   board <- new_board(logdir)
-  board$quiet_from <- 0
   token <- paste(.Call(ffi_random_bytes, 16L), collapse = "")
   app <- board_app(board, token, board_page())
   port <- port %||% httpuv::randomPort(host = "127.0.0.1")
@@ -120,7 +119,7 @@ serve_board <- function(logdir, port = NULL, session = NULL) {
 work_on_board <- function(board, seconds) {
   read_board(board, seconds)
   is_behind <- any(board$files$is_unread)
-  if (!is_behind && now() > board$quiet_from) {
+  if (!is_behind) {
     diagnose_board(board, most = 100)
   }
   is_behind
@@ -163,7 +162,7 @@ board_app <- function(board, token, page) {
     }
     content <- board_routes()[[route]](board, parse_query(request$QUERY_STRING))
     if (route != "index") {
-      board$quiet_from <- max(board$quiet_from, now() + 0.2)
+      board$rests$diagnosis <- max(board$rests$diagnosis, now() + 0.2)
     }
     http_response(200L, as_json(content), "application/json")
   }
