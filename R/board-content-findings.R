@@ -43,7 +43,8 @@ diagnosis_findings <- function(found) {
 # ratio to weights of 0 is rightly infinite.
 non_finite_findings <- function(board) {
   found <- take(board$shown, !is.na(board$shown$non_finite_since))
-  is_told <- training_of(found$run) %in% board$diagnosis$run[board$diagnosis$finding == "non_finite"]
+  told_of <- board$diagnosis$run[board$diagnosis$finding == "non_finite"]
+  is_told <- training_of(found$run) %in% told_of
   found <- take(found, !is_told & !found$gives_way & !startsWith(found$tag, "update_ratio/"))
   runs <- sort_names(found$run)
   others <- tabulate(match(found$run, runs), length(runs)) - 1

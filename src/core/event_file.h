@@ -18,7 +18,7 @@ typedef struct {
   double usual_seconds; // the age at which it is finished, unless the user sets another
   unsigned false_signs; // those that some mounts show for a file that was just written
   int descriptor, close_error;
-  size_t slot; // among the open files
+  size_t slot;      // among the open files
   bool is_reopened; // and not written since. Some mounts refuse to append then.
   bool is_finished; // and takes no more records
   bool has_aged;    // which is why it is finished

@@ -5,7 +5,8 @@
 #include "entry_points.h"
 
 typedef struct {
-  const SEXP *strings; // or NULL
+  bool has_strings;
+  const SEXP *strings;
   const int *integers;
 } key_column;
 
@@ -18,8 +19,8 @@ SEXP ffi_row_ids(SEXP table, SEXP row_count) {
   for (size_t i = 0; i < width; i++) {
     SEXP column = VECTOR_ELT(table, (R_xlen_t)i);
     r_expect(Rf_xlength(column) == count, "columns of one length");
-    columns[i] = TYPEOF(column) == STRSXP ? (key_column){.strings = STRING_PTR_RO(column)}
-                                          : (key_column){.integers = INTEGER_RO(column)};
+    columns[i] = TYPEOF(column) == STRSXP ? (key_column){true, STRING_PTR_RO(column), NULL}
+                                          : (key_column){false, NULL, INTEGER_RO(column)};
   }
   uintptr_t *key = (void *)R_alloc(width + 1, sizeof *key);
   SEXP ids = PROTECT(Rf_allocVector(INTSXP, count));
@@ -29,8 +30,8 @@ SEXP ffi_row_ids(SEXP table, SEXP row_count) {
   for (R_xlen_t row = 0; row < count && id != TFE_NO_ID; row++) {
     bool repeats = row > 0;
     for (size_t i = 0; i < width; i++) {
-      uintptr_t cell = columns[i].strings != NULL ? (uintptr_t)columns[i].strings[row]
-                                                  : (uintptr_t)columns[i].integers[row];
+      uintptr_t cell = columns[i].has_strings ? (uintptr_t)columns[i].strings[row]
+                                              : (uintptr_t)columns[i].integers[row];
       repeats = repeats && cell == key[i];
       key[i] = cell;
     }

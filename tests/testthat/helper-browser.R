@@ -122,7 +122,8 @@ ring_of <- function(page, title) marks_of(page, title, "ring")
 
 # The x's and then the y's of each layer of a shape.
 marks_of <- function(page, title, shape) {
-  page$run("figure('%s').layers.filter((x) => x.shape === '%s').map((z) => [z.x, z.y])", title, shape)
+  marks <- "figure('%s').layers.filter((x) => x.shape === '%s').map((z) => [z.x, z.y])"
+  page$run(marks, title, shape)
 }
 
 x_range <- function(page, title) page$run("figure('%s').x.range", title)
@@ -228,5 +229,6 @@ report_json <- function(path) {
 unpack_numbers <- function(packed) {
   size <- as.integer(substr(packed, 1, 1))
   bytes <- jsonlite::base64_dec(substr(packed, 2, nchar(packed)))
-  readBin(bytes, if (size == 2) "integer" else "double", length(bytes) / size, size, endian = "little")
+  type <- if (size == 2) "integer" else "double"
+  readBin(bytes, type, length(bytes) / size, size, endian = "little")
 }

@@ -207,7 +207,9 @@ test_that("formulas keep their tildes", {
 test_that("a tag's images stay on one step in runs of any length, and fit the window", {
   logdir <- local_test_logdir()
   clear <- function(step) list(clear = summary_image(array(0, c(1, 1200, 100 * step, 4))))
-  for (step in 1:4) log_event(!!!list(a = clear(step), b = clear(step))[c(step < 3, TRUE)], step = step)
+  for (step in 1:4) {
+    log_event(!!!list(a = clear(step), b = clear(step))[c(step < 3, TRUE)], step = step)
+  }
   page <- open_logdir(chromium, logdir, height = 700, width = 1100)
   widths <- function() page$run("all('img').map((x) => x.naturalWidth)")
   expect_equal(widths(), c(200, 400))

@@ -121,7 +121,9 @@ test_that("a script that is not seen to reach its end is no success", {
     unknown = "base::quit(status = 3, runLast = FALSE)",
     unknown = c(".Last <- function() NULL", "base::quit(status = 3)"),
     failure = c(".Last <- function() NULL", "quit(status = 3)"),
-    unknown = if (has_signals()) "local({tools::pskill(Sys.getpid(), tools::SIGUSR1); Sys.sleep(9)})",
+    unknown = if (has_signals()) {
+      "local({tools::pskill(Sys.getpid(), tools::SIGUSR1); Sys.sleep(9)})"
+    },
     success = c("tfevents::end_trial()", "stop('too late')")
   )
   for (i in which(lengths(scripts) > 0)) {

@@ -205,7 +205,9 @@ test_that("choices that are made between updates give the page that they would a
     catch_up <- function(page, round) {
       await_page(page, "(({ log }) => log.trials.length === %d &&
         log.trials.every((x) => x.state === (x.name === '%s' ? 'running' : 'success')) &&
-        log.series.some((x) => x.lastStep === %d))(await use('log'))", count, first$name, 4 * round + 4)
+        log.series.some((x) => x.lastStep === %d))(await use('log'))",
+        count, first$name, 4 * round + 4
+      )
     }
     grow(0, data.frame(lr = c(1, 5, 9), seed = 2))
     address <- local_page_address(logdir, "live")
@@ -238,7 +240,9 @@ test_that("a second tuning is not averaged with the first, and no button loses t
     sweep <- open_sweep(new_sweep(), logdir, name, size = 4)
     for (k in 1:2) {
       candidate <- add_candidate(sweep, list(k = k), folds = 2)
-      for (fold in 1:2) end_fold(start_fold(candidate, fold, now()), list(loss = loss[[k]] + fold), NA)
+      for (fold in 1:2) {
+        end_fold(start_fold(candidate, fold, now()), list(loss = loss[[k]] + fold), NA)
+      }
     }
   }
   tune("first", c(3, 4))
