@@ -53,9 +53,10 @@ series_content <- function(board, metrics, since) {
 
 # What the page knows of a series, under the names that it uses.
 series_columns <- c(
-  id = "id", version = "version", givesWay = "gives_way", count = "count", replaced = "replaced",
-  started = "started", lastTime = "last_time", firstStep = "first_step", lastStep = "last_step",
-  last = "last", min = "min", max = "max", minStep = "min_step", maxStep = "max_step"
+  id = "id", version = "version", givesWay = "gives_way", count = "count", cut = "cut",
+  replaced = "replaced", started = "started", lastTime = "last_time", firstStep = "first_step",
+  lastStep = "last_step", last = "last", min = "min", max = "max", minStep = "min_step",
+  maxStep = "max_step"
 )
 
 # The position of a `series`, and the `step` at which it goes on after a resume.

@@ -189,7 +189,8 @@ series_key <- c("run", "tag", "kind", "is_placeholder")
 # - an `id` that it keeps, and the `version` of the index in which it last changed;
 # - whether it `is_placeholder`; and whether it `gives_way`, as placeholders and overtaken points
 #   do: they are shown, but are no score;
-# - its `points`, if they are wanted, for bind_points(); and how many more were `replaced`;
+# - its `points`, if they are wanted, for bind_points();
+# - how many more were `cut` by any resume, and how many a declared one `replaced`;
 # - the columns of `fact_names`, which describe those points;
 # - a `fingerprint` of its spans, which changes when its points do.
 find_series <- function(index) {
@@ -225,7 +226,8 @@ series_spans <- function(spans, wants_run) {
   rows <- which(is_value)[order(spans$rank[is_value], method = "radix")]
   series <- row_ids(take(spans[series_key], rows))
   columns <- c(
-    series_key, "description", "first", "last", "from_step", "until", "final_step", "points", "read"
+    series_key, "description", "first", "last", "from_step", "until", "replaced_from", "final_step",
+    "points", "read"
   )
   c(take(spans[columns], rows[order(series, method = "radix")]), list(series = sort(series)))
 }
@@ -238,15 +240,26 @@ fingerprints <- function(spans) {
   c(rowsum(pi * spans$read + steps, spans$series, reorder = FALSE))
 }
 
-# For the series that these spans make: their `points`, `replaced`, and facts.
+# For the series that these spans make: their `points`, `cut`, `replaced`, and facts.
 hold_points <- function(spans, kinds) {
   spans$is_scalar <- spans$kind == "scalar"
   ends <- which(!duplicated(spans$series, fromLast = TRUE))
   points <- .Call(ffi_join_spans, spans, ends)
   facts <- describe_points(points, kinds == "scalar")
-  width <- ifelse(kinds == "scalar", length(scalar_numbers), length(payload_numbers))
-  stored <- diff(c(0, cumsum(as.double(lengths(spans$points)))[ends])) / width
-  c(list(points = points, replaced = stored - facts$count), facts)
+  spans$width <- ifelse(spans$is_scalar, length(scalar_numbers), length(payload_numbers))
+  by_series <- function(counts) diff(c(0, cumsum(counts)[ends]))
+  cut <- by_series(lengths(spans$points) / spans$width) - facts$count
+  c(list(points = points, cut = cut, replaced = by_series(count_replaced(spans))), facts)
+}
+
+# Of a span that was also overtaken, only the overtaken part ends where it was replaced.
+count_replaced <- function(spans) {
+  counts <- double(length(spans$until))
+  for (i in which(spans$until == spans$replaced_from & spans$until <= spans$last)) {
+    steps <- matrix(as.double(spans$points[[i]]), spans$width[[i]])[1, ]
+    counts[[i]] <- sum(steps >= spans$until[[i]])
+  }
+  counts
 }
 
 describe_points <- function(points, is_scalar) {

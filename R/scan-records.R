@@ -46,7 +46,8 @@ trial_records <- function(spans, runs) {
   promises_end <- stated_start > 0 & !nzchar(member_of(sessions, "group_name", ""))
   marks <- member_of(sessions, "model_uri", "")
   is_tuned <- seq_along(runs) %in% of[starts][startsWith(marks, tuning_mark)]
-  hparams[is_tuned] <- with_tunings(hparams[is_tuned], runs[is_tuned])
+  in_tuning <- is_tuned | shows_tunings(hparams, runs)
+  hparams[in_tuning] <- with_tunings(hparams[in_tuning], runs[in_tuning])
   list(
     hparams = hparams, error = read_errors(take(spans, latest("error"))),
     code = marked_code(marks)[match(last_start, starts)],
@@ -66,6 +67,18 @@ marked_code <- function(marks) {
 
 # The directory of the sweep that holds each of these trials.
 tuning_of <- function(runs) parent_run(sub("(^|/)fold=[^/]*$", "", runs))
+
+# The tuner of another package leaves no mark, but its trials have `fold` and `folds`. Their
+# directories are tunings if one repeats a trial of another. Otherwise each may just hold a fold.
+shows_tunings <- function(hparams, runs) {
+  places <- tuning_of(runs)
+  if (length(unique(places)) < 2) {
+    return(FALSE)
+  }
+  has_folds <- vapply(hparams, \(entries) all(c("fold", "folds") %in% gather(entries, "key")), NA)
+  placed <- Map(list, hparams[has_folds], places[has_folds])
+  has_folds & length(unique(placed)) > length(unique(hparams[has_folds]))
+}
 
 # Two tunings may try the same values on other models or other data, so their trials must be in no
 # mean together. Where there are several, each trial has its `tuning` as a hyperparameter.

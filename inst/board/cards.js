@@ -21,6 +21,9 @@ const nearScreen = new IntersectionObserver(
 const sleeping = new Set();
 const MOST_SLEEPING = 100;
 
+/** Makes a card the big one, or no longer. @param {string} id */
+export const switchSize = (id) => change({ big: view.big === id ? "" : id, mark: "" });
+
 export class Card {
   /** @type {CardBody | null} */
   body = null;
@@ -38,6 +41,9 @@ export class Card {
     this.failure = element("p", { className: "problem", role: "status" });
     this.node = element("figure", { className: "card waiting" }, element("header", {}, this.title));
     this.node.classList.toggle("wide", plan.isWide ?? false);
+    this.node.onkeydown = ({ key }) => {
+      if (key === "Escape" && view.big === plan.id) switchSize(plan.id);
+    };
     cardOf.set(this.node, this);
     nearScreen.observe(this.node);
   }
@@ -64,9 +70,7 @@ export class Card {
     const { tools: own, commands } = this.body;
     const pin = () => change({ pinned: toggled(view.pinned, id) });
     this.pin = canPin ? iconButton("pin", "Pin", pin) : null;
-    const enlarge = iconButton("enlarge", "Enlarge", () =>
-      change({ big: view.big === id ? "" : id }),
-    );
+    const enlarge = iconButton("enlarge", "Enlarge", () => switchSize(id));
     const tools = element(
       "div",
       { className: "tools" },

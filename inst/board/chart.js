@@ -180,6 +180,7 @@ export class Chart {
     this.brush.hidden = !box;
     if (this.pointer) this.point(...this.pointer);
     if (!box) return;
+    this.marker.hidden = true;
     hideTooltip();
     const { left, right, top, bottom } = box;
     const place = { left, top, width: right - left, height: bottom - top };

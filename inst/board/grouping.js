@@ -28,16 +28,20 @@ export const isGrouped = () => grouping().isGrouped;
 export const isGroupedAsInR = () => grouping().isAsInR;
 export const chosenNames = () => grouping().names;
 
+/** The choices that rank single trials. The best few go only with these: as the luckiest of their
+ * settings, they would flatter the means. */
+export const ungrouped = () => ({ rank: "trials", group: [], over: [] });
+
 export const switchGrouping = () =>
-  change({ rank: isGrouped() ? "trials" : "settings", group: [], over: [] });
+  change(isGrouped() ? ungrouped() : { rank: "settings", group: [], over: [], best: 0 });
 
 /** Averages by a hyperparameter, or no longer. @param {string} name */
 export function switchName(name) {
   const { isBySetting } = grouping();
   const rank = isBySetting ? "settings" : "trials";
   if (isBySetting && log.settingNames.includes(name))
-    change({ rank, over: toggled(view.over, name) });
-  else change({ rank, group: toggled(view.group, name) });
+    change({ rank, best: 0, over: toggled(view.over, name) });
+  else change({ rank, best: 0, group: toggled(view.group, name) });
 }
 
 /** Whether a chart shows means. One with nothing to average shows its runs. @param {() => Series[]} series */

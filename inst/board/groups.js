@@ -210,6 +210,7 @@ export function meanLines(curves, metrics, style) {
         ...line,
         ...counts,
         setting,
+        trials,
         group: key.label,
         metric,
         lacksFolds,

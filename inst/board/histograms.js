@@ -61,17 +61,16 @@ function smoothOutline({ buckets }) {
 }
 
 /** The stored buckets in a range as bars, whose areas are their counts. Those that are too narrow to
- * see are joined to their neighbours. @param {Ridge} ridge @param {Range2} range */
+ * see are joined, on a grid that all ridges share. @param {Ridge} ridge @param {Range2} range */
 function barsOutline({ stored }, [left, right]) {
   const least = right / MOST_BARS - left / MOST_BARS;
-  /** @type {Bucket[]} */
-  const buckets = [];
-  for (const bucket of stored.filter(({ lower, upper }) => upper >= left && lower <= right)) {
-    const last = buckets[buckets.length - 1];
-    if (last && last.upper - last.lower < least && bucket.lower - last.upper < least)
-      Object.assign(last, { upper: bucket.upper, count: last.count + bucket.count });
-    else buckets.push({ ...bucket });
-  }
+  const inside = stored.filter(({ lower, upper }) => upper >= left && lower <= right);
+  const cells = groupBy(inside, (bucket) => Math.floor(middleOf(bucket) / least));
+  const buckets = Array.from(cells.values(), (own) => ({
+    lower: own[0].lower,
+    upper: own[own.length - 1].upper,
+    count: total(own, ({ count }) => count),
+  }));
   const densities = buckets.map(
     ({ lower, upper, count }) => count / Math.max(least, upper - lower),
   );
@@ -82,7 +81,7 @@ function barsOutline({ stored }, [left, right]) {
     buckets[next]?.lower <= buckets[i]?.upper ? Math.min(heights[i], heights[next]) : 0;
   const x = buckets.flatMap(({ lower, upper }) => [lower, lower, upper, upper]);
   const y = heights.flatMap((height, i) => [between(i - 1, i), height, height, between(i, i + 1)]);
-  return { buckets, heights, x, y };
+  return { buckets, heights, x, y, isJoined: buckets.length < inside.length };
 }
 
 /** @param {Ridge} ridge @param {Range2} range */
@@ -161,7 +160,9 @@ function ridgesFigure(runs, zoom) {
   if (ridges.length < logged)
     notes.push(`${ridges.length} of ${countOf(logged, "step")} are drawn. Quantiles shows all.`);
   if (zoom.x) notes.push("The area of a bar is its count.");
-  else if (ridges.some(({ isShared }) => isShared))
+  if (zoom.x && ridges.some((ridge) => barsOutline(ridge, range).isJoined))
+    notes.push("Buckets that are too narrow to see are joined. Zoom in further for those.");
+  if (!zoom.x && ridges.some(({ isShared }) => isShared))
     notes.push("The counts are shared out over equal buckets. Zoom in for the stored ones.");
   if (ridges.some(({ isCut }) => isCut)) notes.push("Buckets that are not finite are left out.");
   const rows = runs.flatMap(({ series, ridges }) =>

@@ -1,5 +1,6 @@
 // The cards of images, audio and text: one run and tag, a value at a time.
 
+import { switchSize } from "board/cards.js";
 import { keyOf } from "board/colours.js";
 import {
   breakable,
@@ -18,7 +19,7 @@ import { renderMarkdown } from "board/markdown.js";
 import { selectedSeries } from "board/selection.js";
 import { holding } from "board/server.js";
 import { source } from "board/source.js";
-import { change, view } from "board/state.js";
+import { view } from "board/state.js";
 import { allSteps, budgetNotes, ownSlide, stepSlider } from "board/step-slider.js";
 
 /** All cards share it, as the slider of an image has the steps of every run. */
@@ -37,8 +38,7 @@ export async function showImages({ files }, id, tag) {
     image.classList.toggle("small", Math.max(width, height) < 300);
     image.style.setProperty("--aspect", String(width / height || 1));
   }
-  const enlarge = () => change({ big: view.big === id ? "" : id });
-  const grid = button(images, enlarge, {
+  const grid = button(images, () => switchSize(id), {
     className: "images",
     name: id,
     ariaLabel: `Enlarge ${tag}`,
@@ -92,7 +92,7 @@ function slideCard(first, show) {
     const others = await Promise.all(together().map((one) => loadSteps(one)));
     const chosen = slider.offer(allSteps([steps, ...others]));
     const { step, nth } = ownSlide(steps, chosen);
-    if (hasChanged(step, nth, series.replaced, series.started)) {
+    if (hasChanged(step, nth, series.cut, series.started)) {
       const slide = await source.slide(series, step, nth).catch((error) => {
         hasChanged();
         refill(content);

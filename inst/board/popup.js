@@ -24,8 +24,10 @@ export function popup(commands) {
     opened = isOpen ? { node, close: () => show(false) } : null;
   }
   list.onclick = () => show(false);
-  node.onkeydown = ({ key }) => {
-    if (key === "Escape") show(false);
+  node.onkeydown = (event) => {
+    if (event.key !== "Escape" || list.hidden) return;
+    event.stopPropagation();
+    show(false);
   };
   return node;
 }

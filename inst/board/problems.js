@@ -9,15 +9,15 @@ import { log, runLabel } from "board/log.js";
 import { themeColour } from "board/paint.js";
 import { fitCards } from "board/room.js";
 import { scalarCard } from "board/scalars.js";
-import { only, pathOf } from "board/selection.js";
+import { isSelected, pathOf, switchRuns } from "board/selection.js";
 import { change, view } from "board/state.js";
 import { openTrial } from "board/trial-panel.js";
 
 /** For each kind of finding, the class and the word of its badge. @type {Record<string, [string, string]>} */
 const BADGES = {
-  failure: ["failure", "failed"],
+  failure: ["failure", "failure"],
   killed: ["killed", "killed"],
-  training: ["doubt", "training"],
+  training: ["doubt", "diagnosis"],
   values: ["failure", "values"],
   steps: ["doubt", "steps"],
   file: ["doubt", "file"],
@@ -37,14 +37,19 @@ const seriesOfRun = (name) => log.runs.find((run) => run.name === name)?.series 
 const chartedSeries = ({ chartRun, chartTag }) =>
   seriesOfRun(chartRun).find(({ tag, kind }) => tag === chartTag && kind === "scalar");
 
-/** Opens its chart large on its own tab, with only this training. @param {Finding} finding @param {Series} series */
-function showChart({ run }, series) {
+/** Opens its chart large on its own tab, and marks the layer or the training. @param {Series} series */
+function showChart(series) {
   const isLayer = series.metric.role === "layer";
   const place = isLayer
     ? { tab: "layers", big: heatMapId(series), mark: series.tag }
-    : { tab: "scalar", big: `scalar:${series.metric.tag}` };
-  change({ ...only(pathOf({ name: run })), ...place, search: "" });
+    : { tab: "scalar", big: `scalar:${series.metric.tag}`, mark: series.run.home };
+  change({ ...place, search: "" });
+  if (!isSelected(series.run)) switchRuns(pathOf({ name: series.run.home }), true);
 }
+
+/** R's words have their code between backticks. @param {string} text */
+const withCode = (text) =>
+  text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? element("code", {}, part) : part));
 
 /** @param {Finding} finding */
 function wordsOf(finding) {
@@ -52,7 +57,7 @@ function wordsOf(finding) {
   const series = chartedSeries(finding);
   const trial = log.trials.find(({ name }) => name === run);
   const actions = [
-    series && button("Show the chart", () => showChart(finding, series)),
+    series && button("Show the chart", () => showChart(series)),
     trial && button("Open the trial", () => openTrial(trial)),
   ];
   return [
@@ -62,8 +67,10 @@ function wordsOf(finding) {
       badge(...BADGES[kind]),
       element("b", {}, breakable(runLabel(run))),
     ),
-    element(kind === "failure" ? "pre" : "p", { className: "what" }, what),
-    hint && element("p", { className: "hint" }, hint),
+    kind === "failure"
+      ? element("pre", { className: "what" }, what)
+      : element("p", { className: "what" }, withCode(what)),
+    hint && element("p", { className: "hint" }, withCode(hint)),
     element("p", { className: "bar" }, actions),
   ];
 }

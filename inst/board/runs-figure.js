@@ -101,6 +101,9 @@ function stepsWithin(clock, [left, right]) {
   ];
 }
 
+/** @param {Series} series @param {Recipe} recipe */
+const isInBackground = ({ run }, { marked }) => Boolean(marked) && run.home !== marked;
+
 /**
  * @param {Curve} curve @param {Key} key @param {Recipe} recipe
  * @param {(Curve | undefined)[]} companions @returns {RunLine}
@@ -131,7 +134,7 @@ function runLine(curve, key, recipe, [clock, ...edges]) {
     lower,
     upper,
     cells,
-    isFaded: curve.series.run.isOvertaken,
+    isFaded: curve.series.run.isOvertaken || isInBackground(curve.series, recipe),
   };
 }
 
@@ -164,15 +167,19 @@ function markResumes(figure, lines, nameStep) {
       y: points.map((i) => y[i]),
     });
   }
-  const places = new Set(
-    resumed.flatMap((line) => line.curve.series.resumes.map((at) => nameStep(line, at))),
+  // The curves of a training go on at different steps after one resume.
+  const trainings = [...groupBy(resumed, ({ curve }) => curve.series.run.home).values()];
+  const count = total(trainings, (own) =>
+    Math.max(...own.map(({ curve }) => curve.series.resumes.length)),
   );
+  const [first] = extent(resumed.map(({ curve }) => curve.series.resumes));
   const replaced = total(lines, ({ curve }) => curve.series.replaced);
   const words = [
-    places.size > 0 &&
-      `\u25c6 Resumed at ${places.size === 1 ? [...places][0] : countOf(places.size, "place")}.`,
+    count === 1 && `\u25c6 Resumed at ${nameStep(resumed[0], first)}.`,
+    count > 1 && `\u25c6 Resumed ${countOf(count, "time")}.`,
     replaced > 0 && `Replaced by a resume, and not drawn: ${countOf(replaced, "point")}.`,
-    lines.some(({ isFaded }) => isFaded) && "The points that it overtook are faded.",
+    lines.some(({ curve }) => curve.series.run.isOvertaken) &&
+      "The points that it overtook are faded.",
   ].filter(Boolean);
   if (words.length > 0) figure.notes.push(words.join(" "));
 }
@@ -263,6 +270,8 @@ export async function runsFigure(series, recipe, zoom, request, keyOf, load) {
   };
   if (metric) markBestPoint(figure, lines, metric, nameStep);
   markResumes(figure, lines, nameStep);
+  if (series.some((one) => isInBackground(one, recipe)))
+    figure.notes.push("The trainings that the problem is not about are faded.");
   const unplaced = total(lines, ({ curve, x }) => curve.step.length - x.length);
   if (unplaced > 0)
     figure.notes.push(`Left out: ${countOf(unplaced, "point")} with no ${recipe.x} by then.`);

@@ -120,7 +120,7 @@ export const trialCurvesCard = (tag) =>
  * @param {string} name @param {() => Recipe} usual @param {string} [heading] */
 function editablePlan(name, usual, heading) {
   const id = `scalar:${name}`;
-  const recipe = () => editedRecipe(id, usual());
+  const recipe = () => ({ ...editedRecipe(id, usual()), marked: view.big === id ? view.mark : "" });
   const title = () => heading ?? recipe().tags.join(", ");
   const make = () => scalarCard({ name, title, recipe, editor: chartEditor(id, usual) });
   return { id, title: title(), make };

@@ -100,5 +100,5 @@ export function switchRuns(path, on, filter = "") {
 /** The changes that select nothing but a path. @param {string} path */
 export const only = (path) => ({ ...noPicks(), runs: new Map([[ALL, false]]).set(path, true) });
 
-/** Selects trials by what they are like. @param {Partial<ReturnType<typeof noPicks>>} picks */
+/** Selects trials by what they are like. @param {Partial<typeof view>} picks */
 export const pickTrials = (picks) => change({ runs: new Map(), ...picks });

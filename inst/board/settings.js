@@ -10,7 +10,9 @@ import { bestFirst, ENDS, goalOf, rankingMetric } from "board/metrics.js";
 import { pager } from "board/pager.js";
 import { selectedSeries } from "board/selection.js";
 import { allPoints, source } from "board/source.js";
+import { view } from "board/state.js";
 import { tQuantile } from "board/t-quantile.js";
+import { trialMatcher } from "board/trial-filter.js";
 
 const HEADER = ["setting", "mean", "sd", "95% from", "to", "at step", "n", "failed", "unfinished"];
 
@@ -66,7 +68,10 @@ export function settingsCard() {
     const most = allPoints(all);
     const thinning = most < Infinity && { align: longestOf(all), best: String(log.version) };
     const curves = await load(all, { most, ...thinning });
-    const scores = meanLines(curves, [metric], chartStyler([metric.tag])).map(scoreSetting);
+    const isListed = trialMatcher(view.where);
+    const scores = meanLines(curves, [metric], chartStyler([metric.tag]))
+      .filter(({ trials }) => trials.some(isListed))
+      .map(scoreSetting);
     /** @param {(typeof scores)[number]} score */
     const tier = ({ mean, line }) => (Number.isFinite(mean) ? Number(line.lacksFolds) : 2);
     const ranked = bestFirst(scores, ({ mean }) => mean, metric).sort((a, b) => tier(a) - tier(b));
@@ -94,6 +99,7 @@ export function settingsCard() {
       rankingMetric(),
       goalOf(rankingMetric()),
       more.most(),
+      view.where && [view.where, log.version],
     ],
     draw,
   };

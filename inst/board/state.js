@@ -31,7 +31,7 @@ const defaults = () => ({
   best: 0,
   /** The filter that the selected trials must pass. */
   among: "",
-  /** The tag of the layer that is marked. */
+  /** The layer's tag, or the training, that is marked on the big card. */
   mark: "",
   /** @type {string[]} Curves that were switched off in their legends. */
   hidden: [],

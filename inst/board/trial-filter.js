@@ -2,7 +2,7 @@
 
 import { formatHyperparameter, hasWord, passes } from "board/format.js";
 import { log } from "board/log.js";
-import { scoreOf } from "board/metrics.js";
+import { scoreOf, trialMetrics } from "board/metrics.js";
 import { view } from "board/state.js";
 
 /** @type {Record<string, (order: number) => boolean>} */
@@ -12,24 +12,28 @@ const RELATIONS = {
   "!=": (order) => order !== 0,
   "<": (order) => order < 0,
   ">": (order) => order > 0,
+  "==": (order) => order === 0,
   "=": (order) => order === 0,
 };
 const RELATION = Object.keys(RELATIONS).join("|");
 
-/** A trial's state, hyperparameter or score of this name.
+/** A trial's state, hyperparameter or score of this name. A bare tag such as "loss" means the metric
+ * of that tag that best suits a leaderboard.
  * @param {Trial} trial @param {string} name @returns {Hyperparameter | undefined} */
 function propertyOf(trial, name) {
   if (trial.hparams.has(name)) return trial.hparams.get(name);
-  const metric = trial.metrics.get(name)?.[0].metric;
+  const metric =
+    trial.metrics.get(name)?.[0].metric ?? trialMetrics().find(({ tag }) => tag === name);
   return name === "state" ? trial.state : metric && scoreOf(trial, metric);
 }
 
 /** A word such as "lr<0.1" compares. Any other is looked for. @param {Trial} trial @param {string} word */
 function fitsWord(trial, word) {
-  const [, name, relation, wanted] = word.match(`^(.+?)(${RELATION})([^=]+)$`) ?? [];
+  const [, name, relation, wanted] = word.match(`^(.+?)(${RELATION})["']?([^=]+?)["']?$`) ?? [];
   const value = name === undefined ? undefined : propertyOf(trial, name);
   if (value === undefined) {
-    const texts = [trial.name, trial.state, trial.labels, trial.note, ...trial.hparams.values()];
+    const states = [trial.state, trial.hasFailed && "failed"];
+    const texts = [trial.name, ...states, trial.labels, trial.note, ...trial.hparams.values()];
     return hasWord(texts.filter((text) => typeof text === "string").join("\n"), word);
   }
   // What the table shows counts as the value, too.

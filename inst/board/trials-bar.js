@@ -2,7 +2,7 @@
 
 import { button, element, keyed, menu, refill } from "board/dom.js";
 import { formatCount, formatNumber } from "board/format.js";
-import { isGrouped, switchGrouping } from "board/grouping.js";
+import { isGrouped, switchGrouping, ungrouped } from "board/grouping.js";
 import { log } from "board/log.js";
 import { trialMetrics } from "board/metrics.js";
 import { groupBy } from "board/numbers.js";
@@ -59,7 +59,7 @@ function selectors() {
     : button("All", () => switchRuns(ALL, true), { name: "all" });
   const few = BEST_FEW.filter((count) => count < log.trials.length || count === view.best).map(
     (best) =>
-      button(`Best ${best}`, () => pickTrials({ best, among }), {
+      button(`Best ${best}`, () => pickTrials({ best, among, ...ungrouped() }), {
         name: `best:${best}`,
         ariaPressed: String(view.best === best),
       }),

@@ -81,6 +81,8 @@ interface Series {
   givesWay: boolean;
   count: number;
   /** How many of its points a resume has taken away. */
+  cut: number;
+  /** How many are in no series any more, as that resume was declared. */
   replaced: number;
   /** The steps at which it goes on after a resume. */
   resumes: number[];
@@ -246,6 +248,8 @@ interface Recipe {
   tags: string[];
   /** The tag that takes the place of the step. */
   x?: string;
+  /** The training that stands out. */
+  marked?: string;
   bands?: { value: string; lower: string; upper: string }[];
 }
 

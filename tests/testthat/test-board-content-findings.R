@@ -6,6 +6,7 @@ test_that("each finding has a card with its chart, and leads to that chart on it
   epoch <- 1:20
   log_history(data.frame(step = epoch, loss = 1 / epoch), run = "big/train")
   log_history(data.frame(step = epoch, loss = 1 / epoch + epoch / 30), run = "big/valid")
+  log_history(data.frame(step = epoch, loss = 1 / epoch), run = "small/train")
   dead <- data.frame(step = 1:3, "dead/other" = 0.2, "dead/act" = 1, check.names = FALSE)
   log_history(dead, run = "numb/layers")
   page <- open_logdir(chromium, logdir, state = 'tab="problems"')
@@ -18,6 +19,16 @@ test_that("each finding has a card with its chart, and leads to that chart on it
   expect_equal(page$run("figure('dead').y.ticks.map((x) => x.label)"), c("other", "\u25b8 act"))
   expect_length(marks_of(page, "dead", "frame"), 2)
   expect_equal(page$run("one('#search').value"), "")
+  expect_equal(texts(page, "#run-count"), "4 of 4 runs")
+
+  click(page, "#tab-problems")
+  page$run("press('Show the chart', card('%s'))", titles[[1]])
+  opacities <- "figure('loss').layers.filter((x) => x.shape === 'line').map((x) => x.opacity)"
+  expect_equal(page$run(opacities), c(1, 1, 0.35))
+  page$run("one('.big .chart').focus()")
+  press_keys(page, "Escape")
+  expect_equal(page$run(opacities), c(1, 1, 1))
+  expect_null(texts(page, ".big"))
   expect_clean_page(page)
 })
 

@@ -249,5 +249,11 @@ test_that("a zoom into a heavy-tailed histogram shows its stored buckets", {
     inside <- which(edges[-1] >= 1.01 & edges[-length(edges)] <= 3)
     expect_equal(tracks_of(page, "w", "x")[[1]], stored$mids[inside])
     expect_equal(cor(tracks_of(page, "w")[[1]], stored$density[inside]), 1)
+    expect_no_match(notes_of(page, "w"), "joined")
   }
+  # From afar, the peak is still at zero.
+  page <- open_logdir(chromium, logdir, state = 'zoom=[["ridges:w",[-3000,5000]]]')
+  highest <- order(-tracks_of(page, "w")[[1]])[1:2]
+  expect_lt(abs(mean(tracks_of(page, "w", "x")[[1]][highest])), 10)
+  expect_match(notes_of(page, "w"), "joined")
 })

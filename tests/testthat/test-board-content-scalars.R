@@ -402,12 +402,14 @@ test_that("a smoothed curve stays on the chart when outliers are ignored, in any
 
 test_that("a resume is marked, and the points that it replaced are counted or faded", {
   logdir <- local_test_logdir()
-  log_history(data.frame(step = 1:20, loss = 20:1))
+  log_history(data.frame(step = 1:20, loss = 20:1), run = "train")
+  log_history(data.frame(step = c(10, 20), loss = 9), run = "valid")
   resume_logdir(16)
-  log_history(data.frame(step = 16:30, loss = 2))
+  log_history(data.frame(step = 16:30, loss = 2), run = "train")
+  log_history(data.frame(step = c(20, 30), loss = 3), run = "valid")
   page <- open_logdir(chromium, logdir)
-  expect_equal(marks_of(page, "loss", "diamond"), c(16, 2))
-  expect_match(notes_of(page, "loss"), "Resumed at step 16. Replaced .*: 5 points")
+  expect_equal(marks_of(page, "loss", "diamond"), c(16, 2, 20, 3))
+  expect_match(notes_of(page, "loss"), "Resumed at step 16. Replaced .*: 6 points")
 
   undeclared <- local_test_logdir()
   for (steps in list(1:80, 61:100)) log_history(data.frame(step = steps, loss = 1))
@@ -415,6 +417,7 @@ test_that("a resume is marked, and the points that it replaced are counted or fa
   opacities <- "figure('loss').layers.filter((x) => x.shape === 'line').map((x) => x.opacity)"
   expect_setequal(page$run(opacities), c(1, 0.35))
   expect_equal(marks_of(page, "loss", "diamond"), c(61, 1))
+  expect_match(notes_of(page, "loss"), "Resumed at step 61. The points that it overtook are faded")
 })
 
 test_that("the runs of a training share one clock", {

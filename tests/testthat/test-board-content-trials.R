@@ -379,6 +379,20 @@ test_that("folds have their weights in the settings, however long their curves a
   expect_equal(quantiles, qt(0.975, df))
 })
 
+test_that("the filter lists settings whole, and the best few trials are never averaged", {
+  logdir <- local_test_logdir()
+  for (lr in 1:3) {
+    for (seed in 1:2) log_coded_trial(logdir, list(lr = lr, seed = seed), NA, lr + 10 * seed)
+  }
+  page <- open_logdir(chromium, logdir, state = 'tab="trials"&rank="settings"&where="lr>1 seed=1"')
+  expect_equal(settings_of(page)$mean, c(17, 18))
+  set_control(page, "#where", "{ value: '' }")
+  page$run("press('Best 3')")
+  expect_null(texts(page, "#settings"))
+  page$run("press('Rank settings')")
+  expect_settings(page, logdir, "loss")
+})
+
 test_that("long tables show their best rows, and more on request", {
   logdir <- local_test_logdir()
   for (lr in 1:101) log_coded_trial(logdir, list(lr = lr), NA, -lr)
@@ -423,6 +437,7 @@ test_that("the table is filtered, counts its states, selects its best few, and s
   expect_equal(trial_names(page), "lr=0.3")
   filters <- list(
     "lr >= 0.5" = 5:6, "valid/loss<3 success" = 6, "lr=0.1 | killed" = c(1, 3), '"a"' = 2,
+    "failed" = c(3, 5), "state == \"killed\"" = 3, "loss<2" = 6,
     "state!=failure lr<0.6" = 1:4
   )
   for (filter in names(filters)) {

@@ -2,7 +2,7 @@ current_scalars <- function(logdir) by_series(suppressMessages(read_scalars(logd
 
 by_name <- function(board) {
   series <- board$shown
-  take(series[c("run", "tag", "replaced", fact_names)], order(series$run, series$tag))
+  take(series[c("run", "tag", "cut", "replaced", fact_names)], order(series$run, series$tag))
 }
 
 test_that("however the log grows, a board that follows it holds what a fresh reading gives", {

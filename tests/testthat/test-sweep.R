@@ -23,6 +23,22 @@ test_that("of tied candidates the first wins", {
   expect_equal(summarise_trials(sweep_of(rep(list(1:2), 12))$logdir, "x")$k, 1:12)
 })
 
+test_that("the tunings of another package's tuner are apart, but not the folds of one", {
+  log_folds <- function(logdir, folds, k, x) {
+    for (fold in folds) with_trial(logdir, list(k = k, fold = fold, folds = 2), log_event(loss = x))
+  }
+  logdir <- local_test_logdir()
+  log_folds(file.path(logdir, "first"), 1:2, k = 1, x = 3)
+  log_folds(file.path(logdir, "second"), 1, k = 1, x = 1)
+  expect_equal(
+    as.list(summarise_trials(logdir, "loss"))[c("tuning", "n", "mean")],
+    list(tuning = c("first", "second"), n = 2:1, mean = c(3, 1))
+  )
+  logdir <- local_test_logdir()
+  for (fold in 1:2) log_folds(file.path(logdir, fold), fold, k = 1, x = fold)
+  expect_equal(summarise_trials(logdir, "loss")$mean, 1.5)
+})
+
 test_that("two tunings of the same values are never averaged, with or without folds", {
   for (folds in list(2, NULL)) {
     logdir <- local_test_logdir()
