@@ -79,8 +79,9 @@ in_child <- function(f, ..., env = character(), background = FALSE) {
 }
 
 in_c_locale <- function(code) {
-  testthat::skip_on_os("windows") # R warns there of any code page but UTF-8
-  withr::with_locale(c(LC_CTYPE = "C"), code)
+  # On Windows, R warns of any code page but UTF-8.
+  suppressWarnings(withr::local_locale(c(LC_CTYPE = "C")))
+  code
 }
 
 wait_until <- function(condition, seconds = 60) {
@@ -96,6 +97,7 @@ has_signals <- function() !is_windows()
 skip_without_signals <- function() testthat::skip_if_not(has_signals(), "needs signals")
 skip_without_forks <- function() testthat::skip_if(is_windows(), "needs forks")
 skip_without_shell <- function() testthat::skip_if(is_windows(), "needs a Unix shell")
+skip_without_pipes <- function() testthat::skip_if(is_windows(), "needs pipes in directories")
 
 # tests/core/files.c looks at the access lists that Windows has instead.
 skip_without_modes <- function() testthat::skip_if(is_windows(), "needs modes of files")

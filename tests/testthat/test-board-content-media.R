@@ -77,9 +77,8 @@ test_that("Markdown is rendered, but HTML stays text and nothing is loaded", {
 })
 
 test_that("names never become markup", {
-  skip_on_os("windows") # where no directory can have such a name
   attack <- "</script><img src=x onerror=\"window.ran=1\"><!-- {a|b} {c} &amp; \u2028 \\u003c"
-  name <- gsub("[/\\\\]", "_", attack)
+  name <- gsub(if (is_windows()) '[/\\\\<>"|]' else "[/\\\\]", "_", attack)
   logdir <- file.path(local_test_logdir(), name)
   local_logdir(file.path(logdir, name))
   log_hparams(!!attack := attack)

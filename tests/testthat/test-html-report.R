@@ -168,9 +168,14 @@ test_that("the order of the file decides what a resume replaces, not the clock",
 })
 
 test_that("a report replaces only a plain file, through its link and with its permissions", {
-  skip_on_os("windows")
   logdir <- local_test_logdir()
   log_event(loss = 1)
+  with_mocked_bindings(
+    expect_equal(html_report(logdir, file.path(nullfile(), "report.html")), nullfile()),
+    replace_file = function(...) stop("It would replace the null device.")
+  )
+
+  skip_without_modes()
   paths <- file.path(withr::local_tempdir(), c("report.html", "link.html", "pipe"))
   file.create(paths[[1]])
   Sys.chmod(paths[[1]], "600")
@@ -181,8 +186,6 @@ test_that("a report replaces only a plain file, through its link and with its pe
 
   close(fifo(paths[[3]], "w+"))
   expect_refused(html_report(logdir, paths[[3]]), "`file`.*pipe")
-  local_mocked_bindings(replace_file = function(...) stop("It would replace the null device."))
-  expect_equal(html_report(logdir, file.path(nullfile(), "report.html")), nullfile())
 })
 
 test_that("the page finds its content under any option for numbers", {

@@ -36,7 +36,8 @@ test_that("bad input is refused, and leaves nothing", {
   expect_refused(log_file("file", copy = NA), "`copy`")
   expect_refused(log_file("."), "`path`.*holds the logdir")
   expect_equal(with_logdir(nullfile(), log_file("file")), real_path("file"))
-  skip_on_os("windows") # where no pipe is in a directory
+  expect_false(dir.exists("logs"))
+  skip_without_pipes()
   dir.create("folder")
   close(fifo("folder/pipe", "w+"))
   expect_refused(log_file("folder"), "only files.*pipe")

@@ -95,20 +95,23 @@ test_that("a record that is no event is skipped", {
 })
 
 test_that("empty files, pipes, and links that loop or dangle are harmless", {
-  skip_on_os("windows") # where no pipe is in a directory
   logdir <- local_crafted(scalar_record(1))
   elsewhere <- local_crafted(scalar_record(2))
   at <- function(...) file.path(logdir, ...)
   dir.create(at("run"))
   writeBin(scalar_record(3), at("run", "tfevents"))
   file.create(at("empty.tfevents"))
-  close(fifo(at("pipe.tfevents"), "w+"))
+  expect_equal(expect_no_warning(read_scalars(logdir))$run, c(".", "run"))
+  skip_without_links()
   file.symlink(
     c(logdir, at("self.tfevents"), at("nowhere"), at("run"), elsewhere),
     at(c("run/up", "self.tfevents", "dangling.tfevents", "latest", "linked"))
   )
   scalars <- expect_no_warning(read_scalars(logdir))
   expect_equal(scalars$run, c(".", "linked", "run"))
+  skip_without_pipes()
+  close(fifo(at("pipe.tfevents"), "w+"))
+  expect_equal(expect_no_warning(read_scalars(logdir)), scalars)
   expect_equal(nrow(read_scalars(at("pipe.tfevents"))), 0)
 })
 
