@@ -141,6 +141,7 @@ test_that("2,000 runs work under a limit on descriptors, with one file each", {
 })
 
 test_that("programs that R starts do not inherit event files", {
+  skip_without_shell()
   skip_if_not(dir.exists("/proc/self/fd"))
   local_test_logdir()
   log_event(x = 1)
@@ -149,14 +150,13 @@ test_that("programs that R starts do not inherit event files", {
 
 test_that("an unwritable logdir is an error with the path and the system's reason", {
   file <- withr::local_tempfile(lines = "in the way")
-  logdir <- file.path(file, "logs")
+  logdir <- as_path(file.path(file, "logs"))
   error <- expect_error(with_logdir(logdir, log_event(x = 1)), class = "tfevents_error_io")
   expect_match(conditionMessage(error), paste0(logdir, '": Not a directory'), fixed = TRUE)
 
   logdir <- local_test_logdir()
-  expect_error(
-    log_event(a = 1, !!strrep("x", 300) := list(a = 1)), "too long", class = "tfevents_error_io"
-  )
+  reason <- if (is_windows()) "only 259 characters" else "too long"
+  expect_refused(log_event(a = 1, !!strrep("x", 300) := list(a = 1)), reason, "io")
   log_event(a = 2)
   expect_equal(read_scalars(logdir)$value, 2)
 })
