@@ -92,6 +92,9 @@ stop_undecodable <- function(what, why) {
 stop_system <- function(action, path, reason) {
   reasons <- .Call(ffi_system_reasons)
   cause <- Find(function(name) grepl(reasons[[name]], reason, fixed = TRUE), names(reasons))
+  if (identical(cause, "ENOENT") && is_below_file(path)) {
+    cause <- "ENOTDIR"
+  }
   # For a path that is too long, Windows and R give all sorts of reasons.
   if (is_too_long(path) && !isTRUE(cause %in% c("ENOSPC", "EBUSY", "EILSEQ"))) {
     cause <- "too_long"

@@ -86,6 +86,14 @@ if (is_windows()) list2env(windows_functions, environment())
 
 can_replace_open_files <- function() !is_windows()
 
+# Of a path that leads through a file, Windows says only that it is not there.
+is_below_file <- function(path) {
+  if (!is_windows() || dirname(path) == path) {
+    return(FALSE)
+  }
+  describe_files(dirname(path))$is_file || is_below_file(dirname(path))
+}
+
 # Only its owner can read the file that the code makes at `path`, or all that it makes in there.
 privately <- function(path, code) {
   umask <- Sys.umask("077")

@@ -51,18 +51,21 @@ test_that("the main errors are worded well", {
 })
 
 test_that("a system error has the cure for its own cause", {
-  skip_on_os(c("windows", "mac"))
-  root <- withr::local_tempdir()
+  root <- as_path(withr::local_tempdir())
   file.create(file.path(root, "file"))
-  file.symlink(file.path(root, "loop"), file.path(root, "loop"))
   log_to <- function(path) with_logdir(file.path(root, path), log_event(x = 1))
   shorten <- function(lines) gsub("x{9,}", "x...", gsub(root, "<root>", lines, fixed = TRUE))
   expect_snapshot(error = TRUE, transform = shorten, {
     log_to("file/run")
     new_logdir(file.path(root, "file"), "run")
+    read_scalars(file.path(root, "absent"))
+  })
+
+  skip_on_os(c("windows", "mac")) # the words below are those of Linux's C library
+  file.symlink(file.path(root, "loop"), file.path(root, "loop"))
+  expect_snapshot(error = TRUE, transform = shorten, {
     log_to("loop/run")
     log_to(strrep("x", 300))
-    read_scalars(file.path(root, "absent"))
   })
 })
 

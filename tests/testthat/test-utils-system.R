@@ -116,6 +116,14 @@ test_that("the functions for long paths agree with R's, and errors tell of the l
   expect_refused(stop_system("write", paths[[1]], "any reason"), "characters in a path", "io")
 })
 
+test_that("a file in the way is named as the cause, though Windows does not say so", {
+  file <- as_path(withr::local_tempfile(lines = "in the way"))
+  local_windows()
+  absent <- .Call(ffi_system_reasons)[["ENOENT"]]
+  expect_refused(stop_system("write", join_path(file, "a/b"), absent), "path is a file", "io")
+  expect_refused(stop_system("write", paste0(file, "2/a"), absent), "no link in it is broken", "io")
+})
+
 test_that("without PWD, the directory in which R began is known from its open script", {
   local_windows()
   local_mocked_bindings(open_script = function(script) if (!is.null(script)) "C:/work/R/Train.R")
