@@ -61,7 +61,7 @@ test_that("a plot recorded without a background gets one", {
 })
 
 test_that("several pages make a batch", {
-  pages <- value(summary_image(width = 2, height = 2, function() {
+  pages <- value(summary_image(width = 20, height = 20, function() {
     for (color in c("red", "blue")) {
       grid::grid.newpage()
       grid::grid.rect(gp = grid::gpar(fill = color, col = NA))
