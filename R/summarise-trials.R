@@ -22,7 +22,8 @@
 #' early cannot win. When a fold fails in mlr3, its fallback learner supplies the score, and that
 #' fold counts. A hyperparameter `fold_weight` weights the mean and the sd, as in tune. If `logdir`
 #' holds several tunings, their trials are never averaged together: the column `tuning` names the
-#' directory of each.
+#' directory of each. Directories that another package's tuner wrote count as tunings when one
+#' repeats a trial of another.
 #'
 #' @inheritParams read_trials
 #' @inheritSection read_trials Which end is best

@@ -80,7 +80,8 @@ fewer than \code{folds} trials comes after all the complete ones. So a candidate
 early cannot win. When a fold fails in mlr3, its fallback learner supplies the score, and that
 fold counts. A hyperparameter \code{fold_weight} weights the mean and the sd, as in tune. If \code{logdir}
 holds several tunings, their trials are never averaged together: the column \code{tuning} names the
-directory of each.
+directory of each. Directories that another package's tuner wrote count as tunings when one
+repeats a trial of another.
 }
 \section{Which end is best}{
 Without a \code{goal}, these are tried in turn to learn whether a lower or a higher value is better.

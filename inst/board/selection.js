@@ -97,8 +97,9 @@ export function switchRuns(path, on, filter = "") {
   change({ runs: isNeedless ? runs : runs.set(key, on) });
 }
 
-/** The changes that select nothing but a path. @param {string} path */
-export const only = (path) => ({ ...noPicks(), runs: new Map([[ALL, false]]).set(path, true) });
+/** @param {string} path */
+export const selectOnly = (path) =>
+  change({ ...noPicks(), runs: new Map([[ALL, false]]).set(path, true) });
 
 /** Selects trials by what they are like. @param {Partial<typeof view>} picks */
 export const pickTrials = (picks) => change({ runs: new Map(), ...picks });

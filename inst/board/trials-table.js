@@ -17,7 +17,7 @@ import {
   switchGoal,
 } from "board/metrics.js";
 import { groupBy } from "board/numbers.js";
-import { isOn, only, pathOf, switchRuns } from "board/selection.js";
+import { isOn, pathOf, selectOnly, switchRuns } from "board/selection.js";
 import { change, changeEntry, view } from "board/state.js";
 import { isTrialOpen, openTrial } from "board/trial-panel.js";
 
@@ -185,7 +185,7 @@ function nameCell(trial, runs) {
     title: trial.name,
     ariaExpanded: String(isOpen),
   });
-  const alone = button("only", () => change(only(pathOf(trial))), {
+  const alone = button("only", () => selectOnly(pathOf(trial)), {
     name: `only:${trial.name}`,
     className: "only",
     ariaLabel: `Select only ${trial.label}`,

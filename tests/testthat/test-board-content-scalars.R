@@ -152,7 +152,8 @@ test_that("trainings are curves of their own, and only what is wrong is a proble
     expect_match(notes_of(page, "loss"), "Lowest: 0.05 at step 20, in [(]top level[)][.]")
     await_page(page, "one('#tab-problems').textContent === 'Problems2'")
     click(page, "#tab-problems")
-    expect_match(texts(page, "#problems"), '`step` of "batch" starts over.*files is damaged')
+    expect_match(texts(page, "#problems"), 'The step of "batch" starts over.*files is damaged')
+    expect_contains(texts(page, "#problems code"), c("step", "check_logdir()"))
     expect_no_match(texts(page, "#problems"), "byte|loader")
   }
 })
