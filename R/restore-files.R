@@ -51,7 +51,7 @@ restore_changes <- function(repository, commit, patch, to) {
   if (is.null(commit)) {
     NULL
   } else if (is.null(repository)) {
-    sprintf("Only its R files are there, as no repository has the commit %s.", quoted(commit))
+    sprintf("Only its R files are there, as Git can't check out the commit %s.", quoted(commit))
   } else if (!is.na(patch) && is.null(run_git(to, c("apply", "--whitespace=nowarn", patch)))) {
     "Git can't apply its uncommitted changes. `describe_trial()` has them as `diff`."
   }

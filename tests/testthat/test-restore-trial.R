@@ -228,7 +228,7 @@ test_that("what cannot be restored is refused, or named", {
   expect_refused(restore_trial("logs", "whole"), "`to`")
   unlink(".git", recursive = TRUE, force = TRUE)
   said <- restore("logs", "whole", "to")
-  expect_match(said, "no repository has the commit")
+  expect_match(said, "Git can't check out the commit")
   expect_setequal(list.files("to"), c("train.R", "rerun.R"))
 })
 
