@@ -75,7 +75,7 @@ file_findings <- function(board) {
   found <- list(run = problems$run, what = problem_sentences(problems))
   found <- take(found, !duplicated(row_ids(found)))
   found <- take(found, order(match(found$run, sort_names(found$run))))
-  hint <- "check_logdir() names the file, and says what TensorBoard makes of it."
+  hint <- "`check_logdir()` names the file, and says what TensorBoard makes of it."
   c(found, list(title = "A damaged file", hint = hint))
 }
 

@@ -185,7 +185,9 @@ test_that("choices that are made between updates give the page that they would a
     )
   }
   orders <- list(
-    c("pin", "x", "tail", "goal", "filter"), c("settings", sample(c("best", "range", "pin")))
+    c("pin", "x", "tail", "goal", "filter"),
+    c("settings", sample(c("range", "pin"))),
+    sample(c("best", "range"))
   )
   for (choices in orders) {
     logdir <- local_test_logdir()
