@@ -213,14 +213,15 @@ test_that("choices that are made between updates give the page that they would a
     }
     grow(0, data.frame(lr = c(1, 5, 9), seed = 2))
     address <- local_page_address(logdir, "live")
-    page <- open_page(chromium, address, height = 1400)
+    # A card is kept up to date only near the screen, so the window must hold them all.
+    page <- open_page(chromium, address, height = 2000)
     rounds <- sort(c(0, 0, sample(0:2, length(choices) - 2, replace = TRUE)))
     for (round in 0:2) {
       catch_up(page, round)
       for (name in choices[rounds == round]) choose(page, name)
       grow(round + 1, data.frame(lr = sample(c(1, 5, 9)), seed = sample(2, 3, TRUE), depth = round))
     }
-    late <- open_page(chromium, address, height = 1400)
+    late <- open_page(chromium, address, height = 2000)
     for (each in list(page, late)) catch_up(each, 3)
     for (name in choices) choose(late, name)
     shown <- "[one('#panel').innerText, all('#runs > ul > li > div input').map((x) => x.checked)]"
