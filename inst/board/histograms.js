@@ -100,10 +100,13 @@ function lane({ key, ridges }, top, usual, zoomed) {
     top - 0.12 - rise - (0.84 - rise) * ((step - first) / (last - first) || 0);
   /** @type {Layer[]} */
   const layers = [];
+  const outlines = ridges.map((ridge) =>
+    zoomed ? barsOutline(ridge, zoomed) : { ...smoothOutline(ridge), isJoined: false },
+  );
   /** @type {Track[]} */
   const tracks = ridges.map((ridge, position) => {
     const { step } = ridge;
-    const { buckets, heights, x, y } = zoomed ? barsOutline(ridge, zoomed) : smoothOutline(ridge);
+    const { buckets, heights, x, y } = outlines[position];
     const floor = floorOf(step);
     /** @param {number} height */
     const raised = (height) => floor + rise * height;
@@ -128,7 +131,7 @@ function lane({ key, ridges }, top, usual, zoomed) {
   const ticks = [...new Set([first, last])]
     .filter(Number.isFinite)
     .map((step) => ({ at: floorOf(step), label: formatStep(step) }));
-  return { layers, tracks, ticks };
+  return { layers, tracks, ticks, isJoined: outlines.some(({ isJoined }) => isJoined) };
 }
 
 /** Each run's usual extent, so that one wide step does not flatten the rest. @param {Loaded[]} runs */
@@ -160,10 +163,10 @@ function ridgesFigure(runs, zoom) {
   if (ridges.length < logged)
     notes.push(`${ridges.length} of ${countOf(logged, "step")} are drawn. Quantiles shows all.`);
   if (zoom.x) notes.push("The area of a bar is its count.");
-  if (zoom.x && ridges.some((ridge) => barsOutline(ridge, range).isJoined))
-    notes.push("Buckets that are too narrow to see are joined. Zoom in further for those.");
-  if (!zoom.x && ridges.some(({ isShared }) => isShared))
+  else if (ridges.some(({ isShared }) => isShared))
     notes.push("The counts are shared out over equal buckets. Zoom in for the stored ones.");
+  if (lanes.some(({ isJoined }) => isJoined))
+    notes.push("Buckets that are too narrow to see are joined. Zoom in further for those.");
   if (ridges.some(({ isCut }) => isCut)) notes.push("Buckets that are not finite are left out.");
   const rows = runs.flatMap(({ series, ridges }) =>
     ridges.flatMap(({ step, stored }) =>
