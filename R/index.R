@@ -237,8 +237,10 @@ series_spans <- function(spans, wants_run) {
 fingerprints <- function(spans) {
   final_step <- replace(spans$final_step, is.na(spans$final_step), 0)
   steps <- pmin(spans$until, spans$last + 1) - spans$first + sqrt(2) * final_step
-  c(rowsum(pi * spans$read + steps, spans$series, reorder = FALSE))
+  sum_by_series(pi * spans$read + steps, spans)
 }
+
+sum_by_series <- function(values, spans) c(rowsum(values, spans$series, reorder = FALSE))
 
 # For the series that these spans make: their `points`, `cut`, `replaced`, and facts.
 hold_points <- function(spans, kinds) {
@@ -247,9 +249,9 @@ hold_points <- function(spans, kinds) {
   points <- .Call(ffi_join_spans, spans, ends)
   facts <- describe_points(points, kinds == "scalar")
   spans$width <- ifelse(spans$is_scalar, length(scalar_numbers), length(payload_numbers))
-  by_series <- function(counts) diff(c(0, cumsum(counts)[ends]))
-  cut <- by_series(lengths(spans$points) / spans$width) - facts$count
-  c(list(points = points, cut = cut, replaced = by_series(count_replaced(spans))), facts)
+  stored <- sum_by_series(lengths(spans$points) / spans$width, spans)
+  replaced <- sum_by_series(count_replaced(spans), spans)
+  c(list(points = points, cut = stored - facts$count, replaced = replaced), facts)
 }
 
 # Of a span that was also overtaken, only the overtaken part ends where it was replaced.
