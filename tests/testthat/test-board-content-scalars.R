@@ -510,3 +510,17 @@ test_that("a metric's training and validation tags share a chart", {
   expect_equal(page$run("figure('loss').legend.map((x) => Boolean(x.dash))"), c(FALSE, TRUE))
   expect_match(notes_of(page, "loss"), "Lowest: 3 at step 1, in val_loss")
 })
+
+test_that("a chart keeps its width if it is drawn while the page is long for a moment", {
+  logdir <- local_test_logdir()
+  log_history(data.frame(step = 1:5, loss = 5:1))
+  page <- open_logdir(chromium, logdir)
+  before <- pictures(page)
+  page$run("((chart, filler) => {
+    filler.style.height = '9000px';
+    one('main').append(filler);
+    chart.show(chart.figure);
+    filler.remove();
+  })(chartOf.get(one('.chart')), document.createElement('div'))")
+  expect_true(identical(pictures(page), before))
+})
