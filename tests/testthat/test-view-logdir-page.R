@@ -187,7 +187,7 @@ test_that("choices that are made between updates give the page that they would a
   orders <- list(
     c("pin", "x", "tail", "goal", "filter"),
     c("settings", sample(c("range", "pin"))),
-    sample(c("best", "range"))
+    c("settings", sample(c("best", "range", "pin")))
   )
   for (choices in orders) {
     logdir <- local_test_logdir()
@@ -231,6 +231,7 @@ test_that("choices that are made between updates give the page that they would a
       expect_true(identical(pictures(page), pictures(late)))
     }
     click(page, "#all-runs")
+    if ("best" %in% choices) choose(page, "settings") # the best few had ended their ranking
     if ("settings" %in% choices) expect_settings(page, logdir, "valid.loss")
     expect_clean_page(page)
     end_trial(first)
