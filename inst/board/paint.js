@@ -6,6 +6,9 @@ import { clamp, indexOfNearest } from "board/numbers.js";
 
 const FAR_AWAY = 30000;
 
+/** In pixels, in the labels of axes. */
+const LETTER_WIDTH = 6.4;
+
 let paintings = 0;
 
 /** Outlines, as paths from a point. */
@@ -173,6 +176,18 @@ function axisOption(axis, ticks, nameGap, isUpright) {
   };
 }
 
+/** Labels are centred on their ticks. One that would then be cut off, as 50000 to "5000", turns inwards.
+ * @param {ReturnType<typeof ticksOf>} ticks @param {Scales["box"]} box @param {number} width */
+function alignEndLabels(ticks, box, width) {
+  const reaches = ticks.flatMap(({ at, label }) =>
+    [-0.5, 0.5].map((side) => box.left + at * box.width + side * LETTER_WIDTH * label.length),
+  );
+  return {
+    alignMinLabel: Math.min(...reaches) < 0 ? "left" : null,
+    alignMaxLabel: Math.max(...reaches) > width ? "right" : null,
+  };
+}
+
 /**
  * All layers make one series: a thousand series of its own would take ECharts seconds.
  * @param {ECharts} instance @param {Figure} figure @param {number} width @param {number} height
@@ -180,7 +195,7 @@ function axisOption(axis, ticks, nameGap, isUpright) {
 export function paint(instance, figure, width, height) {
   const yTicks = ticksOf(figure.y, clamp(height / 36, 4, 9));
   const xTicks = ticksOf(figure.x, Math.max(4, width / 70));
-  const labelWidth = 6.4 * Math.max(3, ...yTicks.map(({ label }) => label.length));
+  const labelWidth = LETTER_WIDTH * Math.max(3, ...yTicks.map(({ label }) => label.length));
   const left = labelWidth + (figure.y.name ? 30 : 12);
   const box = {
     left,
@@ -191,11 +206,13 @@ export function paint(instance, figure, width, height) {
   const scales = newScales(figure, box);
   const children = graphics(figure.layers, scales);
   const renderItem = () => ({ type: "group", children });
+  const xAxis = axisOption(figure.x, xTicks, 24, false);
+  Object.assign(xAxis.axisLabel, alignEndLabels(xTicks, box, width));
   const option = {
     animation: false,
     textStyle: { fontFamily: themeFont() },
     grid: { ...box, outerBoundsMode: "none" },
-    xAxis: axisOption(figure.x, xTicks, 24, false),
+    xAxis,
     yAxis: axisOption(figure.y, yTicks, labelWidth + 12, true),
     // Under the same id, ECharts would blend the new shapes with the old ones.
     series: {

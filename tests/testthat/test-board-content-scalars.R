@@ -524,3 +524,18 @@ test_that("a chart keeps its width if it is drawn while the page is long for a m
   })(chartOf.get(one('.chart')), document.createElement('div'))")
   expect_true(identical(pictures(page), before))
 })
+
+test_that("no label of the x axis is cut off at the edge of its chart", {
+  logdir <- local_test_logdir()
+  log_history(data.frame(step = c(0, 2e9), loss = 2:1))
+  page <- open_logdir(chromium, logdir)
+  ink_at_edges <- "((chart, range) => {
+    chart.show({ ...chart.figure, x: { range, isWhole: true } });
+    const canvas = one('canvas');
+    const column = (x) => canvas.getContext('2d').getImageData(x, 0, 1, canvas.height).data;
+    return [0, 1, canvas.width - 2, canvas.width - 1].some((x) => column(x).some(Boolean));
+  })(chartOf.get(one('.chart')), [%.0f, %.0f])"
+  for (last in c(50, 50010, 1234510, 1234567810)) {
+    expect_false(page$run(ink_at_edges, last - 5, last), label = paste("Ink at", last))
+  }
+})
