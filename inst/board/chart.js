@@ -59,14 +59,16 @@ export class Chart {
     this.node.ondblclick = () => zoom(undefined);
     this.node.onkeydown = (event) => this.press(event);
     this.node.addEventListener("wheel", (event) => this.scroll(event), { passive: false });
-    this.resizes = new ResizeObserver(() => {
-      if (this.figure && this.size !== this.measure().join()) this.show(this.figure);
-    });
+    this.resizes = new ResizeObserver(() => this.fit());
     chartOf.set(this.node, this);
   }
 
   measure() {
     return [this.node.clientWidth, this.node.clientHeight];
+  }
+
+  fit() {
+    if (this.figure && this.size !== this.measure().join()) this.show(this.figure);
   }
 
   /** @param {Figure} figure */
@@ -80,7 +82,11 @@ export class Chart {
       return;
     }
     const size = [width, height].join();
-    if (size !== this.size) this.instance?.resize({ width, height });
+    if (size !== this.size) {
+      this.instance?.resize({ width, height });
+      // The observer misses a size that is gone before the next frame, as beside a passing scrollbar.
+      requestAnimationFrame(() => this.fit());
+    }
     this.size = size;
     this.instance ??= echarts.init(this.canvas, null, { width, height });
     this.shown = { figure, scales: paint(this.instance, figure, width, height) };

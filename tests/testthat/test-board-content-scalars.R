@@ -511,7 +511,7 @@ test_that("a metric's training and validation tags share a chart", {
   expect_match(notes_of(page, "loss"), "Lowest: 3 at step 1, in val_loss")
 })
 
-test_that("a chart keeps its width if it is drawn while the page is long for a moment", {
+test_that("a chart keeps its size if it is drawn while its room changes for a moment", {
   logdir <- local_test_logdir()
   log_history(data.frame(step = 1:5, loss = 5:1))
   page <- open_logdir(chromium, logdir)
@@ -522,6 +522,12 @@ test_that("a chart keeps its width if it is drawn while the page is long for a m
     chart.show(chart.figure);
     filler.remove();
   })(chartOf.get(one('.chart')), document.createElement('div'))")
+  expect_true(identical(pictures(page), before))
+  page$run("((chart, { style }) => {
+    style.marginRight = '200px';
+    chart.show(chart.figure);
+    style.marginRight = '';
+  })(chartOf.get(one('.chart')), one('main'))")
   expect_true(identical(pictures(page), before))
 })
 
