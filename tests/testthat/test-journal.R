@@ -3,8 +3,12 @@ test_that("a trial records its cost, in files that only its owner can read", {
   umask <- Sys.umask("022")
   withr::defer(Sys.umask(umask))
   with_trial(logdir, list(), {
-    bytes <- .Call(ffi_memory_use)[[2]] - .Call(ffi_memory_use)[[1]] + 5e7
-    length(raw(bytes))
+    # One allocation may not raise the process's peak, as it can take the place of garbage.
+    goal <- .Call(ffi_memory_use)[[2]] + 5e7
+    held <- list()
+    while (.Call(ffi_memory_use)[[2]] < goal) held <- c(held, list(raw(5e7)))
+    rm(held)
+    gc()
     spent <- cpu_seconds()
     while (cpu_seconds() < spent + 0.1) NULL
     # Here, as reading the log afterwards may raise the process's peak further.
